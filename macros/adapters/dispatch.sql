@@ -1,0 +1,62 @@
+{# Everything that differs between warehouses. Each has a `default__` form in default.sql. #}
+
+{# A string literal that holds exactly `text`. #}
+{% macro text_literal(text) %}
+  {{ return(adapter.dispatch('text_literal', 'accord')(text)) }}
+{% endmacro %}
+
+{% macro double_type() %}
+  {{ return(adapter.dispatch('double_type', 'accord')()) }}
+{% endmacro %}
+
+{# Compares at the column's own precision: 0.1 in a 4-byte float is not above 0.1. #}
+{% macro compare_number(expression, operator, number) %}
+  {{ return(adapter.dispatch('compare_number', 'accord')(expression, operator, number)) }}
+{% endmacro %}
+
+{% macro is_nan(expression) %}
+  {{ return(adapter.dispatch('is_nan', 'accord')(expression)) }}
+{% endmacro %}
+
+{# True unless the value, as printed and rounded to 12 decimals, is a multiple of `step`. #}
+{% macro not_multiple_of(expression, step) %}
+  {{ return(adapter.dispatch('not_multiple_of', 'accord')(expression, step)) }}
+{% endmacro %}
+
+{# True if `pattern`, in the syntax of docs/rules.md, matches anywhere in the text. #}
+{% macro matches(expression, pattern) %}
+  {{ return(adapter.dispatch('matches', 'accord')(expression, pattern)) }}
+{% endmacro %}
+
+{# A date, or a timestamp with or without a zone, as a UTC timestamp without one. #}
+{% macro to_utc(expression, timezone, end_of_day) %}
+  {{ return(adapter.dispatch('to_utc', 'accord')(expression, timezone, end_of_day)) }}
+{% endmacro %}
+
+{% macro epoch_to_utc(expression, milliseconds_per_unit) %}
+  {{ return(adapter.dispatch('epoch_to_utc', 'accord')(expression, milliseconds_per_unit)) }}
+{% endmacro %}
+
+{% macro seconds_between(earlier, later) %}
+  {{ return(adapter.dispatch('seconds_between', 'accord')(earlier, later)) }}
+{% endmacro %}
+
+{# A query for `column_name` and `data_type` (in lower case). `names` are the columns that are expected. #}
+{% macro column_types_sql(relation, names) %}
+  {{ return(adapter.dispatch('column_types_sql', 'accord')(relation, names)) }}
+{% endmacro %}
+
+{# True if `actual`, a `data_type` from `column_types_sql`, is `physical_type` under any of its names. #}
+{% macro is_physical_type(actual, physical_type) %}
+  {{ return(adapter.dispatch('is_physical_type', 'accord')(actual, physical_type)) }}
+{% endmacro %}
+
+{# (name, type) of a query's columns where dbt's model contract ignores sizes; else nothing. #}
+{% macro unchecked_query_types(sql) %}
+  {{ return(adapter.dispatch('unchecked_query_types', 'accord')(sql)) }}
+{% endmacro %}
+
+{# Makes other dbt runs wait until this transaction has created the history table. #}
+{% macro lock_history_creation() %}
+  {{ return(adapter.dispatch('lock_history_creation', 'accord')()) }}
+{% endmacro %}

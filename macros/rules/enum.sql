@@ -1,0 +1,22 @@
+{% macro enum_rule(column, values) %}
+  {% set literals = [] %}
+  {% set differences = [] %}
+  {# A NULL in the list would make `not in` pass every row. #}
+  {% for value in accord.list_argument('enum', 'values', values) if value is not none %}
+    {% if value is boolean or value is integer %}
+      {% do literals.append(value | lower) %}
+    {% elif value is float %}
+      {% do differences.append(accord.compare_number(column, '<>', accord.number_argument('enum', 'values', value))) %}
+    {% else %}
+      {% set is_date = value.isoformat is defined %}
+      {% do literals.append(accord.text_literal(value | string if is_date else accord.text_argument('enum', 'values', value))) %}
+    {% endif %}
+  {% else %}
+    {% do accord.refuse('enum', '`values` lists nothing but null.') %}
+  {% endfor %}
+
+  {% if literals %}
+    {% do differences.append(column ~ ' not in (' ~ literals | join(', ') ~ ')') %}
+  {% endif %}
+  {{ return({'check': 'enum', 'violation': '(' ~ differences | join(' and ') ~ ')'}) }}
+{% endmacro %}

@@ -1,0 +1,10 @@
+{% macro row_count_rule(bounds) %}
+  {{ return({
+    'check': 'row_count',
+    'measured': 'count(*)',
+    'breach': accord.outside_bounds('row_count', 'measured', bounds),
+    'limits': accord.describe_bounds(bounds),
+    'says': '{measured} rows',
+    'idle_under': ['empty', 'sample'],
+  }) }}
+{% endmacro %}

@@ -1,0 +1,17 @@
+{% macro unique_key_rule(rows, columns, window, time_field, timezone, unit) %}
+  {% if (window is none) != (time_field is none) %}
+    {% do accord.refuse('unique_key', '`window` and `time_field` go together.') %}
+  {% endif %}
+  {% set offenders -%}
+    select {{ columns | join(', ') }}, count(*) as accord_repeats
+    from {{ rows }}
+    where {{ columns | join(' is not null and ') }} is not null
+    {%- if window is not none %}
+      {%- set time = accord.time_column_argument('unique_key', accord.text_argument('unique_key', 'time_field', time_field), timezone, unit) %}
+      and {{ time['last'] }} >= {{ accord.moment_literal(accord.utc_now() - accord.duration_argument('unique_key', 'window', window)) }}
+    {%- endif %}
+    group by {{ columns | join(', ') }}
+    having count(*) > 1
+  {%- endset %}
+  {{ return({'check': 'unique_key', 'offenders': offenders}) }}
+{% endmacro %}

@@ -1,0 +1,13 @@
+{#
+  Fails for each row for which a condition is false. NULL passes.
+
+  sql         the condition
+  row_filter  SQL for the rows to check
+  tolerance   how many may offend: a number or a percentage of the rows
+  monitor     true to record the result and always pass
+#}
+{% test expression(model, sql=none, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
+  {% do accord.refuse_unknown('expression', kwargs, 'sql, row_filter, tolerance, monitor') %}
+  {% set rule = accord.expression_rule(sql) %}
+  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+{% endtest %}
