@@ -1,0 +1,1 @@
+"""Accord: data contracts that dbt enforces. The command line is the public interface."""

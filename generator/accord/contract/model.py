@@ -1,0 +1,193 @@
+"""What a contract promises. Positions ride along for messages, and never count in a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from enum import Enum
+from typing import Any
+
+from accord.contract.quantities import Amount, Duration, Version
+from accord.contract.types import ANY, DATED, DataType, Family, recognise_type
+from accord.diagnostics import Position
+
+ARRAY_ITEM = "[]"
+EVERY_ADAPTER = "*"
+RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
+
+
+class Severity(Enum):
+    MONITOR = "monitor"
+    WARN = "warn"
+    ERROR = "error"
+
+
+class Status(Enum):
+    DRAFT = "draft"
+    PROPOSED = "proposed"
+    ACTIVE = "active"
+    DEPRECATED = "deprecated"
+    RETIRED = "retired"
+
+
+@dataclass(frozen=True)
+class Clause:
+    """One statement in a contract's file."""
+
+    name: str
+    position: Position
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A dbt resource or a contract, by name. Without a kind, the name must be unambiguous."""
+
+    name: str
+    position: Position = field(compare=False)
+    kind: str | None = None
+    version: str | None = None
+
+
+@dataclass(frozen=True)
+class Deprecation:
+    sunset: date | None = None
+    replaced_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    path: tuple[str, ...]
+    """The column's name, followed by struct fields and ARRAY_ITEM for what is nested in it."""
+    position: Position = field(compare=False)
+    type: DataType = ANY
+    physical_types: Mapping[str, str] = field(default_factory=dict)
+    primary_key: bool = False
+    description: str | None = None
+    meaning: Mapping[str, Any] = field(default_factory=dict)
+    """unit, timezone, default, examples and classification, where they are given."""
+    deprecated: Deprecation | None = None
+    documentation: Mapping[str, Any] = field(default_factory=dict)
+    children: tuple[Column, ...] = ()
+    positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    @property
+    def label(self) -> str:
+        return ".".join(self.path).replace(f".{ARRAY_ITEM}", ARRAY_ITEM)
+
+    @property
+    def is_dated(self) -> bool:
+        return self.type.family in DATED
+
+    @property
+    def epoch_unit(self) -> str | None:
+        """`s` or `ms`, for a timestamp that is stored as a whole number."""
+        unit: str | None = self.meaning.get("unit")
+        if self.is_dated and unit in ("s", "ms"):
+            for stored in map(recognise_type, self.physical_types.values()):
+                if stored and DataType("integer").same_family(stored):
+                    return unit
+        return None
+
+    def holds(self, *families: Family) -> bool:
+        return self.type.family is Family.ANY or self.type.family in families
+
+    def physical_type(self, adapter: str) -> str | None:
+        return self.physical_types.get(adapter) or self.physical_types.get(EVERY_ADAPTER)
+
+    def walk(self) -> Iterator[Column]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A promise about the data, whether it is written on a column, under `quality` or `sla`."""
+
+    check: str
+    section: str
+    clauses: tuple[Clause, ...] = field(compare=False)
+    columns: tuple[Column, ...] = ()
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    severity: Severity = Severity.ERROR
+    where: str | None = None
+    tolerance: Amount | None = None
+    name: str | None = None
+    description: str | None = None
+    note: str | None = field(default=None, compare=False)
+    """How the rule was understood, where that is not obvious."""
+    id: str = field(default="", compare=False)
+
+    @property
+    def position(self) -> Position:
+        return self.clauses[0].position
+
+    @property
+    def is_strict(self) -> bool:
+        """No row at all may break it."""
+        return self.severity is Severity.ERROR and not self.where and not self.tolerance
+
+
+@dataclass(frozen=True)
+class Consumer:
+    team: str
+    position: Position = field(compare=False)
+    version: int | None = None
+    columns: tuple[str, ...] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Waiver:
+    change: str
+    reason: str
+    field: str | None = None
+
+
+@dataclass(frozen=True)
+class Policy:
+    compatibility: str = "backward"
+    breaking_change_notice: Duration | None = None
+    deprecation_notice: Duration | None = None
+    communication_channel: str | None = None
+    approval_required_from: tuple[str, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+
+
+@dataclass(frozen=True)
+class Contract:
+    name: str
+    position: Position = field(compare=False)
+    columns: tuple[Column, ...]
+    rules: tuple[Rule, ...] = ()
+    version: Version | None = None
+    status: Status = Status.ACTIVE
+    sunset: date | None = None
+    description: str | None = None
+    resource: Reference | None = None
+    model_version: str | None = None
+    owner: Mapping[str, Any] = field(default_factory=dict)
+    consumers: tuple[Consumer, ...] = ()
+    readers: tuple[str, ...] = ()
+    policy: Policy = Policy()
+    enforcement: Mapping[str, Any] = field(default_factory=dict)
+    documentation: Mapping[str, Any] = field(default_factory=dict)
+    positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
+    """Where each key outside `schema` and the rules is, such as `changes.compatibility`."""
+
+    @property
+    def major(self) -> int | None:
+        return self.version.major if self.version else None
+
+    @property
+    def is_in_force(self) -> bool:
+        return self.status in (Status.ACTIVE, Status.DEPRECATED)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} {self.version}" if self.version else self.name

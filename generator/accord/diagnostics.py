@@ -1,0 +1,93 @@
+"""Places in files, and what is wrong there."""
+
+from __future__ import annotations
+
+import difflib
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Position(NamedTuple):
+    """Lines and columns count from 1."""
+
+    file: str
+    line: int = 1
+    column: int = 1
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    position: Position | None
+    message: str
+
+    def sort_key(self) -> Position:
+        return self.position or Position("")
+
+
+class InputError(Exception):
+    """Bad input or usage. Commands print each diagnostic and exit 2."""
+
+    def __init__(self, *diagnostics: Diagnostic) -> None:
+        super().__init__("\n".join(f"{d.position}: {d.message}" for d in diagnostics))
+        self.diagnostics = diagnostics
+
+
+def problem(position: Position | None, message: str) -> InputError:
+    return InputError(Diagnostic(position, message))
+
+
+@dataclass
+class Report:
+    """Gathers diagnostics, so that one run shows them all."""
+
+    errors: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+    def error(self, position: Position | None, message: str) -> None:
+        self.errors.append(Diagnostic(position, message))
+
+    def warn(self, position: Position | None, message: str) -> None:
+        self.warnings.append(Diagnostic(position, message))
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.errors.extend(error.diagnostics)
+
+    def stop_on_errors(self) -> None:
+        if self.errors:
+            raise InputError(*self.errors)
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    close = difflib.get_close_matches(word.lower()[:200], by_lower_case, n=1, cutoff=cutoff)
+    return by_lower_case[close[0]] if close else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A sentence with the nearest valid spelling, or else the choices."""
+    options = list(choices)
+    if match := nearest(word, options):
+        return f"Did you mean `{match}`?"
+    if not options:
+        return "There are none."
+    return f"Use one of: {', '.join(options[:25])}{', ...' if len(options) > 25 else ''}."
+
+
+def display_path(path: os.PathLike[str]) -> str:
+    """A path as the user would type it from the current folder."""
+    absolute = os.path.abspath(path)
+    return absolute.removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The main spelling of Accord's own format."""

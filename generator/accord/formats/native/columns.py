@@ -1,0 +1,223 @@
+"""Columns, and the rules that are written on them."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Clause, Column, Deprecation, Rule
+from accord.contract.types import ANY, TYPE_NAMES, DataType, parse_type, recognise_type
+from accord.diagnostics import Position, Report, problem, suggest
+from accord.formats.native.rules import finish_rule
+from accord.rules import rule_kinds
+from accord.rules.base import Scope
+from accord.values import (
+    BOOLEAN,
+    DATE,
+    FREE,
+    NAME,
+    PROSE,
+    TEXT_SCHEMA,
+    ZONE,
+    Fields,
+    Keys,
+    Value,
+    deferred,
+    either,
+    items_of,
+    mend_split_types,
+    parsed,
+)
+from accord.yamltree.nodes import Mapping, Node, Scalar
+
+MEANING = ("unit", "timezone", "default", "examples", "classification")
+_TYPE_CHARACTERS = re.compile(r"[A-Za-z][A-Za-z0-9_ ,.:()<>\[\]]*")
+_COLUMN_REFERENCE = {"$ref": "#/$defs/column"}
+
+
+def _parse_physical_type(text: str) -> str:
+    """dbt pastes a type into SQL, so it may hold nothing but a type."""
+    outermost = text.strip()
+    while (flatter := re.sub(r"\([^()]*\)|<[^()<>]*>", "", outermost)) != outermost:
+        outermost = flatter
+    if not _TYPE_CHARACTERS.fullmatch(text.strip()) or re.search(r"[(),:<>]", outermost):
+        raise ValueError(f"`{text}` is not a warehouse type. Write it like numeric(12,2).")
+    return text.strip()
+
+
+def _read_physical_types(node: Node) -> dict[str, str]:
+    read = parsed(_parse_physical_type, TEXT_SCHEMA).read
+    if not isinstance(node, Mapping):
+        return {EVERY_ADAPTER: read(node)}
+    types: dict[str, str] = {}
+    for key, value in mend_split_types(node):
+        adapter = EVERY_ADAPTER if key.text == "default" else key.text.lower()
+        if adapter not in _ADAPTERS:
+            message = f"`{key.text}` is not a dbt adapter. {suggest(key.text, _ADAPTERS[1:])}"
+            raise problem(key.position, message)
+        if adapter in types:
+            raise problem(key.position, f"`{key.text}` is given twice. Keep one.")
+        types[adapter] = read(value)
+    return types
+
+
+_ADAPTERS = (EVERY_ADAPTER, "default", "athena", "bigquery", "clickhouse", "databricks", "duckdb",
+             "fabric", "mysql", "oracle", "postgres", "redshift", "snowflake", "spark", "sqlserver",
+             "trino")  # fmt: skip
+_DEPRECATED = either(
+    Value(lambda node: Deprecation() if BOOLEAN.read(node) else None, BOOLEAN.schema),
+    Keys("`deprecated`", {"sunset": DATE, "replaced_by": NAME}).value(
+        lambda fields: Deprecation(**fields.values)
+    ),
+)
+_VALUES = {
+    "name": NAME,
+    "type": parsed(parse_type, {"type": "string", "examples": list(TYPE_NAMES)}),
+    "physical_type": Value(
+        _read_physical_types, {"type": ["string", "object"], "additionalProperties": TEXT_SCHEMA}
+    ),
+    "description": PROSE,
+    **dict.fromkeys(("nullable", "unique", "primary_key"), BOOLEAN),
+    **{
+        key: kind.parameters[parameter]
+        for kind in rule_kinds().values()
+        for key, parameter in kind.column_keys.items()
+    },
+    "unit": NAME,
+    "timezone": ZONE,
+    "default": FREE,
+    "examples": FREE,
+    "classification": NAME,
+    "deprecated": _DEPRECATED,
+    "tags": FREE,
+    "meta": FREE,
+    "items": deferred({"anyOf": [TEXT_SCHEMA, _COLUMN_REFERENCE]}),
+    "fields": deferred({"type": "array", "items": _COLUMN_REFERENCE}),
+}
+COLUMN_KEYS = Keys("a column", _VALUES)
+_KINDS_ON_COLUMNS = [kind for kind in rule_kinds().values() if kind.column_keys]
+
+
+class SchemaReader:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self._stated: dict[tuple[str, ...], Fields] = {}
+
+    def columns(self, node: Node, parent: tuple[str, ...] = ()) -> tuple[Column, ...]:
+        columns: dict[str, Column] = {}
+        for item in items_of(node):
+            fields = COLUMN_KEYS.read(item, self.report)
+            name = fields.values.get("name")
+            if name is None:
+                if isinstance(item, Mapping) and "name" not in fields.positions:
+                    self.report.error(item.position, "The column has no `name`. Add it.")
+            elif first := columns.get(name.lower()):
+                message = f"The column `{name}` is already on line {first.position.line}. Keep one."
+                self.report.error(item.position, message)
+            else:
+                if '"' in name or "`" in name:
+                    message = "dbt can't quote a name that holds a quotation mark. Rename it."
+                    self.report.error(fields.positions["name"], message)
+                columns[name.lower()] = self._column((*parent, name), fields)
+        return tuple(columns.values())
+
+    def _column(self, path: tuple[str, ...], fields: Fields) -> Column:
+        given = fields.values
+        self._stated[path] = fields
+        physical = given.get("physical_type", {})
+        children = self._children(path, fields)
+        data_type = given.get("type") or _implied_type(physical, fields)
+        for key, kind in (("items", "array"), ("fields", "struct")):
+            if key in given and data_type.kind != kind:
+                self.report.error(fields.positions[key], f"`{key}` needs `type: {kind}`. Set it.")
+        if "items" in given and data_type.kind == "array":
+            data_type = replace(data_type, items=children[0].type)
+        return Column(
+            path=path,
+            position=fields.position,
+            type=data_type,
+            physical_types=physical,
+            primary_key=given.get("primary_key", False),
+            description=given.get("description"),
+            meaning=fields.pick(*MEANING),
+            deprecated=given.get("deprecated"),
+            documentation=fields.pick("tags", "meta") | fields.extensions,
+            children=children,
+            positions=fields.positions,
+        )
+
+    def _children(self, path: tuple[str, ...], fields: Fields) -> tuple[Column, ...]:
+        if (items := fields.values.get("items")) is not None:
+            if isinstance(items, Scalar):
+                key = Scalar(items.file, items.line, items.column, "type")
+                items = Mapping(items.file, items.line, items.column, [(key, items)])
+            return (self._column((*path, ARRAY_ITEM), COLUMN_KEYS.read(items, self.report)),)
+        return self.columns(fields.values["fields"], path) if "fields" in fields.values else ()
+
+    def rules(self, scope: Scope) -> list[Rule]:
+        rules: list[Rule] = []
+        key = tuple(c for c in scope.columns.values() if c.primary_key and len(c.path) == 1)
+        for column in scope.columns.values():
+            fields = self._stated[column.path]
+            self._check_replacement(column, scope)
+            for rule in self._presence_rules(column, fields, key) + _value_rules(column, fields):
+                with self.report.collecting():
+                    rules.append(finish_rule(rule, scope))
+        if len(key) > 1:
+            clauses = tuple(_clause(column, "primary_key") for column in key)
+            rules.append(Rule("unique", "schema", clauses, key))
+        return rules
+
+    def _presence_rules(
+        self, column: Column, fields: Fields, key: tuple[Column, ...]
+    ) -> list[Rule]:
+        given = fields.values
+        if column.primary_key and given.get("nullable"):
+            message = "A primary key can't be nullable. Remove one of the two."
+            self.report.error(fields.positions["nullable"], message)
+        stated = {
+            "not_null": {
+                "primary_key": column.primary_key,
+                "nullable": given.get("nullable") is False,
+            },
+            "unique": {"primary_key": key == (column,), "unique": given.get("unique")},
+        }
+        return [
+            Rule(check, "schema", tuple(_clause(column, k) for k in keys if keys[k]), (column,))
+            for check, keys in stated.items()
+            if any(keys.values())
+        ]
+
+    def _check_replacement(self, column: Column, scope: Scope) -> None:
+        name = column.deprecated and column.deprecated.replaced_by
+        if name and name.lower() not in scope.columns:
+            choices = suggest(name, (other.label for other in scope.columns.values()))
+            message = f"`replaced_by` names `{name}`, which `schema` doesn't list. {choices}"
+            self.report.error(column.positions["deprecated"], message)
+
+
+def _implied_type(physical: dict[str, str], fields: Fields) -> DataType:
+    if "items" in fields.values or "fields" in fields.values:
+        return DataType("array" if "items" in fields.values else "struct")
+    return next(filter(None, map(recognise_type, physical.values())), ANY)
+
+
+def _clause(column: Column, key: str) -> Clause:
+    position: Position = column.positions.get(key, column.position)
+    return Clause(f"schema.{column.label}.{key}", position)
+
+
+def _value_rules(column: Column, fields: Fields) -> list[Rule]:
+    rules = []
+    for kind in _KINDS_ON_COLUMNS:
+        keys = [key for key in kind.column_keys if key in fields.values]
+        parameters: dict[str, Any] = {kind.column_keys[key]: fields.values[key] for key in keys}
+        # Not every warehouse holds a varchar to its size.
+        if kind.check == "length" and column.type.kind == "string" and column.type.size:
+            parameters["max"] = min(parameters.get("max", column.type.size), column.type.size)
+            keys.append("type")
+        if keys:
+            clauses = tuple(_clause(column, key) for key in keys)
+            rules.append(Rule(kind.check, "schema", clauses, (column,), parameters))
+    return rules

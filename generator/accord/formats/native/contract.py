@@ -1,0 +1,217 @@
+"""A whole contract."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import replace
+from typing import Any
+
+from accord.contract.model import (
+    RESOURCE_KINDS,
+    Consumer,
+    Contract,
+    Policy,
+    Reference,
+    Rule,
+    Status,
+    Waiver,
+)
+from accord.diagnostics import Report, problem
+from accord.formats.native.columns import SchemaReader
+from accord.formats.native.rules import SLA_KEYS, read_quality, read_sla
+from accord.rules.base import Scope
+from accord.values import (
+    AMOUNT,
+    BOOLEAN,
+    DATE,
+    DURATION,
+    FREE,
+    NAME,
+    PROSE,
+    TEXT_SCHEMA,
+    VERSION,
+    Fields,
+    Keys,
+    Value,
+    deferred,
+    either,
+    items_of,
+    list_of,
+    one_of,
+    parsed,
+)
+from accord.yamltree.nodes import Node
+
+CONTACT = {
+    **dict.fromkeys(("team", "name", "email", "slack_channel", "system", "topic"), NAME),
+    **dict.fromkeys(("on_call", "contacts"), FREE),
+    "description": PROSE,
+}
+ENFORCEMENT = {
+    "scan": one_of("a scan mode", ("separate", "combined")),
+    "on_breach": one_of("a response to a breach", ("fail", "block", "quarantine")),
+    "columns": one_of("a choice for `columns`", ("closed", "open")),
+    "constraints": BOOLEAN,
+}
+
+
+def _parse_role(text: str) -> str:
+    """dbt pastes a role into SQL."""
+    if not re.fullmatch(r"\w[\w.@:+$-]*", text):
+        raise ValueError(f"`{text}` is not a role's name. Use letters, digits and _ . @ : + $ -.")
+    return text
+
+
+def _consumer(fields: Fields) -> Consumer:
+    details = fields.values | fields.extensions
+    version, columns = details.pop("version", None), details.pop("columns", ())
+    team = details.pop("team", None) or next(
+        iter(fields.pick("name", "system", "email").values()), None
+    )
+    if team is None:
+        raise problem(fields.position, "The consumer has no `team`. Add it.")
+    return Consumer(team, fields.position, version and version.major, columns, details)
+
+
+_OWNER = either(
+    Value(lambda node: {"email" if "@" in (t := NAME.read(node))[1:] else "team": t}, TEXT_SCHEMA),
+    Keys("`owner`", CONTACT).value(lambda fields: fields.values | fields.extensions),
+)
+_CONSUMER = either(
+    Value(lambda node: Consumer(NAME.read(node), node.position), TEXT_SCHEMA),
+    Keys(
+        "a consumer", {**CONTACT, "table": NAME, "version": VERSION, "columns": list_of(NAME)}
+    ).value(_consumer),
+)
+_WAIVER = Keys("a waiver", dict.fromkeys(("change", "field", "reason"), NAME), ("change", "reason"))
+_SECTIONS = {
+    "access": Keys("`access`", {"read": list_of(parsed(_parse_role, TEXT_SCHEMA))}),
+    "changes": Keys(
+        "`changes`",
+        {
+            "compatibility": one_of("a compatibility", ("backward", "forward", "full", "none")),
+            "breaking_change_notice": DURATION,
+            "deprecation_notice": DURATION,
+            "communication_channel": NAME,
+            "approval_required_from": list_of(NAME),
+            "waivers": list_of(_WAIVER.value(lambda fields: Waiver(**fields.values))),
+        },
+    ),
+    "enforcement": Keys("`enforcement`", {**ENFORCEMENT, "max_rejected": AMOUNT}),
+    "sla": SLA_KEYS,
+}
+_NAMED_COLUMN = {"$ref": "#/$defs/column", "required": ["name"]}
+CONTRACT_KEYS = Keys(
+    "a contract",
+    {
+        "name": NAME,
+        "version": VERSION,
+        "status": one_of("a status", [status.value for status in Status], Status),
+        "sunset": DATE,
+        "description": PROSE,
+        **dict.fromkeys((*RESOURCE_KINDS, "model_version"), NAME),
+        "owner": _OWNER,
+        "consumers": list_of(_CONSUMER),
+        "schema": deferred({"type": "array", "items": _NAMED_COLUMN, "minItems": 1}),
+        "quality": deferred({"type": "array", "items": {"$ref": "#/$defs/rule"}}),
+        **{name: deferred(keys.schema) for name, keys in _SECTIONS.items()},
+        **dict.fromkeys(("tags", "meta", "changelog"), FREE),
+    },
+    required=("schema",),
+)
+
+
+def read_contract(node: Node, default_name: str, report: Report) -> Contract:
+    """Reports every error, and returns what could be read."""
+    top = CONTRACT_KEYS.read(node, report)
+    given = top.values
+    positions = {
+        k: p for k, p in top.positions.items() if k not in ("schema", "quality", *_SECTIONS)
+    }
+    sections = {
+        name: keys.read(given[name], report) if name in given else Fields(top.position)
+        for name, keys in _SECTIONS.items()
+    }
+    documentation = top.pick("tags", "meta", "changelog") | top.extensions
+    for name, section in sections.items():
+        stated = section.extensions | (section.pick("description") if name == "sla" else {})
+        documentation |= {f"{name}.{key}": value for key, value in stated.items()}
+        keys = stated if name == "sla" else section.positions
+        positions |= {f"{name}.{key}": section.positions[key] for key in keys}
+
+    reader = SchemaReader(report)
+    columns = reader.columns(given["schema"]) if "schema" in given else ()
+    if "schema" in given and not items_of(given["schema"]):
+        report.error(top.positions["schema"], "`schema` lists no column. Add one.")
+    scope = Scope({inner.label.lower(): inner for column in columns for inner in column.walk()})
+    if "field" in sections["sla"].values:
+        with report.collecting():
+            scope = Scope(scope.columns, scope.time_column(sections["sla"].values["field"]))
+    rules = reader.rules(scope)
+    rules += read_quality(given["quality"], scope, report) if "quality" in given else []
+    rules += read_sla(sections["sla"], scope, report)
+
+    contract = Contract(
+        name=given.get("name", default_name),
+        position=top.positions.get("name", top.position),
+        columns=columns,
+        rules=_with_ids(rules, report),
+        resource=_resource(top, report),
+        readers=sections["access"].values.get("read", ()),
+        policy=Policy(**sections["changes"].values),
+        enforcement=sections["enforcement"].values,
+        documentation=documentation,
+        positions=positions,
+        **top.pick(
+            "version", "status", "sunset", "description", "model_version", "owner", "consumers"
+        ),
+    )
+    _check_consumers(contract, scope, report)
+    return contract
+
+
+def _resource(top: Fields, report: Report) -> Reference | None:
+    bound = [Reference(name, top.positions[k], k) for k, name in top.pick(*RESOURCE_KINDS).items()]
+    for extra in bound[1:]:
+        message = f"A contract covers one relation, and `{bound[0].kind}` is given too. Keep one."
+        report.error(extra.position, message)
+    if bound and bound[0].kind != "model" and "model_version" in top.positions:
+        message = f"A {bound[0].kind} has no versions. Remove `model_version`."
+        report.error(top.positions["model_version"], message)
+    return bound[0] if bound else None
+
+
+def _check_consumers(contract: Contract, scope: Scope, report: Report) -> None:
+    for consumer in contract.consumers:
+        for name in consumer.columns if consumer.version in (None, contract.major) else ():
+            if name.lower() not in scope.columns:
+                message = f"{consumer.team} reads `{name}`, which `schema` doesn't list."
+                report.warn(consumer.position, message)
+
+
+def _with_ids(rules: list[Rule], report: Report) -> tuple[Rule, ...]:
+    """An id depends on what a rule is about and not on its limits, so it outlives their changes."""
+    by_id: dict[str, Rule] = {}
+    for rule in sorted(rules, key=lambda rule: rule.name is None):
+        stem = rule.name or _default_id(rule)
+        if rule.name and (first := by_id.get(stem)):
+            message = f"A rule on line {first.position.line} is also called `{stem}`. Rename one."
+            report.error(rule.position, message)
+        unique, number = stem, 1
+        while unique in by_id:
+            number += 1
+            unique = f"{stem}_{number}"
+        by_id[unique] = rule
+    ids = {id(rule): rule_id for rule_id, rule in by_id.items()}
+    return tuple(replace(rule, id=ids[id(rule)]) for rule in rules)
+
+
+def _default_id(rule: Rule) -> str:
+    if rule.section == "sla":
+        return f"sla.{rule.check}"
+    stem = ".".join([*(column.label for column in rule.columns), rule.check])
+    distinguishing: list[Any] = [rule.where, rule.parameters.get("sql")]
+    if any(distinguishing):
+        stem += "_" + hashlib.sha256(repr(distinguishing).encode()).hexdigest()[:6]
+    return stem

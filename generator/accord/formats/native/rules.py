@@ -1,0 +1,167 @@
+"""Rules under `quality` and `sla`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from accord.contract.model import Clause, Column, Rule, Severity
+from accord.diagnostics import InputError, Report, problem
+from accord.rules import rule_kinds
+from accord.rules.base import RuleKind, Scope, Subject
+from accord.rules.custom_sql import SQL
+from accord.values import (
+    AMOUNT,
+    NAME,
+    PROSE,
+    TEXT_SCHEMA,
+    Fields,
+    JsonSchema,
+    Keys,
+    deferred,
+    items_of,
+    one_of,
+    squash,
+)
+from accord.yamltree.nodes import Mapping, Node, Scalar
+
+SEVERITY = one_of("a severity", [level.value for level in reversed(Severity)], Severity)
+_FIELD = deferred(TEXT_SCHEMA)
+
+
+def kinds_in(section: str) -> dict[str, RuleKind]:
+    return {check: kind for check, kind in rule_kinds().items() if section in kind.sections}
+
+
+@cache
+def rule_keys(check: str, section: str) -> Keys:
+    kind = rule_kinds()[check]
+    values = {"check": deferred({"const": check})} if section == "quality" else {}
+    if kind.subject is not Subject.RELATION:
+        values["field"] = _FIELD
+    if kind.subject is Subject.KEY:
+        values["fields"] = deferred({"type": "array", "items": TEXT_SCHEMA, "minItems": 1})
+    values |= kind.parameters
+    values |= {"name": NAME, "description": PROSE, "where": SQL, "severity": SEVERITY}
+    if kind.counts_rows:
+        values["tolerance"] = AMOUNT
+    return Keys(f"a `{check}` rule", values)
+
+
+def _entry_schema(kind: RuleKind) -> JsonSchema:
+    long_form = rule_keys(kind.check, "sla").schema
+    short_form = [kind.parameters[kind.short_form].schema] if kind.short_form else []
+    return {"anyOf": [*short_form, long_form]}
+
+
+CHECK = one_of("a check", kinds_in("quality"))
+SLA_KEYS = Keys(
+    "`sla`",
+    {"field": _FIELD, "severity": SEVERITY, "description": PROSE}
+    | {check: deferred(_entry_schema(kind)) for check, kind in kinds_in("sla").items()},
+)
+
+
+def finish_rule(rule: Rule, scope: Scope) -> Rule:
+    """Checks what every rule must satisfy, then lets its kind finish it."""
+    kind = rule_kinds()[rule.check]
+    for column in rule.columns:
+        if kind.families and not column.holds(*kind.families):
+            suited = ", ".join(sorted(family.value for family in kind.families))
+            raise problem(
+                rule.position,
+                f"A `{rule.check}` rule can't apply to `{column.label}`, which is {column.type}. "
+                f"Remove it, or use a column of type: {suited}.",
+            )
+    return kind.finish(rule, scope)
+
+
+def read_quality(node: Node, scope: Scope, report: Report) -> list[Rule]:
+    rules = []
+    for item in items_of(node):
+        with report.collecting():
+            pairs = item.pairs if isinstance(item, Mapping) else []
+            check = next((value for key, value in pairs if squash(key.text) == "check"), None)
+            if check is None:
+                example = "{check: not_null, field: id}"
+                raise problem(item.position, f"A rule needs `check`. Write it like {example}.")
+            rules.append(_read_rule(CHECK.read(check), "quality", item, scope, Severity.ERROR))
+    return rules
+
+
+def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
+    rules = []
+    level = sla.values.get("severity", Severity.WARN)
+    for check, kind in kinds_in("sla").items():
+        entries = items_of(sla.values[check]) if check in sla.values else None
+        if entries == []:
+            report.error(sla.positions[check], "The value is missing. Give one, or remove the key.")
+        for node in entries or []:
+            if kind.short_form and not isinstance(node, Mapping):
+                key = Scalar(node.file, node.line, node.column, kind.short_form)
+                node = Mapping(node.file, node.line, node.column, [(key, node)])
+            with report.collecting():
+                rule = _read_rule(check, "sla", node, scope, level)
+                clause = Clause(f"sla.{check}", sla.positions[check])
+                rules.append(replace(rule, clauses=(clause,)))
+    return rules
+
+
+def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severity) -> Rule:
+    kind, report = rule_kinds()[check], Report()
+    fields = rule_keys(check, section).read(node, report)
+    # A misspelt key would also count as a missing one.
+    for group in kind.needs if not report.errors else ():
+        if not fields.positions.keys() & group:
+            needed = " or ".join(f"`{name}`" for name in group)
+            report.error(node.position, f"A `{check}` rule needs {needed}. Add it.")
+    try:
+        columns, note = _columns(kind, fields, scope, section)
+    except InputError as error:
+        if "field" in fields.positions or not report.errors:
+            report.errors.extend(error.diagnostics)
+    report.stop_on_errors()
+
+    given: dict[str, Any] = fields.values
+    label = given.get("name") or check + (
+        f"({', '.join(c.label for c in columns)})" * bool(columns)
+    )
+    tolerance = given.get("tolerance")
+    rule = Rule(
+        check=check,
+        section=section,
+        clauses=(Clause(f"{section}.{label}", node.position),),
+        columns=columns,
+        parameters=fields.pick(*kind.parameters),
+        severity=given.get("severity", level),
+        where=given.get("where"),
+        tolerance=tolerance if tolerance and tolerance.number else None,
+        name=given.get("name"),
+        description=given.get("description"),
+        note=note,
+    )
+    return finish_rule(rule, scope)
+
+
+def _columns(
+    kind: RuleKind, fields: Fields, scope: Scope, section: str
+) -> tuple[tuple[Column, ...], str | None]:
+    if "field" in fields.values and "fields" in fields.values:
+        raise problem(fields.positions["fields"], "Give `field` or `fields`, not both.")
+    nodes = list(fields.pick("field").values())
+    nodes += items_of(fields.values["fields"]) if "fields" in fields.values else []
+    if kind.subject is Subject.TIME_COLUMN:
+        if nodes:
+            return (scope.time_column(nodes[0]),), None
+        if column := scope.default_time_column:
+            guessed = f"Uses {column.label}, the contract's only date or timestamp column."
+            return (column,), None if scope.stated_time_column else guessed
+        if section == "sla":
+            return (), None
+    if not nodes and kind.subject not in (Subject.RELATION, Subject.OPTIONAL_COLUMN):
+        raise problem(fields.position, f"A `{kind.check}` rule needs `field`. Add it.")
+    columns = tuple(scope.column(node) for node in nodes)
+    if len({column.path for column in columns}) < len(columns):
+        raise problem(fields.positions["fields"], "`fields` lists a column twice. Keep one.")
+    return columns, None

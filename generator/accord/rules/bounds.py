@@ -1,0 +1,42 @@
+"""The four bounds that many rules share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import datetime, timezone
+from typing import Any
+
+from accord.contract.model import Rule
+from accord.contract.quantities import Amount
+from accord.diagnostics import problem
+from accord.rules.base import Scope
+from accord.values import Value
+
+LOWER = ("min", "exclusive_min")
+UPPER = ("max", "exclusive_max")
+BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
+
+
+def bounds_of(value: Value) -> Mapping[str, Value]:
+    return dict.fromkeys(BOUNDS, value)
+
+
+def magnitude(bound: Any) -> Any:
+    """A bound in a form that can be ordered against others of its kind."""
+    if isinstance(bound, datetime) and bound.tzinfo is None:
+        return bound.replace(tzinfo=timezone.utc)
+    return bound.number if isinstance(bound, Amount) else bound
+
+
+def check_bounds(rule: Rule, scope: Scope) -> Rule:
+    given = rule.parameters
+    for lower, upper in ((lo, up) for lo in LOWER for up in UPPER if lo in given and up in given):
+        low, high = magnitude(given[lower]), magnitude(given[upper])
+        inclusive = (lower, upper) == ("min", "max")
+        if type(low) is type(high) and (low > high or (low == high and not inclusive)):
+            raise problem(
+                rule.position,
+                f"Nothing lies between {lower} {given[lower]} and {upper} {given[upper]}. "
+                "Swap or widen them.",
+            )
+    return rule

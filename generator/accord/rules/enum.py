@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from decimal import Decimal
+
+from accord.contract import quantities
+from accord.contract.model import Rule
+from accord.contract.types import DATED, NUMERIC, Family
+from accord.diagnostics import problem
+from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
+from accord.values import BOOLEAN, DATE, NUMBER, TEXT, deferred, list_of, parsed
+from accord.yamltree.nodes import Sequence, is_null
+
+
+def _parse_whole(text: str) -> Decimal:
+    number = quantities.parse_number(text)
+    if number != number.to_integral_value():
+        raise ValueError(f"`{text}` is not a whole number, as the column is. Remove or mend it.")
+    return number
+
+
+_READERS = {
+    Family.WHOLE: parsed(_parse_whole, {}),
+    Family.FRACTIONAL: NUMBER,
+    Family.NUMBER: NUMBER,
+    Family.BOOLEAN: BOOLEAN,
+    Family.DATE: DATE,
+    Family.TIME: parsed(quantities.parse_time, {}),
+    Family.TIMESTAMP: parsed(quantities.parse_timestamp, {}),
+}
+
+
+def _finish(rule: Rule, scope: Scope) -> Rule:
+    node = rule.parameters["values"]
+    # NULL passes anyway, so a listed null adds nothing.
+    listed = [i for i in node.items if not is_null(i)] if isinstance(node, Sequence) else []
+    if not listed:
+        raise problem(node.position, "An enum needs a list of values, such as [open, closed].")
+    reader = list_of(_READERS.get(rule.columns[0].type.family, TEXT))
+    values = reader.read(Sequence(node.file, node.line, node.column, listed))
+    return replace(rule, parameters={"values": tuple(dict.fromkeys(values))})
+
+
+def _test(rule: Rule, target: Target) -> DbtTest:
+    return DbtTest("accord.enum", rule.parameters)
+
+
+KINDS = (
+    RuleKind(
+        "enum",
+        Subject.COLUMN,
+        _test,
+        {"values": deferred({"type": "array", "minItems": 1})},
+        needs=(("values",),),
+        families=NUMERIC | DATED | {Family.TEXT, Family.BOOLEAN, Family.TIME},
+        counts_rows=True,
+        finish=_finish,
+        column_keys={"enum": "values"},
+    ),
+)

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+from accord.contract.model import Rule, Severity
+from accord.rules.base import DbtTest, RuleKind, Subject, Target
+from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.values import SHARE
+
+
+def suits_dbt_test(rule: Rule) -> bool:
+    """dbt's own tests take no filter, tolerance or monitor level with Accord's meaning."""
+    return not rule.where and not rule.tolerance and rule.severity is not Severity.MONITOR
+
+
+def _not_null(rule: Rule, target: Target) -> DbtTest:
+    return DbtTest("not_null" if suits_dbt_test(rule) else "accord.required")
+
+
+def _null_ratio(rule: Rule, target: Target) -> DbtTest:
+    return DbtTest("accord.null_ratio", rule.parameters)
+
+
+KINDS = (
+    RuleKind("not_null", Subject.COLUMN, _not_null, counts_rows=True),
+    RuleKind(
+        "null_ratio",
+        Subject.COLUMN,
+        _null_ratio,
+        bounds_of(SHARE),
+        needs=(BOUNDS,),
+        finish=check_bounds,
+    ),
+)

@@ -1,0 +1,15 @@
+from accord.rules.base import DbtTest, RuleKind, Subject
+from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.values import COUNT
+
+KINDS = (
+    RuleKind(
+        "row_count",
+        Subject.RELATION,
+        lambda rule, _: DbtTest("accord.row_count", rule.parameters),
+        bounds_of(COUNT),
+        needs=(BOUNDS,),
+        finish=check_bounds,
+        tags=("accord_volume",),
+    ),
+)

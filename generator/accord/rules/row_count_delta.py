@@ -1,0 +1,70 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from accord.contract.model import Rule
+from accord.diagnostics import problem
+from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, time_arguments
+from accord.rules.references import PARENT
+from accord.values import AMOUNT, COUNT, TEXT_SCHEMA, Fields, Keys, deferred, either, one_of
+
+_LIMITS = ("max_decrease", "max_increase")
+
+
+def _long_baseline(fields: Fields) -> dict[str, Any]:
+    given = fields.values
+    if set(given) not in ({"median_of"}, {"relation"}, {"field", "per"}):
+        forms = "{median_of: N}, {relation: NAME} or {field: COLUMN, per: day}"
+        raise problem(fields.position, f"Write the baseline as {forms}.")
+    if given.get("median_of") == 0:
+        raise problem(fields.positions["median_of"], "A median needs 1 count or more.")
+    return {"relation": given["relation"][0]} if "relation" in given else given
+
+
+_BASELINE = either(
+    one_of("a baseline", ("last_run", "previous_day")),
+    Keys(
+        "a baseline",
+        {
+            "median_of": COUNT,
+            "relation": PARENT,
+            "field": deferred(TEXT_SCHEMA),
+            "per": one_of("a period", ("hour", "day", "week", "month")),
+        },
+    ).value(_long_baseline),
+)
+
+
+def _finish(rule: Rule, scope: Scope) -> Rule:
+    parameters = dict(rule.parameters)
+    baseline = parameters.pop("baseline", "last_run")
+    if isinstance(baseline, dict) and "field" in baseline:
+        baseline = {"field": scope.time_column(baseline["field"]), "per": baseline["per"]}
+    if baseline != "last_run":
+        parameters["baseline"] = baseline
+    return replace(rule, parameters=parameters)
+
+
+def _test(rule: Rule, target: Target) -> DbtTest:
+    arguments = dict(rule.parameters)
+    match arguments.get("baseline"):
+        case {"relation": other}:
+            arguments["baseline"] = {"relation": target.relation(other)}
+        case {"field": column, "per": per}:
+            period = {"field": target.column_sql(column), "per": per}
+            arguments["baseline"] = period | time_arguments(column)
+    return DbtTest("accord.row_count_delta", arguments)
+
+
+KINDS = (
+    RuleKind(
+        "row_count_delta",
+        Subject.RELATION,
+        _test,
+        {**dict.fromkeys(_LIMITS, AMOUNT), "baseline": _BASELINE},
+        needs=(_LIMITS,),
+        finish=_finish,
+        tags=("accord_volume",),
+    ),
+)

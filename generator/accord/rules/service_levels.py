@@ -1,0 +1,120 @@
+"""Service levels that are read and checked for sense, but have no test."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from datetime import time
+from decimal import Decimal
+
+from accord.contract import quantities
+from accord.contract.model import Rule
+from accord.diagnostics import problem
+from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Scope, Subject, Target
+from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.values import (
+    COUNT,
+    DURATION,
+    NUMBER_SCHEMA,
+    SHARE,
+    TEXT_SCHEMA,
+    Value,
+    deferred,
+    list_of,
+    one_of,
+    parsed,
+)
+from accord.yamltree.nodes import Node
+
+
+@dataclass(frozen=True)
+class Deadline:
+    time: time
+    zone: str
+
+    def __str__(self) -> str:
+        return f"{self.time.isoformat('auto' if self.time.second else 'minutes')} {self.zone}"
+
+
+def _parse_deadline(text: str) -> Deadline:
+    found = re.fullmatch(r"([\d:]+(?: ?[AaPp][Mm]\b)?) *(\S*)", text.strip())
+    if not found:
+        raise ValueError(f"`{text}` is not a deadline. Write it like 07:00 Europe/Berlin.")
+    return Deadline(quantities.parse_time(found[1]), quantities.parse_zone(found[2] or "UTC"))
+
+
+def _parse_percentile(text: str) -> Decimal:
+    number = quantities.parse_number(text.strip().lstrip("pP").rstrip("%"))
+    if not 1 <= number <= 100:
+        raise ValueError(f"`{text}` is not a percentile. Write 1 to 100, such as 95.")
+    return number
+
+
+def _read_expected(node: Node) -> tuple[int, ...]:
+    limits: tuple[int, ...] = list_of(COUNT).read(node)
+    if len(limits) != 2 or limits[0] > limits[1]:
+        raise problem(node.position, "Write `expected` as [low, high].")
+    return limits
+
+
+def _finish_volume(rule: Rule, scope: Scope) -> Rule:
+    return check_bounds(replace(rule, parameters={"per": "day", **rule.parameters}), scope)
+
+
+def _finish_latency(rule: Rule, scope: Scope) -> Rule:
+    given = rule.parameters
+    ends = {end: scope.time_column(given[end]) for end in ("from", "to") if end in given}
+    return replace(rule, parameters={"percentile": Decimal(100), **given, **ends})
+
+
+def _no_test(rule: Rule, target: Target) -> DbtTest:
+    raise NotEnforcedError("Of the service levels, only `freshness` has a test.")
+
+
+def _single(check: str, subject: Subject, parameter: str, value: Value) -> RuleKind:
+    return RuleKind(
+        check,
+        subject,
+        _no_test,
+        {parameter: value},
+        needs=((parameter,),),
+        sections=("sla",),
+        short_form=parameter,
+    )
+
+
+KINDS = (
+    _single("available_by", Subject.TIME_COLUMN, "time", parsed(_parse_deadline, TEXT_SCHEMA)),
+    _single("completeness", Subject.TIME_COLUMN, "min", SHARE),
+    _single("retention", Subject.TIME_COLUMN, "max_age", DURATION),
+    _single("uptime", Subject.RELATION, "min", SHARE),
+    RuleKind(
+        "volume",
+        Subject.TIME_COLUMN,
+        _no_test,
+        {
+            **bounds_of(COUNT),
+            "per": one_of("a period", ("hour", "day")),
+            "expected": Value(_read_expected, {"type": "array", "items": COUNT.schema}),
+        },
+        needs=((*BOUNDS, "expected"),),
+        finish=_finish_volume,
+        sections=("sla",),
+        tags=("accord_volume",),
+    ),
+    RuleKind(
+        "latency",
+        Subject.RELATION,
+        _no_test,
+        {
+            "from": deferred(TEXT_SCHEMA),
+            "to": deferred(TEXT_SCHEMA),
+            "percentile": parsed(_parse_percentile, NUMBER_SCHEMA),
+            "max": DURATION,
+        },
+        needs=(("max",),),
+        finish=_finish_latency,
+        sections=("sla",),
+        short_form="max",
+    ),
+)

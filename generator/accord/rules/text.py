@@ -1,0 +1,62 @@
+from __future__ import annotations
+
+from accord.contract.model import Rule
+from accord.contract.patterns import parse_pattern
+from accord.contract.types import Family
+from accord.diagnostics import problem
+from accord.rules.base import DbtTest, RuleKind, Subject, Target
+from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.values import COUNT, TEXT_SCHEMA, one_of, parsed
+
+FORMATS = ("uuid", "email", "uri", "ipv4", "date", "date-time")
+_TEXT = frozenset((Family.TEXT,))
+
+
+def _pattern(rule: Rule, target: Target) -> DbtTest:
+    pattern = rule.parameters["pattern"]
+    for warehouse in target.warehouses:
+        missing = sorted(pattern.features & warehouse.missing_pattern_features)
+        if pattern.largest_repeat > warehouse.max_pattern_repeat:
+            missing.append(f"a repeat count above {warehouse.max_pattern_repeat}")
+        if missing:
+            raise problem(
+                rule.position,
+                f"{warehouse.title} can't run this pattern, which uses {' and '.join(missing)}. "
+                "Split it into simpler rules, or use an `expression` rule.",
+            )
+    return DbtTest("accord.pattern", rule.parameters)
+
+
+KINDS = (
+    RuleKind(
+        "pattern",
+        Subject.COLUMN,
+        _pattern,
+        {"pattern": parsed(parse_pattern, TEXT_SCHEMA)},
+        needs=(("pattern",),),
+        families=_TEXT,
+        counts_rows=True,
+        column_keys={"pattern": "pattern"},
+    ),
+    RuleKind(
+        "format",
+        Subject.COLUMN,
+        lambda rule, _: DbtTest("accord.format", rule.parameters),
+        {"format": one_of("a format", FORMATS)},
+        needs=(("format",),),
+        families=_TEXT,
+        counts_rows=True,
+        column_keys={"format": "format"},
+    ),
+    RuleKind(
+        "length",
+        Subject.COLUMN,
+        lambda rule, _: DbtTest("accord.length", rule.parameters),
+        bounds_of(COUNT),
+        needs=(BOUNDS,),
+        families=_TEXT,
+        counts_rows=True,
+        finish=check_bounds,
+        column_keys={"min_length": "min", "max_length": "max"},
+    ),
+)

@@ -1,0 +1,239 @@
+"""Typed values from YAML nodes. One table of keys drives a reader and the editor schema alike."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from collections.abc import Mapping as Table
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from accord.contract import quantities
+from accord.diagnostics import InputError, Position, Report, problem, suggest
+from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null
+
+JsonSchema = dict[str, Any]
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "y", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "off", "n", "0"), False)
+
+
+@dataclass(frozen=True)
+class Value:
+    read: Callable[[Node], Any]
+    schema: JsonSchema
+
+
+def text_of(node: Node) -> str:
+    if not isinstance(node, Scalar):
+        found = "a list" if isinstance(node, Sequence) else "a mapping"
+        raise problem(node.position, f"Expected one value, found {found}. Quote it if it is text.")
+    if is_null(node):
+        raise problem(node.position, "The value is missing. Give one, or remove the key.")
+    if "\0" in node.text:
+        raise problem(node.position, "Text can't hold a NUL character. Remove it.")
+    return node.text
+
+
+def items_of(node: Node) -> list[Node]:
+    """One item may stand without its list."""
+    if isinstance(node, Sequence):
+        return node.items
+    return [] if is_null(node) else [node]
+
+
+def parsed(parse: Callable[[str], Any], schema: JsonSchema) -> Value:
+    def read(node: Node) -> Any:
+        try:
+            return parse(text_of(node))
+        except ValueError as error:
+            raise problem(node.position, str(error)) from error
+
+    return Value(read, schema)
+
+
+@lru_cache(maxsize=4096)
+def squash(key: str) -> str:
+    """Letter case and separators don't tell keys apart."""
+    return re.sub(r"[-_\s]", "", key.lower())
+
+
+def one_of(what: str, names: Iterable[str], convert: Callable[[str], Any] = str) -> Value:
+    choices = {squash(name): name for name in names}
+
+    def parse(text: str) -> Any:
+        if squash(text) not in choices:
+            raise ValueError(f"`{text}` is not {what}. {suggest(text, choices.values())}")
+        return convert(choices[squash(text)])
+
+    return parsed(parse, {"enum": list(choices.values())})
+
+
+def list_of(item: Value) -> Value:
+    def read(node: Node) -> tuple[Any, ...]:
+        report, values = Report(), []
+        for inner in items_of(node):
+            try:
+                values.append(item.read(inner))
+            except InputError as error:
+                report.errors.extend(error.diagnostics)
+        report.stop_on_errors()
+        return tuple(values)
+
+    return Value(read, {"anyOf": [{"type": "array", "items": item.schema}, item.schema]})
+
+
+def either(scalar: Value, mapping: Value) -> Value:
+    """A value with a short form and a long one."""
+    return Value(
+        lambda node: (mapping if isinstance(node, Mapping) else scalar).read(node),
+        {"anyOf": [scalar.schema, mapping.schema]},
+    )
+
+
+def deferred(schema: JsonSchema) -> Value:
+    """A value that is read later, once its context is known."""
+    return Value(lambda node: node, schema)
+
+
+def _parse_boolean(text: str) -> bool:
+    if text.strip().lower() not in _BOOLEANS:
+        raise ValueError(f"`{text}` is neither true nor false. Write one of them.")
+    return _BOOLEANS[text.strip().lower()]
+
+
+def _parse_name(text: str) -> str:
+    if not text.strip() or not text.strip().isprintable():
+        raise ValueError("A name needs visible characters, on one line.")
+    return text.strip()
+
+
+def free_data(node: Node) -> Any:
+    """Documentation of any shape. A scalar stays text unless it prints back as it was written."""
+    if isinstance(node, Mapping):
+        return {key.text: free_data(value) for key, value in node.pairs}
+    if isinstance(node, Sequence):
+        return [free_data(item) for item in node.items]
+    if is_null(node):
+        return None
+    text = text_of(node)
+    if isinstance(node, Scalar) and not node.style:
+        if text in ("true", "false"):
+            return text == "true"
+        if re.fullmatch(r"0|-?[1-9][0-9]{0,17}", text):
+            return int(text)
+        if re.fullmatch(r"-?[0-9]+\.[0-9]+", text) and repr(float(text)) == text:
+            return float(text)
+    return text
+
+
+SCALAR_SCHEMA: JsonSchema = {"type": ["string", "number", "boolean"]}
+NUMBER_SCHEMA: JsonSchema = {"type": ["number", "string"]}
+TEXT_SCHEMA: JsonSchema = {"type": "string"}
+
+TEXT = Value(text_of, TEXT_SCHEMA)
+PROSE = Value(lambda node: None if is_null(node) else text_of(node).strip() or None, TEXT_SCHEMA)
+NAME = parsed(_parse_name, NUMBER_SCHEMA)
+BOOLEAN = parsed(_parse_boolean, {"type": "boolean"})
+NUMBER = parsed(quantities.parse_number, NUMBER_SCHEMA)
+COUNT = parsed(quantities.parse_count, {"type": "integer", "minimum": 0})
+AMOUNT = parsed(quantities.parse_amount, {"type": ["integer", "string"]})
+SHARE = parsed(quantities.parse_share, NUMBER_SCHEMA)
+DURATION = parsed(quantities.parse_duration, TEXT_SCHEMA)
+DATE = parsed(quantities.parse_date, TEXT_SCHEMA)
+ZONE = parsed(quantities.parse_zone, TEXT_SCHEMA)
+VERSION = parsed(quantities.parse_version, NUMBER_SCHEMA)
+FREE = Value(free_data, {})
+
+
+@dataclass
+class Fields:
+    """The keys of one mapping. A key whose value was bad has a position and no value."""
+
+    position: Position
+    values: dict[str, Any] = field(default_factory=dict)
+    positions: dict[str, Position] = field(default_factory=dict)
+    extensions: dict[str, Any] = field(default_factory=dict)
+
+    def pick(self, *keys: str) -> dict[str, Any]:
+        return {key: self.values[key] for key in keys if key in self.values}
+
+
+class Keys:
+    """The keys that a mapping may have. `x-` keys are allowed anywhere."""
+
+    def __init__(self, what: str, values: Table[str, Value], required: Iterable[str] = ()) -> None:
+        self.what = what
+        self.values = values
+        self.required = tuple(required)
+        self._names = {squash(name): name for name in values}
+
+    @property
+    def schema(self) -> JsonSchema:
+        return {
+            "type": "object",
+            "properties": {name: value.schema for name, value in self.values.items()},
+            "patternProperties": {"^x-": {}},
+            "additionalProperties": False,
+        } | ({"required": list(self.required)} if self.required else {})
+
+    def read(self, node: Node, report: Report) -> Fields:
+        """Reports every bad key and returns the good ones."""
+        fields = Fields(node.position)
+        if not isinstance(node, Mapping):
+            if not is_null(node) or self.required:
+                keys = ", ".join(list(self.values)[:4])
+                report.error(
+                    node.position, f"Write {self.what} as a mapping, with keys like {keys}."
+                )
+            return fields
+        for key, value in mend_split_types(node):
+            name = self._names.get(squash(key.text))
+            if name is None and key.text.lower().startswith("x-"):
+                name = key.text
+            if name is None:
+                report.error(key.position, self._unknown(key, node.flow and is_null(value)))
+            elif name in fields.positions:
+                first = fields.positions[name].line
+                report.error(key.position, f"`{name}` is already given on line {first}. Keep one.")
+            else:
+                fields.positions[name] = key.position
+                try:
+                    into = fields.values if name in self.values else fields.extensions
+                    into[name] = self.values.get(name, FREE).read(value)
+                except InputError as error:
+                    report.errors.extend(error.diagnostics)
+        for name in self.required:
+            if name not in fields.positions:
+                report.error(node.position, f"`{name}` is missing from {self.what}. Add it.")
+        return fields
+
+    def _unknown(self, key: Scalar, after_comma: bool) -> str:
+        if after_comma:
+            return f"A comma inside braces made `{key.text}` a key. Quote the whole value."
+        return f"`{key.text}` is not a key of {self.what}. {suggest(key.text, self.values)}"
+
+    def value(self, build: Callable[[Fields], Any]) -> Value:
+        def read(node: Node) -> Any:
+            report = Report()
+            fields = self.read(node, report)
+            report.stop_on_errors()
+            return build(fields)
+
+        return Value(read, self.schema)
+
+
+def mend_split_types(node: Mapping) -> list[Pair]:
+    """Inside braces, YAML splits an unquoted `decimal(8,2)` at its comma."""
+    if not node.flow:
+        return node.pairs
+    pairs: list[Pair] = []
+    for key, value in node.pairs:
+        if key.text.endswith(")") and pairs and key.text[:-1].strip().isdigit() and is_null(value):
+            name, start = pairs[-1]
+            if isinstance(start, Scalar) and re.fullmatch(r"\w+ *\( *\d+", start.text):
+                whole = Scalar(start.file, start.line, start.column, f"{start.text},{key.text}")
+                pairs[-1] = (name, whole)
+                continue
+        pairs.append((key, value))
+    return pairs

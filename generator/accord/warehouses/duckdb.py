@@ -1,0 +1,18 @@
+from accord.contract import patterns
+from accord.warehouses.base import POSTGRES_STYLE_TYPES, RESERVED, Warehouse
+
+_ALSO_RESERVED = """anti asof at by columns describe generated glob lambda map pivot pivot_longer
+pivot_wider positional qualify semi show struct summarize try_cast unpack unpivot"""
+
+WAREHOUSE = Warehouse(
+    adapter="duckdb",
+    title="DuckDB",
+    types=POSTGRES_STYLE_TYPES,
+    reserved=RESERVED.union(_ALSO_RESERVED.split()),
+    max_precision=38,
+    missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
+    max_pattern_repeat=1000,
+    has_structs=True,
+    has_grants=False,
+    contract_checks_sizes=True,
+)
