@@ -10,7 +10,10 @@ from accord.formats.native.rules import CHECK, kinds_in, rule_keys
 from accord.rules.base import RuleKind, Subject
 from accord.values import JsonSchema
 
-_SUBJECT_KEYS = {Subject.COLUMN: [("field",)], Subject.KEY: [("field", "fields")]}
+_SUBJECT_KEYS: dict[Subject, list[tuple[str, ...]]] = {
+    Subject.COLUMN: [("field",)],
+    Subject.KEY: [("field", "fields")],
+}
 
 
 def _rule_schema(kind: RuleKind) -> JsonSchema:

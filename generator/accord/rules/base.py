@@ -46,13 +46,13 @@ class Target(Protocol):
     @property
     def warehouses(self) -> Sequence[Warehouse]: ...
 
-    def identifier(self, name: str) -> str:
-        """A column's name as SQL."""
-
     def column_sql(self, column: Column) -> str: ...
 
-    def relation(self, reference: Reference, columns: Sequence[str] = ()) -> Jinja:
-        """The ref() or source() call. `columns` are checked if the relation has a contract."""
+    def parent_key(self, reference: Reference, names: Sequence[str]) -> list[str]:
+        """Another relation's columns as SQL."""
+
+    def call(self, reference: Reference) -> Jinja:
+        """The ref() or source() call."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Scope:
             raise problem(
                 node.position,
                 f"`{column.label}` is {column.type}, but the rule needs a date or a timestamp. "
-                "For an epoch, use `type: timestamp` with a whole-number `physical_type` and `unit`.",
+                "An epoch is `type: timestamp` with a whole-number `physical_type` and `unit`.",
             )
         return column
 

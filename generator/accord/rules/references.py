@@ -51,13 +51,14 @@ def _finish(rule: Rule, scope: Scope) -> Rule:
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:
-    parent, key = rule.parameters["to"], rule.parameters["to_fields"]
-    arguments: dict[str, Any] = {"to": target.relation(parent, key)}
+    parent = rule.parameters["to"]
+    key = target.parent_key(parent, rule.parameters["to_fields"])
+    arguments: dict[str, Any] = {"to": target.call(parent)}
     if len(key) == 1:
-        arguments["to_field"] = target.identifier(key[0])
+        arguments["to_field"] = key[0]
     else:
         arguments["fields"] = [target.column_sql(column) for column in rule.columns]
-        arguments["to_fields"] = [target.identifier(name) for name in key]
+        arguments["to_fields"] = key
     note = f"A breach fails the build, but dbt skips only models that also depend on {parent.name}."
     return DbtTest("accord.references", arguments, note if rule.is_strict else None)
 

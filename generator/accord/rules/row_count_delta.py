@@ -50,7 +50,7 @@ def _test(rule: Rule, target: Target) -> DbtTest:
     arguments = dict(rule.parameters)
     match arguments.get("baseline"):
         case {"relation": other}:
-            arguments["baseline"] = {"relation": target.relation(other)}
+            arguments["baseline"] = {"relation": target.call(other)}
         case {"field": column, "per": per}:
             period = {"field": target.column_sql(column), "per": per}
             arguments["baseline"] = period | time_arguments(column)

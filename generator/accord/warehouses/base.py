@@ -91,3 +91,17 @@ POSTGRES_STYLE_TYPES = {
     "binary": "bytea",
     "json": "json",
 }
+
+# For checking contracts when no profile names a warehouse.
+UNSPECIFIED = Warehouse(
+    adapter="",
+    title="Any warehouse",
+    types=POSTGRES_STYLE_TYPES,
+    reserved=RESERVED,
+    max_precision=1000,
+    missing_pattern_features=frozenset(),
+    max_pattern_repeat=1000,
+    has_structs=True,
+    has_grants=True,
+    contract_checks_sizes=True,
+)

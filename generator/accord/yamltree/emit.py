@@ -24,9 +24,9 @@ def _text(text: str, flow: bool) -> str:
     if _UNPRINTABLE.search(text):
         quoted = json.dumps(text, ensure_ascii=False)
         return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
-    if _PLAIN.match(text) and text.lower() not in _KEYWORDS:
-        if not (flow and _FLOW_SYNTAX.search(text)):
-            return text
+    special = text.lower() in _KEYWORDS or (flow and _FLOW_SYNTAX.search(text))
+    if _PLAIN.match(text) and not special:
+        return text
     if "'" in text and '"' not in text and "\\" not in text:
         return f'"{text}"'
     return "'" + text.replace("'", "''") + "'"

@@ -79,10 +79,10 @@ def _join_surrogates(match: re.Match[str]) -> str:
     return bytes.fromhex(match[1] + match[2]).decode("utf-16-be")
 
 
-def parse(text: str, file: str, *, fragment: bool = False) -> list[Node]:
-    """The documents that are not empty. A fragment may use anchors from outside it."""
+def parse(text: str, file: str) -> list[Node]:
+    """The documents that are not empty."""
     try:
-        return _Builder(file, fragment).build(_Loader(text))
+        return _Builder(file).build(_Loader(text))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         place = Position(file, mark.line + 1, mark.column + 1) if mark else Position(file)
@@ -99,12 +99,23 @@ def parse(text: str, file: str, *, fragment: bool = False) -> list[Node]:
         raise problem(Position(file, line), message) from error
 
 
+def is_well_formed(text: str) -> bool:
+    loader = _Loader(text)
+    try:
+        if hasattr(loader, "raw_parse"):
+            loader.raw_parse()
+        else:
+            list(iter(loader.get_event, None))
+    except yaml.YAMLError:
+        return False
+    return True
+
+
 class _Builder:
     """Iterative, because libyaml's own composer overflows the C stack on deep nesting."""
 
-    def __init__(self, file: str, fragment: bool) -> None:
+    def __init__(self, file: str) -> None:
         self.file = file
-        self.fragment = fragment
         self.anchors: dict[str, Node] = {}
         self.extents: dict[int, tuple[int, int]] = {}
         self.aliased = 0
@@ -167,7 +178,7 @@ class _Builder:
         node = Alias(self.file, line, column, event.anchor, target or Scalar("", 0, 0, ""))
         if target and target.anchor:
             target.anchor.used = True
-        elif not self.fragment:
+        else:
             raise problem(
                 node.position,
                 f"No finished anchor `&{event.anchor}` comes before this alias. "

@@ -176,7 +176,7 @@ class SchemaReader:
         if column.primary_key and given.get("nullable"):
             message = "A primary key can't be nullable. Remove one of the two."
             self.report.error(fields.positions["nullable"], message)
-        stated = {
+        stated: dict[str, dict[str, Any]] = {
             "not_null": {
                 "primary_key": column.primary_key,
                 "nullable": given.get("nullable") is False,

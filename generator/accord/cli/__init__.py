@@ -1,0 +1,43 @@
+"""The `accord` command. Each subcommand's module is imported only when it runs."""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import io
+import sys
+
+import click
+
+_COMMANDS = ("lint", "generate", "explain", "accept")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            from accord.diagnostics import suggest
+
+            ctx.fail(f"`{cmd_name}` is not a command. {suggest(cmd_name, _COMMANDS)}")
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="dbt-accord", prog_name="accord")
+def accord() -> None:
+    """Data contracts that dbt enforces.
+
+    Exit codes: 0 all is well, 1 findings, 2 bad input or usage.
+    """
+
+
+def main() -> None:
+    # A run builds millions of small objects and frees none, so collecting only costs time.
+    gc.disable()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    accord(prog_name="accord")

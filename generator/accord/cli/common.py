@@ -1,0 +1,107 @@
+"""Options and error handling that the commands share."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import click
+
+from accord.contract.model import Contract
+from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
+from accord.project.project import DbtProject, find_root
+from accord.reports.terminal import diagnostics_data, print_diagnostics, print_json
+
+FINDINGS, BAD_INPUT = 1, 2
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+adapter_option = click.option(
+    "--adapter", "adapters", metavar="NAME", multiple=True, help="Use this adapter. May repeat."
+)
+vars_option = click.option("--vars", "variables", metavar="YAML", help="Variables to pass to dbt.")
+
+
+@dataclass
+class Run:
+    project_dir: Path | None
+    profiles_dir: Path | None
+    target: str | None
+    format: str
+    report: Report = field(default_factory=Report)
+
+    @functools.cached_property
+    def project(self) -> DbtProject:
+        return DbtProject(find_root(self.project_dir), self.profiles_dir, self.target)
+
+    def warnings(self) -> dict[str, Any]:
+        return {"warnings": diagnostics_data(self.report.warnings)}
+
+
+def _dbt_option(name: str, *short: str, **settings: Any) -> Callable[[Any], Any]:
+    variable = name.upper().replace("-", "_")
+    variables = [f"DBT_ENGINE_{variable}", f"DBT_{variable}"]
+    return click.option(f"--{name}", *short, envvar=variables, help="As in dbt.", **settings)
+
+
+def accord_command(
+    name: str, formats: Sequence[str] = ("text", "json")
+) -> Callable[[Callable[..., int | None]], click.Command]:
+    """The function takes a Run and its own options, and returns the exit code."""
+
+    def decorate(function: Callable[..., int | None]) -> click.Command:
+        @click.command(name)
+        @_dbt_option("project-dir", type=_FOLDER)
+        @_dbt_option("profiles-dir", type=click.Path(file_okay=False, path_type=Path))
+        @_dbt_option("target", "-t")
+        @click.option("--format", "output", type=click.Choice(formats), default=formats[0])
+        @functools.wraps(function)
+        def command(
+            project_dir: Path | None,
+            profiles_dir: Path | None,
+            target: str | None,
+            output: str,
+            **options: Any,
+        ) -> None:
+            run = Run(project_dir, profiles_dir, target, output)
+            try:
+                code = function(run, **options)
+            except BrokenPipeError:
+                raise
+            except OSError as error:
+                place = Position(str(error.filename)) if error.filename else None
+                code = _refuse(run, [Diagnostic(place, f"{error.strerror or error}.")])
+            except InputError as error:
+                code = _refuse(run, error.diagnostics)
+            print_diagnostics("warning", run.report.warnings)
+            sys.exit(code)
+
+        return command
+
+    return decorate
+
+
+def _refuse(run: Run, errors: Sequence[Diagnostic]) -> int:
+    print_diagnostics("error", errors)
+    if run.format == "json":
+        print_json({"errors": diagnostics_data(errors), **run.warnings()})
+    return BAD_INPUT
+
+
+def named(contracts: Sequence[Contract], name: str) -> list[Contract]:
+    """The contracts that a name, a name with `.v2`, or a path picks."""
+    path = os.path.realpath(name)
+    found = [
+        contract
+        for contract in contracts
+        if name in (contract.name, f"{contract.name}.v{contract.major}")
+        or path == os.path.realpath(contract.position.file)
+    ]
+    if not found:
+        choices = suggest(name, dict.fromkeys(contract.name for contract in contracts))
+        raise problem(None, f"No contract is called `{name}`. {choices}")
+    return found

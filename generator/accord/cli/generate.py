@@ -1,0 +1,59 @@
+from __future__ import annotations
+
+import click
+
+from accord.cli.common import FINDINGS, Run, accord_command, adapter_option
+from accord.diagnostics import Diagnostic, count, display_path
+from accord.plan.planner import plan_project
+from accord.project.writing import FileChange, write_all
+from accord.reports.terminal import diagnostics_data, print_diagnostics, print_diff, print_json, say
+
+
+@accord_command("generate")
+@click.option("--check", is_flag=True, help="Write nothing. Show the diff, and exit 1 if any.")
+@click.option("--strict", is_flag=True, help="Exit 1 if a clause is not enforced.")
+@adapter_option
+def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> int:
+    """Write contracts into the dbt project's YAML."""
+    plan = plan_project(run.project, run.report, adapters)
+    active = [contract for contract in plan.contracts if contract.relation]
+    gaps = [
+        Diagnostic(line.clause.position, f"`{line.clause.name}` is not enforced. {line.reason}")
+        for contract in active
+        for line in contract.ledger.gaps
+    ]
+    refused = strict and bool(gaps)
+    changes = plan.changes()
+    if not check:
+        changes = [] if refused else changes + plan.settings_changes()
+        write_all(changes)
+    if active and not run.project.lists_accord:
+        message = "The dbt package is missing. Add it to packages.yml, then run `dbt deps`."
+        run.report.warn(None, message)
+
+    tests = sum(contract.tests for contract in active)
+    if run.format == "json":
+        files = [{"path": display_path(c.path), "change": _verb(c)} for c in changes]
+        totals = {"contracts": len(active), "tests": tests, "files": files}
+        print_json({**totals, "not_enforced": diagnostics_data(gaps), **run.warnings()})
+    else:
+        print_diagnostics("error", gaps if strict else [])
+        for change in changes:
+            print_diff(change) if check else say(f"{_verb(change)} {display_path(change.path)}")
+        outcome = _outcome(len(changes), check, refused)
+        say(f"{count(len(active), 'contract')}, {count(tests, 'test')}. {outcome}")
+        if gaps:
+            say(f"Not enforced: {count(len(gaps), 'clause')}. `accord explain` says why.")
+    return FINDINGS if refused or (check and changes) else 0
+
+
+def _verb(change: FileChange) -> str:
+    return "created" if change.old is None else "deleted" if change.new is None else "updated"
+
+
+def _outcome(changed: int, check: bool, refused: bool) -> str:
+    if check and changed:
+        return f"Out of date: {count(changed, 'file')}. Run `accord generate`."
+    if refused and not check:
+        return "Nothing was written."
+    return f"Changed {count(changed, 'file')}." if changed else "Everything is up to date."

@@ -1,0 +1,61 @@
+"""Warehouse constraints, for the rules that no row at all may break."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from accord.contract.model import Rule
+from accord.plan.entry import Entry
+from accord.project.project import as_mapping
+from accord.project.templates import escape
+
+
+def write_constraints(entry: Entry, model_contract: bool) -> None:
+    """References stay tests: rebuilding a parent would drop a foreign key."""
+    setting = entry.clause("enforcement.constraints")
+    if not entry.setting("constraints"):
+        entry.ledger.enforced(setting, "accord generate")
+        return
+    if not model_contract or entry.materialized == "view":
+        reason = "Only tables under dbt's model contract take constraints. Tests stand in."
+        entry.ledger.enforced(setting, "accord generate", reason)
+        return
+    entry.ledger.enforced(setting, "accord generate")
+    key = tuple(column for column in entry.contract.columns if column.primary_key)
+    for rule in entry.contract.rules:
+        if not rule.is_strict or rule.parameters or any(len(c.path) > 1 for c in rule.columns):
+            continue
+        if rule.check == "not_null":
+            _on_column(entry, rule, "not_null")
+        elif rule.check == "unique" and rule.columns == key and not _has_primary_key(entry):
+            _primary_key(entry, rule)
+
+
+def _types(constraints: Any) -> list[Any]:
+    listed = constraints if isinstance(constraints, list) else []
+    return [as_mapping(constraint).get("type") for constraint in listed]
+
+
+def _has_primary_key(entry: Entry) -> bool:
+    drafts = [entry.base, entry.draft]
+    drafts += [draft for column in entry.contract.columns for draft in entry.users_columns(column)]
+    return any("primary_key" in _types(draft.get("constraints")) for draft in drafts)
+
+
+def _on_column(entry: Entry, rule: Rule, kind: str) -> None:
+    constraints = entry.column(rule.columns[0]).items("constraints")
+    if kind not in _types(constraints.values() + constraints.added):
+        constraints.added.append({"type": kind})
+    entry.ledger.enforced(rule.clauses, f"{kind} constraint")
+
+
+def _primary_key(entry: Entry, rule: Rule) -> None:
+    """Unnamed, because a name would clash with the old table's during a rebuild."""
+    if len(rule.columns) == 1:
+        _on_column(entry, rule, "primary_key")
+        return
+    key = {"type": "primary_key", "columns": [escape(entry.column_sql(c)) for c in rule.columns]}
+    constraints = entry.inherited_list("constraints", None)
+    if key not in constraints.added:
+        constraints.added.append(key)
+    entry.ledger.enforced(rule.clauses, "primary_key constraint")

@@ -1,0 +1,147 @@
+"""Descriptions, `meta`, deprecation dates and grants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from accord.contract.model import Clause, Column, Consumer
+from accord.editing.draft import Draft
+from accord.plan.entry import Entry
+from accord.plan.ledger import DOCS
+from accord.project.config import Origin
+from accord.project.project import as_mapping
+from accord.project.templates import UNKNOWN, escape
+
+_OWN_WORDS = "The description in the project's YAML wins."
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _escaped(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_escaped(item) for item in value]
+    return escape(value) if isinstance(value, str) else value
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value not in (None, (), [], {})}
+
+
+def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
+    """dbt refuses `meta` in both places, and before 1.10 columns and tables have only one."""
+    flat = entry.settings.test_syntax == "flat" and not on_model
+    if draft.get("meta") is not None or (flat and "meta" not in as_mapping(draft.get("config"))):
+        return draft.mapping("meta")
+    return draft.mapping("config").mapping("meta")
+
+
+def write_documentation(entry: Entry) -> None:
+    contract, draft, ledger = entry.contract, entry.draft, entry.ledger
+    if contract.description:
+        own = entry.base.get("description") or draft.get("description")
+        if not own:
+            draft.fill("description", escape(contract.description, 1 + (draft is not entry.base)))
+        ledger.enforced(entry.clause("description"), DOCS, _OWN_WORDS if own else None)
+
+    meta = _meta(entry, draft, on_model=entry.kind != "source")
+    owner = contract.owner.get("team") or contract.owner.get("name") or contract.owner.get("email")
+    if not (
+        entry.config.get("meta", "owner").value or as_mapping(entry.base.get("meta")).get("owner")
+    ):
+        meta.fill("owner", owner and escape(owner))
+    facts = {
+        "contract": contract.name,
+        "version": contract.version and str(contract.version),
+        "status": contract.status.value if "status" in contract.positions else None,
+        "sunset": contract.sunset and contract.sunset.isoformat(),
+        "owner": contract.owner,
+        "consumers": [_consumer(consumer) for consumer in contract.consumers],
+        **contract.documentation,
+    }
+    meta.set("accord", _escaped(_given(facts)))
+    for key in (
+        "name",
+        "version",
+        "status",
+        "sunset",
+        "owner",
+        "consumers",
+        *contract.documentation,
+    ):
+        ledger.enforced(entry.clause(key), DOCS)
+    if contract.sunset and entry.kind == "model":
+        draft.set("deprecation_date", contract.sunset.isoformat())
+        ledger.enforced(entry.clause("sunset"), "dbt deprecation_date")
+    for column in contract.columns:
+        _write_column(entry, column)
+
+
+def _consumer(consumer: Consumer) -> Any:
+    pins = {"version": consumer.version, "columns": consumer.columns}
+    details = _given({**consumer.details, **pins})
+    return {"team": consumer.team, **details} if details else consumer.team
+
+
+def _column_facts(column: Column) -> dict[str, Any]:
+    facts = {**column.meaning, **column.documentation}
+    if gone := column.deprecated:
+        notice = {
+            "sunset": gone.sunset and gone.sunset.isoformat(),
+            "replaced_by": gone.replaced_by,
+        }
+        facts["deprecated"] = _given(notice) or True
+    return facts
+
+
+def _write_column(entry: Entry, column: Column) -> None:
+    draft = entry.column(column)
+    own = draft.get("description")
+    draft.fill("description", column.description and escape(column.description))
+    facts = _column_facts(column)
+    nested = {
+        inner.label: _given({"description": inner.description}) | _column_facts(inner)
+        for inner in list(column.walk())[1:]
+    }
+    if facts := facts | _given({"fields": _given(nested)}):
+        _meta(entry, draft, on_model=False).set("accord", _escaped(facts))
+    for inner in column.walk():
+        for key in [*_column_facts(inner), *["description"] * bool(inner.description)]:
+            clause = [
+                Clause(f"schema.{inner.label}.{key}", inner.positions.get(key, inner.position))
+            ]
+            if not entry.can_edit_columns:
+                entry.ledger.not_enforced(clause, "Aliases share the YAML's `columns`.")
+            else:
+                overruled = own and key == "description" and inner is column
+                entry.ledger.enforced(clause, DOCS, _OWN_WORDS if overruled else None)
+
+
+def write_grants(entry: Entry) -> None:
+    clause, readers = entry.clause("access.read"), entry.contract.readers
+    if not clause:
+        return
+    if reason := _why_no_grants(entry):
+        entry.ledger.not_enforced(clause, reason)
+        return
+    grants = entry.draft.mapping("config").mapping("grants")
+    # The plus adds to what dbt_project.yml grants, so nobody loses access.
+    roles = grants.items("select" if "select" in grants else "+select")
+    shared = as_mapping(as_mapping(entry.base.get("config")).get("grants"))
+    inherited = shared.get("+select") if entry.draft is not entry.base and not roles.node else None
+    roles.added += [inherited] if isinstance(inherited, str) else inherited or []
+    roles.added += [role for role in readers if role not in roles.values() + roles.added]
+    entry.ledger.enforced(clause, "dbt grants")
+
+
+def _why_no_grants(entry: Entry) -> str | None:
+    if not entry.settings.grants:
+        return "Grants are off. Set `grants: true` in accord.yml."
+    if entry.materialized in ("source", "ephemeral"):
+        return f"dbt can't grant access to a relation that it doesn't build ({entry.materialized})."
+    if not any(warehouse.has_grants for warehouse in entry.warehouses):
+        return f"{entry.warehouses[0].title} has no grants."
+    code = entry.config.get("grants")
+    if code.origin is Origin.CODE and (code.value is UNKNOWN or "select" in as_mapping(code.value)):
+        return "The model's config() replaces all other grants. Write '+select' there."
+    return None

@@ -1,0 +1,159 @@
+"""The place in the project's YAML where one contract is written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from accord.contract.model import Clause, Column, Contract, Reference
+from accord.diagnostics import problem, suggest
+from accord.editing.draft import Draft, ListDraft, is_shared
+from accord.plan.catalog import Catalog, Relation, version_value
+from accord.plan.ledger import Ledger
+from accord.project.settings import Settings
+from accord.project.templates import escape
+from accord.rules.base import Jinja
+from accord.warehouses.base import Warehouse
+
+TEST_KEYS = ("data_tests", "tests")
+
+
+def bare_name(name: str) -> str:
+    """A column's name without the quotes that a user may have written into it."""
+    return name[1:-1] if re.fullmatch(r'".+"|`.+`', name) else name
+
+
+def tests_key(draft: Draft) -> str | None:
+    return next((key for key in TEST_KEYS if key in draft), None)
+
+
+class Entry:
+    def __init__(
+        self,
+        contract: Contract,
+        relation: Relation,
+        catalog: Catalog,
+        settings: Settings,
+        warehouses: Sequence[Warehouse],
+    ) -> None:
+        self.contract = contract
+        self.relation = relation
+        self.catalog = catalog
+        self.settings = settings
+        self.warehouses = warehouses
+        self.ledger = Ledger()
+        self.kind = relation.resource.kind
+        self.config = relation.config
+        self.base = catalog.inventory.entry_of(relation.resource)
+        """The resource's entry. `draft` is the same, or one version's block in it."""
+        self.draft = self.base
+        if relation.version:
+            self.draft = self.base.items("versions", "v").item(version_value(relation.version))
+        self.columns = self.draft.items("columns")
+        self._inherited = self._inherited_columns()
+        self.listed = [*self._inherited, *self.columns.names]
+        """The columns that the user's YAML gives the relation."""
+        self._spellings = {bare_name(name).lower(): name for name in self.listed}
+        self._drafts: dict[str, Draft] = {}
+
+    def setting(self, key: str) -> Any:
+        defaults = {
+            "scan": "separate",
+            "on_breach": "fail",
+            "columns": "closed" if self.kind == "model" else "open",
+            "constraints": True,
+        }
+        return {**defaults, **self.settings.enforcement, **self.contract.enforcement}.get(key)
+
+    def clause(self, key: str) -> list[Clause]:
+        """The clause, if the contract states it."""
+        positions = self.contract.positions
+        return [Clause(key, positions[key])] if key in positions else []
+
+    @cached_property
+    def materialized(self) -> Any:
+        if self.kind != "model":
+            return self.kind
+        python = self.config.code and self.config.code.suffix == ".py"
+        return "python" if python else self.config.get("materialized", default="view").value
+
+    @property
+    def can_edit_columns(self) -> bool:
+        return not is_shared(self.columns.node)
+
+    def _inherited_columns(self) -> dict[str, Draft]:
+        if self.draft is self.base:
+            return {}
+        shared = self.base.items("columns")
+        choice = self.column_choice or {}
+        include, exclude = choice.get("include", "all"), choice.get("exclude") or []
+        names = [name for name in shared.names if name not in exclude]
+        if not choice and self.setting("columns") == "closed" and self.can_edit_columns:
+            wanted = {column.name.lower() for column in self.contract.columns}
+            if dropped := [name for name in names if bare_name(name).lower() not in wanted]:
+                self.columns.added.append({"include": "all", "exclude": dropped})
+                names = [name for name in names if name not in dropped]
+        return {n: shared.item(n) for n in names if include in ("all", "*") or n in include}
+
+    @property
+    def column_choice(self) -> dict[str, Any] | None:
+        """A version's `include` and `exclude`."""
+        items = self.columns.values()
+        return next((i for i in items if isinstance(i, dict) and "include" in i), None)
+
+    def spelling(self, name: str) -> str:
+        return self._spellings.get(name.lower(), name)
+
+    def users_columns(self, column: Column) -> list[Draft]:
+        """The user's own words on a column. The last one is in force; the tests of all run."""
+        name = self.spelling(column.name)
+        own = [self.columns.item(name)] if self.columns.index(name) is not None else []
+        return [self._inherited[name], *own] if name in self._inherited else own
+
+    def column(self, column: Column) -> Draft:
+        if column.name not in self._drafts:
+            name = self.spelling(column.name)
+            listed = self.columns.index(name) is not None
+            draft = self.columns.item(name if listed else escape(name))
+            if not self.can_edit_columns:
+                draft = Draft(draft.node)
+            elif not listed and name in self._inherited:
+                # A version's column replaces the shared one, so it must repeat what that says.
+                draft.inherit(self._inherited[name], skip=("name", *TEST_KEYS))
+            self._drafts[column.name] = draft
+        return self._drafts[column.name]
+
+    def inherited_list(self, key: str, shared_key: str | None) -> ListDraft:
+        """A version's list replaces the model's, so it must repeat that."""
+        items = self.draft.items(key)
+        if self.draft is not self.base and key not in self.draft and not items.added:
+            items.added += self.base.get(shared_key or key) or []
+        return items
+
+    def needs_quotes(self, name: str) -> bool:
+        return any(warehouse.needs_quotes(name) for warehouse in self.warehouses)
+
+    def identifier(self, name: str) -> str:
+        return f'"{name}"' if self.needs_quotes(name) else name
+
+    def column_sql(self, column: Column) -> str:
+        names = (bare_name(self.spelling(column.path[0])), *column.path[1:])
+        return ".".join(map(self.identifier, names))
+
+    def parent_key(self, reference: Reference, names: Sequence[str]) -> list[str]:
+        """The parent's columns as SQL, checked against its contract if it has one."""
+        contract = self.catalog.contracts.get(self.catalog.resolve(reference))
+        known = {c.name.lower(): c.name for c in contract.columns} if contract else {}
+        for name in names:
+            if contract and name.lower() not in known:
+                choices = suggest(name, known.values())
+                message = f"The contract `{contract.name}` has no column `{name}`. {choices}"
+                raise problem(reference.position, message)
+        return [self.identifier(known.get(name.lower(), name)) for name in names]
+
+    def call(self, reference: Reference) -> Jinja:
+        relation = self.catalog.resolve(reference)
+        follows_latest = relation.version == relation.resource.latest_version
+        return Jinja(relation.call(pinned=bool(reference.version) or not follows_latest))

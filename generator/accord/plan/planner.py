@@ -1,0 +1,145 @@
+"""Plans a whole project. Nothing is written here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from accord.contract.model import RESOURCE_KINDS, Clause, Contract
+from accord.diagnostics import Report, problem
+from accord.formats.files import find_files, read_contracts
+from accord.plan.catalog import Catalog, Relation
+from accord.plan.constraints import write_constraints
+from accord.plan.documentation import write_documentation, write_grants
+from accord.plan.entry import Entry
+from accord.plan.ledger import Ledger
+from accord.plan.structure import write_structure
+from accord.plan.tests import TestWriter
+from accord.project.project import DbtProject
+from accord.project.resources import Inventory
+from accord.project.settings import Settings, read_settings, recorded
+from accord.project.writing import FileChange
+from accord.warehouses.base import UNSPECIFIED, Warehouse
+
+
+@dataclass
+class ContractPlan:
+    contract: Contract
+    relation: Relation | None = None
+    ledger: Ledger = field(default_factory=Ledger)
+    tests: int = 0
+
+
+@dataclass
+class Plan:
+    project: DbtProject
+    contracts: list[ContractPlan]
+    inventory: Inventory
+    settings: Settings | None
+    """None when no contract is in force."""
+
+    def changes(self) -> list[FileChange]:
+        """The dbt YAML files that are out of date."""
+        report, changes = Report(), []
+        for file in self.inventory.files.values():
+            with report.collecting():
+                if (content := file.rendered()) != file.content:
+                    changes.append(FileChange(file.path, file.content, content))
+        report.stop_on_errors()
+        return changes
+
+    def settings_changes(self) -> list[FileChange]:
+        change = recorded(self.project, self.settings)
+        return [change] if change.new != change.old else []
+
+
+def check_project(project: DbtProject, report: Report) -> list[Contract]:
+    """Finds the errors that `generate` would. Without a profile, those that need no warehouse."""
+    settings = read_settings(project).completed(project, ())
+    plan = _plan(project, settings, [UNSPECIFIED] * (not settings.adapter), report)
+    return [planned.contract for planned in plan.contracts]
+
+
+def plan_project(project: DbtProject, report: Report, adapters: tuple[str, ...] = ()) -> Plan:
+    """Raises with every error that it finds."""
+    return _plan(project, read_settings(project).completed(project, adapters), [], report)
+
+
+def _plan(
+    project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report
+) -> Plan:
+    files = find_files(settings.contract_folders(project))
+    contracts = read_contracts(files, report)
+    all_read = not report.errors
+    inventory = Inventory(project, report, frozenset(files))
+    catalog = Catalog(inventory, contracts, report, all_read)
+    plans = [ContractPlan(contract, catalog.relation_of(contract)) for contract in contracts]
+    with report.collecting():
+        warehouses = stand_in or (settings.warehouses() if catalog.contracts else [])
+        _plan_contracts(plans, catalog, settings, warehouses, report)
+    report.stop_on_errors()
+    return Plan(project, plans, inventory, settings if catalog.contracts else None)
+
+
+def _plan_contracts(
+    plans: Sequence[ContractPlan],
+    catalog: Catalog,
+    settings: Settings,
+    warehouses: Sequence[Warehouse],
+    report: Report,
+) -> None:
+    test_names: set[str] = set()
+    for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
+        contract, relation = plan.contract, plan.relation
+        if relation is None:
+            reason = f"The contract is {contract.status.value}, so it generates nothing."
+            plan.ledger.not_enforced(_all_clauses(contract), reason)
+        elif relation.config.get("enabled").value is False:
+            plan.ledger.not_enforced(_all_clauses(contract), f"The {relation.label} is disabled.")
+        else:
+            entry = Entry(contract, relation, catalog, settings, warehouses)
+            tests = TestWriter(entry, test_names)
+            with report.collecting():
+                _write(entry, tests, report)
+            plan.ledger, plan.tests = entry.ledger, tests.count
+
+
+def _write(entry: Entry, tests: TestWriter, report: Report) -> None:
+    contract, ledger = entry.contract, entry.ledger
+    if file_name := entry.catalog.new_versions.get(entry.relation):
+        entry.draft.set("defined_in", file_name)
+        # The relation keeps the name that its readers know.
+        if entry.config.get("alias").value is None:
+            entry.draft.mapping("config").set("alias", file_name)
+    with report.collecting():
+        write_constraints(entry, write_structure(entry, tests))
+    write_documentation(entry)
+    write_grants(entry)
+    tests.add_rules(contract.rules, report)
+
+    for key in (*RESOURCE_KINDS, "model_version"):
+        ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
+    if entry.setting("on_breach") != "fail":
+        place = {**entry.settings.positions, **contract.positions}
+        raise problem(
+            place.get("enforcement.on_breach") or place.get("on_breach"),
+            f"Accord can't promise `{entry.setting('on_breach')}` here. Use `on_breach: fail`.",
+        )
+    ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build")
+    if entry.setting("scan") == "separate":
+        ledger.enforced(entry.clause("enforcement.scan"), "dbt build")
+    reasons = {
+        "enforcement.scan": "Each rule runs as a test of its own.",
+        "enforcement.max_rejected": "It applies only with `on_breach: quarantine`.",
+    }
+    for key, position in contract.positions.items():
+        if Clause(key, position) not in ledger:
+            reason = reasons.get(key, "Accord does not compare versions of a contract.")
+            ledger.not_enforced(entry.clause(key), reason)
+
+
+def _all_clauses(contract: Contract) -> list[Clause]:
+    clauses = [Clause(key, position) for key, position in contract.positions.items()]
+    columns = (inner for column in contract.columns for inner in column.walk())
+    clauses += [Clause(f"schema.{column.label}", column.position) for column in columns]
+    return clauses + [clause for rule in contract.rules for clause in rule.clauses]

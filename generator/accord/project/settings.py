@@ -1,0 +1,93 @@
+"""accord.yml."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from accord.diagnostics import Position, Report, problem
+from accord.editing.file import YamlFile
+from accord.formats.native.contract import ENFORCEMENT
+from accord.project import dbt
+from accord.project.project import DbtProject
+from accord.project.writing import FileChange
+from accord.values import BOOLEAN, NAME, Keys, list_of, one_of
+from accord.warehouses import warehouse
+from accord.warehouses.base import Warehouse
+from accord.yamltree.parse import load
+
+SETTINGS_FILE = "accord.yml"
+_FIRST_WITH_ARGUMENTS = (1, 10, 8)
+_KEYS = Keys(
+    SETTINGS_FILE,
+    {
+        "contract_paths": list_of(NAME),
+        "adapter": list_of(NAME),
+        "test_syntax": one_of("a test syntax", ("arguments", "flat")),
+        "grants": BOOLEAN,
+        **ENFORCEMENT,
+    },
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    contract_paths: tuple[str, ...] = ("contracts",)
+    adapter: tuple[str, ...] = ()
+    test_syntax: str = ""
+    grants: bool = False
+    enforcement: Mapping[str, Any] = field(default_factory=dict)
+    positions: Mapping[str, Position] = field(default_factory=dict)
+
+    def contract_folders(self, project: DbtProject) -> list[Path]:
+        """A stated path must exist, or a slip would remove every generated test."""
+        paths = [project.root / path for path in self.contract_paths]
+        for name, path in zip(self.contract_paths, paths, strict=True):
+            if "contract_paths" in self.positions and not path.exists():
+                message = f"`{name}` does not exist. Create the folder, or mend the path."
+                raise problem(self.positions["contract_paths"], message)
+        return [path for path in paths if path.exists()]
+
+    def completed(self, project: DbtProject, adapters: tuple[str, ...]) -> Settings:
+        """Fills in what was left to the profile and to the installed dbt."""
+        version = None if self.test_syntax else dbt.core_version()
+        detected = "flat" if version and version < _FIRST_WITH_ARGUMENTS else "arguments"
+        return replace(
+            self,
+            adapter=adapters or self.adapter or tuple(project.profile_adapters),
+            test_syntax=self.test_syntax or detected,
+            positions={} if adapters else self.positions,
+        )
+
+    def warehouses(self) -> list[Warehouse]:
+        if not self.adapter:
+            fix = f"Give --adapter or --profiles-dir, or set `adapter` in {SETTINGS_FILE}."
+            raise problem(None, f"No profile says which warehouse this project runs on. {fix}")
+        return [warehouse(name.lower(), self.positions.get("adapter")) for name in self.adapter]
+
+
+def read_settings(project: DbtProject) -> Settings:
+    path = project.root / SETTINGS_FILE
+    documents = load(path) if path.exists() else []
+    if not documents:
+        return Settings()
+    report = Report()
+    fields = _KEYS.read(documents[0], report)
+    report.stop_on_errors()
+    return Settings(
+        enforcement=fields.pick(*ENFORCEMENT),
+        positions=fields.positions,
+        **fields.pick("contract_paths", "adapter", "test_syntax", "grants"),
+    )
+
+
+def recorded(project: DbtProject, settings: Settings | None) -> FileChange:
+    """Notes what was detected, so that --check gives one answer on every machine."""
+    file = YamlFile(project.root / SETTINGS_FILE)
+    if settings:
+        adapters = list(settings.adapter)
+        file.draft.fill("adapter", adapters[0] if len(adapters) == 1 else adapters)
+        file.draft.fill("test_syntax", settings.test_syntax)
+    return FileChange(file.path, file.content, file.rendered(header=False))

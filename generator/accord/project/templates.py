@@ -1,0 +1,100 @@
+"""The little of dbt's Jinja that must be understood without dbt. SQL is parsed, never run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from jinja2 import nodes
+    from jinja2.sandbox import SandboxedEnvironment
+
+
+class _Unknown:
+    """A value that only dbt can work out, and that may differ between targets."""
+
+    def __repr__(self) -> str:
+        return "set by Jinja"
+
+
+UNKNOWN = _Unknown()
+_OPENING = re.compile(r"\{(?=[{%#])")
+_BLOCKS = re.compile(r"\{%[-+]?\s*(?:end)?snapshot\b.*?%\}")
+_SNAPSHOT = re.compile(
+    r"\{%[-+]?\s*snapshot\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*endsnapshot", re.DOTALL
+)
+
+
+def has_jinja(value: Any) -> bool:
+    return isinstance(value, str) and "{" in value and bool(_OPENING.search(value))
+
+
+def escape(text: str, passes: int = 1) -> str:
+    """Text that comes out unchanged after dbt has rendered it that many times."""
+    for _ in range(passes if "{" in text else 0):
+        text = _OPENING.sub("{{ '{' }}", text)
+    return text
+
+
+@cache
+def _environment() -> SandboxedEnvironment:
+    from jinja2.sandbox import SandboxedEnvironment
+
+    environment = SandboxedEnvironment(extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"])
+    for name in ("as_text", "as_native", "as_bool", "as_number"):
+        environment.filters[name] = lambda value: value
+    return environment
+
+
+def render(value: Any, target: Mapping[str, Any]) -> Any:
+    """A setting such as a path, which may use env_var, var and target."""
+    if not has_jinja(value):
+        return value
+
+    def env_var(name: str, *default: str) -> str:
+        return os.environ.get(name, default[0]) if default else os.environ[name]
+
+    try:
+        template = _environment().from_string(value)
+        return template.render(env_var=env_var, var=lambda _, default: default, target=target)
+    except Exception:  # A template can raise anything.
+        return UNKNOWN
+
+
+def snapshot_blocks(sql: str) -> dict[str, str]:
+    return dict(_SNAPSHOT.findall(re.sub(r"\{#.*?#\}", "", sql, flags=re.DOTALL)))
+
+
+def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
+    """Each setting of a file's config() calls, with its line. `*` stands for unnamed settings."""
+    if not re.search(r"\bconfig\s*\(", sql):
+        return {}
+    from jinja2 import TemplateSyntaxError, nodes
+
+    try:
+        tree = _environment().parse(_BLOCKS.sub("", sql))
+    except (TemplateSyntaxError, RecursionError):
+        return {"*": (UNKNOWN, 1)}
+    conditional = {id(c) for branch in tree.find_all(nodes.If) for c in branch.find_all(nodes.Call)}
+    settings: dict[str, tuple[Any, int]] = {}
+    for call in tree.find_all(nodes.Call):
+        if isinstance(call.node, nodes.Name) and call.node.name == "config":
+            given = {keyword.key: _literal(keyword.value) for keyword in call.kwargs}
+            for value in map(_literal, filter(None, [*call.args, call.dyn_kwargs])):
+                given |= value if isinstance(value, dict) else {"*": UNKNOWN}
+            for key, value in given.items():
+                settings[key] = (UNKNOWN if id(call) in conditional else value, call.lineno)
+    return settings
+
+
+def _literal(node: nodes.Node) -> Any:
+    from jinja2 import nodes
+
+    if isinstance(node, nodes.Dict):
+        return {str(_literal(pair.key)): _literal(pair.value) for pair in node.items}
+    if isinstance(node, nodes.List | nodes.Tuple):
+        return [_literal(item) for item in node.items]
+    return node.value if isinstance(node, nodes.Const) else UNKNOWN

@@ -1,0 +1,35 @@
+# Lines marked "by accord" come from a contract. Edit that, then run `accord generate`.
+version: 2  # by accord
+models:  # by accord
+  - name: daily_revenue
+    description: Revenue per day, without returns.  # by accord
+    config:
+      contract:
+        enforced: true  # by accord
+      meta:
+        owner: analytics  # by accord
+        accord:  # by accord
+          contract: daily_revenue
+          version: 1.0.0
+          owner: {team: analytics, email: analytics@example.com}
+          consumers: [finance]
+    columns:
+      - name: order_date
+        data_type: date  # by accord
+        data_tests:
+          - not_null:  # by accord
+              name: accord_daily_revenue__order_date_not_null
+              config: {tags: [accord]}
+          - unique:  # by accord
+              name: accord_daily_revenue__order_date_unique
+              config: {tags: [accord]}
+      - name: revenue
+        data_type: numeric(12,2)  # by accord
+        config:
+          meta:
+            accord: {unit: EUR}  # by accord
+        data_tests:
+          - accord.range:  # by accord
+              name: accord_daily_revenue__revenue_range
+              arguments: {min: 0}
+              config: {tags: [accord]}

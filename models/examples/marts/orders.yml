@@ -1,0 +1,70 @@
+# Lines marked "by accord" come from a contract. Edit that, then run `accord generate`.
+version: 2  # by accord
+models:  # by accord
+  - name: orders
+    description: One row per order.  # by accord
+    config:
+      contract:
+        enforced: true  # by accord
+      on_schema_change: append_new_columns  # by accord
+      meta:
+        owner: analytics  # by accord
+        accord:  # by accord
+          contract: orders
+          version: 1.2.0
+          owner: {team: analytics, email: analytics@example.com}
+          consumers:
+            - team: finance
+              columns: [amount, ordered_at]
+    data_tests:
+      - accord.row_count_delta:  # by accord
+          name: accord_orders__row_count_delta
+          arguments: {max_decrease: 0, max_increase: 100%}
+          config: {tags: [accord, accord_volume]}
+    columns:
+      - name: order_id
+        data_type: bigint  # by accord
+        constraints:
+          - type: not_null  # by accord
+          - type: primary_key  # by accord
+        data_tests:
+          - not_null:  # by accord
+              name: accord_orders__order_id_not_null
+              config: {tags: [accord]}
+          - unique:  # by accord
+              name: accord_orders__order_id_unique
+              config: {tags: [accord]}
+      - name: customer_id
+        data_type: bigint  # by accord
+        constraints:
+          - type: not_null  # by accord
+        data_tests:
+          - not_null:  # by accord
+              name: accord_orders__customer_id_not_null
+              config: {tags: [accord]}
+          - accord.references:  # by accord
+              name: accord_orders__customer_id_references
+              arguments: {to: ref('customers'), to_field: customer_id}
+              config: {tags: [accord]}
+      - name: status
+        data_type: text  # by accord
+        data_tests:
+          - accord.enum:  # by accord
+              name: accord_orders__status_enum
+              arguments: {values: [placed, shipped, delivered, returned]}
+              config: {tags: [accord]}
+      - name: amount
+        data_type: numeric(10,2)  # by accord
+        config:
+          meta:
+            accord: {unit: EUR}  # by accord
+        data_tests:
+          - accord.range:  # by accord
+              name: accord_orders__amount_range
+              arguments: {min: 0, max: 10000}
+              config: {tags: [accord]}
+      - name: ordered_at
+        data_type: timestamp  # by accord
+        config:
+          meta:
+            accord: {timezone: UTC}  # by accord
