@@ -69,7 +69,9 @@ class Report:
 
 def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower_case = {choice.lower(): choice for choice in choices}
-    close = difflib.get_close_matches(word.lower()[:200], by_lower_case, n=1, cutoff=cutoff)
+    close = difflib.get_close_matches(word.lower()[:200], by_lower_case, cutoff=cutoff)
+    # People rarely get the start of a word wrong.
+    close.sort(key=lambda choice: choice[:2] != word.lower()[:2])
     return by_lower_case[close[0]] if close else None
 
 

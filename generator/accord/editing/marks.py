@@ -14,6 +14,8 @@ import hashlib
 import re
 from collections.abc import Iterable
 
+from accord.yamltree.parse import multiline_quotes
+
 MARK = "  # by accord"
 HEADER = '# Lines marked "by accord" come from a contract. Edit that, then run `accord generate`.'
 _REPLACED = "# accord replaced:"
@@ -25,11 +27,7 @@ _CONTAINER = re.compile(
 _BLOCK_TEXT = re.compile(
     r"( *(?:- +)*)(?:([^#\s].*?): +)?(?:[&!]\S+ +)*[|>][-+0-9]*\s*(?:#.*\s*)?$"
 )
-_OPEN_QUOTE = re.compile(
-    r""" *(?:- +)*(?:[\w+-]+: +)?(?:'(?:[^']|'')*\Z|"(?:[^"\\]|\\.)*\Z)""",
-    re.DOTALL,
-)
-_CLOSING_QUOTE = {"'": re.compile(r"(?:[^']|'')*'(?!')"), '"': re.compile(r'(?:[^"\\]|\\.)*"')}
+_QUOTED = re.compile(r"""(?<![^\s\[{,:])(?:'(?:[^'\n]|'')*'(?!')|"(?:[^"\\\n]|\\.)*"|(['"]))""")
 _NO_CONTENT, _TEXT = -1, 1 << 30
 
 NumberedLine = tuple[int, str]
@@ -69,9 +67,10 @@ def _fingerprint(lines: Iterable[str]) -> str:
 
 def without_marks(lines: list[str]) -> list[str]:
     """Hands over to the user the containers that they have put their own lines in."""
+    stripper = _Stripper(lines)
     return [
-        line if indent in (_NO_CONTENT, _TEXT) else _MARKED.sub("", line)
-        for line, indent in zip(lines, _indents(lines), strict=True)
+        _MARKED.sub("", line) if stripper.mark(index) else line
+        for index, line in enumerate(lines)
         if line.strip() != HEADER
     ]
 
@@ -81,17 +80,20 @@ def users_lines(lines: list[str]) -> list[NumberedLine]:
     return _Stripper(lines).keep(0, len(lines), ours=False)
 
 
+def _quoted_spans(lines: list[str]) -> list[range]:
+    """Quoted texts of several lines. Few files can have any, and only those are scanned."""
+    text = "".join(lines)
+    return multiline_quotes(text) if any(_QUOTED.findall(text)) else []
+
+
 def _indents(lines: list[str]) -> list[int]:
     """Each line's indentation, or a sign that it is a comment, blank, or inside a longer text."""
     indents = []
-    text_parent, quote = _TEXT, ""
+    text_parent = _TEXT
     for line in lines:
         body = line.lstrip(" ")
         indent = len(line) - len(body)
-        if quote:
-            quote = "" if _CLOSING_QUOTE[quote].match(line) else quote
-            indent = _TEXT
-        elif body.isspace() or not body:
+        if body.isspace() or not body:
             indent = _NO_CONTENT
         elif indent > text_parent:
             indent = _TEXT
@@ -101,8 +103,6 @@ def _indents(lines: list[str]) -> list[int]:
             text_parent = _TEXT
             if ("|" in body or ">" in body) and (header := _BLOCK_TEXT.match(line)):
                 text_parent = len(header[1]) if header[2] else header[1].rfind("-")
-            elif ("'" in body or '"' in body) and (opening := _OPEN_QUOTE.match(line)):
-                quote = re.findall("['\"]", opening[0])[0]
         indents.append(indent)
     return indents
 
@@ -111,6 +111,17 @@ class _Stripper:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
         self.indents = _indents(lines)
+        self.opens_text = set()
+        for span in _quoted_spans(lines):
+            self.opens_text.add(span.start)
+            self.indents[span.start + 1 : span.stop] = [_TEXT] * (len(span) - 1)
+
+    def mark(self, index: int) -> re.Match[str] | None:
+        """The same words inside a longer text are no mark."""
+        line = self.lines[index]
+        if "# by accord" not in line or self.indents[index] in (_NO_CONTENT, _TEXT):
+            return None
+        return None if index in self.opens_text else _MARKED.search(line)
 
     def keep(self, start: int, stop: int, ours: bool) -> list[NumberedLine]:
         kept: list[NumberedLine] = []
@@ -118,7 +129,7 @@ class _Stripper:
         while index < stop:
             line, end = self.lines[index], index + 1
             structural = _NO_CONTENT < self.indents[index] < _TEXT
-            mark = _MARKED.search(line) if structural and "# by accord" in line else None
+            mark = self.mark(index)
             if mark and mark[1]:
                 end = self._block_end(index)
                 self._undo_copy(index, end, mark[1], kept)

@@ -21,7 +21,7 @@ from accord.yamltree.nodes import (
     unalias,
 )
 
-_ORDER = """version name v description data_type quote defined_in deprecation_date config meta
+_ORDER = """name v description data_type quote defined_in deprecation_date config meta
 constraints data_tests tests columns versions models seeds snapshots sources""".split()
 _RANKS = {key: rank for rank, key in enumerate(_ORDER)}
 

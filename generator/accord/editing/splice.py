@@ -188,12 +188,18 @@ class _Editor:
     def applied(self, splices: list[_Splice], newline: str) -> list[str]:
         result: list[str] = []
         done = 0
-        for start, stop, indent, lines in sorted(splices, key=lambda s: (*s[:2], -s.indent)):
+        for start, stop, indent, lines in sorted(splices, key=_order):
             result += self.lines[done:start]
             result += set_aside(self.lines[start:stop], indent)
             result += [line + newline for line in lines]
             done = max(done, stop)
         return result + self.lines[done:]
+
+
+def _order(splice: _Splice) -> tuple[int, int, int, bool]:
+    """At one place the deepest goes first. A dash may stand level with its list's key."""
+    is_item = any(line.lstrip().startswith("- ") for line in splice.lines[:1])
+    return splice.start, splice.stop, -splice.indent, not is_item
 
 
 def _slot(node: Mapping, key: str) -> Node:

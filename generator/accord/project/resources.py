@@ -129,8 +129,6 @@ class Inventory:
             code = resource.code or next(v.code for v in resource.versions.values() if v and v.code)
             path = code.with_name(f"{resource.name}.yml")
             file = self.files[path] = self.files.get(path) or YamlFile(path)
-            if file.is_accords:
-                file.draft.set("version", 2)
             resource.file, resource.entry_folders = file, resource.folders
             resource.entry = file.draft.items(f"{resource.kind}s").item(resource.name)
         return resource.entry

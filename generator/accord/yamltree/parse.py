@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,9 @@ MAX_ALIASED_NODES = 1_000_000
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SURROGATES = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
+_TOO_DEEP = f"Nesting is past the limit of {MAX_DEPTH} levels. Flatten it."
 _HINTS = {
+    "maximum nesting depth": _TOO_DEEP,
     "mapping values are not allowed": "Quote text that contains `: `, and check the indentation.",
     "cannot start any token": "Indent with spaces, not tabs, and quote text that starts with "
     "@, % or a backtick.",
@@ -109,6 +112,17 @@ def is_well_formed(text: str) -> bool:
     except yaml.YAMLError:
         return False
     return True
+
+
+def multiline_quotes(text: str) -> list[range]:
+    """The lines of each quoted scalar that has several, as far as the text can be read."""
+    spans = []
+    with suppress(yaml.YAMLError):
+        for token in iter(_Loader(text).get_token, None):
+            first, last = token.start_mark.line, token.end_mark.line
+            if last > first and getattr(token, "style", None) in ("'", '"'):
+                spans.append(range(first, last + 1))
+    return spans
 
 
 class _Builder:
@@ -208,5 +222,4 @@ class _Builder:
     @staticmethod
     def check_depth(node: Node, depth: int) -> None:
         if depth > MAX_DEPTH:
-            message = f"Nesting is past the limit of {MAX_DEPTH} levels. Flatten it."
-            raise problem(node.position, message)
+            raise problem(node.position, _TOO_DEEP)

@@ -1,5 +1,4 @@
 # Lines marked "by accord" come from a contract. Edit that, then run `accord generate`.
-version: 2  # by accord
 models:  # by accord
   - name: daily_revenue
     description: Revenue per day, without returns.  # by accord

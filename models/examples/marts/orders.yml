@@ -1,5 +1,4 @@
 # Lines marked "by accord" come from a contract. Edit that, then run `accord generate`.
-version: 2  # by accord
 models:  # by accord
   - name: orders
     description: One row per order.  # by accord

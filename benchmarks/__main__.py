@@ -1,0 +1,19 @@
+from __future__ import annotations
+
+import argparse
+import importlib
+import os
+import tempfile
+from pathlib import Path
+
+_SUITES = ("generate",)
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("suites", nargs="*", default=_SUITES, help=", ".join(_SUITES))
+parser.add_argument("--rounds", type=int, default=3)
+arguments = parser.parse_args()
+os.environ["DO_NOT_TRACK"] = "1"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+with tempfile.TemporaryDirectory(prefix="accord-bench-") as folder:
+    for suite in arguments.suites:
+        importlib.import_module(f"benchmarks.{suite}").main(Path(folder), arguments.rounds)

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+
+
+@dataclass(frozen=True)
+class Sample:
+    seconds: float
+    megabytes: float
+
+
+def run(folder: Path, *command: str | Path) -> Sample:
+    log = folder / "command.log"
+    started = time.perf_counter()
+    with log.open("w") as output:
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
+    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
+    return Sample(time.perf_counter() - started, kilobytes / 1024)
+
+
+def in_turns(rounds: int, **work: Callable[[], Sample]) -> dict[str, list[Sample]]:
+    """Alternates the contenders, so that a busy minute slows them all."""
+    samples: dict[str, list[Sample]] = {name: [] for name in work}
+    for _ in range(rounds):
+        for name, once in work.items():
+            samples[name].append(once())
+    return samples
+
+
+def print_ratio(title: str, samples: Mapping[str, Sequence[Sample]], top: str, bottom: str) -> None:
+    pairs = zip(samples[top], samples[bottom], strict=True)
+    ratio = statistics.median(a.seconds / b.seconds for a, b in pairs)
+    sides = (
+        f"{name} {statistics.median(s.seconds for s in samples[name]):.2f} s, "
+        f"{max(s.megabytes for s in samples[name]):.0f} MB"
+        for name in (top, bottom)
+    )
+    print(f"{title}: {ratio:.2f}x ({'; '.join(sides)})", flush=True)
+
+
+def write(folder: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)

@@ -1,0 +1,1 @@
+"""Real dbt on real databases."""

@@ -1,0 +1,33 @@
+- [1, a, 1, a, true, "2030-03-12 21:00"]
+- [1, a, 9, a, true, "2030-03-10 21:00"]
+- [2, a, 2, b, false, "2030-03-12 20:00"]
+- [2, b, 3, a, true, "2030-03-12 19:00"]
+- [2, ~, 9, ~, ~, "2030-03-01 00:00"]
+- [2, ~, ~, z, ~, ~]
+- [3, c, 1, a, true, ~]
+- [~, c, 1, a, true, ~]
+- [~, c, 1, a, true, ~]
+---
+schema:
+  - {name: id, type: integer, unique: true}  # fail 2
+  - {name: Region, type: string, nullable: false}  # fail 2
+  - {name: parent_id, type: integer, references: keys.id}  # fail 2
+  - {name: parent_region, type: string}
+  - {name: active, type: boolean, enum: [yes]}  # fail 1
+  - {name: seen_at, type: timestamp}
+quality:
+  - {check: not_null, field: parent_id, tolerance: 1}  # pass
+  - {check: not_null, field: id, tolerance: 1}  # fail 2
+  - {check: not_null, field: id, severity: warn}  # warn 2
+  - {check: unique, field: seen_at}  # pass
+  - {check: unique, fields: [id, Region]}  # fail 1
+  - {check: unique, fields: [id, Region], tolerance: 1}  # pass
+  - {check: unique, field: id, window: 1 day}  # fail 1
+  - {check: unique, field: id, where: id > 2}  # pass
+  - {check: references, field: id, to: keys, to_field: id}  # pass
+  - {check: references, fields: [parent_id, parent_region], to: keys, to_fields: [id, Region]}  # fail 2
+  - {check: references, field: parent_id, to: {model: keys_empty, field: id}}  # fail 8
+  - {check: references, field: parent_id, to: keys.id, tolerance: 2}  # pass
+  - {check: row_count_delta, max_decrease: 0, baseline: {relation: keys}}  # pass; empty: fail 1
+  - {check: row_count_delta, max_increase: 1%, baseline: {relation: keys_empty}}  # pass
+  - {check: row_count_delta, max_increase: 8, baseline: {relation: keys_empty}}  # fail 1

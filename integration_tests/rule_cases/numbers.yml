@@ -1,0 +1,41 @@
+- [1, 0.1, 0.1, 1.25, 9007199254740993]
+- [5, NaN, 0.3, 0.10, 9007199254740992]
+- [10, -1.5, NaN, 2.00, 1]
+- [-3, Infinity, 0.7, 1.26, 2]
+- [~, ~, ~, ~, ~]
+---
+schema:
+  - {name: whole, type: integer, min: 1, max: 5}  # fail 2
+  - {name: wide, type: double, min: 0}  # fail 2
+  - {name: narrow, type: real}
+  - {name: price, type: decimal(8,2), multiple_of: 0.05}  # fail 1
+  - {name: big, type: bigint, max: 9007199254740992}  # fail 1
+quality:
+  - {check: range, field: whole, min: -3, max: 10}  # pass
+  - {check: range, field: whole, exclusive_min: -3, exclusive_max: 10}  # fail 2
+  - {check: range, field: whole, max: 4.5}  # fail 2
+  - {check: range, field: whole, min: 6, severity: warn}  # warn 3
+  - {check: range, field: whole, min: 6, severity: monitor}  # pass
+  - {check: range, field: whole, min: 6, tolerance: 3}  # pass
+  - {check: range, field: whole, min: 6, tolerance: 2}  # fail 3
+  - {check: range, field: whole, min: 6, tolerance: 60%}  # pass
+  - {check: range, field: whole, min: 6, tolerance: 59.9%}  # fail 3
+  - {check: range, field: whole, min: 6, where: whole > 0 or whole is null}  # fail 2
+  - {check: range, field: wide, max: 100}  # fail 2
+  - {check: range, field: narrow, min: 0.1, max: 0.7}  # fail 1
+  - {check: range, field: narrow, multiple_of: 0.1}  # fail 1
+  - {check: enum, field: whole, values: [1, 5, null]}  # fail 2
+  - {check: enum, field: price, values: [1.25, 0.1, 2]}  # fail 1
+  - {check: enum, field: narrow, values: [0.1, 0.3, 0.7]}  # fail 1
+  - {check: expression, sql: "whole > price -- a comment"}  # fail 2
+  - {check: expression, sql: "whole < 100;"}  # pass
+  - {check: metric, field: whole, sql: "select sum({field}) from {model};", min: 13, max: 13}  # pass; empty: fail 1
+  - {check: metric, sql: "select count(*) from {model}", exclusive_max: 5}  # fail 1
+  - {check: metric, sql: "select count(*) from {model}", where: whole > 1, max: 2}  # pass
+  - {check: metric, sql: "select whole from {model} where whole = 77", min: 0}  # fail 1; empty: fail 1
+  - {check: row_count, min: 5, max: 5}  # pass; empty: fail 1
+  - {check: row_count, exclusive_max: 5}  # fail 1
+  - {check: row_count, max: 1, where: whole > 5}  # pass
+  - {check: null_ratio, field: whole, max: 20%}  # pass
+  - {check: null_ratio, field: whole, exclusive_max: 0.2}  # fail 1
+  - {check: null_ratio, field: whole, max: 0, where: whole > 0}  # pass

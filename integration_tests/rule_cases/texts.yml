@@ -1,0 +1,34 @@
+- [NO, "o'clock", abc, "123", 123e4567-e89b-12d3-a456-426614174000]
+- [on, 'a\b', abcdef, "x123 y", a@example.com]
+- [010, "{{ 7*7 }}", äö, "123\n", "2024-02-29"]
+- [1.10, "env_var('HOME')", "", "١٢٣", "2023-02-29"]
+- [12:30, "49", ab, "a\nb", 10.0.0.256]
+- [False, "{#", a, "cat food", "https://example.com/a?b=c"]
+- [~, ~, ~, ~, "2030-01-31T07:00:00Z"]
+- [~, ~, ~, ~, 10.0.0.1]
+---
+schema:
+  - {name: word, type: string, enum: [NO, on, 010, 1.10, 12:30]}  # fail 1
+  - {name: odd, type: string, enum: ["o'clock", 'a\b', "{{ 7*7 }}", "env_var('HOME')", "{#"]}  # fail 1
+  - {name: Short Name, type: string, min_length: 1, max_length: 2}  # fail 3
+  - {name: order, type: string, pattern: '^\d{3}$'}  # fail 5
+  - {name: UnitCode, type: string, format: uuid}  # fail 7
+quality:
+  - {check: enum, field: word, values: [NO, on, 010, 1.10, 12:30, False]}  # pass
+  - {check: not_null, field: word, where: "odd = 'a\\b' or odd is null"}  # fail 2
+  - {check: enum, field: word, values: [x], where: "odd = 'a\\b'"}  # fail 1
+  - {check: enum, field: word, values: [x], where: "odd = '{{ 7*7 }}'"}  # fail 1
+  - {check: length, field: Short Name, max: 6}  # pass
+  - {check: length, field: Short Name, exclusive_min: 2}  # fail 4
+  - {check: pattern, field: order, pattern: '\d{3}'}  # fail 3
+  - {check: pattern, field: order, pattern: '\bfood\b'}  # fail 5
+  - {check: pattern, field: order, pattern: 'a.b'}  # fail 6
+  - {check: pattern, field: order, pattern: '(?i)^CAT|[^\w\s]'}  # fail 4
+  - {check: pattern, field: order, pattern: '[\s\S]'}  # pass
+  - {check: pattern, field: odd, pattern: '^\{#|\{{2} 7'}  # fail 4
+  - {check: format, field: UnitCode, format: email}  # fail 7
+  - {check: format, field: UnitCode, format: date}  # fail 7
+  - {check: format, field: UnitCode, format: date-time}  # fail 7
+  - {check: format, field: UnitCode, format: ipv4}  # fail 7
+  - {check: format, field: UnitCode, format: uri}  # fail 7
+  - {check: format, field: UnitCode, format: email, where: "word = 'on' or word = 'x'"}  # pass

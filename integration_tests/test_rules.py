@@ -1,0 +1,56 @@
+"""Every rule's verdict and count, from contract to warehouse."""
+
+import re
+
+import pytest
+
+from harness.cases import CASES
+from harness.project import NOW, Project
+
+EXPECTATIONS = [expectation for case in CASES for expectation in case.expectations()]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, engine):
+    project = Project(tmp_path_factory.mktemp("rules"), engine)
+    for case in CASES:
+        project.write(case.files(engine.name))
+    project.write({"accord.yml": "constraints: false"}).accord("generate", "--strict")
+    build = project.dbt("build", "--store-failures", code=1, accord_now=NOW)
+    tests = {}
+    for contract in project.json("explain")["contracts"]:
+        for clause in contract["clauses"]:
+            names = re.findall(r"\((accord_\w+)\)", " ".join(clause["enforced_by"]))
+            tests.setdefault((contract["name"], clause["line"]), set()).update(names)
+    return project, build, tests
+
+
+@pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
+def test_verdict_and_count(built, expected):
+    _, build, tests = built
+    (name,) = tests[expected.table, expected.line]
+    assert build.outcome(name) == expected.outcome, build.results[name]["message"]
+
+
+def test_dbt_has_no_warning(built):
+    assert built[1].warnings == []
+
+
+def test_stored_failures_are_the_rows_or_the_measured_value(built):
+    project = built[0]
+    audit = f"{project.output['schema']}_dbt_test__audit.accord_numbers"
+    assert project.query(f"select whole from {audit}__whole_range order by 1") == [(-3,), (10,)]
+    assert project.query(f"select * from {audit}__row_count_2") == [(5, None, "exclusive_max 5")]
+
+
+def test_a_rule_that_passes_with_slack_records_what_it_measured(built):
+    recorded = built[0].query(
+        "select severity, status, breached, measured from accord_history "
+        "where rule_id in ('accord_numbers__whole_range_6', 'accord_numbers__whole_range_7') "
+        "order by rule_id"
+    )
+    assert recorded == [("monitor", "pass", True, 3), ("error", "pass", False, 3)]
+
+
+def test_a_metric_without_a_number_says_why(built):
+    assert "the query gave no row or NULL instead of a number" in built[1].output
