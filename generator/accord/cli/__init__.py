@@ -40,4 +40,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    accord(prog_name="accord")
+    try:
+        accord(prog_name="accord")
+    finally:
+        # Spares Python a last collection as it exits.
+        gc.freeze()

@@ -20,7 +20,7 @@ def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> i
     gaps = [
         Diagnostic(line.clause.position, f"`{line.clause.name}` is not enforced. {line.reason}")
         for contract in active
-        for line in contract.ledger.gaps
+        for line in contract.ledger.gaps()
     ]
     refused = strict and bool(gaps)
     changes = plan.changes()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 from accord.contract.quantities import Amount, Duration, Version
 from accord.contract.types import ANY, DATED, DataType, Family, recognise_type
@@ -31,8 +31,7 @@ class Status(Enum):
     RETIRED = "retired"
 
 
-@dataclass(frozen=True)
-class Clause:
+class Clause(NamedTuple):
     """One statement in a contract's file."""
 
     name: str
@@ -77,6 +76,8 @@ class Column:
 
     @property
     def label(self) -> str:
+        if len(self.path) == 1:
+            return self.path[0]
         return ".".join(self.path).replace(f".{ARRAY_ITEM}", ARRAY_ITEM)
 
     @property
@@ -126,6 +127,12 @@ class Rule:
     @property
     def position(self) -> Position:
         return self.clauses[0].position
+
+    def changed(self, **changes: Any) -> Rule:
+        """Like dataclasses.replace, at a fifth of the cost."""
+        rule = object.__new__(Rule)
+        rule.__dict__.update(self.__dict__, **changes)
+        return rule
 
     @property
     def is_strict(self) -> bool:

@@ -17,8 +17,10 @@ from accord.yamltree.nodes import (
     unalias,
 )
 
+_NO_NODES: dict[str, Node] = {}
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class Leaf:
     """A value that Accord owns whole."""
 
@@ -33,9 +35,9 @@ class Draft:
         self.identity = identity
         """The key and value that name a list item."""
         self.parts: dict[str, Leaf | Draft | ListDraft] = {}
-        mapping = node and unalias(node)
-        pairs = all_pairs(mapping) if isinstance(mapping, Mapping) else ()
-        self._nodes = {key.text: value for key, value in pairs}
+        self._nodes = _NO_NODES
+        if node and isinstance(mapping := unalias(node), Mapping):
+            self._nodes = {key.text: value for key, value in all_pairs(mapping)}
 
     def __bool__(self) -> bool:
         return any(self.parts.values())

@@ -82,8 +82,8 @@ def users_lines(lines: list[str]) -> list[NumberedLine]:
 
 def _quoted_spans(lines: list[str]) -> list[range]:
     """Quoted texts of several lines. Few files can have any, and only those are scanned."""
-    text = "".join(lines)
-    return multiline_quotes(text) if any(_QUOTED.findall(text)) else []
+    quoted = (line for line in lines if "'" in line or '"' in line)
+    return multiline_quotes("".join(lines)) if any(_QUOTED.findall("".join(quoted))) else []
 
 
 def _indents(lines: list[str]) -> list[int]:
@@ -119,9 +119,11 @@ class _Stripper:
     def mark(self, index: int) -> re.Match[str] | None:
         """The same words inside a longer text are no mark."""
         line = self.lines[index]
-        if "# by accord" not in line or self.indents[index] in (_NO_CONTENT, _TEXT):
+        if self.indents[index] in (_NO_CONTENT, _TEXT):
             return None
-        return None if index in self.opens_text else _MARKED.search(line)
+        return (
+            None if index in self.opens_text else _MARKED.match(line, line.rfind("# by accord") - 1)
+        )
 
     def keep(self, start: int, stop: int, ours: bool) -> list[NumberedLine]:
         kept: list[NumberedLine] = []
@@ -129,7 +131,7 @@ class _Stripper:
         while index < stop:
             line, end = self.lines[index], index + 1
             structural = _NO_CONTENT < self.indents[index] < _TEXT
-            mark = self.mark(index)
+            mark = self.mark(index) if "# by accord" in line else None
             if mark and mark[1]:
                 end = self._block_end(index)
                 self._undo_copy(index, end, mark[1], kept)

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from accord.contract.model import Clause
-from accord.diagnostics import Position
 
 DOCS = "dbt docs"
+
+_Record = tuple[Iterable[Clause], str | None, tuple[str | None, ...]]
 
 
 @dataclass
@@ -25,36 +26,33 @@ class Line:
 
 
 class Ledger:
+    """Only `explain` needs every line, so records are merged when they are asked for."""
+
     def __init__(self) -> None:
-        self._lines: dict[Clause, Line] = {}
+        self._enforced: list[_Record] = []
+        self._gaps: list[_Record] = []
 
     def enforced(self, clauses: Iterable[Clause], by: str, *notes: str | None) -> None:
-        for clause in clauses:
-            line = self._line(clause, notes)
-            if not line.broken and by not in line.enforced_by:
-                line.enforced_by.append(by)
+        self._enforced.append((clauses, by, notes))
 
     def not_enforced(self, clauses: Iterable[Clause], reason: str) -> None:
-        for clause in clauses:
-            line = self._line(clause, [reason])
-            line.broken, line.enforced_by = True, []
+        self._gaps.append((clauses, None, (reason,)))
 
-    def _line(self, clause: Clause, notes: Iterable[str | None]) -> Line:
-        line = self._lines.get(clause) or self._lines.setdefault(clause, Line(clause))
-        line.notes += [note for note in notes if note and note not in line.notes]
-        return line
-
-    def __contains__(self, clause: Clause) -> bool:
-        return clause in self._lines
-
-    @property
     def lines(self) -> list[Line]:
-        return sorted(self._lines.values(), key=_place)
+        return _merged(self._gaps + self._enforced)
 
-    @property
     def gaps(self) -> list[Line]:
-        return sorted((line for line in self._lines.values() if line.broken), key=_place)
+        return _merged(self._gaps)
 
 
-def _place(line: Line) -> Position:
-    return line.clause.position
+def _merged(records: Iterable[_Record]) -> list[Line]:
+    lines: dict[Clause, Line] = {}
+    for clauses, by, notes in records:
+        for clause in clauses:
+            line = lines.setdefault(clause, Line(clause))
+            line.broken |= by is None
+            if by and line.broken:
+                continue
+            line.enforced_by += [by] if by and by not in line.enforced_by else []
+            line.notes += [note for note in notes if note and note not in line.notes]
+    return sorted(lines.values(), key=lambda line: line.clause.position)

@@ -128,14 +128,13 @@ def _write(entry: Entry, tests: TestWriter, report: Report) -> None:
     ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build")
     if entry.setting("scan") == "separate":
         ledger.enforced(entry.clause("enforcement.scan"), "dbt build")
-    reasons = {
-        "enforcement.scan": "Each rule runs as a test of its own.",
-        "enforcement.max_rejected": "It applies only with `on_breach: quarantine`.",
-    }
-    for key, position in contract.positions.items():
-        if Clause(key, position) not in ledger:
-            reason = reasons.get(key, "Accord does not compare versions of a contract.")
-            ledger.not_enforced(entry.clause(key), reason)
+    else:
+        ledger.not_enforced(entry.clause("enforcement.scan"), "Each rule runs as its own test.")
+    reason = "It applies only with `on_breach: quarantine`."
+    ledger.not_enforced(entry.clause("enforcement.max_rejected"), reason)
+    for key in contract.positions.keys() - contract.documentation.keys():
+        if key.startswith("changes."):
+            ledger.not_enforced(entry.clause(key), "Accord does not compare contract versions.")
 
 
 def _all_clauses(contract: Contract) -> list[Clause]:

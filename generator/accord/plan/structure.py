@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from accord.contract.model import Clause, Column
@@ -39,22 +40,25 @@ def write_structure(entry: Entry, tests: TestWriter) -> bool:
         _enforce(entry, types.values())
         # The model contract then holds the user's type, which may not be the contract's.
         unchecked = [c for c in columns if _is_opaque(c, before[c.name], types[c.name])]
-        entry.ledger.enforced(_clauses(entry, columns), MODEL_CONTRACT)
+        entry.ledger.enforced(_ColumnClauses(columns), MODEL_CONTRACT)
+        entry.ledger.enforced(entry.clause("enforcement.columns"), MODEL_CONTRACT)
     if unchecked:
         by = tests.add("schema", _schema_test(entry, unchecked, closed=obstacle is not None))
-        entry.ledger.enforced(_clauses(entry, unchecked), by, obstacle)
+        entry.ledger.enforced(_ColumnClauses(unchecked), by, obstacle)
+        entry.ledger.enforced(entry.clause("enforcement.columns"), by)
     return obstacle is None
 
 
-def _clauses(entry: Entry, columns: Iterable[Column]) -> list[Clause]:
-    stated = [
-        Clause(f"schema.{column.label}{suffix}", column.positions.get(key, column.position))
-        for outer in columns
-        for column in outer.walk()
-        for key, suffix in (("name", ""), ("type", ".type"), ("physical_type", ".physical_type"))
-        if key in column.positions or key == "name"
-    ]
-    return stated + entry.clause("enforcement.columns")
+@dataclass
+class _ColumnClauses:
+    columns: Sequence[Column]
+
+    def __iter__(self) -> Iterator[Clause]:
+        for column in (inner for outer in self.columns for inner in outer.walk()):
+            yield Clause(f"schema.{column.label}", column.position)
+            for key in ("type", "physical_type"):
+                if key in column.positions:
+                    yield Clause(f"schema.{column.label}.{key}", column.positions[key])
 
 
 def _data_type(entry: Entry, column: Column) -> str | None:

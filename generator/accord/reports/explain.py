@@ -26,7 +26,7 @@ def explain_data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
                         "enforced_by": line.enforced_by,
                         "reason": line.reason,
                     }
-                    for line in plan.ledger.lines
+                    for line in plan.ledger.lines()
                 ],
             }
             for plan in plans
@@ -35,7 +35,7 @@ def explain_data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
 
 
 def print_explanation(plan: ContractPlan) -> None:
-    contract, lines = plan.contract, plan.ledger.lines
+    contract, lines = plan.contract, plan.ledger.lines()
     covers = f", on the {plan.relation.label}" if plan.relation else ""
     click.secho(visible(f"{contract.title}{covers} ({contract.position.file})"), bold=True)
     width = min(max(len(line.clause.name) for line in lines), 44)
@@ -46,4 +46,4 @@ def print_explanation(plan: ContractPlan) -> None:
         if line.reason and (line.broken or line.reason not in said):
             said.add(line.reason)
             click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)
-    say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps)} not enforced.\n")
+    say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps())} not enforced.\n")

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dataclasses import replace
 from decimal import Decimal
 
 from accord.contract import quantities
@@ -38,7 +37,7 @@ def _finish(rule: Rule, scope: Scope) -> Rule:
         raise problem(node.position, "An enum needs a list of values, such as [open, closed].")
     reader = list_of(_READERS.get(rule.columns[0].type.family, TEXT))
     values = reader.read(Sequence(node.file, node.line, node.column, listed))
-    return replace(rule, parameters={"values": tuple(dict.fromkeys(values))})
+    return rule.changed(parameters={"values": tuple(dict.fromkeys(values))})
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

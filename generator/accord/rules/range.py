@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -44,7 +43,7 @@ def _finish(rule: Rule, scope: Scope) -> Rule:
         "multiple_of" in parameters and not column.holds(*NUMERIC)
     ):
         raise problem(rule.position, "The range mixes numbers with times. Use one or the other.")
-    return check_bounds(replace(rule, parameters=parameters), scope)
+    return check_bounds(rule.changed(parameters=parameters), scope)
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

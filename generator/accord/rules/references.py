@@ -47,7 +47,7 @@ def _finish(rule: Rule, scope: Scope) -> Rule:
     if len(key) != len(rule.columns):
         sizes = f"{count(len(rule.columns), 'column')} here and {len(key)} in the parent"
         raise problem(rule.position, f"The key has {sizes}. List as many on each side.")
-    return replace(rule, parameters={"to": parent, "to_fields": key})
+    return rule.changed(parameters={"to": parent, "to_fields": key})
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

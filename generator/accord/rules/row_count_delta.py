@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from accord.contract.model import Rule
@@ -43,7 +42,7 @@ def _finish(rule: Rule, scope: Scope) -> Rule:
         baseline = {"field": scope.time_column(baseline["field"]), "per": baseline["per"]}
     if baseline != "last_run":
         parameters["baseline"] = baseline
-    return replace(rule, parameters=parameters)
+    return rule.changed(parameters=parameters)
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import time
 from decimal import Decimal
 
@@ -58,13 +58,13 @@ def _read_expected(node: Node) -> tuple[int, ...]:
 
 
 def _finish_volume(rule: Rule, scope: Scope) -> Rule:
-    return check_bounds(replace(rule, parameters={"per": "day", **rule.parameters}), scope)
+    return check_bounds(rule.changed(parameters={"per": "day", **rule.parameters}), scope)
 
 
 def _finish_latency(rule: Rule, scope: Scope) -> Rule:
     given = rule.parameters
     ends = {end: scope.time_column(given[end]) for end in ("from", "to") if end in given}
-    return replace(rule, parameters={"percentile": Decimal(100), **given, **ends})
+    return rule.changed(parameters={"percentile": Decimal(100), **given, **ends})
 
 
 def _no_test(rule: Rule, target: Target) -> DbtTest:

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any
 
 from accord.contract.model import Rule
@@ -20,7 +19,7 @@ from accord.values import DURATION
 def _finish(rule: Rule, scope: Scope) -> Rule:
     if "window" not in rule.parameters:
         return rule
-    return replace(rule, parameters={**rule.parameters, "time_column": scope.default_time_column})
+    return rule.changed(parameters={**rule.parameters, "time_column": scope.default_time_column})
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

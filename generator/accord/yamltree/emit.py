@@ -9,7 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-_WIDTH = 80
+_LONGEST_INLINE = 60
 _PRINTABLE = r"\x20-\x7e\xa1-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff"
 _UNPRINTABLE = re.compile(f"[^{_PRINTABLE}]")
 _PLAIN = re.compile(
@@ -33,35 +33,23 @@ def _text(text: str, flow: bool) -> str:
 
 
 def inline(value: Any, flow: bool = False) -> str:
-    if isinstance(value, str):
+    kind = type(value)
+    if kind is str:
         return _text(value, flow)
-    if isinstance(value, dict):
-        return (
-            "{" + ", ".join(f"{_text(k, True)}: {inline(v, True)}" for k, v in value.items()) + "}"
-        )
-    if isinstance(value, list):
-        return "[" + ", ".join(inline(item, True) for item in value) + "]"
-    if isinstance(value, float):
+    if kind is dict:
+        pairs = [f"{_text(key, True)}: {inline(inner, True)}" for key, inner in value.items()]
+        return "{" + ", ".join(pairs) + "}"
+    if kind is list:
+        return "[" + ", ".join([inline(item, True) for item in value]) + "]"
+    if kind is float:
         digits = format(Decimal(repr(value)), "f")
         return digits if "." in digits else digits + ".0"
-    return json.dumps(value)
+    return str(value) if kind is int else json.dumps(value)
 
 
-def _fits_one_line(value: Any) -> str | None:
-    """Collections of scalars, or of lists of them, are written on one line when they are short."""
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            if isinstance(inner, dict):
-                return None
-        text = inline(value)
-        return text if len(text) <= _WIDTH - 20 else None
-    return inline(value)
-
-
-def _is_paragraphs(value: Any) -> bool:
+def _is_paragraphs(value: str) -> bool:
     return (
-        isinstance(value, str)
-        and "\n" in value.rstrip("\n")
+        "\n" in value.rstrip("\n")
         and not value[0].isspace()
         and not value.endswith("\n\n")
         and not re.search(r" $", value, re.MULTILINE)
@@ -78,13 +66,17 @@ class Style:
 
     def pair(self, key: str, value: Any, indent: int) -> list[str]:
         head = f"{' ' * indent}{_text(key, False)}:"
-        if _is_paragraphs(value):
+        kind = type(value)
+        if kind is str and "\n" in value and _is_paragraphs(value):
             pad = " " * (indent + self.step)
             lines = [line and pad + line for line in value.removesuffix("\n").split("\n")]
             return [f"{head} {'|' if value[-1].isspace() else '|-'}", *lines]
-        if (text := _fits_one_line(value)) is not None:
+        if kind is not dict and kind is not list:
+            return [f"{head} {inline(value)}"]
+        is_flat = dict not in map(type, value.values() if kind is dict else value)
+        if is_flat and len(text := inline(value)) <= _LONGEST_INLINE:
             return [f"{head} {text}"]
-        if isinstance(value, dict):
+        if kind is dict:
             return [head, *self.mapping(value, indent + self.step)]
         return [head, *(line for item in value for line in self.item(item, indent + self.dash))]
 

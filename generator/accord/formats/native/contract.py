@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import re
-from dataclasses import replace
 from typing import Any
 
 from accord.contract.model import (
@@ -204,7 +203,7 @@ def _with_ids(rules: list[Rule], report: Report) -> tuple[Rule, ...]:
             unique = f"{stem}_{number}"
         by_id[unique] = rule
     ids = {id(rule): rule_id for rule_id, rule in by_id.items()}
-    return tuple(replace(rule, id=ids[id(rule)]) for rule in rules)
+    return tuple(rule.changed(id=ids[id(rule)]) for rule in rules)
 
 
 def _default_id(rule: Rule) -> str:

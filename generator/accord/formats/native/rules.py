@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -104,7 +103,7 @@ def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
             with report.collecting():
                 rule = _read_rule(check, "sla", node, scope, level)
                 clause = Clause(f"sla.{check}", sla.positions[check])
-                rules.append(replace(rule, clauses=(clause,)))
+                rules.append(rule.changed(clauses=(clause,)))
     return rules
 
 
