@@ -61,3 +61,15 @@
 
 {% macro default__lock_history_creation() %}
 {% endmacro %}
+
+{% macro default__any_item(array, item, predicate) -%}
+  exists (select 1 from unnest({{ array }}) as {{ item }}s ({{ item }}) where {{ predicate }})
+{%- endmacro %}
+
+{% macro default__array_size(array) -%}
+  cardinality({{ array }})
+{%- endmacro %}
+
+{% macro default__array_has_repeats(array) -%}
+  (select count(item) > count(distinct item) from unnest({{ array }}) as accord_items (item))
+{%- endmacro %}

@@ -60,3 +60,17 @@
 {% macro lock_history_creation() %}
   {{ return(adapter.dispatch('lock_history_creation', 'accord')()) }}
 {% endmacro %}
+
+{# True if `predicate` holds for some item of the array, which it calls `item`. #}
+{% macro any_item(array, item, predicate) %}
+  {{ return(adapter.dispatch('any_item', 'accord')(array, item, predicate)) }}
+{% endmacro %}
+
+{% macro array_size(array) %}
+  {{ return(adapter.dispatch('array_size', 'accord')(array)) }}
+{% endmacro %}
+
+{# True if an item other than NULL appears twice. #}
+{% macro array_has_repeats(array) %}
+  {{ return(adapter.dispatch('array_has_repeats', 'accord')(array)) }}
+{% endmacro %}

@@ -43,3 +43,11 @@
 {% macro duckdb__is_physical_type(actual, physical_type) -%}
   {{ actual }} = lower(typeof(cast(null as {{ physical_type }})))
 {%- endmacro %}
+
+{% macro duckdb__array_size(array) -%}
+  len({{ array }})
+{%- endmacro %}
+
+{% macro duckdb__array_has_repeats(array) -%}
+  list_count({{ array }}) > list_unique({{ array }})
+{%- endmacro %}

@@ -69,6 +69,7 @@
     end as data_type
   from pg_attribute join pg_type on pg_type.oid = atttypid
   where attrelid = cast({{ accord.text_literal(relation_name) }} as regclass) and attnum > 0 and not attisdropped
+  order by attnum
 {%- endmacro %}
 
 {% macro postgres__is_physical_type(actual, physical_type) %}

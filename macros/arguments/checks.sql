@@ -16,7 +16,9 @@
   {% if column_name is not string or not column_name %}
     {% do accord.refuse(check, 'needs a column. Put the test under one, or give `column_name`.') %}
   {% endif %}
-  {{ return(column_name) }}
+  {# Inside an array, the rule is about one item. `for_any_item` names it. #}
+  {% set steps = column_name.split('[]') %}
+  {{ return('accord_item_' ~ (steps | length - 1) ~ steps[-1] if steps | length > 1 else column_name) }}
 {% endmacro %}
 
 

@@ -3,7 +3,7 @@
 {% endmacro %}
 
 
-{% macro metric_rule(rows, sql, column, bounds) %}
+{% macro metric_rule(rows, sql, column, bounds, outside) %}
   {% set query = accord.sql_argument('metric', 'sql', sql) %}
   {% if '{field}' in query %}
     {% set query = query.replace('{field}', accord.column_argument('metric', column)) %}
@@ -12,8 +12,9 @@
     'check': 'metric',
     'standalone': true,
     'measured': '(with accord_model as (select * from ' ~ rows ~ ') select * from ' ~ query.replace('{model}', 'accord_model') ~ ' accord_metric)',
-    'breach': ['measured is null', accord.is_nan('measured'), accord.outside_bounds('metric', 'measured', bounds)] | join(' or '),
-    'limits': accord.describe_bounds(bounds),
+    'breach': ['measured is null', accord.is_nan('measured'), 
+      ('not ' if outside else '') ~ '(' ~ accord.outside_bounds('metric', 'measured', bounds) ~ ')'] | join(' or '),
+    'limits': ('outside ' if outside else '') ~ accord.describe_bounds(bounds),
     'says': 'the query gave {measured}',
     'says_null': 'the query gave no row or NULL instead of a number',
     'idle_under': ['empty', 'sample'],

@@ -1,5 +1,8 @@
 {% macro required_rule(column) %}
-  {{ return({'check': 'required', 'violation': column ~ ' is null'}) }}
+  {# A struct that is NULL as a whole lacks no field. #}
+  {% set nested = modules.re.fullmatch('((?:(?:\\w+|"[^"]+")[.])+)(?:\\w+|"[^"]+")', column) if '.' in column else none %}
+  {% set in_struct = nested.group(1)[:-1] ~ ' is not null and ' if nested else '' %}
+  {{ return({'check': 'required', 'violation': '(' ~ in_struct ~ column ~ ' is null)'}) }}
 {% endmacro %}
 
 

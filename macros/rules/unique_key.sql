@@ -1,4 +1,4 @@
-{% macro unique_key_rule(rows, columns, window, time_field, timezone, unit) %}
+{% macro unique_key_rule(rows, columns, window=none, time_field=none, timezone=none, unit=none) %}
   {% if (window is none) != (time_field is none) %}
     {% do accord.refuse('unique_key', '`window` and `time_field` go together.') %}
   {% endif %}

@@ -32,7 +32,7 @@
 
 {# dbt adds an ephemeral model's SQL only after a test is rendered, so such a test cannot query ahead. #}
 {% macro reads_ephemeral() %}
-  {% for id in model.depends_on.nodes if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}
+  {% for id in model.depends_on.get('nodes', []) if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}
     {{ return(true) }}
   {% endfor %}
   {{ return(false) }}

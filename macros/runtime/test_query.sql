@@ -7,7 +7,7 @@
 
   `idle_under` lists the partial builds in which the rule means nothing.
 #}
-{% macro test_query(relation, rule, row_filter=none, tolerance=none, monitor=false) %}
+{% macro test_query(relation, rule, row_filter=none, tolerance=none, monitor=false, column_name='') %}
   {% set rows = accord.rows_of(rule.check, relation, row_filter) %}
   {% set allowed = none if tolerance is none else accord.amount_argument(rule.check, 'tolerance', tolerance) %}
   {% if monitor is not boolean %}
@@ -23,11 +23,14 @@
     {{ return(accord.measured_query(rule, rows, none, monitor)) }}
   {% endif %}
 
+  {% if '[]' in column_name %}
+    {% do rule.update(violation=accord.for_any_item(column_name, rule.violation)) %}
+  {% endif %}
   {% set offenders = rule.get('offenders') or 'select *\nfrom ' ~ rows ~ '\nwhere ' ~ rule.violation %}
   {% if allowed is none and not monitor %}
     {{ return(offenders) }}
   {% endif %}
-  {{ return(accord.measured_query(accord.count_rule(rule.check, rows, offenders, allowed), rows, offenders, monitor)) }}
+  {{ return(accord.measured_query(accord.tolerant_rule(rule.check, rows, offenders, allowed), rows, offenders, monitor)) }}
 {% endmacro %}
 
 
@@ -39,7 +42,7 @@
 
 
 {# dbt reports 0 failures for any test that passes, so a rule with slack counts for itself. #}
-{% macro count_rule(check, rows, offenders, allowed) %}
+{% macro tolerant_rule(check, rows, offenders, allowed) %}
   {% set allowed = allowed or {'number': '0', 'percent': false, 'text': '0'} %}
   {{ return({
     'check': check,

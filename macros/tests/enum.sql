@@ -9,5 +9,5 @@
 {% test enum(model, column_name=none, values=none, row_filter=none, tolerance=none, monitor=false) %}
   {% do accord.refuse_unknown('enum', kwargs, 'values, row_filter, tolerance, monitor') %}
   {% set rule = accord.enum_rule(accord.column_argument('enum', column_name), values) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

@@ -9,5 +9,5 @@
 {% test expression(model, sql=none, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
   {% do accord.refuse_unknown('expression', kwargs, 'sql, row_filter, tolerance, monitor') %}
   {% set rule = accord.expression_rule(sql) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor)) }}
 {% endtest %}

@@ -9,5 +9,5 @@
 {% test format(model, column_name=none, format=none, row_filter=none, tolerance=none, monitor=false) %}
   {% do accord.refuse_unknown('format', kwargs, 'format, row_filter, tolerance, monitor') %}
   {% set rule = accord.format_rule(accord.column_argument('format', column_name), format) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

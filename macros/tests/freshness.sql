@@ -10,5 +10,5 @@
 {% test freshness(model, column_name=none, max_age=none, timezone=none, unit=none, row_filter=none, monitor=false) %}
   {% do accord.refuse_unknown('freshness', kwargs, 'max_age, timezone, unit, row_filter, monitor') %}
   {% set rule = accord.freshness_rule(accord.column_argument('freshness', column_name), max_age, timezone, unit) %}
-  {{ accord.test_query(model, rule, row_filter, monitor=monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

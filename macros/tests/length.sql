@@ -14,5 +14,5 @@
   {% do accord.refuse_unknown('length', kwargs, 'min, max, exclusive_min, exclusive_max, row_filter, tolerance, monitor') %}
   {% set bounds = accord.bounds_argument('length', min, max, exclusive_min, exclusive_max) %}
   {% set rule = accord.length_rule(accord.column_argument('length', column_name), bounds) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

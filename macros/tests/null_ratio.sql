@@ -13,5 +13,5 @@
   {% do accord.refuse_unknown('null_ratio', kwargs, 'min, max, exclusive_min, exclusive_max, row_filter, monitor') %}
   {% set bounds = accord.bounds_argument('null_ratio', min, max, exclusive_min, exclusive_max) %}
   {% set rule = accord.null_ratio_rule(accord.column_argument('null_ratio', column_name), bounds) %}
-  {{ accord.test_query(model, rule, row_filter, monitor=monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

@@ -17,5 +17,5 @@
   {% do accord.refuse_unknown('range', kwargs, 'min, max, exclusive_min, exclusive_max, multiple_of, timezone, unit, row_filter, tolerance, monitor') %}
   {% set bounds = accord.bounds_argument('range', min, max, exclusive_min, exclusive_max, required=false) %}
   {% set rule = accord.range_rule(accord.column_argument('range', column_name), bounds, multiple_of, timezone, unit) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

@@ -16,5 +16,5 @@
   {% set key = accord.key_argument('references', 'column_name', column_name, 'fields', fields) %}
   {% set parent_key = accord.key_argument('references', 'to_field', to_field, 'to_fields', to_fields) %}
   {% set rule = accord.references_rule(key, to, parent_key) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor)) }}
 {% endtest %}

@@ -8,5 +8,5 @@
 {% test required(model, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
   {% do accord.refuse_unknown('required', kwargs, 'row_filter, tolerance, monitor') %}
   {% set rule = accord.required_rule(accord.column_argument('required', column_name)) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

@@ -11,5 +11,5 @@
 ) %}
   {% do accord.refuse_unknown('row_count_delta', kwargs, 'max_decrease, max_increase, baseline, row_filter, monitor') %}
   {% set rule = accord.row_count_delta_rule(max_decrease, max_increase, baseline, row_filter, monitor) %}
-  {{ accord.test_query(model, rule, row_filter, monitor=monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

@@ -7,5 +7,5 @@
 #}
 {% test schema(model, columns=none, physical_types=none, closed=false) %}
   {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed') %}
-  {{ accord.test_query(model, accord.schema_rule(model, columns, physical_types or {}, closed)) }}
+  {{ return(accord.test_query(model, accord.schema_rule(model, columns, physical_types or {}, closed))) }}
 {% endtest %}

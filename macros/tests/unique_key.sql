@@ -17,5 +17,5 @@
   {% set key = accord.key_argument('unique_key', 'column_name', column_name, 'fields', fields) %}
   {% set rows = accord.rows_of('unique_key', model, row_filter) %}
   {% set rule = accord.unique_key_rule(rows, key, window, time_field, timezone, unit) %}
-  {{ accord.test_query(model, rule, row_filter, tolerance, monitor) }}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor)) }}
 {% endtest %}

@@ -9,7 +9,7 @@ import sys
 
 import click
 
-_COMMANDS = ("lint", "generate", "explain", "accept")
+_COMMANDS = ("lint", "generate", "explain", "import", "export", "accept")
 
 
 class _Commands(click.Group):

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import Run, accord_command, vars_option
-from accord.project.dbt import run_operation
+from accord.project.dbt import Dbt
 from accord.reports.terminal import print_json, say
 
 _PREFIX = "accord: "
@@ -14,8 +14,8 @@ _PREFIX = "accord: "
 @vars_option
 def command(run: Run, contract: str, variables: str | None) -> None:
     """Take a contract's latest row count as its new baseline."""
-    printed = run_operation(run.project, "accord.accept", {"contract": contract}, variables)
-    lines = [line[len(_PREFIX) :] for line in printed.splitlines() if line.startswith(_PREFIX)]
+    printed = Dbt(run.project, variables).operation("accord.accept", {"contract": contract})
+    lines = [line[len(_PREFIX) :] for line in printed if line.startswith(_PREFIX)]
     if run.format == "json":
         print_json({"accepted": lines})
     else:

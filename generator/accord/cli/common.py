@@ -14,7 +14,9 @@ import click
 
 from accord.contract.model import Contract
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
+from accord.formats.files import read_contracts
 from accord.project.project import DbtProject, find_root
+from accord.project.settings import read_settings
 from accord.reports.terminal import diagnostics_data, print_diagnostics, print_json
 
 FINDINGS, BAD_INPUT = 1, 2
@@ -37,6 +39,12 @@ class Run:
     @functools.cached_property
     def project(self) -> DbtProject:
         return DbtProject(find_root(self.project_dir), self.profiles_dir, self.target)
+
+    def contracts(self) -> list[Contract]:
+        folders = read_settings(self.project).contract_folders(self.project)
+        contracts = read_contracts(folders, self.report, self.project.root)
+        self.report.stop_on_errors()
+        return contracts
 
     def warnings(self) -> dict[str, Any]:
         return {"warnings": diagnostics_data(self.report.warnings)}

@@ -186,6 +186,8 @@ class Contract:
     documentation: Mapping[str, Any] = field(default_factory=dict)
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
     """Where each key outside `schema` and the rules is, such as `changes.compatibility`."""
+    is_foreign: bool = field(default=False, compare=False)
+    """Whether it was written to another standard."""
 
     @property
     def major(self) -> int | None:
@@ -193,7 +195,7 @@ class Contract:
 
     @property
     def is_in_force(self) -> bool:
-        return self.status in (Status.ACTIVE, Status.DEPRECATED)
+        return self.status in (Status.ACTIVE, Status.DEPRECATED) and bool(self.columns)
 
     @property
     def title(self) -> str:

@@ -62,6 +62,13 @@ def number_text(number: Decimal) -> str:
     return digits.rstrip("0").removesuffix(".") if "." in digits else digits
 
 
+def exact_number(number: Decimal) -> int | float | str:
+    """Text where an int or a float would lose digits."""
+    if number == number.to_integral_value():
+        return int(number) if abs(number) < 2**63 else number_text(number)
+    return float(number) if Decimal(repr(float(number))) == number else number_text(number)
+
+
 @dataclass(frozen=True)
 class Amount:
     """A number of rows, or a percentage of them."""

@@ -1,18 +1,24 @@
-"""Finds contract files and reads them."""
+"""Finds contract files, tells their formats from their content, and reads them."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from accord.contract.model import Contract
 from accord.diagnostics import Position, Report, display_path, problem
+from accord.formats.building import lookup, mapping_of
+from accord.formats.links import Links
 from accord.formats.native.contract import read_contract
+from accord.formats.schemas import inline_columns
+from accord.formats.spellings.contract import main_spelling
+from accord.yamltree.nodes import Node
 from accord.yamltree.parse import load
 
-SUFFIXES = (".yml", ".yaml", ".json")
+SUFFIXES = (".yml", ".yaml", ".json", ".avsc")
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -35,28 +41,51 @@ def _walk(folder: Path) -> Iterable[Path]:
 
 
 def default_name(path: Path) -> str:
-    if path.stem.lower() not in ("contract", "schema"):
-        return path.stem
+    stem = re.sub(r"(?i)\.(schema|odcs|contract)$", "", path.stem)
+    if stem.lower() not in ("contract", "schema"):
+        return stem
     folders = (parent.name for parent in Path(os.path.abspath(path)).parents)
-    return next(name for name in folders if not re.fullmatch(r"[vV]\d+", name)) or path.stem
+    return next(name for name in folders if not re.fullmatch(r"[vV]\d+", name)) or stem
 
 
-def read_contracts(paths: Iterable[Path], report: Report) -> list[Contract]:
+def _boundary(path: Path) -> Path:
+    """How far references may reach from a file that was named outside any project's settings."""
+    folders = Path(os.path.abspath(path)).parents
+    project = next((f for f in folders if (f / "dbt_project.yml").is_file()), None)
+    return project or (Path.cwd() if Path.cwd() in folders else folders[0])
+
+
+def read_contracts(
+    paths: Iterable[Path], report: Report, root: Path | None = None
+) -> list[Contract]:
     """The valid contracts. What is wrong with the others goes to the report."""
-    contracts: dict[tuple[str, int | None], Contract] = {}
+    followed: set[str] = set()
+    read = []
     for path in find_files(paths):
-        for contract in _read_file(path, report):
-            first = contracts.setdefault((contract.name, contract.major), contract)
+        own = Report()
+        read.append((path, own, _read_file(path, Links(root or _boundary(path), followed), own)))
+    contracts: list[Contract] = []
+    seen: dict[tuple[str, int | None], Contract] = {}
+    for path, own, found in read:
+        if followed and os.path.realpath(path) in followed:
+            continue
+        report.errors += own.errors
+        report.warnings += own.warnings
+        for contract in found:
+            first = seen.setdefault((contract.name, contract.major), contract)
+            # Loose files of a standard have ids of their own, and may belong to many projects.
+            harmless = root is None and contract.is_foreign
             if first is not contract:
-                report.error(
+                (report.warn if harmless else report.error)(
                     contract.position,
                     f"The contract `{contract.name}` is also defined at {first.position}. "
                     "Give one another name or another major version.",
                 )
-    return list(contracts.values())
+            contracts += [contract] if first is contract or harmless else []
+    return contracts
 
 
-def _read_file(path: Path, report: Report) -> list[Contract]:
+def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:
     contracts = []
     with report.collecting():
         documents = load(path)
@@ -65,7 +94,25 @@ def _read_file(path: Path, report: Report) -> list[Contract]:
             raise problem(Position(display_path(path)), message)
         for document in documents:
             errors = len(report.errors)
-            contract = read_contract(document, default_name(path), report)
-            if len(report.errors) == errors:
-                contracts.append(contract)
+            with report.collecting():
+                found = read_document(document, default_name(path), links, report)
+                contracts += found if len(report.errors) == errors else []
     return contracts
+
+
+def read_document(document: Node, name: str, links: Links, report: Report) -> list[Contract]:
+    if lookup(document, "apiVersion"):
+        from accord.formats.standards.odcs import translate_odcs
+
+        nodes = translate_odcs(document, name, links, report)
+    elif lookup(document, "dataContractSpecification"):
+        from accord.formats.standards.dcs import translate_dcs
+
+        nodes = translate_dcs(document, name, links, report)
+    else:
+        if schema := inline_columns(document, links, report):
+            about = {"description": lookup(document, "description", "doc")}
+            document = mapping_of(document, {**about, "schema": schema[0], "quality": schema[1]})
+            return [read_contract(document, name, report)]
+        return [read_contract(main_spelling(document, name, links, report), name, report)]
+    return [replace(read_contract(node, name, report, True), is_foreign=True) for node in nodes]

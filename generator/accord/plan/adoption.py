@@ -2,36 +2,71 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from accord.contract.model import Rule
+from accord.diagnostics import InputError
+from accord.editing.draft import Draft
+from accord.formats.dbt_tests import rule_data
+from accord.formats.native.rules import read_rule_data
 from accord.plan.entry import Entry, tests_key
 from accord.project.project import as_mapping
+from accord.rules import rule_kinds
+from accord.rules.base import DbtTest, NotEnforcedError, Scope
 
-_HARMLESS = {"name", "description", "tags", "meta", "store_failures", "store_failures_as", "alias"}
+
+def _tests(draft: Draft) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Each test's name, arguments and config, in any of dbt's ways to write them."""
+    key = tests_key(draft)
+    listed = draft.get(key) if key else None
+    for test in listed if isinstance(listed, list) else ():
+        if isinstance(test, str):
+            yield test, {}, {}
+        elif isinstance(test, dict) and (len(test) == 1 or "test_name" in test):
+            name = test.pop("test_name", None)
+            name, body = (name, test) if name else next(iter(test.items()))
+            body = as_mapping(body)
+            config, arguments = (
+                as_mapping(body.pop(part, None)) for part in ("config", "arguments")
+            )
+            yield name, body | arguments, config
 
 
 class HandWritten:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
 
-    def same_as(self, rule: Rule) -> str | None:
-        plain = rule.is_strict and not rule.parameters and len(rule.columns) == 1
-        if not plain or rule.check not in ("not_null", "unique"):
+    def same_as(self, rule: Rule, test: DbtTest) -> str | None:
+        """The name of the dbt test, if there is one."""
+        if not self._meanings or rule.section == "sla":
             return None
-        for column in self.entry.users_columns(rule.columns[0]):
-            key = tests_key(column)
-            tests = column.get(key) if key else None
-            if isinstance(tests, list) and any(_is_plain(test, rule.check) for test in tests):
-                return rule.check
-        return None
+        return self._meanings.get(_meaning(rule, test))
+
+    @cached_property
+    def _meanings(self) -> dict[str, str]:
+        entry = self.entry
+        found = list(_tests(entry.draft if tests_key(entry.draft) else entry.base))
+        for column in entry.contract.columns if entry.listed else ():
+            for draft in entry.users_columns(column):
+                subject = {"column_name": entry.column_sql(column)}
+                found += [(name, subject | given, config) for name, given, config in _tests(draft)]
+        meanings = {}
+        scope = Scope({column.name.lower(): column for column in entry.contract.columns})
+        for name, arguments, config in found:
+            if data := rule_data(name, arguments, config):
+                with suppress(InputError, NotEnforcedError):
+                    rule = read_rule_data(entry.catalog.with_parent_kind(data), scope)
+                    meanings[_meaning(rule, rule_kinds()[rule.check].test(rule, entry))] = name
+        return meanings
 
 
-def _is_plain(test: Any, check: str) -> bool:
-    if not isinstance(test, dict) or list(test) != [check]:
-        return bool(test == check)
-    body = as_mapping(test[check])
-    settings = {**body, **as_mapping(body.get("config"))}
-    if str(settings.pop("severity", "error")).lower() != "error":
-        return False
-    return settings.keys() <= {"config", *_HARMLESS}
+def _meaning(rule: Rule, test: DbtTest) -> str:
+    arguments = dict(test.arguments)
+    if "values" in arguments:
+        arguments["values"] = sorted(arguments["values"], key=str)
+    columns = [column.label for column in rule.columns] if rule.check != "expression" else []
+    about = (test.name, columns, rule.where, rule.tolerance, rule.severity)
+    return repr((about, sorted(arguments.items())))

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from accord.contract.model import Contract, Reference
 from accord.diagnostics import InputError, Report, problem, suggest
@@ -26,6 +27,12 @@ class Relation:
     def label(self) -> str:
         suffix = f" v{self.version}" if self.version else ""
         return f"{self.resource.kind} {self.resource.name}{suffix}"
+
+    @property
+    def node_id(self) -> str:
+        """dbt's unique_id."""
+        resource, suffix = self.resource, f".v{self.version}" if self.version else ""
+        return f"{resource.kind}.{resource.project.name}.{resource.name}{suffix}"
 
     def call(self, pinned: bool = True) -> str:
         """The ref() or source() call."""
@@ -113,7 +120,10 @@ class Catalog:
 
     def _bind(self, contract: Contract) -> None:
         subject = _subject(contract)
-        found = self._index.find(subject.name, subject.kind)
+        # A physical name may have a schema before it, or be an alias of the contract's name.
+        others = [] if subject.kind else [subject.name.rpartition(".")[2], contract.name]
+        matches = (self._index.find(name, subject.kind) for name in [subject.name, *others])
+        found: list[Resource] = next(filter(None, matches), [])
         fix = "Say which with `model`, `source`, `seed` or `snapshot`."
         resource = self._only(found, subject, fix)
         if (
@@ -142,6 +152,13 @@ class Catalog:
         packages = self.inventory.project.packages()
         inventories = (Inventory(package, Report(), frozenset()) for package in packages)
         return _Index([r for inventory in inventories for r in inventory.resources.values()])
+
+    def with_parent_kind(self, rule: dict[str, Any]) -> dict[str, Any]:
+        """A rule from a dbt test, whose ref() does not say what kind of resource it means."""
+        if name := rule.get("to", {}).pop("ref", None):
+            found = self._index.find(name, None) or self._package_index.find(name, None)
+            rule["to"][next((r.kind for r in found if r.kind != "source"), "model")] = name
+        return rule
 
     def resolve(self, reference: Reference) -> Relation:
         name, kind = reference.name, reference.kind

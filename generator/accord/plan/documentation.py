@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from accord.contract.model import Clause, Column, Consumer
+from accord.contract.model import Clause, Column, Status
 from accord.editing.draft import Draft
+from accord.formats.native.writer import consumer_data, given
 from accord.plan.entry import Entry
 from accord.plan.ledger import DOCS
 from accord.project.config import Origin
@@ -22,10 +23,6 @@ def _escaped(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_escaped(item) for item in value]
     return escape(value) if isinstance(value, str) else value
-
-
-def _given(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value not in (None, (), [], {})}
 
 
 def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
@@ -53,13 +50,13 @@ def write_documentation(entry: Entry) -> None:
     facts = {
         "contract": contract.name,
         "version": contract.version and str(contract.version),
-        "status": contract.status.value if "status" in contract.positions else None,
+        "status": None if contract.status is Status.ACTIVE else contract.status.value,
         "sunset": contract.sunset and contract.sunset.isoformat(),
         "owner": contract.owner,
-        "consumers": [_consumer(consumer) for consumer in contract.consumers],
+        "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         **contract.documentation,
     }
-    meta.set("accord", _escaped(_given(facts)))
+    meta.set("accord", _escaped(given(facts)))
     for key in (
         "name",
         "version",
@@ -77,12 +74,6 @@ def write_documentation(entry: Entry) -> None:
         _write_column(entry, column)
 
 
-def _consumer(consumer: Consumer) -> Any:
-    pins = {"version": consumer.version, "columns": consumer.columns}
-    details = _given({**consumer.details, **pins})
-    return {"team": consumer.team, **details} if details else consumer.team
-
-
 def _column_facts(column: Column) -> dict[str, Any]:
     facts = {**column.meaning, **column.documentation}
     if gone := column.deprecated:
@@ -90,7 +81,7 @@ def _column_facts(column: Column) -> dict[str, Any]:
             "sunset": gone.sunset and gone.sunset.isoformat(),
             "replaced_by": gone.replaced_by,
         }
-        facts["deprecated"] = _given(notice) or True
+        facts["deprecated"] = given(notice) or True
     return facts
 
 
@@ -100,10 +91,10 @@ def _write_column(entry: Entry, column: Column) -> None:
     draft.fill("description", column.description and escape(column.description))
     facts = _column_facts(column)
     nested = {
-        inner.label: _given({"description": inner.description}) | _column_facts(inner)
+        inner.label: given({"description": inner.description}) | _column_facts(inner)
         for inner in list(column.walk())[1:]
     }
-    if facts := facts | _given({"fields": _given(nested)}):
+    if facts := facts | given({"fields": given(nested)}):
         _meta(entry, draft, on_model=False).set("accord", _escaped(facts))
     for inner in column.walk():
         for key in [*_column_facts(inner), *["description"] * bool(inner.description)]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from accord.contract.model import Clause, Column, Contract, Reference
+from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Reference
 from accord.diagnostics import problem, suggest
 from accord.editing.draft import Draft, ListDraft, is_shared
 from accord.plan.catalog import Catalog, Relation, version_value
@@ -140,7 +140,8 @@ class Entry:
 
     def column_sql(self, column: Column) -> str:
         names = (bare_name(self.spelling(column.path[0])), *column.path[1:])
-        return ".".join(map(self.identifier, names))
+        steps = (name if name == ARRAY_ITEM else f".{self.identifier(name)}" for name in names)
+        return "".join(steps)[1:]
 
     def parent_key(self, reference: Reference, names: Sequence[str]) -> list[str]:
         """The parent's columns as SQL, checked against its contract if it has one."""

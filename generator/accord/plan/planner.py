@@ -69,7 +69,7 @@ def _plan(
     project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report
 ) -> Plan:
     files = find_files(settings.contract_folders(project))
-    contracts = read_contracts(files, report)
+    contracts = read_contracts(files, report, project.root)
     all_read = not report.errors
     inventory = Inventory(project, report, frozenset(files))
     catalog = Catalog(inventory, contracts, report, all_read)
@@ -92,7 +92,8 @@ def _plan_contracts(
     for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
         contract, relation = plan.contract, plan.relation
         if relation is None:
-            reason = f"The contract is {contract.status.value}, so it generates nothing."
+            state = f"is {contract.status.value}" if contract.columns else "lists no column"
+            reason = f"The contract {state}, so it generates nothing."
             plan.ledger.not_enforced(_all_clauses(contract), reason)
         elif relation.config.get("enabled").value is False:
             plan.ledger.not_enforced(_all_clauses(contract), f"The {relation.label} is disabled.")
@@ -117,7 +118,7 @@ def _write(entry: Entry, tests: TestWriter, report: Report) -> None:
     write_grants(entry)
     tests.add_rules(contract.rules, report)
 
-    for key in (*RESOURCE_KINDS, "model_version"):
+    for key in (*RESOURCE_KINDS, "relation", "model_version"):
         ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
     if entry.setting("on_breach") != "fail":
         place = {**entry.settings.positions, **contract.positions}

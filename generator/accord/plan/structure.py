@@ -10,6 +10,7 @@ from accord.contract.model import Clause, Column
 from accord.contract.types import DataType, recognise_type
 from accord.diagnostics import problem
 from accord.plan.entry import Entry, bare_name
+from accord.plan.nesting import unchecked_fields
 from accord.plan.tests import TestWriter
 from accord.project.config import Origin
 from accord.project.templates import UNKNOWN, has_jinja
@@ -46,6 +47,9 @@ def write_structure(entry: Entry, tests: TestWriter) -> bool:
         by = tests.add("schema", _schema_test(entry, unchecked, closed=obstacle is not None))
         entry.ledger.enforced(_ColumnClauses(unchecked), by, obstacle)
         entry.ledger.enforced(entry.clause("enforcement.columns"), by)
+    for column in columns:
+        if column.children and (reason := unchecked_fields(entry, column)):
+            entry.ledger.not_enforced(_ColumnClauses(column.children), reason)
     return obstacle is None
 
 
@@ -176,7 +180,11 @@ def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
     arguments: dict[str, Any] = {"columns": {c.name: _promised(c.type) for c in columns}}
     physical = {}
     for column in columns:
-        stated = {column.physical_type(warehouse.adapter) for warehouse in entry.warehouses}
+        has_fields = any(inner.type.kind == "struct" for inner in column.walk())
+        stated = {
+            warehouse.data_type(column) if has_fields else column.physical_type(warehouse.adapter)
+            for warehouse in entry.warehouses
+        }
         if len(stated) == 1 and None not in stated:
             physical[column.name] = stated.pop()
     if physical:

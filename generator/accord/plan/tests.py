@@ -13,6 +13,7 @@ from accord.editing.draft import ListDraft, is_shared
 from accord.plan.adoption import HandWritten
 from accord.plan.arguments import argument
 from accord.plan.entry import Entry, tests_key
+from accord.plan.nesting import check_reach
 from accord.project.config import project_layers
 from accord.project.templates import escape
 from accord.rules import rule_kinds
@@ -74,11 +75,12 @@ class TestWriter:
                     self.entry.ledger.not_enforced(rule.clauses, str(reason))
 
     def _add_rule(self, rule: Rule) -> None:
-        if any(len(column.path) > 1 for column in rule.columns):
-            raise NotEnforcedError("Rules on nested fields have no test.")
         kind, ledger = rule_kinds()[rule.check], self.entry.ledger
         test = kind.test(rule, self.entry)
-        if not self._pins and (own := self._hand_written.same_as(rule)):
+        for nested in rule.columns:
+            if len(nested.path) > 1:
+                check_reach(self.entry, nested, kind.reaches_items)
+        if not self._pins and (own := self._hand_written.same_as(rule, test)):
             ledger.enforced(rule.clauses, f"{own} (the project's own test)", rule.note)
             return
         arguments = dict(test.arguments)
@@ -107,7 +109,7 @@ class TestWriter:
         self._taken.add(name)
         passes = 2 if self.entry.relation.version else 1
         arguments = argument(test.arguments)
-        tests = self._column_tests(column) if column else None
+        tests = self._column_tests(column) if column and len(column.path) == 1 else None
         if tests is None:
             tests = self.entry.inherited_list(tests_key(self.entry.draft) or self._key, self._key)
             if column:

@@ -8,12 +8,15 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from accord.diagnostics import problem
 from accord.project.project import DbtProject
+
+_ANSWER = "accord answer: "
 
 
 def executable() -> str | None:
@@ -24,42 +27,67 @@ def executable() -> str | None:
 def core_version() -> tuple[int, ...] | None:
     """Read from the installation, because `dbt --version` takes seconds and goes online."""
     found = executable()
-    prefix = Path(os.path.realpath(found)).parents[1] if found else None
-    for folder in ("lib*/python*/site-packages", "Lib/site-packages") if prefix else ():
-        for info in prefix.glob(f"{folder}/dbt_core-*.dist-info") if prefix else ():
+    if found is None:
+        return None
+    prefix = Path(os.path.realpath(found)).parent.parent
+    for folder in ("lib*/python*/site-packages", "Lib/site-packages"):
+        for info in prefix.glob(f"{folder}/dbt_core-*.dist-info"):
             return tuple(map(int, re.findall(r"\d+", info.name)[:3]))
     return None
 
 
-def run_operation(
-    project: DbtProject, macro: str, arguments: Mapping[str, Any], variables: str | None
-) -> str:
-    """Returns what the macro printed."""
-    dbt = executable()
-    if dbt is None:
-        raise problem(None, "There is no `dbt` on the PATH. Install dbt with your adapter.")
-    command = [dbt, "--quiet", "--no-use-colors", "run-operation", macro]
-    options = {
-        "--args": json.dumps(arguments, ensure_ascii=False),
-        "--project-dir": project.root,
-        "--profiles-dir": project.profiles_dir and os.path.abspath(project.profiles_dir),
-        "--target": project.target,
-        "--vars": variables,
-    }
-    command += [str(part) for pair in options.items() if pair[1] for part in pair]
-    done = subprocess.run(
-        command, cwd=project.root, capture_output=True, encoding="utf-8", errors="replace"
-    )
-    if done.returncode:
-        raise problem(None, _reason(done.stdout + done.stderr))
-    return done.stdout
+@dataclass(frozen=True)
+class Dbt:
+    project: DbtProject
+    variables: str | None = None
+
+    def lines(self, *arguments: str) -> Iterator[str]:
+        """What a command prints, as it comes."""
+        dbt, project = executable(), self.project
+        if dbt is None:
+            raise problem(None, "There is no `dbt` on the PATH. Install dbt with your adapter.")
+        options = {
+            "--project-dir": project.root,
+            "--profiles-dir": project.profiles_dir and os.path.abspath(project.profiles_dir),
+            "--target": project.target,
+            "--vars": self.variables,
+        }
+        command = [dbt, "--quiet", "--no-use-colors", "--log-format", "text", "--print", *arguments]
+        command += [str(part) for pair in options.items() if pair[1] for part in pair]
+        said = []
+        with subprocess.Popen(
+            command,
+            cwd=project.root,
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
+            for line in process.stdout or ():
+                said += [line.rstrip()] if line.strip() and _ANSWER not in line else []
+                yield line.rstrip("\n")
+        if process.returncode:
+            raise problem(None, _reason(said))
+
+    def operation(self, macro: str, arguments: Mapping[str, Any]) -> Iterator[str]:
+        return self.lines(
+            "run-operation", macro, "--args", json.dumps(arguments, ensure_ascii=False)
+        )
+
+    def answers(self, macro: str, arguments: Mapping[str, Any]) -> Iterator[Any]:
+        """What a macro gives to `accord.answer`."""
+        for line in self.operation(macro, arguments):
+            if line.startswith(_ANSWER):
+                yield json.loads(line.removeprefix(_ANSWER))
 
 
-def _reason(output: str) -> str:
+def _reason(lines: list[str]) -> str:
+    output = "\n".join(lines)
     if refusal := re.search(r"^\s*accord\.\w+: (.*)", output, re.MULTILINE):
         return refusal[1][0].upper() + refusal[1][1:]
-    lines = [line for line in output.splitlines() if line.strip()]
-    said = "\n".join(lines[-1:] if "Traceback (most recent" in output else lines[-20:])
-    if "could not find a macro" in said:
+    if "could not find a macro" in output:
         return "The dbt package is not installed. Add it to packages.yml and run `dbt deps`."
-    return f"dbt failed:\n{said}"
+    return "dbt failed:\n" + "\n".join(
+        lines[-1:] if "Traceback (most recent" in output else lines[-20:]
+    )

@@ -5,7 +5,9 @@ from __future__ import annotations
 import difflib
 import json
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -26,6 +28,20 @@ def visible(text: str) -> str:
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(visible(text), err=err)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """One line that is rewritten, on a terminal only."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{visible(text)[:79]}", nl=False, err=True)
+
+    try:
+        yield show
+    finally:
+        show("")
 
 
 def print_json(data: Any) -> None:

@@ -22,6 +22,7 @@ class Subject(Enum):
     COLUMN = auto()
     OPTIONAL_COLUMN = auto()
     KEY = auto()
+    OPTIONAL_KEY = auto()
     TIME_COLUMN = auto()
 
 
@@ -109,6 +110,8 @@ class RuleKind:
     short_form: str | None = None
     """The parameter that a bare value under `sla` gives."""
     tags: tuple[str, ...] = ()
+    reaches_items: bool = False
+    """Whether the rule can look inside an array."""
 
 
 def time_arguments(column: Column) -> dict[str, str]:

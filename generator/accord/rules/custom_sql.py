@@ -6,7 +6,7 @@ from accord.contract.model import Rule
 from accord.diagnostics import problem
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
-from accord.values import NUMBER, TEXT_SCHEMA, parsed
+from accord.values import BOOLEAN, NUMBER, TEXT_SCHEMA, parsed
 
 _QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 
@@ -53,7 +53,7 @@ KINDS = (
         "metric",
         Subject.OPTIONAL_COLUMN,
         lambda rule, _: DbtTest("accord.metric", rule.parameters),
-        {"sql": SQL, **bounds_of(NUMBER)},
+        {"sql": SQL, **bounds_of(NUMBER), "outside": BOOLEAN},
         needs=(("sql",), BOUNDS),
         finish=_finish_metric,
     ),

@@ -1,14 +1,15 @@
 from __future__ import annotations
 
 from decimal import Decimal
+from typing import Any
 
 from accord.contract import quantities
-from accord.contract.model import Rule
+from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
 from accord.diagnostics import problem
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
 from accord.values import BOOLEAN, DATE, NUMBER, TEXT, deferred, list_of, parsed
-from accord.yamltree.nodes import Sequence, is_null
+from accord.yamltree.nodes import Node, Sequence, is_null
 
 
 def _parse_whole(text: str) -> Decimal:
@@ -29,15 +30,19 @@ _READERS = {
 }
 
 
-def _finish(rule: Rule, scope: Scope) -> Rule:
-    node = rule.parameters["values"]
-    # NULL passes anyway, so a listed null adds nothing.
+def read_values(node: Node, column: Column) -> tuple[Any, ...]:
+    """Without null, which no comparison can match."""
     listed = [i for i in node.items if not is_null(i)] if isinstance(node, Sequence) else []
     if not listed:
         raise problem(node.position, "An enum needs a list of values, such as [open, closed].")
-    reader = list_of(_READERS.get(rule.columns[0].type.family, TEXT))
+    reader = list_of(_READERS.get(column.type.family, TEXT))
     values = reader.read(Sequence(node.file, node.line, node.column, listed))
-    return rule.changed(parameters={"values": tuple(dict.fromkeys(values))})
+    return tuple(dict.fromkeys(values))
+
+
+def _finish(rule: Rule, scope: Scope) -> Rule:
+    values = read_values(rule.parameters["values"], rule.columns[0])
+    return rule.changed(parameters={"values": values})
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:
@@ -53,6 +58,7 @@ KINDS = (
         needs=(("values",),),
         families=NUMERIC | DATED | {Family.TEXT, Family.BOOLEAN, Family.TIME},
         counts_rows=True,
+        reaches_items=True,
         finish=_finish,
         column_keys={"enum": "values"},
     ),

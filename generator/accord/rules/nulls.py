@@ -8,7 +8,8 @@ from accord.values import SHARE
 
 def suits_dbt_test(rule: Rule) -> bool:
     """dbt's own tests take no filter, tolerance or monitor level with Accord's meaning."""
-    return not rule.where and not rule.tolerance and rule.severity is not Severity.MONITOR
+    nested = any(len(column.path) > 1 for column in rule.columns)
+    return not (rule.where or rule.tolerance or nested or rule.severity is Severity.MONITOR)
 
 
 def _not_null(rule: Rule, target: Target) -> DbtTest:
@@ -20,7 +21,7 @@ def _null_ratio(rule: Rule, target: Target) -> DbtTest:
 
 
 KINDS = (
-    RuleKind("not_null", Subject.COLUMN, _not_null, counts_rows=True),
+    RuleKind("not_null", Subject.COLUMN, _not_null, counts_rows=True, reaches_items=True),
     RuleKind(
         "null_ratio",
         Subject.COLUMN,

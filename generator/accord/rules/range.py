@@ -61,6 +61,7 @@ KINDS = (
         needs=(_PARAMETERS,),
         families=NUMERIC | DATED | {Family.TIME},
         counts_rows=True,
+        reaches_items=True,
         finish=_finish,
         column_keys={name: name for name in _PARAMETERS},
     ),

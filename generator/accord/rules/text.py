@@ -9,21 +9,23 @@ from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.values import COUNT, TEXT_SCHEMA, one_of, parsed
 
 FORMATS = ("uuid", "email", "uri", "ipv4", "date", "date-time")
+PATTERN = parsed(parse_pattern, TEXT_SCHEMA)
 _TEXT = frozenset((Family.TEXT,))
 
 
-def _pattern(rule: Rule, target: Target) -> DbtTest:
+def check_pattern(rule: Rule, target: Target) -> None:
     pattern = rule.parameters["pattern"]
     for warehouse in target.warehouses:
-        missing = sorted(pattern.features & warehouse.missing_pattern_features)
-        if pattern.largest_repeat > warehouse.max_pattern_repeat:
-            missing.append(f"a repeat count above {warehouse.max_pattern_repeat}")
-        if missing:
+        if missing := warehouse.missing_for(pattern):
             raise problem(
                 rule.position,
                 f"{warehouse.title} can't run this pattern, which uses {' and '.join(missing)}. "
                 "Split it into simpler rules, or use an `expression` rule.",
             )
+
+
+def _pattern(rule: Rule, target: Target) -> DbtTest:
+    check_pattern(rule, target)
     return DbtTest("accord.pattern", rule.parameters)
 
 
@@ -32,10 +34,11 @@ KINDS = (
         "pattern",
         Subject.COLUMN,
         _pattern,
-        {"pattern": parsed(parse_pattern, TEXT_SCHEMA)},
+        {"pattern": PATTERN},
         needs=(("pattern",),),
         families=_TEXT,
         counts_rows=True,
+        reaches_items=True,
         column_keys={"pattern": "pattern"},
     ),
     RuleKind(
@@ -46,6 +49,7 @@ KINDS = (
         needs=(("format",),),
         families=_TEXT,
         counts_rows=True,
+        reaches_items=True,
         column_keys={"format": "format"},
     ),
     RuleKind(
@@ -56,6 +60,7 @@ KINDS = (
         needs=(BOUNDS,),
         families=_TEXT,
         counts_rows=True,
+        reaches_items=True,
         finish=check_bounds,
         column_keys={"min_length": "min", "max_length": "max"},
     ),

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from accord.contract.model import Column
+from accord.contract.patterns import Pattern
 from accord.contract.types import DataType
 
 # Reserved in standard SQL and by most warehouses.
@@ -30,6 +31,8 @@ class Warehouse:
     title: str
     types: Mapping[str, str]
     """The warehouse's name for each kind of type. `decimal` and `varchar` take sizes."""
+    synonyms: Mapping[str, str]
+    """Other names of those types."""
     reserved: frozenset[str]
     max_precision: int
     missing_pattern_features: frozenset[str]
@@ -41,6 +44,19 @@ class Warehouse:
 
     def needs_quotes(self, name: str) -> bool:
         return not _PLAIN_NAME.fullmatch(name) or name in self.reserved
+
+    def missing_for(self, pattern: Pattern) -> list[str]:
+        """The features of a pattern that the warehouse lacks."""
+        missing = sorted(pattern.features & self.missing_pattern_features)
+        too_many = pattern.largest_repeat > self.max_pattern_repeat
+        return missing + [f"a repeat count above {self.max_pattern_repeat}"] * too_many
+
+    def is_same_type(self, one: str, other: str) -> bool:
+        return self._canonical(one) == self._canonical(other)
+
+    def _canonical(self, data_type: str) -> str:
+        name, rest = re.findall(r"([^(\[]*)(.*)", data_type.lower().strip(), re.DOTALL)[0]
+        return f"{self.synonyms.get(name.strip(), name.strip())}{rest.replace(' ', '')}"
 
     def data_type(self, column: Column) -> str | None:
         """The exact type, if the contract names one."""
@@ -91,12 +107,22 @@ POSTGRES_STYLE_TYPES = {
     "binary": "bytea",
     "json": "json",
 }
+POSTGRES_STYLE_SYNONYMS = {
+    "int": "integer",
+    "decimal": "numeric",
+    "bool": "boolean",
+    "character varying": "varchar",
+    "time without time zone": "time",
+    "timestamp without time zone": "timestamp",
+    "timestamp with time zone": "timestamptz",
+}
 
 # For checking contracts when no profile names a warehouse.
 UNSPECIFIED = Warehouse(
     adapter="",
     title="Any warehouse",
     types=POSTGRES_STYLE_TYPES,
+    synonyms=POSTGRES_STYLE_SYNONYMS,
     reserved=RESERVED,
     max_precision=1000,
     missing_pattern_features=frozenset(),

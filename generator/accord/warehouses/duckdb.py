@@ -1,5 +1,10 @@
 from accord.contract import patterns
-from accord.warehouses.base import POSTGRES_STYLE_TYPES, RESERVED, Warehouse
+from accord.warehouses.base import (
+    POSTGRES_STYLE_SYNONYMS,
+    POSTGRES_STYLE_TYPES,
+    RESERVED,
+    Warehouse,
+)
 
 _ALSO_RESERVED = """anti asof at by columns describe generated glob lambda map pivot pivot_longer
 pivot_wider positional qualify semi show struct summarize try_cast unpack unpivot"""
@@ -8,6 +13,8 @@ WAREHOUSE = Warehouse(
     adapter="duckdb",
     title="DuckDB",
     types=POSTGRES_STYLE_TYPES,
+    synonyms=POSTGRES_STYLE_SYNONYMS
+    | {"varchar": "text", "double": "double precision", "blob": "bytea"},
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
     max_precision=38,
     missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),

@@ -1,10 +1,16 @@
 from accord.contract import patterns
-from accord.warehouses.base import POSTGRES_STYLE_TYPES, RESERVED, Warehouse
+from accord.warehouses.base import (
+    POSTGRES_STYLE_SYNONYMS,
+    POSTGRES_STYLE_TYPES,
+    RESERVED,
+    Warehouse,
+)
 
 WAREHOUSE = Warehouse(
     adapter="postgres",
     title="PostgreSQL",
     types=POSTGRES_STYLE_TYPES,
+    synonyms=POSTGRES_STYLE_SYNONYMS,
     reserved=RESERVED,
     max_precision=1000,
     missing_pattern_features=frozenset((patterns.UNICODE_CLASS, patterns.INNER_FLAGS)),

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 _LONGEST_INLINE = 60
+_LONGEST_LINE = 98
 _PRINTABLE = r"\x20-\x7e\xa1-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff"
 _UNPRINTABLE = re.compile(f"[^{_PRINTABLE}]")
 _PLAIN = re.compile(
@@ -63,6 +64,7 @@ class Style:
 
     step: int = 2
     dash: int = 2
+    one_line_items: bool = False
 
     def pair(self, key: str, value: Any, indent: int) -> list[str]:
         head = f"{' ' * indent}{_text(key, False)}:"
@@ -86,9 +88,11 @@ class Style:
     def item(self, value: Any, indent: int) -> list[str]:
         if not isinstance(value, dict) or not value:
             return [f"{' ' * indent}- {inline(value)}"]
+        if self.one_line_items and len(text := inline(value)) + indent <= _LONGEST_LINE:
+            return [f"{' ' * indent}- {text}"]
         first, *rest = self.mapping(value, indent + 2)
         return [f"{' ' * indent}- {first[indent + 2 :]}", *rest]
 
 
 def dump(data: dict[str, Any]) -> str:
-    return "".join(line + "\n" for line in Style().mapping(data, 0))
+    return "".join(line + "\n" for line in Style(one_line_items=True).mapping(data, 0))

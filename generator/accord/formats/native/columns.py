@@ -36,12 +36,16 @@ _TYPE_CHARACTERS = re.compile(r"[A-Za-z][A-Za-z0-9_ ,.:()<>\[\]]*")
 _COLUMN_REFERENCE = {"$ref": "#/$defs/column"}
 
 
-def _parse_physical_type(text: str) -> str:
+def is_physical_type(text: str) -> bool:
     """dbt pastes a type into SQL, so it may hold nothing but a type."""
     outermost = text.strip()
     while (flatter := re.sub(r"\([^()]*\)|<[^()<>]*>", "", outermost)) != outermost:
         outermost = flatter
-    if not _TYPE_CHARACTERS.fullmatch(text.strip()) or re.search(r"[(),:<>]", outermost):
+    return bool(_TYPE_CHARACTERS.fullmatch(text.strip())) and not re.search(r"[(),:<>]", outermost)
+
+
+def _parse_physical_type(text: str) -> str:
+    if not is_physical_type(text):
         raise ValueError(f"`{text}` is not a warehouse type. Write it like numeric(12,2).")
     return text.strip()
 

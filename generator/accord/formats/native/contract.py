@@ -42,6 +42,7 @@ from accord.values import (
 )
 from accord.yamltree.nodes import Node
 
+ROLE = re.compile(r"\w[\w.@:+$-]*")
 CONTACT = {
     **dict.fromkeys(("team", "name", "email", "slack_channel", "system", "topic"), NAME),
     **dict.fromkeys(("on_call", "contacts"), FREE),
@@ -57,7 +58,7 @@ ENFORCEMENT = {
 
 def _parse_role(text: str) -> str:
     """dbt pastes a role into SQL."""
-    if not re.fullmatch(r"\w[\w.@:+$-]*", text):
+    if not ROLE.fullmatch(text):
         raise ValueError(f"`{text}` is not a role's name. Use letters, digits and _ . @ : + $ -.")
     return text
 
@@ -73,9 +74,10 @@ def _consumer(fields: Fields) -> Consumer:
     return Consumer(team, fields.position, version and version.major, columns, details)
 
 
+OWNER_KEYS = Keys("`owner`", CONTACT)
 _OWNER = either(
     Value(lambda node: {"email" if "@" in (t := NAME.read(node))[1:] else "team": t}, TEXT_SCHEMA),
-    Keys("`owner`", CONTACT).value(lambda fields: fields.values | fields.extensions),
+    OWNER_KEYS.value(lambda fields: fields.values | fields.extensions),
 )
 _CONSUMER = either(
     Value(lambda node: Consumer(NAME.read(node), node.position), TEXT_SCHEMA),
@@ -109,7 +111,7 @@ CONTRACT_KEYS = Keys(
         "status": one_of("a status", [status.value for status in Status], Status),
         "sunset": DATE,
         "description": PROSE,
-        **dict.fromkeys((*RESOURCE_KINDS, "model_version"), NAME),
+        **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version"), NAME),
         "owner": _OWNER,
         "consumers": list_of(_CONSUMER),
         "schema": deferred({"type": "array", "items": _NAMED_COLUMN, "minItems": 1}),
@@ -121,7 +123,9 @@ CONTRACT_KEYS = Keys(
 )
 
 
-def read_contract(node: Node, default_name: str, report: Report) -> Contract:
+def read_contract(
+    node: Node, default_name: str, report: Report, may_be_empty: bool = False
+) -> Contract:
     """Reports every error, and returns what could be read."""
     top = CONTRACT_KEYS.read(node, report)
     given = top.values
@@ -142,7 +146,10 @@ def read_contract(node: Node, default_name: str, report: Report) -> Contract:
     reader = SchemaReader(report)
     columns = reader.columns(given["schema"]) if "schema" in given else ()
     if "schema" in given and not items_of(given["schema"]):
-        report.error(top.positions["schema"], "`schema` lists no column. Add one.")
+        complain = report.warn if may_be_empty else report.error
+        complain(
+            top.positions["schema"], "`schema` lists no column, so nothing is enforced. Add one."
+        )
     scope = Scope({inner.label.lower(): inner for column in columns for inner in column.walk()})
     if "field" in sections["sla"].values:
         with report.collecting():
@@ -155,7 +162,7 @@ def read_contract(node: Node, default_name: str, report: Report) -> Contract:
         name=given.get("name", default_name),
         position=top.positions.get("name", top.position),
         columns=columns,
-        rules=_with_ids(rules, report),
+        rules=_with_ids(_in_order(rules, scope), report),
         resource=_resource(top, report),
         readers=sections["access"].values.get("read", ()),
         policy=Policy(**sections["changes"].values),
@@ -171,11 +178,14 @@ def read_contract(node: Node, default_name: str, report: Report) -> Contract:
 
 
 def _resource(top: Fields, report: Report) -> Reference | None:
-    bound = [Reference(name, top.positions[k], k) for k, name in top.pick(*RESOURCE_KINDS).items()]
+    bound = [
+        Reference(name, top.positions[key], None if key == "relation" else key)
+        for key, name in top.pick(*RESOURCE_KINDS, "relation").items()
+    ]
     for extra in bound[1:]:
         message = f"A contract covers one relation, and `{bound[0].kind}` is given too. Keep one."
         report.error(extra.position, message)
-    if bound and bound[0].kind != "model" and "model_version" in top.positions:
+    if bound and bound[0].kind not in ("model", None) and "model_version" in top.positions:
         message = f"A {bound[0].kind} has no versions. Remove `model_version`."
         report.error(top.positions["model_version"], message)
     return bound[0] if bound else None
@@ -187,6 +197,17 @@ def _check_consumers(contract: Contract, scope: Scope, report: Report) -> None:
             if name.lower() not in scope.columns:
                 message = f"{consumer.team} reads `{name}`, which `schema` doesn't list."
                 report.warn(consumer.position, message)
+
+
+def _in_order(rules: list[Rule], scope: Scope) -> list[Rule]:
+    """One order whatever the format, so that a conversion changes nothing that is generated."""
+    places = {column.path: place for place, column in enumerate(scope.columns.values())}
+
+    def order(rule: Rule) -> tuple[bool, int, bool, str]:
+        place = places[rule.columns[0].path] if len(rule.columns) == 1 else len(places)
+        return rule.section == "sla", place, rule.check not in ("not_null", "unique"), rule.check
+
+    return sorted(rules, key=order)
 
 
 def _with_ids(rules: list[Rule], report: Report) -> tuple[Rule, ...]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from accord.contract.model import Clause, Column, Rule, Severity
 from accord.diagnostics import InputError, Report, problem
+from accord.formats.building import node_of
 from accord.rules import rule_kinds
 from accord.rules.base import RuleKind, Scope, Subject
 from accord.rules.custom_sql import SQL
@@ -39,7 +40,7 @@ def rule_keys(check: str, section: str) -> Keys:
     values = {"check": deferred({"const": check})} if section == "quality" else {}
     if kind.subject is not Subject.RELATION:
         values["field"] = _FIELD
-    if kind.subject is Subject.KEY:
+    if kind.subject in (Subject.KEY, Subject.OPTIONAL_KEY):
         values["fields"] = deferred({"type": "array", "items": TEXT_SCHEMA, "minItems": 1})
     values |= kind.parameters
     values |= {"name": NAME, "description": PROSE, "where": SQL, "severity": SEVERITY}
@@ -89,6 +90,12 @@ def read_quality(node: Node, scope: Scope, report: Report) -> list[Rule]:
     return rules
 
 
+def read_rule_data(data: dict[str, Any], scope: Scope) -> Rule:
+    """A rule that a program has put together."""
+    node = node_of(Scalar("", 0, 0, ""), data)
+    return _read_rule(data["check"], "quality", node, scope, Severity.ERROR)
+
+
 def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
     rules = []
     level = sla.values.get("severity", Severity.WARN)
@@ -102,7 +109,8 @@ def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
                 node = Mapping(node.file, node.line, node.column, [(key, node)])
             with report.collecting():
                 rule = _read_rule(check, "sla", node, scope, level)
-                clause = Clause(f"sla.{check}", sla.positions[check])
+                place = node.position if len(entries or ()) > 1 else sla.positions[check]
+                clause = Clause(f"sla.{check}", place)
                 rules.append(rule.changed(clauses=(clause,)))
     return rules
 
@@ -130,7 +138,7 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
     rule = Rule(
         check=check,
         section=section,
-        clauses=(Clause(f"{section}.{label}", node.position),),
+        clauses=(Clause(getattr(node, "clause", None) or f"{section}.{label}", node.position),),
         columns=columns,
         parameters=fields.pick(*kind.parameters),
         severity=given.get("severity", level),
@@ -138,7 +146,7 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
         tolerance=tolerance if tolerance and tolerance.number else None,
         name=given.get("name"),
         description=given.get("description"),
-        note=note,
+        note=note or getattr(node, "note", None),
     )
     return finish_rule(rule, scope)
 
@@ -158,7 +166,11 @@ def _columns(
             return (column,), None if scope.stated_time_column else guessed
         if section == "sla":
             return (), None
-    if not nodes and kind.subject not in (Subject.RELATION, Subject.OPTIONAL_COLUMN):
+    if not nodes and kind.subject not in (
+        Subject.RELATION,
+        Subject.OPTIONAL_COLUMN,
+        Subject.OPTIONAL_KEY,
+    ):
         raise problem(fields.position, f"A `{kind.check}` rule needs `field`. Add it.")
     columns = tuple(scope.column(node) for node in nodes)
     if len({column.path for column in columns}) < len(columns):

@@ -1,0 +1,1 @@
+"""`accord import`: contracts drafted from what dbt and the warehouse know."""

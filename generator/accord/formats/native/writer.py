@@ -1,0 +1,173 @@
+"""A contract as data in the main spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import date, datetime, time
+from decimal import Decimal
+from enum import Enum
+from typing import Any
+
+from accord.contract.model import (
+    EVERY_ADAPTER,
+    Column,
+    Consumer,
+    Contract,
+    Policy,
+    Reference,
+    Rule,
+    Severity,
+    Status,
+)
+from accord.contract.quantities import Amount, exact_number
+from accord.rules import rule_kinds
+
+Data = dict[str, Any]
+
+
+def given(values: Mapping[str, Any]) -> Data:
+    return {key: value for key, value in values.items() if value not in (None, (), [], {})}
+
+
+def plain(value: Any) -> Any:
+    """A value as YAML holds it."""
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    if isinstance(value, Decimal):
+        return exact_number(value)
+    if isinstance(value, Amount) and not value.percent:
+        return exact_number(value.number)
+    if isinstance(value, Mapping):
+        return {key: plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Reference):
+        return (
+            given({value.kind: value.name, "version": value.version}) if value.kind else value.name
+        )
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Column | Enum):
+        return value.label if isinstance(value, Column) else value.value
+    return str(value)
+
+
+def contract_data(contract: Contract) -> Data:
+    on_columns: dict[str, Data] = {}
+    quality: list[Data] = []
+    sla: Data = {}
+    for rule in contract.rules:
+        if time_column := rule.parameters.get("time_column"):
+            sla["field"] = time_column.label
+        if rule.section == "sla":
+            sla.setdefault(rule.check, []).append(_rule_data(rule, Severity.WARN))
+        elif (keys := _column_keys(rule)) is not None:
+            on_columns.setdefault(rule.columns[0].label, {}).update(keys)
+        else:
+            quality.append({"check": rule.check, **_rule_data(rule, Severity.ERROR)})
+    resource, defaults = contract.resource, asdict(Policy())
+    policy = {key: getattr(contract.policy, key) for key in defaults}
+    policy["waivers"] = [given(asdict(waiver)) for waiver in contract.policy.waivers]
+    data = {
+        "name": contract.name,
+        "version": contract.version,
+        "status": None if contract.status is Status.ACTIVE else contract.status,
+        "sunset": contract.sunset,
+        "description": contract.description,
+        **({resource.kind or "relation": resource.name} if resource else {}),
+        "model_version": contract.model_version,
+        "owner": contract.owner,
+        "consumers": [consumer_data(consumer) for consumer in contract.consumers],
+        "access": given({"read": contract.readers}),
+        "schema": [_column_data(column, on_columns) for column in contract.columns],
+        "quality": quality,
+        "sla": {key: _shortest(key, value) for key, value in sla.items()},
+        "changes": given({key: value for key, value in policy.items() if value != defaults[key]}),
+        "enforcement": dict(contract.enforcement),
+    }
+    documentation = {}
+    for key, value in contract.documentation.items():
+        section, _, inner = key.partition(".")
+        if inner and section in ("access", "changes", "enforcement", "sla"):
+            data[section][inner] = value  # type: ignore[index]
+        else:
+            documentation[key] = value
+    return dict(plain(given(data) | {"schema": data["schema"]} | documentation))
+
+
+def consumer_data(consumer: Consumer) -> Any:
+    details = given({**consumer.details, "version": consumer.version, "columns": consumer.columns})
+    return {"team": consumer.team, **details} if details else consumer.team
+
+
+def _shortest(check: str, entries: Any) -> Any:
+    if not isinstance(entries, list) or len(entries) > 1:
+        return entries
+    short_form = rule_kinds()[check].short_form
+    return entries[0][short_form] if list(entries[0]) == [short_form] else entries[0]
+
+
+def _rule_data(rule: Rule, default: Severity) -> Data:
+    labels = [column.label for column in rule.columns]
+    subject = {"fields": labels} if len(labels) > 1 else {"field": next(iter(labels), None)}
+    parameters = {key: value for key, value in rule.parameters.items() if key != "time_column"}
+    if len(parameters.get("to_fields", ())) == 1:
+        parameters["to_field"] = parameters.pop("to_fields")[0]
+    about = {
+        "where": rule.where,
+        "tolerance": rule.tolerance,
+        "severity": None if rule.severity is default else rule.severity,
+        "description": rule.description,
+    }
+    return given({"name": rule.name, **subject}) | parameters | given(about)
+
+
+def _column_keys(rule: Rule) -> Data | None:
+    """How a rule that stood on a column is written there."""
+    if rule.section != "schema":
+        return None
+    column = rule.columns[0]
+    if rule.check == "not_null":
+        return {} if column.primary_key else {"nullable": False}
+    if rule.check == "unique":
+        return {"unique": True} if rule.clauses[-1].name.endswith(".unique") else {}
+    if rule.check == "references":
+        parent, (key,) = plain(rule.parameters["to"]), rule.parameters["to_fields"]
+        return {
+            "references": f"{parent}.{key}" if isinstance(parent, str) else parent | {"field": key}
+        }
+    keys = rule_kinds()[rule.check].column_keys.items()
+    stated = {key: rule.parameters[name] for key, name in keys if name in rule.parameters}
+    return {k: v for k, v in stated.items() if (k, v) != ("max_length", column.type.size)}
+
+
+def _column_data(column: Column, rules: Mapping[str, Data], named: bool = True) -> Data:
+    physical = {"default" if k == EVERY_ADAPTER else k: v for k, v in column.physical_types.items()}
+    is_array = column.type.kind == "array"
+    data: Data = {
+        "name": column.name if named else None,
+        "type": None
+        if column.type.kind == "any"
+        else "array"
+        if is_array and column.children
+        else column.type,
+        "physical_type": physical["default"] if list(physical) == ["default"] else physical,
+        "primary_key": column.primary_key or None,
+        **rules.get(column.label, {}),
+        "description": column.description,
+        "deprecated": column.deprecated and (given(asdict(column.deprecated)) or True),
+    }
+    return (
+        given(data)
+        | {**column.meaning, **column.documentation}
+        | _children(column.children, rules, is_array)
+    )
+
+
+def _children(children: Sequence[Column], rules: Mapping[str, Data], is_array: bool) -> Data:
+    if children and is_array:
+        return {"items": _column_data(children[0], rules, named=False)}
+    return given({"fields": [_column_data(child, rules) for child in children]})

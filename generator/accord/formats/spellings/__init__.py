@@ -1,0 +1,1 @@
+"""House styles of Accord's own format. `table` lists them, and the other modules apply it."""

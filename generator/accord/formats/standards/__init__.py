@@ -1,0 +1,1 @@
+"""The Open Data Contract Standard (ODCS) and the older Data Contract Specification (DCS)."""

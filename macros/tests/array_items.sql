@@ -1,0 +1,19 @@
+{#
+  Fails for each row whose array has too few, too many or repeated items.
+
+  min, max                      inclusive bounds on the number of items
+  exclusive_min, exclusive_max  exclusive bounds
+  distinct                      true if no item may repeat
+  row_filter                    SQL for the rows to check
+  tolerance                     how many may offend: a number or a percentage of the rows
+  monitor                       true to record the result and always pass
+#}
+{% test array_items(
+  model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, distinct=none,
+  row_filter=none, tolerance=none, monitor=false
+) %}
+  {% do accord.refuse_unknown('array_items', kwargs, 'min, max, exclusive_min, exclusive_max, distinct, row_filter, tolerance, monitor') %}
+  {% set bounds = accord.bounds_argument('array_items', min, max, exclusive_min, exclusive_max, required=distinct is none) %}
+  {% set rule = accord.array_items_rule(accord.column_argument('array_items', column_name), bounds, distinct) %}
+  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
+{% endtest %}
