@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import importlib
 import io
+import keyword
 import sys
 
 import click
@@ -21,7 +22,8 @@ class _Commands(click.Group):
             from accord.diagnostics import suggest
 
             ctx.fail(f"`{cmd_name}` is not a command. {suggest(cmd_name, _COMMANDS)}")
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        module = f"{__name__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}"
+        command: click.Command = importlib.import_module(module).command
         return command
 
 

@@ -27,7 +27,9 @@ def node_of(at: Node, value: Any) -> Node:
     if isinstance(value, dict):
         return mapping_of(at, value)
     if isinstance(value, list | tuple):
-        return Sequence(at.file, at.line, at.column, [node_of(at, item) for item in value])
+        items = [node_of(at, item) for item in value]
+        first = items[0] if items and items[0].file == at.file else at
+        return Sequence(first.file, first.line, first.column, items)
     if isinstance(value, str):
         return Scalar(at.file, at.line, at.column, value, '"')
     return Scalar(at.file, at.line, at.column, "null" if value is None else str(value).lower())

@@ -57,7 +57,7 @@ class Manifest:
         return list(found.values())
 
     def owner(self, node: DbtNode) -> dict[str, str]:
-        """As `team` and `email`: from an exposure's owner, from `meta`, or from the node's group."""
+        """`team` and `email`, from an exposure's owner, from `meta`, or from the node's group."""
         config = as_mapping(node.get("config"))
         meta = (
             as_mapping(node.get("source_meta"))

@@ -71,7 +71,7 @@ def contract_data(contract: Contract) -> Data:
     resource, defaults = contract.resource, asdict(Policy())
     policy = {key: getattr(contract.policy, key) for key in defaults}
     policy["waivers"] = [given(asdict(waiver)) for waiver in contract.policy.waivers]
-    data = {
+    data: Data = {
         "name": contract.name,
         "version": contract.version,
         "status": None if contract.status is Status.ACTIVE else contract.status,
@@ -92,7 +92,7 @@ def contract_data(contract: Contract) -> Data:
     for key, value in contract.documentation.items():
         section, _, inner = key.partition(".")
         if inner and section in ("access", "changes", "enforcement", "sla"):
-            data[section][inner] = value  # type: ignore[index]
+            data[section][inner] = value
         else:
             documentation[key] = value
     return dict(plain(given(data) | {"schema": data["schema"]} | documentation))
@@ -112,7 +112,7 @@ def _shortest(check: str, entries: Any) -> Any:
 
 def _rule_data(rule: Rule, default: Severity) -> Data:
     labels = [column.label for column in rule.columns]
-    subject = {"fields": labels} if len(labels) > 1 else {"field": next(iter(labels), None)}
+    subject: Data = {"fields": labels} if len(labels) > 1 else {"field": next(iter(labels), None)}
     parameters = {key: value for key, value in rule.parameters.items() if key != "time_column"}
     if len(parameters.get("to_fields", ())) == 1:
         parameters["to_field"] = parameters.pop("to_fields")[0]

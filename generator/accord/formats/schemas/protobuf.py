@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,14 +50,12 @@ class _Definition:
         line = self.text.count("\n", 0, offset)
         return Scalar(self.file, line, offset - self.text.rfind("\n", 0, offset) - 1, field, '"')
 
-    def fields(self) -> Iterator[ast.Field | ast.MapField]:
+    def fields(self) -> list[ast.Field | ast.MapField]:
+        members: list[Any] = []
         for element in self.body.elements:
-            members: Sequence[Any] = (
-                element.elements if isinstance(element, ast.OneOf) else [element]
-            )
-            for inner in members:
-                if isinstance(inner, ast.Field | ast.MapField):
-                    yield inner
+            members += element.elements if isinstance(element, ast.OneOf) else ()
+            members.append(element)
+        return [member for member in members if isinstance(member, ast.Field | ast.MapField)]
 
 
 class _Complaints:

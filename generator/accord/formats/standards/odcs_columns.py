@@ -9,6 +9,7 @@ from accord.contract.types import Family, recognise_type
 from accord.diagnostics import Report, problem, suggest
 from accord.formats.building import View, is_true, lookup, mapping_of, node_of
 from accord.formats.constraints import Columns, child_label, type_of
+from accord.formats.native.columns import is_physical_type
 from accord.formats.standards.common import take_settings, with_settings
 from accord.formats.standards.odcs_references import References
 from accord.formats.standards.quality import Quality
@@ -38,7 +39,7 @@ def column_type(logical: str | None, physical: str | None) -> dict[str, str]:
     """A physical type is often another system's, so a known one is translated for the adapter."""
     found = recognise_type(physical) if physical else None
     family = logical and _LOGICAL.get(logical.lower(), logical)
-    if not physical:
+    if not physical or not (found or is_physical_type(physical)):
         return {"type": family} if family else {}
     if found is None:
         return {"physical_type": physical} | ({"type": family} if family else {})
@@ -114,7 +115,7 @@ class Properties:
             ("primary_key", "primaryKey"),
             ("deprecated", "deprecated"),
         ):
-            if is_true(stated := view.take(keyword)):
+            if is_true(stated := view.take(keyword, f"is{keyword}")):
                 column.setdefault(key, stated)
         if is_true(required := view.take("required")):
             column["nullable"] = node_of(required or item, False)

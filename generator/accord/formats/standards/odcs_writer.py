@@ -25,6 +25,7 @@ _LOGICAL = {
     Family.TIMESTAMP: "timestamp",
     Family.ARRAY: "array",
     Family.STRUCT: "object",
+    Family.JSON: "object",
 }
 _BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
 _OPTIONS = {
@@ -173,7 +174,8 @@ def _types(column: Data) -> tuple[str | None, str | None]:
     """Leaves the column its own type keys only where the standard's two would read differently."""
     own = {key: column[key] for key in ("type", "physical_type") if key in column}
     found = recognise_type(own.get("type", ""))
-    logical = _LOGICAL.get(found.family) if found else None
+    # The standard's 3.2 schema refuses a property without a logical type.
+    logical = _LOGICAL.get(found.family, "string") if found else "string"
     physical = own.get("physical_type") or (own["type"] if found and found.exact else None)
     physical = (
         physical
@@ -222,7 +224,7 @@ def _library(rule: Data) -> Data | None:
     if check in _METRICS and not rule.keys() & {"where", "window"}:
         tolerance = str(rule.pop("tolerance", 0))
         number = float(tolerance[:-1]) if "%" in tolerance else int(tolerance)
-        limit = {"mustBeLessOrEqualTo": number} if number else {"mustBe": 0}
+        limit: Data = {"mustBeLessOrEqualTo": number} if number else {"mustBe": 0}
         names = {"values": "validValues", "pattern": "pattern", "fields": "properties"}
         arguments = {names[key]: value for key, value in rule.items()}
         about = {"arguments": arguments, **limit, "unit": "percent" if "%" in tolerance else None}

@@ -89,7 +89,8 @@ class Quality:
                 if kind == "sql"
                 else self._library(view, metric or entry, label, bounds)
             )
-            bodies, reason = [body] if body else [], "Accord does not know this metric."
+            bodies = [body] if body else []
+            reason = "It has no operator." if kind == "sql" else "Accord does not know this metric."
         else:
             choices = suggest(kind, ("library", "sql", "text", "custom"))
             raise problem((kind_node or entry).position, f"`{kind}` is not a rule type. {choices}")
@@ -165,17 +166,18 @@ class Quality:
 
     def _sql(
         self, view: View, entry: Node, label: str | None, bounds: dict[str, Any]
-    ) -> dict[str, Any]:
+    ) -> dict[str, Any] | None:
         query = view.take("query")
         view.take("unit")
-        if query is None or not bounds:
+        if query is None:
             view.rest(_DOCUMENTATION)
-            raise problem(
-                entry.position, "A SQL rule needs `query` and an operator such as `mustBe`."
-            )
+            raise problem(entry.position, "A SQL rule needs `query`. Add it.")
+        if not bounds:
+            return None
         sql = text_of(query)
         for names, placeholder in _PLACEHOLDERS.items():
             sql = re.sub(rf"\$?\{{({names.replace(' ', '|')})\}}", placeholder, sql)
+        sql = re.sub(r"(\$?\{(schema|project|dataset|catalog|database)\}\.)+(?=\{model\})", "", sql)
         sql = sql.strip().rstrip(";")
         for name in self.table_names:
             # The table's own name would miss dbt's schema, so a CTE of that name stands in for it.

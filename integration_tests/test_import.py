@@ -1,0 +1,72 @@
+SCHEMA = """
+    sources:
+      - {name: raw, schema: "{{ target.schema }}", tables: [{name: events}, {name: absent}]}
+    models:
+      - name: orders
+        description: One row per order.
+        config: {materialized: table, meta: {owner: sales}}
+        columns:
+          - name: id
+            data_type: int
+            description: The key.
+            data_tests: [unique, not_null]
+          - name: state
+            data_tests:
+              - accepted_values: {arguments: {values: [a, 'NO']}, config: {severity: warn}}
+          - name: code
+            data_tests:
+              - relationships: {arguments: {to: ref('codes'), field: code}}
+    exposures:
+      - {name: board, type: dashboard, owner: {name: finance}, depends_on: [ref('orders')]}
+"""
+ORDERS = """
+    select cast(n as bigint) as id, cast('a' as text) as state, 1 as code,
+      cast(1 as decimal(8,2)) as "Unit Price", array[1] as sizes
+    from generate_series(1, 20) numbers (n)
+"""
+
+
+def test_import_then_generate_then_build(project):
+    project.query("create table events (id smallint, body json, seen timestamptz, name varchar(5))")
+    project.write(
+        {"models/schema.yml": SCHEMA, "models/orders.sql": ORDERS, "seeds/codes.csv": "code\n1\n"}
+    )
+    before = project.dbt("build").results.keys()
+    imported = project.json("import", "--profile")
+    assert (len(imported["files"]), imported["columns"]) == (3, 10)
+    assert [skipped["name"] for skipped in imported["skipped"]] == ["raw.absent"]
+    assert project.yaml("contracts/orders.yml") == {
+        "name": "orders",
+        "version": "1.0.0",
+        "description": "One row per order.",
+        "model": "orders",
+        "owner": {"team": "sales"},
+        "consumers": ["finance"],
+        "schema": [
+            {
+                "name": "id",
+                "type": "bigint",
+                "physical_type": "bigint",
+                "nullable": False,
+                "unique": True,
+                "description": "The key.",
+            },
+            {"name": "state", "type": "string"},
+            {"name": "code", "type": "integer", "references": {"seed": "codes", "field": "code"}},
+            {"name": "Unit Price", "type": "decimal(8,2)"},
+            {"name": "sizes", "type": "array<integer>"},
+        ],
+        "quality": [{"check": "enum", "values": ["a", "NO"], "field": "state", "severity": "warn"}],
+    }
+    suggested = project.text("contracts/orders.yml")
+    assert "#   - {check: range, field: code, min: 0}" in suggested
+
+    project.accord("generate", "--strict")
+    build = project.dbt("build")
+    assert build.problems == {}
+    assert not [name for name in build.results.keys() - before if name.startswith("accord_orders")]
+
+    project.write({"contracts/orders.yml": suggested.replace("#   -", "  -")}).accord("lint")
+    edited = project.text("contracts/orders.yml")
+    assert project.json("import", "--select", "orders")["files"] == []
+    assert project.text("contracts/orders.yml") == edited
