@@ -10,7 +10,7 @@ import sys
 
 import click
 
-_COMMANDS = ("lint", "generate", "explain", "import", "export", "accept")
+_COMMANDS = ("lint", "generate", "explain", "import", "export", "diff", "codeowners", "accept")
 
 
 class _Commands(click.Group):

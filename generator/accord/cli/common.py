@@ -6,17 +6,22 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 import click
 
 from accord.contract.model import Contract
+from accord.contract.quantities import parse_date
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
 from accord.formats.files import read_contracts
+from accord.project.manifest import Manifest, manifest_path
 from accord.project.project import DbtProject, find_root
-from accord.project.settings import read_settings
+from accord.project.settings import SETTINGS_FILE, read_settings
+from accord.reports.markup import annotation
 from accord.reports.terminal import diagnostics_data, print_diagnostics, print_json
 
 FINDINGS, BAD_INPUT = 1, 2
@@ -26,6 +31,18 @@ adapter_option = click.option(
     "--adapter", "adapters", metavar="NAME", multiple=True, help="Use this adapter. May repeat."
 )
 vars_option = click.option("--vars", "variables", metavar="YAML", help="Variables to pass to dbt.")
+manifest_option = click.option(
+    "--manifest",
+    type=click.Path(exists=True, path_type=Path),
+    help="dbt's manifest.json. Default: the target folder's.",
+)
+today_option = click.option(
+    "--today",
+    type=parse_date,
+    metavar="DATE",
+    default=lambda: str(datetime.now(timezone.utc).date()),
+    help="Fix the date.",
+)
 
 
 @dataclass
@@ -40,11 +57,33 @@ class Run:
     def project(self) -> DbtProject:
         return DbtProject(find_root(self.project_dir), self.profiles_dir, self.target)
 
+    @functools.cached_property
+    def root(self) -> Path:
+        """A repository of contracts needs no dbt project."""
+        here = Path(os.path.abspath(self.project_dir or Path.cwd()))
+        own = (here / "contracts").is_dir() or (here / SETTINGS_FILE).is_file()
+        return here if own else find_root(self.project_dir)
+
     def contracts(self) -> list[Contract]:
-        folders = read_settings(self.project).contract_folders(self.project)
-        contracts = read_contracts(folders, self.report, self.project.root)
+        folders = read_settings(self.root).contract_folders(self.root)
+        contracts = read_contracts(folders, self.report, self.root)
         self.report.stop_on_errors()
         return contracts
+
+    def manifest(self, path: Path | None = None) -> Manifest | None:
+        """One that was named must be readable. One that was only found need not be."""
+        if path:
+            return Manifest(path / "manifest.json" if path.is_dir() else path)
+        with suppress(InputError, OSError):
+            return Manifest(manifest_path(self.project))
+        return None
+
+    def print(self, level: str, diagnostics: Sequence[Diagnostic]) -> None:
+        if self.format != "github":
+            print_diagnostics(level, diagnostics)
+            return
+        for diagnostic in dict.fromkeys(diagnostics):
+            click.echo(annotation(level, diagnostic.position, diagnostic.message))
 
     def warnings(self) -> dict[str, Any]:
         return {"warnings": diagnostics_data(self.report.warnings)}
@@ -85,7 +124,7 @@ def accord_command(
                 code = _refuse(run, [Diagnostic(place, f"{error.strerror or error}.")])
             except InputError as error:
                 code = _refuse(run, error.diagnostics)
-            print_diagnostics("warning", run.report.warnings)
+            run.print("warning", run.report.warnings)
             sys.exit(code)
 
         return command
@@ -94,7 +133,7 @@ def accord_command(
 
 
 def _refuse(run: Run, errors: Sequence[Diagnostic]) -> int:
-    print_diagnostics("error", errors)
+    run.print("error", errors)
     if run.format == "json":
         print_json({"errors": diagnostics_data(errors), **run.warnings()})
     return BAD_INPUT

@@ -3,13 +3,14 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, adapter_option
-from accord.diagnostics import Diagnostic, count, display_path
+from accord.diagnostics import Diagnostic, Position, count, display_path
 from accord.plan.planner import plan_project
+from accord.project.manifest import forget_partial_parse
 from accord.project.writing import FileChange, write_all
-from accord.reports.terminal import diagnostics_data, print_diagnostics, print_diff, print_json, say
+from accord.reports.terminal import diagnostics_data, print_diff, print_json, say
 
 
-@accord_command("generate")
+@accord_command("generate", ("text", "json", "github"))
 @click.option("--check", is_flag=True, help="Write nothing. Show the diff, and exit 1 if any.")
 @click.option("--strict", is_flag=True, help="Exit 1 if a clause is not enforced.")
 @adapter_option
@@ -27,6 +28,8 @@ def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> i
     if not check:
         changes = [] if refused else changes + plan.settings_changes()
         write_all(changes)
+        if len(changes) > 1:
+            forget_partial_parse(run.project)
     if active and not run.project.lists_accord:
         message = "The dbt package is missing. Add it to packages.yml, then run `dbt deps`."
         run.report.warn(None, message)
@@ -37,14 +40,24 @@ def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> i
         totals = {"contracts": len(active), "tests": tests, "files": files}
         print_json({**totals, "not_enforced": diagnostics_data(gaps), **run.warnings()})
     else:
-        print_diagnostics("error", gaps if strict else [])
+        run.print("error", gaps if strict else [])
         for change in changes:
-            print_diff(change) if check else say(f"{_verb(change)} {display_path(change.path)}")
+            _print_change(run, change, check)
         outcome = _outcome(len(changes), check, refused)
         say(f"{count(len(active), 'contract')}, {count(tests, 'test')}. {outcome}")
         if gaps:
             say(f"Not enforced: {count(len(gaps), 'clause')}. `accord explain` says why.")
     return FINDINGS if refused or (check and changes) else 0
+
+
+def _print_change(run: Run, change: FileChange, check: bool) -> None:
+    name = display_path(change.path)
+    if not check:
+        say(f"{_verb(change)} {name}")
+    elif run.format == "github":
+        run.print("error", [Diagnostic(Position(name), "Out of date. Run `accord generate`.")])
+    else:
+        print_diff(change)
 
 
 def _verb(change: FileChange) -> str:

@@ -40,7 +40,7 @@ class Importer:
 
     def run(self, selection: Sequence[str]) -> None:
         project = self.dbt.project
-        settings = read_settings(project)
+        settings = read_settings(project.root)
         self.folder = project.root / settings.contract_paths[0]
         report = Report()
         folders = (project.root / path for path in settings.contract_paths)

@@ -54,6 +54,7 @@ def write_documentation(entry: Entry) -> None:
         "sunset": contract.sunset and contract.sunset.isoformat(),
         "owner": contract.owner,
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
+        "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
     }
     meta.set("accord", _escaped(given(facts)))

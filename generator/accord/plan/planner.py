@@ -12,7 +12,7 @@ from accord.plan.catalog import Catalog, Relation
 from accord.plan.constraints import write_constraints
 from accord.plan.documentation import write_documentation, write_grants
 from accord.plan.entry import Entry
-from accord.plan.ledger import Ledger
+from accord.plan.ledger import DOCS, Ledger
 from accord.plan.structure import write_structure
 from accord.plan.tests import TestWriter
 from accord.project.project import DbtProject
@@ -55,20 +55,20 @@ class Plan:
 
 def check_project(project: DbtProject, report: Report) -> list[Contract]:
     """Finds the errors that `generate` would. Without a profile, those that need no warehouse."""
-    settings = read_settings(project).completed(project, ())
+    settings = read_settings(project.root).completed(project, ())
     plan = _plan(project, settings, [UNSPECIFIED] * (not settings.adapter), report)
     return [planned.contract for planned in plan.contracts]
 
 
 def plan_project(project: DbtProject, report: Report, adapters: tuple[str, ...] = ()) -> Plan:
     """Raises with every error that it finds."""
-    return _plan(project, read_settings(project).completed(project, adapters), [], report)
+    return _plan(project, read_settings(project.root).completed(project, adapters), [], report)
 
 
 def _plan(
     project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report
 ) -> Plan:
-    files = find_files(settings.contract_folders(project))
+    files = find_files(settings.contract_folders(project.root))
     contracts = read_contracts(files, report, project.root)
     all_read = not report.errors
     inventory = Inventory(project, report, frozenset(files))
@@ -135,7 +135,8 @@ def _write(entry: Entry, tests: TestWriter, report: Report) -> None:
     ledger.not_enforced(entry.clause("enforcement.max_rejected"), reason)
     for key in contract.positions.keys() - contract.documentation.keys():
         if key.startswith("changes."):
-            ledger.not_enforced(entry.clause(key), "Accord does not compare contract versions.")
+            by = DOCS if key == "changes.communication_channel" else "accord diff"
+            ledger.enforced(entry.clause(key), by)
 
 
 def _all_clauses(contract: Contract) -> list[Clause]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from accord.diagnostics import Position, display_path, problem
+from accord.diagnostics import InputError, Position, display_path, problem
 from accord.project.project import DbtProject, as_mapping
 
 DbtNode = dict[str, Any]
@@ -19,6 +20,12 @@ def manifest_path(project: DbtProject) -> Path:
     stated = os.environ.get("DBT_ENGINE_TARGET_PATH") or os.environ.get("DBT_TARGET_PATH")
     folder = project.root / stated if stated else project.paths("target-path", "target")[0]
     return folder / "manifest.json"
+
+
+def forget_partial_parse(project: DbtProject) -> None:
+    """dbt's cache can see an entry twice after several related YAML files change at once."""
+    with suppress(InputError, OSError):
+        manifest_path(project).with_name("partial_parse.msgpack").unlink()
 
 
 def full_name(node: DbtNode) -> str:
@@ -43,6 +50,16 @@ class Manifest:
             for parent in dict.fromkeys(as_mapping(node.get("depends_on")).get("nodes") or ()):
                 children[parent].append(node)
         return children
+
+    def named(self, name: str) -> list[DbtNode]:
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[DbtNode]]:
+        by_name = defaultdict(list)
+        for node in self.nodes.values():
+            by_name[node["name"]].append(node)
+        return by_name
 
     def downstream(self, node_id: str) -> list[DbtNode]:
         """Models, snapshots and exposures, the nearest first."""

@@ -41,9 +41,9 @@ class Settings:
     enforcement: Mapping[str, Any] = field(default_factory=dict)
     positions: Mapping[str, Position] = field(default_factory=dict)
 
-    def contract_folders(self, project: DbtProject) -> list[Path]:
+    def contract_folders(self, root: Path) -> list[Path]:
         """A stated path must exist, or a slip would remove every generated test."""
-        paths = [project.root / path for path in self.contract_paths]
+        paths = [root / path for path in self.contract_paths]
         for name, path in zip(self.contract_paths, paths, strict=True):
             if "contract_paths" in self.positions and not path.exists():
                 message = f"`{name}` does not exist. Create the folder, or mend the path."
@@ -68,8 +68,8 @@ class Settings:
         return [warehouse(name.lower(), self.positions.get("adapter")) for name in self.adapter]
 
 
-def read_settings(project: DbtProject) -> Settings:
-    path = project.root / SETTINGS_FILE
+def read_settings(root: Path) -> Settings:
+    path = root / SETTINGS_FILE
     documents = load(path) if path.exists() else []
     if not documents:
         return Settings()

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from accord.contract.model import Column, Reference, Rule
 from accord.contract.types import Family
 from accord.diagnostics import problem, suggest
+from accord.rules.strictness import Comparison, every_parameter
 from accord.values import Value, text_of
 from accord.warehouses.base import Warehouse
 from accord.yamltree.nodes import Node
@@ -110,6 +111,9 @@ class RuleKind:
     short_form: str | None = None
     """The parameter that a bare value under `sla` gives."""
     tags: tuple[str, ...] = ()
+    compare: Comparison = every_parameter
+    """Says how a change to the parameters makes the rule stricter or looser."""
+    only_documents: bool = False
     reaches_items: bool = False
     """Whether the rule can look inside an array."""
 

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import datetime, timezone
-from typing import Any
 
 from accord.contract.model import Rule
-from accord.contract.quantities import Amount
 from accord.diagnostics import problem
 from accord.rules.base import Scope
+from accord.rules.strictness import magnitude
 from accord.values import Value
 
 LOWER = ("min", "exclusive_min")
@@ -19,13 +17,6 @@ BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
 
 def bounds_of(value: Value) -> Mapping[str, Value]:
     return dict.fromkeys(BOUNDS, value)
-
-
-def magnitude(bound: Any) -> Any:
-    """A bound in a form that can be ordered against others of its kind."""
-    if isinstance(bound, datetime) and bound.tzinfo is None:
-        return bound.replace(tzinfo=timezone.utc)
-    return bound.number if isinstance(bound, Amount) else bound
 
 
 def check_bounds(rule: Rule, scope: Scope) -> Rule:

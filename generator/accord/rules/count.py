@@ -6,6 +6,7 @@ from typing import Any
 
 from accord.contract.model import Rule
 from accord.diagnostics import problem
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.enum import read_values
@@ -62,5 +63,9 @@ KINDS = (
         },
         needs=(("of",), BOUNDS),
         finish=_finish,
+        compare=strictness.all_of(
+            *map(strictness.unordered, ("of", "values", "pattern", "unit", "outside")),
+            strictness.bounds(),
+        ),
     ),
 )

@@ -1,11 +1,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from accord.contract.model import Rule
 from accord.diagnostics import problem
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import BOOLEAN, NUMBER, TEXT_SCHEMA, parsed
 
 _QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
@@ -40,6 +43,12 @@ def _finish_metric(rule: Rule, scope: Scope) -> Rule:
     return check_bounds(rule, scope)
 
 
+def _compare_sql(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    was, now = (re.findall(r"'[^']*'|\w+|[^\s;]", side["sql"]) for side in (old, new))
+    if was != now:
+        yield Shift(Direction.UNKNOWN, {"sql": old["sql"]}, {"sql": new["sql"]}, "sql-changed")
+
+
 KINDS = (
     RuleKind(
         "expression",
@@ -48,6 +57,7 @@ KINDS = (
         {"sql": SQL},
         needs=(("sql",),),
         counts_rows=True,
+        compare=_compare_sql,
     ),
     RuleKind(
         "metric",
@@ -56,5 +66,10 @@ KINDS = (
         {"sql": SQL, **bounds_of(NUMBER), "outside": BOOLEAN},
         needs=(("sql",), BOUNDS),
         finish=_finish_metric,
+        compare=strictness.all_of(
+            _compare_sql,
+            strictness.unordered("outside"),
+            strictness.bounds("range-narrowed", "range-widened"),
+        ),
     ),
 )

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -8,6 +9,7 @@ from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
 from accord.diagnostics import problem
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
+from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import BOOLEAN, DATE, NUMBER, TEXT, deferred, list_of, parsed
 from accord.yamltree.nodes import Node, Sequence, is_null
 
@@ -49,6 +51,13 @@ def _test(rule: Rule, target: Target) -> DbtTest:
     return DbtTest("accord.enum", rule.parameters)
 
 
+def _compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    if not set(old["values"]) <= set(new["values"]):
+        yield Shift(Direction.STRICTER, old, new, "enum-value-removed")
+    if not set(new["values"]) <= set(old["values"]):
+        yield Shift(Direction.LOOSER, old, new, "enum-value-added")
+
+
 KINDS = (
     RuleKind(
         "enum",
@@ -60,6 +69,7 @@ KINDS = (
         counts_rows=True,
         reaches_items=True,
         finish=_finish,
+        compare=_compare,
         column_keys={"enum": "values"},
     ),
 )

@@ -12,5 +12,11 @@ def _no_test(rule: Rule, target: Target) -> DbtTest:
 
 
 KINDS = (
-    RuleKind("external", Subject.OPTIONAL_COLUMN, _no_test, {"reason": TEXT, "details": FREE}),
+    RuleKind(
+        "external",
+        Subject.OPTIONAL_COLUMN,
+        _no_test,
+        {"reason": TEXT, "details": FREE},
+        only_documents=True,
+    ),
 )

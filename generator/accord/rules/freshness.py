@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from accord.contract.model import Rule
+from accord.rules import strictness
 from accord.rules.base import (
     DbtTest,
     RuleKind,
@@ -25,6 +26,7 @@ KINDS = (
         {"max_age": DURATION},
         needs=(("max_age",),),
         sections=("quality", "sla"),
+        compare=strictness.ceiling("max_age"),
         short_form="max_age",
     ),
 )

@@ -1,7 +1,19 @@
+from collections.abc import Iterator
+
 from accord.contract.types import Family
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import BOOLEAN, COUNT
+
+
+def _compare_distinct(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    was, now = bool(old.get("distinct")), bool(new.get("distinct"))
+    if was != now:
+        direction = Direction.STRICTER if now else Direction.LOOSER
+        yield Shift(direction, {"distinct": was}, {"distinct": now})
+
 
 KINDS = (
     RuleKind(
@@ -14,6 +26,9 @@ KINDS = (
         counts_rows=True,
         reaches_items=True,
         finish=check_bounds,
+        compare=strictness.all_of(
+            strictness.bounds("size-narrowed", "size-widened"), _compare_distinct
+        ),
         column_keys={"min_items": "min", "max_items": "max", "unique_items": "distinct"},
     ),
 )

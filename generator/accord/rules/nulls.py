@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from accord.contract.model import Rule, Severity
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.values import SHARE
@@ -29,5 +30,6 @@ KINDS = (
         bounds_of(SHARE),
         needs=(BOUNDS,),
         finish=check_bounds,
+        compare=strictness.bounds("range-narrowed", "range-widened"),
     ),
 )

@@ -1,16 +1,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from accord.contract import quantities
 from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
 from accord.diagnostics import Report, problem
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, time_arguments
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import NUMBER_SCHEMA, deferred, parsed
 
 _PARAMETERS = (*BOUNDS, "multiple_of")
@@ -52,6 +56,19 @@ def _test(rule: Rule, target: Target) -> DbtTest:
     return DbtTest("accord.range", {**rule.parameters, **extra})
 
 
+def _compare_steps(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    was, now = old.get("multiple_of"), new.get("multiple_of")
+    if was == now:
+        return
+    moved = {"multiple_of": was}, {"multiple_of": now}
+    if was is None or (now and Fraction(now) % Fraction(was) == 0):
+        yield Shift(Direction.STRICTER, *moved, "range-narrowed")
+    elif now is None or Fraction(was) % Fraction(now) == 0:
+        yield Shift(Direction.LOOSER, *moved, "range-widened")
+    else:
+        yield Shift(Direction.UNKNOWN, *moved)
+
+
 KINDS = (
     RuleKind(
         "range",
@@ -63,6 +80,9 @@ KINDS = (
         counts_rows=True,
         reaches_items=True,
         finish=_finish,
+        compare=strictness.all_of(
+            strictness.bounds("range-narrowed", "range-widened"), _compare_steps
+        ),
         column_keys={name: name for name in _PARAMETERS},
     ),
 )

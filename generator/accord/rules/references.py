@@ -1,11 +1,13 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Reference, Rule
 from accord.diagnostics import count, problem
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
+from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import NAME, TEXT_SCHEMA, Fields, Keys, Value, either, list_of
 from accord.yamltree.nodes import Node
 
@@ -63,6 +65,15 @@ def _test(rule: Rule, target: Target) -> DbtTest:
     return DbtTest("accord.references", arguments, note if rule.is_strict else None)
 
 
+def _compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    """Naming the parent's kind is only a longer way to write it."""
+    was, now = (
+        (p["to"].name, p["to"].version, sorted(map(str.lower, p["to_fields"]))) for p in (old, new)
+    )
+    if was != now:
+        yield Shift(Direction.UNKNOWN, old, new)
+
+
 KINDS = (
     RuleKind(
         "references",
@@ -72,6 +83,7 @@ KINDS = (
         needs=(("to",),),
         counts_rows=True,
         finish=_finish,
+        compare=_compare,
         column_keys={"references": "to"},
     ),
 )

@@ -1,3 +1,4 @@
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.values import COUNT
@@ -10,6 +11,7 @@ KINDS = (
         bounds_of(COUNT),
         needs=(BOUNDS,),
         finish=check_bounds,
+        compare=strictness.bounds("range-narrowed", "range-widened"),
         tags=("accord_volume",),
     ),
 )

@@ -4,6 +4,7 @@ from typing import Any
 
 from accord.contract.model import Rule
 from accord.diagnostics import problem
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, time_arguments
 from accord.rules.references import PARENT
 from accord.values import AMOUNT, COUNT, TEXT_SCHEMA, Fields, Keys, deferred, either, one_of
@@ -64,6 +65,9 @@ KINDS = (
         {**dict.fromkeys(_LIMITS, AMOUNT), "baseline": _BASELINE},
         needs=(_LIMITS,),
         finish=_finish,
+        compare=strictness.all_of(
+            *map(strictness.ceiling, _LIMITS), strictness.unordered("baseline")
+        ),
         tags=("accord_volume",),
     ),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import time
 from decimal import Decimal
@@ -10,8 +11,10 @@ from decimal import Decimal
 from accord.contract import quantities
 from accord.contract.model import Rule
 from accord.diagnostics import problem
+from accord.rules import strictness
 from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Scope, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import (
     COUNT,
     DURATION,
@@ -71,6 +74,34 @@ def _no_test(rule: Rule, target: Target) -> DbtTest:
     raise NotEnforcedError("Of the service levels, only `freshness` has a test.")
 
 
+def _compare_deadlines(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    was, now = old["time"], new["time"]
+    direction = strictness.ceiling_direction(was.time, now.time)
+    if was != now:
+        yield Shift(
+            direction if direction and was.zone == now.zone else Direction.UNKNOWN, old, new
+        )
+
+
+def _compare_percentiles(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    was, now = old["percentile"], new["percentile"]
+    if direction := strictness.ceiling_direction(-was, -now):
+        yield Shift(direction, {"percentile": was}, {"percentile": now})
+
+
+def _compare_expected(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    was, now = (dict(zip(("min", "max"), p.get("expected", ()), strict=False)) for p in (old, new))
+    for shift in strictness.bounds()(was, now):
+        yield Shift(shift.direction, {"expected": shift.old}, {"expected": shift.new})
+
+
+_COMPARISONS = {
+    "time": _compare_deadlines,
+    "min": strictness.bounds(),
+    "max_age": strictness.ceiling("max_age"),
+}
+
+
 def _single(check: str, subject: Subject, parameter: str, value: Value) -> RuleKind:
     return RuleKind(
         check,
@@ -80,6 +111,7 @@ def _single(check: str, subject: Subject, parameter: str, value: Value) -> RuleK
         needs=((parameter,),),
         sections=("sla",),
         short_form=parameter,
+        compare=_COMPARISONS[parameter],
     )
 
 
@@ -99,6 +131,9 @@ KINDS = (
         },
         needs=((*BOUNDS, "expected"),),
         finish=_finish_volume,
+        compare=strictness.all_of(
+            strictness.bounds(), strictness.unordered("per"), _compare_expected
+        ),
         sections=("sla",),
         tags=("accord_volume",),
     ),
@@ -114,6 +149,11 @@ KINDS = (
         },
         needs=(("max",),),
         finish=_finish_latency,
+        compare=strictness.all_of(
+            strictness.ceiling("max"),
+            _compare_percentiles,
+            *map(strictness.unordered, ("from", "to")),
+        ),
         sections=("sla",),
         short_form="max",
     ),

@@ -4,6 +4,7 @@ from accord.contract.model import Rule
 from accord.contract.patterns import parse_pattern
 from accord.contract.types import Family
 from accord.diagnostics import problem
+from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.values import COUNT, TEXT_SCHEMA, one_of, parsed
@@ -40,6 +41,7 @@ KINDS = (
         counts_rows=True,
         reaches_items=True,
         column_keys={"pattern": "pattern"},
+        compare=strictness.unordered("pattern", "pattern-changed"),
     ),
     RuleKind(
         "format",
@@ -51,6 +53,7 @@ KINDS = (
         counts_rows=True,
         reaches_items=True,
         column_keys={"format": "format"},
+        compare=strictness.unordered("format", "pattern-changed"),
     ),
     RuleKind(
         "length",
@@ -62,6 +65,7 @@ KINDS = (
         counts_rows=True,
         reaches_items=True,
         finish=check_bounds,
+        compare=strictness.bounds("size-narrowed", "size-widened"),
         column_keys={"min_length": "min", "max_length": "max"},
     ),
 )

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
 from accord.contract.model import Rule
+from accord.rules import strictness
 from accord.rules.base import (
     DbtTest,
     RuleKind,
@@ -13,6 +15,7 @@ from accord.rules.base import (
     time_arguments,
 )
 from accord.rules.nulls import suits_dbt_test
+from accord.rules.strictness import Parameters, Shift
 from accord.values import DURATION
 
 
@@ -37,6 +40,23 @@ def _test(rule: Rule, target: Target) -> DbtTest:
     return DbtTest("accord.unique_key", arguments, note)
 
 
+def _compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
+    """A longer window, or none, looks at more rows."""
+    was, now = old.get("window"), new.get("window")
+    if direction := strictness.opposite(strictness.ceiling_direction(was, now)):
+        yield Shift(direction, {"window": was}, {"window": now})
+    if was and now:
+        yield from strictness.unordered("time_column")(old, new)
+
+
 KINDS = (
-    RuleKind("unique", Subject.KEY, _test, {"window": DURATION}, counts_rows=True, finish=_finish),
+    RuleKind(
+        "unique",
+        Subject.KEY,
+        _test,
+        {"window": DURATION},
+        counts_rows=True,
+        finish=_finish,
+        compare=_compare,
+    ),
 )

@@ -31,6 +31,12 @@ _HINTS = {
     "expected ',' or": "Close the bracket, and quote text that contains brackets or braces.",
 }
 
+_SIGNS = {
+    "^```": "Remove the Markdown fence around the text.",
+    r"(^ *|:|-)\xa0": "A no-break space stands where YAML needs a plain one. Retype it.",
+    r"^\s*//": "A comment starts with #, not with //.",
+}
+
 
 def read_bytes(path: Path, limit: int) -> bytes:
     place = Position(display_path(path))
@@ -92,7 +98,9 @@ def parse(text: str, file: str) -> list[Node]:
         what = error.problem or "syntax error"
         if error.context and error.context_mark:
             what += f", {error.context} from line {error.context_mark.line + 1}"
-        fix = next((fix for cause, fix in _HINTS.items() if cause in what), None)
+        nearby = "\n".join(text.split("\n")[max(place.line - 2, 0) : place.line])
+        fix = next((fix for sign, fix in _SIGNS.items() if re.search(sign, nearby, re.M)), None)
+        fix = fix or next((fix for cause, fix in _HINTS.items() if cause in what), None)
         fix = fix or "Check the indentation and the quotes here."
         raise problem(place, f"Invalid YAML: {what}. {fix}") from error
     except yaml.reader.ReaderError as error:

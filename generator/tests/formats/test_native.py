@@ -34,6 +34,8 @@ ID = "schema:\n  - {name: id, type: integer}\n"
         ("name: a", "1:1", "`schema` is missing"),
         ("schema: []", "1:1", "lists no column"),
         ("schema:\n\t- a", "2:1", "Indent with spaces"),
+        ("```yaml\n" + ID, "1:1", "Markdown fence"),
+        ("name:\xa0a\n" + ID, "2:7", "no-break space"),
         ("# nothing", "1:1", "is empty"),
     ],
 )

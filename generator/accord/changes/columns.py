@@ -1,0 +1,168 @@
+"""Changes to columns, and to the rules on the columns that stay."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import Any
+
+from accord.changes.findings import Finding
+from accord.changes.rules import compare_rules
+from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Column, Contract, Rule
+from accord.contract.types import DataType
+from accord.diagnostics import Position
+from accord.warehouses.base import UNSPECIFIED
+
+_MEANING = {
+    "unit": "unit-changed",
+    "timezone": "timezone-changed",
+    "default": "default-changed",
+    "classification": "classification-changed",
+    "examples": "documentation-changed",
+}
+_FORMAT_BAGGAGE = ("x-odcs", "x-dcs", "x-json-schema")
+
+
+def by_label(contract: Contract) -> dict[str, Column]:
+    return {inner.label.lower(): inner for column in contract.columns for inner in column.walk()}
+
+
+def own_documentation(documentation: Any) -> dict[str, Any]:
+    """Without what only records how another format spelt things."""
+    return {k: v for k, v in documentation.items() if not k.startswith(_FORMAT_BAGGAGE)}
+
+
+def compare_columns(old: Contract, new: Contract) -> Iterator[Finding]:
+    before, after = by_label(old), by_label(new)
+    kept = [label for label in after if label in before]
+    yield from _membership(old, new, _lone(before, after), _lone(after, before))
+    for label in kept:
+        yield from _compare(before[label], after[label])
+    if kept != [label for label in before if label in after]:
+        yield Finding("documentation-changed", new.columns[0].position, "order of columns")
+
+    keys = [{c.label.lower() for c in side.columns if c.primary_key} for side in (old, new)]
+    if rekeyed := keys[0] != keys[1]:
+        place = next(
+            (after[label].position for label in kept if label in keys[0] ^ keys[1]), new.position
+        )
+        yield Finding(
+            "primary-key-changed", place, "primary key", None, sorted(keys[0]), sorted(keys[1])
+        )
+
+    def comparable(contract: Contract) -> Iterator[Rule]:
+        for rule in contract.rules:
+            stays = [c.label.lower() in before and c.label.lower() in after for c in rule.columns]
+            from_key = all(clause.name.endswith(".primary_key") for clause in rule.clauses)
+            # A rule on one column comes and goes with that column.
+            if (stays != [False] or rule.section == "sla") and not (rekeyed and from_key):
+                yield rule
+
+    def place_of(rule: Rule) -> Position:
+        column = after.get(rule.columns[0].label.lower()) if rule.columns else None
+        return column.position if column and rule.section == "schema" else new.position
+
+    yield from compare_rules(comparable(old), comparable(new), place_of)
+
+
+def _lone(these: dict[str, Column], those: dict[str, Column]) -> list[Column]:
+    """The outermost columns that the other side lacks."""
+    lone = {column.path: column for label, column in these.items() if label not in those}
+    return [c for path, c in lone.items() if path[:-1] not in lone and path[-1] != ARRAY_ITEM]
+
+
+def _membership(
+    old: Contract, new: Contract, removed: list[Column], added: list[Column]
+) -> Iterator[Finding]:
+    for gone in removed:
+        successor = max(added, key=lambda column: _likeness(gone, column, old, new), default=None)
+        if successor and _likeness(gone, successor, old, new) >= 0.6:
+            added.remove(successor)
+            yield Finding(
+                "column-renamed",
+                successor.position,
+                "column",
+                gone.label,
+                gone.label,
+                successor.label,
+            )
+        else:
+            yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
+    required = {r.columns[0].path for r in new.rules if r.check == "not_null" and r.is_strict}
+    for column in added:
+        demanding = column.path in required and column.meaning.get("default") is None
+        finding = "required-column-added" if demanding else "column-added"
+        yield Finding(finding, column.position, column.label, column.label, None, column.type)
+
+
+def _likeness(gone: Column, come: Column, old: Contract, new: Contract) -> float:
+    if gone.path[:-1] != come.path[:-1] or gone.type.family is not come.type.family:
+        return 0
+    named = gone.deprecated and (gone.deprecated.replaced_by or "").lower() == come.label.lower()
+    described = gone.description is not None and gone.description == come.description
+    places = [list(by_label(side)).index(c.label.lower()) for side, c in ((old, gone), (new, come))]
+    in_its_place = places[0] == places[1] and gone.type == come.type
+    spelling = SequenceMatcher(None, gone.name.lower(), come.name.lower()).ratio()
+    return spelling + bool(named or described) + 0.6 * in_its_place
+
+
+def _compare(old: Column, new: Column) -> Iterator[Finding]:
+    def found(finding: str, key: str, was: Any, now: Any) -> Finding:
+        place = new.positions.get(key, new.position)
+        return Finding(finding, place, f"{key} of {new.label}", new.label, was, now)
+
+    if old.name != new.name:
+        yield Finding("column-renamed", new.position, "column", old.label, old.label, new.label)
+    nested = bool(old.children and new.children)
+    if finding := _type_change(old.type, new.type, nested):
+        yield found(finding, "type", old.type, new.type)
+    elif old.type.size == new.type.size and not _same_storage(old, new):
+        yield found(
+            "type-changed",
+            "physical_type",
+            *(
+                _storage(c, EVERY_ADAPTER) if len(c.physical_types) < 2 else c.physical_types
+                for c in (old, new)
+            ),
+        )
+    for key, finding in _MEANING.items():
+        was, now = (c.meaning.get(key, "UTC" if key == "timezone" else None) for c in (old, new))
+        if was != now:
+            yield found(finding, key, was, now)
+    if old.deprecated != new.deprecated:
+        states = (c.deprecated and f"sunset {c.deprecated.sunset or 'not set'}" for c in (old, new))
+        yield found("deprecation-changed", "deprecated", *states)
+    if old.description != new.description:
+        yield found("documentation-changed", "description", old.description, new.description)
+    if own_documentation(old.documentation) != own_documentation(new.documentation):
+        yield found("documentation-changed", "meta", None, None)
+
+
+def _type_change(old: DataType, new: DataType, nested: bool) -> str | None:
+    if old.kind != new.kind:
+        return "type-changed"
+    if old.kind == "array" and not nested and str(old) != str(new):
+        return "type-changed"
+    # A varchar's size is judged as the length rule that it implies.
+    if old.kind != "decimal" or (old.size, old.scale) == (new.size, new.scale):
+        return None
+    if old.size is None or new.size is None:
+        return "size-narrowed" if new.size else "size-widened"
+    scale = (new.scale or 0) - (old.scale or 0)
+    growth = (new.size - old.size - scale, scale)
+    return (
+        "size-widened"
+        if min(growth) >= 0
+        else "size-narrowed"
+        if max(growth) <= 0
+        else "type-changed"
+    )
+
+
+def _storage(column: Column, adapter: str) -> str:
+    return column.physical_type(adapter) or UNSPECIFIED.data_type(column) or str(column.type)
+
+
+def _same_storage(old: Column, new: Column) -> bool:
+    adapters = {*old.physical_types, *new.physical_types}
+    return all(UNSPECIFIED.is_same_type(_storage(old, a), _storage(new, a)) for a in adapters)

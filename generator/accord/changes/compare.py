@@ -1,0 +1,123 @@
+"""Everything that differs between two versions of one contract."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from accord.changes.columns import compare_columns, own_documentation
+from accord.changes.findings import Finding
+from accord.contract.model import Contract, Reference, Status
+from accord.contract.quantities import Duration
+from accord.formats.native.writer import consumer_data
+from accord.rules.strictness import Direction, ceiling_direction
+
+_IN_FORCE = (Status.ACTIVE, Status.DEPRECATED)
+_GUARDS = {"none": set(), "backward": {"b"}, "forward": {"f"}, "full": {"b", "f"}}
+# From the weakest to the strongest.
+_ENFORCEMENT = {
+    "on_breach": ("fail", "quarantine", "block"),
+    "columns": ("open", "closed"),
+    "constraints": (False, True),
+}
+
+
+def compare(old: Contract, new: Contract) -> list[Finding]:
+    return [
+        *_identity(old, new),
+        *compare_columns(old, new),
+        *_terms(old, new),
+        *_documentation(old, new),
+    ]
+
+
+def _found(finding: str, contract: Contract, key: str, old: Any, new: Any) -> Finding:
+    return Finding(finding, contract.positions.get(key, contract.position), key, None, old, new)
+
+
+def relation_of(contract: Contract) -> Reference:
+    return contract.resource or Reference(contract.name, contract.position)
+
+
+def same_relation(old: Contract, new: Contract) -> bool:
+    """A dbt version of the same model is not another relation."""
+    one, other = relation_of(old), relation_of(new)
+    if one.kind and other.kind and one.kind != other.kind:
+        return False
+    if "." in one.name and "." in other.name:
+        return one.name == other.name
+    return one.name.rpartition(".")[2] == other.name.rpartition(".")[2]
+
+
+def _identity(old: Contract, new: Contract) -> Iterator[Finding]:
+    if old.name != new.name:
+        yield _found("contract-renamed", new, "name", old.name, new.name)
+    elif not same_relation(old, new):
+        was, now = relation_of(old), relation_of(new)
+        yield Finding("contract-rebound", now.position, "relation", None, was, now)
+    if old.status is not new.status:
+        moves = {(True, False): "contract-retired", (False, True): "contract-activated"}
+        finding = moves.get(
+            (old.status in _IN_FORCE, new.status in _IN_FORCE), "deprecation-changed"
+        )
+        yield _found(finding, new, "status", old.status, new.status)
+    if old.sunset != new.sunset:
+        yield _found("deprecation-changed", new, "sunset", old.sunset, new.sunset)
+
+
+def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
+    def moved(section: str, key: str, weaker: bool, was: Any, now: Any) -> Finding:
+        subject = "policy" if section == "changes" else section
+        finding = f"{subject}-{'weakened' if weaker else 'strengthened'}"
+        return _found(finding, new, f"{section}.{key}", was, now)
+
+    before, after = old.policy, new.policy
+    if before.compatibility != after.compatibility:
+        weaker = bool(_GUARDS[before.compatibility] - _GUARDS[after.compatibility])
+        yield moved("changes", "compatibility", weaker, before.compatibility, after.compatibility)
+    for key in ("breaking_change_notice", "deprecation_notice"):
+        was, now = (getattr(policy, key) or Duration(Decimal(0)) for policy in (before, after))
+        if was != now:
+            yield moved("changes", key, now < was, was, now)
+    approvers = set(before.approval_required_from), set(after.approval_required_from)
+    if approvers[0] != approvers[1]:
+        weaker = bool(approvers[0] - approvers[1])
+        yield moved("changes", "approval_required_from", weaker, *map(sorted, approvers))
+
+    is_model = relation_of(old).kind in ("model", None)
+    defaults = {
+        "on_breach": "fail",
+        "columns": "closed" if is_model else "open",
+        "constraints": True,
+    }
+    for key, order in _ENFORCEMENT.items():
+        was, now = (side.enforcement.get(key, defaults[key]) for side in (old, new))
+        if was != now:
+            yield moved("enforcement", key, order.index(now) < order.index(was), was, now)
+    was, now = (side.enforcement.get("max_rejected") for side in (old, new))
+    if direction := ceiling_direction(was, now):
+        yield moved("enforcement", "max_rejected", direction is not Direction.STRICTER, was, now)
+
+    if lost := sorted(set(old.readers) - set(new.readers)):
+        yield _found("read-access-removed", new, "access.read", lost, None)
+    if gained := sorted(set(new.readers) - set(old.readers)):
+        yield _found("read-access-added", new, "access.read", None, gained)
+
+
+def _descriptive(contract: Contract) -> dict[str, Any]:
+    return {
+        "description": contract.description,
+        "owner": contract.owner,
+        "consumers": [consumer_data(c) for c in sorted(contract.consumers, key=lambda c: c.team)],
+        "changes.communication_channel": contract.policy.communication_channel,
+        "enforcement.scan": contract.enforcement.get("scan"),
+        **own_documentation(contract.documentation),
+    }
+
+
+def _documentation(old: Contract, new: Contract) -> Iterator[Finding]:
+    before, after = _descriptive(old), _descriptive(new)
+    for key in {**before, **after}:
+        if before.get(key) != after.get(key):
+            yield _found("documentation-changed", new, key, before.get(key), after.get(key))

@@ -1,0 +1,135 @@
+"""Every kind of finding, with its verdict under each compatibility mode and its remedy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple
+
+from accord.diagnostics import Position
+from accord.formats.native.writer import plain
+from accord.yamltree.emit import inline
+
+BREAKING, WARNING, FINE, DOCUMENTATION, BLOCKER = (
+    "breaking",
+    "warning",
+    "fine",
+    "documentation",
+    "blocker",
+)
+
+
+class Verdicts(Enum):
+    """Under backward, forward and full."""
+
+    BREAKS = (BREAKING, BREAKING, BREAKING)
+    TIGHTENS = (BREAKING, FINE, BREAKING)
+    DEMANDS = (WARNING, FINE, WARNING)
+    LOOSENS = (WARNING, BREAKING, BREAKING)
+    HARMLESS = (FINE, FINE, FINE)
+    DESCRIBES = (DOCUMENTATION, DOCUMENTATION, DOCUMENTATION)
+    BLOCKS = (BLOCKER, BLOCKER, BLOCKER)
+
+    def under(self, compatibility: str) -> str:
+        return self.value[{"forward": 1, "full": 2}.get(compatibility, 0)]
+
+
+class Kind(NamedTuple):
+    verdicts: Verdicts
+    advice: str = ""
+
+
+def _kinds(verdicts: Verdicts, ids: str, advice: str = "") -> dict[str, Kind]:
+    return dict.fromkeys(ids.split(), Kind(verdicts, advice))
+
+
+KINDS = {
+    **_kinds(
+        Verdicts.BREAKS,
+        "contract-removed contract-retired column-removed",
+        "Keep it, and mark it `deprecated` with a `sunset` first.",
+    ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "contract-renamed contract-rebound",
+        "Add a contract for the new name or relation, and deprecate the old one.",
+    ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "column-renamed",
+        "Add the new column first. Mark the old one `deprecated`, with `replaced_by` and a "
+        "`sunset`, and drop it after that day.",
+    ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "type-changed unit-changed timezone-changed",
+        "Add a new column beside it, and deprecate the old one.",
+    ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "primary-key-changed",
+        "Keep the key, and state the new one as a `unique` rule.",
+    ),
+    **_kinds(
+        Verdicts.TIGHTENS, "required-column-added", "Make it nullable, or give it a `default`."
+    ),
+    **_kinds(
+        Verdicts.TIGHTENS,
+        "column-now-required enum-value-removed range-narrowed size-narrowed rule-tightened",
+        "Keep the old limit, and try the new one as a rule with `severity: warn`.",
+    ),
+    **_kinds(
+        Verdicts.DEMANDS,
+        "rule-added severity-raised tolerance-lowered",
+        "Check that today's data passes.",
+    ),
+    **_kinds(
+        Verdicts.LOOSENS,
+        """column-now-nullable enum-value-added range-widened size-widened rule-loosened
+        rule-removed severity-lowered tolerance-raised pattern-changed sql-changed where-changed
+        rule-changed default-changed classification-changed service-level-weakened
+        policy-weakened enforcement-weakened read-access-removed""",
+        "Tell the consumers, who may rely on the old promise.",
+    ),
+    **_kinds(
+        Verdicts.HARMLESS,
+        """contract-added contract-activated column-added warning-rule-added
+        warning-rule-tightened service-level-strengthened policy-strengthened
+        enforcement-strengthened read-access-added""",
+    ),
+    **_kinds(Verdicts.DESCRIBES, "documentation-changed deprecation-changed"),
+    **_kinds(
+        Verdicts.BLOCKS,
+        """version-lowered minor-not-raised major-not-raised waiver-needed notice-not-given
+        sunset-too-soon sunset-not-passed contract-still-pinned approval-missing""",
+    ),
+}
+
+
+@dataclass
+class Finding:
+    id: str
+    position: Position
+    subject: str
+    field: str | None = None
+    old: Any = None
+    new: Any = None
+    verdict: str = ""
+    remedy: str = ""
+    waived: str | None = None
+    """The waiver's reason."""
+
+    @property
+    def summary(self) -> str:
+        """Such as `amount: min: 0 -> min: 1`."""
+        if self.old is None and self.new is None:
+            return self.subject
+        return f"{self.subject}: {shown(self.old)} -> {shown(self.new)}"
+
+
+def shown(value: Any) -> str:
+    data = plain(value)
+    if data in (None, {}, []):
+        return "none"
+    text = data if isinstance(data, str) else inline(data)
+    return text[1:-1] if isinstance(data, dict) else " ".join(text.split())

@@ -1,0 +1,47 @@
+"""Which old contract each new one succeeds. Files and their names play no part."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from accord.changes.compare import same_relation
+from accord.contract.model import Contract
+
+Succession = tuple[Contract | None, Contract | None]
+
+
+def _major(contract: Contract) -> int:
+    return -1 if contract.major is None else contract.major
+
+
+def successions(old: Sequence[Contract], new: Sequence[Contract]) -> Iterator[Succession]:
+    """A new major is compared with the highest old one, even if that stays beside it."""
+    earlier: dict[str, dict[int, Contract]] = defaultdict(dict)
+    for contract in old:
+        earlier[contract.name][_major(contract)] = contract
+    staying = {(contract.name, _major(contract)) for contract in new}
+    left = {id(c): c for c in old if (c.name, _major(c)) not in staying}
+    strangers = []
+    for contract in sorted(new, key=lambda contract: (contract.name, _major(contract))):
+        majors = earlier[contract.name]
+        was = majors.get(_major(contract))
+        if was is None and majors:
+            highest = majors[max(majors)]
+            was = highest if _major(highest) < _major(contract) or id(highest) in left else None
+        if was:
+            left.pop(id(was), None)
+            yield was, contract
+        else:
+            strangers.append(contract)
+    names = {name for name, _ in staying}
+    for contract in strangers:
+        was = next(
+            (c for c in left.values() if c.name not in names and _is_renamed(c, contract)), None
+        )
+        yield (left.pop(id(was)) if was else None), contract
+    yield from ((contract, None) for contract in left.values())
+
+
+def _is_renamed(old: Contract, new: Contract) -> bool:
+    return same_relation(old, new) or (len(old.columns) > 1 and old.columns == new.columns)

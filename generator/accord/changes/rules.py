@@ -1,0 +1,164 @@
+"""Changes to rules, judged by meaning. A rule's place and name don't count."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Decimal
+from typing import Any
+
+from accord.changes.findings import Finding
+from accord.contract.model import Rule, Severity
+from accord.contract.quantities import Amount
+from accord.diagnostics import Position
+from accord.rules import rule_kinds
+from accord.rules.strictness import Direction, Shift, ceiling_direction
+
+_GENERAL = {
+    Direction.STRICTER: "rule-tightened",
+    Direction.LOOSER: "rule-loosened",
+    Direction.UNKNOWN: "rule-changed",
+}
+_LEVELS = list(Severity)
+_NO_SLACK = Amount(Decimal(0))
+
+
+def compare_rules(
+    old: Iterable[Rule], new: Iterable[Rule], place: Callable[[Rule], Position]
+) -> Iterator[Finding]:
+    """`place` says where in the new contract a removed rule is missed."""
+    before, after = _groups(old), _groups(new)
+    for key in {**before, **after}:
+        for was, now in _paired(before[key], after[key]):
+            if was and now:
+                yield from _changed(was, now)
+            elif now:
+                yield _finding(_added_id(now), now, now.position, None, _described(now))
+            elif was:
+                yield _finding(_removed_id(was), was, place(was), _described(was), None)
+
+
+def _groups(rules: Iterable[Rule]) -> dict[Any, list[Rule]]:
+    groups: dict[Any, list[Rule]] = defaultdict(list)
+    for rule in rules:
+        labels = sorted(column.label.lower() for column in rule.columns)
+        group = groups[(rule.section == "sla", rule.check, *labels)]
+        for index, other in enumerate(group):
+            if _is_same(other, rule):
+                break
+            if _can_merge(other, rule):
+                parameters = {**other.parameters, **rule.parameters}
+                group[index] = other.changed(
+                    parameters=parameters, clauses=other.clauses + rule.clauses
+                )
+                break
+        else:
+            group.append(rule)
+    return groups
+
+
+def _can_merge(one: Rule, other: Rule) -> bool:
+    """A `min` on the column and a `max` under `quality` are one range."""
+    separable = len(rule_kinds()[one.check].column_keys) > 1 and not (
+        one.tolerance or other.tolerance
+    )
+    alike = (one.where, one.severity) == (other.where, other.severity)
+    return separable and alike and one.parameters.keys().isdisjoint(other.parameters)
+
+
+def _is_same(one: Rule, other: Rule) -> bool:
+    return not any(_shifts(one, other))
+
+
+def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | None, Rule | None]]:
+    old, new = list(old), list(new)
+    tests: list[Callable[[Rule, Rule], bool]] = [
+        _is_same,
+        lambda a, b: a.name is not None and a.name == b.name,
+        lambda a, b: (
+            (a.where, a.severity, a.parameters.get("sql"))
+            == (b.where, b.severity, b.parameters.get("sql"))
+        ),
+        lambda a, b: not (a.name and b.name),
+    ]
+    for belongs in tests:
+        for was in list(old):
+            if now := next((rule for rule in new if belongs(was, rule)), None):
+                old, new = [r for r in old if r is not was], [r for r in new if r is not now]
+                yield was, now
+    yield from ((was, None) for was in old)
+    yield from ((None, now) for now in new)
+
+
+def _squeezed(sql: str | None) -> list[str]:
+    return (sql or "").split()
+
+
+def _shifts(old: Rule, new: Rule) -> Iterator[Shift]:
+    yield from rule_kinds()[old.check].compare(old.parameters, new.parameters)
+    if _squeezed(old.where) != _squeezed(new.where):
+        yield Shift(Direction.UNKNOWN, {"where": old.where}, {"where": new.where}, "where-changed")
+    if direction := ceiling_direction(-_LEVELS.index(old.severity), -_LEVELS.index(new.severity)):
+        finding = "severity-raised" if direction is Direction.STRICTER else "severity-lowered"
+        yield Shift(direction, {"severity": old.severity}, {"severity": new.severity}, finding)
+    slack = old.tolerance or _NO_SLACK, new.tolerance or _NO_SLACK
+    if direction := ceiling_direction(*slack):
+        names = {Direction.STRICTER: "tolerance-lowered", Direction.LOOSER: "tolerance-raised"}
+        yield Shift(
+            direction, {"tolerance": slack[0]}, {"tolerance": slack[1]}, names.get(direction)
+        )
+
+
+def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
+    kind = rule_kinds()[new.check]
+    for shift in _shifts(old, new):
+        stricter = shift.direction is Direction.STRICTER
+        finding = shift.id or _GENERAL[shift.direction]
+        if kind.only_documents:
+            finding = "documentation-changed"
+        elif new.section == "sla":
+            finding = "service-level-strengthened" if stricter else "service-level-weakened"
+        elif stricter and new.severity is not Severity.ERROR:
+            finding = "warning-rule-tightened"
+        keys = tuple(f".{key}" for key, name in kind.column_keys.items() if name in shift.new)
+        place = next((c.position for c in new.clauses if c.name.endswith(keys)), new.position)
+        yield _finding(finding, new, place, shift.old, shift.new)
+    if old.description != new.description:
+        yield _finding("documentation-changed", new, new.position, old.description, new.description)
+
+
+def _is_presence(rule: Rule) -> bool:
+    return rule.check == "not_null" and rule.is_strict
+
+
+def _added_id(rule: Rule) -> str:
+    if rule_kinds()[rule.check].only_documents:
+        return "documentation-changed"
+    if rule.section == "sla":
+        return "service-level-strengthened"
+    if rule.severity is not Severity.ERROR:
+        return "warning-rule-added"
+    if rule.clauses[0].name.endswith(".type"):
+        return "size-narrowed"
+    return "column-now-required" if _is_presence(rule) else "rule-added"
+
+
+def _removed_id(rule: Rule) -> str:
+    reverses = {
+        "service-level-strengthened": "service-level-weakened",
+        "size-narrowed": "size-widened",
+        "column-now-required": "column-now-nullable",
+        "documentation-changed": "documentation-changed",
+    }
+    return reverses.get(_added_id(rule), "rule-removed")
+
+
+def _described(rule: Rule) -> dict[str, Any]:
+    parameters = {key: value for key, value in rule.parameters.items() if value is not None}
+    return parameters or {"check": rule.check}
+
+
+def _finding(finding: str, rule: Rule, place: Position, old: Any, new: Any) -> Finding:
+    field = ", ".join(column.label for column in rule.columns) or None
+    subject = rule.name or " ".join(filter(None, (rule.check, field and f"on {field}")))
+    return Finding(finding, place, subject, field or rule.name or rule.check, old, new)

@@ -1,0 +1,103 @@
+"""Sunsets that draw near, and the consumers pinned to a version."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+from accord.contract.model import Contract, Status
+from accord.contract.quantities import Duration
+from accord.diagnostics import Position, Report
+
+_DAY = 86400
+_USUAL_NOTICE = Duration(Decimal(30 * _DAY))
+
+
+@dataclass(frozen=True)
+class Sunset:
+    contract: Contract
+    subject: str
+    day: date
+    position: Position
+    message: str
+
+
+def earliest_sunset(today: date, notice: Duration | None) -> date:
+    days = math.ceil(notice.seconds / _DAY) if notice else 0
+    return today + timedelta(min(days, (date.max - today).days))
+
+
+def pinned_to(contract: Contract, family: Iterable[Contract]) -> list[str]:
+    consumers = (consumer for other in family for consumer in other.consumers)
+    pinned = (c.team for c in consumers if c.version is not None and c.version == contract.major)
+    return list(dict.fromkeys(pinned))
+
+
+def _families(contracts: Sequence[Contract]) -> dict[str, list[Contract]]:
+    families = defaultdict(list)
+    for contract in contracts:
+        families[contract.name].append(contract)
+    return families
+
+
+def near_sunsets(contracts: Sequence[Contract], today: date) -> Iterator[Sunset]:
+    """Those within the notice period, or past."""
+    families = _families(contracts)
+    for contract in (c for c in contracts if c.is_in_force):
+        policy = contract.policy
+        horizon = earliest_sunset(
+            today, policy.deprecation_notice or policy.breaking_change_notice or _USUAL_NOTICE
+        )
+        pins = pinned_to(contract, families[contract.name])
+        endings = [
+            (
+                contract.title,
+                contract.sunset,
+                contract.positions.get("sunset"),
+                "pinned to it",
+                pins,
+            )
+        ]
+        for column in contract.columns:
+            readers = [
+                c.team
+                for c in contract.consumers
+                if column.name.lower() in map(str.lower, c.columns)
+            ]
+            day = column.deprecated.sunset if column.deprecated else None
+            endings.append(
+                (f"{contract.name}.{column.name}", day, column.position, "reading it", readers)
+            )
+        for subject, day, place, tie, teams in endings:
+            if day and day <= horizon:
+                message = f"The sunset of {subject} {'was' if day < today else 'is'} on {day}."
+                message += f" Still {tie}: {', '.join(teams)}." if teams else ""
+                yield Sunset(contract, subject, day, place or contract.position, message)
+
+
+def check_versions(
+    contracts: Sequence[Contract], today: date, complete: bool, report: Report
+) -> None:
+    """`complete` is false when other majors may be in files that were not read."""
+    for sunset in near_sunsets(contracts, today):
+        report.warn(sunset.position, sunset.message)
+    for family in _families(contracts).values():
+        majors = {c.major for c in family if c.major is not None and c.status is not Status.RETIRED}
+        for contract in (c for c in family if c.status is not Status.RETIRED):
+            if contract.status is Status.DEPRECATED and contract.sunset is None:
+                report.warn(
+                    contract.positions["status"], "A deprecated contract needs a `sunset`. Add one."
+                )
+            for consumer in contract.consumers:
+                if consumer.version is not None and consumer.version not in majors:
+                    certain = complete or consumer.version > max(majors, default=-1)
+                    choices = ", ".join(map(str, sorted(majors))) or "none"
+                    (report.error if certain else report.warn)(
+                        consumer.position,
+                        f"{consumer.team} is pinned to version {consumer.version} "
+                        f"of `{contract.name}`, which does not exist. There are: {choices}.",
+                    )

@@ -1,0 +1,20 @@
+from __future__ import annotations
+
+import click
+
+from accord.changes.git import repository_root
+from accord.cli.common import Run, accord_command
+from accord.reports.codeowners import owners_by_path
+from accord.reports.terminal import print_json, say
+
+
+@accord_command("codeowners")
+@click.option("--org", metavar="NAME", help="Write teams as @NAME/team.")
+def command(run: Run, org: str | None) -> None:
+    """Print CODEOWNERS lines for the contracts' owners and approvers."""
+    owners = owners_by_path(run.contracts(), repository_root(run.root) or run.root, org, run.report)
+    if run.format == "json":
+        print_json({"owners": owners})
+        return
+    for path, handles in owners.items():
+        say(f"{path} {' '.join(handles)}")
