@@ -16,7 +16,9 @@ demo: $(VENV)/.demo
 	@printf 'a negative amount or an unknown customer.\n\n'
 	! $(BIN)/dbt build --profiles-dir . --vars '{load: bad}'
 	@grep -q '"status": "fail"' target/run_results.json
-	@printf '\nThe contracts caught it, and dbt skipped everything downstream.\n'
+	@printf '\nThe contracts caught it, and dbt skipped everything downstream.\n\n'
+	! $(BIN)/accord status --profiles-dir .
+	$(BIN)/accord report --profiles-dir . --output target/catalog
 
 test: lint
 	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadgroup
@@ -30,7 +32,7 @@ schema: $(VENV)/.dev
 	$(BIN)/python -m accord.formats.editor_schema > docs/contract.schema.json
 
 bench: $(VENV)/.dev
-	$(BIN)/python -m benchmarks
+	PYTHONPATH=generator/tests $(BIN)/python -m benchmarks
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-_SUITES = ("generate",)
+_SUITES = ("generate", "peer", "builds", "history")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=", ".join(_SUITES))

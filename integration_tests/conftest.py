@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from harness.dbt_process import stream_from_fork
 from harness.engines import DuckDB, Postgres, postgres_binaries
 from harness.project import Project
 
@@ -30,7 +31,9 @@ def engine(request):
 
 
 @pytest.fixture
-def project(tmp_path, engine):
+def project(tmp_path, engine, request, monkeypatch):
+    if not request.node.get_closest_marker("dbt_executable"):
+        monkeypatch.setattr("accord.project.dbt.stream", stream_from_fork)
     return Project(tmp_path, engine)
 
 

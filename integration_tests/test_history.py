@@ -48,7 +48,7 @@ def test_baselines_move_only_with_good_or_accepted_counts(project):
     assert failing(build(72, "2030-01-02 11:00")) == {"daily", "median"}
     recorded = project.query(
         "select format_version, status, measured from accord_history "
-        "where contract = 'last' order by written_at"
+        "where contract = 'last' and series is not null order by written_at"
     )
     assert [row[1:] for row in recorded] == [
         ("pass", 100), ("pass", 90), ("pass", 81), ("fail", 72), ("accepted", 72), ("pass", 72),
@@ -90,10 +90,45 @@ def test_a_pull_request_compares_with_another_schemas_baseline(project):
     project.dbt("build", accord_schema="production")
     build = project.dbt("build", code=1, rows=50, accord_baseline_schema="production")
     assert "went from 100 to 50" in build.output
-    assert project.query("select count(*) from production.accord_history") == [(1,)]
+    assert project.query("select count(series) from production.accord_history") == [(1,)]
 
 
 @pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+@pytest.mark.dbt_executable
 def test_accept_explains_itself_when_it_cannot(project):
     with_deltas(project, orders="max_decrease: 10%")
     assert "No row count of orders is recorded" in project.accord("accept", "orders", code=2).output
+
+
+def test_a_group_that_goes_missing_is_caught(project):
+    rows = "select cast(n as integer) as id, cast(n % 3 as integer) as region from generate_series(1, 9) t (n)"
+    project.write(
+        {
+            "models/sales.sql": rows + " where n % 3 <> {{ var('lost', 9) }}",
+            "contracts/sales.yml": """
+                schema: [{name: id, type: integer}, {name: region, type: integer}]
+                quality: [{check: row_count_delta, max_decrease: 50%, group_by: region}]
+                enforcement: {scan: combined}
+            """,
+        }
+    ).accord("generate")
+    project.dbt("build")
+    assert (
+        "1 of 3 groups break the limit (2: the row count went from 3 to 0)"
+        in project.dbt("build", code=1, lost=2).output
+    )
+    project.accord("accept", "sales")
+    project.dbt("build", lost=2)
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+def test_two_first_runs_at_once_lose_nothing(project):
+    with_deltas(project, a="max_decrease: 0", b="max_decrease: 0")
+    runs = [
+        project.start("build", "-s", name, "--target-path", name, accord_schema="audit")[0]
+        for name in "ab"
+    ]
+    assert [run.join() or run.exitcode for run in runs] == [0, 0]
+    assert project.query(
+        "select contract, count(*) from audit.accord_history group by 1 order by 1"
+    ) == [("a", 2), ("b", 2)]

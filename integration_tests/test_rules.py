@@ -10,32 +10,44 @@ from harness.project import NOW, Project
 EXPECTATIONS = [expectation for case in CASES for expectation in case.expectations()]
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory, engine):
+@pytest.fixture(scope="module", params=["separate", "combined"])
+def built(tmp_path_factory, engine, request):
     project = Project(tmp_path_factory.mktemp("rules"), engine)
     for case in CASES:
         project.write(case.files(engine.name))
-    project.write({"accord.yml": "constraints: false"}).accord("generate", "--strict")
+    project.write({"accord.yml": f"constraints: false\nscan: {request.param}"}).accord(
+        "generate", "--strict"
+    )
     build = project.dbt("build", "--store-failures", code=1, accord_now=NOW)
     tests = {}
     for contract in project.json("explain")["contracts"]:
         for clause in contract["clauses"]:
             names = re.findall(r"\((accord_\w+)\)", " ".join(clause["enforced_by"]))
             tests.setdefault((contract["name"], clause["line"]), set()).update(names)
-    return project, build, tests
+    rows = project.query(
+        "select rule_id, status, failures, message from accord_history where group_key is null"
+    )
+    recorded = {
+        name: (status if status == "pass" else f"{status} {count}", said)
+        for name, status, count, said in rows
+    }
+    return project, build, tests, recorded
 
 
 @pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
 def test_verdict_and_count(built, expected):
-    _, build, tests = built
+    _, build, tests, recorded = built
     (name,) = tests[expected.table, expected.line]
-    assert build.outcome(name) == expected.outcome, build.results[name]["message"]
+    assert recorded[name][0] == expected.outcome, recorded[name][1]
+    if name in build.results:
+        assert build.outcome(name) == expected.outcome
 
 
 def test_dbt_has_no_warning(built):
     assert built[1].warnings == []
 
 
+@pytest.mark.parametrize("built", ["separate"], indirect=True)
 def test_stored_failures_are_the_rows_or_the_measured_value(built):
     project = built[0]
     audit = f"{project.output['schema']}_dbt_test__audit.accord_numbers"

@@ -1,11 +1,13 @@
-"""Runs dbt's command line in a child of a process that has dbt imported, which saves seconds."""
+"""Runs dbt's command line in a child of a process that has dbt warmed up, which saves seconds."""
 
 import multiprocessing
 import os
+import subprocess
 import sys
+from pathlib import Path
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["dbt.cli.main", "dbt.task.build", "dbt.task.run_operation"])
+_CONTEXT.set_forkserver_preload(["harness.warm_dbt", "dbt.task.build", "dbt.task.run_operation"])
 
 
 def _run(folder, arguments, log, environment):
@@ -21,6 +23,18 @@ def _run(folder, arguments, log, environment):
 
 
 def start_dbt(folder, arguments, log):
+    # The fork server looks for the modules to preload before it is given this process's path.
+    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
     process = _CONTEXT.Process(target=_run, args=(folder, arguments, log, dict(os.environ)))
     process.start()
     return process
+
+
+def stream_from_fork(command, folder):
+    """Stands in for the process that the accord command would start."""
+    log = folder / "dbt-for-accord.out"
+    process = start_dbt(folder, command[1:], log)
+    process.join()
+    yield from log.read_text().splitlines()
+    if process.exitcode:
+        raise subprocess.CalledProcessError(process.exitcode, command)

@@ -4,10 +4,11 @@ import contextlib
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
+
+from servers import free_port
 
 ZONE = "Pacific/Auckland"
 
@@ -33,12 +34,6 @@ def postgres_binaries():
         folders.append(Path(asked.stdout.strip()))
     folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"))
     return next((folder for folder in folders if (folder / "pg_ctl").exists()), None)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Postgres:

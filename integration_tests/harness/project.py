@@ -51,7 +51,8 @@ class Project(Workspace):
         results_file = self.root / "target/run_results.json"
         results_file.unlink(missing_ok=True)
         process, log = self.start(*arguments, **variables)
-        process.join()
+        process.join(timeout=180)
+        process.kill()
         output = log.read_text()
         assert code is None or process.exitcode == code, output
         results = json.loads(results_file.read_text())["results"] if results_file.exists() else []

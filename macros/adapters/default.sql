@@ -73,3 +73,15 @@
 {% macro default__array_has_repeats(array) -%}
   (select count(item) > count(distinct item) from unnest({{ array }}) as accord_items (item))
 {%- endmacro %}
+
+{% macro default__most_columns() %}
+  {{ return(1000) }}
+{% endmacro %}
+
+{% macro default__percentile(expression, fraction) -%}
+  percentile_disc({{ fraction }}) within group (order by {{ expression }})
+{%- endmacro %}
+
+{% macro default__require_transactional_ddl() %}
+  {{ return(accord.needs_adapter_macro('require_transactional_ddl')) }}
+{% endmacro %}

@@ -74,3 +74,18 @@
 {% macro array_has_repeats(array) %}
   {{ return(adapter.dispatch('array_has_repeats', 'accord')(array)) }}
 {% endmacro %}
+
+{# How many columns one select may have. #}
+{% macro most_columns() %}
+  {{ return(adapter.dispatch('most_columns', 'accord')()) }}
+{% endmacro %}
+
+{# An aggregate: the smallest value that at least `fraction` of the values do not exceed. #}
+{% macro percentile(expression, fraction) %}
+  {{ return(adapter.dispatch('percentile', 'accord')(expression, fraction)) }}
+{% endmacro %}
+
+{# Raises unless an error in a post-hook undoes the build. #}
+{% macro require_transactional_ddl() %}
+  {{ return(adapter.dispatch('require_transactional_ddl', 'accord')()) }}
+{% endmacro %}

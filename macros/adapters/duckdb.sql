@@ -51,3 +51,10 @@
 {% macro duckdb__array_has_repeats(array) -%}
   list_count({{ array }}) > list_unique({{ array }})
 {%- endmacro %}
+
+{% macro duckdb__most_columns() %}
+  {{ return(5000) }}
+{% endmacro %}
+
+{% macro duckdb__require_transactional_ddl() %}
+{% endmacro %}

@@ -94,3 +94,10 @@
     select pg_advisory_xact_lock(hashtext('accord_history'))
   {% endcall %}
 {% endmacro %}
+
+{% macro postgres__most_columns() %}
+  {{ return(1600) }}
+{% endmacro %}
+
+{% macro postgres__require_transactional_ddl() %}
+{% endmacro %}

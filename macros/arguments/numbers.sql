@@ -5,7 +5,7 @@
 
 {# Numbers stay text from here to the SQL, so that no digit is lost to a float. #}
 {% macro number_argument(check, name, value) %}
-  {% if not accord.is_number_text(value) %}
+  {% if (value is not integer or value is boolean) and not accord.is_number_text(value) %}
     {% do accord.refuse(check, '`' ~ name ~ '` must be a number, got ' ~ value ~ '.') %}
   {% endif %}
   {{ return(value | string) }}
@@ -53,7 +53,10 @@
   {% set breaches = [] %}
   {% for bound in bounds %}
     {% set number = accord.number_argument(check, bound.name, bound.value) %}
-    {% do breaches.append(accord.compare_number(expression, bound.breach, number)) %}
+    {# An upper bound is negated, so that NaN breaks it whether a warehouse sorts NaN last or nowhere. #}
+    {% set kept = {'>': '<=', '>=': '<'}.get(bound.breach) %}
+    {% set compared = accord.compare_number(expression, kept or bound.breach, number) %}
+    {% do breaches.append('not (' ~ compared ~ ')' if kept else compared) %}
   {% endfor %}
   {{ return(breaches | join(' or ')) }}
 {% endmacro %}

@@ -7,7 +7,7 @@
 
 {% macro utc_now() %}
   {% set fixed = var('accord_now', none) %}
-  {% set now = accord.real_now() if fixed is none else accord.parse_moment(fixed, 'UTC') %}
+  {% set now = (model.get('accord_clock') or accord.real_now()) if fixed is none else accord.parse_moment(fixed, 'UTC') %}
   {% if now is none %}
     {% do exceptions.raise_compiler_error('accord: the var `accord_now` must be a UTC timestamp such as 2030-01-31 07:00:00, got ' ~ fixed ~ '.') %}
   {% endif %}

@@ -3,7 +3,7 @@
   {% if distinct %}
     {% do breaches.append(accord.array_has_repeats(column)) %}
   {% endif %}
-  {{ return({'check': 'array_items', 'violation': '(' ~ breaches | join(' or ') ~ ')'}) }}
+  {{ return({'check': 'array_items', 'violation': '(' ~ breaches | join(' or ') ~ ')', 'limits': accord.describe_bounds(bounds)}) }}
 {% endmacro %}
 
 

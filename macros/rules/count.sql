@@ -8,7 +8,7 @@
   {% if of == 'duplicates' %}
     {% set measured = '(select count(*) from (' ~ accord.unique_key_rule(rows, key).offenders ~ ') accord_repeats)' %}
   {% else %}
-    {% set measured = 'count(*)' if of == 'rows' else 'count(case when ' ~ accord.counted_rows(of, key[0], values, pattern) ~ ' then 1 end)' %}
+    {% set measured = accord.count_if(none if of == 'rows' else accord.counted_rows(of, key[0], values, pattern)) %}
   {% endif %}
   {% set breaches = [] %}
   {% for bound in bounds %}
@@ -18,7 +18,7 @@
   {{ return({
     'check': 'count',
     'measured': measured,
-    'baseline': 'count(*)',
+    'baseline': accord.count_if(),
     'breach': ('baseline > 0 and ' if unit == 'percent' else '') ~ ('not ' if outside else '') ~ '(' ~ breaches | join(' or ') ~ ')',
     'limits': ('outside ' if outside else '') ~ accord.describe_bounds(bounds) ~ ' ' ~ unit,
     'says': '{measured} rows' if of == 'rows' else '{measured} ' ~ of ~ ' in {baseline} rows',

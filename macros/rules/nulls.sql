@@ -19,8 +19,8 @@
   {% endfor %}
   {{ return({
     'check': 'null_ratio',
-    'measured': 'count(*) - count(' ~ column ~ ')',
-    'baseline': 'count(*)',
+    'measured': accord.count_if(column ~ ' is null'),
+    'baseline': accord.count_if(),
     'breach': 'baseline > 0 and (' ~ breaches | join(' or ') ~ ')',
     'limits': accord.describe_bounds(bounds),
     'says': '{measured} of {baseline} rows have no ' ~ column,

@@ -6,7 +6,7 @@
   {% set breaches = [] %}
   {% set numeric = [] %}
   {% for bound in bounds %}
-    {% if accord.is_number_text(bound.value) %}
+    {% if bound.value is integer or accord.is_number_text(bound.value) %}
       {% do numeric.append(bound) %}
     {% elif modules.re.fullmatch('\\d\\d:\\d\\d(:\\d\\d([.]\\d+)?)?', bound.value | string) %}
       {% do breaches.append(column ~ ' ' ~ bound.breach ~ " cast('" ~ bound.value ~ "' as time)") %}
@@ -22,7 +22,10 @@
   {% if breaches and (numeric or multiple_of is not none) %}
     {% do accord.refuse('range', 'mixes numbers with times: ' ~ accord.describe_bounds(bounds) ~ '.') %}
   {% elif numeric %}
-    {% do breaches.extend([accord.outside_bounds('range', column, numeric), accord.is_nan(column)]) %}
+    {% do breaches.append(accord.outside_bounds('range', column, numeric)) %}
+    {% if numeric[-1].breach[0] != '>' %}
+      {% do breaches.append(accord.is_nan(column)) %}
+    {% endif %}
   {% endif %}
   {% if multiple_of is not none %}
     {% set step = accord.number_argument('range', 'multiple_of', multiple_of) %}
@@ -31,5 +34,5 @@
     {% endif %}
     {% do breaches.append(accord.not_multiple_of(column, step)) %}
   {% endif %}
-  {{ return({'check': 'range', 'violation': '(' ~ breaches | join(' or ') ~ ')'}) }}
+  {{ return({'check': 'range', 'violation': '(' ~ breaches | join(' or ') ~ ')', 'limits': accord.describe_bounds(bounds)}) }}
 {% endmacro %}

@@ -9,5 +9,5 @@
       where {% for column in columns %}{{ ' and ' if not loop.first }}accord_parent.{{ to_columns[loop.index0] }} = accord_rows.{{ column }}{% endfor %}
     ))
   {%- endset %}
-  {{ return({'check': 'references', 'violation': violation, 'idle_under': ['sample']}) }}
+  {{ return({'check': 'references', 'violation': violation, 'own_query': true, 'idle_under': ['sample']}) }}
 {% endmacro %}

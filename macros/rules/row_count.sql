@@ -1,7 +1,7 @@
 {% macro row_count_rule(bounds) %}
   {{ return({
     'check': 'row_count',
-    'measured': 'count(*)',
+    'measured': accord.count_if(),
     'breach': accord.outside_bounds('row_count', 'measured', bounds),
     'limits': accord.describe_bounds(bounds),
     'says': '{measured} rows',

@@ -1,4 +1,4 @@
-{% macro row_count_delta_rule(max_decrease, max_increase, baseline, row_filter, monitor) %}
+{% macro row_count_delta_rule(max_decrease, max_increase, baseline, row_filter, group) %}
   {% set breaches = [] %}
   {% set limits = [] %}
   {% for name, value, change in [
@@ -12,23 +12,25 @@
   {% endfor %}
 
   {{ return(dict(
-    accord.delta_measures(baseline, row_filter, monitor),
-    check='row_count_delta', breach=breaches | join(' or '), limits=limits | join(', '), idle_under=['empty', 'sample'],
+    accord.delta_measures(baseline, row_filter, group),
+    check='row_count_delta', group_by=group,
+    breach=breaches | join(' or '), limits=limits | join(', '), idle_under=['empty', 'sample'],
   )) }}
 {% endmacro %}
 
 
-{% macro delta_measures(baseline, row_filter, monitor) %}
+{% macro delta_measures(baseline, row_filter, group) %}
   {% set keys = baseline | list if baseline is mapping else [] %}
   {% if baseline in ('last_run', 'previous_day') %}
-    {{ return(accord.delta_from_history(1, baseline == 'previous_day', row_filter, monitor)) }}
+    {{ return(accord.delta_from_history(1, baseline == 'previous_day', row_filter, group)) }}
   {% elif keys == ['median_of'] and baseline.median_of is integer and baseline.median_of > 0 %}
-    {{ return(accord.delta_from_history(baseline.median_of, false, row_filter, monitor)) }}
+    {{ return(accord.delta_from_history(baseline.median_of, false, row_filter, group)) }}
   {% elif keys == ['relation'] %}
     {% set other = accord.relation_argument('row_count_delta', 'baseline.relation', baseline.relation) %}
     {{ return({
-      'measured': 'count(*)',
+      'measured': accord.count_if(),
       'baseline': '(select count(*) from ' ~ other ~ ')',
+      'other_relation': other | string,
       'says': '{measured} rows, against {baseline} in ' ~ other.identifier,
     }) }}
   {% elif keys | reject('in', ('timezone', 'unit')) | sort == ['field', 'per'] and baseline.per in ('hour', 'day', 'week', 'month') %}
@@ -39,12 +41,12 @@
 {% endmacro %}
 
 
-{% macro delta_from_history(count, before_today, row_filter, monitor) %}
+{% macro delta_from_history(count, before_today, row_filter, group) %}
   {% set filter = none if row_filter is none else accord.text_argument('row_count_delta', 'row_filter', row_filter) %}
-  {% set series = accord.count_series(filter) if execute else none %}
+  {% set series = accord.count_series(filter, group) if execute else none %}
   {{ return({
-    'measured': 'count(*)',
-    'baseline': accord.recorded_baseline(series, count, before_today, monitor),
+    'measured': accord.count_if(),
+    'history': {'count': count, 'before_today': before_today},
     'series': series,
     'says': 'the row count went from {baseline} to {measured}',
     'says_first': 'no baseline yet to compare {measured} rows with',
@@ -55,15 +57,9 @@
 {% macro delta_between_periods(baseline) %}
   {% set column = accord.text_argument('row_count_delta', 'baseline.field', baseline.field) %}
   {% set time = accord.time_column_argument('row_count_delta', column, baseline.get('timezone'), baseline.get('unit')) %}
-  {% set counts = [] %}
-  {% for back in (1, 2) %}
-    {% do counts.append('count(case when '
-      ~ time['first'] ~ ' >= ' ~ accord.moment_literal(accord.period_start(baseline.per, back, time.timezone)) ~ ' and '
-      ~ time['first'] ~ ' < ' ~ accord.moment_literal(accord.period_start(baseline.per, back - 1, time.timezone)) ~ ' then 1 end)') %}
-  {% endfor %}
   {{ return({
-    'measured': counts[0],
-    'baseline': counts[1],
+    'measured': accord.count_in_period(time, baseline.per, 1),
+    'baseline': accord.count_in_period(time, baseline.per, 2),
     'says': '{measured} rows in the last whole ' ~ baseline.per ~ ', against {baseline} in the one before',
   }) }}
 {% endmacro %}

@@ -49,7 +49,6 @@
   {% set added_by_dbt = ['dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to', 'dbt_is_deleted']
     + (node.config.get('snapshot_meta_column_names') or {}).values() | select | map('lower') | list %}
   {% set offenders -%}
-{{ accord.note_marker() }}{{ tojson({'check': 'schema', 'node': accord.describe_node(node)}) }}
 select
   coalesce(expected.column_name, actual.column_name) as column_name,
   expected.data_type as expected_type,

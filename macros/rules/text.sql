@@ -11,7 +11,8 @@
 
 
 {% macro length_rule(column, bounds) %}
-  {{ return({'check': 'length', 'violation': '(' ~ accord.outside_bounds('length', 'length(' ~ accord.as_text(column) ~ ')', bounds) ~ ')'}) }}
+  {{ return({'check': 'length', 'violation': '(' ~ accord.outside_bounds('length', 'length(' ~ accord.as_text(column) ~ ')', bounds) ~ ')',
+    'limits': accord.describe_bounds(bounds)}) }}
 {% endmacro %}
 
 

@@ -1,67 +1,43 @@
 {# The on-run-end hook. One thread writes all results, so tests never race to create the history. #}
 {% macro finish_run(results) %}
-  {% if not accord.runs_tests() or not results %}
+  {% if not accord.is_checking() or not results %}
     {{ return('') }}
   {% endif %}
 
-  {% set marker = accord.note_marker() %}
-  {% set records = [] %}
-  {% for result in results if result.node.resource_type == 'test' and result.status in ('pass', 'warn', 'fail') %}
-    {% set ephemeral_models, found, rest = (result.node.compiled_code or '').partition(marker) %}
-    {% if found %}
-      {% set note = fromjson(rest.partition('\n')[0]) %}
-      {% if note.check != 'schema' %}
-        {% set outcome = note.get('outcome') or accord.measure(ephemeral_models ~ ' select * from (' ~ note.sql ~ ') accord_outcome') %}
-        {% do records.append(accord.report_result(result, note, outcome)) %}
-      {% elif result.status != 'pass' %}
-        {% for row in run_query(result.node.compiled_code).rows %}
-          {% do accord.say(result, note, row[-1] ~ '.') %}
-        {% endfor %}
-      {% endif %}
+  {% set subjects = {} %}
+  {% set by_subject = {} %}
+  {% for result in results if result.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
+    {% set is_test = result.node.resource_type == 'test' %}
+    {% set id = (result.node.attached_node or accord.tested_node(graph.nodes[result.node.unique_id]).get('unique_id'))
+      if is_test and result.node.test_metadata is defined else result.node.unique_id %}
+    {% if id and id not in subjects %}
+      {% do subjects.update({id: accord.describe_node(graph.nodes.get(id) or graph.sources[id])}) %}
+    {% endif %}
+    {% if id and (subjects[id].contract or is_test and result.node.test_metadata is defined and result.node.test_metadata.namespace == 'accord') %}
+      {% set found = accord.test_records(result, subjects[id]) if is_test else accord.build_records(result) %}
+      {% do by_subject.setdefault(id, []).extend(found) %}
     {% endif %}
   {% endfor %}
 
-  {% if records and accord.history_is_on() and not accord.partial_build() %}
-    {% do accord.append_history(records) %}
+  {% set batches = [] %}
+  {% for id, records in by_subject.items() if records %}
+    {% do batches.append([subjects[id], records]) %}
+    {% for record in records if (record.breached or record.is_news) and 'group_key' not in record and not record.is_quiet %}
+      {% do log('accord: ' ~ accord.sentence(subjects[id], record), info=true) %}
+    {% endfor %}
+  {% endfor %}
+  {% if batches and accord.history_is_on() and not accord.partial_build() %}
+    {% do accord.append_history(batches) %}
   {% endif %}
   {{ return('') }}
 {% endmacro %}
 
 
-{% macro say(result, note, message) %}
-  {% do log('accord: ' ~ result.status | upper ~ ' ' ~ note.node.label ~ ' (' ~ result.node.name ~ '): ' ~ message, info=true) %}
-{% endmacro %}
-
-
-{# Prints what a person needs to know about one result, and returns its row for the history. #}
-{% macro report_result(result, note, outcome) %}
-  {% set breached = outcome.breached or result.status != 'pass' %}
-  {% set first = note.says_first and outcome.baseline is none %}
-  {% set template = note.says_first if first else note.says_null if outcome.measured is none and note.says_null else note.says %}
-  {% set message = template.replace('{measured}', outcome.measured | string).replace('{baseline}', outcome.baseline | string)
-    ~ '. Limit: ' ~ note.limits ~ '.' %}
-
-  {% if breached and note.series and not note.monitor %}
-    {% set command = 'accord accept ' ~ note.node.label if note.node.contract
-      else "dbt run-operation accord.accept --args '{contract: " ~ note.node.label ~ "}'" %}
-    {% do accord.say(result, note, message ~ ' If the new count is right, run: ' ~ command) %}
-  {% elif breached or first %}
-    {% do accord.say(result, note, message ~ (' The rule only monitors.' if note.monitor else '')) %}
-  {% endif %}
-
-  {{ return(dict(
-    note.node,
-    checked_at=accord.utc_now(),
-    rule_id=result.node.name,
-    check_name=note.check,
-    severity='monitor' if note.monitor else result.node.config.severity | lower,
-    status=result.status | lower,
-    breached=breached,
-    failures=result.failures,
-    measured=outcome.measured,
-    baseline=outcome.baseline,
-    limits=note.limits,
-    series=note.series,
-    message=message,
-  )) }}
+{# What a person needs to know about one record. #}
+{% macro sentence(about, record) %}
+  {% set accept = 'accord accept ' ~ about.label if about.contract else "dbt run-operation accord.accept --args '{contract: " ~ about.label ~ "}'" %}
+  {{ return(record.status | upper ~ ' ' ~ about.label ~ ' (' ~ record.rule_id ~ (', ' ~ record.place if record.place else '') ~ '): '
+    ~ record.message ~ '. Limit: ' ~ record.limits ~ '.'
+    ~ (' The rule only monitors.' if record.breached and record.severity == 'monitor' else '')
+    ~ (' If the new count is right, run: ' ~ accept if record.can_accept and record.status != 'pass' else '')) }}
 {% endmacro %}

@@ -1,7 +1,7 @@
 {# What kind of dbt run this is, and which resource a test belongs to. #}
 
-{% macro runs_tests() %}
-  {{ return(execute and flags.WHICH in ('build', 'test', 'retry')) }}
+{% macro is_checking() %}
+  {{ return(execute and flags.WHICH in ('build', 'test', 'retry', 'run', 'seed', 'snapshot')) }}
 {% endmacro %}
 
 
@@ -14,25 +14,32 @@
 {% endmacro %}
 
 
-{# The graph's node for the relation under the running test. #}
-{% macro tested_node() %}
-  {% if model.get('attached_node') %}
-    {{ return(graph.nodes[model.attached_node]) }}
+{# The graph's node for the relation under a test, by default the running one. In a hook, the model's. #}
+{% macro tested_node(test=none) %}
+  {% set test = test or model %}
+  {% if test.resource_type != 'test' or test.get('attached_node') %}
+    {{ return(graph.nodes[test.get('attached_node') or test.unique_id]) }}
   {% endif %}
-  {% for id in model.depends_on.nodes if id in graph.sources %}
+  {% for id in test.depends_on.nodes if id in graph.sources %}
     {% set node = graph.sources[id] %}
-    {% if "source('" ~ node.source_name ~ "', '" ~ node.name ~ "')" in model.test_metadata.kwargs.model %}
+    {% if "source('" ~ node.source_name ~ "', '" ~ node.name ~ "')" in test.test_metadata.kwargs.get('model', '') %}
       {{ return(node) }}
     {% endif %}
   {% endfor %}
   {# A test on a snapshot or model of another package is attached to nothing. #}
-  {{ return(graph.nodes[model.depends_on.nodes[-1]]) }}
+  {{ return(graph.nodes.get(test.depends_on.nodes | last | default(none), {})) }}
+{% endmacro %}
+
+
+{# Keeps a value on a node for the rest of the run, and returns the first one kept. Only dbt 1's graph allows it. #}
+{% macro remember(node, key, value) %}
+  {{ return(node.setdefault(key, value) if dbt_version.startswith('1.') else value) }}
 {% endmacro %}
 
 
 {# dbt adds an ephemeral model's SQL only after a test is rendered, so such a test cannot query ahead. #}
 {% macro reads_ephemeral() %}
-  {% for id in model.depends_on.get('nodes', []) if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}
+  {% for id in model.depends_on.get('nodes', []) if model.resource_type == 'test' and id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}
     {{ return(true) }}
   {% endfor %}
   {{ return(false) }}
@@ -45,8 +52,10 @@
   {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
   {% set suffix = '.v' ~ node.version if node.get('version') is not none else '' %}
   {{ return({
+    'node': node,
     'node_id': node.unique_id,
-    'relation_name': node.schema ~ '.' ~ (node.get('alias') or node.get('identifier')),
+    'own_tests': contract.get('own_tests'),
+    'relation_name': node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),
     'label': (contract.get('contract') or name) ~ suffix,

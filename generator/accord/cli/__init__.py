@@ -10,7 +10,20 @@ import sys
 
 import click
 
-_COMMANDS = ("lint", "generate", "explain", "import", "export", "diff", "codeowners", "accept")
+_COMMANDS = (
+    "lint",
+    "generate",
+    "explain",
+    "import",
+    "export",
+    "diff",
+    "codeowners",
+    "status",
+    "notify",
+    "report",
+    "accept",
+    "prune",
+)
 
 
 class _Commands(click.Group):

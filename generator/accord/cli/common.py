@@ -18,6 +18,7 @@ from accord.contract.model import Contract
 from accord.contract.quantities import parse_date
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
 from accord.formats.files import read_contracts
+from accord.plan.planner import ContractPlan, plan_project
 from accord.project.manifest import Manifest, manifest_path
 from accord.project.project import DbtProject, find_root
 from accord.project.settings import SETTINGS_FILE, read_settings
@@ -69,6 +70,13 @@ class Run:
         contracts = read_contracts(folders, self.report, self.root)
         self.report.stop_on_errors()
         return contracts
+
+    def plans(self, name: str | None = None, adapters: tuple[str, ...] = ()) -> list[ContractPlan]:
+        plans = plan_project(self.project, self.report, adapters).contracts
+        if name is None:
+            return plans
+        chosen = {id(found) for found in named([plan.contract for plan in plans], name)}
+        return [plan for plan in plans if id(plan.contract) in chosen]
 
     def manifest(self, path: Path | None = None) -> Manifest | None:
         """One that was named must be readable. One that was only found need not be."""

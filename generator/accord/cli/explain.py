@@ -2,8 +2,7 @@ from __future__ import annotations
 
 import click
 
-from accord.cli.common import Run, accord_command, adapter_option, named
-from accord.plan.planner import plan_project
+from accord.cli.common import Run, accord_command, adapter_option
 from accord.reports.explain import explain_data, print_explanation
 from accord.reports.terminal import print_json, say
 
@@ -13,10 +12,7 @@ from accord.reports.terminal import print_json, say
 @adapter_option
 def command(run: Run, contract: str | None, adapters: tuple[str, ...]) -> None:
     """Show each clause, and what enforces it or why nothing does."""
-    plans = plan_project(run.project, run.report, adapters).contracts
-    if contract:
-        chosen = {id(found) for found in named([plan.contract for plan in plans], contract)}
-        plans = [plan for plan in plans if id(plan.contract) in chosen]
+    plans = run.plans(contract, adapters)
     if run.format == "json":
         print_json(explain_data(plans))
         return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -14,6 +15,9 @@ from accord.diagnostics import Position
 
 ARRAY_ITEM = "[]"
 EVERY_ADAPTER = "*"
+_SENSITIVE = re.compile(
+    r"(?i)(?<!non[-_ ])(pii|phi\b|pci|personal|secret|sensitive|confidential|restricted)"
+)
 RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
 
 
@@ -83,6 +87,12 @@ class Column:
     @property
     def is_dated(self) -> bool:
         return self.type.family in DATED
+
+    @property
+    def is_sensitive(self) -> bool:
+        """Personal or secret. Its values must appear in no log, alert, history or page."""
+        classified = _SENSITIVE.search(str(self.meaning.get("classification", "")))
+        return bool(classified or self.documentation.get("x-pii"))
 
     @property
     def epoch_unit(self) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from accord.contract.model import Column, Contract
-from accord.contract.types import ANY, Family, recognise_type
+from accord.contract.types import ANY, DataType, Family, recognise_type
 from accord.diagnostics import InputError, Position, Report
 from accord.formats.building import node_of
 from accord.formats.dbt_tests import rule_data
@@ -71,7 +71,8 @@ class Drafter:
         existing = documented.get("data_type")
         exact = ours is not None and self.warehouse.is_same_type(ours, stored)
         # `generate` would keep a documented type of the same family, even a wrong one.
-        exact &= not existing or self.warehouse.is_same_type(existing, stored)
+        unsized = re.sub(r"\(.*", "", existing or "") if found == DataType("string") else existing
+        exact &= not existing or self.warehouse.is_same_type(unsized or "", stored)
         needs_physical = not exact and is_physical_type(stored)
         if not (exact or needs_physical) and ours:
             found = ANY

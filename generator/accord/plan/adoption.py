@@ -12,7 +12,7 @@ from accord.diagnostics import InputError
 from accord.editing.draft import Draft
 from accord.formats.dbt_tests import rule_data
 from accord.formats.native.rules import read_rule_data
-from accord.plan.entry import Entry, tests_key
+from accord.plan.entry import Entry, bare_name, tests_key
 from accord.project.project import as_mapping
 from accord.rules import rule_kinds
 from accord.rules.base import DbtTest, NotEnforcedError, Scope
@@ -39,14 +39,14 @@ class HandWritten:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
 
-    def same_as(self, rule: Rule, test: DbtTest) -> str | None:
-        """The name of the dbt test, if there is one."""
+    def same_as(self, rule: Rule, test: DbtTest) -> tuple[str, str] | None:
+        """The name of the dbt test and the column that it stands under, if there is one."""
         if not self._meanings or rule.section == "sla":
             return None
         return self._meanings.get(_meaning(rule, test))
 
     @cached_property
-    def _meanings(self) -> dict[str, str]:
+    def _meanings(self) -> dict[str, tuple[str, str]]:
         entry = self.entry
         found = list(_tests(entry.draft if tests_key(entry.draft) else entry.base))
         for column in entry.contract.columns if entry.listed else ():
@@ -59,7 +59,10 @@ class HandWritten:
             if data := rule_data(name, arguments, config):
                 with suppress(InputError, NotEnforcedError):
                     rule = read_rule_data(entry.catalog.with_parent_kind(data), scope)
-                    meanings[_meaning(rule, rule_kinds()[rule.check].test(rule, entry))] = name
+                    meanings[_meaning(rule, rule_kinds()[rule.check].test(rule, entry))] = (
+                        name,
+                        bare_name(str(arguments.get("column_name", ""))).lower(),
+                    )
         return meanings
 
 

@@ -86,10 +86,12 @@ class Catalog:
     def relation_of(self, contract: Contract) -> Relation | None:
         return self._relations.get(id(contract))
 
+    def majors_of(self, contract: Contract) -> list[Contract]:
+        return [other for other in self._by_name[contract.name] if other.is_in_force]
+
     def _stated_version(self, contract: Contract) -> str | None:
         """Majors that run side by side take the model versions of the same numbers."""
-        majors = [other for other in self._by_name[contract.name] if other.is_in_force]
-        alike = [other for other in majors if other.resource == contract.resource]
+        alike = [other for other in self.majors_of(contract) if other.resource == contract.resource]
         implied = str(contract.major) if len(alike) > 1 and contract.major is not None else None
         return contract.model_version or implied
 

@@ -9,11 +9,13 @@ from accord.plan.entry import Entry
 from accord.project.project import as_mapping
 from accord.project.templates import escape
 
+_WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
+
 
 def write_constraints(entry: Entry, model_contract: bool) -> None:
     """References stay tests: rebuilding a parent would drop a foreign key."""
     setting = entry.clause("enforcement.constraints")
-    if not entry.setting("constraints"):
+    if not entry.setting("constraints") or entry.setting("on_breach") == "quarantine":
         entry.ledger.enforced(setting, "accord generate")
         return
     if not model_contract or entry.materialized == "view":
@@ -22,12 +24,24 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
         return
     entry.ledger.enforced(setting, "accord generate")
     key = tuple(column for column in entry.contract.columns if column.primary_key)
+    sensitive = any(
+        inner.is_sensitive for column in entry.contract.columns for inner in column.walk()
+    )
+    quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
     for rule in entry.contract.rules:
         if not rule.is_strict or rule.parameters or any(len(c.path) > 1 for c in rule.columns):
             continue
-        if rule.check == "not_null":
+        if (quotes_rows and rule.check == "not_null") or (
+            rule.check == "unique" and any(c.is_sensitive for c in rule.columns)
+        ):
+            entry.ledger.enforced(rule.clauses, "", _WOULD_LEAK)
+        elif rule.check == "not_null":
             _on_column(entry, rule, "not_null")
-        elif rule.check == "unique" and rule.columns == key and not _has_primary_key(entry):
+        elif (
+            rule.check == "unique"
+            and rule.columns == key
+            and not (quotes_rows or _has_primary_key(entry))
+        ):
             _primary_key(entry, rule)
 
 

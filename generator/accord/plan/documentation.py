@@ -33,7 +33,7 @@ def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
     return draft.mapping("config").mapping("meta")
 
 
-def write_documentation(entry: Entry) -> None:
+def write_documentation(entry: Entry, own_tests: Mapping[str, str]) -> None:
     contract, draft, ledger = entry.contract, entry.draft, entry.ledger
     if contract.description:
         own = entry.base.get("description") or draft.get("description")
@@ -56,6 +56,7 @@ def write_documentation(entry: Entry) -> None:
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
+        "own_tests": own_tests,
     }
     meta.set("accord", _escaped(given(facts)))
     for key in (

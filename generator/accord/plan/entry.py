@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Reference
-from accord.diagnostics import problem, suggest
+from accord.diagnostics import Position, problem, suggest
 from accord.editing.draft import Draft, ListDraft, is_shared
 from accord.plan.catalog import Catalog, Relation, version_value
 from accord.plan.ledger import Ledger
@@ -17,6 +19,7 @@ from accord.project.templates import escape
 from accord.rules.base import Jinja
 from accord.warehouses.base import Warehouse
 
+_DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
 TEST_KEYS = ("data_tests", "tests")
 
 
@@ -66,6 +69,23 @@ class Entry:
             "constraints": True,
         }
         return {**defaults, **self.settings.enforcement, **self.contract.enforcement}.get(key)
+
+    def place_of_setting(self, key: str) -> Position | None:
+        return self.contract.positions.get(f"enforcement.{key}") or self.settings.positions.get(key)
+
+    @cached_property
+    def contract_file(self) -> str:
+        root = self.relation.resource.project.root
+        return Path(os.path.relpath(self.contract.position.file, root)).as_posix()
+
+    def add_hook(self, hook: str) -> None:
+        config = self.draft.mapping("config")
+        key = "post-hook" if "post-hook" in config else "post_hook"
+        # dbt leaves Jinja for later only under a model's own `post_hook`.
+        early = key == "post-hook" or self.draft is not self.base
+        hook = f"{{% raw %}}{hook}{{% endraw %}}" if early else hook
+        if hook not in config.items(key).values():
+            config.items(key).added.append(hook)
 
     def clause(self, key: str) -> list[Clause]:
         """The clause, if the contract states it."""
@@ -134,6 +154,27 @@ class Entry:
 
     def needs_quotes(self, name: str) -> bool:
         return any(warehouse.needs_quotes(name) for warehouse in self.warehouses)
+
+    @cached_property
+    def unquotable(self) -> list[str]:
+        """`quote: true` changes what a package's test is given, and not all of them cope."""
+        found = []
+        for column in self.contract.columns if self.listed else ():
+            name = self.spelling(column.name)
+            own = self.users_columns(column)
+            if (
+                own
+                and bare_name(name) == name
+                and self.needs_quotes(name)
+                and not own[-1].get("quote")
+            ):
+                tests = [test for draft in own for test in draft.get(tests_key(draft) or "") or ()]
+                if any(
+                    next(iter(t) if isinstance(t, dict) else iter([t]), "") not in _DBT_TESTS
+                    for t in tests
+                ):
+                    found.append(column.name)
+        return found
 
     def identifier(self, name: str) -> str:
         return f'"{name}"' if self.needs_quotes(name) else name

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from accord.contract.model import RESOURCE_KINDS, Clause, Contract
-from accord.diagnostics import Report, problem
+from accord.diagnostics import Report
 from accord.formats.files import find_files, read_contracts
+from accord.plan.block import Dependencies, write_block
 from accord.plan.catalog import Catalog, Relation
+from accord.plan.checks import Check, Checks
 from accord.plan.constraints import write_constraints
 from accord.plan.documentation import write_documentation, write_grants
 from accord.plan.entry import Entry
 from accord.plan.ledger import DOCS, Ledger
+from accord.plan.quarantine import write_quarantine
 from accord.plan.structure import write_structure
 from accord.plan.tests import TestWriter
 from accord.project.project import DbtProject
@@ -28,6 +32,8 @@ class ContractPlan:
     relation: Relation | None = None
     ledger: Ledger = field(default_factory=Ledger)
     tests: int = 0
+    checks: list[Check] = field(default_factory=list)
+    models: dict[Path, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -39,13 +45,19 @@ class Plan:
     """None when no contract is in force."""
 
     def changes(self) -> list[FileChange]:
-        """The dbt YAML files that are out of date."""
+        """The files that are out of date."""
         report, changes = Report(), []
         for file in self.inventory.files.values():
             with report.collecting():
                 if (content := file.rendered()) != file.content:
                     changes.append(FileChange(file.path, file.content, content))
         report.stop_on_errors()
+        models = {path: sql for plan in self.contracts for path, sql in plan.models.items()}
+        for path in sorted(models.keys() | self.inventory.generated_models):
+            old = path.read_bytes() if path.exists() else None
+            new = models[path].encode() if path in models else None
+            if new != (old and old.replace(b"\r\n", b"\n")):
+                changes.append(FileChange(path, old, new))
         return changes
 
     def settings_changes(self) -> list[FileChange]:
@@ -89,6 +101,7 @@ def _plan_contracts(
     report: Report,
 ) -> None:
     test_names: set[str] = set()
+    dependencies = Dependencies(catalog)
     for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
         contract, relation = plan.contract, plan.relation
         if relation is None:
@@ -99,40 +112,45 @@ def _plan_contracts(
             plan.ledger.not_enforced(_all_clauses(contract), f"The {relation.label} is disabled.")
         else:
             entry = Entry(contract, relation, catalog, settings, warehouses)
-            tests = TestWriter(entry, test_names)
+            checks = Checks(entry, test_names)
             with report.collecting():
-                _write(entry, tests, report)
-            plan.ledger, plan.tests = entry.ledger, tests.count
+                _write(plan, entry, checks, dependencies, report)
+            plan.ledger, plan.checks = entry.ledger, checks.listed
 
 
-def _write(entry: Entry, tests: TestWriter, report: Report) -> None:
-    contract, ledger = entry.contract, entry.ledger
+def _write(
+    plan: ContractPlan, entry: Entry, checks: Checks, dependencies: Dependencies, report: Report
+) -> None:
     if file_name := entry.catalog.new_versions.get(entry.relation):
         entry.draft.set("defined_in", file_name)
         # The relation keeps the name that its readers know.
         if entry.config.get("alias").value is None:
             entry.draft.mapping("config").set("alias", file_name)
     with report.collecting():
-        write_constraints(entry, write_structure(entry, tests))
-    write_documentation(entry)
+        write_constraints(entry, write_structure(entry, checks))
+    checks.add_rules(report)
+    if entry.setting("on_breach") == "block":
+        write_block(entry, checks.listed, dependencies)
+    elif entry.setting("on_breach") == "quarantine":
+        plan.models = write_quarantine(entry, checks)
+    tests = TestWriter(entry)
+    tests.write(checks)
+    plan.tests = tests.count
+    write_documentation(entry, tests.own_tests)
     write_grants(entry)
-    tests.add_rules(contract.rules, report)
+    _account_for_the_rest(entry)
 
+
+def _account_for_the_rest(entry: Entry) -> None:
+    contract, ledger = entry.contract, entry.ledger
     for key in (*RESOURCE_KINDS, "relation", "model_version"):
         ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
-    if entry.setting("on_breach") != "fail":
-        place = {**entry.settings.positions, **contract.positions}
-        raise problem(
-            place.get("enforcement.on_breach") or place.get("on_breach"),
-            f"Accord can't promise `{entry.setting('on_breach')}` here. Use `on_breach: fail`.",
-        )
-    ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build")
-    if entry.setting("scan") == "separate":
-        ledger.enforced(entry.clause("enforcement.scan"), "dbt build")
-    else:
-        ledger.not_enforced(entry.clause("enforcement.scan"), "Each rule runs as its own test.")
-    reason = "It applies only with `on_breach: quarantine`."
-    ledger.not_enforced(entry.clause("enforcement.max_rejected"), reason)
+    if entry.setting("on_breach") == "fail":
+        stops = "A breach fails the build, and dbt skips what is downstream."
+        ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build", stops)
+    if entry.setting("on_breach") != "quarantine":
+        reason = "It applies only with `on_breach: quarantine`."
+        ledger.not_enforced(entry.clause("enforcement.max_rejected"), reason)
     for key in contract.positions.keys() - contract.documentation.keys():
         if key.startswith("changes."):
             by = DOCS if key == "changes.communication_channel" else "accord diff"

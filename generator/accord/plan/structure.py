@@ -9,9 +9,9 @@ from typing import Any
 from accord.contract.model import Clause, Column
 from accord.contract.types import DataType, recognise_type
 from accord.diagnostics import problem
+from accord.plan.checks import Checks
 from accord.plan.entry import Entry, bare_name
 from accord.plan.nesting import unchecked_fields
-from accord.plan.tests import TestWriter
 from accord.project.config import Origin
 from accord.project.templates import UNKNOWN, has_jinja
 from accord.rules.base import DbtTest
@@ -22,7 +22,7 @@ _SAFE_SCHEMA_CHANGES = ("append_new_columns", "fail")
 _SIZE_HOOK = "{{ accord.check_sizes() }}"
 
 
-def write_structure(entry: Entry, tests: TestWriter) -> bool:
+def write_structure(entry: Entry, checks: Checks) -> bool:
     """Returns whether dbt's model contract is on."""
     columns = entry.contract.columns
     before = {column.name: entry.column(column).get("data_type") for column in columns}
@@ -31,7 +31,11 @@ def write_structure(entry: Entry, tests: TestWriter) -> bool:
     for column in columns:
         draft = entry.column(column)
         name = entry.spelling(column.name)
-        if bare_name(name) == name and entry.needs_quotes(name):
+        if (
+            bare_name(name) == name
+            and entry.needs_quotes(name)
+            and column.name not in entry.unquotable
+        ):
             draft.set("quote", True)
         if types[column.name]:
             draft.set("data_type", types[column.name])
@@ -44,7 +48,8 @@ def write_structure(entry: Entry, tests: TestWriter) -> bool:
         entry.ledger.enforced(_ColumnClauses(columns), MODEL_CONTRACT)
         entry.ledger.enforced(entry.clause("enforcement.columns"), MODEL_CONTRACT)
     if unchecked:
-        by = tests.add("schema", _schema_test(entry, unchecked, closed=obstacle is not None))
+        check = checks.add("schema", _schema_test(entry, unchecked, closed=obstacle is not None))
+        by = f"accord.schema ({check.name})"
         entry.ledger.enforced(_ColumnClauses(unchecked), by, obstacle)
         entry.ledger.enforced(entry.clause("enforcement.columns"), by)
     for column in columns:
@@ -126,6 +131,8 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         )
     if not entry.can_edit_columns:
         return "Aliases share the model's `columns`. Give it its own list for dbt's model contract."
+    if entry.unquotable:
+        return f"`{entry.unquotable[0]}` needs `quote: true` for dbt's model contract. Add it."
     wanted = {name.lower() for name in types}
     if extra := [name for name in entry.listed if bare_name(name).lower() not in wanted]:
         return f"The model's YAML also lists `{extra[0]}`. Remove that for dbt's model contract."
@@ -165,15 +172,7 @@ def _enforce(entry: Entry, types: Iterable[str | None]) -> None:
     sized = any(found and found.kind == "decimal" and found.size for found in parsed)
     rounds = not all(warehouse.contract_checks_sizes for warehouse in entry.warehouses)
     if sized and rounds:
-        add_hook(entry, _SIZE_HOOK)
-
-
-def add_hook(entry: Entry, hook: str) -> None:
-    """On the model and not on a version, where dbt would render it too early."""
-    config = entry.base.mapping("config")
-    hooks = config.items("post-hook" if "post-hook" in config else "post_hook")
-    if hook not in hooks.added and hook not in hooks.values():
-        hooks.added.append(hook)
+        entry.add_hook(_SIZE_HOOK)
 
 
 def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:

@@ -36,6 +36,21 @@ def core_version() -> tuple[int, ...] | None:
     return None
 
 
+def stream(command: list[str], folder: Path) -> Iterator[str]:
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        yield from (line.rstrip("\n") for line in process.stdout or ())
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+
+
 @dataclass(frozen=True)
 class Dbt:
     project: DbtProject
@@ -54,21 +69,13 @@ class Dbt:
         }
         command = [dbt, "--quiet", "--no-use-colors", "--log-format", "text", "--print", *arguments]
         command += [str(part) for pair in options.items() if pair[1] for part in pair]
-        said = []
-        with subprocess.Popen(
-            command,
-            cwd=project.root,
-            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process:
-            for line in process.stdout or ():
-                said += [line.rstrip()] if line.strip() and _ANSWER not in line else []
-                yield line.rstrip("\n")
-        if process.returncode:
-            raise problem(None, _reason(said))
+        said: list[str] = []
+        try:
+            for line in stream(command, project.root):
+                said += [line] if line.strip() and _ANSWER not in line else []
+                yield line
+        except subprocess.CalledProcessError as error:
+            raise problem(None, _reason(said)) from error
 
     def operation(self, macro: str, arguments: Mapping[str, Any]) -> Iterator[str]:
         return self.lines(

@@ -13,6 +13,7 @@ from accord.editing.file import YamlFile
 from accord.project.project import DbtProject
 from accord.project.templates import render, snapshot_blocks
 
+GENERATED_MODEL = "-- Written by `accord generate` from a contract. Edit that, not this file."
 _YAML = (".yml", ".yaml")
 _CODE = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",), "macro": ()}
 
@@ -58,6 +59,7 @@ class Inventory:
         self.project = project
         self.files: dict[Path, YamlFile] = {}
         self.resources: dict[tuple[str, str], Resource] = {}
+        self.generated_models: set[Path] = set()
         self._report = report
         ignored = _ignore_rules(project)
         found: dict[str, tuple[Path, tuple[str, ...]]] = {}
@@ -77,6 +79,10 @@ class Inventory:
 
     def _add_code(self, kind: str, path: Path, folders: tuple[str, ...]) -> None:
         is_snapshot = kind == "snapshot"
+        if path.name.endswith(("_valid.sql", "_rejected.sql")) and read_code(path).startswith(
+            GENERATED_MODEL
+        ):
+            self.generated_models.add(path)
         for name in snapshot_blocks(read_code(path)) if is_snapshot else [path.stem]:
             place = (*folders, path.stem) if is_snapshot else folders
             self.resources[kind, name] = Resource(kind, name, self.project, place, path)

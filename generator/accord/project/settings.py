@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,13 +14,48 @@ from accord.formats.native.contract import ENFORCEMENT
 from accord.project import dbt
 from accord.project.project import DbtProject
 from accord.project.writing import FileChange
-from accord.values import BOOLEAN, NAME, Keys, list_of, one_of
+from accord.values import BOOLEAN, COUNT, NAME, Fields, Keys, list_of, one_of, parsed
 from accord.warehouses import warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import load
 
 SETTINGS_FILE = "accord.yml"
 _FIRST_WITH_ARGUMENTS = (1, 10, 8)
+
+
+@dataclass(frozen=True)
+class Notifications:
+    after: int = 1
+    routes: tuple[Mapping[str, Any], ...] = ()
+
+
+def _parse_variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", text):
+        raise ValueError(
+            "Give the name of an environment variable. A URL is a secret, so keep it there."
+        )
+    return text
+
+
+def _route(fields: Fields) -> dict[str, Any]:
+    if not (fields.pick("team", "channel") and fields.pick("webhook_env", "email")):
+        raise problem(
+            fields.position, "A route needs `team` or `channel`, and `webhook_env` or `email`."
+        )
+    return fields.values
+
+
+_ROUTE = Keys(
+    "a route",
+    {
+        "team": NAME,
+        "channel": NAME,
+        "webhook_env": parsed(_parse_variable, {}),
+        "format": one_of("a webhook format", ("slack", "json")),
+        "email": list_of(NAME),
+    },
+)
+_NOTIFY = Keys("`notify`", {"after": COUNT, "routes": list_of(_ROUTE.value(_route))})
 _KEYS = Keys(
     SETTINGS_FILE,
     {
@@ -27,6 +63,7 @@ _KEYS = Keys(
         "adapter": list_of(NAME),
         "test_syntax": one_of("a test syntax", ("arguments", "flat")),
         "grants": BOOLEAN,
+        "notify": _NOTIFY.value(lambda fields: Notifications(**fields.values)),
         **ENFORCEMENT,
     },
 )
@@ -38,6 +75,7 @@ class Settings:
     adapter: tuple[str, ...] = ()
     test_syntax: str = ""
     grants: bool = False
+    notify: Notifications = field(default_factory=Notifications)
     enforcement: Mapping[str, Any] = field(default_factory=dict)
     positions: Mapping[str, Position] = field(default_factory=dict)
 
@@ -79,7 +117,7 @@ def read_settings(root: Path) -> Settings:
     return Settings(
         enforcement=fields.pick(*ENFORCEMENT),
         positions=fields.positions,
-        **fields.pick("contract_paths", "adapter", "test_syntax", "grants"),
+        **fields.pick("contract_paths", "adapter", "test_syntax", "grants", "notify"),
     )
 
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from accord.contract.model import Column, Reference, Rule
+from accord.contract.model import Column, Contract, Reference, Rule
 from accord.contract.types import Family
 from accord.diagnostics import problem, suggest
 from accord.rules.strictness import Comparison, every_parameter
-from accord.values import Value, text_of
+from accord.values import Value, deferred, items_of, text_of
 from accord.warehouses.base import Warehouse
 from accord.yamltree.nodes import Node
+
+GROUP_BY = deferred({"type": ["string", "array"], "items": {"type": "string"}})
 
 
 class Subject(Enum):
@@ -40,6 +42,10 @@ class DbtTest:
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     note: str | None = None
+    only_warns: bool = False
+    suffix: str = ""
+    also: DbtTest | None = None
+    """A second test for the same rule, told apart by its `suffix`."""
 
 
 class Target(Protocol):
@@ -47,6 +53,9 @@ class Target(Protocol):
 
     @property
     def warehouses(self) -> Sequence[Warehouse]: ...
+
+    @property
+    def contract(self) -> Contract: ...
 
     def column_sql(self, column: Column) -> str: ...
 
@@ -114,6 +123,8 @@ class RuleKind:
     compare: Comparison = every_parameter
     """Says how a change to the parameters makes the rule stricter or looser."""
     only_documents: bool = False
+    checked_by: str | None = None
+    """The command that checks the rule, if no test does."""
     reaches_items: bool = False
     """Whether the rule can look inside an array."""
 
@@ -123,6 +134,26 @@ def time_arguments(column: Column) -> dict[str, str]:
     zone = column.meaning.get("timezone", "UTC")
     arguments = {"timezone": zone} if zone != "UTC" else {}
     return arguments | ({"unit": column.epoch_unit} if column.epoch_unit else {})
+
+
+def privacy(*columns: Column) -> dict[str, bool]:
+    """A value that is measured from a sensitive column could be one of its values."""
+    return {"private": True} if any(column.is_sensitive for column in columns) else {}
+
+
+def with_groups(rule: Rule, scope: Scope) -> Rule:
+    if "group_by" not in rule.parameters:
+        return rule
+    columns = tuple(map(scope.column, items_of(rule.parameters["group_by"])))
+    if not columns or any(len(c.path) > 1 or c.is_sensitive for c in columns):
+        message = "`group_by` needs top-level columns that aren't personal or secret. Mend it."
+        raise problem(rule.parameters["group_by"].position, message)
+    return rule.changed(parameters={**rule.parameters, "group_by": columns})
+
+
+def group_arguments(rule: Rule, target: Target) -> dict[str, list[str]]:
+    columns = rule.parameters.get("group_by")
+    return {"group_by": [target.column_sql(column) for column in columns]} if columns else {}
 
 
 def require_time_column(column: Column | None) -> Column:

@@ -1,12 +1,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from accord.contract.model import Rule
+from accord.contract.model import Column, Rule
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Scope, Subject
+from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, privacy
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import BOOLEAN, NUMBER, TEXT_SCHEMA, parsed
@@ -43,6 +43,18 @@ def _finish_metric(rule: Rule, scope: Scope) -> Rule:
     return check_bounds(rule, scope)
 
 
+def mentioned_columns(sql: str, columns: Iterable[Column]) -> list[Column]:
+    code = re.sub(r"'[^']*'|--[^\n]*", " ", sql.lower())
+    words = {quoted or word for quoted, word in re.findall(r'"([^"]+)"|(\w+)', code)}
+    return [column for column in columns if column.name.lower() in words]
+
+
+def _metric(rule: Rule, target: Target) -> DbtTest:
+    everything = (inner for column in target.contract.columns for inner in column.walk())
+    columns = mentioned_columns(rule.parameters["sql"], everything)
+    return DbtTest("accord.metric", {**rule.parameters, **privacy(*columns, *rule.columns)})
+
+
 def _compare_sql(old: Parameters, new: Parameters) -> Iterator[Shift]:
     was, now = (re.findall(r"'[^']*'|\w+|[^\s;]", side["sql"]) for side in (old, new))
     if was != now:
@@ -62,7 +74,7 @@ KINDS = (
     RuleKind(
         "metric",
         Subject.OPTIONAL_COLUMN,
-        lambda rule, _: DbtTest("accord.metric", rule.parameters),
+        _metric,
         {"sql": SQL, **bounds_of(NUMBER), "outside": BOOLEAN},
         needs=(("sql",), BOUNDS),
         finish=_finish_metric,

@@ -5,7 +5,17 @@ from typing import Any
 from accord.contract.model import Rule
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, time_arguments
+from accord.rules.base import (
+    GROUP_BY,
+    DbtTest,
+    RuleKind,
+    Scope,
+    Subject,
+    Target,
+    group_arguments,
+    time_arguments,
+    with_groups,
+)
 from accord.rules.references import PARENT
 from accord.values import AMOUNT, COUNT, TEXT_SCHEMA, Fields, Keys, deferred, either, one_of
 
@@ -43,11 +53,11 @@ def _finish(rule: Rule, scope: Scope) -> Rule:
         baseline = {"field": scope.time_column(baseline["field"]), "per": baseline["per"]}
     if baseline != "last_run":
         parameters["baseline"] = baseline
-    return rule.changed(parameters=parameters)
+    return with_groups(rule.changed(parameters=parameters), scope)
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:
-    arguments = dict(rule.parameters)
+    arguments = {**rule.parameters, **group_arguments(rule, target)}
     match arguments.get("baseline"):
         case {"relation": other}:
             arguments["baseline"] = {"relation": target.call(other)}
@@ -62,11 +72,11 @@ KINDS = (
         "row_count_delta",
         Subject.RELATION,
         _test,
-        {**dict.fromkeys(_LIMITS, AMOUNT), "baseline": _BASELINE},
+        {**dict.fromkeys(_LIMITS, AMOUNT), "baseline": _BASELINE, "group_by": GROUP_BY},
         needs=(_LIMITS,),
         finish=_finish,
         compare=strictness.all_of(
-            *map(strictness.ceiling, _LIMITS), strictness.unordered("baseline")
+            *map(strictness.ceiling, _LIMITS), *map(strictness.unordered, ("baseline", "group_by"))
         ),
         tags=("accord_volume",),
     ),

@@ -1,18 +1,28 @@
-"""Service levels that are read and checked for sense, but have no test."""
+"""The service levels other than freshness."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import time
 from decimal import Decimal
 
 from accord.contract import quantities
-from accord.contract.model import Rule
+from accord.contract.model import Column, Rule
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Scope, Subject, Target
+from accord.rules.base import (
+    DbtTest,
+    NotEnforcedError,
+    RuleKind,
+    Scope,
+    Subject,
+    Target,
+    privacy,
+    require_time_column,
+    time_arguments,
+)
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import (
@@ -70,8 +80,59 @@ def _finish_latency(rule: Rule, scope: Scope) -> Rule:
     return rule.changed(parameters={"percentile": Decimal(100), **given, **ends})
 
 
-def _no_test(rule: Rule, target: Target) -> DbtTest:
-    raise NotEnforcedError("Of the service levels, only `freshness` has a test.")
+def _time_column(rule: Rule) -> Column:
+    return require_time_column(next(iter(rule.columns), None))
+
+
+def _age(rule: Rule, target: Target) -> DbtTest:
+    column = _time_column(rule)
+    return DbtTest(
+        f"accord.{rule.check}", {**rule.parameters, **time_arguments(column), **privacy(column)}
+    )
+
+
+def _volume(rule: Rule, target: Target) -> DbtTest:
+    shared = {"per": rule.parameters["per"], **time_arguments(_time_column(rule))}
+    limits = {name: rule.parameters[name] for name in BOUNDS if name in rule.parameters}
+    expected = None
+    if usual := rule.parameters.get("expected"):
+        arguments = {"min": usual[0], "max": usual[1], **shared}
+        expected = DbtTest("accord.volume", arguments, only_warns=True, suffix="_expected")
+    if expected and not limits:
+        return expected
+    return DbtTest("accord.volume", limits | shared, also=expected)
+
+
+def _completeness(rule: Rule, target: Target) -> DbtTest:
+    arguments = {**rule.parameters, **time_arguments(_time_column(rule))}
+    for other in target.contract.rules:
+        given = other.parameters
+        if other.check == "volume" and given["per"] == "day" and other.where == rule.where:
+            least = given["expected"][0] if "expected" in given else given.get("min")
+            if least is not None:
+                note = f"Compares with the expected daily minimum of {least} rows."
+                return DbtTest("accord.completeness", arguments | {"expected": least}, note)
+    return DbtTest(
+        "accord.completeness", arguments, "Compares with the median of the seven days before."
+    )
+
+
+def _latency(rule: Rule, target: Target) -> DbtTest:
+    given = rule.parameters
+    if "from" not in given or "to" not in given:
+        raise NotEnforcedError("A latency is the time between two columns. Give `from` and `to`.")
+    ends = {
+        name: {"field": target.column_sql(column), **time_arguments(column)}
+        for name, column in (("start", given["from"]), ("end", given["to"]))
+    }
+    short = {name: end["field"] if len(end) == 1 else end for name, end in ends.items()}
+    return DbtTest(
+        "accord.latency", {**short, "percentile": given["percentile"], "max": given["max"]}
+    )
+
+
+def _uptime(rule: Rule, target: Target) -> DbtTest:
+    raise NotEnforcedError("No build can check it.")
 
 
 def _compare_deadlines(old: Parameters, new: Parameters) -> Iterator[Shift]:
@@ -102,11 +163,17 @@ _COMPARISONS = {
 }
 
 
-def _single(check: str, subject: Subject, parameter: str, value: Value) -> RuleKind:
+def _single(
+    check: str,
+    subject: Subject,
+    parameter: str,
+    value: Value,
+    test: Callable[[Rule, Target], DbtTest] = _age,
+) -> RuleKind:
     return RuleKind(
         check,
         subject,
-        _no_test,
+        test,
         {parameter: value},
         needs=((parameter,),),
         sections=("sla",),
@@ -117,13 +184,13 @@ def _single(check: str, subject: Subject, parameter: str, value: Value) -> RuleK
 
 KINDS = (
     _single("available_by", Subject.TIME_COLUMN, "time", parsed(_parse_deadline, TEXT_SCHEMA)),
-    _single("completeness", Subject.TIME_COLUMN, "min", SHARE),
+    _single("completeness", Subject.TIME_COLUMN, "min", SHARE, _completeness),
     _single("retention", Subject.TIME_COLUMN, "max_age", DURATION),
-    _single("uptime", Subject.RELATION, "min", SHARE),
+    replace(_single("uptime", Subject.RELATION, "min", SHARE, _uptime), checked_by="accord status"),
     RuleKind(
         "volume",
         Subject.TIME_COLUMN,
-        _no_test,
+        _volume,
         {
             **bounds_of(COUNT),
             "per": one_of("a period", ("hour", "day")),
@@ -140,7 +207,7 @@ KINDS = (
     RuleKind(
         "latency",
         Subject.RELATION,
-        _no_test,
+        _latency,
         {
             "from": deferred(TEXT_SCHEMA),
             "to": deferred(TEXT_SCHEMA),

@@ -71,6 +71,8 @@ def ceiling(name: str) -> Comparison:
 def _by_name(value: Any) -> Any:
     if isinstance(value, Mapping):
         return {key: _by_name(inner) for key, inner in value.items()}
+    if isinstance(value, tuple):
+        return tuple(map(_by_name, value))
     return value.path if isinstance(value, Column) else value
 
 

@@ -41,6 +41,8 @@ class Warehouse:
     has_grants: bool
     contract_checks_sizes: bool
     """Whether dbt's model contract tells decimal(12,2) from decimal(18,3)."""
+    errors_quote_rows: bool = False
+    """Whether a broken not_null constraint prints the whole row."""
 
     def needs_quotes(self, name: str) -> bool:
         return not _PLAIN_NAME.fullmatch(name) or name in self.reserved

@@ -18,4 +18,5 @@ WAREHOUSE = Warehouse(
     has_structs=False,
     has_grants=True,
     contract_checks_sizes=False,
+    errors_quote_rows=True,
 )

@@ -20,6 +20,13 @@ _FLOW_SYNTAX = re.compile(r"[\[\]{},:?#]")
 _KEYWORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "null"))
 
 
+class OneLine(dict[str, Any]):
+    """A list item that stays on one line, however long."""
+
+
+_MAPPINGS: set[type] = {dict, OneLine}
+
+
 @lru_cache(maxsize=4096)
 def _text(text: str, flow: bool) -> str:
     if _UNPRINTABLE.search(text):
@@ -37,7 +44,7 @@ def inline(value: Any, flow: bool = False) -> str:
     kind = type(value)
     if kind is str:
         return _text(value, flow)
-    if kind is dict:
+    if kind is dict or kind is OneLine:
         pairs = [f"{_text(key, True)}: {inline(inner, True)}" for key, inner in value.items()]
         return "{" + ", ".join(pairs) + "}"
     if kind is list:
@@ -70,23 +77,28 @@ class Style:
         head = f"{' ' * indent}{_text(key, False)}:"
         kind = type(value)
         if kind is str and "\n" in value and _is_paragraphs(value):
-            pad = " " * (indent + self.step)
-            lines = [line and pad + line for line in value.removesuffix("\n").split("\n")]
-            return [f"{head} {'|' if value[-1].isspace() else '|-'}", *lines]
+            return self._paragraphs(head, value, indent + self.step)
         if kind is not dict and kind is not list:
             return [f"{head} {inline(value)}"]
-        is_flat = dict not in map(type, value.values() if kind is dict else value)
+        is_flat = _MAPPINGS.isdisjoint(map(type, value.values() if kind is dict else value))
         if is_flat and len(text := inline(value)) <= _LONGEST_INLINE:
             return [f"{head} {text}"]
         if kind is dict:
             return [head, *self.mapping(value, indent + self.step)]
         return [head, *(line for item in value for line in self.item(item, indent + self.dash))]
 
+    @staticmethod
+    def _paragraphs(head: str, text: str, indent: int) -> list[str]:
+        lines = [line and " " * indent + line for line in text.removesuffix("\n").split("\n")]
+        return [f"{head} {'|' if text[-1].isspace() else '|-'}", *lines]
+
     def mapping(self, value: dict[str, Any], indent: int) -> list[str]:
         return [line for key, inner in value.items() for line in self.pair(key, inner, indent)]
 
     def item(self, value: Any, indent: int) -> list[str]:
-        if not isinstance(value, dict) or not value:
+        if type(value) is str and _is_paragraphs(value):
+            return self._paragraphs(f"{' ' * indent}-", value, indent + 2)
+        if type(value) is not dict or not value:
             return [f"{' ' * indent}- {inline(value)}"]
         if self.one_line_items and len(text := inline(value)) + indent <= _LONGEST_LINE:
             return [f"{' ' * indent}- {text}"]

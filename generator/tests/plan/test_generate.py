@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.plan import tests
+from accord.plan import checks
 from accord.project.templates import escape
 
 ID = "schema:\n  - {name: id, type: integer}\n"
@@ -196,7 +196,7 @@ def test_ignored_files_and_package_models(workspace):
 
 @given(st.lists(st.text("abAB é.", min_size=1, max_size=3).map(("x" * 50).__add__), unique=True))
 def test_test_names_are_short_and_distinct(rule_ids):
-    names = {tests.test_name("orders", rule_id) for rule_id in rule_ids}
+    names = {checks.test_name("orders", rule_id) for rule_id in rule_ids}
     assert len(names) == len(rule_ids)
     assert all(len(name.encode()) <= 63 for name in names)
 
@@ -207,3 +207,44 @@ def test_escaped_text_survives_rendering(text, passes):
     for _ in range(passes):
         rendered = jinja2.Template(rendered).render()
     assert rendered == text
+
+
+@pytest.mark.parametrize(
+    ("on_breach", "files", "message"),
+    [
+        (
+            "block",
+            {"models/orders.sql": "{{ config(materialized='ephemeral') }}"},
+            "`block` needs a table",
+        ),
+        ("quarantine", {"models/orders_valid.sql": "select 1"}, "writes `orders_valid`"),
+    ],
+)
+def test_a_response_that_cannot_be_promised_is_refused(workspace, on_breach, files, message):
+    (error,) = (
+        orders(workspace, f"{ID}enforcement: {{on_breach: {on_breach}}}")
+        .write(files)
+        .errors("generate")
+    )
+    assert error.startswith("contracts/orders.yml:3:15: ")
+    assert message in error
+
+
+def test_no_constraint_could_print_a_personal_value(workspace):
+    orders(
+        workspace,
+        "schema: [{name: id, type: integer, primary_key: true}, {name: email, type: string, classification: pii}]",
+    )
+    workspace.accord("generate", "--adapter", "postgres")
+    assert "constraints" not in workspace.text("models/orders.yml")
+    assert "personal" in workspace.clauses("orders")["schema.id.primary_key"]["reason"]
+
+
+def test_a_packages_test_is_not_handed_a_quoted_name(workspace):
+    schema = "models:\n- name: orders\n  columns:\n  - name: offset\n    tests:\n    - kit.exists\n"
+    orders(workspace, "schema: [{name: offset, type: integer, min: 0}]").write(
+        {"models/s.yml": schema}
+    ).accord("generate")
+    entry = workspace.entry("models/s.yml")
+    assert entry["columns"] == [{"name": "offset", "data_type": "integer", "tests": ["kit.exists"]}]
+    assert entry["data_tests"][1]["accord.range"]["arguments"]["column_name"] == '"offset"'

@@ -13,6 +13,7 @@ models:
           contract: customers
           version: 1.0.0
           owner: {team: analytics, email: analytics@example.com}
+          own_tests: {unique customer_id: accord_customers__customer_id_unique}
     columns:
       - name: customer_id
         data_type: bigint  # by accord

@@ -26,36 +26,43 @@
   {% endif %}
 
   {% set history = accord.history_relation() %}
-  {% set records = [] %}
+  {% set batches = [] %}
   {% for node in (named | selectattr('label', 'eq', contract) | list or named) if accord.relation_exists(history) %}
+    {% set records = [] %}
     {% for row in run_query(accord.latest_counts_sql(history, node)).rows %}
-      {% set count = accord.number_text(row[1]) %}
-      {% do records.append(dict(
-        node, check_name='row_count_delta', status='accepted', breached=false, series=row[0], measured=count,
-        checked_at=accord.parse_moment(row[2], 'UTC'), rule_id=row[3], message='accepted ' ~ count ~ ' rows as the baseline',
-      )) %}
+      {% set count, group = accord.number_text(row[1]), row[4][1:] %}
+      {% do records.append({
+        'check_name': 'row_count_delta', 'status': 'accepted', 'breached': false, 'series': row[0], 'measured': count,
+        'checked_at': accord.parse_moment(row[2], 'UTC'), 'rule_id': row[3], 'group_key': group,
+        'message': 'accepted ' ~ count ~ ' rows as the baseline' ~ (' of ' ~ group if group else ''),
+      }) %}
     {% endfor %}
+    {% do batches.extend([[node, records]] if records else []) %}
   {% endfor %}
-  {% if not records %}
+  {% if not batches %}
     {% do accord.refuse('accept', 'no row count of ' ~ contract ~ ' is recorded in ' ~ history
       ~ '. Run `dbt build` on this target first, with a row_count_delta rule whose baseline comes from history.') %}
   {% endif %}
 
-  {% do accord.append_history(records) %}
-  {% for record in records %}
-    {% do print('accord: ' ~ record.label ~ ' (' ~ record.rule_id ~ '): ' ~ record.message ~ '.') %}
+  {% do accord.append_history(batches) %}
+  {% for node, records in batches %}
+    {% for record in records %}
+      {% do print('accord: ' ~ node.label ~ ' (' ~ record.rule_id ~ '): ' ~ record.message ~ '.') %}
+    {% endfor %}
   {% endfor %}
 {% endmacro %}
 
 
 {% macro latest_counts_sql(history, node) %}
-  select series, measured, checked_at, rule_id
+  select series, max(measured) as counted, max(checked_at) as checked, min(rule_id) as rule_name,
+    {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key
   from (
-    select series, measured, checked_at, rule_id,
-      row_number() over (partition by series order by written_at desc, rule_id) as recency
+    select series, measured, checked_at, rule_id, group_key,
+      rank() over (partition by series order by written_at desc) as recency
     from {{ history }}
     where {{ accord.history_of(node) }} and series is not null
   ) accord_counts
   where recency = 1
-  order by series
+  group by series, group_key
+  order by series, group_key
 {% endmacro %}

@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
+from accord.diagnostics import count
+from accord.monitoring import notifier
+from accord.monitoring.history import read_history
+from accord.monitoring.status import statuses
+from accord.project.dbt import Dbt
+from accord.project.settings import read_settings
+from accord.reports.terminal import print_json, say
+
+
+@accord_command("notify")
+@click.option("--digest", is_flag=True, help="Sum up the last 24 hours instead.")
+@click.option("--dry-run", is_flag=True, help="Print the messages, and send nothing.")
+@manifest_option
+@vars_option
+def command(
+    run: Run, digest: bool, dry_run: bool, manifest: Path | None, variables: str | None
+) -> int:
+    """Tell owners what broke or recovered. Exit 1 if a message was not delivered."""
+    plans, dbt = run.plans(), Dbt(run.project, variables)
+    settings = read_settings(run.project.root).notify
+    history = read_history(dbt)
+    found = statuses(plans, history, run.manifest(manifest))
+    posts = list(
+        notifier.digests(found, settings) if digest else notifier.due(found, history, settings)
+    )
+    if not dry_run:
+        notifier.deliver(posts, dbt)
+    failed = sum(post.error is not None for post in posts)
+
+    if run.format == "json":
+        listed = [
+            {
+                "event": p.message.kind,
+                "to": p.destination.name,
+                "text": p.message.text,
+                "error": p.error,
+            }
+            for p in posts
+        ]
+        print_json({"messages": listed})
+        return FINDINGS if failed else 0
+    for post in posts:
+        name, message = post.destination.name, post.message
+        if post.error:
+            say(f"not sent to {name} ({post.error}): {message.title}", err=True)
+        else:
+            say(f"To {name}:\n{message.text}\n" if dry_run else f"sent to {name}: {message.title}")
+    outcome = "to send" if dry_run else "sent"
+    say(
+        f"{count(len(posts) - failed, 'message')} {outcome}."
+        + f" Not delivered: {failed}." * bool(failed)
+    )
+    return FINDINGS if failed else 0

@@ -1,0 +1,1 @@
+"""`accord report`: a static catalog that opens from disk."""

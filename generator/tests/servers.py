@@ -1,0 +1,61 @@
+"""Loopback servers that stand in for a webhook and a mail server."""
+
+import contextlib
+import email
+import json
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
+
+from aiosmtpd.controller import Controller
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def web_server():
+    """Gives each of `answers` once, and then 200."""
+    state = SimpleNamespace(answers=[], accepted=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            code, headers = state.answers.pop(0) if state.answers else (200, {})
+            state.accepted += [body] * (code == 200)
+            self.send_response(code)
+            for header in headers.items():
+                self.send_header(*header)
+            self.end_headers()
+
+        def log_message(self, *arguments):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        state.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield state
+        finally:
+            server.shutdown()
+
+
+@contextlib.contextmanager
+def mail_server():
+    state = SimpleNamespace(received=[])
+
+    async def receive(server, session, envelope):
+        state.received.append(email.message_from_bytes(envelope.content))
+        return "250 OK"
+
+    controller = Controller(SimpleNamespace(handle_DATA=receive), "127.0.0.1", free_port())
+    controller.start()
+    state.url = f"smtp://127.0.0.1:{controller.port}"
+    try:
+        yield state
+    finally:
+        controller.stop()

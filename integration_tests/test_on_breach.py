@@ -1,0 +1,159 @@
+"""`block` and `quarantine`."""
+
+import re
+import time
+
+import pytest
+
+ROWS = "select cast(n as integer) as id, {{ var('amount', 1) }} as amount from generate_series(1, {{ var('rows', 4) }}) t (n)"
+BLOCKING = """
+    schema:
+      - {name: id, type: integer, unique: true, references: parent.id}
+      - {name: amount, type: integer, min: 0}
+    quality:
+      - {check: row_count_delta, max_decrease: 0}
+      - {check: range, field: amount, max: 0, severity: warn}
+    enforcement: {on_breach: block, scan: SCAN}
+"""
+MODELS = {"a_table": "separate", "a_view": "combined", "an_incremental": "combined"}
+
+
+def blocking(project, sql=ROWS, models=MODELS):
+    for name in models:
+        config = f"{{{{ config(materialized='{name.partition('_')[2]}', unique_key='id') }}}}"
+        project.write(
+            {
+                f"models/{name}.sql": config + sql,
+                f"contracts/{name}.yml": BLOCKING.replace("SCAN", MODELS[name]),
+            }
+        )
+    hook = "create table if not exists {{ this.schema }}.hooked as select 1 as ran"
+    project.write(
+        {
+            "models/parent.sql": "{{ config(materialized='table') }} select cast(n as integer) as id from generate_series(1, 5) t (n)"
+        }
+    )
+    project.write(
+        {"models/s.yml": f"models:\n  - name: a_table\n    config:\n      post_hook: '{hook}'\n"}
+    )
+    project.accord("generate", "--strict")
+
+
+def test_block_keeps_the_last_good_rows(project):
+    blocking(project)
+    good = project.dbt("build")
+    assert set(good.problems.values()) == {"warn 4", "warn 1"}
+    assert project.query("select ran from hooked") == [(1,)]
+    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == len(MODELS)
+
+    for variables, said, spared in (
+        ({"amount": -1}, "__amount_range, contracts/a_table.yml:3): 4 offending", []),
+        ({"rows": 6}, "__id_references, contracts/a_table.yml:2): 1 offending", []),
+        ({"rows": 3}, "went from 4 to 3", ["an_incremental"]),
+    ):
+        bad = project.dbt("run", code=1, **variables)
+        assert bad.problems == {name: "error" for name in MODELS if name not in spared}
+        assert said in bad.output
+        for name in MODELS:
+            assert project.query(f"select count(*), min(amount) from {name}") == [(4, 1)]
+    recorded = project.query(
+        "select rule_id, status from accord_history where contract = 'a_table' and breached and severity = 'error'"
+    )
+    assert sorted(name.partition("__")[2] for name, _ in recorded) == [
+        "",
+        "",
+        "",
+        "amount_range",
+        "id_references",
+        "row_count_delta",
+    ]
+    project.accord("accept", "a_table")
+    project.dbt("build", "--select", "a_table", rows=3)
+
+
+@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+def test_a_reader_never_sees_a_bad_row_and_a_kill_loses_nothing(project):
+    blocking(
+        project,
+        "{{ config(post_hook='select pg_sleep(' ~ var('pause', 0) ~ ')') }}" + ROWS,
+        ["a_table"],
+    )
+    project.dbt("build")
+    process, _ = project.start("run", "-s", "a_table", amount=-1)
+    seen = set()
+    while process.is_alive():
+        seen.update(project.query("select count(*), min(amount) from a_table"))
+    assert (process.exitcode, seen) == (1, {(4, 1)})
+
+    process, _ = project.start("run", "-s", "a_table", amount=2, pause=2)
+    while not project.query(
+        "select 1 from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()"
+    ):
+        assert process.is_alive()
+        time.sleep(0.05)
+    process.kill()
+    assert project.query("select count(*), min(amount) from a_table") == [(4, 1)]
+    project.dbt("build", amount=3)
+    assert project.query("select min(amount) from a_table") == [(3,)]
+
+
+def test_block_on_a_version_a_self_reference_and_a_cycle(project):
+    contract = "model: node\nmodel_version: 1\nenforcement: {on_breach: block}\nschema:\n"
+    contract += "  - {name: id, type: integer, references: child.id, enum: [1]}\n  - {name: up, type: integer, references: node.id}\n"
+    project.write(
+        {
+            "models/node_v1.sql": "{{ config(materialized='table') }} select 1 as id, {{ var('up') }} as up",
+            "models/child.sql": "select * from {{ ref('node') }}",
+            "contracts/node.yml": contract,
+        }
+    ).accord("generate")
+    assert (
+        "cycle, so this runs afterwards"
+        in project.clauses("node")["schema.id.references"]["reason"]
+    )
+    assert project.dbt("build", up=1).problems == {}
+    assert project.dbt("build", code=1, up=2).outcome("node.v1") == "error"
+
+
+@pytest.mark.parametrize("scan", ["separate", "combined"])
+def test_quarantine_splits_a_source_without_losing_a_row(project, scan):
+    project.query(
+        "create table events as select * from (values (1, 'a'), (1, 'a'), (-1, 'a'), (-1, 'a'), "
+        "(null, 'x'), (2, null), (9, 'a'), (3, 'y')) t (id, kind); create table known as select * from (values (1), (2), (3), (-1)) t (id)"
+    )
+    contract = """
+        source: raw.events
+        schema:
+          - {name: id, type: integer, nullable: false, min: 0, references: raw.known.id}
+          - {name: kind, type: string}
+        quality: [{check: enum, field: kind, values: [a, "{{ x }}"], where: id is null or id < 3}]
+        enforcement: {on_breach: quarantine, scan: SCAN, max_rejected: 50%}
+    """.replace("SCAN", scan)
+    project.write(
+        {
+            "models/s.yml": "sources: [{name: raw, schema: '{{ target.schema }}', tables: [{name: events}, {name: known}]}]\n",
+            "models/after.sql": "select * from {{ ref('events_valid') }}",
+            "contracts/events.yml": contract,
+        }
+    ).accord("generate", "--strict")
+    assert {outcome[:4] for outcome in project.dbt("build").problems.values()} == {"warn"}
+    assert project.query("select * from events_valid order by id") == [
+        (1, "a"),
+        (1, "a"),
+        (2, None),
+        (3, "y"),
+    ]
+    assert project.query("select id, accord_violations from events_rejected order by id") == [
+        (-1, "id.range"), (-1, "id.range"), (9, "id.references"), (None, "id.not_null, kind.enum_" + project.text("models/events_valid.sql").partition("kind.enum_")[2][:6]),
+    ]  # fmt: skip
+    project.query("insert into events values (-5, 'a')")
+    build = project.dbt("build", code=1)
+    assert (build.outcome("accord_raw_events__max_rejected"), build.outcome("after")) == (
+        "fail 1",
+        "skipped",
+    )
+    project.write({"contracts/events.yml": None}).accord("generate")
+    assert sorted(path.name for path in (project.root / "models").iterdir()) == [
+        "after.sql",
+        "s.yml",
+    ]
