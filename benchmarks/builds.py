@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,8 @@ class Project:
         output = engine.new_output(folder) | {"threads": 4}
         files = {
             "dbt_project.yml": "name: bench\nprofile: bench",
+            # In every project, because dbt dispatches slowly in one with no macro of its own.
+            "macros/in_range.sql": _RANGE_TEST,
             "profiles.yml": json.dumps({"bench": {"target": "dev", "outputs": {"dev": output}}}),
         }
         for name, sql in models.items():
@@ -83,7 +86,7 @@ class Project:
             elif name != "base":
                 files[f"contracts/{name}.yml"] = yaml.safe_dump({"schema": _columns()})
         if mode == "stock":
-            write(folder, files | {"macros/in_range.sql": _RANGE_TEST})
+            write(folder, files)
         else:
             write(folder, files)
             install_accord(folder, mode)
@@ -101,9 +104,8 @@ class Project:
         results = json.loads((self.folder / "target/run_results.json").read_text())
         return Sample(results["elapsed_time"], sample.megabytes)
 
-    def hook_share(self) -> float:
-        """The time of the hook that writes the history, beside the rest of the build."""
-        sample = self.build()
+    def hook_share(self, sample: Sample) -> float:
+        """The time of the hook that writes the history, beside the rest of the last build."""
         results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
         hook = sum(r["execution_time"] for r in results if r["unique_id"].startswith("operation"))
         return float(hook / (sample.seconds - hook))
@@ -113,16 +115,19 @@ def main(folder: Path, rounds: int) -> None:
     table = "{{ config(materialized='table') }} "
     models = {f"m{number}": table + _select(1000) for number in range(30)}
     small = {m: Project(folder / m, DuckDB(), m, models) for m in ("stock", "separate", "combined")}
-    samples = in_turns(rounds, **{mode: project.build for mode, project in small.items()})
+    builds = {mode: project.build for mode, project in small.items()}
+    samples = in_turns(rounds, no_tests=partial(small["combined"].dbt, "run"), **builds)
+    print_ratio("dbt build, 30 models, DuckDB", samples, "combined", "no_tests")
     print_ratio("dbt build, 30 models, DuckDB", samples, "stock", "combined")
     print_ratio("dbt build, 30 models, DuckDB", samples, "separate", "stock")
     for mode in ("separate", "combined"):
-        print(f"history adds to that build, {mode}: {small[mode].hook_share():.1%}", flush=True)
+        share = small[mode].hook_share(samples[mode][-1])
+        print(f"history adds to that build, {mode}: {share:.1%}", flush=True)
 
     workloads = {
         "3 million rows": {"big": table + _select(3_000_000)},
         "a view that joins and aggregates": {
-            "base": table + _select(500_000),
+            "base": table + _select(200_000),
             "joined": _joining_view(),
         },
     }

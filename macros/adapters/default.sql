@@ -85,3 +85,7 @@
 {% macro default__require_transactional_ddl() %}
   {{ return(accord.needs_adapter_macro('require_transactional_ddl')) }}
 {% endmacro %}
+
+{% macro default__count_repeats(columns, rows, repeats) -%}
+  (select count(*) from ({{ repeats }}) accord_repeats)
+{%- endmacro %}

@@ -89,3 +89,8 @@
 {% macro require_transactional_ddl() %}
   {{ return(adapter.dispatch('require_transactional_ddl', 'accord')()) }}
 {% endmacro %}
+
+{# A scalar subquery for how many rows `repeats` has: the repeated values of `columns` in `rows`. #}
+{% macro count_repeats(columns, rows, repeats) %}
+  {{ return(adapter.dispatch('count_repeats', 'accord')(columns, rows, repeats)) }}
+{% endmacro %}

@@ -101,3 +101,10 @@
 
 {% macro postgres__require_transactional_ddl() %}
 {% endmacro %}
+
+{# Grouping spills to disk and takes four times as long as this sort, so it runs only if something repeats. #}
+{% macro postgres__count_repeats(columns, rows, repeats) -%}
+  {%- set key = '(' ~ columns | join(', ') ~ ')' -%}
+  (select case when count({{ key }}) = count(distinct {{ key }}) then 0
+    else {{ accord.default__count_repeats(columns, rows, repeats) }} end from {{ rows }})
+{%- endmacro %}

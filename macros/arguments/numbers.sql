@@ -5,7 +5,7 @@
 
 {# Numbers stay text from here to the SQL, so that no digit is lost to a float. #}
 {% macro number_argument(check, name, value) %}
-  {% if (value is not integer or value is boolean) and not accord.is_number_text(value) %}
+  {% if not accord.is_number_text(value) %}
     {% do accord.refuse(check, '`' ~ name ~ '` must be a number, got ' ~ value ~ '.') %}
   {% endif %}
   {{ return(value | string) }}
@@ -52,10 +52,10 @@
 {% macro outside_bounds(check, expression, bounds) %}
   {% set breaches = [] %}
   {% for bound in bounds %}
-    {% set number = accord.number_argument(check, bound.name, bound.value) %}
     {# An upper bound is negated, so that NaN breaks it whether a warehouse sorts NaN last or nowhere. #}
     {% set kept = {'>': '<=', '>=': '<'}.get(bound.breach) %}
-    {% set compared = accord.compare_number(expression, kept or bound.breach, number) %}
+    {% set compared = expression ~ ' ' ~ (kept or bound.breach) ~ ' ' ~ bound.value if bound.value is integer
+      else accord.compare_number(expression, kept or bound.breach, accord.number_argument(check, bound.name, bound.value)) %}
     {% do breaches.append('not (' ~ compared ~ ')' if kept else compared) %}
   {% endfor %}
   {{ return(breaches | join(' or ')) }}

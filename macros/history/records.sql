@@ -12,7 +12,7 @@
     {{ return([]) }}
   {% elif status not in ('pass', 'warn', 'fail') %}
     {% set records = [] %}
-    {% for rule in (arguments.get('rules') if called == 'scan' else none) or [{'name': name, 'test': called}] if rule.name not in checked %}
+    {% for rule in (accord.named_rules(arguments.get('rules', {})) if called == 'scan' else none) or [{'name': name, 'test': called}] if rule.name not in checked %}
       {% do records.append({'rule_id': rule.name, 'check_name': rule.test, 'status': 'skipped' if status == 'skipped' else 'error',
         'message': 'dbt skipped the test' if status == 'skipped' else 'the test could not run'}) %}
     {% endfor %}

@@ -4,13 +4,14 @@
 #}
 {% test scan(model, rules=none, contract_file=none) %}
   {% do accord.refuse_unknown('scan', kwargs, 'rules, contract_file') %}
-  {% do accord.list_argument('scan', 'rules', rules) %}
-  {% if not execute %}
+  {% if rules is not mapping %}
+    {% do accord.refuse('scan', '`rules` must map names to rules. Run `accord generate`.') %}
+  {% elif not execute %}
     {{ return('') }}
   {% endif %}
 
   {% set node = accord.tested_node() %}
-  {% set unchecked = rules | rejectattr('name', 'in', node.get('accord_checked', ())) | list %}
+  {% set unchecked = accord.named_rules(rules) | rejectattr('name', 'in', node.get('accord_checked', ())) | list %}
   {% set records = [] %}
   {% if accord.is_checking() %}
     {% set records = accord.check_rules(node, model, accord.rules_in_play(accord.collect_rules(model, unchecked, contract_file))) %}
@@ -27,13 +28,22 @@ where rule_id <> ''
 {% endtest %}
 
 
+{% macro named_rules(rules) %}
+  {% set entries = [] %}
+  {% for name, rule in rules.items() %}
+    {% do entries.append(dict(rule, name=name)) %}
+  {% endfor %}
+  {{ return(entries) }}
+{% endmacro %}
+
+
 {# The rows that break one rule of a combined scan: dbt show --inline "{{ accord.offenders('NAME') }}" #}
 {% macro offenders(name) %}
   {% if not execute %}
     {{ return('') }}
   {% endif %}
   {% for test in graph.nodes.values() if test.resource_type == 'test' and (test.get('test_metadata') or {}).get('name') == 'scan' %}
-    {% for entry in test.test_metadata.kwargs.get('rules', ()) if entry.name == name %}
+    {% for entry in accord.named_rules(test.test_metadata.kwargs.get('rules', {})) if entry.name == name %}
       {% set relation = accord.tested_node(test).relation_name %}
       {% set rule = accord.collect_rules(relation, [entry])[0] %}
       {% if 'measured' in rule %}

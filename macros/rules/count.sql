@@ -6,7 +6,7 @@
   {% endif %}
 
   {% if of == 'duplicates' %}
-    {% set measured = '(select count(*) from (' ~ accord.unique_key_rule(rows, key).offenders ~ ') accord_repeats)' %}
+    {% set measured = accord.unique_key_rule(rows, key).counted %}
   {% else %}
     {% set measured = accord.count_if(none if of == 'rows' else accord.counted_rows(of, key[0], values, pattern)) %}
   {% endif %}

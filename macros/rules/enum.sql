@@ -8,7 +8,7 @@
     {% elif value is float %}
       {% do differences.append(accord.compare_number(column, '<>', accord.number_argument('enum', 'values', value))) %}
     {% elif value is string %}
-      {% do literals.append(accord.text_literal(value)) %}
+      {% do literals.append("'" ~ value ~ "'" if value.isascii() and value.isidentifier() else accord.text_literal(value)) %}
     {% else %}
       {% set is_date = value.isoformat is defined %}
       {% do literals.append(accord.text_literal(value | string if is_date else accord.text_argument('enum', 'values', value))) %}

@@ -13,5 +13,5 @@
     group by {{ columns | join(', ') }}
     having count(*) > 1
   {%- endset %}
-  {{ return({'check': 'unique_key', 'offenders': offenders}) }}
+  {{ return({'check': 'unique_key', 'offenders': offenders, 'counted': accord.count_repeats(columns, rows, offenders)}) }}
 {% endmacro %}

@@ -8,7 +8,7 @@
     {% do parts.extend(["', '"] if not loop.first else []) %}
     {% do parts.append('case when ' ~ text ~ " is null then '(null)' when " ~ text ~ " = '' then '(empty)' else " ~ text ~ ' end') %}
   {% endfor %}
-  {# The prefix keeps dbt from reading a key such as 010 as a number. #}
+  {# The prefix keeps a key such as 010 or null from being read as anything but text. #}
   {{ return(dbt.concat(["'='"] + parts)) }}
 {% endmacro %}
 

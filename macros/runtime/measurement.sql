@@ -27,7 +27,7 @@
       says='{measured} offending' ~ (' in {baseline} rows' if allowed and allowed.percent else ''),
       breach=accord.exceeds('measured', allowed, 'baseline') if allowed else 'measured > 0',
     ) %}
-    {% do rule.update(measured=accord.count_if(rule.violation) if in_rows else '(select count(*) from (' ~ rule.offenders ~ ') accord_offenders)') %}
+    {% do rule.update(measured=accord.count_if(rule.violation) if in_rows else rule.get('counted') or '(select count(*) from (' ~ rule.offenders ~ ') accord_offenders)') %}
     {% if allowed and allowed.percent %}
       {% do rule.update(baseline=accord.count_if() if in_rows else '(select count(*) from ' ~ accord.filtered_rows(relation, rule.filter) ~ ')') %}
     {% endif %}

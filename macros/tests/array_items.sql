@@ -12,7 +12,7 @@
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, distinct=none,
   row_filter=none, tolerance=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('array_items', kwargs, 'min, max, exclusive_min, exclusive_max, distinct, row_filter, tolerance, monitor') %}
+  {% do accord.refuse_unknown('array_items', kwargs, 'min, max, exclusive_min, exclusive_max, distinct, row_filter, tolerance, monitor') if kwargs %}
   {% set bounds = accord.bounds_argument('array_items', min, max, exclusive_min, exclusive_max, required=distinct is none) %}
   {% set rule = accord.array_items_rule(accord.column_argument('array_items', column_name), bounds, distinct) %}
   {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}

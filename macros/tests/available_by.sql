@@ -12,7 +12,7 @@
   model, column_name=none, time=none, timezone=none, unit=none, private=false,
   row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('available_by', kwargs, 'time, timezone, unit, private, row_filter, monitor') %}
+  {% do accord.refuse_unknown('available_by', kwargs, 'time, timezone, unit, private, row_filter, monitor') if kwargs %}
   {% set rule = dict(accord.available_by_rule(accord.column_argument('available_by', column_name), time, timezone, unit), private=private) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

@@ -12,7 +12,7 @@
   model, column_name=none, min=none, expected=none, timezone=none, unit=none,
   row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('completeness', kwargs, 'min, expected, timezone, unit, row_filter, monitor') %}
+  {% do accord.refuse_unknown('completeness', kwargs, 'min, expected, timezone, unit, row_filter, monitor') if kwargs %}
   {% set time = accord.time_column_argument('completeness', accord.column_argument('completeness', column_name), timezone, unit) %}
   {% set rule = accord.completeness_rule(time, min, expected) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}

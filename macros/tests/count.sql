@@ -15,7 +15,7 @@
   model, column_name=none, of=none, fields=none, values=none, pattern=none, unit='rows', min=none, max=none,
   exclusive_min=none, exclusive_max=none, outside=false, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('count', kwargs, 'of, fields, values, pattern, unit, min, max, exclusive_min, exclusive_max, outside, row_filter, monitor') %}
+  {% do accord.refuse_unknown('count', kwargs, 'of, fields, values, pattern, unit, min, max, exclusive_min, exclusive_max, outside, row_filter, monitor') if kwargs %}
   {% set key = [] if of == 'rows' else accord.key_argument('count', 'column_name', column_name, 'fields', fields) %}
   {% set bounds = accord.bounds_argument('count', min, max, exclusive_min, exclusive_max) %}
   {% set rule = accord.count_rule(accord.rows_of('count', model, row_filter), of, key, values, pattern, unit, bounds, outside) %}

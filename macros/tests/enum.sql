@@ -7,7 +7,7 @@
   monitor     true to record the result and always pass
 #}
 {% test enum(model, column_name=none, values=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% do accord.refuse_unknown('enum', kwargs, 'values, row_filter, tolerance, monitor') %}
+  {% do accord.refuse_unknown('enum', kwargs, 'values, row_filter, tolerance, monitor') if kwargs %}
   {% set rule = accord.enum_rule(accord.column_argument('enum', column_name), values) %}
   {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

@@ -10,7 +10,7 @@
   monitor     true to record the result and always pass
 #}
 {% test freshness(model, column_name=none, max_age=none, timezone=none, unit=none, group_by=none, private=false, row_filter=none, monitor=false) %}
-  {% do accord.refuse_unknown('freshness', kwargs, 'max_age, timezone, unit, group_by, private, row_filter, monitor') %}
+  {% do accord.refuse_unknown('freshness', kwargs, 'max_age, timezone, unit, group_by, private, row_filter, monitor') if kwargs %}
   {% set rule = accord.freshness_rule(accord.column_argument('freshness', column_name), max_age, timezone, unit) %}
   {% do rule.update(private=private, group_by=none if group_by is none else accord.group_key('freshness', group_by)) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}

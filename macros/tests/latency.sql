@@ -11,7 +11,7 @@
   model, start=none, end=none, percentile=100, max=none,
   row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('latency', kwargs, 'start, end, percentile, max, row_filter, monitor') %}
+  {% do accord.refuse_unknown('latency', kwargs, 'start, end, percentile, max, row_filter, monitor') if kwargs %}
   {% set rule = accord.latency_rule(start, end, percentile, max) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

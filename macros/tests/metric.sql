@@ -13,7 +13,7 @@
   model, sql=none, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none,
   outside=false, private=false, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('metric', kwargs, 'sql, min, max, exclusive_min, exclusive_max, outside, private, row_filter, monitor') %}
+  {% do accord.refuse_unknown('metric', kwargs, 'sql, min, max, exclusive_min, exclusive_max, outside, private, row_filter, monitor') if kwargs %}
   {% set bounds = accord.bounds_argument('metric', min, max, exclusive_min, exclusive_max) %}
   {% set rule = accord.metric_rule(accord.rows_of('metric', model, row_filter), sql, column_name, bounds, outside, private) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}

@@ -14,7 +14,7 @@
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, multiple_of=none,
   timezone=none, unit=none, row_filter=none, tolerance=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('range', kwargs, 'min, max, exclusive_min, exclusive_max, multiple_of, timezone, unit, row_filter, tolerance, monitor') %}
+  {% do accord.refuse_unknown('range', kwargs, 'min, max, exclusive_min, exclusive_max, multiple_of, timezone, unit, row_filter, tolerance, monitor') if kwargs %}
   {% set bounds = accord.bounds_argument('range', min, max, exclusive_min, exclusive_max, required=false) %}
   {% set rule = accord.range_rule(accord.column_argument('range', column_name), bounds, multiple_of, timezone, unit) %}
   {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}

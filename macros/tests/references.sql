@@ -12,7 +12,7 @@
   model, column_name=none, to=none, to_field=none, fields=none, to_fields=none, row_filter=none,
   tolerance=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('references', kwargs, 'to, to_field, fields, to_fields, row_filter, tolerance, monitor') %}
+  {% do accord.refuse_unknown('references', kwargs, 'to, to_field, fields, to_fields, row_filter, tolerance, monitor') if kwargs %}
   {% set key = accord.key_argument('references', 'column_name', column_name, 'fields', fields) %}
   {% set parent_key = accord.key_argument('references', 'to_field', to_field, 'to_fields', to_fields) %}
   {% set rule = accord.references_rule(key, to, parent_key) %}

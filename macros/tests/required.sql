@@ -6,7 +6,7 @@
   monitor     true to record the result and always pass
 #}
 {% test required(model, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% do accord.refuse_unknown('required', kwargs, 'row_filter, tolerance, monitor') %}
+  {% do accord.refuse_unknown('required', kwargs, 'row_filter, tolerance, monitor') if kwargs %}
   {% set rule = accord.required_rule(accord.column_argument('required', column_name)) %}
   {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
 {% endtest %}

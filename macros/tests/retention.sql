@@ -12,7 +12,7 @@
   model, column_name=none, max_age=none, timezone=none, unit=none, private=false,
   row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('retention', kwargs, 'max_age, timezone, unit, private, row_filter, monitor') %}
+  {% do accord.refuse_unknown('retention', kwargs, 'max_age, timezone, unit, private, row_filter, monitor') if kwargs %}
   {% set rule = dict(accord.retention_rule(accord.column_argument('retention', column_name), max_age, timezone, unit), private=private) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

@@ -6,6 +6,6 @@
   closed          true to refuse columns that are not listed
 #}
 {% test schema(model, columns=none, physical_types=none, closed=false) %}
-  {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed') %}
+  {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed') if kwargs %}
   {{ return(accord.test_query(model, accord.schema_rule(model, columns, physical_types or {}, closed))) }}
 {% endtest %}

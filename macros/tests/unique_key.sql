@@ -13,7 +13,7 @@
   model, column_name=none, fields=none, window=none, time_field=none, timezone=none, unit=none,
   row_filter=none, tolerance=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('unique_key', kwargs, 'fields, window, time_field, timezone, unit, row_filter, tolerance, monitor') %}
+  {% do accord.refuse_unknown('unique_key', kwargs, 'fields, window, time_field, timezone, unit, row_filter, tolerance, monitor') if kwargs %}
   {% set key = accord.key_argument('unique_key', 'column_name', column_name, 'fields', fields) %}
   {% set rows = accord.rows_of('unique_key', model, row_filter) %}
   {% set rule = accord.unique_key_rule(rows, key, window, time_field, timezone, unit) %}

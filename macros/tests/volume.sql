@@ -12,7 +12,7 @@
   model, column_name=none, per='day', min=none, max=none, exclusive_min=none, exclusive_max=none, timezone=none, unit=none,
   row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('volume', kwargs, 'per, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') %}
+  {% do accord.refuse_unknown('volume', kwargs, 'per, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') if kwargs %}
   {% set time = accord.time_column_argument('volume', accord.column_argument('volume', column_name), timezone, unit) %}
   {% set rule = accord.volume_rule(time, per, accord.bounds_argument('volume', min, max, exclusive_min, exclusive_max)) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}

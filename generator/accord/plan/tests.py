@@ -76,7 +76,9 @@ class TestWriter:
                     check.clauses, f"{self._single(check)} ({check.name})", *check.notes
                 )
         if together:
-            rules = [OneLine(argument(check.as_entry(entry))) for check in together]
+            # Names are keys, because dbt takes a millisecond to render each distinct value.
+            listed = (argument(check.as_entry(entry)) for check in together)
+            rules = {rule.pop("name"): OneLine(rule) for rule in listed}
             arguments = {"contract_file": argument(entry.contract_file), "rules": rules}
             config = {"error_if": "> 0 and max(stops) = 1", "tags": ["accord"]}
             self._put(checks.name("scan"), DbtTest("accord.scan", arguments), config)

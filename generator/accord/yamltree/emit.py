@@ -21,7 +21,7 @@ _KEYWORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "nul
 
 
 class OneLine(dict[str, Any]):
-    """A list item that stays on one line, however long."""
+    """A mapping that stays on one line, however long."""
 
 
 _MAPPINGS: set[type] = {dict, OneLine}
