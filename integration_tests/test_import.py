@@ -9,7 +9,7 @@ SCHEMA = """
           - name: id
             data_type: int
             description: The key.
-            data_tests: [unique, not_null]
+            data_tests: [unique, not_null, {not_null: {config: {where: id > 5}}}]
           - name: state
             data_tests:
               - accepted_values: {arguments: {values: [a, 'NO']}, config: {severity: warn}}
@@ -35,7 +35,12 @@ def test_import_then_generate_then_build(project):
     imported = project.json("import", "--profile")
     assert (len(imported["files"]), imported["columns"]) == (3, 10)
     assert [skipped["name"] for skipped in imported["skipped"]] == ["raw.absent"]
-    assert project.yaml("contracts/orders.yml") == {
+    draft = project.yaml("contracts/orders.yml")
+    assert sorted(draft.pop("quality"), key=str) == [
+        {"check": "enum", "values": ["a", "NO"], "field": "state", "severity": "warn"},
+        {"check": "not_null", "field": "id", "where": "id > 5"},
+    ]
+    assert draft == {
         "name": "orders",
         "version": "1.0.0",
         "description": "One row per order.",
@@ -56,7 +61,6 @@ def test_import_then_generate_then_build(project):
             {"name": "Unit Price", "type": "decimal(8,2)"},
             {"name": "sizes", "type": "array<integer>"},
         ],
-        "quality": [{"check": "enum", "values": ["a", "NO"], "field": "state", "severity": "warn"}],
     }
     suggested = project.text("contracts/orders.yml")
     assert "#   - {check: range, field: code, min: 0}" in suggested
@@ -65,6 +69,8 @@ def test_import_then_generate_then_build(project):
     build = project.dbt("build")
     assert build.problems == {}
     assert not [name for name in build.results.keys() - before if name.startswith("accord_orders")]
+
+    assert {contract["status"] for contract in project.json("status")["contracts"]} == {"valid"}
 
     project.write({"contracts/orders.yml": suggested.replace("#   -", "  -")}).accord("lint")
     edited = project.text("contracts/orders.yml")

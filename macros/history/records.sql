@@ -4,7 +4,7 @@
   {% set test, status = result.node, result.status | lower %}
   {% set called, arguments = test.test_metadata.name, test.test_metadata.kwargs %}
   {% set name = test.name if test.test_metadata.namespace == 'accord' or 'accord' in test.tags
-    else about.own_tests.get(called ~ ' ' ~ (test.column_name or '').strip('"`') | lower) if about.own_tests else none %}
+    else accord.own_test_name(test, about.own_tests) if about.own_tests else none %}
   {% set ephemeral_models, has_note, rest = (test.compiled_code or '').partition('-- accord result: ') %}
   {% set checked = about.node.get('accord_records', ()) | map(attribute='rule_id') | list if 'accord_records' in about.node else () %}
 
@@ -42,6 +42,17 @@
     'message': problems | join('; ') if problems else result.failures ~ ' offending',
     'is_quiet': not problems,
   }]) }}
+{% endmacro %}
+
+
+{# The rule that a hand-written test stands in for, by the signature that `accord generate` gave it. #}
+{% macro own_test_name(test, own_tests) %}
+  {% set arguments = test.test_metadata.kwargs %}
+  {% set parts = [test.test_metadata.name, (arguments.get('column_name') or '') | string | trim('"`') | lower] %}
+  {% for key in ('expression', 'combination_of_columns', 'column_list', 'to', 'field', 'regex', 'row_condition') %}
+    {% do parts.append(arguments.get(key)) %}
+  {% endfor %}
+  {{ return(own_tests.get((parts + [test.config.where]) | select | join(' '))) }}
 {% endmacro %}
 
 

@@ -14,6 +14,7 @@ _PREFIX = "accord: "
 @vars_option
 def command(run: Run, contract: str, variables: str | None) -> None:
     """Take a contract's latest row count as its new baseline."""
+    run.contracts()
     printed = Dbt(run.project, variables).operation("accord.accept", {"contract": contract})
     lines = [line[len(_PREFIX) :] for line in printed if line.startswith(_PREFIX)]
     if run.format == "json":

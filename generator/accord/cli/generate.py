@@ -16,7 +16,7 @@ from accord.reports.terminal import diagnostics_data, print_diff, print_json, sa
 @adapter_option
 def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> int:
     """Write contracts into the dbt project's YAML."""
-    plan = plan_project(run.project, run.report, adapters)
+    plan = plan_project(run.project, run.report, adapters, brief=True)
     active = [contract for contract in plan.contracts if contract.relation]
     gaps = [
         Diagnostic(line.clause.position, f"`{line.clause.name}` is not enforced. {line.reason}")

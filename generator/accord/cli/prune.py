@@ -14,6 +14,7 @@ from accord.reports.terminal import print_json, say
 @vars_option
 def command(run: Run, keep: Duration, variables: str | None) -> None:
     """Delete older results from the history. Baselines stay."""
+    run.contracts()
     (answer,) = Dbt(run.project, variables).answers("accord.prune", {"keep": str(keep)})
     if run.format == "json":
         print_json(answer)

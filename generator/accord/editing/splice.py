@@ -192,6 +192,7 @@ class _Editor:
             result += self.lines[done:start]
             result += set_aside(self.lines[start:stop], indent)
             result += [line + newline for line in lines]
+            lines.clear()
             done = max(done, stop)
         return result + self.lines[done:]
 

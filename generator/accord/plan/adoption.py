@@ -17,6 +17,16 @@ from accord.project.project import as_mapping
 from accord.rules import rule_kinds
 from accord.rules.base import DbtTest, NotEnforcedError, Scope
 
+_TELLING_ARGUMENTS = (
+    "expression",
+    "combination_of_columns",
+    "column_list",
+    "to",
+    "field",
+    "regex",
+    "row_condition",
+)
+
 
 def _tests(draft: Draft) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
     """Each test's name, arguments and config, in any of dbt's ways to write them."""
@@ -40,7 +50,7 @@ class HandWritten:
         self.entry = entry
 
     def same_as(self, rule: Rule, test: DbtTest) -> tuple[str, str] | None:
-        """The name of the dbt test and the column that it stands under, if there is one."""
+        """The name of the dbt test and its signature, if there is one."""
         if not self._meanings or rule.section == "sla":
             return None
         return self._meanings.get(_meaning(rule, test))
@@ -61,9 +71,22 @@ class HandWritten:
                     rule = read_rule_data(entry.catalog.with_parent_kind(data), scope)
                     meanings[_meaning(rule, rule_kinds()[rule.check].test(rule, entry))] = (
                         name,
-                        bare_name(str(arguments.get("column_name", ""))).lower(),
+                        _signature(name, arguments, config),
                     )
         return meanings
+
+
+def _signature(name: str, arguments: dict[str, Any], config: dict[str, Any]) -> str:
+    """Tells a test from its neighbours. The macro `own_test_name` builds the same text."""
+    column = bare_name(str(arguments.get("column_name", ""))).lower()
+    telling = [arguments.get(key) for key in _TELLING_ARGUMENTS]
+    parts = [
+        name.rpartition(".")[2],
+        column,
+        *telling,
+        config.get("where") or arguments.get("where"),
+    ]
+    return " ".join(str(part) for part in parts if part)
 
 
 def _meaning(rule: Rule, test: DbtTest) -> str:

@@ -40,13 +40,14 @@ class Entry:
         catalog: Catalog,
         settings: Settings,
         warehouses: Sequence[Warehouse],
+        ledger: Ledger,
     ) -> None:
         self.contract = contract
         self.relation = relation
         self.catalog = catalog
         self.settings = settings
         self.warehouses = warehouses
-        self.ledger = Ledger()
+        self.ledger = ledger
         self.kind = relation.resource.kind
         self.config = relation.config
         self.base = catalog.inventory.entry_of(relation.resource)

@@ -26,14 +26,16 @@ class Line:
 
 
 class Ledger:
-    """Only `explain` needs every line, so records are merged when they are asked for."""
+    """`generate` needs only the gaps, and a large project's other lines take much memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, only_gaps: bool = False) -> None:
+        self.only_gaps = only_gaps
         self._enforced: list[_Record] = []
         self._gaps: list[_Record] = []
 
     def enforced(self, clauses: Iterable[Clause], by: str, *notes: str | None) -> None:
-        self._enforced.append((clauses, by, notes))
+        if not self.only_gaps:
+            self._enforced.append((clauses, by, notes))
 
     def not_enforced(self, clauses: Iterable[Clause], reason: str) -> None:
         self._gaps.append((clauses, None, (reason,)))

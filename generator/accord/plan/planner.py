@@ -68,24 +68,28 @@ class Plan:
 def check_project(project: DbtProject, report: Report) -> list[Contract]:
     """Finds the errors that `generate` would. Without a profile, those that need no warehouse."""
     settings = read_settings(project.root).completed(project, ())
-    plan = _plan(project, settings, [UNSPECIFIED] * (not settings.adapter), report)
+    plan = _plan(project, settings, [UNSPECIFIED] * (not settings.adapter), report, brief=True)
     return [planned.contract for planned in plan.contracts]
 
 
-def plan_project(project: DbtProject, report: Report, adapters: tuple[str, ...] = ()) -> Plan:
-    """Raises with every error that it finds."""
-    return _plan(project, read_settings(project.root).completed(project, adapters), [], report)
+def plan_project(
+    project: DbtProject, report: Report, adapters: tuple[str, ...] = (), brief: bool = False
+) -> Plan:
+    """Raises with every error that it finds. A `brief` plan serves only to write files."""
+    return _plan(
+        project, read_settings(project.root).completed(project, adapters), [], report, brief
+    )
 
 
 def _plan(
-    project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report
+    project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report, brief: bool
 ) -> Plan:
     files = find_files(settings.contract_folders(project.root))
     contracts = read_contracts(files, report, project.root)
     all_read = not report.errors
     inventory = Inventory(project, report, frozenset(files))
     catalog = Catalog(inventory, contracts, report, all_read)
-    plans = [ContractPlan(contract, catalog.relation_of(contract)) for contract in contracts]
+    plans = [ContractPlan(c, catalog.relation_of(c), Ledger(brief)) for c in contracts]
     with report.collecting():
         warehouses = stand_in or (settings.warehouses() if catalog.contracts else [])
         _plan_contracts(plans, catalog, settings, warehouses, report)
@@ -111,11 +115,11 @@ def _plan_contracts(
         elif relation.config.get("enabled").value is False:
             plan.ledger.not_enforced(_all_clauses(contract), f"The {relation.label} is disabled.")
         else:
-            entry = Entry(contract, relation, catalog, settings, warehouses)
+            entry = Entry(contract, relation, catalog, settings, warehouses, plan.ledger)
             checks = Checks(entry, test_names)
             with report.collecting():
                 _write(plan, entry, checks, dependencies, report)
-            plan.ledger, plan.checks = entry.ledger, checks.listed
+            plan.checks = [] if plan.ledger.only_gaps else checks.listed
 
 
 def _write(

@@ -65,7 +65,7 @@ class TestWriter:
             rule = check.rule
             adoptable = rule and not self._pins and check.severity is rule.severity
             if rule and adoptable and (own := hand_written.same_as(rule, check.test)):
-                self.own_tests[f"{own[0].rpartition('.')[2]} {own[1]}"] = check.name
+                self.own_tests[own[1]] = check.name
                 ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
             # A test with two parents would not stop what depends on this relation alone.
             elif combines and not check.parents and (rule or check.id == "schema"):
