@@ -32,7 +32,7 @@ schema: $(VENV)/.dev
 	$(BIN)/python -m accord.formats.editor_schema > docs/contract.schema.json
 
 bench: $(VENV)/.dev
-	PYTHONPATH=generator/tests $(BIN)/python -m benchmarks
+	PYTHONPATH=generator/tests $(BIN)/python -m benchmarks $(SUITES)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -127,7 +127,7 @@ def main(folder: Path, rounds: int) -> None:
     workloads = {
         "3 million rows": {"big": table + _select(3_000_000)},
         "a view that joins and aggregates": {
-            "base": table + _select(200_000),
+            "base": table + _select(500_000),
             "joined": _joining_view(),
         },
     }

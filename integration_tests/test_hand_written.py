@@ -24,6 +24,21 @@ def test_hand_written_tests_run_and_outlive_generate(project):
         "accord.range: {name: filtered, arguments: {max: 5}, config: {where: id < 5}}",
     ).accord("generate")
     assert project.dbt("build", code=1).problems == {"small": "fail 1", "listed": "warn 1"}
+    assert project.query("select table_name from information_schema.tables") == [("orders",)]
+
+
+def test_a_hand_written_delta_keeps_its_own_baseline(project):
+    schema = "models: [{name: orders, data_tests: [{accord.row_count_delta: {name: steady, arguments: {max_decrease: 0}}}]}]"
+    project.write(
+        {"models/orders.sql": "select * from range({{ var('rows') }})", "models/schema.yml": schema}
+    )
+    project.dbt("build", rows=5)
+    assert (
+        "run-operation accord.accept --args '{contract: orders}'"
+        in project.dbt("build", code=1, rows=4).output
+    )
+    project.dbt("run-operation", "accord.accept", "--args", "{contract: orders}", rows=4)
+    project.dbt("test", rows=4)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ SCHEMA = """
           - name: id
             data_type: int
             description: The key.
-            data_tests: [unique, not_null, {not_null: {config: {where: id > 5}}}]
+            data_tests: [unique, not_null, {not_null: {name: later_ids, config: {where: id > 5}}}]
           - name: state
             data_tests:
               - accepted_values: {arguments: {values: [a, 'NO']}, config: {severity: warn}}

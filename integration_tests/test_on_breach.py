@@ -104,6 +104,7 @@ def test_block_on_a_version_a_self_reference_and_a_cycle(project):
         {
             "models/node_v1.sql": "{{ config(materialized='table') }} select 1 as id, {{ var('up') }} as up",
             "models/child.sql": "select * from {{ ref('node') }}",
+            "models/s.yml": "models:\n  - name: node\n    config:\n      post_hook: select 1\n",
             "contracts/node.yml": contract,
         }
     ).accord("generate")

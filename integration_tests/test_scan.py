@@ -83,6 +83,10 @@ def random_rule(rng):
     low, high, values = rng.randint(-3, 1), rng.randint(2, 5), rng.sample("abc", 2)
     return rng.choice(
         [
+            (
+                {"check": "unique", "field": "n"},
+                lambda rows: sum([r[0] for r in rows].count(n) > 1 for n in range(-4, 7)),
+            ),
             ({"check": "not_null", "field": "n"}, lambda rows: sum(n is None for n, _ in rows)),
             (
                 {"check": "range", "field": "n", "min": low, "exclusive_max": high},

@@ -54,6 +54,9 @@
       {% do records.append(dict(record, measured=none, series=none, can_accept=false)) %}
     {% elif rule.get('group_by') %}
       {% do records.extend(accord.measure_groups(relation, rule)) %}
+    {% elif rule.get('screen') and rule.breach == 'measured > 0' and node.config.get('materialized') == 'view' %}
+      {# A view is costly to read twice, so its pass also shows whether anything repeats at all. #}
+      {% do shared.append(dict(rule, own_query=false, measured=rule.screen, exact=rule)) %}
     {% elif rule.get('own_query') %}
       {% do records.extend(accord.measure_together([rule], rows)) %}
     {% else %}
@@ -82,7 +85,9 @@
   {% for rule in rules %}
     {% set width = 1 if rule.breach == 'measured > 0' else 3 %}
     {% set record = accord.record(rule, values[next.index:next.index + width]) %}
-    {% if rule.check == 'schema' and record.breached %}
+    {% if 'exact' in rule and record.breached %}
+      {% do record.update(accord.measure_together([rule.exact], rows)[0]) %}
+    {% elif rule.check == 'schema' and record.breached %}
       {% do record.update(message=run_query(rule.offenders).columns[-1].values() | join('; ')) %}
     {% endif %}
     {% do records.append(record) %}

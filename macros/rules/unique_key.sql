@@ -13,5 +13,11 @@
     group by {{ columns | join(', ') }}
     having count(*) > 1
   {%- endset %}
-  {{ return({'check': 'unique_key', 'offenders': offenders, 'counted': accord.count_repeats(columns, rows, offenders)}) }}
+  {% set key = accord.in_scope(columns[0]) %}
+  {{ return({
+    'check': 'unique_key',
+    'offenders': offenders,
+    'counted': accord.count_repeats(columns, rows, offenders),
+    'screen': 'count(' ~ key ~ ') - count(distinct ' ~ key ~ ')' if columns | length == 1 else none,
+  }) }}
 {% endmacro %}

@@ -21,7 +21,9 @@
 
   {% set batches = [] %}
   {% for id, records in by_subject.items() if records %}
-    {% do batches.append([subjects[id], records]) %}
+    {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
+    {% set is_kept = subjects[id].contract or records | selectattr('series') | list or records | selectattr('severity', 'eq', 'monitor') | list %}
+    {% do batches.extend([[subjects[id], records]] if is_kept else []) %}
     {% for record in records if (record.breached or record.is_news) and 'group_key' not in record and not record.is_quiet %}
       {% do log('accord: ' ~ accord.sentence(subjects[id], record), info=true) %}
     {% endfor %}

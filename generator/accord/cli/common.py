@@ -20,7 +20,7 @@ from accord.diagnostics import Diagnostic, InputError, Position, Report, problem
 from accord.formats.files import read_contracts
 from accord.plan.planner import ContractPlan, plan_project
 from accord.project.manifest import Manifest, manifest_path
-from accord.project.project import DbtProject, find_root
+from accord.project.project import DbtProject, as_mapping, find_root
 from accord.project.settings import SETTINGS_FILE, read_settings
 from accord.reports.markup import annotation
 from accord.reports.terminal import diagnostics_data, print_diagnostics, print_json
@@ -147,6 +147,12 @@ def _refuse(run: Run, errors: Sequence[Diagnostic]) -> int:
     return BAD_INPUT
 
 
+def _document_names(contract: Contract) -> list[Any]:
+    """An ODCS file has a name and an id beside those of its objects."""
+    document = as_mapping(contract.documentation.get("x-odcs"))
+    return [document.get("name"), document.get("id")]
+
+
 def named(contracts: Sequence[Contract], name: str) -> list[Contract]:
     """The contracts that a name, a name with `.v2`, or a path picks."""
     path = os.path.realpath(name)
@@ -154,6 +160,7 @@ def named(contracts: Sequence[Contract], name: str) -> list[Contract]:
         contract
         for contract in contracts
         if name in (contract.name, f"{contract.name}.v{contract.major}")
+        or name in _document_names(contract)
         or path == os.path.realpath(contract.position.file)
     ]
     if not found:

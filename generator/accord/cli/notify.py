@@ -6,11 +6,11 @@ import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
 from accord.diagnostics import count
-from accord.monitoring import notifier
 from accord.monitoring.history import read_history
 from accord.monitoring.status import statuses
 from accord.project.dbt import Dbt
 from accord.project.settings import read_settings
+from accord.reports.alerts import notifier
 from accord.reports.terminal import print_json, say
 
 

@@ -90,12 +90,23 @@ class Draft:
 
 
 class ListDraft:
-    __slots__ = ("_indexes", "added", "named", "named_by", "node", "nodes", "replaced")
+    __slots__ = (
+        "_indexes",
+        "added",
+        "must_be_list",
+        "named",
+        "named_by",
+        "node",
+        "nodes",
+        "replaced",
+    )
 
     def __init__(self, node: Node | None, named_by: str) -> None:
         self.node = node
         self.named_by = named_by
         self.nodes = as_items(node) if node else []
+        self.must_be_list = False
+        """Whether to write a lone value as a list even if nothing is added."""
         self.named: dict[str, Draft] = {}
         self.added: list[Any] = []
         self.replaced: dict[int, Any] = {}
@@ -106,7 +117,7 @@ class ListDraft:
                 self._indexes.setdefault(name.text, index)
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.replaced) or any(self.named.values())
+        return bool(self.added or self.replaced or self.must_be_list) or any(self.named.values())
 
     @property
     def names(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""Contracts in production: what the history says of them, and whom to tell."""
+"""Contracts in production: what the history says of them."""

@@ -119,11 +119,7 @@ def write_grants(entry: Entry) -> None:
         return
     grants = entry.draft.mapping("config").mapping("grants")
     # The plus adds to what dbt_project.yml grants, so nobody loses access.
-    roles = grants.items("select" if "select" in grants else "+select")
-    shared = as_mapping(as_mapping(entry.base.get("config")).get("grants"))
-    inherited = shared.get("+select") if entry.draft is not entry.base and not roles.node else None
-    roles.added += [inherited] if isinstance(inherited, str) else inherited or []
-    roles.added += [role for role in readers if role not in roles.values() + roles.added]
+    entry.add_to_config(["grants", "select" if "select" in grants else "+select"], readers)
     entry.ledger.enforced(clause, "dbt grants")
 
 

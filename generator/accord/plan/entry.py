@@ -80,13 +80,26 @@ class Entry:
         return Path(os.path.relpath(self.contract.position.file, root)).as_posix()
 
     def add_hook(self, hook: str) -> None:
-        config = self.draft.mapping("config")
-        key = "post-hook" if "post-hook" in config else "post_hook"
+        hyphenated = any(
+            "post-hook" in draft.mapping("config") for draft in (self.base, self.draft)
+        )
+        key = "post-hook" if hyphenated else "post_hook"
         # dbt leaves Jinja for later only under a model's own `post_hook`.
         early = key == "post-hook" or self.draft is not self.base
         hook = f"{{% raw %}}{hook}{{% endraw %}}" if early else hook
-        if hook not in config.items(key).values():
-            config.items(key).added.append(hook)
+        self.add_to_config([key], [hook])
+
+    def add_to_config(self, path: Sequence[str], values: Sequence[str]) -> None:
+        """dbt joins a version's list to the model's, and splits a lone value there into letters."""
+        lists = []
+        for draft in (self.base, self.draft):
+            for key in ("config", *path[:-1]):
+                draft = draft.mapping(key)
+            lists.append(draft.items(path[-1]))
+        shared, own = lists
+        own.added += [value for value in values if value not in own.values() + own.added]
+        if own is not shared and own.added and shared.nodes == [shared.node]:
+            shared.must_be_list = True
 
     def clause(self, key: str) -> list[Clause]:
         """The clause, if the contract states it."""

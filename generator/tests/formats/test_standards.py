@@ -129,6 +129,11 @@ def test_explain_says_that_between_is_exclusive(workspace):
     assert "Not enforced: 1 clause." in workspace.accord("generate").output
 
 
+def test_a_document_is_found_by_its_own_name(workspace):
+    workspace.write({"contracts/c.yml": odcs(top="name: Sales data")})
+    assert workspace.json("export", "Sales data", "--to", "accord")["name"] == "t"
+
+
 def test_data_contract_specification(tmp_path):
     text = """
         dataContractSpecification: 1.1.0

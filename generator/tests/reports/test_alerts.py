@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from accord.monitoring.delivery import Courier, DeliveryError
 from accord.monitoring.history import History
-from accord.monitoring.messages import Message
-from accord.monitoring.routes import Destination
+from accord.reports.alerts.delivery import Courier, DeliveryError
+from accord.reports.alerts.messages import Message
+from accord.reports.alerts.routes import Destination
 from servers import free_port, web_server
 
 CONTRACT = """

@@ -16,8 +16,8 @@ from email.utils import formatdate, make_msgid, parsedate_to_datetime
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from accord.monitoring.messages import Message
-from accord.monitoring.routes import SMTP_FROM, SMTP_URL, Destination
+from accord.reports.alerts.messages import Message
+from accord.reports.alerts.routes import SMTP_FROM, SMTP_URL, Destination
 from accord.reports.markup import one_line
 from accord.reports.status import status_data
 

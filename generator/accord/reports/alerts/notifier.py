@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from accord.monitoring.delivery import Courier, DeliveryError
 from accord.monitoring.history import History
-from accord.monitoring.messages import CALM, Message, digest, state_message, sunset_messages
-from accord.monitoring.routes import Destination, destinations
 from accord.monitoring.status import ContractStatus
 from accord.project.dbt import Dbt
 from accord.project.settings import Notifications
+from accord.reports.alerts.delivery import Courier, DeliveryError
+from accord.reports.alerts.messages import CALM, Message, digest, state_message, sunset_messages
+from accord.reports.alerts.routes import Destination, destinations
 
 NOWHERE = Destination("none", "no destination", "")
 _BATCH = 300

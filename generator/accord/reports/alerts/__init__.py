@@ -1,0 +1,1 @@
+"""`accord notify`: what to say, to whom, and how it gets there."""
