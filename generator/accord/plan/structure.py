@@ -95,6 +95,9 @@ def _refuse_precision(entry: Entry, column: Column) -> None:
 
 
 def _keeps(column: Column, existing: str, by_adapter: dict[str, str | None]) -> bool:
+    # Projects often document a type of another warehouse, which this one could not create.
+    if _squeezed(existing).endswith("(max)") and not column.physical_types:
+        return False
     found = None if has_jinja(existing) else recognise_type(existing)
     if any(map(column.physical_type, by_adapter)) or column.children:
         return {_squeezed(name or existing) for name in by_adapter.values()} == {

@@ -111,6 +111,7 @@ def test_constraints_are_only_for_strict_rules(workspace):
         ("type: 'decimal(8,2)'", "decimal(8, 2)", "decimal(8, 2)"),
         ("type: 'decimal(8,2)'", "decimal(9,2)", "numeric(8,2)"),
         ("type: integer", "text", "integer"),
+        ("type: string", "varchar(MAX)", "text"),
         ("type: integer, physical_type: hugeint", "int", "hugeint"),
     ],
 )
