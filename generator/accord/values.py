@@ -103,7 +103,7 @@ def _parse_boolean(text: str) -> bool:
 
 
 def _parse_name(text: str) -> str:
-    if not text.strip() or not text.strip().isprintable():
+    if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text.strip()):
         raise ValueError("A name needs visible characters, on one line.")
     return text.strip()
 

@@ -12,7 +12,7 @@ Schema = tuple[Node, list[Node]]
 
 def _type_name(node: Mapping) -> str | None:
     kind = node.get("type")
-    return kind.text if isinstance(kind, Scalar) else None
+    return kind.text.strip().lower() if isinstance(kind, Scalar) else None
 
 
 def is_avro(node: Node) -> bool:

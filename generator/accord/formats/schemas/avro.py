@@ -85,7 +85,8 @@ class _Avro:
         return _with_logical_type(column, node)
 
     def _field(self, field: Node, parent: str, within: tuple[Node, ...]) -> Node:
-        assert isinstance(field, Mapping)
+        if not isinstance(field, Mapping):
+            raise problem(field.position, "Write `fields` as a list, each with `name` and `type`.")
         name = field.get("name") or field
         column = self.column(field.get("type") or field, child_label(parent, text_of(name)), within)
         default = field.get("default")

@@ -27,7 +27,9 @@ def json_schema_columns(
 ) -> tuple[Node, list[Node]]:
     data = to_data(root)
     try:
-        validator_for(data, Draft7Validator).check_schema(data)
+        declared = isinstance(data, dict) and isinstance(data.get("$schema"), str)
+        validator = validator_for(data, Draft7Validator) if declared else Draft7Validator
+        validator.check_schema(data)
     except SchemaError as error:
         place = root
         for step in error.absolute_path:

@@ -103,7 +103,7 @@ def _carried(data: Data, key: str) -> Data:
     found = data.get(key)
     if not isinstance(found, dict) or _STAYS & found.keys():
         return {}
-    return dict(data.pop(key))
+    return dict(data.pop(key)) if isinstance(found.get("customProperties", []), list) else {}
 
 
 def _with_settings(element: Data, settings: Data) -> Data:
