@@ -158,3 +158,26 @@ def test_quarantine_splits_a_source_without_losing_a_row(project, scan):
         "after.sql",
         "s.yml",
     ]
+
+
+def test_block_checks_an_open_schema_and_both_modes_survive_an_empty_build(project):
+    priced = "{{ config(materialized='table') }} select cast(1 as decimal(8,2)) as {{ var('name', 'price') }} from {{ ref('base') }}"
+    columns = "schema: [{name: price, type: 'decimal(8,2)', max: 5}]\nquality: [{check: row_count, min: 1}]\n"
+    project.write(
+        {
+            "accord.yml": "scan: combined",
+            "models/base.sql": "select 1 as id",
+            "models/blocked.sql": priced,
+            "models/split.sql": priced,
+            "contracts/blocked.yml": columns + "enforcement: {on_breach: block, columns: open}",
+            "contracts/split.yml": columns
+            + "enforcement: {on_breach: quarantine, max_rejected: 0}",
+        }
+    ).accord("generate", "--strict")
+    assert project.dbt("build", "--empty").problems == {}
+    build = project.dbt("build")
+    assert (build.problems, build.warnings) == ({}, [])
+    assert (
+        "column price is missing" in project.dbt("run", "-s", "blocked", code=1, name="cost").output
+    )
+    assert project.query("select count(price) from blocked") == [(1,)]

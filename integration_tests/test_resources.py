@@ -253,3 +253,12 @@ def test_a_run_without_contracts_sends_no_query_of_accords(project):
     log = project.text("logs/dbt.log")
     assert "select" in log
     assert "accord_" not in log.replace("of_accords", "")
+
+
+@pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+def test_a_python_model_gets_the_schema_test(project):
+    code = "def model(dbt, session):\n    return session.sql(\"select 1 as id, 'b' as code\")\n"
+    project.write({"models/scored.py": code, "contracts/scored.yml": COLUMNS}).accord("generate")
+    build = project.dbt("build", code=1)
+    assert (build.problems, build.warnings) == ({"accord_scored__code_enum": "fail 1"}, [])
+    assert build.outcome("accord_scored__schema") == "pass"
