@@ -127,7 +127,6 @@ def free_data(node: Node) -> Any:
     return text
 
 
-SCALAR_SCHEMA: JsonSchema = {"type": ["string", "number", "boolean"]}
 NUMBER_SCHEMA: JsonSchema = {"type": ["number", "string"]}
 TEXT_SCHEMA: JsonSchema = {"type": "string"}
 

@@ -8,12 +8,11 @@ from typing import Any
 
 from accord.changes.columns import compare_columns, own_documentation
 from accord.changes.findings import Finding
-from accord.contract.model import Contract, Reference, Status
+from accord.contract.model import Contract, Reference, default_enforcement
 from accord.contract.quantities import Duration
 from accord.formats.native.writer import consumer_data
 from accord.rules.strictness import Direction, ceiling_direction
 
-_IN_FORCE = (Status.ACTIVE, Status.DEPRECATED)
 _GUARDS = {"none": set(), "backward": {"b"}, "forward": {"f"}, "full": {"b", "f"}}
 # From the weakest to the strongest.
 _ENFORCEMENT = {
@@ -58,9 +57,7 @@ def _identity(old: Contract, new: Contract) -> Iterator[Finding]:
         yield Finding("contract-rebound", now.position, "relation", None, was, now)
     if old.status is not new.status:
         moves = {(True, False): "contract-retired", (False, True): "contract-activated"}
-        finding = moves.get(
-            (old.status in _IN_FORCE, new.status in _IN_FORCE), "deprecation-changed"
-        )
+        finding = moves.get((old.status.is_binding, new.status.is_binding), "deprecation-changed")
         yield _found(finding, new, "status", old.status, new.status)
     if old.sunset != new.sunset:
         yield _found("deprecation-changed", new, "sunset", old.sunset, new.sunset)
@@ -85,12 +82,7 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
         weaker = bool(approvers[0] - approvers[1])
         yield moved("changes", "approval_required_from", weaker, *map(sorted, approvers))
 
-    is_model = relation_of(old).kind in ("model", None)
-    defaults = {
-        "on_breach": "fail",
-        "columns": "closed" if is_model else "open",
-        "constraints": True,
-    }
+    defaults = default_enforcement(relation_of(old).kind in ("model", None))
     for key, order in _ENFORCEMENT.items():
         was, now = (side.enforcement.get(key, defaults[key]) for side in (old, new))
         if was != now:

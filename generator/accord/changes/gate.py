@@ -92,10 +92,7 @@ class _Gate:
 
     def apply(self, before: Sequence[Contract]) -> None:
         old, findings = self.old, self.change.findings
-        if old.policy.compatibility == "none" or old.status not in (
-            Status.ACTIVE,
-            Status.DEPRECATED,
-        ):
+        if old.policy.compatibility == "none" or not old.status.is_binding:
             return
         known = {
             w for contract in before if contract.name == old.name for w in contract.policy.waivers

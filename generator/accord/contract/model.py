@@ -34,6 +34,15 @@ class Status(Enum):
     DEPRECATED = "deprecated"
     RETIRED = "retired"
 
+    @property
+    def is_binding(self) -> bool:
+        return self in (Status.ACTIVE, Status.DEPRECATED)
+
+
+def default_enforcement(is_model: bool) -> dict[str, Any]:
+    columns = "closed" if is_model else "open"
+    return {"scan": "separate", "on_breach": "fail", "columns": columns, "constraints": True}
+
 
 class Clause(NamedTuple):
     """One statement in a contract's file."""
@@ -205,7 +214,7 @@ class Contract:
 
     @property
     def is_in_force(self) -> bool:
-        return self.status in (Status.ACTIVE, Status.DEPRECATED) and bool(self.columns)
+        return self.status.is_binding and bool(self.columns)
 
     @property
     def title(self) -> str:

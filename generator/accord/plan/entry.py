@@ -9,7 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Reference
+from accord.contract.model import (
+    ARRAY_ITEM,
+    Clause,
+    Column,
+    Contract,
+    Reference,
+    default_enforcement,
+)
 from accord.diagnostics import Position, problem, suggest
 from accord.editing.draft import Draft, ListDraft, is_shared
 from accord.plan.catalog import Catalog, Relation, version_value
@@ -63,12 +70,7 @@ class Entry:
         self._drafts: dict[str, Draft] = {}
 
     def setting(self, key: str) -> Any:
-        defaults = {
-            "scan": "separate",
-            "on_breach": "fail",
-            "columns": "closed" if self.kind == "model" else "open",
-            "constraints": True,
-        }
+        defaults = default_enforcement(self.kind == "model")
         return {**defaults, **self.settings.enforcement, **self.contract.enforcement}.get(key)
 
     def place_of_setting(self, key: str) -> Position | None:

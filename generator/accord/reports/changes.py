@@ -12,7 +12,7 @@ from accord.changes.findings import BLOCKER, BREAKING, WARNING, Finding
 from accord.changes.gate import Change
 from accord.diagnostics import count
 from accord.formats.native.writer import plain
-from accord.reports.markup import Case, annotation, junit, markdown, one_line
+from accord.reports.markup import Case, annotation, junit, markdown, one_line, shortened
 
 _COLOURS = {BLOCKER: "red", BREAKING: "red", WARNING: "yellow"}
 _MOST_AFFECTED = 25
@@ -31,8 +31,7 @@ def _advice(finding: Finding) -> str:
 
 
 def _affected(change: Change) -> list[str]:
-    more = len(change.affected) - _MOST_AFFECTED
-    return [*map(str, change.affected[:_MOST_AFFECTED]), *[f"and {more} more"] * (more > 0)]
+    return shortened(change.affected, _MOST_AFFECTED)
 
 
 def _stops(change: Change, finding: Finding) -> bool:

@@ -16,6 +16,11 @@ def one_line(text: str) -> str:
     return visible(" ".join(text.split()))
 
 
+def shortened(items: Sequence[object], most: int) -> list[str]:
+    more = len(items) - most
+    return [*map(str, items[:most]), *[f"and {more} more"] * (more > 0)]
+
+
 def markdown(text: str) -> str:
     """As character references, which form no markup, link or mention."""
     escaped = re.sub(r"[\\`*_\[\]<>|&~$!#:]", lambda match: f"&#{ord(match[0])};", one_line(text))

@@ -10,6 +10,7 @@ from typing import Any
 from accord.changes.sunsets import near_sunsets
 from accord.diagnostics import count
 from accord.monitoring.status import BROKEN, UNKNOWN, ContractStatus
+from accord.reports.markup import shortened
 
 CALM = "ok"
 _MOST_LINES = 15
@@ -32,8 +33,7 @@ class Message:
 
 
 def _shortened(lines: Sequence[Any]) -> list[str]:
-    more = len(lines) - _MOST_LINES
-    return [*map(str, lines[:_MOST_LINES]), *[f"and {more} more"] * (more > 0)]
+    return shortened(lines, _MOST_LINES)
 
 
 def _people(status: ContractStatus) -> list[str]:
