@@ -1,7 +1,7 @@
 name: accord
 version: 0.1.0
 config-version: 2
-require-dbt-version: ">=1.8.0"
+require-dbt-version: [">=1.8.0", "<3.0.0"]
 
 # The example is read only under its own profile, so it never enters a project that installs Accord.
 profile: accord_example_shop

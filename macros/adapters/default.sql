@@ -8,6 +8,33 @@
   {{ return('') }}
 {% endmacro %}
 
+{% macro default__traits() %}
+  {{ return({}) }}
+{% endmacro %}
+
+{% macro default__inline_rows(names, rows) -%}
+  {%- if accord.trait('has_values') -%}
+    select * from (values
+    {%- for row in rows %}
+  ({{ row | join(', ') }}){{ ',' if not loop.last }}
+    {%- endfor %}
+) accord_values ({{ names | join(', ') }})
+  {%- else -%}
+    select {% for name in names %}{{ rows[0][loop.index0] }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    {%- for row in rows[1:] %}
+union all select {{ row | join(', ') }}
+    {%- endfor %}
+  {%- endif -%}
+{%- endmacro %}
+
+{% macro default__readable(relation) %}
+  {{ return(relation) }}
+{% endmacro %}
+
+{% macro default__not_listed(column, literals) -%}
+  {{ column }} not in ({{ literals | join(', ') }})
+{%- endmacro %}
+
 {% macro default__text_literal(text) %}
   {% if '\\' in text %}
     {{ return(accord.needs_adapter_macro('text_literal')) }}
@@ -48,15 +75,28 @@
 {% endmacro %}
 
 {% macro default__column_types_sql(relation, names) %}
-  {{ return(accord.needs_adapter_macro('column_types_sql')) }}
+  {% if accord.reads_ephemeral() %}
+    {% do accord.refuse('schema', adapter.type() ~ " can't tell an ephemeral model's types. Make it a view.") %}
+  {% endif %}
+  {% set types = accord.query_types('select * from ' ~ accord.readable(relation)) if accord.can_query_ahead() else [] %}
+  {% set rows = [[0, "''", "''"]] %}
+  {% for name, type in (accord.needs_adapter_macro('query_types') if types is none else types) %}
+    {% do rows.append([loop.index, accord.text_literal(name), accord.text_literal(type)]) %}
+  {% endfor %}
+  select column_name, data_type from ({{ accord.inline_rows(['place', 'column_name', 'data_type'], rows) }}) accord_types
+  where place > 0 order by place
 {% endmacro %}
 
 {% macro default__is_physical_type(actual, physical_type) %}
   {{ return('replace(' ~ actual ~ ", ' ', '') = " ~ accord.text_literal(physical_type | lower | replace(' ', ''))) }}
 {% endmacro %}
 
+{% macro default__query_types(sql) %}
+  {{ return(none) }}
+{% endmacro %}
+
 {% macro default__unchecked_query_types(sql) %}
-  {{ return([]) }}
+  {{ return(accord.query_types(sql) or []) }}
 {% endmacro %}
 
 {% macro default__lock_history_creation() %}
@@ -83,9 +123,14 @@
 {%- endmacro %}
 
 {% macro default__require_transactional_ddl() %}
-  {{ return(accord.needs_adapter_macro('require_transactional_ddl')) }}
+  {% do exceptions.raise_compiler_error('accord: on ' ~ adapter.type() ~ " a post-hook can't undo a build, so this `block` would come too late. Add "
+    ~ adapter.type() ~ ' to `adapter` in accord.yml, and run `accord generate`.') %}
 {% endmacro %}
 
 {% macro default__count_repeats(columns, rows, repeats) -%}
   (select count(*) from ({{ repeats }}) accord_repeats)
 {%- endmacro %}
+
+{% macro default__can_delete(relation) %}
+  {{ return(true) }}
+{% endmacro %}

@@ -1,5 +1,38 @@
 {# Everything that differs between warehouses. Each has a `default__` form in default.sql. #}
 
+{#
+  One plain fact from the mapping that the warehouse's `traits` returns, or none.
+
+    has_values          `values` can stand in a from clause
+    json_rows           a from clause that gives each array in the JSON {} as `item`, where long `values` are slow
+    text_type           a type for text of any length, if dbt's string type is not one
+    timestamp_type      a type for microseconds without a zone, if dbt's timestamp type is not one
+    exact_number        how to write {} as a decimal, where a plain 0.1 is a float
+    table_options       what follows the columns of a table that Accord creates
+    staging             how `create table {} as` begins for rows that are checked and then dropped
+    appends_by_default  an incremental model ignores `unique_key` unless it names a strategy
+    has_no_sizes        a query's decimals have no precision or scale
+    type_patterns       patterns that replace some in `accepted_types`
+#}
+{% macro trait(name) %}
+  {{ return(adapter.dispatch('traits', 'accord')().get(name)) }}
+{% endmacro %}
+
+{# A query for `rows`, each a list of SQL for the columns that `names` lists. There is at least one. #}
+{% macro inline_rows(names, rows) %}
+  {{ return(adapter.dispatch('inline_rows', 'accord')(names, rows)) }}
+{% endmacro %}
+
+{# What to put in a from clause to read all of a relation. #}
+{% macro readable(relation) %}
+  {{ return(adapter.dispatch('readable', 'accord')(relation)) }}
+{% endmacro %}
+
+{# True if the column, of any type, is none of the string literals. #}
+{% macro not_listed(column, literals) %}
+  {{ return(adapter.dispatch('not_listed', 'accord')(column, literals)) }}
+{% endmacro %}
+
 {# A string literal that holds exactly `text`. #}
 {% macro text_literal(text) %}
   {{ return(adapter.dispatch('text_literal', 'accord')(text)) }}
@@ -51,6 +84,11 @@
   {{ return(adapter.dispatch('is_physical_type', 'accord')(actual, physical_type)) }}
 {% endmacro %}
 
+{# (name, type in lower case) of a query's columns, with their sizes. None where `column_types_sql` needs no help. #}
+{% macro query_types(sql) %}
+  {{ return(adapter.dispatch('query_types', 'accord')(sql)) }}
+{% endmacro %}
+
 {# (name, type) of a query's columns where dbt's model contract ignores sizes; else nothing. #}
 {% macro unchecked_query_types(sql) %}
   {{ return(adapter.dispatch('unchecked_query_types', 'accord')(sql)) }}
@@ -80,7 +118,7 @@
   {{ return(adapter.dispatch('most_columns', 'accord')()) }}
 {% endmacro %}
 
-{# An aggregate: the smallest value that at least `fraction` of the values do not exceed. #}
+{# An aggregate: the smallest value that at least `fraction` of the values do not exceed. None if there is no exact one. #}
 {% macro percentile(expression, fraction) %}
   {{ return(adapter.dispatch('percentile', 'accord')(expression, fraction)) }}
 {% endmacro %}
@@ -93,4 +131,9 @@
 {# A scalar subquery for how many rows `repeats` has: the repeated values of `columns` in `rows`. #}
 {% macro count_repeats(columns, rows, repeats) %}
   {{ return(adapter.dispatch('count_repeats', 'accord')(columns, rows, repeats)) }}
+{% endmacro %}
+
+{# Whether `delete` can take single rows out of the table. #}
+{% macro can_delete(relation) %}
+  {{ return(adapter.dispatch('can_delete', 'accord')(relation)) }}
 {% endmacro %}

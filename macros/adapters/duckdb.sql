@@ -1,3 +1,7 @@
+{% macro duckdb__traits() %}
+  {{ return({'has_values': true}) }}
+{% endmacro %}
+
 {% macro duckdb__text_literal(text) %}
   {{ return("'" ~ text.replace("'", "''") ~ "'") }}
 {% endmacro %}
@@ -10,22 +14,16 @@
   {{ return('isnan(cast(' ~ expression ~ ' as double))') }}
 {% endmacro %}
 
-{% macro duckdb__not_multiple_of(expression, step) -%}
-  ({{ expression }} is not null and coalesce(
-    try_cast(cast({{ expression }} as varchar) as decimal(38, 12)) % cast('{{ step }}' as decimal(38, 12)) <> 0, true))
-{%- endmacro %}
-
-{% macro duckdb__matches(expression, pattern) %}
-  {# RE2 spells these escapes differently. Pairs are consumed whole, so an escaped backslash is safe. #}
-  {% set parts = [] %}
-  {% for token in modules.re.findall('\\\\u[0-9a-fA-F]{4}|\\\\.|[^\\\\]+|\\\\', pattern, modules.re.S) %}
-    {% do parts.append('\\z' if token == '\\Z' else '\\x{' ~ token[2:] ~ '}' if token[:2] == '\\u' else token) %}
-  {% endfor %}
-  {{ return('regexp_matches(' ~ expression ~ ', ' ~ accord.text_literal(parts | join) ~ ')') }}
+{% macro duckdb__not_multiple_of(expression, step) %}
+  {{ return(accord.not_multiple_by_try_cast(expression, step)) }}
 {% endmacro %}
 
+{% macro duckdb__matches(expression, pattern) -%}
+  regexp_matches({{ expression }}, {{ accord.text_literal(accord.re2_pattern(pattern)) }})
+{%- endmacro %}
+
 {% macro duckdb__to_utc(expression, timezone, end_of_day) %}
-  {{ return(accord.to_utc_by_type('lower(typeof(' ~ expression ~ '))', expression, timezone, end_of_day)) }}
+  {{ return(accord.utc_by_at_time_zone('lower(typeof({}))', expression, timezone, end_of_day)) }}
 {% endmacro %}
 
 {% macro duckdb__epoch_to_utc(expression, milliseconds_per_unit) -%}

@@ -1,3 +1,7 @@
+{% macro postgres__traits() %}
+  {{ return({'has_values': true}) }}
+{% endmacro %}
+
 {% macro postgres__text_literal(text) %}
   {# An E string means the same whatever standard_conforming_strings is. #}
   {{ return(('E' if '\\' in text else '') ~ "'" ~ text.replace('\\', '\\\\').replace("'", "''") ~ "'") }}
@@ -8,13 +12,7 @@
 {% endmacro %}
 
 {% macro postgres__compare_number(expression, operator, number) %}
-  {% set plain = expression ~ ' ' ~ operator ~ ' ' ~ number %}
-  {# PostgreSQL widens a real before it compares. Whole numbers need no care, and a real can't hold the extremes. #}
-  {% if number | float == number | float | round or not 1e-37 < number | float | abs < 1e38 %}
-    {{ return(plain) }}
-  {% endif %}
-  {{ return('case when pg_typeof(' ~ expression ~ ") = 'real'::regtype then " ~ expression ~ ' ' ~ operator
-    ~ ' cast(' ~ number ~ ' as real) else ' ~ plain ~ ' end') }}
+  {{ return(accord.compare_as_real('pg_typeof(' ~ expression ~ ") = 'real'::regtype", expression, operator, number)) }}
 {% endmacro %}
 
 {% macro postgres__is_nan(expression) -%}
@@ -25,12 +23,16 @@
   mod(round(cast(cast({{ expression }} as text) as numeric), 12), {{ step }}) <> 0
 {%- endmacro %}
 
-{% macro postgres__matches(expression, pattern) -%}
-  {{ expression }} ~ {{ accord.text_literal(accord.postgres_pattern(pattern)) }}
-{%- endmacro %}
+{# Left alone, its \b is a backspace, its dot matches a newline, and its classes follow the locale. #}
+{% macro postgres__matches(expression, pattern) %}
+  {% set flags, body = accord.split_flags(pattern) %}
+  {% set options = ('i' if 'i' in flags else '') ~ ('w' if 'm' in flags else '') %}
+  {% set spelled = accord.respelled(body, {'.': '.' if 's' in flags else '[^\\n]', '\\z': '\\Z'}, '\\U{:08x}') %}
+  {{ return(expression ~ ' ~ ' ~ accord.text_literal(('(?' ~ options ~ ')' if options else '') ~ spelled)) }}
+{% endmacro %}
 
 {% macro postgres__to_utc(expression, timezone, end_of_day) %}
-  {{ return(accord.to_utc_by_type('cast(pg_typeof(' ~ expression ~ ') as text)', expression, timezone, end_of_day)) }}
+  {{ return(accord.utc_by_at_time_zone('cast(pg_typeof({}) as text)', expression, timezone, end_of_day)) }}
 {% endmacro %}
 
 {% macro postgres__epoch_to_utc(expression, milliseconds_per_unit) -%}
@@ -42,7 +44,9 @@
 {%- endmacro %}
 
 {% macro postgres__column_types_sql(relation, names) %}
-  {% if not accord.reads_ephemeral() %}
+  {% if accord.is_candidate(relation) %}
+    {{ return(accord.default__column_types_sql(relation, names)) }}
+  {% elif not accord.reads_ephemeral() %}
     {{ return(accord.postgres_catalog_types(accord.tested_node().relation_name if relation is string else relation.render())) }}
   {% endif %}
   {# A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.
@@ -82,7 +86,7 @@
     and strpos({{ actual }}, '{{ size }}') > 0)
 {% endmacro %}
 
-{% macro postgres__unchecked_query_types(sql) %}
+{% macro postgres__query_types(sql) %}
   {% do run_query('create temporary view accord_model_query as select * from (\n' ~ sql ~ '\n) accord_model') %}
   {% set types = run_query(accord.postgres_catalog_types('pg_temp.accord_model_query')).rows %}
   {% do run_query('drop view pg_temp.accord_model_query') %}

@@ -17,21 +17,33 @@
     {% do accord.refuse(check, 'needs a column. Put the test under one, or give `column_name`.') %}
   {% endif %}
   {# Inside an array, the rule is about one item. `for_any_item` names it. #}
-  {% set steps = column_name.split('[]') %}
-  {{ return('accord_item_' ~ (steps | length - 1) ~ steps[-1] if steps | length > 1 else column_name) }}
+  {% set steps = (accord.requoted(column_name) if '"' in column_name else column_name).split('[]') %}
+  {{ return('accord_item_' ~ (steps | length - 1) ~ steps[-1] if steps | length > 1 else steps[0]) }}
+{% endmacro %}
+
+
+{# Names stand in double quotes, so that one file serves every warehouse. Some would read those as text. #}
+{% macro requoted(column) %}
+  {% set is_name = modules.re.fullmatch('(?:\\w|"[^"]+"|[.]|\\[\\])+', column) %}
+  {{ return(column.replace('"', '`') if is_name and adapter.quote('a') == '`a`' else column) }}
+{% endmacro %}
+
+
+{% macro name_argument(check, name, value) %}
+  {{ return(accord.requoted(accord.text_argument(check, name, value))) }}
 {% endmacro %}
 
 
 {# A key is given as one column or as a list of them. #}
 {% macro key_argument(check, one_name, one, list_name, several) %}
   {% if several is none and one is string and one %}
-    {{ return([one]) }}
+    {{ return([accord.requoted(one)]) }}
   {% elif several is none or one is not none %}
     {% do accord.refuse(check, 'give either `' ~ one_name ~ '` (one column) or `' ~ list_name ~ '` (a list).') %}
   {% endif %}
   {% set columns = [] %}
   {% for column in accord.list_argument(check, list_name, several) %}
-    {% do columns.append(accord.text_argument(check, list_name, column)) %}
+    {% do columns.append(accord.name_argument(check, list_name, column)) %}
   {% endfor %}
   {{ return(columns) }}
 {% endmacro %}
@@ -66,7 +78,7 @@
 
 
 {% macro relation_argument(check, name, value) %}
-  {% if value is none or value is string or value.render is not defined %}
+  {% if (value is none or value is string or value.render is not defined) and not accord.is_candidate(value) %}
     {% do accord.refuse(check, '`' ~ name ~ "` must be ref('...') or source('...', '...'), got " ~ value ~ '.') %}
   {% endif %}
   {{ return(value) }}

@@ -22,10 +22,15 @@
 {% endmacro %}
 
 
+{% macro exact_number(number) %}
+  {{ return(number if number.isdigit() else (accord.trait('exact_number') or '{}').format(number)) }}
+{% endmacro %}
+
+
 {# Multiplies instead of dividing, so that a value exactly at a percentage limit passes. #}
 {% macro exceeds(rows, amount, total) %}
   {% if amount.percent %}
-    {{ return('(' ~ total ~ ' > 0 and (' ~ rows ~ ') * 100 > ' ~ amount.number ~ ' * ' ~ total ~ ')') }}
+    {{ return('(' ~ total ~ ' > 0 and (' ~ rows ~ ') * 100 > ' ~ accord.exact_number(amount.number) ~ ' * ' ~ total ~ ')') }}
   {% endif %}
   {{ return('(' ~ rows ~ ') > ' ~ amount.number) }}
 {% endmacro %}

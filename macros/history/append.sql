@@ -1,52 +1,81 @@
-{# Adds rows to one of Accord's tables in one transaction, and creates the table on first use. #}
+{# Adds rows to one of Accord's tables, in one transaction where there are any, and creates the table on first use. #}
 {% macro append_rows(table, columns, rows) %}
   {% set types = {
-    'whole': dbt.type_bigint(), 'moment': dbt.type_timestamp(), 'text': dbt.type_string(),
-    'flag': dbt.type_boolean(), 'number': accord.double_type(),
+    'whole': dbt.type_bigint(), 'flag': dbt.type_boolean(), 'number': accord.double_type(),
+    'moment': accord.trait('timestamp_type') or dbt.type_timestamp(), 'text': accord.trait('text_type') or dbt.type_string(),
   } %}
   {% if not accord.relation_exists(table) %}
     {% do accord.create_table(table, columns, types) %}
   {% endif %}
 
-  {% for batch in rows | batch(1000) %}
-    {% call statement('accord_append', auto_begin=true) %}
-      insert into {{ table }} ({{ columns | join(', ') }})
-      select {% for name, kind in columns.items() %}cast(nullif({{ name }}, '') as {{ types[kind] }}){{ ', ' if not loop.last }}{% endfor %}
-      from (values {{ accord.text_rows(columns, batch) }}) accord_new ({{ columns | join(', ') }})
-    {% endcall %}
+  {% set batch = namespace(rows=[], size=0, longest=accord.most_characters()) %}
+  {% set json_rows = accord.trait('json_rows') %}
+  {% for row in (accord.json_lines(columns, rows) if json_rows else accord.literal_rows(columns, types, rows)) %}
+    {% do batch.rows.append(row) %}
+    {% set batch.size = batch.size + row | length %}
+    {% if loop.last or batch.size > batch.longest %}
+      {% call statement('accord_append', auto_begin=true) %}
+        insert into {{ table }} ({{ columns | join(', ') }})
+        {% if json_rows -%}
+        select {% for kind in columns.values() %}cast(nullif(element_at(item, {{ loop.index }}), '') as {{ types[kind] }}){{ ', ' if not loop.last }}{% endfor %}
+        from {{ json_rows.replace('{}', accord.text_literal('[' ~ batch.rows | join(',') ~ ']')) }}
+        {%- else -%}
+        values {{ batch.rows | join(',\n') }}
+        {%- endif %}
+      {% endcall %}
+      {% set batch.rows = [] %}
+      {% set batch.size = 0 %}
+    {% endif %}
   {% endfor %}
   {% do adapter.commit() %}
 {% endmacro %}
 
 
-{# Escapes all the values as one text and then parts them, since a macro call for each would take seconds. #}
-{% macro text_rows(columns, rows) %}
+{% macro json_lines(columns, rows) %}
   {% set lines = [] %}
   {% for row in rows %}
-    {% set line -%}
-      {% for name in columns %}{{ '\x00,' if not loop.first }}{{ row[name] if name in row and row[name] is not none }}{% endfor %}
-    {%- endset %}
-    {% do lines.append(line) %}
+    {% set texts %}{% for name in columns %}{{ row[name] if name in row and row[name] is not none }}{{ '\x00' }}{% endfor %}{% endset %}
+    {% do lines.append(tojson(texts.split('\x00')[:-1])) %}
   {% endfor %}
-  {% set literal = accord.text_literal(lines | join('\x00;')) %}
-  {% set opening = literal[:literal.index("'") + 1] %}
-  {{ return('(' ~ literal.replace('\x00,', "', " ~ opening).replace('\x00;', "'),\n(" ~ opening) ~ ')') }}
+  {{ return(lines) }}
+{% endmacro %}
+
+
+{# Escapes all the values as one text and then parts them, since a macro call for each would take seconds. #}
+{% macro literal_rows(columns, types, rows) %}
+  {% set values -%}
+    {% for row in rows %}{% for name in columns %}{{ row[name] if name in row and row[name] is not none }}{{ '\x00' }}{% endfor %}{% endfor %}
+  {%- endset %}
+  {% set opening, quote, escaped = accord.text_literal(values).partition("'") %}
+  {% set kinds = columns.values() | list %}
+  {% set lines = [] %}
+  {% for texts in escaped.split('\x00')[:-1] | batch(kinds | length) %}
+    {% set line -%}
+      {%- for text, kind in zip(texts, kinds) -%}
+        {%- if not text -%} null
+        {%- elif kind == 'text' -%} {{ opening }}'{{ text }}'
+        {%- elif kind in ('whole', 'flag') -%} {{ text | lower }}
+        {%- else -%} cast('{{ text }}' as {{ types[kind] }})
+        {%- endif -%}, {% endfor -%}
+    {%- endset %}
+    {% do lines.append('(' ~ line[:-2] ~ ')') %}
+  {% endfor %}
+  {{ return(lines) }}
 {% endmacro %}
 
 
 {% macro create_table(table, columns, types) %}
   {% do accord.lock_history_creation() %}
-  {# Asked first, because "if not exists" still needs the right to create schemas. #}
+  {# Asked first, because "if not exists" still needs the right to create schemas. Creating one commits, which ends the lock. #}
   {% if not adapter.check_schema_exists(table.database, table.schema) %}
-    {% call statement('accord_create_schema', auto_begin=true) %}
-      create schema if not exists {{ table.without_identifier().include(database=false) }}
-    {% endcall %}
+    {% do adapter.create_schema(table) %}
+    {% do accord.lock_history_creation() %}
   {% endif %}
   {% call statement('accord_create_table', auto_begin=true) %}
     create table if not exists {{ table }} (
       {%- for name, kind in columns.items() %}
       {{ name }} {{ types[kind] }}{{ ',' if not loop.last }}
       {%- endfor %}
-    )
+    ) {{ accord.trait('table_options') or '' }}
   {% endcall %}
 {% endmacro %}

@@ -20,7 +20,7 @@
   {% elif name in about.node.get('accord_checked', ()) %}
     {{ return([]) }}
   {% elif has_note %}
-    {% set note = fromjson(rest.partition('\n')[0]) %}
+    {% set note = fromjson(rest.partition('\n')[0]) or graph.nodes[test.unique_id].accord_note %}
     {{ return(note.records if 'records' in note
       else [accord.record(note.rule, run_query(ephemeral_models ~ ' select * from (' ~ note.sql ~ ') accord_outcome').rows[0])]) }}
   {% endif %}
@@ -62,7 +62,7 @@
   {% set cause = none if status != 'error'
     else 'a rule blocked the build' if 'accord: blocked' in said
     else "dbt's model contract stopped the build" if 'enforced contract that failed' in said or 'in its contract' in said
-    else 'a constraint stopped the build' if modules.re.search('violates [a-z-]+ constraint|constraint (error|failed|violat)', said)
+    else 'a constraint stopped the build' if modules.re.search('violates [a-z-]+ constraint|constraint[ _](error|failed|violat)|not null constraint|non-nullable column|cannot be null|insert a null', said)
     else none %}
   {% set records = [{
     'rule_id': 'build',

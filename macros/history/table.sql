@@ -23,7 +23,7 @@
 
 {% macro history_relation(schema=none, name='accord_history') %}
   {{ return(api.Relation.create(
-    database=target.database, schema=schema or var('accord_schema', none) or target.schema, identifier=name, type='table'
+    database=target.get('database'), schema=schema or var('accord_schema', none) or target.schema, identifier=name, type='table'
   )) }}
 {% endmacro %}
 

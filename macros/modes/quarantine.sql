@@ -1,39 +1,45 @@
 {# `on_breach: quarantine`. The two models share one expression, so every row lands in exactly one. #}
 
 {% macro valid_rows(relation, rules) -%}
-select * from {{ accord.filtered_rows(relation, none) }}
-where {{ accord.violations_of(relation, rules) }} = ''
+{%- set violations, rows = accord.violations_of(relation, rules) -%}
+select accord_rows.* from {{ rows }}
+where {{ violations }} = ''
 {%- endmacro %}
 
 
 {% macro rejected_rows(relation, rules) -%}
+{%- set violations, rows = accord.violations_of(relation, rules) -%}
 select * from (
-  select accord_rows.*, {{ accord.violations_of(relation, rules) }} as accord_violations
-  from {{ accord.filtered_rows(relation, none) }}
+  select accord_rows.*, {{ violations }} as accord_violations
+  from {{ rows }}
 ) accord_judged
 where accord_violations <> ''
 {%- endmacro %}
 
 
-{# The ids of the rules that a row breaks, with commas between them. #}
+{# SQL for the ids of the rules that a row breaks, with commas between them, and the from clause that it needs. #}
 {% macro violations_of(relation, entries) %}
+  {% set rows = [accord.filtered_rows(relation, none)] %}
   {% if not execute or not entries %}
-    {{ return("''") }}
+    {{ return((accord.as_text("''"), rows[0])) }}
   {% endif %}
   {# Whichever model runs first sets the clock for both, or a row could cross `now` between them. #}
   {% set input = graph.nodes.get(model.depends_on.nodes[0]) or graph.sources[model.depends_on.nodes[0]] %}
-  {% do model.update(accord_clock=accord.remember(input, 'accord_quarantine_clock', accord.real_now())) %}
+  {% do accord.remember(model, 'accord_clock', accord.remember(input, 'accord_quarantine_clock', accord.real_now())) %}
 
   {% set batches = [] %}
   {% for batch in accord.collect_rules(relation, entries) | batch(50) %}
     {% set parts = [] %}
     {% for rule in batch %}
       {% set outside = 'when case when ' ~ rule.filter ~ " then 0 else 1 end = 1 then '' " if rule.filter else '' %}
-      {% do parts.append('\n    case ' ~ outside ~ 'when ' ~ rule.violation ~ ' then ' ~ accord.text_literal(', ' ~ rule.name) ~ " else '' end") %}
+      {% set parent = 'accord_joined_' ~ rows | length %}
+      {% do rows.extend([rule['join'].replace('accord_joined', parent)] if 'join' in rule else []) %}
+      {% set violation = rule.joined_violation.replace('accord_joined', parent) if 'join' in rule else rule.violation %}
+      {% do parts.append('\n    case ' ~ outside ~ 'when ' ~ violation ~ ' then ' ~ accord.text_literal(', ' ~ rule.name) ~ " else '' end") %}
     {% endfor %}
     {% do batches.append('(' ~ dbt.concat(parts) ~ ')') %}
   {% endfor %}
-  {{ return('substr(' ~ dbt.concat(batches) ~ ', 3)') }}
+  {{ return(('substring(' ~ dbt.concat(batches) ~ ', 3)', rows | join('\n'))) }}
 {% endmacro %}
 
 

@@ -7,7 +7,7 @@
   {% set rules = [] %}
   {% for entry in entries %}
     {% set arguments = dict(entry) %}
-    {% set test = accord.get('test_' ~ arguments.pop('test', '')) %}
+    {% set test = accord['test_' ~ arguments.pop('test', '')] %}
     {% if not test or 'name' not in entry %}
       {% do accord.refuse('scan', 'each rule needs `name` and a known `test`, got ' ~ entry ~ '. Run `accord generate`.') %}
     {% endif %}
@@ -64,14 +64,18 @@
     {% endif %}
   {% endfor %}
 
-  {% set batch = namespace(rules=[], width=0, widest=accord.most_columns()) %}
+  {% set batch = namespace(rules=[], width=0, size=0) %}
+  {% set widest, longest = accord.most_columns(), accord.most_characters() %}
   {% for rule in shared %}
+    {% set width = 1 if rule.breach == 'measured > 0' else 3 + rule.get('parts', ()) | length %}
     {% do batch.rules.append(rule) %}
-    {% set batch.width = batch.width + (1 if rule.breach == 'measured > 0' else 3 + rule.get('parts', ()) | length) %}
-    {% if loop.last or batch.width + 10 > batch.widest %}
+    {% set batch.width = batch.width + width %}
+    {% set batch.size = batch.size + width * (rule.measured | length + (rule.filter or '') | length + 40) %}
+    {% if loop.last or batch.width + 10 > widest or batch.size > longest %}
       {% do records.extend(accord.measure_together(batch.rules, rows)) %}
       {% set batch.rules = [] %}
       {% set batch.width = 0 %}
+      {% set batch.size = 0 %}
     {% endif %}
   {% endfor %}
   {{ return(records) }}

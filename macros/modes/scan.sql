@@ -17,13 +17,12 @@
     {% set records = accord.check_rules(node, model, accord.rules_in_play(accord.collect_rules(model, unchecked, contract_file))) %}
   {% endif %}
   {% set broken = records | rejectattr('status', 'eq', 'pass') | rejectattr('group_key', 'defined') | list %}
-{{ accord.note_marker() }}{{ tojson({'records': records}) }}
-select * from (values
-  ('', 0, 0, '', '')
-  {%- for record in broken %},
-  ({{ accord.text_literal(record.rule_id) }}, {{ (record.status == 'fail') | int }}, {{ record.failures }}, {{ accord.text_literal(record.message) }}, {{ accord.text_literal(record.limits) }})
-  {%- endfor %}
-) accord_broken (rule_id, stops, offending, problem, limits)
+  {% set rows = [["''", 0, 0, "''", "''"]] %}
+  {% for record in broken %}
+    {% do rows.append([accord.text_literal(record.rule_id), (record.status == 'fail') | int, record.failures, accord.text_literal(record.message), accord.text_literal(record.limits)]) %}
+  {% endfor %}
+{{ accord.note_comment({'records': records}) }}
+select * from ({{ accord.inline_rows(['rule_id', 'stops', 'offending', 'problem', 'limits'], rows) }}) accord_broken
 where rule_id <> ''
 {% endtest %}
 

@@ -9,14 +9,14 @@
   {% for id in ids %}
     {% set node = graph.nodes.get(id) or graph.sources[id] %}
     {% set relation = source(node.source_name, node.name) if node.resource_type == 'source'
-      else api.Relation.create(database=node.database, schema=node.schema, identifier=node.alias) %}
+      else api.Relation.create(database=node.get('database'), schema=node.schema, identifier=node.alias) %}
     {# An adapter may turn a source into a file or a function call, which no catalog lists. #}
     {% set readable = relation.external | default(none) or accord.relation_exists(relation) %}
     {% set columns = [] %}
     {% for row in (run_query(accord.column_types_sql(relation, [])).rows if readable else []) %}
       {% do columns.append([row[0], row[1]]) %}
     {% endfor %}
-    {% set profile = accord.profile(relation, columns, most_values) if most_values and columns else none %}
+    {% set profile = accord.profile(accord.readable(relation), columns, most_values) if most_values and columns else none %}
     {% do accord.answer({'id': id, 'adapter': adapter.type(), 'columns': columns, 'profile': profile}) %}
   {% endfor %}
 {% endmacro %}
@@ -24,12 +24,13 @@
 
 {% macro profile(relation, columns, most_values) %}
   {% set found = {'columns': {}} %}
+  {% set patterns = accord.type_patterns() %}
   {% for batch in columns | batch(300) %}
     {% set measures = [] %}
     {% for name, type in batch %}
       {% set column = adapter.quote(name) %}
-      {% set is_number = modules.re.fullmatch(accord.accepted_types('number'), type) %}
-      {% set is_text = modules.re.fullmatch(accord.accepted_types('string'), type) %}
+      {% set is_number = modules.re.fullmatch(patterns.number, type) %}
+      {% set is_text = modules.re.fullmatch(patterns.string, type) %}
       {% do found.columns.update({name: {'is_text': is_text is not none}}) %}
       {% do measures.append([name, 'present', 'count(' ~ column ~ ')']) %}
       {% if is_number or is_text %}

@@ -14,11 +14,11 @@
 
   {% set arguments = graph.nodes.values() | map(attribute='test_metadata', default='') | join %}
   {% set longest_median = (modules.re.findall("'median_of': (\\d+)", arguments) | map('int') | list + [1]) | max %}
+  {% set run = dbt.concat(['invocation_id', 'node_id']) %}
   {# Runs are ranked apart by how they ended and on which side of midnight, so every kind of baseline keeps enough. #}
   {% set doomed %}
-    from {{ history }}
-    where format_version = {{ accord.history_format() }} and checked_at < {{ cutoff }} and not exists (
-      select 1
+    format_version = {{ accord.history_format() }} and checked_at < {{ cutoff }} and {{ run }} not in (
+      select {{ run }}
       from (
         select node_id, invocation_id,
           row_number() over (partition by node_id, relation_name, series, worst, is_today order by checked desc, written desc) as recency
@@ -35,11 +35,26 @@
         ) runs
       ) ranked
       where recency <= {{ longest_median }}
-        and ranked.node_id = accord_history.node_id and ranked.invocation_id = accord_history.invocation_id
     )
   {% endset %}
-  {% set deleted = run_query('select count(*) as doomed ' ~ doomed).rows[0][0] | int %}
-  {% call statement('accord_prune', auto_begin=true) %}delete {{ doomed }}{% endcall %}
-  {% do adapter.commit() %}
+  {% set deleted = run_query('select count(*) as doomed from ' ~ history ~ ' where ' ~ doomed).rows[0][0] | int %}
+  {% if deleted and accord.can_delete(history) %}
+    {% call statement('accord_prune', auto_begin=true) %}delete from {{ history }} where {{ doomed }}{% endcall %}
+    {% do adapter.commit() %}
+  {% elif deleted %}
+    {% do accord.keep_only(history, 'not (' ~ doomed ~ ')') %}
+  {% endif %}
   {% do accord.answer({'deleted': deleted}) %}
+{% endmacro %}
+
+
+{# For storage that can't delete rows. The old table goes only once its copy is in place. #}
+{% macro keep_only(table, condition) %}
+  {% set kept = table.incorporate(path={'identifier': table.identifier ~ '_kept'}) %}
+  {% set old = table.incorporate(path={'identifier': table.identifier ~ '_' ~ invocation_id[:8]}) %}
+  {% do run_query('drop table if exists ' ~ kept) %}
+  {% do run_query('create table ' ~ kept ~ ' ' ~ (accord.trait('table_options') or '') ~ ' as select * from ' ~ table ~ ' where ' ~ condition) %}
+  {% do run_query('alter table ' ~ table ~ ' rename to ' ~ old) %}
+  {% do run_query('alter table ' ~ kept ~ ' rename to ' ~ table) %}
+  {% do run_query('drop table ' ~ old) %}
 {% endmacro %}

@@ -10,7 +10,7 @@
 {# For a column such as lines[].sku, a row offends if any of its items does. #}
 {% macro for_any_item(column_name, violation) %}
   {% set found = namespace(violation=violation) %}
-  {% set arrays = column_name.split('[]')[:-1] %}
+  {% set arrays = accord.requoted(column_name).split('[]')[:-1] %}
   {% for array in arrays | reverse %}
     {% set outer = '' if loop.last else 'accord_item_' ~ loop.revindex0 %}
     {% set found.violation = accord.any_item(outer ~ array, 'accord_item_' ~ loop.revindex, found.violation) %}

@@ -13,7 +13,7 @@
   {% set breaches = [] %}
   {% for bound in bounds %}
     {% set number = accord.number_argument('count', bound.name, bound.value) %}
-    {% do breaches.append(('measured * 100 ' ~ bound.breach ~ ' baseline * ' if unit == 'percent' else 'measured ' ~ bound.breach ~ ' ') ~ number) %}
+    {% do breaches.append(('measured * 100 ' ~ bound.breach ~ ' baseline * ' if unit == 'percent' else 'measured ' ~ bound.breach ~ ' ') ~ accord.exact_number(number)) %}
   {% endfor %}
   {{ return({
     'check': 'count',

@@ -18,7 +18,8 @@
   {% endfor %}
 
   {% if literals %}
-    {% do differences.append(column ~ ' not in (' ~ literals | join(', ') ~ ')') %}
+    {% set all_text = literals | map('last') | unique | list == ["'"] %}
+    {% do differences.append(accord.not_listed(column, literals) if all_text else column ~ ' not in (' ~ literals | join(', ') ~ ')') %}
   {% endif %}
   {{ return({'check': 'enum', 'violation': '(' ~ differences | join(' and ') ~ ')'}) }}
 {% endmacro %}

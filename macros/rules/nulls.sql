@@ -1,6 +1,6 @@
 {% macro required_rule(column) %}
   {# A struct that is NULL as a whole lacks no field. #}
-  {% set nested = modules.re.fullmatch('((?:(?:\\w+|"[^"]+")[.])+)(?:\\w+|"[^"]+")', column) if '.' in column else none %}
+  {% set nested = modules.re.fullmatch('((?:(?:\\w+|"[^"]+"|`[^`]+`)[.])+)(?:\\w+|"[^"]+"|`[^`]+`)', column) if '.' in column else none %}
   {% set in_struct = nested.group(1)[:-1] ~ ' is not null and ' if nested else '' %}
   {{ return({'check': 'required', 'violation': '(' ~ in_struct ~ column ~ ' is null)'}) }}
 {% endmacro %}
@@ -15,7 +15,7 @@
     {% if not found or found.group(1) | float > whole %}
       {% do accord.refuse('null_ratio', '`' ~ bound.name ~ '` must be a share such as 2% or 0.02, got ' ~ bound.value ~ '.') %}
     {% endif %}
-    {% do breaches.append('measured * ' ~ whole ~ ' ' ~ bound.breach ~ ' ' ~ found.group(1) ~ ' * baseline') %}
+    {% do breaches.append('measured * ' ~ whole ~ ' ' ~ bound.breach ~ ' ' ~ accord.exact_number(found.group(1)) ~ ' * baseline') %}
   {% endfor %}
   {{ return({
     'check': 'null_ratio',

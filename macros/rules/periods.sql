@@ -29,7 +29,7 @@
   {% set rule = {
     'check': 'completeness',
     'measured': accord.count_in_period(time, 'day', 1),
-    'breach': 'measured * 100 < ' ~ share.number ~ ' * baseline',
+    'breach': 'measured * 100 < ' ~ accord.exact_number(share.number) ~ ' * baseline',
     'limits': 'min ' ~ share.text,
     'says': '{measured} rows in the last whole day, against ' ~ ('a median of' if expected is none else 'an expected') ~ ' {baseline}',
     'idle_under': ['empty', 'sample'],

@@ -9,7 +9,7 @@
     {% if bound.value is integer or accord.is_number_text(bound.value) %}
       {% do numeric.append(bound) %}
     {% elif modules.re.fullmatch('\\d\\d:\\d\\d(:\\d\\d([.]\\d+)?)?', bound.value | string) %}
-      {% do breaches.append(column ~ ' ' ~ bound.breach ~ " cast('" ~ bound.value ~ "' as time)") %}
+      {% do breaches.append(column ~ ' ' ~ bound.breach ~ " cast('" ~ bound.value ~ (':00' if bound.value | string | length == 5 else '') ~ "' as time)") %}
     {% else %}
       {% set time = accord.time_column_argument('range', column, timezone, unit) %}
       {% set moment = accord.moment_argument('range', bound.name, bound.value, time.timezone) %}

@@ -27,11 +27,12 @@
     {{ return(accord.delta_from_history(baseline.median_of, false, row_filter, group)) }}
   {% elif keys == ['relation'] %}
     {% set other = accord.relation_argument('row_count_delta', 'baseline.relation', baseline.relation) %}
+    {% set other_rows = accord.filtered_rows(other, none) %}
     {{ return({
       'measured': accord.count_if(),
-      'baseline': '(select count(*) from ' ~ other ~ ')',
-      'other_relation': other | string,
-      'says': '{measured} rows, against {baseline} in ' ~ other.identifier,
+      'baseline': '(select count(*) from ' ~ other_rows ~ ')',
+      'other_relation': other_rows,
+      'says': '{measured} rows, against {baseline} in ' ~ (other.identifier or 'itself'),
     }) }}
   {% elif keys | reject('in', ('timezone', 'unit')) | sort == ['field', 'per'] and baseline.per in ('hour', 'day', 'week', 'month') %}
     {{ return(accord.delta_between_periods(baseline)) }}
@@ -55,7 +56,7 @@
 
 
 {% macro delta_between_periods(baseline) %}
-  {% set column = accord.text_argument('row_count_delta', 'baseline.field', baseline.field) %}
+  {% set column = accord.name_argument('row_count_delta', 'baseline.field', baseline.field) %}
   {% set time = accord.time_column_argument('row_count_delta', column, baseline.get('timezone'), baseline.get('unit')) %}
   {{ return({
     'measured': accord.count_in_period(time, baseline.per, 1),

@@ -7,7 +7,7 @@
     from {{ rows }}
     where {{ columns | join(' is not null and ') }} is not null
     {%- if window is not none %}
-      {%- set time = accord.time_column_argument('unique_key', accord.text_argument('unique_key', 'time_field', time_field), timezone, unit) %}
+      {%- set time = accord.time_column_argument('unique_key', accord.name_argument('unique_key', 'time_field', time_field), timezone, unit) %}
       and {{ time['last'] }} >= {{ accord.moment_literal(accord.utc_now() - accord.duration_argument('unique_key', 'window', window)) }}
     {%- endif %}
     group by {{ columns | join(', ') }}

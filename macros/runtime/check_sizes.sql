@@ -1,6 +1,6 @@
 {#
-  A post-hook for warehouses where dbt's model contract ignores a decimal's size and the insert rounds.
-  It raises inside the model's transaction, so the rounded rows are never committed.
+  A hook for warehouses where dbt's model contract overlooks a decimal's size or a timestamp's zone,
+  and the insert then changes values. It raises before readers can see them.
 #}
 {% macro check_sizes() %}
   {% if not execute or not config.get('contract').enforced or not accord.describe_node(model).contract %}
@@ -9,19 +9,28 @@
 
   {% set declared = {} %}
   {% for column in model.columns.values() %}
-    {% set size = modules.re.fullmatch('(?:numeric|decimal)[(](\\d+)(?:,(\\d+))?[)]', (column.data_type or '') | lower | replace(' ', '')) %}
-    {% if size %}
-      {% do declared.update({column.name | lower: 'numeric(' ~ size.group(1) ~ ',' ~ (size.group(2) or 0) ~ ')'}) %}
-    {% endif %}
+    {% do declared.update({column.name.strip('"`') | lower: (column.data_type or '') | lower}) %}
   {% endfor %}
 
   {% set problems = [] %}
-  {% for name, actual in accord.unchecked_query_types(model.compiled_code) if declared.get(name | lower, actual) != actual %}
+  {% for name, actual in accord.unchecked_query_types(model.compiled_code) if accord.changes_values(actual, declared.get(name | lower, actual)) %}
     {% do problems.append('column ' ~ name ~ ' is ' ~ actual ~ ' in the model but ' ~ declared[name | lower] ~ ' in its contract') %}
   {% endfor %}
   {% if problems %}
     {% do exceptions.raise_compiler_error('accord: ' ~ problems | join('; ')
-      ~ ". Storing it could round values. Cast it to the contract's type in the model, or change the contract.") %}
+      ~ ". Storing it could change values. Cast it to the contract's type in the model, or change the contract.") %}
   {% endif %}
   {{ return('') }}
+{% endmacro %}
+
+
+{% macro changes_values(actual, declared) %}
+  {% set decimal = '(?:numeric|decimal|number)[(](\\d+)(?:,(\\d+))?[)]' %}
+  {% set promised, found = modules.re.fullmatch(decimal, declared.replace(' ', '')), modules.re.fullmatch(decimal, actual) %}
+  {% if promised %}
+    {{ return(not found or found.groups('0') != promised.groups('0')) }}
+  {% elif found and modules.re.fullmatch('(small|big)?int(eger)?', declared) %}
+    {{ return(found.groups('0')[1] != '0') }}
+  {% endif %}
+  {{ return(declared.startswith('timestamp(') and ('with time zone' in declared) != ('with time zone' in actual)) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
 {% macro group_key(check, group_by) %}
   {% set parts = [] %}
   {% for column in accord.list_argument(check, 'group_by', [group_by] if group_by is string else group_by) %}
-    {% set text = accord.as_text(accord.text_argument(check, 'group_by', column)) %}
+    {% set text = accord.as_text(accord.name_argument(check, 'group_by', column)) %}
     {% do parts.extend(["', '"] if not loop.first else []) %}
     {% do parts.append('case when ' ~ text ~ " is null then '(null)' when " ~ text ~ " = '' then '(empty)' else " ~ text ~ ' end') %}
   {% endfor %}
@@ -65,14 +65,18 @@
 
   {% set judged = [] %}
   {% set keys = dict(baselines, **counts) | sort(case_sensitive=true) %}
-  {% for batch in keys | batch(2000) %}
+  {% set exact = dbt.type_numeric() %}
+  {% for batch in keys | batch(1000) %}
+    {% set pairs = [] %}
+    {% for key in batch %}
+      {% do pairs.append([loop.index, counts.get(key, 0), baselines.get(key, -1)]) %}
+    {% endfor %}
     {% set query %}
       select measured, baseline, case when {{ rule.breach }} then 1 else 0 end as breached
-      from (values
-        {%- for key in batch %}
-        ({{ loop.index }}, cast({{ counts.get(key, 0) }} as decimal(20, 1)), cast({{ baselines.get(key, 'null') }} as decimal(20, 1))){{ ',' if not loop.last }}
-        {%- endfor %}
-      ) accord_groups (place, measured, baseline)
+      from (
+        select place, cast(counted as {{ exact }}) as measured, cast(nullif(expected, -1) as {{ exact }}) as baseline
+        from ({{ accord.inline_rows(['place', 'counted', 'expected'], pairs) }}) accord_pairs
+      ) accord_groups
       order by place
     {% endset %}
     {% for row in run_query(query).rows %}

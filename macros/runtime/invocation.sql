@@ -5,6 +5,21 @@
 {% endmacro %}
 
 
+{% macro can_query_ahead() %}
+  {{ return(execute and invocation_args_dict.get('introspect', true) is not false) }}
+{% endmacro %}
+
+
+{# A name for a relation that one node makes, reads and drops. A killed run's is replaced by the next. #}
+{% macro scratch_relation(purpose) %}
+  {% set node = accord.tested_node() if model.resource_type in ('model', 'test') else none %}
+  {% set beside = node if node and node.resource_type != 'source' else target %}
+  {{ return(api.Relation.create(
+    database=beside.get('database'), schema=beside.schema, identifier='accord_' ~ purpose ~ '_' ~ local_md5(model.unique_id)[:16], type='table'
+  )) }}
+{% endmacro %}
+
+
 {# Under --empty and --sample the relations hold only part of their rows. #}
 {% macro partial_build() %}
   {% if invocation_args_dict.get('empty') %}

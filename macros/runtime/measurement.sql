@@ -101,7 +101,7 @@
 
 {# Values travel as text, since a comment can hold no Decimal. #}
 {% macro number_text(value) %}
-  {{ return(none if value is none else modules.re.sub('[.]0*$|([.][0-9]*[1-9])0+$', '\\1', value | string)) }}
+  {{ return(none if value is none else modules.re.sub('[.]0*$|([.][0-9]*[1-9])0+$', '\\1', ('0' if value == 0 and value is not boolean else value) | string)) }}
 {% endmacro %}
 
 

@@ -47,7 +47,7 @@
 
 {# The subquery also hides the alias that dbt gives a relation under --empty or a `where` config. #}
 {% macro filtered_rows(relation, filter) %}
-  {{ return('(select * from ' ~ relation ~ (' where ' ~ filter if filter else '') ~ ') accord_rows') }}
+  {{ return('(select * from ' ~ accord.readable(relation) ~ (' where ' ~ filter if filter else '') ~ ') accord_rows') }}
 {% endmacro %}
 
 
@@ -89,19 +89,32 @@
     {% set query = 'select ' ~ ('group_key, ' if 'records' in note and rule.get('group_by') else '')
       ~ 'measured_1 as measured, baseline_1 as baseline, ' ~ accord.text_literal(rule.limits) ~ ' as limits\n' ~ breaches %}
   {% endif %}
-  {{ return(accord.note_marker() ~ tojson(note) ~ '\n' ~ query) }}
+  {{ return(accord.note_comment(note) ~ '\n' ~ query) }}
 {% endmacro %}
 
 
-{% macro outcomes_sql(records) -%}
-  select * from (values
-  {%- for record in records %}
-    ({{ accord.text_literal(record.get('group_key') or '') }}, {{ accord.number_literal(record.measured) }}, {{ accord.number_literal(record.baseline) }}, {{ record.breached | int }}){{ ',' if not loop.last }}
-  {%- endfor %}
-  ) accord_outcomes (group_key, measured_1, baseline_1, breached_1)
-{%- endmacro %}
+{% macro outcomes_sql(records) %}
+  {% set rows = [] %}
+  {% for record in records %}
+    {% do rows.append([accord.text_literal(record.get('group_key') or ''), accord.number_literal(record.measured), accord.number_literal(record.baseline), record.breached | int]) %}
+  {% endfor %}
+  {{ return(accord.inline_rows(['group_key', 'measured_1', 'baseline_1', 'breached_1'], rows)) }}
+{% endmacro %}
 
 
-{% macro note_marker() %}
-  {{ return('-- accord result: ') }}
+{# A comment counts towards a query's size, so a long note stays on the test's node where dbt allows that. #}
+{% macro note_comment(note) %}
+  {% set text = tojson(note) %}
+  {% if text | length > accord.most_characters() %}
+    {% set test = graph.nodes[model.unique_id] %}
+    {% do accord.remember(test, 'accord_note', note) %}
+    {% set text = '{}' if 'accord_note' in test else text %}
+  {% endif %}
+  {{ return('-- accord result: ' ~ text) }}
+{% endmacro %}
+
+
+{# Where a long statement is split. BigQuery and Trino take a million, and dbt adds a little of its own. #}
+{% macro most_characters() %}
+  {{ return(400000) }}
 {% endmacro %}

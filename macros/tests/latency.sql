@@ -12,6 +12,6 @@
   row_filter=none, monitor=false
 ) %}
   {% do accord.refuse_unknown('latency', kwargs, 'start, end, percentile, max, row_filter, monitor') if kwargs %}
-  {% set rule = accord.latency_rule(start, end, percentile, max) %}
+  {% set rule = accord.latency_rule(accord.rows_of('latency', model, row_filter), start, end, percentile, max) %}
   {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
 {% endtest %}

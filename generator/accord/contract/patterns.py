@@ -11,6 +11,7 @@ LOOK_AROUND = "look-ahead or look-behind"
 BACK_REFERENCE = "a back-reference"
 UNICODE_CLASS = r"a Unicode class such as \p{L}"
 INNER_FLAGS = "flags that are not at its start"
+TEXT_ANCHOR_AMONG_LINES = r"\A or \z together with (?m)"
 
 _TOKEN = re.compile(
     r"""(?P<unicode>\\[pP](?:\{\^?\w+\}|\w))
@@ -100,6 +101,8 @@ class _Scan:
         if letter in "123456789" and not self.in_brackets:
             self.features.add(BACK_REFERENCE)
         elif letter in _ANCHOR_LETTERS and not self.in_brackets:
+            if letter in "AzZ" and re.match(r"\(\?[is]*m", self.text):
+                self.features.add(TEXT_ANCHOR_AMONG_LINES)
             return r"\b"
         elif (letter.isalnum() or not letter.isascii()) and letter not in _ESCAPE_LETTERS:
             raise ValueError(f"Warehouses disagree on `{text}` in a pattern. Write it another way.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
 
@@ -51,7 +51,7 @@ _TYPES: dict[str, tuple[Family, str]] = {
     "timestamptz": (Family.TIMESTAMP, "timestamp_tz, timestamp_ltz, timestampltz, "
                     "timestamp with time zone, timestamp with local time zone"),
     "interval": (Family.INTERVAL, ""),
-    "binary": (Family.BINARY, "bytes, bytea, blob, varbinary"),
+    "binary": (Family.BINARY, "bytes, bytea, blob, varbinary, varbyte, binary varying"),
     "json": (Family.JSON, "jsonb, variant, super"),
     "array": (Family.ARRAY, "list"),
     "struct": (Family.STRUCT, "object, record, row, map"),
@@ -62,6 +62,11 @@ _FAMILY_ONLY = {
     "integer": "whole number, tinyint, byteint, mediumint, int1, hugeint, utinyint, usmallint, "
     "uinteger, ubigint, uhugeint",
     "timestamp": "timestamp_s, timestamp_ms, timestamp_ns",
+}
+# Spellings that some warehouses tell apart from the plain type.
+_FLAVOURS = {
+    **dict.fromkeys(("datetime", "timestamp_ntz", "timestampntz"), "timestamp_ntz"),
+    **dict.fromkeys(("timestamp_ltz", "timestampltz"), "timestamp_ltz"),
 }
 _KINDS = {
     name: kind
@@ -82,6 +87,7 @@ class DataType:
     exact: bool = True
     """False when only the family is promised."""
     items: DataType | None = None
+    flavour: str | None = field(default=None, compare=False)
 
     @property
     def family(self) -> Family:
@@ -127,7 +133,8 @@ def parse_type(text: str) -> DataType:
             raise ValueError(f"`{text}` lacks a bracket. Inside braces, quote a type with a comma.")
         raise ValueError(f"`{text}` is not a type. {suggest(name, _KINDS if name else _TYPES)}")
     if not size or size[1] == "max" or kind not in ("string", "decimal", "number"):
-        return DataType(kind, exact=kind not in ("decimal", "number", "any"))
+        exact = kind not in ("decimal", "number", "any")
+        return DataType(kind, exact=exact, flavour=_FLAVOURS.get(name))
     digits, scale = int(size[1]), int(size[2] or 0)
     if digits == 0 or scale > digits or (kind == "string" and size[2]):
         raise ValueError(f"`{text}` has an impossible size. Write varchar(10) or decimal(12,2).")

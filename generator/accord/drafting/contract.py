@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from accord.contract.model import Column, Contract
-from accord.contract.types import ANY, DataType, Family, recognise_type
-from accord.diagnostics import InputError, Position, Report
+from accord.contract.types import ANY, DataType, Family
+from accord.diagnostics import InputError, Position, Report, problem
 from accord.formats.building import node_of
 from accord.formats.dbt_tests import rule_data
 from accord.formats.native.columns import is_physical_type
@@ -65,7 +65,7 @@ class Drafter:
 
     def _column(self, name: str, stored: str, documented: Data, key: set[str]) -> Data:
         # PostgreSQL's own types come as `enum NAME` and `struct NAME`.
-        found = recognise_type("string" if stored.startswith("enum") else stored) or ANY
+        found = self.warehouse.recognise("string" if stored.startswith("enum") else stored) or ANY
         stored = re.sub(r"^(enum|struct) (?=\w)", "", stored)
         ours = self.warehouse.data_type(Column((name,), Position(""), found))
         existing = documented.get("data_type")
@@ -82,8 +82,8 @@ class Drafter:
         constraints = {constraint["type"] for constraint in documented.get("constraints", ())}
         return given(
             {
-                "name": name,
-                "type": None if found.family is Family.ANY else str(found),
+                "name": self._spelling(name, documented),
+                "type": None if found.family is Family.ANY else self._type_name(found),
                 "physical_type": stored if needs_physical else None,
                 "primary_key": name.lower() in key or None,
                 "nullable": False if "not_null" in constraints else None,
@@ -93,6 +93,23 @@ class Drafter:
                 "description": documented.get("description", "").strip() or None,
             }
         )
+
+    def _type_name(self, found: DataType) -> str:
+        return (
+            found.flavour if found.flavour and found.flavour in self.warehouse.types else str(found)
+        )
+
+    def _spelling(self, name: str, documented: Data) -> str:
+        """A name that only folding made upper case is written in lower, as in the model."""
+        if not self.warehouse.folds_to_upper_case or self.warehouse.needs_quotes(name.lower()):
+            return name
+        is_quoted = documented.get("quote") or documented.get("name", "").startswith('"')
+        if name.islower() and not is_quoted:
+            message = (
+                f"its column {name} is stored in lower case; give it `quote: true` in dbt's YAML"
+            )
+            raise problem(None, message)
+        return name.lower() if name.isupper() and not is_quoted else name
 
     def _consumers(self, node: DbtNode) -> list[Any]:
         consumers: dict[str, Any] = {}

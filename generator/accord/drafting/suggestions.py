@@ -17,8 +17,9 @@ def suggestions(draft: Data, profile: dict[str, Any]) -> Iterator[Data]:
     if rows == 0:
         return
     yield {"check": "row_count_delta", "max_decrease": "10%"}
+    profiled = {name.lower(): stats for name, stats in profile["columns"].items()}
     for column in draft["schema"]:
-        name, stats = column["name"], profile["columns"][column["name"]]
+        name, stats = column["name"], profiled[column["name"].lower()]
         stated = {r["check"] for r in draft.get("quality", ()) if r.get("field") == name}
         stated |= {"not_null"} if column.keys() & {"nullable", "primary_key"} else set()
         stated |= {"unique"} if column.keys() & {"unique", "primary_key"} else set()

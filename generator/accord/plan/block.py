@@ -1,4 +1,4 @@
-"""`on_breach: block`: a post-hook checks the error-level rules inside the model's transaction."""
+"""`on_breach: block`: a hook checks the error-level rules before readers can see the rows."""
 
 from __future__ import annotations
 
@@ -12,10 +12,16 @@ from accord.plan.catalog import Catalog, Relation
 from accord.plan.checks import Check
 from accord.plan.entry import Entry
 from accord.project.resources import Resource, read_code
+from accord.project.templates import UNKNOWN
 from accord.rules.base import Jinja
 
 _REF = re.compile(r"""\bref\(\s*(?:['"][^'"]+['"]\s*,\s*)?['"]([^'"]+)['"]""")
 _BLOCKABLE = ("table", "view", "incremental")
+_FORESEEABLE_STRATEGIES = (None, UNKNOWN, "default", "append", "merge", "delete+insert")
+# Each makes a merge do something other than replace the rows that share a key.
+_MERGE_OPTIONS = """merge_update_columns merge_exclude_columns incremental_predicates predicates
+skip_matched_step skip_not_matched_step matched_condition not_matched_condition
+not_matched_by_source_action""".split()
 
 
 class Dependencies:
@@ -57,6 +63,7 @@ class Dependencies:
 
 def write_block(entry: Entry, checks: Sequence[Check], dependencies: Dependencies) -> None:
     _refuse_what_cannot_block(entry)
+    macro = "accord.block" if entry.undoes_builds else "accord.block_before"
     rules = []
     for check in checks:
         if check.severity is not Severity.ERROR:
@@ -71,10 +78,10 @@ def write_block(entry: Entry, checks: Sequence[Check], dependencies: Dependencie
         elif parents == [entry.relation]:
             listed["baseline"] = {"relation": Jinja("this")}
         check.notes = [note for note in check.notes if note != check.test.note or not parents]
-        entry.ledger.enforced(check.clauses, "accord.block")
+        entry.ledger.enforced(check.clauses, macro)
         rules.append(listed)
-    entry.ledger.enforced(entry.clause("enforcement.on_breach"), "accord.block")
-    entry.add_hook(rule_list_call("accord.block", entry.contract_file, rules))
+    entry.ledger.enforced(entry.clause("enforcement.on_breach"), macro)
+    entry.add_hook(rule_list_call(macro, entry.contract_file, rules))
 
 
 def _refuse_what_cannot_block(entry: Entry) -> None:
@@ -86,6 +93,17 @@ def _refuse_what_cannot_block(entry: Entry) -> None:
             f"`block` needs a table, view or incremental model, but this {what}. "
             f"Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
         )
+    if entry.materialized == "incremental" and not entry.undoes_builds:
+        strategy = entry.config.get("incremental_strategy").value
+        options = [option for option in _MERGE_OPTIONS if entry.config.get(option).value]
+        if options or strategy not in _FORESEEABLE_STRATEGIES:
+            title = next(w.title for w in entry.warehouses if not w.undoes_builds)
+            raise problem(
+                entry.place_of_setting("on_breach"),
+                f"On {title}, `block` must foresee the model's rows, and can't under "
+                f"`{options[0] if options else strategy}`. "
+                f"Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
+            )
 
 
 def _why_afterwards(

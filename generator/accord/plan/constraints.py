@@ -22,6 +22,12 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
         reason = "Only tables under dbt's model contract take constraints. Tests stand in."
         entry.ledger.enforced(setting, "accord generate", reason)
         return
+    kinds = frozenset.intersection(*(warehouse.constraints for warehouse in entry.warehouses))
+    if not kinds:
+        lacking = next(w.title for w in entry.warehouses if not w.constraints)
+        reason = f"{lacking} can't be relied on to enforce constraints. Tests stand in."
+        entry.ledger.enforced(setting, "accord generate", reason)
+        return
     entry.ledger.enforced(setting, "accord generate")
     key = tuple(column for column in entry.contract.columns if column.primary_key)
     sensitive = any(
@@ -39,6 +45,7 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
             _on_column(entry, rule, "not_null")
         elif (
             rule.check == "unique"
+            and "primary_key" in kinds
             and rule.columns == key
             and not (quotes_rows or _has_primary_key(entry))
         ):

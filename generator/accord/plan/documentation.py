@@ -119,8 +119,13 @@ def write_grants(entry: Entry) -> None:
         return
     grants = entry.draft.mapping("config").mapping("grants")
     # The plus adds to what dbt_project.yml grants, so nobody loses access.
-    entry.add_to_config(["grants", "select" if "select" in grants else "+select"], readers)
+    (privilege,) = _read_privileges(entry)
+    entry.add_to_config(["grants", privilege if privilege in grants else f"+{privilege}"], readers)
     entry.ledger.enforced(clause, "dbt grants")
+
+
+def _read_privileges(entry: Entry) -> set[str]:
+    return {warehouse.read_privilege for warehouse in entry.warehouses if warehouse.read_privilege}
 
 
 def _why_no_grants(entry: Entry) -> str | None:
@@ -128,9 +133,14 @@ def _why_no_grants(entry: Entry) -> str | None:
         return "Grants are off. Set `grants: true` in accord.yml."
     if entry.materialized in ("source", "ephemeral"):
         return f"dbt can't grant access to a relation that it doesn't build ({entry.materialized})."
-    if not any(warehouse.has_grants for warehouse in entry.warehouses):
+    if not (privileges := _read_privileges(entry)):
         return f"{entry.warehouses[0].title} has no grants."
+    privilege, *others = privileges
+    if others:
+        return "The adapters have different names for the right to read. Write the grant yourself."
     code = entry.config.get("grants")
-    if code.origin is Origin.CODE and (code.value is UNKNOWN or "select" in as_mapping(code.value)):
-        return "The model's config() replaces all other grants. Write '+select' there."
+    if code.origin is Origin.CODE and (
+        code.value is UNKNOWN or privilege in as_mapping(code.value)
+    ):
+        return f"The model's config() replaces all other grants. Write '+{privilege}' there."
     return None

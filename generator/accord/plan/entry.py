@@ -81,13 +81,17 @@ class Entry:
         root = self.relation.resource.project.root
         return Path(os.path.relpath(self.contract.position.file, root)).as_posix()
 
+    @property
+    def undoes_builds(self) -> bool:
+        return all(warehouse.undoes_builds for warehouse in self.warehouses)
+
     def add_hook(self, hook: str) -> None:
-        hyphenated = any(
-            "post-hook" in draft.mapping("config") for draft in (self.base, self.draft)
-        )
-        key = "post-hook" if hyphenated else "post_hook"
-        # dbt leaves Jinja for later only under a model's own `post_hook`.
-        early = key == "post-hook" or self.draft is not self.base
+        """It runs after the build where an error undoes that, and before it elsewhere."""
+        when = "post" if self.undoes_builds else "pre"
+        hyphenated = any(f"{when}-hook" in d.mapping("config") for d in (self.base, self.draft))
+        key = f"{when}-hook" if hyphenated else f"{when}_hook"
+        # dbt leaves Jinja for later only under a model's own key with an underscore.
+        early = hyphenated or self.draft is not self.base
         hook = f"{{% raw %}}{hook}{{% endraw %}}" if early else hook
         self.add_to_config([key], [hook])
 
@@ -193,7 +197,20 @@ class Entry:
         return found
 
     def identifier(self, name: str) -> str:
-        return f'"{name}"' if self.needs_quotes(name) else name
+        """The macros change double quotes for a warehouse's own."""
+        return f'"{name}"' if self.needs_quotes(name) or name in self._quoted_by_user else name
+
+    @cached_property
+    def _quoted_by_user(self) -> set[str]:
+        """Where names fold to upper case, only quotes reach a column that is stored in lower."""
+        if not any(warehouse.folds_to_upper_case for warehouse in self.warehouses):
+            return set()
+        return {
+            bare_name(name)
+            for column in self.contract.columns
+            for draft in self.users_columns(column)[-1:]
+            if (name := self.spelling(column.name)) != bare_name(name) or draft.get("quote")
+        }
 
     def column_sql(self, column: Column) -> str:
         names = (bare_name(self.spelling(column.path[0])), *column.path[1:])

@@ -15,6 +15,8 @@ def _why_opaque(entry: Entry, column: Column) -> str | None:
             return f"`{column.label}` is stored as {stored}, whose inside has no types."
         if column.type.family is Family.STRUCT and not warehouse.has_structs:
             return f"{warehouse.title} has no struct type."
+        if column.type.family is Family.ARRAY and not warehouse.has_typed_arrays:
+            return f"The items of an array have no type on {warehouse.title}."
     return None
 
 

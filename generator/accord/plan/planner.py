@@ -91,7 +91,7 @@ def _plan(
     catalog = Catalog(inventory, contracts, report, all_read)
     plans = [ContractPlan(c, catalog.relation_of(c), Ledger(brief)) for c in contracts]
     with report.collecting():
-        warehouses = stand_in or (settings.warehouses() if catalog.contracts else [])
+        warehouses = stand_in or (settings.warehouses(project, report) if catalog.contracts else [])
         _plan_contracts(plans, catalog, settings, warehouses, report)
     report.stop_on_errors()
     return Plan(project, plans, inventory, settings if catalog.contracts else None)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from accord.contract.model import Clause, Column
-from accord.contract.types import DataType, recognise_type
+from accord.contract.types import DataType, Family, recognise_type
 from accord.diagnostics import problem
 from accord.plan.checks import Checks
+from accord.plan.data_types import data_type_of
 from accord.plan.entry import Entry, bare_name
 from accord.plan.nesting import unchecked_fields
 from accord.project.config import Origin
@@ -26,7 +27,7 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
     """Returns whether dbt's model contract is on."""
     columns = entry.contract.columns
     before = {column.name: entry.column(column).get("data_type") for column in columns}
-    types = {column.name: _data_type(entry, column) for column in columns}
+    types = {column.name: data_type_of(entry, column) for column in columns}
     obstacle = _obstacle(entry, types)
     for column in columns:
         draft = entry.column(column)
@@ -42,11 +43,18 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
 
     unchecked = list(columns)
     if obstacle is None:
-        _enforce(entry, types.values())
+        _enforce(entry, types)
         # The model contract then holds the user's type, which may not be the contract's.
         unchecked = [c for c in columns if _is_opaque(c, before[c.name], types[c.name])]
         entry.ledger.enforced(_ColumnClauses(columns), MODEL_CONTRACT)
         entry.ledger.enforced(entry.clause("enforcement.columns"), MODEL_CONTRACT)
+    blind = [w.title for w in entry.warehouses if not w.knows_ephemeral_types]
+    if blind and entry.materialized == "ephemeral":
+        entry.ledger.not_enforced(
+            [*_ColumnClauses(columns), *entry.clause("enforcement.columns")],
+            f"{blind[0]} can't tell an ephemeral model's types. Make it a view.",
+        )
+        return False
     if unchecked:
         check = checks.add("schema", _schema_test(entry, unchecked, closed=obstacle is not None))
         by = f"accord.schema ({check.name})"
@@ -55,6 +63,10 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
     for column in columns:
         if column.children and (reason := unchecked_fields(entry, column)):
             entry.ledger.not_enforced(_ColumnClauses(column.children), reason)
+    for warehouse in (w for w in entry.warehouses if not w.has_decimal_sizes):
+        sized = [c for c in columns if c.type.kind == "decimal" and c.type.size]
+        note = f"On {warehouse.title}, a query's decimals have no size to check."
+        entry.ledger.enforced(_ColumnClauses(sized), "", note)
     return obstacle is None
 
 
@@ -68,48 +80,6 @@ class _ColumnClauses:
             for key in ("type", "physical_type"):
                 if key in column.positions:
                     yield Clause(f"schema.{column.label}.{key}", column.positions[key])
-
-
-def _data_type(entry: Entry, column: Column) -> str | None:
-    if (column.type.size or 0) > min(w.max_precision for w in entry.warehouses):
-        _refuse_precision(entry, column)
-    by_adapter = {w.adapter: w.data_type(column) for w in entry.warehouses}
-    existing = entry.column(column).get("data_type")
-    if isinstance(existing, str) and _keeps(column, existing, by_adapter):
-        return existing
-    if None in by_adapter.values():
-        return None
-    *others, (_, last) = by_adapter.items()
-    choices = [f"{t!r} if target.type == {a!r} else " for a, t in others if t != last]
-    return f"{{{{ {''.join(choices)}{last!r} }}}}" if choices else last
-
-
-def _refuse_precision(entry: Entry, column: Column) -> None:
-    smallest = min(entry.warehouses, key=lambda warehouse: warehouse.max_precision)
-    if column.type.kind == "decimal" and not column.physical_type(smallest.adapter):
-        raise problem(
-            column.positions.get("type", column.position),
-            f"{smallest.title} holds decimals of at most {smallest.max_precision} digits. "
-            "Lower the precision, or give a `physical_type`.",
-        )
-
-
-def _keeps(column: Column, existing: str, by_adapter: dict[str, str | None]) -> bool:
-    # Projects often document a type of another warehouse, which this one could not create.
-    if _squeezed(existing).endswith("(max)") and not column.physical_types:
-        return False
-    found = None if has_jinja(existing) else recognise_type(existing)
-    if any(map(column.physical_type, by_adapter)) or column.children:
-        return {_squeezed(name or existing) for name in by_adapter.values()} == {
-            _squeezed(existing)
-        }
-    if column.type.size is not None:
-        return found == column.type
-    return found is None or column.type.same_family(found)
-
-
-def _squeezed(data_type: str) -> str:
-    return "".join(data_type.lower().split())
 
 
 def _is_opaque(column: Column, before: Any, data_type: str | None) -> bool:
@@ -153,7 +123,7 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
     return None
 
 
-def _enforce(entry: Entry, types: Iterable[str | None]) -> None:
+def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
     switch = entry.config.get("contract", "enforced")
     if switch.value is False and switch.origin >= Origin.YAML:
         raise problem(
@@ -171,24 +141,33 @@ def _enforce(entry: Entry, types: Iterable[str | None]) -> None:
     if entry.materialized == "incremental" and change.value == "ignore":
         config.set("on_schema_change", "append_new_columns")
 
-    parsed = (recognise_type(name or "") for name in types)
-    sized = any(found and found.kind == "decimal" and found.size for found in parsed)
-    rounds = not all(warehouse.contract_checks_sizes for warehouse in entry.warehouses)
-    if sized and rounds:
+    overlooked = frozenset().union(*(w.contract_overlooks for w in entry.warehouses))
+    if overlooked and any(
+        _could_change(recognise_type(types[column.name] or "") or column.type, overlooked)
+        for column in entry.contract.columns
+    ):
         entry.add_hook(_SIZE_HOOK)
+
+
+def _could_change(stored: DataType, overlooked: frozenset[Family]) -> bool:
+    is_float = stored.family is Family.FRACTIONAL and not stored.size
+    return stored.family in overlooked and not is_float
 
 
 def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
     arguments: dict[str, Any] = {"columns": {c.name: _promised(c.type) for c in columns}}
-    physical = {}
+    physical: dict[str, Any] = {}
     for column in columns:
         has_fields = any(inner.type.kind == "struct" for inner in column.walk())
         stated = {
-            warehouse.data_type(column) if has_fields else column.physical_type(warehouse.adapter)
-            for warehouse in entry.warehouses
+            w.adapter: w.data_type(column)
+            if has_fields and w.has_structs
+            else column.physical_type(w.adapter)
+            for w in entry.warehouses
         }
-        if len(stated) == 1 and None not in stated:
-            physical[column.name] = stated.pop()
+        first, *others = set(stated.values())
+        if first or others:
+            physical[column.name] = {a: t for a, t in stated.items() if t} if others else first
     if physical:
         arguments["physical_types"] = physical
     if closed and entry.setting("columns") == "closed":

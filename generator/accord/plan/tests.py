@@ -86,9 +86,8 @@ class TestWriter:
     def _single(self, check: Check) -> str:
         # Only Accord's own tests know to stand down after `block` has checked the rule.
         blocks = self.entry.setting("on_breach") == "block" and check.severity is Severity.ERROR
-        test = DbtTest(
-            check.accord_test if blocks else check.test.name, argument(check.arguments())
-        )
+        plain = not blocks and all(warehouse.suits_dbt_tests for warehouse in self.entry.warehouses)
+        test = DbtTest(check.test.name if plain else check.accord_test, argument(check.arguments()))
         config: dict[str, Any] = {"severity": "warn"} if check.severity is Severity.WARN else {}
         config["tags"] = ["accord", *check.tags]
         self._put(

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from accord.diagnostics import Position, Report, problem
+from accord.diagnostics import Position, Report, nearest, problem
 from accord.editing.file import YamlFile
 from accord.formats.native.contract import ENFORCEMENT
 from accord.project import dbt
 from accord.project.project import DbtProject
 from accord.project.writing import FileChange
 from accord.values import BOOLEAN, COUNT, NAME, Fields, Keys, list_of, one_of, parsed
-from accord.warehouses import warehouse
+from accord.warehouses import adapters, warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import load
 
@@ -88,22 +88,32 @@ class Settings:
                 raise problem(self.positions["contract_paths"], message)
         return [path for path in paths if path.exists()]
 
-    def completed(self, project: DbtProject, adapters: tuple[str, ...]) -> Settings:
+    def completed(self, project: DbtProject, chosen: tuple[str, ...]) -> Settings:
         """Fills in what was left to the profile and to the installed dbt."""
         version = None if self.test_syntax else dbt.core_version()
         detected = "flat" if version and version < _FIRST_WITH_ARGUMENTS else "arguments"
         return replace(
             self,
-            adapter=adapters or self.adapter or tuple(project.profile_adapters),
+            adapter=chosen or self.adapter or tuple(project.profile_adapters),
             test_syntax=self.test_syntax or detected,
-            positions={} if adapters else self.positions,
+            positions={} if chosen else self.positions,
         )
 
-    def warehouses(self) -> list[Warehouse]:
+    def warehouses(self, project: DbtProject, report: Report) -> list[Warehouse]:
         if not self.adapter:
             fix = f"Give --adapter or --profiles-dir, or set `adapter` in {SETTINGS_FILE}."
             raise problem(None, f"No profile says which warehouse this project runs on. {fix}")
-        return [warehouse(name.lower(), self.positions.get("adapter")) for name in self.adapter]
+        names, position = [name.lower() for name in self.adapter], self.positions.get("adapter")
+        for name in (name for name in names if name not in adapters()):
+            meant = nearest(name, adapters(), cutoff=0.8)
+            if meant and name not in project.profile_adapters:
+                raise problem(position, f"There is no adapter `{name}`. Did you mean `{meant}`?")
+            report.warn(
+                position,
+                f"Accord does not know the adapter `{name}`, and writes portable SQL for it. "
+                "A rule that needs more stops dbt, and names the macro to define.",
+            )
+        return [warehouse(name) for name in names]
 
 
 def read_settings(root: Path) -> Settings:
@@ -125,7 +135,7 @@ def recorded(project: DbtProject, settings: Settings | None) -> FileChange:
     """Notes what was detected, so that --check gives one answer on every machine."""
     file = YamlFile(project.root / SETTINGS_FILE)
     if settings:
-        adapters = list(settings.adapter)
-        file.draft.fill("adapter", adapters[0] if len(adapters) == 1 else adapters)
+        names = list(settings.adapter)
+        file.draft.fill("adapter", names[0] if len(names) == 1 else names)
         file.draft.fill("test_syntax", settings.test_syntax)
     return FileChange(file.path, file.content, file.rendered(header=False))

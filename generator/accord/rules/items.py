@@ -1,11 +1,21 @@
 from collections.abc import Iterator
 
+from accord.contract.model import Rule
 from accord.contract.types import Family
 from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Subject
+from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
 from accord.values import BOOLEAN, COUNT
+
+
+def _test(rule: Rule, target: Target) -> DbtTest:
+    for warehouse in target.warehouses:
+        if rule.parameters.get("distinct") and not warehouse.finds_repeated_items:
+            raise NotEnforcedError(
+                f"{warehouse.title} can't find repeated items. Put other limits in a second rule."
+            )
+    return DbtTest("accord.array_items", rule.parameters)
 
 
 def _compare_distinct(old: Parameters, new: Parameters) -> Iterator[Shift]:
@@ -19,7 +29,7 @@ KINDS = (
     RuleKind(
         "items",
         Subject.COLUMN,
-        lambda rule, _: DbtTest("accord.array_items", rule.parameters),
+        _test,
         {**bounds_of(COUNT), "distinct": BOOLEAN},
         needs=((*BOUNDS, "distinct"),),
         families=frozenset((Family.ARRAY,)),

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from accord.contract.model import Column
 from accord.contract.patterns import Pattern
-from accord.contract.types import DataType
+from accord.contract.types import DataType, Family, recognise_type
 
 # Reserved in standard SQL and by most warehouses.
 RESERVED = frozenset(
@@ -24,79 +24,14 @@ RESERVED = frozenset(
 )
 _PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
 
-
-@dataclass(frozen=True)
-class Warehouse:
-    adapter: str
-    title: str
-    types: Mapping[str, str]
-    """The warehouse's name for each kind of type. `decimal` and `varchar` take sizes."""
-    synonyms: Mapping[str, str]
-    """Other names of those types."""
-    reserved: frozenset[str]
-    max_precision: int
-    missing_pattern_features: frozenset[str]
-    max_pattern_repeat: int
-    has_structs: bool
-    has_grants: bool
-    contract_checks_sizes: bool
-    """Whether dbt's model contract tells decimal(12,2) from decimal(18,3)."""
-    errors_quote_rows: bool = False
-    """Whether a broken not_null constraint prints the whole row."""
-
-    def needs_quotes(self, name: str) -> bool:
-        return not _PLAIN_NAME.fullmatch(name) or name in self.reserved
-
-    def missing_for(self, pattern: Pattern) -> list[str]:
-        """The features of a pattern that the warehouse lacks."""
-        missing = sorted(pattern.features & self.missing_pattern_features)
-        too_many = pattern.largest_repeat > self.max_pattern_repeat
-        return missing + [f"a repeat count above {self.max_pattern_repeat}"] * too_many
-
-    def is_same_type(self, one: str, other: str) -> bool:
-        return self._canonical(one) == self._canonical(other)
-
-    def _canonical(self, data_type: str) -> str:
-        name, rest = re.findall(r"([^(\[]*)(.*)", data_type.lower().strip(), re.DOTALL)[0]
-        return f"{self.synonyms.get(name.strip(), name.strip())}{rest.replace(' ', '')}"
-
-    def data_type(self, column: Column) -> str | None:
-        """The exact type, if the contract names one."""
-        if physical := column.physical_type(self.adapter):
-            return physical
-        if not column.children:
-            return self._simple_type(column.type)
-        inner = [self.data_type(child) for child in column.children]
-        if None in inner:
-            return None
-        if column.type.kind == "array":
-            return f"{inner[0]}[]"
-        names = [child.name for child in column.children]
-        # The adapters split a struct's fields at spaces, so quoted names are beyond them.
-        if not self.has_structs or any(self.needs_quotes(name.lower()) for name in names):
-            return None
-        return f"struct({', '.join(f'{n} {t}' for n, t in zip(names, inner, strict=True))})"
-
-    def _simple_type(self, data_type: DataType) -> str | None:
-        if data_type.items:
-            items = self._simple_type(data_type.items)
-            return items and f"{items}[]"
-        if data_type.size is None:
-            return self.types.get(data_type.kind) if data_type.exact else None
-        if data_type.kind == "string":
-            return f"{self.types['varchar']}({data_type.size})"
-        return f"{self.types['decimal']}({data_type.size},{data_type.scale})"
-
-
-# Spellings that DuckDB and PostgreSQL share, so that one file serves both without Jinja.
-POSTGRES_STYLE_TYPES = {
-    "string": "text",
-    "varchar": "varchar",
-    "uuid": "uuid",
+# Spellings that most warehouses take, so that one file serves several without Jinja.
+PORTABLE_TYPES = {
+    "string": "string",
+    "varchar": "varchar({size})",
     "smallint": "smallint",
     "integer": "integer",
     "bigint": "bigint",
-    "decimal": "numeric",
+    "decimal": "decimal({size},{scale})",
     "float": "float",
     "real": "real",
     "double": "double precision",
@@ -104,10 +39,16 @@ POSTGRES_STYLE_TYPES = {
     "date": "date",
     "time": "time",
     "timestamp": "timestamp",
+}
+POSTGRES_STYLE_TYPES = PORTABLE_TYPES | {
+    "string": "text",
+    "uuid": "uuid",
+    "decimal": "numeric({size},{scale})",
     "timestamptz": "timestamptz",
     "interval": "interval",
     "binary": "bytea",
     "json": "json",
+    "array": "{items}[]",
 }
 POSTGRES_STYLE_SYNONYMS = {
     "int": "integer",
@@ -119,17 +60,118 @@ POSTGRES_STYLE_SYNONYMS = {
     "timestamp with time zone": "timestamptz",
 }
 
+
+@dataclass(frozen=True)
+class Warehouse:
+    """The defaults are what is safe to assume of any warehouse."""
+
+    adapter: str
+    title: str
+    types: Mapping[str, str] = field(default_factory=PORTABLE_TYPES.copy)
+    """Each kind's type. `timestamp_ntz` and `timestamp_ltz` are listed where they differ."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """Other names of those types."""
+    unfit_types: str = r".*\(max\)"
+    """A pattern for documented types that can't be created here, or would cut values short."""
+    max_precision: int = 38
+    reserved: frozenset[str] = RESERVED
+    folds_to_upper_case: bool = False
+    suits_dbt_tests: bool = True
+    """Whether dbt's not_null and unique can read any table, and a name in double quotes."""
+    missing_pattern_features: frozenset[str] = frozenset()
+    max_pattern_repeat: int = 1000
+    constraints: frozenset[str] = frozenset()
+    """Those that it enforces. An optimizer may trust another, and pass a test that should fail."""
+    errors_quote_rows: bool = False
+    """Whether a broken not_null constraint prints the whole row."""
+    contract_overlooks: frozenset[Family] = frozenset()
+    """Families in which dbt's model contract takes one size or zone for another."""
+    read_privilege: str | None = "select"
+    undoes_builds: bool = False
+    """Whether an error in a post-hook rolls the model back."""
+    knows_ephemeral_types: bool = False
+    finds_repeated_items: bool = True
+
+    @property
+    def has_structs(self) -> bool:
+        return "{fields}" in self.types.get("struct", "")
+
+    @property
+    def has_typed_arrays(self) -> bool:
+        return "{items}" in self.types.get("array", "")
+
+    @property
+    def has_decimal_sizes(self) -> bool:
+        return "{size}" in self.types["decimal"]
+
+    def needs_quotes(self, name: str) -> bool:
+        return not _PLAIN_NAME.fullmatch(name) or name in self.reserved
+
+    def missing_for(self, pattern: Pattern) -> list[str]:
+        """The features of a pattern that the warehouse lacks."""
+        missing = sorted(pattern.features & self.missing_pattern_features)
+        too_many = pattern.largest_repeat > self.max_pattern_repeat
+        return missing + [f"a repeat count above {self.max_pattern_repeat}"] * too_many
+
+    def recognise(self, stored: str) -> DataType | None:
+        """A synonym with a size, such as number(38,0), stands for a plainer type."""
+        return recognise_type(self.synonyms.get(stored, stored) if "(" in stored else stored)
+
+    def is_same_type(self, one: str, other: str) -> bool:
+        return self._canonical(one) == self._canonical(other)
+
+    def _canonical(self, data_type: str) -> str:
+        squeezed = re.sub(r" *([(),<>\[\]]) *", r"\1", data_type.lower().strip())
+        return self.synonyms.get(squeezed) or "".join(
+            self.synonyms.get(part, part) for part in re.split(r"([(),<>\[\]])", squeezed)
+        )
+
+    def data_type(self, column: Column) -> str | None:
+        """The exact type, if the contract names one."""
+        if physical := column.physical_type(self.adapter):
+            return physical
+        if not column.children:
+            return self._simple_type(column.type, column.meaning.get("timezone"))
+        inner = [self.data_type(child) for child in column.children]
+        if column.type.kind == "array":
+            return self._array_of(inner[0])
+        if not self.has_structs:
+            return self.types.get("struct")
+        names = [child.name for child in column.children]
+        # The adapters split a struct's fields at spaces, so quoted names are beyond them.
+        if None in inner or any(self.needs_quotes(name.lower()) for name in names):
+            return None
+        fields = ", ".join(f"{name} {kind}" for name, kind in zip(names, inner, strict=True))
+        return self.types["struct"].format(fields=fields)
+
+    def _array_of(self, items: str | None) -> str | None:
+        if not self.has_typed_arrays:
+            return self.types.get("array")
+        return items and self.types["array"].format(items=items)
+
+    def _simple_type(self, data_type: DataType, timezone: str | None = None) -> str | None:
+        if data_type.kind == "array":
+            return self._array_of(self._simple_type(data_type.items) if data_type.items else None)
+        if data_type.size is not None:
+            return self.sized_type(data_type.kind, data_type.size, data_type.scale or 0)
+        if not data_type.exact or (data_type.kind == "struct" and self.has_structs):
+            return None
+        # Where `timestamp` is an instant, only the type without a zone can hold local times.
+        is_local = data_type.kind == "timestamp" and timezone not in (None, "UTC")
+        flavour = "timestamp_ntz" if is_local else data_type.flavour
+        return self.types.get(flavour or "") or self.types.get(data_type.kind)
+
+    def sized_type(self, kind: str, size: int, scale: int) -> str:
+        return self.types["varchar" if kind == "string" else kind].format(size=size, scale=scale)
+
+
 # For checking contracts when no profile names a warehouse.
 UNSPECIFIED = Warehouse(
     adapter="",
     title="Any warehouse",
-    types=POSTGRES_STYLE_TYPES,
+    types=POSTGRES_STYLE_TYPES | {"struct": "struct({fields})"},
     synonyms=POSTGRES_STYLE_SYNONYMS,
-    reserved=RESERVED,
     max_precision=1000,
-    missing_pattern_features=frozenset(),
-    max_pattern_repeat=1000,
-    has_structs=True,
-    has_grants=True,
-    contract_checks_sizes=True,
+    undoes_builds=True,
+    knows_ephemeral_types=True,
 )

@@ -12,14 +12,13 @@ pivot_wider positional qualify semi show struct summarize try_cast unpack unpivo
 WAREHOUSE = Warehouse(
     adapter="duckdb",
     title="DuckDB",
-    types=POSTGRES_STYLE_TYPES,
+    types=POSTGRES_STYLE_TYPES | {"struct": "struct({fields})"},
     synonyms=POSTGRES_STYLE_SYNONYMS
     | {"varchar": "text", "double": "double precision", "blob": "bytea"},
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
-    max_precision=38,
     missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
-    max_pattern_repeat=1000,
-    has_structs=True,
-    has_grants=False,
-    contract_checks_sizes=True,
+    constraints=frozenset(("not_null", "primary_key")),
+    read_privilege=None,
+    undoes_builds=True,
+    knows_ephemeral_types=True,
 )

@@ -1,8 +1,8 @@
 from accord.contract import patterns
+from accord.contract.types import Family
 from accord.warehouses.base import (
     POSTGRES_STYLE_SYNONYMS,
     POSTGRES_STYLE_TYPES,
-    RESERVED,
     Warehouse,
 )
 
@@ -11,12 +11,12 @@ WAREHOUSE = Warehouse(
     title="PostgreSQL",
     types=POSTGRES_STYLE_TYPES,
     synonyms=POSTGRES_STYLE_SYNONYMS,
-    reserved=RESERVED,
     max_precision=1000,
     missing_pattern_features=frozenset((patterns.UNICODE_CLASS, patterns.INNER_FLAGS)),
     max_pattern_repeat=255,
-    has_structs=False,
-    has_grants=True,
-    contract_checks_sizes=False,
+    constraints=frozenset(("not_null", "primary_key")),
     errors_quote_rows=True,
+    contract_overlooks=frozenset((Family.FRACTIONAL,)),
+    undoes_builds=True,
+    knows_ephemeral_types=True,
 )

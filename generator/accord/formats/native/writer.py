@@ -153,7 +153,7 @@ def _column_data(column: Column, rules: Mapping[str, Data], named: bool = True) 
         if column.type.kind == "any"
         else "array"
         if is_array and column.children
-        else column.type,
+        else column.type.flavour or column.type,
         "physical_type": physical["default"] if list(physical) == ["default"] else physical,
         "primary_key": column.primary_key or None,
         **rules.get(column.label, {}),

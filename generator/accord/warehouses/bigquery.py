@@ -1,0 +1,51 @@
+from accord.contract import patterns
+from accord.warehouses.base import RESERVED, Warehouse
+
+_ALSO_RESERVED = """assert_rows_modified at between by contains cube current define enum escape
+exclude exists extract following graph_table grouping groups hash if ignore interval lookup merge
+new no nulls of over partition preceding proto qualify range recursive respect rollup rows set
+struct treat unbounded unnest within"""
+
+
+class BigQuery(Warehouse):
+    def sized_type(self, kind: str, size: int, scale: int) -> str:
+        """dbt's model contract casts to the type, and a cast takes no size."""
+        too_wide = kind == "decimal" and (scale > 9 or size - scale > 29)
+        return "bignumeric" if too_wide else super().sized_type(kind, size, scale)
+
+
+WAREHOUSE = BigQuery(
+    adapter="bigquery",
+    title="BigQuery",
+    types={
+        "string": "string",
+        "varchar": "string",
+        "uuid": "string",
+        "smallint": "smallint",
+        "integer": "integer",
+        "bigint": "bigint",
+        "decimal": "numeric",
+        "float": "float64",
+        "real": "float64",
+        "double": "float64",
+        "boolean": "boolean",
+        "date": "date",
+        "time": "time",
+        "timestamp": "timestamp",
+        "timestamp_ntz": "datetime",
+        "timestamptz": "timestamp",
+        "interval": "interval",
+        "binary": "bytes",
+        "json": "json",
+        "array": "array<{items}>",
+        "struct": "struct<{fields}>",
+    },
+    synonyms={"int64": "bigint", "integer": "bigint", "bool": "boolean", "decimal": "numeric"},
+    unfit_types=r".*\(.*|varchar|real|double.*|timestamptz",
+    max_precision=76,
+    reserved=RESERVED.union(_ALSO_RESERVED.split()),
+    suits_dbt_tests=False,
+    missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
+    constraints=frozenset(("not_null",)),
+    read_privilege="roles/bigquery.dataViewer",
+)

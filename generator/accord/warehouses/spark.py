@@ -1,0 +1,27 @@
+from accord.contract import patterns
+from accord.contract.types import Family
+from accord.warehouses.base import PORTABLE_TYPES, RESERVED, Warehouse
+
+WAREHOUSE = Warehouse(
+    adapter="spark",
+    title="Spark",
+    types=PORTABLE_TYPES
+    | {
+        # A query gives `string` for a varchar of any size.
+        "varchar": "string",
+        "uuid": "string",
+        "double": "double",
+        "timestamp_ntz": "timestamp_ntz",
+        "timestamptz": "timestamp",
+        "binary": "binary",
+        "array": "array<{items}>",
+        "struct": "struct<{fields}>",
+    },
+    synonyms={"int": "integer", "long": "bigint", "real": "float", "time(6)": "time"},
+    unfit_types=r".*\(max\)|text|varchar|double precision",
+    reserved=RESERVED | {"anti", "escape", "filter", "minus", "semi", "time", "unknown", "within"},
+    suits_dbt_tests=False,
+    missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
+    contract_overlooks=frozenset((Family.FRACTIONAL,)),
+    read_privilege=None,
+)

@@ -1,0 +1,33 @@
+from accord.contract import patterns
+from accord.contract.types import Family
+from accord.warehouses.base import PORTABLE_TYPES, RESERVED, Warehouse
+
+_ALSO_RESERVED = """alter between by cube current_path deallocate delete describe drop escape
+execute exists extract grouping insert json_array json_exists json_object json_query json_table
+json_value listagg normalize prepare recursive rollup skip trim uescape unnest values"""
+
+# It gets no constraints, because only some connectors can create a table with not_null.
+WAREHOUSE = Warehouse(
+    adapter="trino",
+    title="Trino",
+    types=PORTABLE_TYPES
+    | {
+        "string": "varchar",
+        "uuid": "uuid",
+        "float": "double",
+        "double": "double",
+        # Without a size, these would round to milliseconds.
+        "time": "time(6)",
+        "timestamp": "timestamp(6)",
+        "timestamptz": "timestamp(6) with time zone",
+        "binary": "varbinary",
+        "json": "json",
+        "array": "array({items})",
+        "struct": "row({fields})",
+    },
+    synonyms={"int": "integer", "double precision": "double"},
+    unfit_types=r".*\(max\)|text|numeric.*",
+    reserved=RESERVED.union(_ALSO_RESERVED.split()),
+    missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
+    contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIMESTAMP)),
+)
