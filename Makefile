@@ -2,11 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PYTEST := pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadgroup
+ENGINES ?= slow
+REQUIREMENTS := integration_tests/requirements
+OTHER_DBTS := $(patsubst $(REQUIREMENTS)/%.txt,$(VENV)-%/.ready,$(wildcard $(REQUIREMENTS)/dbt-*.txt))
+UV_INSTALL = $(BIN)/uv pip install --quiet --python $(@D)/bin/python
 
 export DO_NOT_TRACK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint schema bench
+.PHONY: demo test test-warehouses lint schema bench
 
 demo: $(VENV)/.demo
 	rm -f target/shop.duckdb
@@ -21,7 +26,11 @@ demo: $(VENV)/.demo
 	$(BIN)/accord report --profiles-dir . --output target/catalog
 
 test: lint
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/$(PYTEST)
+
+# Spark needs Java 17. Trino comes from conda-forge, through micromamba.
+test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(OTHER_DBTS)
+	ACCORD_ENGINES='$(ENGINES)' ACCORD_VENVS=$(abspath $(VENV)) $(VENV)-adapters/bin/$(PYTEST) integration_tests
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
@@ -32,7 +41,7 @@ schema: $(VENV)/.dev
 	$(BIN)/python -m accord.formats.editor_schema > docs/contract.schema.json
 
 bench: $(VENV)/.dev
-	PYTHONPATH=generator/tests $(BIN)/python -m benchmarks $(SUITES)
+	PYTHONPATH=generator/tests:integration_tests $(BIN)/python -m benchmarks $(SUITES)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
@@ -43,4 +52,19 @@ $(VENV)/.demo: pyproject.toml constraints.txt | $(BIN)/pip
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[duckdb,postgres,dev]'
+	touch $@
+
+$(VENV)-adapters/.ready: $(REQUIREMENTS)/adapters.txt $(REQUIREMENTS)/unknown-adapter.txt $(VENV)/.dev
+	$(PYTHON) -m venv --clear --without-pip $(@D)
+	$(UV_INSTALL) --constraint constraints.txt --editable '.[duckdb,postgres,dev]' --requirement $<
+	$(UV_INSTALL) --no-deps --requirement $(REQUIREMENTS)/unknown-adapter.txt
+	touch $@
+
+$(VENV)-trino/.ready:
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge --no-deps trino-server=434
+	touch $@
+
+$(VENV)-%/.ready: $(REQUIREMENTS)/%.txt $(VENV)/.dev
+	$(PYTHON) -m venv --clear --without-pip $(@D)
+	$(UV_INSTALL) --editable . --requirement $<
 	touch $@

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from integration_tests.harness.engines import DuckDB, Postgres
 
 from benchmarks.measure import BIN, Sample, in_turns, print_ratio, run, write
+from harness.engines.duckdb import DuckDB
+from harness.engines.postgres import Postgres
 
 REPOSITORY = Path(__file__).parents[1]
 _NUMBERS = [f"n{number}" for number in range(10)]
@@ -131,7 +132,7 @@ def main(folder: Path, rounds: int) -> None:
             "joined": _joining_view(),
         },
     }
-    with Postgres.throwaway() as server:
+    with Postgres.started() as server:
         for title, workload in workloads.items():
             sides = {
                 m: Project(folder / title / m, server, m, workload) for m in ("stock", "combined")

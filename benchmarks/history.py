@@ -6,10 +6,9 @@ import json
 from functools import partial
 from pathlib import Path
 
-from integration_tests.harness.engines import DuckDB
-
 from benchmarks.builds import install_accord
 from benchmarks.measure import BIN, in_turns, print_ratio, run, write
+from harness.engines.duckdb import DuckDB
 
 _COLUMNS = [f"c{number}" for number in range(10)]
 # Copies the first run's results to each earlier day.

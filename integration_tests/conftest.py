@@ -1,9 +1,11 @@
+import contextlib
+import functools
 import os
 
 import pytest
 
 from harness.dbt_process import stream_from_fork
-from harness.engines import DuckDB, Postgres, postgres_binaries
+from harness.engines import CHOSEN, EVERY, QUICK, engine_class
 from harness.project import Project
 
 os.environ["DO_NOT_TRACK"] = "1"
@@ -11,37 +13,53 @@ os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
-@pytest.fixture(scope="session")
-def duckdb():
-    return DuckDB()
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        mark = metafunc.definition.get_closest_marker("engines")
+        names = (mark.args or EVERY) if mark else QUICK
+        excepted = mark.kwargs.get("but", ()) if mark else ()
+        metafunc.parametrize(
+            "engine", [n for n in names if n not in excepted], indirect=True, scope="session"
+        )
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    if postgres_binaries() is None:
+def start_engine():
+    """Each engine starts when a test first needs it, and stops when the tests end."""
+    with contextlib.ExitStack() as running:
+        yield functools.cache(lambda name: running.enter_context(engine_class(name).started()))
+
+
+@pytest.fixture(scope="session")
+def engine(request, start_engine):
+    if missing := engine_class(request.param).missing():
         stop = pytest.fail if os.environ.get("ACCORD_REQUIRE_ENGINES") else pytest.skip
-        stop("PostgreSQL's initdb and pg_ctl are not installed, so it is not tested.")
-    with Postgres.throwaway() as server:
-        yield server
-
-
-@pytest.fixture(scope="session", params=["duckdb", "postgres"])
-def engine(request):
-    return request.getfixturevalue(request.param)
+        stop(f"{request.param} is not tested. It needs {missing}.")
+    return start_engine(request.param)
 
 
 @pytest.fixture
 def project(tmp_path, engine, request, monkeypatch):
     if not request.node.get_closest_marker("dbt_executable"):
-        monkeypatch.setattr("accord.project.dbt.stream", stream_from_fork)
+        monkeypatch.setattr(
+            "accord.project.dbt.stream", functools.partial(stream_from_fork, engine)
+        )
     return Project(tmp_path, engine)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a module's build go to one worker, so that it is built once."""
+    """Keeps the chosen engines' tests. Those that share a build or a JVM go to one worker."""
+    kept = []
     for item in items:
-        if "built" in getattr(item, "fixturenames", ()):
-            shared = getattr(item, "callspec", None)
-            parts = [shared.params.get(name, "") for name in ("engine", "built")] if shared else []
-            item.add_marker(pytest.mark.xdist_group("-".join([item.path.stem, *parts])))
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        engine = parameters.get(
+            "engine", "dbt_versions" if "dbt_version" in parameters else "duckdb"
+        )
+        if engine in ("spark", "trino"):
+            item.add_marker(pytest.mark.xdist_group(engine))
+        elif "built" in getattr(item, "fixturenames", ()):
+            group = [item.path.stem, engine, parameters.get("built", "")]
+            item.add_marker(pytest.mark.xdist_group("-".join(group)))
+        kept += [item] * (engine in CHOSEN)
+    items[:] = kept

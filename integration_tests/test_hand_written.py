@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+pytestmark = pytest.mark.engines("duckdb")
 
 
 def with_tests(project, *tests):

@@ -4,7 +4,7 @@ import pytest
 
 COUNTED = """
     {{ config(materialized='table') }}
-    select cast(n as integer) as id from generate_series(1, {{ var('rows', 100) }}) numbers (n)
+    select n as id from {{ numbers(var('rows', 100)) }}
 """
 
 
@@ -21,6 +21,7 @@ def failing(build):
     return {name.split("__")[0].removeprefix("accord_") for name in build.problems}
 
 
+@pytest.mark.engines("duckdb", "postgres", "spark", "trino")
 def test_baselines_move_only_with_good_or_accepted_counts(project):
     with_deltas(
         project,
@@ -85,6 +86,7 @@ def test_partial_runs_pass_and_write_no_history(project):
     assert ("accord_history",) not in tables
 
 
+@pytest.mark.engines()
 def test_a_pull_request_compares_with_another_schemas_baseline(project):
     with_deltas(project, orders="max_decrease: 10%")
     project.dbt("build", accord_schema="production")
@@ -93,18 +95,19 @@ def test_a_pull_request_compares_with_another_schemas_baseline(project):
     assert project.query("select count(series) from production.accord_history") == [(1,)]
 
 
-@pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+@pytest.mark.engines("duckdb")
 @pytest.mark.dbt_executable
 def test_accept_explains_itself_when_it_cannot(project):
     with_deltas(project, orders="max_decrease: 10%")
     assert "No row count of orders is recorded" in project.accord("accept", "orders", code=2).output
 
 
+@pytest.mark.engines()
 def test_a_group_that_goes_missing_is_caught(project):
-    rows = "select cast(n as integer) as id, cast(n % 3 as integer) as region from generate_series(1, 9) t (n)"
+    rows = "select n as id, cast(mod(n, 3) as integer) as region from {{ numbers(9) }}"
     project.write(
         {
-            "models/sales.sql": rows + " where n % 3 <> {{ var('lost', 9) }}",
+            "models/sales.sql": rows + " where mod(n, 3) <> {{ var('lost', 9) }}",
             "contracts/sales.yml": """
                 schema: [{name: id, type: integer}, {name: region, type: integer}]
                 quality: [{check: row_count_delta, max_decrease: 50%, group_by: region}]
@@ -121,7 +124,7 @@ def test_a_group_that_goes_missing_is_caught(project):
     project.dbt("build", lost=2)
 
 
-@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+@pytest.mark.engines("postgres")
 def test_two_first_runs_at_once_lose_nothing(project):
     with_deltas(project, a="max_decrease: 0", b="max_decrease: 0")
     runs = [

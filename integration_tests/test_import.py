@@ -1,3 +1,11 @@
+import pytest
+import yaml
+
+from accord.contract.model import Column
+from accord.contract.types import parse_type
+from accord.warehouses import warehouse
+from harness.engines import EVERY
+
 SCHEMA = """
     sources:
       - {name: raw, schema: "{{ target.schema }}", tables: [{name: events}, {name: absent}]}
@@ -76,3 +84,43 @@ def test_import_then_generate_then_build(project):
     edited = project.text("contracts/orders.yml")
     assert project.json("import", "--select", "orders")["files"] == []
     assert project.text("contracts/orders.yml") == edited
+
+
+@pytest.mark.engines(*EVERY, "fakesnow")
+def test_every_warehouses_types_come_back_as_they_were_created(project):
+    known = warehouse(project.engine.adapter)
+    kinds = "bigint string boolean date timestamp timestamptz double binary decimal(12,2)".split()
+    types = {
+        f"c{n}": known.data_type(Column(("",), None, parse_type(kind)))
+        for n, kind in enumerate(kinds)
+    }
+    select = "{{ config(materialized='table') }} select " + ", ".join(
+        f"cast(null as {kind}) as {name}" for name, kind in types.items()
+    )
+    project.write(
+        {"models/typed.sql": select + ", n, {{ text(\"'a'\") }} as state from {{ numbers(20) }}"}
+    ).dbt("build")
+    assert project.json("import", "--profile")["skipped"] == []
+    schema = project.yaml("contracts/typed.yml")["schema"]
+    assert [column["name"] for column in schema] == [*types, "n", "state"]
+    for column, kind in zip(schema, kinds, strict=False):
+        assert parse_type(kind).same_family(parse_type(column["type"])), column
+    for suggestion in ("{check: unique, field: n}", "{check: enum, field: state, values: [a]}"):
+        assert suggestion in project.text("contracts/typed.yml").replace("'", "").replace('"', "")
+
+    project.write(
+        {
+            "models/copy.sql": "select * from {{ ref('typed') }}",
+            "contracts/copy.yml": yaml.safe_dump(
+                {"schema": schema, "enforcement": {"columns": "open"}}
+            ),
+        }
+    )
+    project.accord("generate", "--strict")
+    build = project.dbt("build")
+    assert (build.problems, build.warnings, build.outcome("accord_copy__schema")) == (
+        {},
+        [],
+        "pass",
+    )
+    assert project.manifest()["nodes"]["model.shop.typed"]["contract"]["enforced"]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from harness.engines import EVERY
 from servers import mail_server, web_server
 
 CONTRACT = """
@@ -39,7 +40,7 @@ def at(now):
     return "--vars", json.dumps({"accord_now": now})
 
 
-@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+@pytest.mark.engines("postgres")
 def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
     project.write(FILES).accord("generate")
     with web_server() as web, mail_server() as mail:
@@ -73,6 +74,7 @@ def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
     ]
 
 
+@pytest.mark.engines(*EVERY, "fakesnow")
 def test_status_report_and_prune(project):
     project.write(FILES).accord("generate")
     logs = project.dbt("build", accord_now="2030-01-01 08:00").output
@@ -98,6 +100,14 @@ def test_status_report_and_prune(project):
         "amount.not_null": 0,
         "build": None,
     }
+
+    project.dbt(
+        "run-operation",
+        "accord.record_alerts",
+        "--args",
+        "{alerts: [{subject: a, destination: b, state: c}]}",
+    )
+    assert project.query("select state from accord_alerts") == [("c",)]
 
     project.accord("report", "--output", "site", *at("2030-01-02 11:00"))
     page = project.text("site/contracts/orders.v1.html")

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from harness.project import NOW
 
 CONTRACT = """
@@ -84,22 +86,35 @@ STRUCTS = """
 """
 ORDERS = """
     {{ config(materialized='table') }}
-    select id, customer, cast(region as text) as region, cast(email as text) as email,
-      cast(amount as decimal(8,2)) as amount, cast('{{ var("at") }}' as timestamp) as "at", tags
-      {% if target.type == 'duckdb' %}, {'zip': email} as ship_to, [{'qty': 1}, {'qty': 2 - id}] as lines{% endif %}
+    {% set sql = {
+      'duckdb': ("[A, B]", "{'zip': email}", "[{'qty': 1}, {'qty': 2 - id}]"),
+      'postgres': ("array[A, B]",),
+      'trino': ("array[A, B]", "cast(row(email) as row(zip varchar))", "cast(array[row(1), row(2 - id)] as array(row(qty int)))"),
+      'bigquery': ("[A, B]", "struct(email as zip)", "[struct(1 as qty), struct(2 - id as qty)]"),
+    }.get(target.type, ("array(A, B)", "named_struct('zip', email)", "array(named_struct('qty', 1), named_struct('qty', 2 - id))")) %}
+    select id, customer, region, email, cast(amount as {{ api.Column.numeric_type('decimal', 8, 2) }}) as amount,
+      cast('{{ var("at") }}' as timestamp) as {{ adapter.quote('at') }},
+      case when first_tag is not null then {{ sql[0].replace('A', text('first_tag')).replace('B', 'last_tag') }} end as tags
+      {% if sql[1:] %}, {{ sql[1] }} as ship_to, {{ sql[2] }} as lines{% endif %}
     from (
-      values (1, 1, 'eu', 'a@example.com', 1.5, array['ab', 'cd'])
-      {% if var('bad') %}, (2, 9, 'n/a', 'nope', 0, array['x', 'x']), (2, 9, 'n/a', null, 0.3, null){% endif %}
-    ) t (id, customer, region, email, amount, tags)
+      select 1 as id, 1 as customer, {{ text("'eu'") }} as region, {{ text("'a@example.com'") }} as email,
+        1.5 as amount, 'ab' as first_tag, 'cd' as last_tag
+      {% if var('bad') %}
+      union all select 2, 9, 'n/a', 'nope', 0, 'x', 'x' union all select 2, 9, 'n/a', null, 0.3, null, null
+      {% endif %}
+    ) t
 """
 
 
+@pytest.mark.engines(but=("snowflake", "redshift"))
 def test_each_feature_catches_its_breach(project):
-    contract = CONTRACT.strip() + STRUCTS * (project.engine.name == "duckdb")
+    contract = CONTRACT.strip() + STRUCTS * (project.engine.name != "postgres")
+    if project.engine.adapter == "bigquery":
+        contract = contract.replace("decimal(8,2)", "numeric")
     project.write(
         {
             "contracts/shop.odcs.yaml": contract,
-            "models/dim_customers.sql": "select 1 as id, cast('eu' as text) as region",
+            "models/dim_customers.sql": "select 1 as id, {{ text(\"'eu'\") }} as region",
             "models/fct_orders.sql": ORDERS,
         }
     ).accord("generate", "--strict")

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-ROWS = "select cast(n as integer) as id, {{ var('amount', 1) }} as amount from generate_series(1, {{ var('rows', 4) }}) t (n)"
+ROWS = "select n as id, {{ var('amount', 1) }} as amount from {{ numbers(var('rows', 4)) }}"
 BLOCKING = """
     schema:
       - {name: id, type: integer, unique: true, references: parent.id}
@@ -30,7 +30,7 @@ def blocking(project, sql=ROWS, models=MODELS):
     hook = "create table if not exists {{ this.schema }}.hooked as select 1 as ran"
     project.write(
         {
-            "models/parent.sql": "{{ config(materialized='table') }} select cast(n as integer) as id from generate_series(1, 5) t (n)"
+            "models/parent.sql": "{{ config(materialized='table') }} select n as id from {{ numbers(5) }}"
         }
     )
     project.write(
@@ -71,7 +71,7 @@ def test_block_keeps_the_last_good_rows(project):
     project.dbt("build", "--select", "a_table", rows=3)
 
 
-@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+@pytest.mark.engines("postgres")
 def test_a_reader_never_sees_a_bad_row_and_a_kill_loses_nothing(project):
     blocking(
         project,
@@ -116,11 +116,16 @@ def test_block_on_a_version_a_self_reference_and_a_cycle(project):
     assert project.dbt("build", code=1, up=2).outcome("node.v1") == "error"
 
 
-@pytest.mark.parametrize("scan", ["separate", "combined"])
-def test_quarantine_splits_a_source_without_losing_a_row(project, scan):
+@pytest.mark.engines()
+def test_quarantine_splits_a_source_without_losing_a_row(project):
+    # The split is the same in either mode, so the engines share the two out.
+    scan = "separate" if project.engine.name in ("duckdb", "trino") else "combined"
     project.query(
         "create table events as select * from (values (1, 'a'), (1, 'a'), (-1, 'a'), (-1, 'a'), "
-        "(null, 'x'), (2, null), (9, 'a'), (3, 'y')) t (id, kind); create table known as select * from (values (1), (2), (3), (-1)) t (id)"
+        "(null, 'x'), (2, null), (9, 'a'), (3, 'y')) t (id, kind)"
+    )
+    project.query(
+        "create table known as select * from (values (1), (2), (2), (3), (-1), (null)) t (id)"
     )
     contract = """
         source: raw.events
@@ -144,7 +149,7 @@ def test_quarantine_splits_a_source_without_losing_a_row(project, scan):
         (2, None),
         (3, "y"),
     ]
-    assert project.query("select id, accord_violations from events_rejected order by id") == [
+    assert project.query("select id, accord_violations from events_rejected order by id nulls last") == [
         (-1, "id.range"), (-1, "id.range"), (9, "id.references"), (None, "id.not_null, kind.enum_" + project.text("models/events_valid.sql").partition("kind.enum_")[2][:6]),
     ]  # fmt: skip
     project.query("insert into events values (-5, 'a')")

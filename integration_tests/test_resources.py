@@ -178,19 +178,24 @@ def test_the_package_brings_no_model_and_shadows_no_test(built):
     assert not any("accord" in macro for macro in plain["depends_on"]["macros"])
 
 
+@pytest.mark.engines()
 def test_schema_breaches_fail(project):
     table = "{{ config(materialized='table') }} select "
     cases = {
         "rounded": ("cast(1.239 as decimal(18,3)) as a", "type: 'decimal(12,2)'", ""),
         "renamed": ("1 as b", "type: integer", ""),
-        "too_long": ("cast('abcdef' as text) as a", "type: varchar(2)", ""),
+        "too_long": ("{{ text(\"'abcdef'\") }} as a", "type: varchar(2)", ""),
         "nulled": ("cast(null as integer) as a", "type: integer, nullable: false", ""),
         "open_missing": ("1 as b", "type: integer", "open"),
         "open_retyped": ("true as a", "type: integer", "open"),
         "open_resized": ("cast(1 as decimal(18,3)) as a", "type: 'decimal(12,2)'", "open"),
-        "open_fine": ("cast(1 as int8) as a, 2 as b", "physical_type: int8", "open"),
+        "open_fine": ("cast(1 as int) as a, 2 as b", "physical_type: int", "open"),
         "vague_extra": ("1.5 as a, 2 as b", "type: number", ""),
     }
+    if project.engine.adapter == "bigquery":
+        del cases["rounded"], cases["open_resized"]
+    else:
+        cases["truncated"] = ("cast(1.5 as decimal(8,1)) as a", "type: integer", "")
     for name, (select, column, columns) in cases.items():
         contract = (
             f"schema: [{{name: a, {column}}}]\nenforcement: {{columns: {columns or 'closed'}}}"
@@ -209,11 +214,11 @@ def test_schema_breaches_fail(project):
         "column a is boolean, not integer",
         "column b is not in the contract",
     ):
-        assert said in build.output
-    assert ("rounded",) not in project.query("select table_name from information_schema.tables")
+        assert said in build.output.lower()
+    assert "rounded" not in project.tables()
 
 
-@pytest.mark.parametrize("engine", ["postgres"], indirect=True)
+@pytest.mark.engines("postgres")
 def test_grants_add_to_the_projects_own(project):
     project.query("create role reporter; create role auditor")
     project.write(
@@ -255,7 +260,7 @@ def test_a_run_without_contracts_sends_no_query_of_accords(project):
     assert "accord_" not in log.replace("of_accords", "")
 
 
-@pytest.mark.parametrize("engine", ["duckdb"], indirect=True)
+@pytest.mark.engines("duckdb")
 def test_a_python_model_gets_the_schema_test(project):
     code = "def model(dbt, session):\n    return session.sql(\"select 1 as id, 'b' as code\")\n"
     project.write({"models/scored.py": code, "contracts/scored.yml": COLUMNS}).accord("generate")

@@ -5,8 +5,10 @@ import re
 import pytest
 
 from harness.cases import CASES
+from harness.engines import EVERY, QUICK
 from harness.project import NOW, Project
 
+pytestmark = pytest.mark.engines(*EVERY, "fakesnow")
 EXPECTATIONS = [expectation for case in CASES for expectation in case.expectations()]
 
 
@@ -14,11 +16,13 @@ EXPECTATIONS = [expectation for case in CASES for expectation in case.expectatio
 def built(tmp_path_factory, engine, request):
     project = Project(tmp_path_factory.mktemp("rules"), engine)
     for case in CASES:
-        project.write(case.files(engine.name))
+        project.write(case.files(engine))
     project.write({"accord.yml": f"constraints: false\nscan: {request.param}"}).accord(
         "generate", "--strict"
     )
-    build = project.dbt("build", "--store-failures", code=1, accord_now=NOW)
+    # Storing failures triples the statements, which only the quick engines can afford.
+    flags = ["--store-failures"] * (engine.name in QUICK)
+    build = project.dbt("build", *flags, code=1, accord_now=NOW)
     tests = {}
     for contract in project.json("explain")["contracts"]:
         for clause in contract["clauses"]:
@@ -50,6 +54,15 @@ def test_dbt_has_no_warning(built):
 @pytest.mark.parametrize("built", ["separate"], indirect=True)
 def test_stored_failures_are_the_rows_or_the_measured_value(built):
     project = built[0]
+    project.dbt(
+        "test",
+        "-s",
+        "accord_numbers__whole_range",
+        "accord_numbers__row_count_2",
+        "--store-failures",
+        code=1,
+        accord_history=False,
+    )
     audit = f"{project.output['schema']}_dbt_test__audit.accord_numbers"
     assert project.query(f"select whole from {audit}__whole_range order by 1") == [(-3,), (10,)]
     assert project.query(f"select * from {audit}__row_count_2") == [(5, None, "exclusive_max 5")]

@@ -59,6 +59,7 @@ def test_one_pass_names_each_breach_and_stops_what_is_downstream(project):
     assert project.dbt("test", "-s", "warned", "--exclude", "tag:accord_volume").problems == {}
 
 
+@pytest.mark.engines("duckdb", "postgres", "trino", "spark")
 def test_a_thousand_columns(project):
     names = [f"c{number}" for number in range(1000)]
     columns = [{"name": name, "type": "integer", "nullable": False, "max": 997} for name in names]

@@ -40,23 +40,25 @@ class Case:
                 yield Expectation(self.name, number, found[1])
                 yield Expectation(f"{self.name}_empty", number, found[2] or "pass")
 
-    def files(self, adapter):
+    def files(self, engine):
         (document,) = load_bytes(self.contract.encode(), self.name)
         columns = read_contract(document, self.name, Report()).columns
-        types = {column.name: warehouse(adapter).data_type(column) for column in columns}
         selects = (
-            ", ".join(
-                f'cast({_literal(value)} as {data_type}) as "{name}"'
-                for value, (name, data_type) in zip(row, types.items(), strict=True)
-            )
+            ", ".join(_cell(engine, *pair) for pair in zip(columns, row, strict=True))
             for row in self.rows
         )
         rows = "select " + "\nunion all select ".join(selects)
+        # The SQL in a contract is in the warehouse's own dialect.
+        contract = (
+            self.contract.replace(r"'a\\b'", r"'a\\\\b'")
+            if engine.backslash_escapes
+            else self.contract
+        )
         return {
             f"models/{self.name}.sql": _table(rows),
             f"models/{self.name}_empty.sql": _table(f"select * from ({rows}) t where false"),
-            f"contracts/{self.name}.yml": self.contract.encode(),
-            f"contracts/{self.name}_empty.yml": self.contract.encode(),
+            f"contracts/{self.name}.yml": contract.encode(),
+            f"contracts/{self.name}_empty.yml": contract.encode(),
         }
 
 
@@ -64,8 +66,18 @@ def _table(sql):
     return ("{{ config(materialized='table') }}{% raw %}" + sql + "{% endraw %}").encode()
 
 
-def _literal(value):
-    return "null" if value is None else "'" + value.replace("'", "''") + "'"
+def _cell(engine, column, text):
+    known = warehouse(engine.adapter)
+    data_type = known.data_type(column)
+    if text and re.search(r"(^| )\d\d:\d\d(\+00)?$", text) and column.type.kind != "string":
+        offset = "+00:00" * (data_type == known.types["timestamptz"])
+        text = text.removesuffix("+00") + ":00" + offset
+    name = (
+        engine.quote + column.name + engine.quote
+        if known.needs_quotes(column.name)
+        else column.name
+    )
+    return f"cast({'null' if text is None else engine.literal(text)} as {data_type}) as {name}"
 
 
 def _read(path):

@@ -4,36 +4,43 @@ import multiprocessing
 import os
 import subprocess
 import sys
-from pathlib import Path
+
+from harness.engines import engine_class
+from workspace import REPOSITORY
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["harness.warm_dbt", "dbt.task.build", "dbt.task.run_operation"])
 
 
-def _run(folder, arguments, log, environment):
+def _run(folder, engine, arguments, log, environment):
     os.chdir(folder)
+    os.environ.clear()
     os.environ.update(environment)
     descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
+    engine_class(engine).before_dbt(folder)
     from dbt.cli.main import cli
 
     sys.argv = ["dbt", *arguments]
     cli(arguments)
 
 
-def start_dbt(folder, arguments, log):
+def start_dbt(folder, engine, arguments, log):
     # The fork server looks for the modules to preload before it is given this process's path.
-    os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
-    process = _CONTEXT.Process(target=_run, args=(folder, arguments, log, dict(os.environ)))
+    os.environ["PYTHONPATH"] = (
+        f"{REPOSITORY}/integration_tests{os.pathsep}{REPOSITORY}/generator/tests"
+    )
+    environment = os.environ | engine.environment()
+    process = _CONTEXT.Process(target=_run, args=(folder, engine.name, arguments, log, environment))
     process.start()
     return process
 
 
-def stream_from_fork(command, folder):
+def stream_from_fork(engine, command, folder):
     """Stands in for the process that the accord command would start."""
     log = folder / "dbt-for-accord.out"
-    process = start_dbt(folder, command[1:], log)
+    process = start_dbt(folder, engine, command[1:], log)
     process.join()
     yield from log.read_text().splitlines()
     if process.exitcode:

@@ -7,6 +7,16 @@ from harness.dbt_process import start_dbt
 from workspace import REPOSITORY, Workspace
 
 NOW = "2030-03-12 22:00:00"
+_ABOUT_THE_ADAPTER = "SSL certificate validation|Use revamped materializations"
+_PORTABLE_SQL = """
+    {% macro numbers(count) %}
+      {% set digits = '(select ' ~ range(10) | join(' as d union all select ') ~ ')' %}
+      (select cast(tens.d * 10 + ones.d + 1 as integer) as n
+      from {{ digits }} tens cross join {{ digits }} ones
+      where tens.d * 10 + ones.d < {{ count }}) numbers
+    {% endmacro %}
+    {% macro text(sql) %}cast({{ sql }} as {{ dbt.type_string() }}){% endmacro %}
+"""
 
 
 @dataclass
@@ -27,31 +37,39 @@ class Build:
 
     @property
     def warnings(self):
-        return re.findall(r".*(?:WARNING|[Dd]eprecat).*", self.output)
+        found = re.findall(r".*(?:WARNING|[Dd]eprecat).*", self.output)
+        return [line for line in found if not re.search(_ABOUT_THE_ADAPTER, line)]
 
 
 class Project(Workspace):
     def __init__(self, root, engine):
         self.engine = engine
-        self.output = engine.new_output(root) | {"threads": 4}
+        self.output = {"threads": 4} | engine.new_output(root)
         self._logs = (root / f"dbt-{number}.out" for number in itertools.count())
         super().__init__(root, self.output)
+        self.write({"macros/portable.sql": _PORTABLE_SQL})
         (root / "dbt_packages").mkdir()
         (root / "dbt_packages/accord").symlink_to(REPOSITORY)
 
     def query(self, sql):
         return self.engine.query(self.output, sql)
 
+    def tables(self):
+        if self.engine.adapter == "spark":
+            return {row[1] for row in self.query("show tables")}
+        listed = "select lower(table_name) from information_schema.tables where lower(table_schema)"
+        return {name for (name,) in self.query(f"{listed} = '{self.output['schema']}'")}
+
     def start(self, *arguments, **variables):
         log = next(self._logs)
         given = ["--vars", json.dumps(variables)] if variables else []
-        return start_dbt(self.root, ["--no-use-colors", *arguments, *given], log), log
+        return start_dbt(self.root, self.engine, ["--no-use-colors", *arguments, *given], log), log
 
     def dbt(self, *arguments, code=0, **variables):
         results_file = self.root / "target/run_results.json"
         results_file.unlink(missing_ok=True)
         process, log = self.start(*arguments, **variables)
-        process.join(timeout=180)
+        process.join(timeout=900)
         process.kill()
         output = log.read_text()
         assert code is None or process.exitcode == code, output

@@ -1,5 +1,6 @@
 """Imported by the process that dbt runs are forked from. It parses and compiles the macros once."""
 
+import importlib
 import tempfile
 from pathlib import Path
 
@@ -7,8 +8,12 @@ from dbt.cli.main import dbtRunner
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
+from harness.engines import CHOSEN, NAMES, engine_class
+
 _REPOSITORY = str(Path(__file__).parents[2])
 
+for name in set(CHOSEN) & set(NAMES):
+    importlib.import_module(f"dbt.adapters.{engine_class(name).adapter}")
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:
     places = ["--project-dir", _REPOSITORY, "--profiles-dir", _REPOSITORY, "--target-path", folder]

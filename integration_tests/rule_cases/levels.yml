@@ -39,13 +39,13 @@ sla:
     - {expected: [4, 9], where: day is not null}  # warn 1; empty: warn 1
   completeness:
     - {min: 100%}  # pass
-    - {min: 1%, where: region is null or region = 'us' and day = '2030-03-01'}  # fail 1
+    - {min: 1%, where: region is null or region = 'us' and day = date '2030-03-01'}  # fail 1
     - {min: 50%, where: day is not null}  # pass; empty: fail 1
     - {min: 51%, where: day is not null}  # fail 1; empty: fail 1
   latency:
     - {from: sent_at, to: loaded_at, percentile: 75, max: 3 minutes}  # pass
     - {from: sent_at, to: loaded_at, percentile: 76, max: 9 minutes}  # fail 1
-    - {from: york_at, to: sent_at, max: 0s, where: day = '2030-03-01'}  # pass
+    - {from: york_at, to: sent_at, max: 0s, where: day = date '2030-03-01'}  # pass
   retention:
     - {max_age: 130 hours}  # pass
     - {max_age: 129 hours}  # fail 1

@@ -1,30 +1,12 @@
-"""The databases. Each runs in a zone far from UTC, so that a rule that leans on the zone fails."""
-
 import contextlib
-import itertools
 import os
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
+from harness.engines.base import ZONE, Engine
 from servers import free_port
-
-ZONE = "Pacific/Auckland"
-
-
-class DuckDB:
-    name = "duckdb"
-
-    def new_output(self, folder):
-        path = str(folder / "warehouse.duckdb")
-        return {"type": "duckdb", "path": path, "schema": "main", "settings": {"TimeZone": ZONE}}
-
-    def query(self, output, sql):
-        import duckdb
-
-        with contextlib.closing(duckdb.connect(output["path"])) as connection:
-            return connection.execute(sql).fetchall()
 
 
 def postgres_binaries():
@@ -36,16 +18,20 @@ def postgres_binaries():
     return next((folder for folder in folders if (folder / "pg_ctl").exists()), None)
 
 
-class Postgres:
-    name = "postgres"
+class Postgres(Engine):
+    adapter = "postgres"
 
-    def __init__(self, port):
-        self.login = {"host": "127.0.0.1", "port": port, "user": "accord", "password": ""}
-        self.numbers = itertools.count()
+    @property
+    def login(self):
+        return {"host": "127.0.0.1", "port": self.port, "user": "accord", "password": ""}
+
+    @classmethod
+    def missing(cls):
+        return None if postgres_binaries() else "PostgreSQL's initdb and pg_ctl"
 
     @classmethod
     @contextlib.contextmanager
-    def throwaway(cls):
+    def started(cls):
         binaries, port = postgres_binaries(), free_port()
         as_owner = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
         with tempfile.TemporaryDirectory(prefix="accord-postgres-") as folder:
@@ -65,7 +51,7 @@ class Postgres:
                 run("pg_ctl", "-m", "immediate", "stop")
 
     def new_output(self, folder):
-        database = f"case_{next(self.numbers)}"
+        database = self.new_name()
         self.query({"dbname": "postgres"}, f"create database {database}")
         return {"type": "postgres", **self.login, "dbname": database, "schema": "public"}
 
@@ -77,3 +63,6 @@ class Postgres:
             cursor = link.cursor()
             cursor.execute(sql)
             return cursor.fetchall() if cursor.description else []
+
+
+ENGINE = Postgres

@@ -1,0 +1,88 @@
+import contextlib
+import itertools
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from workspace import REPOSITORY
+
+# Far from UTC, so that a rule that leans on the session's zone fails.
+ZONE = "Pacific/Auckland"
+
+
+def installed(name):
+    """The environment that `make test-warehouses` makes for a program."""
+    return Path(f"{os.environ.get('ACCORD_VENVS', REPOSITORY / '.venv')}-{name}")
+
+
+class Engine:
+    adapter = None
+    quote = '"'
+    backslash_escapes = False
+    runs_whole_suite = True
+    """If not, only tests that name the engine run on it."""
+
+    def __init__(self, port=None):
+        self.port = port
+        self._numbers = itertools.count()
+
+    @property
+    def name(self):
+        return type(self).__module__.rpartition(".")[2]
+
+    @classmethod
+    def missing(cls):
+        """What must be installed first, if anything."""
+
+    @classmethod
+    @contextlib.contextmanager
+    def started(cls):
+        yield cls()
+
+    def new_output(self, folder):
+        """A dbt target with nothing in it."""
+        raise NotImplementedError
+
+    def query(self, output, sql):
+        raise NotImplementedError
+
+    def environment(self):
+        return {}
+
+    @classmethod
+    def before_dbt(cls, folder):
+        """Runs in dbt's own process."""
+
+    def new_name(self):
+        return f"case_{next(self._numbers)}"
+
+    def literal(self, text):
+        if self.backslash_escapes:
+            return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n") + "'"
+        return "'" + text.replace("'", "''") + "'"
+
+
+@contextlib.contextmanager
+def server(command, port, **options):
+    """Runs a program until the block ends. The block starts once the port answers."""
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(command, stdout=log, stderr=log, **options)
+        try:
+            deadline = time.monotonic() + 300
+            while not _answers(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    raise RuntimeError(f"{command[0]} did not start:\n{log.read()[-4000:]}")
+                time.sleep(0.5)
+            yield
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _answers(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

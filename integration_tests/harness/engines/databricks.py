@@ -1,0 +1,62 @@
+from typing import ClassVar
+
+from harness.engines.stand_in import StandIn, call
+
+
+class Databricks(StandIn):
+    adapter = "databricks"
+    quote = "`"
+    login: ClassVar = {"host": "127.0.0.1", "http_path": "/none", "token": "none"}
+    functions = (
+        """spark_type(x) as case typeof(x) when 'TIMESTAMP' then 'timestamp_ntz'
+        when 'TIMESTAMP WITH TIME ZONE' then 'timestamp' when 'INTEGER' then 'int'
+        when 'VARCHAR' then 'string' else lower(typeof(x)) end""",
+    )
+    type_names: ClassVar = {", ": ",", ": ": ":"}
+
+    @classmethod
+    def rewrite(cls, node):
+        from sqlglot import exp
+
+        if isinstance(node, exp.Typeof):
+            return call("spark_type", node.this)
+        if isinstance(node, exp.RegexpLike):
+            return call("perl_search", node.this, node.expression)
+        if (
+            isinstance(node, exp.Cast)
+            and isinstance(node.this, exp.Sub)
+            and node.is_type("decimal")
+        ):
+            return call("epoch", node.this)
+        if isinstance(node, exp.Mul) and isinstance(node.expression, exp.Interval):
+            return call("to_microseconds", node.this * round(float(node.expression.name) * 1e6))
+        if isinstance(node, exp.FromJson):
+            return exp.cast(exp.cast(node.this, "json"), node.expression.name, dialect="spark")
+        if isinstance(node, exp.Exists) and node.expression:
+            return call("list_bool_or", exp.Transform(this=node.this, expression=node.expression))
+        return node
+
+    @classmethod
+    def answer(cls, database, sql):
+        if sql.startswith("describe query "):
+            return ["col_name", "data_type"], database.types(sql.removeprefix("describe query "))
+        return None
+
+    @classmethod
+    def patch(cls, adapter, database):
+        from dbt.adapters.base import BaseAdapter
+
+        super().patch(adapter, database)
+        adapter.get_relation = lambda self, database, schema, identifier, **_: (
+            BaseAdapter.get_relation(self, database, schema, identifier)
+        )
+        adapter.compare_dbr_version = lambda *_: 1
+
+    @classmethod
+    def relation(cls, adapter, schema, name, kind):
+        return adapter.Relation.create(
+            schema.database, schema.schema, name, kind, is_delta=kind == "table"
+        )
+
+
+ENGINE = Databricks

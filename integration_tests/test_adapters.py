@@ -1,0 +1,141 @@
+"""What only one adapter asks for."""
+
+import re
+
+import pytest
+import yaml
+
+from harness.engines.duckdb import DuckDB
+from harness.project import Project
+
+TABLE = "{{ config(materialized='table') }} "
+
+
+def statements(project):
+    return project.text("statements.sql").split("-- end of statement")
+
+
+@pytest.mark.engines("fakesnow")
+def test_one_generated_file_serves_duckdb_and_snowflake(project, tmp_path_factory):
+    contract = """
+        schema:
+          - {name: id, type: bigint, primary_key: true}
+          - {name: UnitPrice, type: "decimal(8,2)", min: 0}
+          - {name: seen_at, type: timestamp}
+        quality: [{check: row_count_delta, max_decrease: 0}]
+        enforcement: {on_breach: block}
+    """
+    model = """select cast(n as bigint) as id, cast({{ var('price') }} as decimal(8,2)) as "UnitPrice",
+        cast('2030-01-01' as timestamp) as seen_at from {{ numbers(3) }}"""
+    files = {"models/sales.sql": TABLE + model, "accord.yml": "adapter: [duckdb, snowflake]"}
+    project.write(files | {"contracts/sales.yml": contract}).accord("generate", "--strict")
+    local = Project(tmp_path_factory.mktemp("local"), DuckDB())
+    local.write(files | {"models/sales.yml": project.text("models/sales.yml")})
+    for target in (project, local):
+        build = target.dbt("build", price=1)
+        assert (build.problems, build.warnings) == ({}, [])
+        assert "3 offending" in target.dbt("build", code=1, price=-1).output
+        assert target.query('select count(*), min("UnitPrice") from sales') == [(3, 1)]
+
+
+@pytest.mark.engines("bigquery")
+def test_a_table_that_requires_a_partition_filter_gets_one_on_every_read(project):
+    contract = """
+        schema:
+          - {name: id, type: integer, primary_key: true, references: by_id.id}
+          - {name: day, type: date}
+        quality: [{check: row_count, min: 2, max: 2}, {check: row_count_delta, max_decrease: 0, baseline: {relation: by_id}}]
+        enforcement: {columns: open, scan: SCAN}
+    """
+    rows = TABLE + "select 1 as id, date '2030-01-01' as day union all select 2, null"
+    for name, scan in (("by_day", "separate"), ("by_id", "combined")):
+        project.write(
+            {f"models/{name}.sql": rows, f"contracts/{name}.yml": contract.replace("SCAN", scan)}
+        )
+    project.accord("generate", "--strict")
+    assert project.dbt("build").problems == {}
+    reads = re.findall(r"from \S+`by_(\w+)`(.{0,60})", project.text("statements.sql"))
+    assert len(reads) > 10
+    assert [
+        read
+        for read in reads
+        if not re.match(rf" where `{read[0]}` >= \S+ or `{read[0]}` is null", read[1])
+    ] == []
+
+
+@pytest.mark.engines("bigquery")
+def test_no_statement_outgrows_the_limit_on_a_querys_size(project):
+    name = "a_column_with_a_long_name_" * 4
+    rules = [
+        {
+            "check": "range",
+            "name": f"r{n}",
+            "field": name,
+            "min": 0,
+            "where": f"{name} < {n} /* {'x' * 900} */",
+        }
+        for n in range(1100)
+    ]
+    rules.append({"check": "row_count_delta", "max_decrease": 0, "group_by": name})
+    contract = {
+        "schema": [{"name": name, "type": "integer"}],
+        "quality": rules,
+        "enforcement": {"scan": "combined"},
+    }
+    rows = f"select {name} from unnest(generate_array(1, 3000)) as {name}"
+    project.write(
+        {"models/wide.sql": TABLE + rows, "contracts/wide.yml": yaml.safe_dump(contract)}
+    ).accord("generate")
+    assert project.dbt("build").problems == {}
+    assert project.query("select count(*) from accord_history") == [(1 + 1101 + 3000,)]
+    assert max(map(len, statements(project))) < 500_000
+
+
+@pytest.mark.engines("sqlite")
+def test_an_unknown_adapter_runs_portable_rules_and_names_the_macro_for_the_rest(project):
+    tests = """
+        models:
+          - name: orders
+            data_tests:
+              - accord.row_count: {name: enough, arguments: {min: 3}}
+              - accord.schema: {name: shaped, arguments: {columns: {id: integer}}}
+            columns:
+              - name: id
+                data_tests: [{accord.range: {name: small, arguments: {max: 5}}}]
+              - name: state
+                data_tests:
+                  - accord.enum: {name: listed, arguments: {values: ["o'clock"]}}
+                  - accord.pattern: {name: matched, arguments: {pattern: clock}}
+    """
+    project.write(
+        {
+            "models/orders.sql": "select 1 as id, 'o''clock' as state union all select 7, 'b'",
+            "models/s.yml": tests,
+        }
+    )
+    build = project.dbt("build", code=1)
+    assert build.problems == {
+        "enough": "fail 1",
+        "small": "fail 1",
+        "listed": "fail 1",
+        "matched": "error",
+        "shaped": "error",
+    }
+    assert all(
+        f"Define the macro `sqlite__{name}`" in build.output for name in ("matches", "query_types")
+    )
+
+    project.write(
+        {
+            "macros/matches.sql": "{% macro sqlite__matches(expression, pattern) %}instr({{ expression }}, '{{ pattern }}') > 0{% endmacro %}",
+            "dbt_project.yml": "name: shop\nprofile: shop\ndispatch: [{macro_namespace: accord, search_order: [shop, accord]}]",
+            "models/counted.sql": TABLE
+            + "select cast(n as integer) as id from {{ numbers(var('rows')) }}",
+            "contracts/counted.yml": "schema: [{name: id, type: integer, unique: true}]\nquality: [{check: row_count_delta, max_decrease: 0}]",
+        }
+    )
+    assert "does not know the adapter `sqlite`" in project.accord("generate").output
+    assert project.dbt("build", "-s", "matched", "counted", code=1, rows=3).problems == {
+        "matched": "fail 1"
+    }
+    assert "went from 3 to 2" in project.dbt("build", "-s", "counted", code=1, rows=2).output

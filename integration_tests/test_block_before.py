@@ -1,0 +1,83 @@
+"""`block` where a build can't be undone. Naming such a warehouse gives every target that form."""
+
+import pytest
+
+from harness.engines import EVERY
+
+ROWS = """
+    select n + {{ var('shift', 0) }} as id, 1 as up, {{ var('amount', 1) }} as amount
+    from {{ numbers(var('rows', 4)) }}
+"""
+CONTRACT = """
+    schema:
+      - {name: id, type: integer, unique: true}
+      - {name: up, type: integer, references: NAME.id}
+      - {name: amount, type: integer, min: 0}
+    quality: [{check: row_count_delta, max_decrease: 0}]
+    enforcement: {on_breach: block, scan: combined, columns: open}
+"""
+# The others need a connector, a file format or a vendor's API that the tests don't have.
+MERGES = ("duckdb", "postgres", "snowflake", "redshift")
+
+
+def blocking(project, configs):
+    for name, config in configs.items():
+        project.write(
+            {
+                f"models/{name}.sql": f"{{{{ config({config}) }}}}{ROWS}",
+                f"contracts/{name}.yml": CONTRACT.replace("NAME", name),
+            }
+        )
+    project.accord(
+        "generate", "--strict", "--adapter", project.engine.adapter, "--adapter", "trino"
+    )
+
+
+def stored(project, name):
+    return project.query(f"select count(*), min(amount) from {name}")[0]
+
+
+@pytest.mark.engines(*EVERY, "fakesnow")
+def test_bad_rows_never_replace_good_ones(project):
+    blocking(project, {"a_table": "materialized='table'", "a_view": "materialized='view'"})
+    assert project.dbt("build").problems == {}
+    bad = project.dbt("run", code=1, amount=-1, rows=3, shift=1)
+    assert bad.problems == {"a_table": "error", "a_view": "error"}
+    for name in ("a_table", "a_view"):
+        for said in ("3): 3 offending", "4): 3 offending", "5): the row count went from 4 to 3"):
+            assert f"contracts/{name}.yml:{said}" in bad.output
+        assert stored(project, name) == (4, 1)
+    assert (
+        "column amount is "
+        in project.dbt("run", "-s", "a_table", code=1, amount=1.5).output.lower()
+    )
+    assert project.tables() - {"a_view"} == {"a_table", "accord_history"}
+    counts = "select status, measured from accord_history where contract = 'a_table' and series is not null order by written_at"
+    assert project.query(counts) == [("pass", 4), ("fail", 3), ("pass", 4)]
+
+
+@pytest.mark.engines("duckdb", "postgres", "spark", "trino", "snowflake", "redshift")
+def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
+    configs = {"appended": "materialized='incremental'"}
+    if project.engine.name in MERGES:
+        configs["merged"] = (
+            "materialized='incremental', unique_key='id', incremental_strategy='delete+insert'"
+        )
+    else:
+        configs["key_ignored"] = "materialized='incremental', unique_key='id'"
+    blocking(project, configs)
+    project.dbt("run")
+    overlapping = project.dbt("run", code=1, rows=2, shift=3)
+    assert overlapping.problems.keys() == configs.keys() - {"merged"}
+    assert "appended.yml:2): 1 offending" in overlapping.output
+    project.dbt("build", rows=1, shift=8)
+    assert {name: stored(project, name)[0] for name in configs} == {
+        name: 6 if name == "merged" else 5 for name in configs
+    }
+
+
+@pytest.mark.engines("snowflake")
+def test_a_post_hook_that_would_come_too_late_says_so(project):
+    project.write({"models/late.sql": ROWS, "contracts/late.yml": CONTRACT.replace("NAME", "late")})
+    project.accord("generate", "--adapter", "duckdb")
+    assert "Add snowflake to `adapter` in accord.yml" in project.dbt("run", code=1).output
