@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from accord.warehouses import adapters
 from workspace import REPOSITORY
 
 SOURCE = REPOSITORY / "generator/accord"
@@ -27,6 +28,20 @@ def test_a_layer_imports_only_those_below_it(layer):
 def test_only_adapter_macros_name_a_warehouse():
     others = [path for path in REPOSITORY.glob("macros/*/*.sql") if path.parent.name != "adapters"]
     assert others
-    assert [
-        path.name for path in others if re.search(r"postgres|duckdb|target\.type", path.read_text())
-    ] == []
+    names = "|".join([*adapters(), r"target\.type"])
+    assert [path.name for path in others if re.search(names, path.read_text())] == []
+
+
+def test_a_warehouse_is_one_macro_file_one_module_and_a_test_profile():
+    macro_files = {path.stem for path in REPOSITORY.glob("macros/adapters/*.sql")}
+    assert macro_files - {"default", "dispatch"} == set(adapters())
+    dispatched = re.findall(
+        r"dispatch\('(\w+)'", (REPOSITORY / "macros/adapters/dispatch.sql").read_text()
+    )
+    for adapter in ("default", *adapters()):
+        text = (REPOSITORY / f"macros/adapters/{adapter}.sql").read_text()
+        defined = re.findall(r"macro (\w+?__\w+)", text)
+        expected = {f"{adapter}__{name}" for name in dispatched}
+        assert set(defined) == expected if adapter == "default" else set(defined) <= expected
+    profiles = {path.stem for path in REPOSITORY.glob("integration_tests/harness/engines/*.py")}
+    assert set(adapters()) <= profiles

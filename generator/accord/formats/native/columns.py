@@ -29,6 +29,7 @@ from accord.values import (
     mend_split_types,
     parsed,
 )
+from accord.warehouses import adapters
 from accord.yamltree.nodes import Mapping, Node, Scalar
 
 MEANING = ("unit", "timezone", "default", "examples", "classification")
@@ -66,9 +67,8 @@ def _read_physical_types(node: Node) -> dict[str, str]:
     return types
 
 
-_ADAPTERS = (EVERY_ADAPTER, "default", "athena", "bigquery", "clickhouse", "databricks", "duckdb",
-             "fabric", "mysql", "oracle", "postgres", "redshift", "snowflake", "spark", "sqlserver",
-             "trino")  # fmt: skip
+_OTHER_ADAPTERS = ("athena", "clickhouse", "fabric", "mysql", "oracle", "sqlserver")
+_ADAPTERS = (EVERY_ADAPTER, "default", *adapters(), *_OTHER_ADAPTERS)
 _DEPRECATED = either(
     Value(lambda node: Deprecation() if BOOLEAN.read(node) else None, BOOLEAN.schema),
     Keys("`deprecated`", {"sunset": DATE, "replaced_by": NAME}).value(

@@ -1,0 +1,83 @@
+"""The manual's commands, SQL and dbt YAML, run in a project that starts as the README's does."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from workspace import REPOSITORY
+
+pytestmark = pytest.mark.engines("duckdb")
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+MANUAL = "".join(page.read_text() for page in PAGES)
+MODELS = {
+    "models/customers.sql": "select 1 as customer_id",
+    "models/orders.sql": """select n as order_id, 1 as customer_id, 'placed' as status,
+        cast({{ var('amount', 5) }} as decimal(10,2)) as amount from {{ numbers(3) }}""",
+}
+
+
+def blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)
+
+
+def file_shown(name):
+    (block,) = (block for block in blocks("yaml") if block.startswith(f"# {name}\n"))
+    return {name: block}
+
+
+def commands():
+    """Those in blocks, then those in the text that have a flag and no placeholder."""
+    in_blocks = re.findall(r"^(?: +- )?((?:accord|dbt) .*)", "".join(blocks("(?:sh|yaml)")), re.M)
+    in_text = re.findall(r"`((?:accord|dbt) [^`]*--[^`]*)`", MANUAL)
+    lines = (re.split(r" (?:>>|\|) ", line)[0] for line in in_blocks + in_text)
+    lines = (re.sub(r"\$CI_\w+", "origin/main", line) for line in lines)
+    return list(dict.fromkeys(line for line in lines if not re.search(r"[A-Z]{3}|\[", line)))
+
+
+def commit(folder):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for step in ("init -b main", "add .", "commit -m start", "branch origin/main"):
+        subprocess.run(["git", *identity, *step.split()], cwd=folder, check=True)
+    return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=folder, text=True).strip()
+
+
+def test_every_command_works_as_shown(project, tmp_path_factory):
+    package = tmp_path_factory.mktemp("package")
+    shutil.copytree(REPOSITORY / "macros", package / "macros")
+    shutil.copy(REPOSITORY / "dbt_project.yml", package)
+    pinned = commit(package)
+    (project.root / "dbt_packages/accord").unlink()
+    packages = file_shown("packages.yml")["packages.yml"].replace("ACCORD_URL", str(package))
+    packages = packages.replace("COMMIT", pinned)
+    project.write(MODELS | file_shown("contracts/orders.yml") | {"packages.yml": packages})
+    commit(project.root)
+
+    def run(line):
+        program, *arguments = shlex.split(line)
+        if "--state production" in line:
+            shutil.copytree(project.root / "target", project.root / "production")
+            project.query("create schema analytics; create table analytics.accord_history as from accord_history")  # fmt: skip
+            project.write({"models/orders.sql": MODELS["models/orders.sql"].replace("(3)", "(2)")})
+            assert "went from 3 to 2" in project.dbt(*arguments, code=1).output
+        elif program == "dbt":
+            assert project.dbt(*arguments).warnings == [], line
+        elif arguments == ["notify"]:
+            assert project.json("notify")["messages"] == []
+        else:
+            project.accord(*arguments)
+
+    found = sorted(commands(), key=lambda line: "--state" in line)
+    assert found[:3] == ["dbt deps", "accord generate", "dbt build"] and len(found) > 12
+    for line in found:
+        run(line)
+    (query,) = blocks("sql")
+    assert project.query(query) == [("orders", "accord_orders__row_count_delta", 1)]
+
+
+def test_the_tests_written_by_hand_catch_a_breach(project):
+    project.write(MODELS | file_shown("models/schema.yml"))
+    build = project.dbt("build", code=1, amount=-1)
+    assert (list(build.problems.values()), build.warnings) == (["fail 3"], [])
