@@ -85,7 +85,6 @@ def test_two_executors_check_twenty_million_rows(engine, tmp_path):
                     "Records Read"
                 ]
             returned += task["Task Metrics"]["Result Size"]
-    print(f"rows read by executor: {dict(read)}; bytes sent to the driver: {returned}")
     assert len(read) == 2
     # One pass for the rules, and one for uniqueness.
     assert sum(read.values()) == 2 * ROWS

@@ -18,6 +18,8 @@ class Databricks(StandIn):
     def rewrite(cls, node):
         from sqlglot import exp
 
+        if isinstance(node, exp.Typeof) and isinstance(node.this.this, exp.Null):
+            return exp.Literal.string(node.this.to.sql("databricks").lower().replace(" ", ""))
         if isinstance(node, exp.Typeof):
             return call("spark_type", node.this)
         if isinstance(node, exp.RegexpLike):

@@ -39,6 +39,7 @@ class Trino(Engine):
                 "-Xmx3G",
                 "-Djdk.attach.allowAttachSelf=true",
                 "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=512M",
             ]
             command += ["-Dconfig=config.properties", "-cp", f"{HOME}/lib/*"]
             with server([*command, "io.trino.server.TrinoServer"], port, cwd=folder):
