@@ -139,3 +139,55 @@ def test_an_unknown_adapter_runs_portable_rules_and_names_the_macro_for_the_rest
         "matched": "fail 1"
     }
     assert "went from 3 to 2" in project.dbt("build", "-s", "counted", code=1, rows=2).output
+
+
+@pytest.mark.engines()
+def test_a_project_compiles_before_anything_is_built(project):
+    contract = """
+        schema: [{name: id, physical_type: integer, min: 0}, {name: seen_at, type: timestamp}]
+        quality: [{check: row_count_delta, max_decrease: 0, group_by: id}]
+        sla: {freshness: 2 hours}
+        enforcement: {columns: open, SETTING}
+    """
+    for name, setting in {
+        "a": "scan: combined",
+        "b": "on_breach: block",
+        "c": "on_breach: quarantine",
+    }.items():
+        project.write(
+            {
+                f"models/{name}.sql": TABLE + "select 1 as id",
+                f"contracts/{name}.yml": contract.replace("SETTING", setting),
+            }
+        )
+    project.accord("generate")
+    assert project.dbt("compile").outcome("c_rejected") == "success"
+
+
+@pytest.mark.engines("snowflake")
+def test_a_source_is_checked_before_the_targets_schema_exists(project):
+    project.query("create schema landing; create table landing.events as select true as id")
+    project.write(
+        {
+            "profiles.yml": project.text("profiles.yml").replace("schema: main", "schema: fresh"),
+            "models/s.yml": "sources: [{name: landing, tables: [{name: events}]}]",
+            "contracts/events.yml": "schema: [{name: id, type: integer}]",
+        }
+    ).accord("generate")
+    assert list(project.dbt("test", code=1).problems.values()) == ["fail 1"]
+
+
+@pytest.mark.engines("trino")
+def test_a_documented_type_rounds_nothing(project):
+    columns = {"loose": "timestamp", "coarse": "timestamp(3)"}
+    for name, documented in columns.items():
+        project.write(
+            {
+                f"models/{name}.sql": TABLE + "select timestamp '2020-12-31 23:59:59.999900' as a",
+                f"models/{name}.yml": f"models: [{{name: {name}, columns: [{{name: a, data_type: '{documented}'}}]}}]",
+                f"contracts/{name}.yml": "schema: [{name: a, type: timestamp}]",
+            }
+        )
+    project.accord("generate")
+    assert project.dbt("run", code=1).problems == {"coarse": "error"}
+    assert project.query("select year(a) from loose") == [(2020,)]

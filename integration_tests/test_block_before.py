@@ -81,3 +81,55 @@ def test_a_post_hook_that_would_come_too_late_says_so(project):
     project.write({"models/late.sql": ROWS, "contracts/late.yml": CONTRACT.replace("NAME", "late")})
     project.accord("generate", "--adapter", "duckdb")
     assert "Add snowflake to `adapter` in accord.yml" in project.dbt("run", code=1).output
+
+
+@pytest.mark.engines("duckdb", "postgres", "snowflake", "redshift")
+def test_a_key_may_be_an_expression_or_a_list_in_text(project):
+    merged = "materialized='incremental', incremental_strategy='delete+insert', unique_key='{}'"
+    blocking(
+        project,
+        {"summed": merged.format("id + 10 * amount"), "listed": merged.format("id, amount")},
+    )
+    project.dbt("run")
+    project.dbt("run")
+    blocked = project.dbt("run", code=1, amount=2, rows=3).output
+    for name in ("summed", "listed"):
+        assert f"{name}.yml:2): 3 offending" in blocked
+        assert stored(project, name) == (4, 1)
+
+
+@pytest.mark.engines("duckdb")
+def test_the_models_own_header_and_hooks_come_first(project):
+    header = "sql_header='create or replace temporary macro one() as 1;'"
+    blocking(
+        project,
+        {
+            "a_view": header,
+            "a_table": f"materialized='table', {header}",
+            "hooked": "materialized='table'",
+        },
+    )
+    for name in ("a_view", "a_table"):
+        sql = project.text(f"models/{name}.sql").replace("1 as up", "one() as up")
+        project.write({f"models/{name}.sql": sql})
+    sized = (
+        "{{ config(materialized='table', "
+        + header.replace("one", "two")
+        + ") }} select cast(two() as decimal(8,2)) as a"
+    )
+    project.write(
+        {
+            "models/sized.sql": sized,
+            "contracts/sized.yml": "schema: [{name: a, type: 'decimal(8,2)'}]",
+        }
+    )
+    project.accord("generate", "--adapter", "duckdb", "--adapter", "trino")
+    project.write(
+        {
+            "models/hooked.sql": "{{ config(pre_hook='select 1') }}"
+            + project.text("models/hooked.sql")
+        }
+    )
+    build = project.dbt("run", code=1)
+    assert build.problems == {"hooked": "error"}
+    assert "a pre-hook would run after the rows are checked" in build.output

@@ -53,7 +53,7 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
     packages = file_shown("packages.yml")["packages.yml"].replace("ACCORD_URL", str(package))
     packages = packages.replace("COMMIT", pinned)
     project.write(MODELS | file_shown("contracts/orders.yml") | {"packages.yml": packages})
-    commit(project.root)
+    commit(project.write({"accord.yml": "scan: combined"}).root)
 
     def run(line):
         program, *arguments = shlex.split(line)

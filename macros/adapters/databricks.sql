@@ -6,6 +6,7 @@
     table_options='using delta',
     staging="create table {} using delta tblproperties ('delta.columnMapping.mode' = 'name') as",
     appends_by_default=false,
+    merge_operator='<=>',
   )) }}
 {% endmacro %}
 

@@ -11,8 +11,9 @@
     table_options       what follows the columns of a table that Accord creates
     staging             how `create table {} as` begins for rows that are checked and then dropped
     appends_by_default  an incremental model ignores `unique_key` unless it names a strategy
+    merge_operator      how an incremental model compares keys, if not with =
     has_no_sizes        a query's decimals have no precision or scale
-    type_patterns       patterns that replace some in `accepted_types`
+    type_patterns       patterns that replace some of those in the macro `type_patterns`
 #}
 {% macro trait(name) %}
   {{ return(adapter.dispatch('traits', 'accord')().get(name)) }}

@@ -54,8 +54,9 @@
   {{ return(accord.default__column_types_sql(relation, names)) }}
 {% endmacro %}
 
+{# The adapter finds a temporary table by its name alone, so no two runs may share one. #}
 {% macro redshift__query_types(sql) %}
-  {% set table = api.Relation.create(identifier=accord.scratch_relation('types').identifier).include(database=false, schema=false) %}
+  {% set table = api.Relation.create(identifier=accord.scratch_relation('types_' ~ invocation_id[:8]).identifier).include(database=false, schema=false) %}
   {% do run_query('create temporary table ' ~ table ~ ' as select * from (\n' ~ sql ~ '\n) accord_query limit 0') %}
   {% set types = [] %}
   {% for column in adapter.get_columns_in_relation(table) %}

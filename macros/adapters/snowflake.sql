@@ -54,6 +54,9 @@
 {# A temporary table needs no privilege. Sizes that Snowflake fills in by default are left out. #}
 {% macro snowflake__query_types(sql) %}
   {% set table = accord.scratch_relation('types') %}
+  {% if model.resource_type != 'model' %}
+    {% do accord.ensure_schema(table) %}
+  {% endif %}
   {% do run_query('create or replace temporary table ' ~ table ~ ' as select * from (\n' ~ sql ~ '\n) accord_query limit 0') %}
   {% set types = [] %}
   {% for row in run_query('describe table ' ~ table).rows %}
@@ -75,6 +78,6 @@
   array_size({{ array }})
 {%- endmacro %}
 
-{% macro snowflake__array_has_repeats(array) -%}
-  array_size(array_compact({{ array }})) > array_size(array_distinct(array_compact({{ array }})))
-{%- endmacro %}
+{% macro snowflake__array_has_repeats(array) %}
+  {{ return(accord.repeats_by_array_distinct(array)) }}
+{% endmacro %}

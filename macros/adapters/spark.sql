@@ -78,9 +78,9 @@
   array_size({{ array }})
 {%- endmacro %}
 
-{% macro spark__array_has_repeats(array) -%}
-  array_size(array_compact({{ array }})) > array_size(array_distinct(array_compact({{ array }})))
-{%- endmacro %}
+{% macro spark__array_has_repeats(array) %}
+  {{ return(accord.repeats_by_array_distinct(array)) }}
+{% endmacro %}
 
 {% macro spark__can_delete(relation) %}
   {% set stored = adapter.get_relation(relation.database, relation.schema, relation.identifier) %}

@@ -31,22 +31,23 @@
 {% endmacro %}
 
 
+{# All the values as one text, each ended by NUL, since a macro call for each would take seconds. #}
+{% macro joined_values(columns, rows) -%}
+  {% for row in rows %}{% for name in columns %}{{ row[name] if name in row and row[name] is not none }}{{ '\x00' }}{% endfor %}{% endfor %}
+{%- endmacro %}
+
+
 {% macro json_lines(columns, rows) %}
   {% set lines = [] %}
-  {% for row in rows %}
-    {% set texts %}{% for name in columns %}{{ row[name] if name in row and row[name] is not none }}{{ '\x00' }}{% endfor %}{% endset %}
-    {% do lines.append(tojson(texts.split('\x00')[:-1])) %}
+  {% for texts in accord.joined_values(columns, rows).split('\x00')[:-1] | batch(columns | length) %}
+    {% do lines.append(tojson(texts)) %}
   {% endfor %}
   {{ return(lines) }}
 {% endmacro %}
 
 
-{# Escapes all the values as one text and then parts them, since a macro call for each would take seconds. #}
 {% macro literal_rows(columns, types, rows) %}
-  {% set values -%}
-    {% for row in rows %}{% for name in columns %}{{ row[name] if name in row and row[name] is not none }}{{ '\x00' }}{% endfor %}{% endfor %}
-  {%- endset %}
-  {% set opening, quote, escaped = accord.text_literal(values).partition("'") %}
+  {% set opening, quote, escaped = accord.text_literal(accord.joined_values(columns, rows)).partition("'") %}
   {% set kinds = columns.values() | list %}
   {% set lines = [] %}
   {% for texts in escaped.split('\x00')[:-1] | batch(kinds | length) %}
@@ -66,9 +67,8 @@
 
 {% macro create_table(table, columns, types) %}
   {% do accord.lock_history_creation() %}
-  {# Asked first, because "if not exists" still needs the right to create schemas. Creating one commits, which ends the lock. #}
-  {% if not adapter.check_schema_exists(table.database, table.schema) %}
-    {% do adapter.create_schema(table) %}
+  {# Creating a schema commits, which ends the lock. #}
+  {% if accord.ensure_schema(table) %}
     {% do accord.lock_history_creation() %}
   {% endif %}
   {% call statement('accord_create_table', auto_begin=true) %}

@@ -26,6 +26,10 @@
     {{ return('') }}
   {% endif %}
 
+  {% if 'accord.block_before(' not in (pre_hooks | selectattr('transaction') | list)[-1].sql %}
+    {% do accord.refuse('block', "a pre-hook would run after the rows are checked. Move it to the model's `config` in YAML, and run `accord generate`.") %}
+  {% endif %}
+
   {% set staged = accord.scratch_relation('staged') %}
   {% set candidate = accord.candidate_rows(staged) %}
   {% set entries = [] %}

@@ -3,10 +3,13 @@
   and the insert then changes values. It raises before readers can see them.
 #}
 {% macro check_sizes() %}
-  {% if not execute or not config.get('contract').enforced or not accord.describe_node(model).contract %}
+  {% if not execute or accord.trait('has_no_sizes') or not config.get('contract').enforced or not accord.describe_node(model).contract %}
     {{ return('') }}
   {% endif %}
 
+  {% if 'accord.check_sizes(' in pre_hooks | map(attribute='sql') | join %}
+    {% do accord.send_sql_header() %}
+  {% endif %}
   {% set declared = {} %}
   {% for column in model.columns.values() %}
     {% do declared.update({column.name.strip('"`') | lower: (column.data_type or '') | lower}) %}
@@ -31,6 +34,11 @@
     {{ return(not found or found.groups('0') != promised.groups('0')) }}
   {% elif found and modules.re.fullmatch('(small|big)?int(eger)?', declared) %}
     {{ return(found.groups('0')[1] != '0') }}
+  {% endif %}
+  {% set time = 'time(?:stamp)?[(](\\d+)[)]( with time zone)?' %}
+  {% set promised, found = modules.re.fullmatch(time, declared), modules.re.fullmatch(time, actual) %}
+  {% if promised and found and found.group(1) | int > promised.group(1) | int %}
+    {{ return(true) }}
   {% endif %}
   {{ return(declared.startswith('timestamp(') and ('with time zone' in declared) != ('with time zone' in actual)) }}
 {% endmacro %}

@@ -5,18 +5,10 @@
 {% endmacro %}
 
 
+{# Not under `compile` or `docs generate`, which must work before anything is built. #}
 {% macro can_query_ahead() %}
-  {{ return(execute and invocation_args_dict.get('introspect', true) is not false) }}
-{% endmacro %}
-
-
-{# A name for a relation that one node makes, reads and drops. A killed run's is replaced by the next. #}
-{% macro scratch_relation(purpose) %}
-  {% set node = accord.tested_node() if model.resource_type in ('model', 'test') else none %}
-  {% set beside = node if node and node.resource_type != 'source' else target %}
-  {{ return(api.Relation.create(
-    database=beside.get('database'), schema=beside.schema, identifier='accord_' ~ purpose ~ '_' ~ local_md5(model.unique_id)[:16], type='table'
-  )) }}
+  {% set asks = flags.WHICH in ('run-operation', 'show') and invocation_args_dict.get('introspect', true) is not false %}
+  {{ return(accord.is_checking() or (execute and asks)) }}
 {% endmacro %}
 
 

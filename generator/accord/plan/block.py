@@ -93,6 +93,12 @@ def _refuse_what_cannot_block(entry: Entry) -> None:
             f"`block` needs a table, view or incremental model, but this {what}. "
             f"Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
         )
+    if hook := entry.later_pre_hook:
+        raise problem(
+            hook.position,
+            "This pre-hook would run after `block` has checked the rows. "
+            "Move it to the model's `config` in YAML, where it runs first.",
+        )
     if entry.materialized == "incremental" and not entry.undoes_builds:
         strategy = entry.config.get("incremental_strategy").value
         options = [option for option in _MERGE_OPTIONS if entry.config.get(option).value]

@@ -9,6 +9,7 @@ from accord.contract.types import recognise_type
 from accord.diagnostics import problem
 from accord.plan.entry import Entry
 from accord.project.templates import has_jinja
+from accord.warehouses.base import squeezed
 
 
 def data_type_of(entry: Entry, column: Column) -> str | None:
@@ -41,7 +42,7 @@ def _refuse_precision(entry: Entry, column: Column) -> None:
 
 def _fits(entry: Entry, column: Column, existing: str) -> bool:
     """Projects often document a type loosely, or one of another warehouse."""
-    name = re.sub(r" *([()]) *", r"\1", existing.lower().strip())
+    name = squeezed(existing)
     unfit = any(re.fullmatch(warehouse.unfit_types, name) for warehouse in entry.warehouses)
     return not unfit or bool(column.physical_types) or has_jinja(existing)
 
@@ -49,13 +50,7 @@ def _fits(entry: Entry, column: Column, existing: str) -> bool:
 def _keeps(column: Column, existing: str, by_adapter: dict[str, str | None]) -> bool:
     found = None if has_jinja(existing) else recognise_type(existing)
     if any(map(column.physical_type, by_adapter)) or column.children:
-        return {_squeezed(name or existing) for name in by_adapter.values()} == {
-            _squeezed(existing)
-        }
+        return {squeezed(name or existing) for name in by_adapter.values()} == {squeezed(existing)}
     if column.type.size is not None:
         return found == column.type
     return found is None or column.type.same_family(found)
-
-
-def _squeezed(data_type: str) -> str:
-    return "".join(data_type.lower().split())

@@ -21,6 +21,7 @@ from accord.diagnostics import Position, problem, suggest
 from accord.editing.draft import Draft, ListDraft, is_shared
 from accord.plan.catalog import Catalog, Relation, version_value
 from accord.plan.ledger import Ledger
+from accord.project.config import Origin, Setting
 from accord.project.settings import Settings
 from accord.project.templates import escape
 from accord.rules.base import Jinja
@@ -84,6 +85,12 @@ class Entry:
     @property
     def undoes_builds(self) -> bool:
         return all(warehouse.undoes_builds for warehouse in self.warehouses)
+
+    @property
+    def later_pre_hook(self) -> Setting | None:
+        """dbt runs a pre-hook from the model's code after those from YAML, Accord's among them."""
+        hooks = () if self.undoes_builds else map(self.config.get, ("pre_hook", "pre-hook"))
+        return next((hook for hook in hooks if hook.origin is Origin.CODE and hook.value), None)
 
     def add_hook(self, hook: str) -> None:
         """It runs after the build where an error undoes that, and before it elsewhere."""

@@ -111,6 +111,11 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return f"The model's YAML also lists `{extra[0]}`. Remove that for dbt's model contract."
     if entry.config.get("contract", "enforced").value is UNKNOWN:
         return "Jinja chooses whether dbt's model contract is on. Remove that setting to use it."
+    if entry.later_pre_hook and _needs_size_hook(entry, types):
+        return (
+            "Sizes are checked before the model's own pre-hook has run. "
+            "Move that to the model's `config` in YAML for dbt's model contract."
+        )
     change = entry.config.get("on_schema_change", default="ignore")
     replaceable = change.value == "ignore" and change.origin < Origin.CODE
     if entry.materialized == "incremental" and not (
@@ -140,13 +145,16 @@ def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
     change = entry.config.get("on_schema_change", default="ignore")
     if entry.materialized == "incremental" and change.value == "ignore":
         config.set("on_schema_change", "append_new_columns")
+    if _needs_size_hook(entry, types):
+        entry.add_hook(_SIZE_HOOK)
 
+
+def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:
     overlooked = frozenset().union(*(w.contract_overlooks for w in entry.warehouses))
-    if overlooked and any(
+    return bool(overlooked) and any(
         _could_change(recognise_type(types[column.name] or "") or column.type, overlooked)
         for column in entry.contract.columns
-    ):
-        entry.add_hook(_SIZE_HOOK)
+    )
 
 
 def _could_change(stored: DataType, overlooked: frozenset[Family]) -> bool:

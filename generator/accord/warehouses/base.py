@@ -61,6 +61,11 @@ POSTGRES_STYLE_SYNONYMS = {
 }
 
 
+def squeezed(data_type: str) -> str:
+    """In lower case, with spaces only between words."""
+    return re.sub(r" ?([(),:<>\[\]]) ?", r"\1", " ".join(data_type.lower().split()))
+
+
 @dataclass(frozen=True)
 class Warehouse:
     """The defaults are what is safe to assume of any warehouse."""
@@ -121,9 +126,9 @@ class Warehouse:
         return self._canonical(one) == self._canonical(other)
 
     def _canonical(self, data_type: str) -> str:
-        squeezed = re.sub(r" *([(),<>\[\]]) *", r"\1", data_type.lower().strip())
-        return self.synonyms.get(squeezed) or "".join(
-            self.synonyms.get(part, part) for part in re.split(r"([(),<>\[\]])", squeezed)
+        name = squeezed(data_type)
+        return self.synonyms.get(name) or "".join(
+            self.synonyms.get(part, part) for part in re.split(r"([(),<>\[\]])", name)
         )
 
     def data_type(self, column: Column) -> str | None:

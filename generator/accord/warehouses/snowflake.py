@@ -27,7 +27,7 @@ WAREHOUSE = Warehouse(
     synonyms=POSTGRES_STYLE_SYNONYMS
     | {"varchar": "text", "string": "text", "number": "numeric", "number(38,0)": "integer"},
     # A bare number has no decimals.
-    unfit_types=r".*\(max\)|decimal|numeric",
+    unfit_types=r".*\(max\)|decimal|numeric|number",
     reserved=frozenset(_RESERVED.split()),
     folds_to_upper_case=True,
     missing_pattern_features=frozenset(

@@ -18,7 +18,7 @@ WAREHOUSE = Warehouse(
         "struct": "struct<{fields}>",
     },
     synonyms={"int": "integer", "long": "bigint", "real": "float", "time(6)": "time"},
-    unfit_types=r".*\(max\)|text|varchar|double precision",
+    unfit_types=r".*\(max\)|text|varchar|double precision|decimal|numeric",
     reserved=RESERVED | {"anti", "escape", "filter", "minus", "semi", "time", "unknown", "within"},
     suits_dbt_tests=False,
     missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),

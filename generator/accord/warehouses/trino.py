@@ -26,7 +26,7 @@ WAREHOUSE = Warehouse(
         "struct": "row({fields})",
     },
     synonyms={"int": "integer", "double precision": "double"},
-    unfit_types=r".*\(max\)|text|numeric.*",
+    unfit_types=r".*\(max\)|text|numeric.*|decimal|time(stamp)?( with(out)? time zone)?",
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
     missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
     contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIMESTAMP)),

@@ -67,6 +67,11 @@ def test_one_file_holds_every_warehouses_types(workspace):
         ("spark", "string", "text", "string"),
         ("trino", "string", "text", "varchar"),
         ("snowflake", "string", "varchar(max)", "text"),
+        ("snowflake", "double", "number", "double precision"),
+        ("spark", "double", "decimal", "double"),
+        ("trino", "double", "decimal", "double"),
+        ("trino", "timestamp", "timestamp", "timestamp(6)"),
+        ("trino", "timestamptz", "timestamp with time zone", "timestamp(6) with time zone"),
     ],
 )
 def test_a_documented_type_stays_only_if_the_warehouse_can_hold_the_values(
@@ -191,3 +196,15 @@ def test_an_unknown_adapter_is_served_and_a_misspelt_one_is_refused(workspace):
     assert project(workspace, "snowflak", KEY).errors("generate") == [
         "accord.yml:1:1: There is no adapter `snowflak`. Did you mean `snowflake`?"
     ]
+
+
+def test_a_pre_hook_in_code_would_run_after_accords(workspace):
+    sql = "{{ config(materialized='table',\n pre_hook='call load()') }}"
+    entry = generated(workspace, "snowflake", KEY, sql)
+    assert entry["config"].keys() & {"pre_hook", "contract"} == set()
+    assert "accord.schema" in workspace.clauses("orders")["schema.id.type"]["enforced_by"][0]
+    (error,) = workspace.write({"accord.yml": "adapter: snowflake\non_breach: block"}).errors(
+        "generate"
+    )
+    assert error.startswith("models/orders.sql:1") and "Move it to the model's `config`" in error
+    workspace.accord("generate", "--adapter", "postgres")

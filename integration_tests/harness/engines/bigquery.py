@@ -1,7 +1,8 @@
 from types import SimpleNamespace
 from typing import ClassVar
 
-from harness.engines.stand_in import StandIn, call
+from harness.engines.stand_in import StandIn
+from harness.translation import call
 
 LONGEST_QUERY = 1024 * 1024
 

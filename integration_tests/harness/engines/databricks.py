@@ -1,6 +1,7 @@
 from typing import ClassVar
 
-from harness.engines.stand_in import StandIn, call
+from harness.engines.stand_in import StandIn
+from harness.translation import call
 
 
 class Databricks(StandIn):

@@ -42,7 +42,17 @@ class Postgres(Engine):
                 command = [*as_owner, binaries / program, "-D", f"{folder}/data", *arguments]
                 subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
 
-            run("initdb", "-U", "accord", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+            run(
+                "initdb",
+                "-U",
+                "accord",
+                "-A",
+                "trust",
+                "-E",
+                "UTF8",
+                "--locale=C.UTF-8",
+                "--no-sync",
+            )
             options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off -c timezone={ZONE}"
             run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
             try:

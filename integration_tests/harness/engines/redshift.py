@@ -1,10 +1,12 @@
 from typing import ClassVar
 
-from harness.engines.stand_in import StandIn, call
+from harness.engines.stand_in import StandIn
+from harness.translation import call
 
 
 class Redshift(StandIn):
     adapter = "redshift"
+    driver_tells_sizes = False
     login: ClassVar = {"host": "127.0.0.1", "port": 9, "user": "accord", "password": "none"}
     type_names: ClassVar = {
         r"^varchar.*": "character varying(65535)",
@@ -33,11 +35,6 @@ class Redshift(StandIn):
             self.Column.from_description(*column)
             for column in database.types(f"select * from {relation}")
         ]
-
-    @classmethod
-    def column(cls, adapter, name, kind):
-        """The driver tells no sizes."""
-        return adapter.Column(name, kind.partition("(")[0])
 
 
 ENGINE = Redshift

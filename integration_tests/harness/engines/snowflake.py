@@ -1,11 +1,13 @@
 import re
 from typing import ClassVar
 
-from harness.engines.stand_in import StandIn, call
+from harness.engines.stand_in import StandIn
+from harness.translation import call
 
 
 class Snowflake(StandIn):
     adapter = "snowflake"
+    driver_tells_sizes = False
     login: ClassVar = {"account": "none", "user": "accord", "password": "none", "host": "127.0.0.1"}
     functions = (
         """variant_type(x) as case typeof(x) when 'TIMESTAMP' then 'TIMESTAMP_NTZ'
@@ -44,11 +46,6 @@ class Snowflake(StandIn):
     @classmethod
     def relation(cls, adapter, schema, name, kind):
         return adapter.Relation.create("WAREHOUSE", schema.schema.upper(), name.upper(), kind)
-
-    @classmethod
-    def column(cls, adapter, name, kind):
-        """The driver tells no sizes."""
-        return adapter.Column(name, kind.partition("(")[0])
 
 
 ENGINE = Snowflake

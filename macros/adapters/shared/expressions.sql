@@ -40,6 +40,11 @@
 {%- endmacro %}
 
 
+{% macro repeats_by_array_distinct(array) -%}
+  array_size(array_compact({{ array }})) > array_size(array_distinct(array_compact({{ array }})))
+{%- endmacro %}
+
+
 {# For warehouses that widen a 4-byte float before they compare it. #}
 {% macro compare_as_real(is_real, expression, operator, number) %}
   {% set plain = expression ~ ' ' ~ operator ~ ' ' ~ number %}

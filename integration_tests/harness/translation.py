@@ -1,0 +1,90 @@
+"""Runs another warehouse's SQL on DuckDB, through sqlglot."""
+
+import re
+import threading
+
+
+def perl_search(text, pattern):
+    """DuckDB has no look-around."""
+    tokens = re.findall(r"\\x\{\w+\}|\\.|.", pattern, re.DOTALL)
+    spelled = (
+        r"\Z" if t == r"\z" else rf"\U{t[3:-1]:0>8}" if t.startswith(r"\x{") else t for t in tokens
+    )
+    return re.search("".join(spelled), text) is not None
+
+
+class Database:
+    def __init__(self, engine, folder):
+        self.engine = engine
+        self.connection = engine.connect(folder)
+        self.lock = threading.RLock()
+        self.log = folder / "statements.sql"
+
+    def fetch(self, sql, *parameters):
+        with self.lock:
+            return self.connection.execute(sql, parameters).fetchall()
+
+    def run(self, sql):
+        from dbt_common.exceptions import DbtDatabaseError
+
+        with self.lock:
+            with self.log.open("a") as log:
+                log.write(f"{sql}\n-- end of statement\n")
+            try:
+                answer = self.engine.answer(self, sql.strip())
+                for statement in [] if answer else self.translated(sql):
+                    result = self.connection.execute(statement)
+                    answer = [column[0] for column in result.description], result.fetchall()
+            except Exception as error:
+                raise DbtDatabaseError(f"{error}\n{sql[-1500:]}") from error
+            return answer or ([], [])
+
+    def types(self, sql):
+        from sqlglot import exp
+
+        (query,) = self.translated(sql)
+        types = []
+        for name, kind, *_ in self.fetch(f"describe {query}"):
+            spelled = exp.DataType.build(kind, "duckdb").sql(self.engine.adapter).lower()
+            for pattern, reported in self.engine.type_names.items():
+                spelled = re.sub(pattern, reported, spelled)
+            types.append((name, spelled))
+        return types
+
+    def translated(self, sql):
+        import sqlglot
+        from sqlglot import exp
+
+        for statement in filter(None, sqlglot.parse(sql, read=self.engine.adapter)):
+            if isinstance(statement, exp.Command):
+                raise ValueError("sqlglot can't parse this statement.")
+            if isinstance(statement, exp.Semicolon):
+                continue
+            for node in reversed(list(statement.walk())):
+                if (new := self.engine.rewrite(node)) is not node:
+                    node.replace(new)
+            yield from _as_duckdb(statement)
+
+
+def _as_duckdb(statement):
+    from sqlglot import ErrorLevel, exp
+
+    def text(node):
+        return node.sql("duckdb", comments=False, unsupported_level=ErrorLevel.IGNORE)
+
+    if isinstance(statement, exp.Create):
+        statement.set("properties", None)
+        # DuckDB's `create table as` takes no column definitions.
+        if isinstance(statement.this, exp.Schema) and (
+            query := statement.args.pop("expression", None)
+        ):
+            yield text(statement)
+            yield f"insert into {text(statement.this.this)} {text(query)}"
+            return
+    yield text(statement)
+
+
+def call(name, *arguments):
+    from sqlglot import exp
+
+    return exp.Anonymous(this=name, expressions=list(arguments))
