@@ -133,3 +133,30 @@ def test_the_models_own_header_and_hooks_come_first(project):
     build = project.dbt("run", code=1)
     assert build.problems == {"hooked": "error"}
     assert "a pre-hook would run after the rows are checked" in build.output
+
+
+@pytest.mark.engines("bigquery", "databricks")
+def test_a_merge_is_foreseen(project):
+    """The merge itself needs the vendor, so the second run must be one that is blocked."""
+    blocking(project, {"merged": "materialized='incremental', unique_key='id'"})
+    keys = project.text("models/merged.sql").replace("select n +", "select nullif(n, 4) +")
+    project.write({"models/merged.sql": keys}).dbt("run")
+    project.dbt("run", code=1, amount=-1, rows=5)
+    failed = "select check_name, failures from accord_history where status = 'fail' and rule_id <> 'build'"
+    assert project.query(failed) == [("range", 5)]
+    counted = "select max(measured) from accord_history where series is not null"
+    # Only Databricks matches a NULL key with a NULL key.
+    assert project.query(counted) == [(5 if project.engine.name == "databricks" else 6,)]
+
+
+@pytest.mark.engines()
+def test_a_wrong_type_is_told_by_the_model_contract(project):
+    project.write(
+        {
+            "models/typed.sql": "select {{ var('amount', 'cast(1 as integer)') }} as amount",
+            "contracts/typed.yml": "schema: [{name: amount, type: integer, min: 0}]\nenforcement: {on_breach: block}",
+        }
+    ).accord("generate", "--adapter", project.engine.adapter, "--adapter", "trino")
+    project.dbt("run")
+    assert "data type mismatch" in project.dbt("run", code=1, amount="true").output
+    assert project.query("select rule_id from accord_history where status = 'fail'") == [("build",)]

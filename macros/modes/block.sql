@@ -30,6 +30,11 @@
     {% do accord.refuse('block', "a pre-hook would run after the rows are checked. Move it to the model's `config` in YAML, and run `accord generate`.") %}
   {% endif %}
 
+  {# dbt's own check comes too late to explain a rule's SQL failing on a wrong column. #}
+  {% if config.get('contract').enforced %}
+    {% do get_assert_columns_equivalent(model.compiled_code) %}
+  {% endif %}
+
   {% set staged = accord.scratch_relation('staged') %}
   {% set candidate = accord.candidate_rows(staged) %}
   {% set entries = [] %}

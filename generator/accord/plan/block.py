@@ -87,10 +87,12 @@ def write_block(entry: Entry, checks: Sequence[Check], dependencies: Dependencie
 def _refuse_what_cannot_block(entry: Entry) -> None:
     in_batches = entry.config.get("incremental_strategy").value == "microbatch"
     if entry.materialized not in _BLOCKABLE or in_batches:
-        what = f"materialization is {'microbatch' if in_batches else entry.materialized}"
+        what = (
+            "strategy is microbatch" if in_batches else f"materialization is {entry.materialized}"
+        )
         raise problem(
             entry.place_of_setting("on_breach"),
-            f"`block` needs a table, view or incremental model, but this {what}. "
+            f"`block` needs a table, view or incremental model built in one go, but this {what}. "
             f"Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
         )
     if hook := entry.later_pre_hook:

@@ -10,6 +10,7 @@ from accord.project.project import as_mapping
 from accord.project.templates import escape
 
 _WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
+_NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to catch that."
 
 
 def write_constraints(entry: Entry, model_contract: bool) -> None:
@@ -42,7 +43,7 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
         ):
             entry.ledger.enforced(rule.clauses, "", _WOULD_LEAK)
         elif rule.check == "not_null":
-            _on_column(entry, rule, "not_null")
+            _not_null(entry, rule)
         elif (
             rule.check == "unique"
             and "primary_key" in kinds
@@ -68,6 +69,14 @@ def _on_column(entry: Entry, rule: Rule, kind: str) -> None:
     if kind not in _types(constraints.values() + constraints.added):
         constraints.added.append({"type": kind})
     entry.ledger.enforced(rule.clauses, f"{kind} constraint")
+
+
+def _not_null(entry: Entry, rule: Rule) -> None:
+    lacking = [warehouse.title for warehouse in entry.warehouses if not warehouse.constrains_arrays]
+    if lacking and rule.columns[0].type.kind == "array":
+        entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(lacking[0]))
+    else:
+        _on_column(entry, rule, "not_null")
 
 
 def _primary_key(entry: Entry, rule: Rule) -> None:

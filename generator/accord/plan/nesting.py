@@ -37,5 +37,17 @@ def unchecked_fields(entry: Entry, column: Column) -> str | None:
         return reason
     has_fields = any(inner.type.family is Family.STRUCT for inner in containers)
     if has_fields and not all(warehouse.data_type(column) for warehouse in entry.warehouses):
-        return "A struct is checked as a whole. Give each of its fields an exact type."
+        return why_unwritable(entry, column) or (
+            "A struct is checked as a whole. Give each of its fields an exact type."
+        )
+    return None
+
+
+def why_unwritable(entry: Entry, column: Column) -> str | None:
+    for warehouse in entry.warehouses:
+        if name := warehouse.unwritable_field(column):
+            return (
+                f"The field `{name}` needs quotes, so Accord can't write the type of "
+                f"`{column.label}`. Rename the field, or give the column a `physical_type`."
+            )
     return None

@@ -12,7 +12,7 @@ from accord.diagnostics import problem
 from accord.plan.checks import Checks
 from accord.plan.data_types import data_type_of
 from accord.plan.entry import Entry, bare_name
-from accord.plan.nesting import unchecked_fields
+from accord.plan.nesting import unchecked_fields, why_unwritable
 from accord.project.config import Origin
 from accord.project.templates import UNKNOWN, has_jinja
 from accord.rules.base import DbtTest
@@ -97,9 +97,9 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return f"dbt has no model contracts for {what}."
     if entry.setting("columns") == "open":
         return "dbt's model contract allows no other columns. Set `columns: closed` to use it."
-    if vague := [name for name, data_type in types.items() if not data_type]:
-        return (
-            f"`{vague[0]}` has no exact type. "
+    if vague := [column for column in entry.contract.columns if not types[column.name]]:
+        return why_unwritable(entry, vague[0]) or (
+            f"`{vague[0].name}` has no exact type. "
             "Give it one, or a `physical_type`, for dbt's model contract."
         )
     if not entry.can_edit_columns:

@@ -105,6 +105,9 @@ class Settings:
             raise problem(None, f"No profile says which warehouse this project runs on. {fix}")
         names, position = [name.lower() for name in self.adapter], self.positions.get("adapter")
         for name in (name for name in names if name not in adapters()):
+            if re.search(r"[,\s]", name):
+                fix = f"Repeat --adapter, or write a list in {SETTINGS_FILE}: [duckdb, snowflake]."
+                raise problem(position, f"`{name}` is not one adapter. {fix}")
             meant = nearest(name, adapters(), cutoff=0.8)
             if meant and name not in project.profile_adapters:
                 raise problem(position, f"There is no adapter `{name}`. Did you mean `{meant}`?")

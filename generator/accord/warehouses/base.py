@@ -87,6 +87,7 @@ class Warehouse:
     max_pattern_repeat: int = 1000
     constraints: frozenset[str] = frozenset()
     """Those that it enforces. An optimizer may trust another, and pass a test that should fail."""
+    constrains_arrays: bool = True
     errors_quote_rows: bool = False
     """Whether a broken not_null constraint prints the whole row."""
     contract_overlooks: frozenset[Family] = frozenset()
@@ -111,6 +112,12 @@ class Warehouse:
 
     def needs_quotes(self, name: str) -> bool:
         return not _PLAIN_NAME.fullmatch(name) or name in self.reserved
+
+    def unwritable_field(self, column: Column) -> str | None:
+        """The adapters split a struct's fields at spaces, so quoted names are beyond them."""
+        structs = (inner for inner in column.walk() if inner.type.kind != "array")
+        names = (child.name for struct in structs for child in struct.children)
+        return next((name for name in names if self.needs_quotes(name.lower())), None)
 
     def missing_for(self, pattern: Pattern) -> list[str]:
         """The features of a pattern that the warehouse lacks."""
@@ -143,8 +150,7 @@ class Warehouse:
         if not self.has_structs:
             return self.types.get("struct")
         names = [child.name for child in column.children]
-        # The adapters split a struct's fields at spaces, so quoted names are beyond them.
-        if None in inner or any(self.needs_quotes(name.lower()) for name in names):
+        if None in inner or self.unwritable_field(column):
             return None
         fields = ", ".join(f"{name} {kind}" for name, kind in zip(names, inner, strict=True))
         return self.types["struct"].format(fields=fields)

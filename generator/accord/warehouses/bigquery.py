@@ -47,5 +47,6 @@ WAREHOUSE = BigQuery(
     suits_dbt_tests=False,
     missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
     constraints=frozenset(("not_null",)),
+    constrains_arrays=False,
     read_privilege="roles/bigquery.dataViewer",
 )

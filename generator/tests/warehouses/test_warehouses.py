@@ -208,3 +208,26 @@ def test_a_pre_hook_in_code_would_run_after_accords(workspace):
     )
     assert error.startswith("models/orders.sql:1") and "Move it to the model's `config`" in error
     workspace.accord("generate", "--adapter", "postgres")
+
+
+def test_bigquery_takes_no_constraint_on_an_array(workspace):
+    contract = "schema: [{name: a, type: array<string>, nullable: false}]"
+    assert "constraints" not in generated(workspace, "bigquery", contract)["columns"][0]
+    assert "Use `min_items`" in workspace.accord("explain").output
+    assert "constraints" in generated(workspace, "databricks", contract)["columns"][0]
+
+
+def test_a_field_that_needs_quotes_is_named_as_the_obstacle(workspace):
+    project(
+        workspace, "duckdb", "schema: [{name: a, type: struct, fields: [{name: order, type: int}]}]"
+    )
+    clauses = workspace.clauses("orders")
+    assert all(
+        "field `order` needs quotes" in clauses[key]["reason"]
+        for key in ("schema.a", "schema.a.order")
+    )
+
+
+def test_adapters_in_one_word_are_refused(workspace):
+    (error,) = project(workspace, "duckdb, snowflake", KEY).errors("generate")
+    assert error.startswith("accord.yml:1") and "is not one adapter" in error
