@@ -3,8 +3,6 @@
 import jinja2
 import pytest
 
-from accord.warehouses import adapters
-
 TABLE = "{{ config(materialized='table') }}"
 KEY = "schema: [{name: id, type: integer, primary_key: true}]\n"
 COLUMNS = """
@@ -47,7 +45,7 @@ def generated(workspace, *arguments, **options):
 
 
 def test_one_file_holds_every_warehouses_types(workspace):
-    columns = generated(workspace, adapters(), COLUMNS)["columns"]
+    columns = generated(workspace, list(TYPES), COLUMNS)["columns"]
     assert {
         adapter: "; ".join(
             jinja2.Template(column["data_type"]).render(target={"type": adapter})
