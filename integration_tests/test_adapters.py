@@ -1,12 +1,15 @@
 """What only one adapter asks for."""
 
 import re
+from pathlib import Path
 
+import dbt.include
 import pytest
 import yaml
 
 from harness.engines.duckdb import DuckDB
 from harness.project import Project
+from workspace import REPOSITORY
 
 TABLE = "{{ config(materialized='table') }} "
 
@@ -191,3 +194,16 @@ def test_a_documented_type_rounds_nothing(project):
     project.accord("generate")
     assert project.dbt("run", code=1).problems == {"coarse": "error"}
     assert project.query("select year(a) from loose") == [(2020,)]
+
+
+@pytest.mark.engines("duckdb", "snowflake")
+def test_no_macro_has_the_name_of_one_of_dbts(engine):
+    """It would replace dbt's where Accord is the root project, or comes first in `dispatch`."""
+
+    def names(*folders):
+        texts = (path.read_text() for folder in folders for path in Path(folder).rglob("*.sql"))
+        return set(re.findall(r"\{%-?\s*macro (\w+)", "".join(texts)))
+
+    theirs = names(*dbt.include.__path__)
+    assert "create_table_as" in theirs
+    assert names(REPOSITORY / "macros") & theirs == set()

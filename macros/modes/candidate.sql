@@ -7,7 +7,7 @@
     {% do accord.send_sql_header() %}
   {% else %}
     {% set replaced_by = accord.incremental_key() if is_incremental() else none %}
-    {% set create = accord.trait('staging') or accord.create_table_as('{}') %}
+    {% set create = accord.trait('staging') or accord.storing_statement('{}') %}
     {% do run_query('drop table if exists ' ~ staged) %}
     {% do run_query((config.get('sql_header') or '') ~ '\n' ~ create.replace('{}', staged | string) ~ '\n' ~ query) %}
     {% set query = 'select * from ' ~ staged if replaced_by is none else accord.merged_rows(staged, replaced_by) %}

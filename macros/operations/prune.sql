@@ -53,7 +53,7 @@
   {% set kept = table.incorporate(path={'identifier': table.identifier ~ '_kept'}) %}
   {% set old = table.incorporate(path={'identifier': table.identifier ~ '_' ~ invocation_id[:8]}) %}
   {% do run_query('drop table if exists ' ~ kept) %}
-  {% do run_query(accord.create_table_as(kept) ~ ' select * from ' ~ table ~ ' where ' ~ condition) %}
+  {% do run_query(accord.storing_statement(kept) ~ ' select * from ' ~ table ~ ' where ' ~ condition) %}
   {% do run_query('alter table ' ~ table ~ ' rename to ' ~ old) %}
   {% do run_query('alter table ' ~ kept ~ ' rename to ' ~ table) %}
   {% do run_query('drop table ' ~ old) %}

@@ -11,7 +11,7 @@
 
 
 {# The start of a statement that stores a query's rows. #}
-{% macro create_table_as(table) %}
+{% macro storing_statement(table) %}
   {{ return('create table ' ~ table ~ ' ' ~ (accord.trait('table_options') or '') ~ ' as') }}
 {% endmacro %}
 
