@@ -5,7 +5,7 @@ import os
 import pytest
 
 from harness.dbt_process import stream_from_fork
-from harness.engines import CHOSEN, EVERY, QUICK, engine_class
+from harness.engines import CHOSEN, EVERY, NAMES, QUICK, engine_class
 from harness.project import Project
 
 os.environ["DO_NOT_TRACK"] = "1"
@@ -35,7 +35,11 @@ def engine(request, start_engine):
     if missing := engine_class(request.param).missing():
         stop = pytest.fail if os.environ.get("ACCORD_REQUIRE_ENGINES") else pytest.skip
         stop(f"{request.param} is not tested. It needs {missing}.")
-    return start_engine(request.param)
+    if engine_class(request.param).is_heavy:
+        with engine_class(request.param).started() as running:
+            yield running
+    else:
+        yield start_engine(request.param)
 
 
 @pytest.fixture
@@ -56,7 +60,7 @@ def pytest_collection_modifyitems(items):
         engine = parameters.get(
             "engine", "dbt_versions" if "dbt_version" in parameters else "duckdb"
         )
-        if engine in ("spark", "trino"):
+        if engine in NAMES and engine_class(engine).is_heavy:
             item.add_marker(pytest.mark.xdist_group(engine))
         elif "built" in getattr(item, "fixturenames", ()):
             group = [item.path.stem, engine, parameters.get("built", "")]

@@ -11,6 +11,8 @@ from workspace import REPOSITORY
 
 # Far from UTC, so that a rule that leans on the session's zone fails.
 ZONE = "Pacific/Auckland"
+# Tiny queries never repay the optimizing compiler. Without it, the default code cache is too small.
+JAVA_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512M"]
 
 
 def installed(name):
@@ -22,6 +24,8 @@ class Engine:
     adapter = None
     quote = '"'
     backslash_escapes = False
+    is_heavy = False
+    """If so, its tests run in one stretch on one worker, and it stops after them."""
     runs_whole_suite = True
     """If not, only tests that name the engine run on it."""
 

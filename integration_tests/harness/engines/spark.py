@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from harness.engines.base import ZONE, Engine, server
+from harness.engines.base import JAVA_OPTIONS, ZONE, Engine, server
 from servers import free_port
 
 SETTINGS = {
@@ -32,6 +32,7 @@ def spark_home():
 
 class Spark(Engine):
     adapter = "spark"
+    is_heavy = True
     quote = "`"
     backslash_escapes = True
 
@@ -58,6 +59,8 @@ class Spark(Engine):
             "local[2]",
             "--driver-memory",
             "3g",
+            "--driver-java-options",
+            " ".join([*JAVA_OPTIONS, "-XX:+UseSerialGC"]),
         ]
         command += [f"--conf={key}={value}" for key, value in settings.items()]
         command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]

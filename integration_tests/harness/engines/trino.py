@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness.engines.base import ZONE, Engine, installed, server
+from harness.engines.base import JAVA_OPTIONS, ZONE, Engine, installed, server
 from servers import free_port
 
 HOME = installed("trino") / "opt/trino-server"
@@ -14,6 +14,7 @@ HOME = installed("trino") / "opt/trino-server"
 
 class Trino(Engine):
     adapter = "trino"
+    is_heavy = True
 
     @classmethod
     def missing(cls):
@@ -38,8 +39,7 @@ class Trino(Engine):
                 "java",
                 "-Xmx3G",
                 "-Djdk.attach.allowAttachSelf=true",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:ReservedCodeCacheSize=512M",
+                *JAVA_OPTIONS,
             ]
             command += ["-Dconfig=config.properties", "-cp", f"{HOME}/lib/*"]
             with server([*command, "io.trino.server.TrinoServer"], port, cwd=folder):
