@@ -83,7 +83,7 @@ def test_awkward_names_and_enums_of_times(project):
     model = f"""
         {{{{ config(materialized='table') }}}}
         select cast(null as integer) as {quoted("Ship To")}, 1 as {quoted("select")},
-          cast('2030-01-01 08:00:00' as {{{{ accord.trait('timestamp_type') or 'timestamp' }}}}) as seen
+          cast('2030-01-01 08:00:00' as {{{{ accord.timestamp_type() }}}}) as seen
     """
     contract = """
         schema:

@@ -19,6 +19,14 @@
   {{ return(adapter.dispatch('traits', 'accord')().get(name)) }}
 {% endmacro %}
 
+{% macro text_type() %}
+  {{ return(accord.trait('text_type') or dbt.type_string()) }}
+{% endmacro %}
+
+{% macro timestamp_type() %}
+  {{ return(accord.trait('timestamp_type') or dbt.type_timestamp()) }}
+{% endmacro %}
+
 {# A query for `rows`, each a list of SQL for the columns that `names` lists. There is at least one. #}
 {% macro inline_rows(names, rows) %}
   {{ return(adapter.dispatch('inline_rows', 'accord')(names, rows)) }}

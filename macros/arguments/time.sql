@@ -97,7 +97,7 @@
 
 
 {% macro moment_literal(moment) %}
-  {{ return("cast('" ~ moment.isoformat(' ') ~ "' as " ~ (accord.trait('timestamp_type') or dbt.type_timestamp()) ~ ')') }}
+  {{ return("cast('" ~ moment.isoformat(' ') ~ "' as " ~ accord.timestamp_type() ~ ')') }}
 {% endmacro %}
 
 

@@ -2,7 +2,7 @@
 {% macro append_rows(table, columns, rows) %}
   {% set types = {
     'whole': dbt.type_bigint(), 'flag': dbt.type_boolean(), 'number': accord.double_type(),
-    'moment': accord.trait('timestamp_type') or dbt.type_timestamp(), 'text': accord.trait('text_type') or dbt.type_string(),
+    'moment': accord.timestamp_type(), 'text': accord.text_type(),
   } %}
   {% if not accord.relation_exists(table) %}
     {% do accord.create_table(table, columns, types) %}

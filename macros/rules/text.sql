@@ -1,7 +1,7 @@
 {# Rules about text. The cast lets them read uuid and enum columns too. #}
 
 {% macro as_text(column) %}
-  {{ return('cast(' ~ column ~ ' as ' ~ (accord.trait('text_type') or dbt.type_string()) ~ ')') }}
+  {{ return('cast(' ~ column ~ ' as ' ~ accord.text_type() ~ ')') }}
 {% endmacro %}
 
 

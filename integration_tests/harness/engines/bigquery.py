@@ -45,7 +45,7 @@ class BigQuery(StandIn):
             """A table called `by_COLUMN` is partitioned by that, and requires a filter."""
             field = relation.identifier.partition("by_")[2]
             ranged = field == "id"
-            partitioning = SimpleNamespace(field=None if field == "ingestion" else field)
+            partitioning = SimpleNamespace(field=field)
             return SimpleNamespace(
                 require_partition_filter=bool(field),
                 time_partitioning=None if ranged else partitioning,
