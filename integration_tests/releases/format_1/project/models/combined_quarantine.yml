@@ -1,0 +1,81 @@
+# Lines marked "by accord" come from a contract. Edit that, then run `accord generate`.
+models:  # by accord
+  - name: combined_quarantine
+    config:
+      contract:
+        enforced: true  # by accord
+      meta:
+        owner: sales  # by accord
+        accord:  # by accord
+          contract: combined_quarantine
+          version: 1.0.0
+          owner: {team: sales, email: sales@example.com}
+          consumers:
+            - team: finance
+              columns: [amount]
+    data_tests:
+      - accord.rejected_share:  # by accord
+          name: accord_combined_quarantine__max_rejected
+          arguments: {valid: ref('combined_quarantine_valid'), max: 0}
+          config: {tags: [accord]}
+      - accord.scan:  # by accord
+          name: accord_combined_quarantine__scan
+          arguments:
+            contract_file: contracts/combined_quarantine.yml
+            rules:
+              accord_combined_quarantine__id_unique: {test: unique_key, line: 5, column_name: id}
+              accord_combined_quarantine__id_count: {test: count, line: 19, column_name: id, of: duplicates, max: 0}
+              accord_combined_quarantine__lowest: {test: metric, line: 17, column_name: amount, sql: 'select min({field}) from {model}', min: 0}
+              accord_combined_quarantine__amount_range: {test: range, line: 7, column_name: amount, min: 0, multiple_of: 0.5, severity: warn}
+              accord_combined_quarantine__few_large: {test: range, line: 15, column_name: amount, max: 10, tolerance: 60%, severity: warn}
+              accord_combined_quarantine__status_enum: {test: enum, line: 8, column_name: status, values: [paid, {json: '"\u007b\u007b open \u007d\u007d"'}], severity: warn}
+              accord_combined_quarantine__status_length: {test: length, line: 8, column_name: status, max: 4, severity: warn}
+              accord_combined_quarantine__status_pattern: {test: pattern, line: 8, column_name: status, pattern: '^[a-z]+$', severity: warn}
+              accord_combined_quarantine__email_format: {test: format, line: 9, column_name: email, format: email, severity: warn}
+              accord_combined_quarantine__region_not_null: {test: required, line: 10, column_name: region, severity: warn}
+              accord_combined_quarantine__region_null_ratio: {test: null_ratio, line: 18, column_name: region, max: 1%, monitor: true}
+              accord_combined_quarantine__sizes_items: {test: array_items, line: 11, column_name: sizes, max: 2, distinct: true, severity: warn}
+              accord_combined_quarantine__sizes_range_894346d4: {test: range, line: 11, column_name: 'sizes[]', max: 5, needs: [sizes], severity: warn}
+              accord_combined_quarantine__ordered_at_range: {test: range, line: 12, column_name: ordered_at, max: now, timezone: Europe/Berlin, severity: warn}
+              accord_combined_quarantine__paid_for: {test: expression, line: 16, sql: amount > 0;, row_filter: id < 5, needs: [id, amount], severity: warn}
+              accord_combined_quarantine__row_count: {test: row_count, line: 20, min: 15, tags: [accord_volume]}
+              accord_combined_quarantine__last_run: {test: row_count_delta, line: 21, max_decrease: 10%, tags: [accord_volume]}
+              accord_combined_quarantine__median: {test: row_count_delta, line: 22, max_decrease: 3, baseline: {median_of: 3}, row_filter: id > 1, needs: [id], tags: [accord_volume]}
+              accord_combined_quarantine__by_region: {test: row_count_delta, line: 23, max_decrease: 20%, group_by: [region], baseline: previous_day, needs: [region], tags: [accord_volume]}
+              accord_combined_quarantine__sla_available_by: {test: available_by, line: 27, column_name: ordered_at, time: '07:00 Europe/Berlin', timezone: Europe/Berlin, severity: warn, tags: [accord_sla]}
+              accord_combined_quarantine__sla_completeness: {test: completeness, line: 29, column_name: ordered_at, min: 90%, timezone: Europe/Berlin, expected: 6, severity: warn, tags: [accord_sla]}
+              accord_combined_quarantine__sla_freshness: {test: freshness, line: 26, column_name: ordered_at, max_age: 6 hours, timezone: Europe/Berlin, severity: warn, tags: [accord_sla]}
+              accord_combined_quarantine__sla_retention: {test: retention, line: 30, column_name: ordered_at, max_age: 365 days, timezone: Europe/Berlin, severity: warn, tags: [accord_sla]}
+              accord_combined_quarantine__sla_volume: {test: volume, line: 28, column_name: ordered_at, min: 6, per: day, timezone: Europe/Berlin, severity: warn, tags: [accord_sla, accord_volume]}
+              accord_combined_quarantine__sla_latency: {test: latency, line: 31, start: {field: ordered_at, timezone: Europe/Berlin}, end: loaded_at, percentile: 95, max: 2 hours, needs: [ordered_at, loaded_at], severity: warn, tags: [accord_sla]}
+          config: {error_if: '> 0 and max(stops) = 1', tags: [accord]}
+    columns:
+      - name: id
+        data_type: integer  # by accord
+      - name: customer_id
+        data_type: integer  # by accord
+        data_tests:
+          - accord.references:  # by accord
+              name: accord_combined_quarantine__customer_id_references
+              arguments: {to: ref('customers'), to_field: id}
+              config: {severity: warn, tags: [accord]}
+      - name: amount
+        data_type: numeric(8,2)  # by accord
+      - name: status
+        data_type: text  # by accord
+      - name: email
+        data_type: text  # by accord
+        config:
+          meta:
+            accord: {classification: pii}  # by accord
+      - name: region
+        data_type: text  # by accord
+      - name: sizes
+        data_type: integer[]  # by accord
+      - name: ordered_at
+        data_type: timestamp  # by accord
+        config:
+          meta:
+            accord: {timezone: Europe/Berlin}  # by accord
+      - name: loaded_at
+        data_type: timestamp  # by accord

@@ -1,0 +1,62 @@
+"""What a release generated, stored and answered still holds with today's code."""
+
+import functools
+import json
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from harness import release
+from harness.dbt_process import stream_from_fork
+from harness.project import Project
+
+pytestmark = pytest.mark.engines("duckdb")
+FORMAT_1 = Path(__file__).parent / "releases/format_1"
+RECORDED = {
+    path.stem.replace("_", " "): json.loads(path.read_text())
+    for path in sorted(FORMAT_1.glob("answers/*.json"))
+}
+
+
+def as_released(answer, recorded):
+    """The answer without the fields that were added since."""
+    if isinstance(answer, dict) and isinstance(recorded, dict):
+        return {key: as_released(answer[key], recorded[key]) for key in answer.keys() & recorded}
+    if isinstance(answer, list) and isinstance(recorded, list) and len(answer) == len(recorded):
+        return list(map(as_released, answer, recorded))
+    return answer
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, engine):
+    """Nothing here runs `accord generate` before dbt has built what the release generated."""
+    project = release.opened(FORMAT_1, Project(tmp_path_factory.mktemp("release"), engine))
+    with mock.patch("accord.project.dbt.stream", functools.partial(stream_from_fork, engine)):
+        answers = release.without_warehouse(project, FORMAT_1) | release.from_history(project)
+        answers["good build"] = release.built(project, "2030-01-05 10:00:00", rows=21)
+        answers["bad build"] = release.built(project, "2030-01-05 11:00:00", rows=12, bad=True)
+        answers |= release.after_builds(project)
+    return project, answers | {"macros": release.public_macros()}
+
+
+@pytest.mark.parametrize("name", [name for name in RECORDED if name != "generate"])
+def test_the_answer_is_the_releases(built, name):
+    assert as_released(built[1][name], RECORDED[name]) == RECORDED[name]
+
+
+def test_generate_keeps_every_test_and_its_arguments(project):
+    release.opened(FORMAT_1, project)
+    generated, recorded = project.json("generate"), RECORDED["generate"]
+    assert as_released(generated | {"files": recorded["files"]}, recorded) == recorded
+    assert generated["files"][0].keys() >= recorded["files"][0].keys()
+    for old in FORMAT_1.glob("project/models/*"):
+        if old.stem == "checked_first":  # It was generated for two adapters.
+            continue
+        new = project.text(f"models/{old.name}")
+        assert _without_hooks(new) == _without_hooks(old.read_text())
+
+
+def _without_hooks(text):
+    head, _, rest = text.partition("_hook:")
+    return head.rpartition("\n")[0] + rest.partition("      meta:")[2] if rest else text
