@@ -19,6 +19,16 @@
   {{ return(adapter.dispatch('traits', 'accord')().get(name)) }}
 {% endmacro %}
 
+{#
+  One fact about the warehouse's SQL, for the `default__` macros. `default__dialect` describes them all, and
+  gives those that a warehouse's own `dialect` leaves out. This one is internal: a project changes the SQL
+  by defining the macros below.
+#}
+{% macro dialect(name) %}
+  {% set facts = adapter.dispatch('dialect', 'accord')() %}
+  {{ return(facts[name] if name in facts else accord.default__dialect()[name]) }}
+{% endmacro %}
+
 {% macro text_type() %}
   {{ return(accord.trait('text_type') or dbt.type_string()) }}
 {% endmacro %}
@@ -127,7 +137,7 @@
   {{ return(adapter.dispatch('most_columns', 'accord')()) }}
 {% endmacro %}
 
-{# An aggregate: the smallest value that at least `fraction` of the values do not exceed. None if there is no exact one. #}
+{# An aggregate: the least value that `fraction` of the values or more do not exceed. None if there is no exact one. #}
 {% macro percentile(expression, fraction) %}
   {{ return(adapter.dispatch('percentile', 'accord')(expression, fraction)) }}
 {% endmacro %}

@@ -1,62 +1,61 @@
-{% macro postgres__traits() %}
-  {{ return({'has_values': true}) }}
+{#
+  An E string means the same whatever standard_conforming_strings is. To count repeats, grouping spills to
+  disk and takes four times as long as the sort in `count(distinct)`, so it runs only if something repeats.
+#}
+{% macro postgres__dialect() %}
+  {{ return({
+    'traits': {'has_values': true},
+    'escapes': [('\\', '\\\\'), ("'", "''")],
+    'backslash_prefix': 'E',
+    'double_type': 'double precision',
+    'is_real': "pg_typeof({expression}) = 'real'::regtype",
+    'is_nan': "({expression}) + 0.0 = 'NaN'",
+    'not_multiple_of': 'mod(round(cast({text} as numeric), 12), {step}) <> 0',
+    'matches': '{expression} ~ {pattern}',
+    'regex_engine': 'tcl',
+    'times': {
+      'is_date': "cast(pg_typeof({value}) as text) = 'date'",
+      'is_zoned': "cast(pg_typeof({value}) as text) = 'timestamp with time zone'",
+      'zoned_to_utc': "cast({value} as timestamptz) at time zone 'UTC'",
+      'to_wall': 'cast({value} as timestamp)',
+      'to_end_of_day': "{value} + interval '23:59:59.999999'",
+      'wall_to_utc': "(({value} at time zone {zone}) at time zone 'UTC')",
+    },
+    'epoch_to_utc': "(timestamp '1970-01-01'"
+      ~ " + cast({expression} as bigint) * {milliseconds_per_unit} * interval '1 millisecond')",
+    'seconds_between': '(extract(epoch from {later}) - extract(epoch from {earlier}))',
+    'count_repeats': '(select case when count(({columns})) = count(distinct ({columns})) then 0'
+      ~ ' else (select count(*) from ({repeats}) accord_repeats) end from {rows})',
+    'lock_history_creation': "select pg_advisory_xact_lock(hashtext('accord_history'))",
+    'most_columns': 1600,
+    'add_column': 'add column if not exists',
+    'undoes_builds': true,
+  }) }}
 {% endmacro %}
 
-{% macro postgres__text_literal(text) %}
-  {# An E string means the same whatever standard_conforming_strings is. #}
-  {{ return(('E' if '\\' in text else '') ~ "'" ~ text.replace('\\', '\\\\').replace("'", "''") ~ "'") }}
-{% endmacro %}
-
-{% macro postgres__double_type() %}
-  {{ return('double precision') }}
-{% endmacro %}
-
-{% macro postgres__compare_number(expression, operator, number) %}
-  {{ return(accord.compare_as_real('pg_typeof(' ~ expression ~ ") = 'real'::regtype", expression, operator, number)) }}
-{% endmacro %}
-
-{% macro postgres__is_nan(expression) -%}
-  ({{ expression }}) + 0.0 = 'NaN'
-{%- endmacro %}
-
-{% macro postgres__not_multiple_of(expression, step) -%}
-  mod(round(cast(cast({{ expression }} as text) as numeric), 12), {{ step }}) <> 0
-{%- endmacro %}
-
-{# Left alone, its \b is a backspace, its dot matches a newline, and its classes follow the locale. #}
-{% macro postgres__matches(expression, pattern) %}
-  {% set flags, body = accord.split_flags(pattern) %}
-  {% set options = ('i' if 'i' in flags else '') ~ ('w' if 'm' in flags else '') %}
-  {% set spelled = accord.respelled(body, {'.': '.' if 's' in flags else '[^\\n]', '\\z': '\\Z'}, '\\U{:08x}') %}
-  {{ return(expression ~ ' ~ ' ~ accord.text_literal(('(?' ~ options ~ ')' if options else '') ~ spelled)) }}
-{% endmacro %}
-
-{% macro postgres__to_utc(expression, timezone, end_of_day) %}
-  {{ return(accord.utc_by_at_time_zone('cast(pg_typeof({}) as text)', expression, timezone, end_of_day)) }}
-{% endmacro %}
-
-{% macro postgres__epoch_to_utc(expression, milliseconds_per_unit) -%}
-  (timestamp '1970-01-01' + cast({{ expression }} as bigint) * {{ milliseconds_per_unit }} * interval '1 millisecond')
-{%- endmacro %}
-
-{% macro postgres__seconds_between(earlier, later) -%}
-  (extract(epoch from {{ later }}) - extract(epoch from {{ earlier }}))
-{%- endmacro %}
-
+{# A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come. #}
 {% macro postgres__column_types_sql(relation, names) %}
-  {% if accord.is_candidate(relation) %}
+  {% set node = accord.running_node() %}
+  {% if relation is string and node.resource_type != 'test' %}
     {{ return(accord.default__column_types_sql(relation, names)) }}
   {% elif not accord.reads_ephemeral() %}
-    {{ return(accord.postgres_catalog_types(accord.tested_node().relation_name if relation is string else relation.render())) }}
+    {% set name = accord.tested_node(node).relation_name if relation is string else relation.render() %}
+    {{ return(accord.postgres_catalog_types(name)) }}
   {% endif %}
-  {# A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.
-     The outer row lends a column that is missing, which would otherwise be a SQL error. #}
+  {#
+    A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.
+    Naming a missing column would be an SQL error, so `accord_missing` gives each name something to mean.
+  #}
   {% set no_rows = '(select * from ' ~ relation ~ ' limit 0) accord_rows' %}
   select column_name, case lower(column_name)
     {%- for name in names %}
     when {{ accord.text_literal(name | lower) }} then (
-      select (select cast(pg_typeof({{ adapter.quote(name) }}) as text) from (select 1) accord_one left join {{ no_rows }} on true)
-      from (select null as {{ adapter.quote(name) }}) accord_missing)
+      select (
+        select cast(pg_typeof({{ adapter.quote(name) }}) as text)
+        from (select 1) accord_one left join {{ no_rows }} on true
+      )
+      from (select null as {{ adapter.quote(name) }}) accord_missing
+    )
     {%- endfor %}
     else 'unknown' end as data_type
   from (select accord_rows.* from (select 1) accord_one left join {{ no_rows }} on true) accord_nulls,
@@ -76,39 +75,22 @@
   order by attnum
 {%- endmacro %}
 
-{% macro postgres__is_physical_type(actual, physical_type) %}
-  {% set size = modules.re.search('[(][0-9,]+[)]', physical_type | replace(' ', '')) %}
-  {% set size = size.group(0) if size and not accord.reads_ephemeral() else '' %}
-  {% if size and ',' not in size and physical_type.lower().startswith(('numeric', 'decimal')) %}
-    {% set size = size[:-1] ~ ',0)' %}
-  {% endif %}
-  (regexp_replace({{ actual }}, '^(enum|struct) |[(].*[)]', '', 'g') = cast(pg_typeof(cast(null as {{ physical_type }})) as text)
-    and strpos({{ actual }}, '{{ size }}') > 0)
-{% endmacro %}
+{% macro postgres__is_physical_type(actual, physical_type) -%}
+  {%- set size = modules.re.search('[(][0-9,]+[)]', physical_type | replace(' ', '')) -%}
+  {%- set size = size.group(0) if size and not accord.reads_ephemeral() else '' -%}
+  {%- if size and ',' not in size and physical_type.lower().startswith(('numeric', 'decimal')) -%}
+    {%- set size = size[:-1] ~ ',0)' -%}
+  {%- endif -%}
+  (
+    regexp_replace({{ actual }}, '^(enum|struct) |[(].*[)]', '', 'g')
+      = cast(pg_typeof(cast(null as {{ physical_type }})) as text)
+    and strpos({{ actual }}, '{{ size }}') > 0
+  )
+{%- endmacro %}
 
 {% macro postgres__query_types(sql) %}
   {% do run_query('create temporary view accord_model_query as select * from (\n' ~ sql ~ '\n) accord_model') %}
-  {% set types = run_query(accord.postgres_catalog_types('pg_temp.accord_model_query')).rows %}
+  {% set types = run_query(accord.postgres_catalog_types('pg_temp.accord_model_query')).rows | map('list') | list %}
   {% do run_query('drop view pg_temp.accord_model_query') %}
   {{ return(types) }}
 {% endmacro %}
-
-{% macro postgres__lock_history_creation() %}
-  {% call statement('accord_lock_history', auto_begin=true) %}
-    select pg_advisory_xact_lock(hashtext('accord_history'))
-  {% endcall %}
-{% endmacro %}
-
-{% macro postgres__most_columns() %}
-  {{ return(1600) }}
-{% endmacro %}
-
-{% macro postgres__require_transactional_ddl() %}
-{% endmacro %}
-
-{# Grouping spills to disk and takes four times as long as this sort, so it runs only if something repeats. #}
-{% macro postgres__count_repeats(columns, rows, repeats) -%}
-  {%- set key = '(' ~ columns | join(', ') ~ ')' -%}
-  (select case when count({{ key }}) = count(distinct {{ key }}) then 0
-    else {{ accord.default__count_repeats(columns, rows, repeats) }} end from {{ rows }})
-{%- endmacro %}

@@ -6,51 +6,19 @@
 
 
 {% macro refuse_unknown(check, unknown, known) %}
-  {% for name in unknown %}
-    {% do accord.refuse(check, 'unknown argument `' ~ name ~ '`. It takes ' ~ known ~ '.') %}
-  {% endfor %}
+  {% do accord.refuse(check, 'unknown argument `' ~ unknown | list | first ~ '`. It takes ' ~ known ~ '.') %}
 {% endmacro %}
 
 
-{% macro column_argument(check, column_name) %}
-  {% if column_name is not string or not column_name %}
-    {% do accord.refuse(check, 'needs a column. Put the test under one, or give `column_name`.') %}
-  {% endif %}
-  {# Inside an array, the rule is about one item. `for_any_item` names it. #}
-  {% set steps = (accord.requoted(column_name) if '"' in column_name else column_name).split('[]') %}
-  {{ return('accord_item_' ~ (steps | length - 1) ~ steps[-1] if steps | length > 1 else steps[0]) }}
-{% endmacro %}
-
-
-{# Names stand in double quotes, so that one file serves every warehouse. Some would read those as text. #}
-{% macro requoted(column) %}
-  {% set is_name = modules.re.fullmatch('(?:\\w|"[^"]+"|[.]|\\[\\])+', column) %}
-  {{ return(column.replace('"', '`') if is_name and adapter.quote('a') == '`a`' else column) }}
-{% endmacro %}
-
-
-{% macro name_argument(check, name, value) %}
-  {{ return(accord.requoted(accord.text_argument(check, name, value))) }}
-{% endmacro %}
-
-
-{# A key is given as one column or as a list of them. #}
-{% macro key_argument(check, one_name, one, list_name, several) %}
-  {% if several is none and one is string and one %}
-    {{ return([accord.requoted(one)]) }}
-  {% elif several is none or one is not none %}
-    {% do accord.refuse(check, 'give either `' ~ one_name ~ '` (one column) or `' ~ list_name ~ '` (a list).') %}
-  {% endif %}
-  {% set columns = [] %}
-  {% for column in accord.list_argument(check, list_name, several) %}
-    {% do columns.append(accord.name_argument(check, list_name, column)) %}
-  {% endfor %}
-  {{ return(columns) }}
+{# If the pattern matches all of the text: the text, and then each group. dbt v2's `fullmatch` is not Python's. #}
+{% macro whole_match(pattern, text) %}
+  {% set found = modules.re.match('(?:' ~ pattern ~ ')(?![\\s\\S])', text) %}
+  {{ return([text] + found.groups() | list if found else none) }}
 {% endmacro %}
 
 
 {% macro list_argument(check, name, value) %}
-  {% if value is string or value is mapping or value is not iterable or not value %}
+  {% if value is none or value is string or value is mapping or value is not iterable or not value %}
     {% do accord.refuse(check, '`' ~ name ~ '` must be a list with at least one item, got ' ~ value ~ '.') %}
   {% endif %}
   {{ return(value) }}
@@ -67,9 +35,10 @@
 {% endmacro %}
 
 
-{# The SQL without a final semicolon, on lines of its own so that a trailing comment swallows nothing. #}
+{# A user's SQL, less a final semicolon. It gets lines of its own, so that a final comment swallows nothing. #}
 {% macro sql_argument(check, name, value) %}
-  {% set sql = modules.re.sub(';[;\\s]*(--[^\\n\']*\\s*)*$', '', accord.text_argument(check, name, value)) | trim %}
+  {% set final_semicolon = ';[;\\s]*(?:--[^\\n\'"`]*(?:\\n\\s*|$))*$' %}
+  {% set sql = modules.re.sub(final_semicolon, '', accord.text_argument(check, name, value)) | trim %}
   {% if not sql %}
     {% do accord.refuse(check, '`' ~ name ~ '` is empty.') %}
   {% endif %}
@@ -77,9 +46,10 @@
 {% endmacro %}
 
 
+{# Where a rule names its own model, `block_before` puts {candidate: SQL} for the rows that it would hold. #}
 {% macro relation_argument(check, name, value) %}
-  {% if (value is none or value is string or value.render is not defined) and not accord.is_candidate(value) %}
+  {% if value is none or value is string or (value.render is not defined and value.candidate is not defined) %}
     {% do accord.refuse(check, '`' ~ name ~ "` must be ref('...') or source('...', '...'), got " ~ value ~ '.') %}
   {% endif %}
-  {{ return(value) }}
+  {{ return(value.candidate | default(value)) }}
 {% endmacro %}

@@ -1,9 +1,10 @@
+{# Numbers stay text from an argument to the SQL, and from the warehouse to the history, so that no digit is lost. #}
+
 {% macro is_number_text(value) %}
-  {{ return(modules.re.fullmatch('[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?', value | string) is not none) }}
+  {{ return(accord.whole_match('[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?', value | string) is not none) }}
 {% endmacro %}
 
 
-{# Numbers stay text from here to the SQL, so that no digit is lost to a float. #}
 {% macro number_argument(check, name, value) %}
   {% if not accord.is_number_text(value) %}
     {% do accord.refuse(check, '`' ~ name ~ '` must be a number, got ' ~ value ~ '.') %}
@@ -12,61 +13,68 @@
 {% endmacro %}
 
 
-{# Rows or a percentage, as {number, percent, text}. #}
-{% macro amount_argument(check, name, value) %}
-  {% set found = modules.re.fullmatch('([0-9]+)|([0-9]*[.]?[0-9]+) *%', value | string | trim) %}
-  {% if not found %}
-    {% do accord.refuse(check, '`' ~ name ~ '` must be a whole number of rows or a percentage such as 5%, got ' ~ value ~ '.') %}
+{# A number of any type as text, without zeros at the end of its decimals. #}
+{% macro number_text(value) %}
+  {% if value is none %}
+    {{ return(none) }}
+  {% elif value is boolean %}
+    {{ return('1' if value else '0') }}
+  {% elif value == 0 %}
+    {{ return('0') }}
   {% endif %}
-  {{ return({'number': found.group(1) or found.group(2), 'percent': found.group(1) is none, 'text': found.group(0)}) }}
+  {{ return(modules.re.sub('[.]0*$|([.][0-9]*[1-9])0+$', '\\1', value | string)) }}
 {% endmacro %}
 
 
 {% macro exact_number(number) %}
-  {{ return(number if number.isdigit() else (accord.trait('exact_number') or '{}').format(number)) }}
+  {% set text = number | string %}
+  {{ return(text if text.isdigit() else (accord.trait('exact_number') or '{}').format(text)) }}
 {% endmacro %}
 
 
-{# Multiplies instead of dividing, so that a value exactly at a percentage limit passes. #}
-{% macro exceeds(rows, amount, total) %}
-  {% if amount.percent %}
-    {{ return('(' ~ total ~ ' > 0 and (' ~ rows ~ ') * 100 > ' ~ accord.exact_number(amount.number) ~ ' * ' ~ total ~ ')') }}
+{# A number of rows or a percentage, as an upper limit for `rule`, with its `text`. #}
+{% macro amount_argument(check, name, value) %}
+  {% set found = accord.whole_match('([0-9]+)|([0-9]*[.]?[0-9]+) *%', value | string | trim) %}
+  {% if not found %}
+    {% do accord.refuse(check, '`' ~ name ~ '` must be a whole number of rows or a percentage such as 5%, got '
+      ~ value ~ '.') %}
   {% endif %}
-  {{ return('(' ~ rows ~ ') > ' ~ amount.number) }}
+  {{ return({'operator': '>', 'value': found[1] or found[2], 'whole': 100 if found[2] else none, 'text': found[0]}) }}
 {% endmacro %}
 
 
-{# The bounds that were given, each with the comparison that breaches it. #}
-{% macro bounds_argument(check, min, max, exclusive_min, exclusive_max, required=true) %}
-  {% set bounds = [
-    {'name': 'min', 'value': min, 'breach': '<'},
-    {'name': 'exclusive_min', 'value': exclusive_min, 'breach': '<='},
-    {'name': 'max', 'value': max, 'breach': '>'},
-    {'name': 'exclusive_max', 'value': exclusive_max, 'breach': '>='},
-  ] | rejectattr('value', 'none') | list %}
-  {% if required and not bounds %}
+{# The bounds that were given: `limits` for `rule`, each with its `name`, and their `text`. #}
+{% macro bounds_argument(check, min, max, exclusive_min, exclusive_max, required=true, only_numbers=true) %}
+  {% set limits, words = [], [] %}
+  {% for name, operator, value in (
+    ('min', '<', min), ('exclusive_min', '<=', exclusive_min), ('max', '>', max), ('exclusive_max', '>=', exclusive_max)
+  ) if value is not none %}
+    {% if only_numbers and value is not integer %}
+      {% do accord.number_argument(check, name, value) %}
+    {% endif %}
+    {% do limits.append({'name': name, 'operator': operator, 'value': value}) %}
+    {% do words.append(name ~ ' ' ~ value) %}
+  {% endfor %}
+  {% if required and not limits %}
     {% do accord.refuse(check, 'needs at least one of `min`, `max`, `exclusive_min` and `exclusive_max`.') %}
-  {% endif %}
-  {% if min is number and max is number and min > max %}
+  {% elif min is number and max is number and min > max %}
     {% do accord.refuse(check, '`min` (' ~ min ~ ') is above `max` (' ~ max ~ '), so nothing could pass.') %}
   {% endif %}
-  {{ return(bounds) }}
+  {{ return({'limits': limits, 'text': words | join(', ')}) }}
 {% endmacro %}
 
 
-{% macro outside_bounds(check, expression, bounds) %}
-  {% set breaches = [] %}
-  {% for bound in bounds %}
-    {# An upper bound is negated, so that NaN breaks it whether a warehouse sorts NaN last or nowhere. #}
-    {% set kept = {'>': '<=', '>=': '<'}.get(bound.breach) %}
-    {% set compared = expression ~ ' ' ~ (kept or bound.breach) ~ ' ' ~ bound.value if bound.value is integer
-      else accord.compare_number(expression, kept or bound.breach, accord.number_argument(check, bound.name, bound.value)) %}
-    {% do breaches.append('not (' ~ compared ~ ')' if kept else compared) %}
-  {% endfor %}
-  {{ return(breaches | join(' or ')) }}
-{% endmacro %}
-
-
-{% macro describe_bounds(bounds) %}
-  {%- for bound in bounds %}{{ bound.name }} {{ bound.value }}{{ ', ' if not loop.last }}{% endfor -%}
-{% endmacro %}
+{# An upper bound is negated, so that NaN breaks it whether a warehouse sorts NaN last or nowhere. #}
+{% macro beyond_bounds(expression, limits) -%}
+  {%- for limit in limits -%}
+    {%- set is_upper = limit['operator'] in ('>', '>=') -%}
+    {%- set operator = {'>': '<=', '>=': '<'}[limit['operator']] if is_upper else limit['operator'] -%}
+    {{ ' or ' if not loop.first }}{{ 'not ' if is_upper }}(
+    {%- if limit['value'] is integer -%}
+      {{ expression }} {{ operator }} {{ limit['value'] }}
+    {%- else -%}
+      {{ accord.compare_number(expression, operator, limit.value | string) }}
+    {%- endif -%}
+    )
+  {%- endfor -%}
+{%- endmacro %}

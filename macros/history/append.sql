@@ -1,81 +1,94 @@
-{# Adds rows to one of Accord's tables, in one transaction where there are any, and creates the table on first use. #}
-{% macro append_rows(table, columns, rows) %}
-  {% set types = {
-    'whole': dbt.type_bigint(), 'flag': dbt.type_boolean(), 'number': accord.double_type(),
-    'moment': accord.timestamp_type(), 'text': accord.text_type(),
-  } %}
-  {% if not accord.relation_exists(table) %}
-    {% do accord.create_table(table, columns, types) %}
-  {% endif %}
+{# Adds rows to one of Accord's tables, in one transaction where there are any. A column that the rows lack is NULL. #}
+{% macro append_rows(table, rows) %}
+  {% do accord.prepare_table(table) %}
+  {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.real_now())} %}
+  {% set columns = [] %}
+  {% for name in table.columns %}
+    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp.get(name)] * rows | length) %}
+  {% endfor %}
 
-  {% set batch = namespace(rows=[], size=0, longest=accord.most_characters()) %}
   {% set json_rows = accord.trait('json_rows') %}
-  {% for row in (accord.json_lines(columns, rows) if json_rows else accord.literal_rows(columns, types, rows)) %}
-    {% do batch.rows.append(row) %}
-    {% set batch.size = batch.size + row | length %}
-    {% if loop.last or batch.size > batch.longest %}
-      {% call statement('accord_append', auto_begin=true) %}
-        insert into {{ table }} ({{ columns | join(', ') }})
-        {% if json_rows -%}
-        select {% for kind in columns.values() %}cast(nullif(element_at(item, {{ loop.index }}), '') as {{ types[kind] }}){{ ', ' if not loop.last }}{% endfor %}
-        from {{ json_rows.replace('{}', accord.text_literal('[' ~ batch.rows | join(',') ~ ']')) }}
-        {%- else -%}
-        values {{ batch.rows | join(',\n') }}
-        {%- endif %}
-      {% endcall %}
-      {% set batch.rows = [] %}
-      {% set batch.size = 0 %}
-    {% endif %}
+  {% set lines = [] if json_rows else accord.literal_lines(table, columns) %}
+  {% for values in (zip(*columns) if json_rows else []) %}
+    {% set texts = [] %}
+    {% for value in values %}
+      {% do texts.append('' if value is none else value | string) %}
+    {% endfor %}
+    {% do lines.append(tojson(texts)) %}
+  {% endfor %}
+
+  {% for start, end in accord.statement_runs(lines | batch(1) | list) %}
+    {% set batch = lines[start:end] %}
+    {% call statement('accord_append', auto_begin=true) %}
+      insert into {{ table.relation }} ({{ table.columns | join(', ') }})
+      {%- if json_rows %}
+      select
+        {%- for kind in table.columns.values() %}
+        cast(nullif(element_at(item, {{ loop.index }}), '') as {{ table.types[kind] }}){{ ',' if not loop.last }}
+        {%- endfor %}
+      from {{ json_rows.format(accord.text_literal('[' ~ batch | join(',') ~ ']')) }}
+      {%- else %}
+      values {{ batch | join(',\n') }}
+      {%- endif %}
+    {% endcall %}
   {% endfor %}
   {% do adapter.commit() %}
 {% endmacro %}
 
 
-{# All the values as one text, each ended by NUL, since a macro call for each would take seconds. #}
-{% macro joined_values(columns, rows) -%}
-  {% for row in rows %}{% for name in columns %}{{ row[name] if name in row and row[name] is not none }}{{ '\x00' }}{% endfor %}{% endfor %}
-{%- endmacro %}
-
-
-{% macro json_lines(columns, rows) %}
-  {% set lines = [] %}
-  {% for texts in accord.joined_values(columns, rows).split('\x00')[:-1] | batch(columns | length) %}
-    {% do lines.append(tojson(texts)) %}
-  {% endfor %}
-  {{ return(lines) }}
-{% endmacro %}
-
-
-{% macro literal_rows(columns, types, rows) %}
-  {% set opening, quote, escaped = accord.text_literal(accord.joined_values(columns, rows)).partition("'") %}
-  {% set kinds = columns.values() | list %}
-  {% set lines = [] %}
-  {% for texts in escaped.split('\x00')[:-1] | batch(kinds | length) %}
-    {% set line -%}
-      {%- for text, kind in zip(texts, kinds) -%}
-        {%- if not text -%} null
-        {%- elif kind == 'text' -%} {{ opening }}'{{ text }}'
-        {%- elif kind in ('whole', 'flag') -%} {{ text | lower }}
-        {%- else -%} cast('{{ text }}' as {{ types[kind] }})
-        {%- endif -%}, {% endfor -%}
-    {%- endset %}
-    {% do lines.append('(' ~ line[:-2] ~ ')') %}
-  {% endfor %}
-  {{ return(lines) }}
-{% endmacro %}
-
-
-{% macro create_table(table, columns, types) %}
-  {% do accord.lock_history_creation() %}
-  {# Creating a schema commits, which ends the lock. #}
-  {% if accord.ensure_schema(table) %}
+{# Creates the table on first use, and adds the columns that an earlier release did not give it. #}
+{% macro prepare_table(table) %}
+  {% set missing = accord.missing_columns(table) %}
+  {% if missing is none or missing %}
     {% do accord.lock_history_creation() %}
   {% endif %}
-  {% call statement('accord_create_table', auto_begin=true) %}
-    create table if not exists {{ table }} (
-      {%- for name, kind in columns.items() %}
-      {{ name }} {{ types[kind] }}{{ ',' if not loop.last }}
-      {%- endfor %}
-    ) {{ accord.trait('table_options') or '' }}
-  {% endcall %}
+  {% if missing is none %}
+    {# Creating a schema commits, which ends the lock. #}
+    {% if accord.ensure_schema(table.relation) %}
+      {% do accord.lock_history_creation() %}
+    {% endif %}
+    {% call statement('accord_create_table', auto_begin=true) %}
+      create table if not exists {{ table.relation }} (
+        {%- for name, kind in table.columns.items() %}
+        {{ name }} {{ table.types[kind] }}{{ ',' if not loop.last }}
+        {%- endfor %}
+      ) {{ accord.trait('table_options') or '' }}
+    {% endcall %}
+  {% endif %}
+  {% for name in missing or [] %}
+    {% call statement('accord_add_column', auto_begin=true) %}
+      alter table {{ table.relation }}
+      {{ accord.dialect('add_column') }} {{ name }} {{ table.types[table.columns[name]] }}
+    {% endcall %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# Each row as SQL for `values`. A column's values mostly repeat, so each distinct one is written once. #}
+{% macro literal_lines(table, columns) %}
+  {% set literals = [] %}
+  {% for values, kind in zip(columns, table.columns.values() | list) %}
+    {% set written = {} %}
+    {% for value in values | unique(case_sensitive=true) %}
+      {% set text = value | string %}
+      {% if value is none or not text %}
+        {% set literal = 'null' %}
+      {% elif kind in ('whole', 'flag') %}
+        {% set literal = text | lower %}
+      {% elif kind == 'text' %}
+        {% set literal = "'" ~ text ~ "'" if text.isidentifier() and text.isascii() else accord.text_literal(text) %}
+      {% else %}
+        {% set literal = 'cast(' ~ accord.text_literal(text) ~ ' as ' ~ table.types[kind] ~ ')' %}
+      {% endif %}
+      {% do written.update({value: literal}) %}
+    {% endfor %}
+    {% do literals.append(written) %}
+  {% endfor %}
+
+  {% set lines = [] %}
+  {% for values in zip(*columns) %}
+    {% set line %}{% for value, written in zip(values, literals) %}, {{ written[value] }}{% endfor %}{% endset %}
+    {% do lines.append('(' ~ line[2:] ~ ')') %}
+  {% endfor %}
+  {{ return(lines) }}
 {% endmacro %}

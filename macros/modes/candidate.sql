@@ -1,63 +1,85 @@
 {# The rows that a model would hold after its build, worked out before it. #}
 
-{# SQL for a from clause. A table's query is stored in `staged` first, so that it runs once for all the rules. #}
+{# A subquery with an alias. If `staged` names a table, the query is stored there first, so that it runs once. #}
 {% macro candidate_rows(staged) %}
-  {% set query = model.compiled_code %}
-  {% if config.get('materialized') == 'view' %}
-    {% do accord.send_sql_header() %}
+  {% if staged is none %}
+    {% set query = model.compiled_code %}
   {% else %}
-    {% set replaced_by = accord.incremental_key() if is_incremental() else none %}
-    {% set create = accord.trait('staging') or accord.storing_statement('{}') %}
+    {% set key = accord.incremental_key() if is_incremental() else none %}
     {% do run_query('drop table if exists ' ~ staged) %}
-    {% do run_query((config.get('sql_header') or '') ~ '\n' ~ create.replace('{}', staged | string) ~ '\n' ~ query) %}
-    {% set query = 'select * from ' ~ staged if replaced_by is none else accord.merged_rows(staged, replaced_by) %}
+    {% set staging %}
+      {{ config.get('sql_header') or '' }}
+      {% if accord.trait('staging') %}
+        {{ accord.trait('staging').format(staged | string) }}
+      {% else %}
+        create table {{ staged }} {{ accord.trait('table_options') or '' }} as
+      {% endif %}
+      {{ model.compiled_code }}
+    {% endset %}
+    {% do run_query(staging) %}
+    {% set query = 'select * from ' ~ staged if key is none else accord.merged_rows_sql(staged, key) %}
   {% endif %}
-  {{ return('/* accord: candidate */ (\n' ~ query ~ '\n) accord_candidate') }}
+  {{ return('(\n' ~ query ~ '\n) accord_candidate') }}
 {% endmacro %}
 
 
-{% macro is_candidate(relation) %}
-  {{ return(relation is string and '/* accord: candidate */' in relation) }}
-{% endmacro %}
-
-
-{# The columns or expressions by which new rows replace old ones: none if the strategy only appends. #}
+{# The columns or expressions by which new rows replace old ones. There are none if the strategy only appends. #}
 {% macro incremental_key() %}
   {% set strategy = config.get('incremental_strategy') or 'default' %}
-  {% if strategy not in ('default', 'append', 'merge', 'delete+insert') %}
-    {% do accord.refuse('block', "can't foresee the rows of the strategy " ~ strategy ~ '. Use `on_breach: fail` or `quarantine`.') %}
+  {% set unforeseen = [] if strategy in ('default', 'append', 'merge', 'delete+insert') else [strategy] %}
+  {% for option in (
+    'incremental_predicates', 'predicates', 'merge_update_columns', 'merge_exclude_columns', 'merge_clauses',
+    'merge_on_using_columns', 'merge_update_condition', 'merge_insert_condition', 'merge_update_set_expressions',
+  ) if model.config.get(option) %}
+    {% do unforeseen.append(option) %}
+  {% endfor %}
+  {% if unforeseen %}
+    {% do accord.refuse('block', "this build can't be undone, and its rows can't be foreseen under `" ~ unforeseen[0]
+      ~ '`. Use `on_breach: fail` or `quarantine`.') %}
   {% endif %}
+
   {% set key = config.get('unique_key') or [] %}
-  {% set appends = strategy == 'append' or (strategy == 'default' and accord.trait('appends_by_default')) %}
-  {% set is_list_in_text = key is string and '(' not in key and "'" not in key %}
-  {{ return([] if appends else key.split(',') if is_list_in_text else [key] if key is string else key) }}
+  {% if strategy == 'append' or (strategy == 'default' and accord.trait('appends_by_default')) %}
+    {{ return([]) }}
+  {% elif key is not string %}
+    {{ return(key) }}
+  {% endif %}
+  {# dbt takes a list in one text too, such as "id, day". #}
+  {{ return([key] if '(' in key or "'" in key else key.split(',')) }}
 {% endmacro %}
 
 
 {# The old rows that stay, and the new ones, with the columns that `on_schema_change` would leave. #}
-{% macro merged_rows(staged, key) %}
-  {% set stored = accord.readable(this.render()) %}
-  {% set old = run_query('select * from ' ~ stored ~ ' accord_old where 1 = 0').column_names | list %}
+{% macro merged_rows_sql(staged, key) %}
+  {% set old = run_query('select * from ' ~ accord.rows_sql(this) ~ ' where 1 = 0').column_names | list %}
   {% set new = run_query('select * from ' ~ staged ~ ' where 1 = 0').column_names | list %}
-  {% set names = {'sync_all_columns': new, 'append_new_columns': (old + new) | unique | list}.get(config.get('on_schema_change'), old) %}
+  {% set by_setting = {'sync_all_columns': new, 'append_new_columns': (old + new) | unique | list} %}
   {% set selects = [] %}
-  {% for present in (old, new) %}
-    {% set known = present | map('lower') | list %}
-    {% set columns %}{% for name in names %}{{ '' if name | lower in known else 'null as ' }}{{ adapter.quote(name) }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
-    {% do selects.append('select ' ~ columns) %}
+  {% for present in (old | map('lower') | list, new | map('lower') | list) %}
+    {% set columns = [] %}
+    {% for name in by_setting.get(config.get('on_schema_change') | string, old) %}
+      {% do columns.append(('' if name | lower in present else 'null as ') ~ adapter.quote(name)) %}
+    {% endfor %}
+    {% do selects.append(columns | join(', ')) %}
   {% endfor %}
-  {% set keys %}{% for part in key %}{{ part }} as accord_key_{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %}{% endset %}
-  {% set same = accord.trait('merge_operator') or '=' %}
-  {{ selects[0] }}
-  {%- if key %}
-  from (select accord_stored.*, {{ keys }} from {{ stored }} accord_stored) accord_old
+  {% set keys = [] %}
+  {% for part in key %}
+    {% do keys.append(part ~ ' as accord_key_' ~ loop.index) %}
+  {% endfor %}
+
+  select {{ selects[0] }}
+  from (select {{ (['accord_rows.*'] + keys) | join(', ') }} from {{ accord.rows_sql(this) }}) accord_old
+  {%- if keys %}
   where not exists (
-    select 1 from (select {{ keys }} from {{ staged }}) accord_new
-    where {% for _ in key %}{{ ' and ' if not loop.first }}accord_new.accord_key_{{ loop.index }} {{ same }} accord_old.accord_key_{{ loop.index }}{% endfor %}
+    select 1
+    from (select {{ keys | join(', ') }} from {{ staged }}) accord_new
+    {%- for _ in keys %}
+    {{ 'where' if loop.first else 'and' }} accord_new.accord_key_{{ loop.index }}
+      {{ accord.trait('merge_operator') or '=' }} accord_old.accord_key_{{ loop.index }}
+    {%- endfor %}
   )
-  {%- else %}
-  from {{ stored }} accord_old
   {%- endif %}
   union all
-  {{ selects[1] }} from {{ staged }}
+  select {{ selects[1] }}
+  from {{ staged }}
 {% endmacro %}

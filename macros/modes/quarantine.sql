@@ -1,59 +1,56 @@
 {# `on_breach: quarantine`. The two models share one expression, so every row lands in exactly one. #}
 
 {% macro valid_rows(relation, rules) -%}
-{%- set violations, rows = accord.violations_of(relation, rules) -%}
-select accord_rows.* from {{ rows }}
-where {{ violations }} = ''
+  {%- set split = accord.quarantine_split(relation, rules) -%}
+select accord_rows.*
+from {{ split.rows }}
+where {{ split.violations }} = ''
 {%- endmacro %}
 
 
 {% macro rejected_rows(relation, rules) -%}
-{%- set violations, rows = accord.violations_of(relation, rules) -%}
-select * from (
-  select accord_rows.*, {{ violations }} as accord_violations
-  from {{ rows }}
+  {%- set split = accord.quarantine_split(relation, rules) -%}
+select *
+from (
+  select accord_rows.*, {{ split.violations }} as accord_violations
+  from {{ split.rows }}
 ) accord_judged
 where accord_violations <> ''
 {%- endmacro %}
 
 
-{# SQL for the ids of the rules that a row breaks, with commas between them, and the from clause that it needs. #}
-{% macro violations_of(relation, entries) %}
-  {% set rows = [accord.filtered_rows(relation, none)] %}
+{# `violations` is SQL for the ids of the rules that a row breaks, and `rows` the from clause that it needs. #}
+{% macro quarantine_split(relation, entries) %}
+  {% set rows = [accord.rows_sql(relation)] %}
   {% if not execute or not entries %}
-    {{ return((accord.as_text("''"), rows[0])) }}
+    {{ return({'violations': accord.as_text("''"), 'rows': rows[0]}) }}
   {% endif %}
   {# Whichever model runs first sets the clock for both, or a row could cross `now` between them. #}
-  {% set input = graph.nodes.get(model.depends_on.nodes[0]) or graph.sources[model.depends_on.nodes[0]] %}
-  {% do accord.remember(model, 'accord_clock', accord.remember(input, 'accord_quarantine_clock', accord.real_now())) %}
+  {% set clock = accord.remember('clocks', relation | string, accord.real_now(), replace=false) %}
+  {% do accord.remember('clocks', model.unique_id, clock) %}
 
+  {# Some warehouses limit how many texts one call may join. #}
   {% set batches = [] %}
-  {% for batch in accord.collect_rules(relation, entries) | batch(50) %}
+  {% for rules in accord.listed_rules(entries) | batch(50) %}
     {% set parts = [] %}
-    {% for rule in batch %}
-      {% set outside = 'when case when ' ~ rule.filter ~ " then 0 else 1 end = 1 then '' " if rule.filter else '' %}
-      {% set parent = 'accord_joined_' ~ rows | length %}
-      {% do rows.extend([rule['join'].replace('accord_joined', parent)] if 'join' in rule else []) %}
-      {% set violation = rule.joined_violation.replace('accord_joined', parent) if 'join' in rule else rule.violation %}
-      {% do parts.append('\n    case ' ~ outside ~ 'when ' ~ violation ~ ' then ' ~ accord.text_literal(', ' ~ rule.name) ~ " else '' end") %}
+    {% for rule in rules %}
+      {% set violation = rule.violation %}
+      {% if violation is none %}
+        {% set join, violation = rule.parent_join(rule, 'accord_parent_' ~ rows | length) %}
+        {% do rows.append(join) %}
+      {% endif %}
+      {% set part %}
+    case
+      {%- if rule.filter %}
+      when case when {{ rule.filter }} then 0 else 1 end = 1 then ''
+      {%- endif %}
+      when {{ violation }} then {{ accord.text_literal(', ' ~ accord.text_argument(rule.check, 'name', rule.name)) }}
+      else ''
+    end
+      {%- endset %}
+      {% do parts.append(part) %}
     {% endfor %}
     {% do batches.append('(' ~ dbt.concat(parts) ~ ')') %}
   {% endfor %}
-  {{ return(('substring(' ~ dbt.concat(batches) ~ ', 3)', rows | join('\n'))) }}
+  {{ return({'violations': 'substring(' ~ dbt.concat(batches) ~ ', 3)', 'rows': rows | join('\n')}) }}
 {% endmacro %}
-
-
-{# Fails if the rows that are not in `valid` are more than `max`: rows, or a percentage of the input. #}
-{% test rejected_share(model, valid=none, max=none) %}
-  {% do accord.refuse_unknown('rejected_share', kwargs, 'valid, max') %}
-  {% set allowed = accord.amount_argument('rejected_share', 'max', max) %}
-  {{ return(accord.test_query(model, {
-    'check': 'rejected_share',
-    'measured': 'count(*) - (select count(*) from ' ~ accord.relation_argument('rejected_share', 'valid', valid) ~ ')',
-    'baseline': 'count(*)',
-    'breach': accord.exceeds('measured', allowed, 'baseline'),
-    'limits': 'max_rejected ' ~ allowed.text,
-    'says': '{measured} of {baseline} rows were rejected',
-    'idle_under': ['empty', 'sample'],
-  })) }}
-{% endtest %}

@@ -4,34 +4,58 @@
 {% endmacro %}
 
 
+{# What `describe_node` gives for each model, seed, snapshot and source. #}
+{% macro described_resources() %}
+  {% set resources = [] %}
+  {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
+    {% if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
+      {% do resources.append(accord.describe_node(node)) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(resources) }}
+{% endmacro %}
+
+
+{# A node's relation, or none if the warehouse has no such thing. #}
+{% macro relation_of(node) %}
+  {% if node.resource_type != 'source' %}
+    {{ return(adapter.get_relation(node.get('database'), node.schema, node.alias)) }}
+  {% endif %}
+  {% set relation = source(node.source_name, node.name) %}
+  {# An adapter may turn a source into a file or a function call, which no catalog lists. #}
+  {% set is_file = relation.external | default(none) or node.config.get('external_location') %}
+  {% if is_file or adapter.get_relation(relation.database, relation.schema, relation.identifier) is not none %}
+    {{ return(relation) }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}
+
+
 {# For `accord import`: each resource's columns and, unless `most_values` is 0, a profile of its data. #}
 {% macro describe(ids, most_values) %}
   {% for id in ids %}
-    {% set node = graph.nodes.get(id) or graph.sources[id] %}
-    {% set relation = source(node.source_name, node.name) if node.resource_type == 'source'
-      else api.Relation.create(database=node.get('database'), schema=node.schema, identifier=node.alias) %}
-    {# An adapter may turn a source into a file or a function call, which no catalog lists. #}
-    {% set readable = relation.external | default(none) or accord.relation_exists(relation) %}
+    {% set relation = accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
     {% set columns = [] %}
-    {% for row in (run_query(accord.column_types_sql(relation, [])).rows if readable else []) %}
+    {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation, [])).rows) %}
       {% do columns.append([row[0], row[1]]) %}
     {% endfor %}
-    {% set profile = accord.profile(accord.readable(relation), columns, most_values) if most_values and columns else none %}
+    {% set profile = accord.profile(relation, columns, most_values) if most_values and columns else none %}
     {% do accord.answer({'id': id, 'adapter': adapter.type(), 'columns': columns, 'profile': profile}) %}
   {% endfor %}
 {% endmacro %}
 
 
 {% macro profile(relation, columns, most_values) %}
+  {% set rows = accord.rows_sql(relation) %}
   {% set found = {'columns': {}} %}
   {% set patterns = accord.type_patterns() %}
   {% for batch in columns | batch(300) %}
     {% set measures = [] %}
     {% for name, type in batch %}
       {% set column = adapter.quote(name) %}
-      {% set is_number = modules.re.fullmatch(patterns.number, type) %}
-      {% set is_text = modules.re.fullmatch(patterns.string, type) %}
-      {% do found.columns.update({name: {'is_text': is_text is not none}}) %}
+      {% set is_number = accord.whole_match(patterns['number'], type) is not none %}
+      {% set is_text = accord.whole_match(patterns['string'], type) is not none %}
+      {% do found.columns.update({name: {'is_text': is_text}}) %}
       {% do measures.append([name, 'present', 'count(' ~ column ~ ')']) %}
       {% if is_number or is_text %}
         {% do measures.append([name, 'distinct', 'count(distinct ' ~ column ~ ')']) %}
@@ -41,18 +65,27 @@
       {% endif %}
     {% endfor %}
     {% set query %}
-      select count(*) as row_count{% for measure in measures %}, {{ measure[2] }} as measure_{{ loop.index }}{% endfor %} from {{ relation }}
+      select count(*) as row_count
+        {%- for name, measure, sql in measures %}
+        , {{ sql }} as measure_{{ loop.index }}
+        {%- endfor %}
+      from {{ rows }}
     {% endset %}
     {% set row = run_query(query).rows[0] %}
-    {% do found.update(rows=row[0] | int) %}
-    {% for name, measure, _ in measures %}
-      {% do found.columns[name].update({measure: row[loop.index] | int}) %}
+    {% do found.update({'rows': row[0] | string | int}) %}
+    {% for name, measure, sql in measures %}
+      {% do found.columns[name].update({measure: row[loop.index] | string | int}) %}
     {% endfor %}
   {% endfor %}
 
-  {% for name, stats in found.columns.items() if stats.is_text and 0 < stats.distinct <= most_values %}
-    {% set column = accord.as_text(adapter.quote(name)) %}
-    {% set query = 'select distinct ' ~ column ~ ' as found from ' ~ relation ~ ' where ' ~ column ~ ' is not null order by 1' %}
+  {% for name, stats in found.columns.items() if stats.is_text and stats.distinct and stats.distinct <= most_values %}
+    {% set text = accord.as_text(adapter.quote(name)) %}
+    {% set query %}
+      select distinct {{ text }} as found
+      from {{ rows }}
+      where {{ text }} is not null
+      order by 1
+    {% endset %}
     {% do stats.update({'values': run_query(query).columns[0].values() | map('string') | list}) %}
   {% endfor %}
   {{ return(found) }}

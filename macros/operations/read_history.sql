@@ -1,56 +1,68 @@
 {# For `accord status`, `notify` and `report`. The warehouse aggregates, and only summaries come back. #}
 {% macro read_history(days=0) %}
-  {% set history = accord.history_relation() %}
-  {% set alerts = accord.history_relation(name='accord_alerts') %}
   {% set relations = {} %}
-  {% for node in graph.nodes.values() | rejectattr('resource_type', 'eq', 'test') | list + graph.sources.values() | list %}
-    {% do relations.update({node.unique_id: accord.describe_node(node).relation_name}) %}
+  {% for resource in accord.described_resources() %}
+    {% do relations.update({resource.node_id: resource.relation_name}) %}
   {% endfor %}
-  {% do accord.answer({'kind': 'context', 'now': accord.utc_now().isoformat(), 'relations': relations}) %}
+  {% set now, ago = accord.utc_now(), {} %}
+  {% for span, length in (('day', 1), ('month', 30), ('chart', days)) %}
+    {% do ago.update({span: accord.moment_literal(now - length * 86400000000)}) %}
+  {% endfor %}
+  {% do accord.answer({'kind': 'context', 'now': accord.moment_text(now), 'relations': relations}) %}
 
-  {% if accord.relation_exists(history) %}
-    {% set results %}(
-      select * from {{ history }}
-      where format_version = {{ accord.history_format() }} and group_key is null and status <> 'accepted'
-    ){% endset %}
-    {% do accord.answer_rows('rules', accord.latest_results_sql(results)) %}
-    {% do accord.answer_rows('runs', accord.turning_points_sql(results)) %}
+  {% set history = accord.stored_rows(accord.own_table('accord_history')) %}
+  {% if history %}
+    {% set results %}
+      (select * from {{ history }} history where group_key is null and status <> 'accepted')
+    {% endset %}
+    {% do accord.answer_rows('rules', accord.latest_results_sql(results, ago)) %}
+    {% do accord.answer_rows('runs', accord.turning_points_sql(results, ago)) %}
     {% if days %}
-      {% do accord.answer_rows('days', accord.daily_results_sql(results, days)) %}
+      {% do accord.answer_rows('days', accord.daily_results_sql(results, ago)) %}
     {% endif %}
   {% endif %}
-  {% if accord.relation_exists(alerts) %}
-    {% do accord.answer_rows('alerts', accord.latest_alerts_sql(alerts)) %}
+  {% set alerts = accord.stored_rows(accord.own_table('accord_alerts')) %}
+  {% if alerts %}
+    {% set latest_alerts %}
+      select subject, destination, state
+      from (
+        select subject, destination, state,
+          row_number() over (partition by subject, destination order by written_at desc) as recency
+        from {{ alerts }} alerts
+      ) accord_alerts
+      where recency = 1
+    {% endset %}
+    {% do accord.answer_rows('alerts', latest_alerts) %}
   {% endif %}
 {% endmacro %}
 
 
+{# Each value goes as text, or as null. #}
 {% macro answer_rows(kind, sql) %}
   {% set table = run_query(sql) %}
   {% for batch in table.rows | batch(2000) %}
     {% set rows = [] %}
     {% for row in batch %}
-      {% do rows.append(row.values() | map('string') | list) %}
+      {% set texts = [] %}
+      {% for value in row %}
+        {% do texts.append(none if value is none else value | string) %}
+      {% endfor %}
+      {% do rows.append(texts) %}
     {% endfor %}
     {% do accord.answer({'kind': kind, 'columns': table.column_names | map('lower') | list, 'rows': rows}) %}
   {% endfor %}
 {% endmacro %}
 
 
-{% macro days_ago(days) %}
-  {{ return(accord.moment_literal(accord.utc_now() - modules.datetime.timedelta(days=days))) }}
-{% endmacro %}
-
-
 {# Each rule's last result and, if that was skipped, its last verdict, with how long the verdict has held. #}
-{% macro latest_results_sql(results) %}
-  {% set never = accord.moment_literal(modules.datetime.datetime(1970, 1, 1)) %}
+{% macro latest_results_sql(results, ago) %}
+  {% set never = accord.moment_literal(0) %}
   with marks as (
     select node_id, relation_name, rule_id, max(written_at) as last_seen,
       {%- for status in ('pass', 'warn', 'fail') %}
       max(case when status = '{{ status }}' then written_at else {{ never }} end) as last_{{ status }},
       {%- endfor %}
-      count(case when status in ('warn', 'fail') and checked_at > {{ accord.days_ago(1) }} then 1 end) as recent_breaches
+      count(case when status in ('warn', 'fail') and checked_at > {{ ago.day }} then 1 end) as recent_breaches
     from {{ results }} results
     group by 1, 2, 3
   ),
@@ -73,7 +85,7 @@
 
 
 {# The runs at which a relation broke or recovered, and its last run, each with the recent totals. #}
-{% macro turning_points_sql(results) %}
+{% macro turning_points_sql(results, ago) %}
   with runs as (
     select node_id, relation_name, invocation_id, max(checked_at) as checked, max(written_at) as written,
       max(case when status = 'fail' then 1 else 0 end) as broken
@@ -85,9 +97,11 @@
     select node_id, relation_name, checked, written, broken,
       lag(broken) over (partition by node_id, relation_name order by written) as was_broken,
       max(written) over (partition by node_id, relation_name) as last_written,
-      {%- for name, days in (('month', 30), ('day', 1)) %}
-      sum(case when checked > {{ accord.days_ago(days) }} then 1 else 0 end) over (partition by node_id, relation_name) as runs_in_{{ name }},
-      sum(case when checked > {{ accord.days_ago(days) }} then broken else 0 end) over (partition by node_id, relation_name) as broken_in_{{ name }}{{ ',' if not loop.last }}
+      {%- for name in ('month', 'day') %}
+      sum(case when checked > {{ ago[name] }} then 1 else 0 end)
+        over (partition by node_id, relation_name) as runs_in_{{ name }},
+      sum(case when checked > {{ ago[name] }} then broken else 0 end)
+        over (partition by node_id, relation_name) as broken_in_{{ name }}{{ ',' if not loop.last }}
       {%- endfor %}
     from runs
   )
@@ -99,7 +113,7 @@
 
 
 {# One row for each relation, with `day passed warned failed rows` for each day. #}
-{% macro daily_results_sql(results, days) %}
+{% macro daily_results_sql(results, ago) %}
   {% set parts = [accord.as_text('checked_on')] %}
   {% for column in ('passed', 'warned', 'failed', 'counted') %}
     {% do parts.extend(["' '", 'coalesce(' ~ accord.as_text(column) ~ ", '-')"]) %}
@@ -115,7 +129,7 @@
         max(case when check_name = 'row_count' then measured end)
       ) as {{ dbt.type_bigint() }}) as counted
     from {{ results }} results
-    where checked_at > {{ accord.days_ago(days) }}
+    where checked_at > {{ ago.chart }}
     group by 1, 2, 3
   ) daily
   group by 1, 2

@@ -4,42 +4,47 @@
     {{ return('') }}
   {% endif %}
 
-  {% set subjects = {} %}
-  {% set by_subject = {} %}
-  {% for result in results if result.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
-    {% set is_test = result.node.resource_type == 'test' %}
-    {% set id = (result.node.attached_node or accord.tested_node(graph.nodes[result.node.unique_id]).get('unique_id'))
-      if is_test and result.node.test_metadata is defined else result.node.unique_id %}
-    {% if id and id not in subjects %}
-      {% do subjects.update({id: accord.describe_node(graph.nodes.get(id) or graph.sources[id])}) %}
-    {% endif %}
-    {% if id and (subjects[id].contract or is_test and result.node.test_metadata is defined and result.node.test_metadata.namespace == 'accord') %}
-      {% set found = accord.test_records(result, subjects[id]) if is_test else accord.build_records(result) %}
-      {% do by_subject.setdefault(id, []).extend(found) %}
+  {% set resources, by_resource, lost = {}, {}, [] %}
+  {% for outcome in results if outcome.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
+    {% set node = graph.nodes[outcome.node.unique_id] %}
+    {% set is_test = node.resource_type == 'test' %}
+    {% set called = node.get('test_metadata') %}
+    {% set tested = (graph.nodes.get(node.get('attached_node')) or accord.tested_node(node)) if called else node %}
+    {% if tested and (called or not is_test) %}
+      {% if tested.unique_id not in resources %}
+        {% do resources.update({tested.unique_id: accord.describe_node(tested)}) %}
+      {% endif %}
+      {% set resource = resources[tested.unique_id] %}
+      {% if resource.contract or (called and called.get('namespace') == 'accord') %}
+        {% set found = accord.test_results(outcome, node, resource) if is_test
+          else accord.build_results(outcome, node) %}
+        {% do lost.extend([node] if found is none else []) %}
+        {% do by_resource.setdefault(tested.unique_id, []).extend(found or []) %}
+      {% endif %}
     {% endif %}
   {% endfor %}
+  {% if lost %}
+    {% do accord.refuse_without_store() %}
+  {% endif %}
 
-  {% set batches = [] %}
-  {% for id, records in by_subject.items() if records %}
-    {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
-    {% set is_kept = subjects[id].contract or records | selectattr('series') | list or records | selectattr('severity', 'eq', 'monitor') | list %}
-    {% do batches.extend([[subjects[id], records]] if is_kept else []) %}
-    {% for record in records if (record.breached or record.is_news) and 'group_key' not in record and not record.is_quiet %}
-      {% do log('accord: ' ~ accord.sentence(subjects[id], record), info=true) %}
+  {% set rows = [] %}
+  {% set now = accord.utc_now() if by_resource else none %}
+  {% for id, found in by_resource.items() %}
+    {% set resource = resources[id] %}
+    {% set is_blocked = accord.recall('stopped_builds', id) is not none %}
+    {% for result in found | selectattr('is_news') | selectattr('group_key', 'none') %}
+      {# The model's error has told of the rules that blocked it. #}
+      {% if not (is_blocked and result.status == 'fail') %}
+        {% do log('accord: ' ~ accord.result_sentence(resource, result), info=true) %}
+      {% endif %}
     {% endfor %}
+    {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
+    {% if resource.contract or found | selectattr('series') | list or 'monitor' in found | map(attribute='severity') %}
+      {% do rows.extend(accord.history_rows(resource, found, now)) %}
+    {% endif %}
   {% endfor %}
-  {% if batches and accord.history_is_on() and not accord.partial_build() %}
-    {% do accord.append_history(batches) %}
+  {% if rows and accord.history_is_on() and not accord.partial_build() %}
+    {% do accord.append_rows(accord.own_table('accord_history'), rows) %}
   {% endif %}
   {{ return('') }}
-{% endmacro %}
-
-
-{# What a person needs to know about one record. #}
-{% macro sentence(about, record) %}
-  {% set accept = 'accord accept ' ~ about.label if about.contract else "dbt run-operation accord.accept --args '{contract: " ~ about.label ~ "}'" %}
-  {{ return(record.status | upper ~ ' ' ~ about.label ~ ' (' ~ record.rule_id ~ (', ' ~ record.place if record.place else '') ~ '): '
-    ~ record.message ~ '. Limit: ' ~ record.limits ~ '.'
-    ~ (' The rule only monitors.' if record.breached and record.severity == 'monitor' else '')
-    ~ (' If the new count is right, run: ' ~ accept if record.can_accept and record.status != 'pass' else '')) }}
 {% endmacro %}

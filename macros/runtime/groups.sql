@@ -1,86 +1,92 @@
 {# A rule with `group_by`, judged once for each group. #}
 
-{# The group as text. It is never NULL or empty, which the history uses for "no group". #}
-{% macro group_key(check, group_by) %}
+{#
+  SQL for a row's group as text: an equals sign, which no driver reads as a number or NULL, and the name.
+  A hash of this SQL is in each stored `series`, so any change to it would lose those baselines.
+#}
+{% macro group_argument(check, group_by) %}
+  {% if group_by is none %}
+    {{ return(none) }}
+  {% endif %}
   {% set parts = [] %}
   {% for column in accord.list_argument(check, 'group_by', [group_by] if group_by is string else group_by) %}
     {% set text = accord.as_text(accord.name_argument(check, 'group_by', column)) %}
-    {% do parts.extend(["', '"] if not loop.first else []) %}
-    {% do parts.append('case when ' ~ text ~ " is null then '(null)' when " ~ text ~ " = '' then '(empty)' else " ~ text ~ ' end') %}
+    {% set name -%}
+      case when {{ text }} is null then '(null)' when {{ text }} = '' then '(empty)' else {{ text }} end
+    {%- endset %}
+    {% do parts.extend(["'='" if loop.first else "', '", name]) %}
   {% endfor %}
-  {# The prefix keeps a key such as 010 or null from being read as anything but text. #}
-  {{ return(dbt.concat(["'='"] + parts)) }}
+  {{ return(dbt.concat(parts)) }}
 {% endmacro %}
 
 
-{# The rule's record, followed by those of its groups. #}
-{% macro measure_groups(relation, rule) %}
+{# The rule's own result, followed by those of the groups that are broken or serve as baselines. #}
+{% macro check_groups(rule, scope) %}
   {% set most = 10000 %}
-  {% set sql = accord.measurement_sql([rule], accord.filtered_rows(relation, rule.filter), false, rule.group_by) %}
-  {% set rows = run_query(sql ~ '\norder by group_key limit ' ~ (most + 1)).rows %}
+  {% set rows = run_query(accord.checking_sql(rule, scope) ~ '\norder by group_key limit ' ~ (most + 1)).rows %}
   {% if rows | length > most %}
     {% do accord.refuse(rule.check, '`group_by` makes more than ' ~ most ~ ' groups. Group by something coarser.') %}
   {% endif %}
-  {% if 'baselines' in rule or 'other_relation' in rule %}
-    {% set rows = accord.against_baselines(rule, rows) %}
+  {% if 'history' in rule.baseline or 'relation' in rule.baseline %}
+    {% set rows = accord.against_group_baselines(rule, scope, rows) %}
   {% endif %}
 
   {% set groups = [] %}
   {% for row in rows %}
-    {% do groups.append(dict(accord.record(rule, row), group_key=row[3][1:].replace('\x00', ''))) %}
+    {% do groups.extend(accord.judge_row([rule], row, row[3][1:].replace('\u0000', ''))) %}
   {% endfor %}
   {% set broken = groups | selectattr('breached') | list %}
-  {% set examples = [] %}
-  {% for group in broken[:5] %}
-    {% do examples.append(group.group_key ~ ': ' ~ group.message) %}
-  {% endfor %}
-  {% set empty_breaks = not groups and 'says_null' in rule %}
-  {% set whole = accord.record(rule, [none if empty_breaks else broken | length, groups | length, 1 if broken or empty_breaks else 0]) %}
-  {% if groups %}
-    {% do whole.update(
-      measured=broken | length | string,
-      failures=broken | length if whole.status != 'pass' else 0,
-      message=broken | length ~ ' of ' ~ groups | length ~ ' groups break the limit' ~ (' (' ~ examples | join('; ') ~ ')' if broken else ''),
-    ) %}
-  {% endif %}
-  {{ return([dict(whole, series=none)] + (groups if 'series' in rule else broken)) }}
+  {% set summary -%}
+    {{ broken | length }} of {{ groups | length }} groups break the limit
+    {%- for group in broken[:5] -%}
+      {{ ' (' if loop.first else '; ' }}{{ group.group_key }}: {{ group.message }}{{ ')' if loop.last }}
+    {%- endfor -%}
+  {%- endset %}
+
+  {% set lacks_number = rule.needs_number and not groups %}
+  {% set measurement = accord.measurement(
+    none if lacks_number else broken | length, groups | length, counts_groups=true, problem=summary if groups else none
+  ) %}
+  {{ return([accord.judge(rule, measurement)] + (groups if 'history' in rule.baseline else broken)) }}
 {% endmacro %}
 
 
-{# A group that has a baseline and no rows has a count of 0. #}
-{% macro against_baselines(rule, rows) %}
-  {% set counts = {} %}
-  {% set baselines = {} %}
-  {% for key, count in rule.get('baselines', {}).items() if count != '0' %}
-    {% do baselines.update({'=' ~ key: count}) %}
-  {% endfor %}
-  {% if 'other_relation' in rule %}
-    {% for row in run_query('select ' ~ rule.group_by ~ ' as group_key, count(*) as counted from ' ~ rule.other_relation ~ ' group by 1').rows %}
-      {% do baselines.update({row[0]: row[1]}) %}
-    {% endfor %}
-  {% endif %}
+{# Rows like those given, with each group's own baseline. A group that has gone has a count of 0. #}
+{% macro against_group_baselines(rule, scope, rows) %}
+  {% set counts, baselines = {}, {} %}
   {% for row in rows %}
     {% do counts.update({row[3]: row[0]}) %}
   {% endfor %}
-
-  {% set judged = [] %}
-  {% set keys = dict(baselines, **counts) | sort(case_sensitive=true) %}
-  {% set exact = dbt.type_numeric() %}
-  {% for batch in keys | batch(1000) %}
-    {% set pairs = [] %}
-    {% for key in batch %}
-      {% do pairs.append([loop.index, counts.get(key, 0), baselines.get(key, -1)]) %}
+  {% if 'history' in rule.baseline %}
+    {% for group, count in accord.recorded_baselines(rule, scope).items() if count != '0' %}
+      {% do baselines.update({'=' ~ group: count}) %}
     {% endfor %}
+  {% else %}
     {% set query %}
-      select measured, baseline, case when {{ rule.breach }} then 1 else 0 end as breached
-      from (
-        select place, cast(counted as {{ exact }}) as measured, cast(nullif(expected, -1) as {{ exact }}) as baseline
-        from ({{ accord.inline_rows(['place', 'counted', 'expected'], pairs) }}) accord_pairs
-      ) accord_groups
-      order by place
+      select {{ rule.group_by }} as group_key, count(*) as counted
+      from {{ accord.rows_sql(rule.baseline.relation) }}
+      group by 1
     {% endset %}
     {% for row in run_query(query).rows %}
-      {% do judged.append([row[0], row[1], row[2], batch[loop.index0]]) %}
+      {% do baselines.update({row[0]: row[1]}) %}
+    {% endfor %}
+  {% endif %}
+
+  {% set judged = [] %}
+  {% set all_keys = (baselines | list + counts | list) | unique(case_sensitive=true) | sort(case_sensitive=true) %}
+  {% for keys in all_keys | batch(1000) %}
+    {% set numbers = [] %}
+    {% for key in keys %}
+      {% do numbers.append([loop.index, counts.get(key, 0), baselines.get(key, -1)]) %}
+    {% endfor %}
+    {% set measuring %}
+      select place as group_key,
+        cast(counted as {{ dbt.type_numeric() }}) as value_1_1,
+        cast(nullif(expected, -1) as {{ dbt.type_numeric() }}) as value_1_2
+      from ({{ accord.inline_rows(['place', 'counted', 'expected'], numbers) }}) accord_numbers
+    {% endset %}
+    {% for row in run_query(accord.judging_sql([rule], measuring) ~ '\norder by group_key').rows %}
+      {% do judged.append([row[0], row[1], row[2], keys[loop.index0]]) %}
     {% endfor %}
   {% endfor %}
   {{ return(judged) }}

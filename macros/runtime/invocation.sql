@@ -1,4 +1,4 @@
-{# What kind of dbt run this is, and which resource a test belongs to. #}
+{# What kind of dbt run this is, and which resource a node is about. #}
 
 {% macro is_checking() %}
   {{ return(execute and flags.WHICH in ('build', 'test', 'retry', 'run', 'seed', 'snapshot')) }}
@@ -7,7 +7,7 @@
 
 {# Not under `compile` or `docs generate`, which must work before anything is built. #}
 {% macro can_query_ahead() %}
-  {% set asks = flags.WHICH in ('run-operation', 'show') and invocation_args_dict.get('introspect', true) is not false %}
+  {% set asks = flags.WHICH in ('run-operation', 'show') and invocation_args_dict.get('introspect') is not false %}
   {{ return(accord.is_checking() or (execute and asks)) }}
 {% endmacro %}
 
@@ -17,37 +17,47 @@
   {% if invocation_args_dict.get('empty') %}
     {{ return('empty') }}
   {% endif %}
-  {{ return('sample' if invocation_args_dict.get('sample') else none) }}
+  {% set is_sampled = invocation_args_dict.get('sample') %}
+  {% if not dbt_version.startswith('1.') %}
+    {# dbt v2 leaves this out of its arguments. #}
+    {% set flag = modules.re.search(' --(sample|sampled|with-sample)[ =]', invocation_args_dict.invocation_command) %}
+    {% set is_sampled = is_sampled or flag or env_var('DBT_SAMPLE', '') or env_var('DBT_ENGINE_SAMPLE', '') %}
+  {% endif %}
+  {{ return('sample' if is_sampled else none) }}
 {% endmacro %}
 
 
-{# The graph's node for the relation under a test, by default the running one. In a hook, the model's. #}
-{% macro tested_node(test=none) %}
-  {% set test = test or model %}
-  {% if test.resource_type != 'test' or test.get('attached_node') %}
-    {{ return(graph.nodes[test.get('attached_node') or test.unique_id]) }}
+{# The running test, model or operation. On dbt v2, an operation has no `model`. #}
+{% macro running_node() %}
+  {{ return(model if model is defined else {'unique_id': 'operation', 'resource_type': 'operation'}) }}
+{% endmacro %}
+
+
+{# The graph's node for the relation under a test, or for the model whose hook is running. #}
+{% macro tested_node(node) %}
+  {% if node.resource_type != 'test' or node.get('attached_node') %}
+    {{ return(graph.nodes[node.get('attached_node') or node.unique_id]) }}
   {% endif %}
-  {% for id in test.depends_on.nodes if id in graph.sources %}
-    {% set node = graph.sources[id] %}
-    {% if "source('" ~ node.source_name ~ "', '" ~ node.name ~ "')" in test.test_metadata.kwargs.get('model', '') %}
-      {{ return(node) }}
+  {# A test on a source is attached to nothing, and only its `model` argument tells which parent is its own. #}
+  {% set tested = (node.get('test_metadata') or {}).get('kwargs', {}).get('model', '') %}
+  {% for id in node.depends_on.nodes if id in graph.sources %}
+    {% set source = graph.sources[id] %}
+    {% if "source('" ~ source.source_name ~ "', '" ~ source.name ~ "')" in tested %}
+      {{ return(source) }}
     {% endif %}
   {% endfor %}
-  {# A test on a snapshot or model of another package is attached to nothing. #}
-  {{ return(graph.nodes.get(test.depends_on.nodes | last | default(none), {})) }}
-{% endmacro %}
-
-
-{# Keeps a value on a node for the rest of the run, and returns the first one kept. Only dbt 1's graph allows it. #}
-{% macro remember(node, key, value) %}
-  {{ return(node.setdefault(key, value) if dbt_version.startswith('1.') else value) }}
+  {% set last_parent = node.depends_on.nodes | last | default('') %}
+  {{ return(graph.nodes.get(last_parent) or graph.sources.get(last_parent)) }}
 {% endmacro %}
 
 
 {# dbt adds an ephemeral model's SQL only after a test is rendered, so such a test cannot query ahead. #}
 {% macro reads_ephemeral() %}
-  {% for id in model.depends_on.get('nodes', []) if model.resource_type == 'test' and id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}
-    {{ return(true) }}
+  {% set node = accord.running_node() %}
+  {% for id in (node.depends_on.get('nodes', []) if node.resource_type == 'test' else []) %}
+    {% if id in graph.nodes and graph.nodes[id].config.materialized == 'ephemeral' %}
+      {{ return(true) }}
+    {% endif %}
   {% endfor %}
   {{ return(false) }}
 {% endmacro %}
@@ -58,14 +68,14 @@
   {% set contract = (node.config.get('meta') or {}).get('accord') or (node.get('meta') or {}).get('accord') or {} %}
   {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
   {% set suffix = '.v' ~ node.version if node.get('version') is not none else '' %}
+  {% set label = (contract.get('contract') or name) ~ suffix %}
   {{ return({
-    'node': node,
     'node_id': node.unique_id,
-    'own_tests': contract.get('own_tests'),
     'relation_name': node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),
-    'label': (contract.get('contract') or name) ~ suffix,
-    'names': [name, name ~ suffix, contract.get('contract'), contract.get('contract') ~ suffix if contract else name],
+    'own_tests': contract.get('own_tests'),
+    'label': label,
+    'names': [name, name ~ suffix, contract.get('contract'), label],
   }) }}
 {% endmacro %}

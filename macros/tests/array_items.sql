@@ -12,8 +12,19 @@
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, distinct=none,
   row_filter=none, tolerance=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('array_items', kwargs, 'min, max, exclusive_min, exclusive_max, distinct, row_filter, tolerance, monitor') if kwargs %}
-  {% set bounds = accord.bounds_argument('array_items', min, max, exclusive_min, exclusive_max, required=distinct is none) %}
-  {% set rule = accord.array_items_rule(accord.column_argument('array_items', column_name), bounds, distinct) %}
-  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('array_items', kwargs,
+      'min, max, exclusive_min, exclusive_max, distinct, row_filter, tolerance, monitor') %}
+  {% endif %}
+  {% set bounds = accord.bounds_argument('array_items', min, max, exclusive_min, exclusive_max, distinct is none) %}
+  {% set column = accord.column_argument('array_items', column_name) %}
+  {% set violation -%}
+    ({{ accord.beyond_bounds(accord.array_size(column), bounds.limits) if bounds.limits else '1 = 0' }}
+    {%- if distinct %} or {{ accord.array_has_repeats(column) }}{% endif %})
+  {%- endset %}
+  {% set rule = accord.rule(
+    model, 'array_items', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
+    violation=violation, column_name=column_name, limit_text=bounds.text
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -9,10 +9,34 @@
   monitor     true to record the result and always pass
 #}
 {% test available_by(
-  model, column_name=none, time=none, timezone=none, unit=none, private=false,
-  row_filter=none, monitor=false
+  model, column_name=none, time=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('available_by', kwargs, 'time, timezone, unit, private, row_filter, monitor') if kwargs %}
-  {% set rule = dict(accord.available_by_rule(accord.column_argument('available_by', column_name), time, timezone, unit), private=private) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('available_by', kwargs, 'time, timezone, unit, private, row_filter, monitor') %}
+  {% endif %}
+  {% set clock = '([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?' %}
+  {% set found = accord.whole_match(clock ~ ' *(\\S*)', time | string | trim) %}
+  {% if not found %}
+    {% do accord.refuse('available_by', '`time` must be such as "07:00 Europe/Berlin", got ' ~ time ~ '.') %}
+  {% endif %}
+  {% set zone = accord.time_column_argument('available_by', none, found[4], none).timezone %}
+  {% set column = accord.column_argument('available_by', column_name) %}
+  {% set time_column = accord.time_column_argument('available_by', column, timezone, unit) %}
+
+  {% set now, day = accord.utc_now(), 86400000000 %}
+  {% set midnight = (now + accord.utc_offset(now, zone)) // day * day %}
+  {% set due_today = midnight + accord.moment_of(1970, 1, 1, found[1] | int, found[2] | int, found[3] | int) %}
+  {% set days_back = 1 if accord.wall_to_utc(due_today, zone) <= now else 2 %}
+  {% set threshold = accord.wall_to_utc(due_today - days_back * day, zone) %}
+
+  {% set rule = accord.rule(
+    model, 'available_by', row_filter=row_filter, monitor=monitor, private=private,
+    measured={'aggregate': accord.age_sql},
+    parameters={'time': time_column, 'pick': 'max', 'since': threshold},
+    limits=[{'operator': '<=', 'value': 0}], needs_number=true,
+    limit_text='by ' ~ time ~ ', a value later than ' ~ accord.moment_text(threshold) ~ ' UTC',
+    wording='the newest {subject} is {measured} seconds after the time that it must be later than',
+    wording_if_null='{subject} has no value', subject=column
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -9,11 +9,26 @@
   monitor     true to record the result and always pass
 #}
 {% test completeness(
-  model, column_name=none, min=none, expected=none, timezone=none, unit=none,
-  row_filter=none, monitor=false
+  model, column_name=none, min=none, expected=none, timezone=none, unit=none, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('completeness', kwargs, 'min, expected, timezone, unit, row_filter, monitor') if kwargs %}
-  {% set time = accord.time_column_argument('completeness', accord.column_argument('completeness', column_name), timezone, unit) %}
-  {% set rule = accord.completeness_rule(time, min, expected) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('completeness', kwargs, 'min, expected, timezone, unit, row_filter, monitor') %}
+  {% endif %}
+  {% set column = accord.column_argument('completeness', column_name) %}
+  {% set time = accord.time_column_argument('completeness', column, timezone, unit) %}
+  {% set share = accord.amount_argument('completeness', 'min', min) %}
+  {% if not share.whole %}
+    {% do accord.refuse('completeness', '`min` must be a percentage such as 99%, got ' ~ min ~ '.') %}
+  {% endif %}
+  {% set days = accord.whole_periods(time, 'day', 8 if expected is none else 1) %}
+  {% set rule = accord.rule(
+    model, 'completeness', row_filter=row_filter, monitor=monitor,
+    measured={'count': days[0]},
+    baseline={'median_count': days[1:]} if expected is none
+      else {'number': accord.number_argument('completeness', 'expected', expected)},
+    limits=[dict(share, operator='<')], limit_text='min ' ~ share.text,
+    wording='{measured} rows in the last whole day, against {subject} {baseline}',
+    subject='a median of' if expected is none else 'an expected'
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -15,9 +15,42 @@
   model, column_name=none, of=none, fields=none, values=none, pattern=none, unit='rows', min=none, max=none,
   exclusive_min=none, exclusive_max=none, outside=false, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('count', kwargs, 'of, fields, values, pattern, unit, min, max, exclusive_min, exclusive_max, outside, row_filter, monitor') if kwargs %}
-  {% set key = [] if of == 'rows' else accord.key_argument('count', 'column_name', column_name, 'fields', fields) %}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('count', kwargs,
+      'of, fields, values, pattern, unit, min, max, exclusive_min, exclusive_max, outside, row_filter, monitor') %}
+  {% endif %}
+  {% if of not in ('rows', 'nulls', 'missing', 'invalid', 'duplicates') %}
+    {% do accord.refuse('count', '`of` must be rows, nulls, missing, invalid or duplicates, got ' ~ of ~ '.') %}
+  {% elif unit not in ('rows', 'percent') %}
+    {% do accord.refuse('count', '`unit` must be rows or percent, got ' ~ unit ~ '.') %}
+  {% endif %}
+  {% set key = [none] if of == 'rows' else accord.key_argument('count', 'column_name', column_name, 'fields', fields) %}
   {% set bounds = accord.bounds_argument('count', min, max, exclusive_min, exclusive_max) %}
-  {% set rule = accord.count_rule(accord.rows_of('count', model, row_filter), of, key, values, pattern, unit, bounds, outside) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% set limits = [] %}
+  {% for limit in bounds.limits %}
+    {% do limits.append(dict(limit, whole=100 if unit == 'percent' else none)) %}
+  {% endfor %}
+
+  {% set column = key[0] %}
+  {% set is_counted -%}
+    {%- if of == 'nulls' -%}
+      {{ column }} is null
+    {%- elif of == 'missing' -%}
+      not {{ accord.is_unlisted_sql(column, values) }}
+      {%- if none in values %} or {{ column }} is null{% endif %}
+    {%- elif of == 'invalid' and pattern is none -%}
+      {{ accord.is_unlisted_sql(column, values) }}
+    {%- elif of == 'invalid' -%}
+      not ({{ accord.matches(accord.as_text(column), accord.text_argument('count', 'pattern', pattern)) }})
+      {%- if values is not none %} or {{ accord.is_unlisted_sql(column, values) }}{% endif %}
+    {%- endif -%}
+  {%- endset %}
+  {% set rule = accord.rule(
+    model, 'count', row_filter=row_filter, monitor=monitor,
+    measured={'query': accord.repeated_key_count_sql} if of == 'duplicates' else {'count': is_counted or none},
+    baseline={'count': none}, parameters={'key': key, 'is_recent': none},
+    limits=limits, outside=outside, limit_text=('outside ' if outside else '') ~ bounds.text ~ ' ' ~ unit,
+    wording='{measured} rows' if of == 'rows' else '{measured} {subject} in {baseline} rows', subject=of
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -7,7 +7,12 @@
   monitor     true to record the result and always pass
 #}
 {% test expression(model, sql=none, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% do accord.refuse_unknown('expression', kwargs, 'sql, row_filter, tolerance, monitor') if kwargs %}
-  {% set rule = accord.expression_rule(sql) %}
-  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('expression', kwargs, 'sql, row_filter, tolerance, monitor') %}
+  {% endif %}
+  {% set rule = accord.rule(
+    model, 'expression', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
+    violation='not ' ~ accord.sql_argument('expression', 'sql', sql)
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -9,9 +9,22 @@
   row_filter  SQL for the rows to check
   monitor     true to record the result and always pass
 #}
-{% test freshness(model, column_name=none, max_age=none, timezone=none, unit=none, group_by=none, private=false, row_filter=none, monitor=false) %}
-  {% do accord.refuse_unknown('freshness', kwargs, 'max_age, timezone, unit, group_by, private, row_filter, monitor') if kwargs %}
-  {% set rule = accord.freshness_rule(accord.column_argument('freshness', column_name), max_age, timezone, unit) %}
-  {% do rule.update(private=private, group_by=none if group_by is none else accord.group_key('freshness', group_by)) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+{% test freshness(
+  model, column_name=none, max_age=none, timezone=none, unit=none, group_by=none, private=false, row_filter=none,
+  monitor=false
+) %}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('freshness', kwargs,
+      'max_age, timezone, unit, group_by, private, row_filter, monitor') %}
+  {% endif %}
+  {% set column = accord.column_argument('freshness', column_name) %}
+  {% set longest = accord.longest_argument('freshness', 'max_age', max_age) %}
+  {% set rule = accord.rule(
+    model, 'freshness', row_filter=row_filter, monitor=monitor, private=private,
+    measured={'aggregate': accord.age_sql}, group_by=accord.group_argument('freshness', group_by),
+    parameters={'time': accord.time_column_argument('freshness', column, timezone, unit), 'pick': 'max'},
+    limits=longest.limits, needs_number=true, limit_text=longest.text,
+    wording='the newest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

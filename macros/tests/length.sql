@@ -11,8 +11,15 @@
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, row_filter=none,
   tolerance=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('length', kwargs, 'min, max, exclusive_min, exclusive_max, row_filter, tolerance, monitor') if kwargs %}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('length', kwargs,
+      'min, max, exclusive_min, exclusive_max, row_filter, tolerance, monitor') %}
+  {% endif %}
   {% set bounds = accord.bounds_argument('length', min, max, exclusive_min, exclusive_max) %}
-  {% set rule = accord.length_rule(accord.column_argument('length', column_name), bounds) %}
-  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
+  {% set length = 'length(' ~ accord.as_text(accord.column_argument('length', column_name)) ~ ')' %}
+  {% set rule = accord.rule(
+    model, 'length', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
+    violation='(' ~ accord.beyond_bounds(length, bounds.limits) ~ ')', column_name=column_name, limit_text=bounds.text
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -7,7 +7,14 @@
   monitor     true to record the result and always pass
 #}
 {% test pattern(model, column_name=none, pattern=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% do accord.refuse_unknown('pattern', kwargs, 'pattern, row_filter, tolerance, monitor') if kwargs %}
-  {% set rule = accord.pattern_rule(accord.column_argument('pattern', column_name), accord.text_argument('pattern', 'pattern', pattern)) %}
-  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('pattern', kwargs, 'pattern, row_filter, tolerance, monitor') %}
+  {% endif %}
+  {% set text = accord.as_text(accord.column_argument('pattern', column_name)) %}
+  {% set rule = accord.rule(
+    model, 'pattern', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
+    violation='not (' ~ accord.matches(text, accord.text_argument('pattern', 'pattern', pattern)) ~ ')',
+    column_name=column_name
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

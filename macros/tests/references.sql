@@ -9,12 +9,60 @@
   monitor            true to record the result and always pass
 #}
 {% test references(
-  model, column_name=none, to=none, to_field=none, fields=none, to_fields=none, row_filter=none,
-  tolerance=none, monitor=false
+  model, column_name=none, to=none, to_field=none, fields=none, to_fields=none, row_filter=none, tolerance=none,
+  monitor=false
 ) %}
-  {% do accord.refuse_unknown('references', kwargs, 'to, to_field, fields, to_fields, row_filter, tolerance, monitor') if kwargs %}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('references', kwargs,
+      'to, to_field, fields, to_fields, row_filter, tolerance, monitor') %}
+  {% endif %}
   {% set key = accord.key_argument('references', 'column_name', column_name, 'fields', fields) %}
   {% set parent_key = accord.key_argument('references', 'to_field', to_field, 'to_fields', to_fields) %}
-  {% set rule = accord.references_rule(key, to, parent_key) %}
-  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor)) }}
+  {% if key | length != parent_key | length %}
+    {% do accord.refuse('references', 'the key has ' ~ key | length ~ ' column(s) here and ' ~ parent_key | length
+      ~ ' in `to`.') %}
+  {% endif %}
+  {% set rule = accord.rule(
+    model, 'references', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
+    offenders=accord.orphans_sql, parent_join=accord.parent_join, idle_under=['sample'],
+    parameters={'key': key, 'parent': accord.relation_argument('references', 'to', to), 'parent_key': parent_key}
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
+
+
+{# `not exists`, because `not in` passes every row once the parent holds a NULL. #}
+{% macro orphans_sql(rule, scope) -%}
+  {%- set key, parent_key = rule.parameters.key, rule.parameters.parent_key -%}
+  select *
+  from {{ scope.rows }}
+  where {% for column in key %}accord_rows.{{ column }} is not null and {% endfor %}not exists (
+    select 1
+    from {{ accord.rows_sql(rule.parameters.parent, alias='accord_parent') }}
+    {%- for column in key %}
+    {{ 'where' if loop.first else 'and' }} accord_parent.{{ parent_key[loop.index0] }} = accord_rows.{{ column }}
+    {%- endfor %}
+  )
+{%- endmacro %}
+
+
+{# Some warehouses take that subquery only in a where clause, so quarantine joins instead. #}
+{% macro parent_join(rule, alias) %}
+  {% set join -%}
+    left join (
+      select distinct
+        {%- for column in rule.parameters.parent_key %}
+        {{ column }} as accord_key_{{ loop.index }}{{ ',' if not loop.last }}
+        {%- endfor %}
+      from {{ accord.rows_sql(rule.parameters.parent, alias='accord_keys') }}
+    ) {{ alias }}
+    {%- for column in rule.parameters.key %}
+      {{ 'on' if loop.first else 'and' }} {{ alias }}.accord_key_{{ loop.index }} = accord_rows.{{ column }}
+    {%- endfor %}
+  {%- endset %}
+  {% set violation -%}
+    ({% for column in rule.parameters.key %}accord_rows.{{ column }} is not null and {% endfor -%}
+    {{ alias }}.accord_key_1 is null)
+  {%- endset %}
+  {{ return([join, violation]) }}
+{% endmacro %}

@@ -6,7 +6,20 @@
   monitor     true to record the result and always pass
 #}
 {% test required(model, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% do accord.refuse_unknown('required', kwargs, 'row_filter, tolerance, monitor') if kwargs %}
-  {% set rule = accord.required_rule(accord.column_argument('required', column_name)) %}
-  {{ return(accord.test_query(model, rule, row_filter, tolerance, monitor, column_name)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('required', kwargs, 'row_filter, tolerance, monitor') %}
+  {% endif %}
+  {% set column = accord.column_argument('required', column_name) %}
+  {% set violation = column ~ ' is null' %}
+  {% if '.' in column %}
+    {# A struct that is NULL as a whole lacks no field. #}
+    {% set name = '(?:\\w+|"[^"]+"|`[^`]+`)' %}
+    {% set field = accord.whole_match('(' ~ name ~ '(?:[.]' ~ name ~ ')*)[.]' ~ name, column) %}
+    {% set violation = field[1] ~ ' is not null and ' ~ violation if field else violation %}
+  {% endif %}
+  {% set rule = accord.rule(
+    model, 'required', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
+    violation='(' ~ violation ~ ')', column_name=column_name
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -9,10 +9,19 @@
   monitor     true to record the result and always pass
 #}
 {% test retention(
-  model, column_name=none, max_age=none, timezone=none, unit=none, private=false,
-  row_filter=none, monitor=false
+  model, column_name=none, max_age=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('retention', kwargs, 'max_age, timezone, unit, private, row_filter, monitor') if kwargs %}
-  {% set rule = dict(accord.retention_rule(accord.column_argument('retention', column_name), max_age, timezone, unit), private=private) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('retention', kwargs, 'max_age, timezone, unit, private, row_filter, monitor') %}
+  {% endif %}
+  {% set column = accord.column_argument('retention', column_name) %}
+  {% set longest = accord.longest_argument('retention', 'max_age', max_age) %}
+  {% set rule = accord.rule(
+    model, 'retention', row_filter=row_filter, monitor=monitor, private=private,
+    measured={'aggregate': accord.age_sql},
+    parameters={'time': accord.time_column_argument('retention', column, timezone, unit), 'pick': 'min'},
+    limits=longest.limits, limit_text=longest.text,
+    wording='the oldest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -7,7 +7,13 @@
   monitor                       true to record the result and always pass
 #}
 {% test row_count(model, min=none, max=none, exclusive_min=none, exclusive_max=none, row_filter=none, monitor=false) %}
-  {% do accord.refuse_unknown('row_count', kwargs, 'min, max, exclusive_min, exclusive_max, row_filter, monitor') if kwargs %}
-  {% set rule = accord.row_count_rule(accord.bounds_argument('row_count', min, max, exclusive_min, exclusive_max)) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('row_count', kwargs, 'min, max, exclusive_min, exclusive_max, row_filter, monitor') %}
+  {% endif %}
+  {% set bounds = accord.bounds_argument('row_count', min, max, exclusive_min, exclusive_max) %}
+  {% set rule = accord.rule(
+    model, 'row_count', row_filter=row_filter, monitor=monitor,
+    measured={'count': none}, limits=bounds.limits, limit_text=bounds.text, wording='{measured} rows'
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

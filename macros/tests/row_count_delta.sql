@@ -10,8 +10,68 @@
 {% test row_count_delta(
   model, max_decrease=none, max_increase=none, baseline='last_run', group_by=none, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('row_count_delta', kwargs, 'max_decrease, max_increase, baseline, group_by, row_filter, monitor') if kwargs %}
-  {% set group = none if group_by is none else accord.group_key('row_count_delta', group_by) %}
-  {% set rule = accord.row_count_delta_rule(max_decrease, max_increase, baseline, row_filter, group) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('row_count_delta', kwargs,
+      'max_decrease, max_increase, baseline, group_by, row_filter, monitor') %}
+  {% endif %}
+  {% set limits, words = [], [] %}
+  {% for change, value in (('decrease', max_decrease), ('increase', max_increase)) if value is not none %}
+    {% set amount = accord.amount_argument('row_count_delta', 'max_' ~ change, value) %}
+    {% do limits.append(dict(amount, change=change)) %}
+    {% do words.append('max_' ~ change ~ ' ' ~ amount.text) %}
+  {% else %}
+    {% do accord.refuse('row_count_delta', 'needs `max_decrease`, `max_increase` or both.') %}
+  {% endfor %}
+  {% set group = accord.group_argument('row_count_delta', group_by) %}
+  {% set counts = accord.baseline_argument(baseline, row_filter, group) %}
+  {% set rule = accord.rule(
+    model, 'row_count_delta', row_filter=row_filter, monitor=monitor,
+    measured={'count': counts.counted}, baseline=counts.baseline, group_by=group,
+    limits=limits, limit_text=words | join(', '), wording=counts.wording, subject=counts.subject
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
+
+
+{# Which rows are `counted`, against which `baseline`, with the rule's `wording` and `subject`. #}
+{% macro baseline_argument(baseline, row_filter, group) %}
+  {% set keys = baseline | list | sort if baseline is mapping else [] %}
+  {% set is_median = keys == ['median_of'] and baseline.median_of is integer and baseline.median_of > 0 %}
+  {% if baseline in ('last_run', 'previous_day') or is_median %}
+    {# Counts are comparable when they share a relation, a filter and a grouping. The limits may change freely. #}
+    {% set filter = none if row_filter is none else accord.text_argument('row_count_delta', 'row_filter', row_filter) %}
+    {% set config_filter = (accord.running_node().get('config') or {}).get('where') %}
+    {% set narrowed_by = [filter, config_filter, group] | select | map('trim') | join('\n') %}
+    {% set history = {
+      'series': 'row_count:' ~ local_md5(narrowed_by) if narrowed_by else 'row_count',
+      'runs': baseline.median_of if is_median else 1,
+      'before_today': baseline == 'previous_day',
+    } %}
+    {{ return({
+      'counted': none, 'baseline': {'history': history},
+      'wording': 'the row count went from {baseline} to {measured}', 'subject': none,
+    }) }}
+
+  {% elif keys == ['relation'] %}
+    {% set other = accord.relation_argument('row_count_delta', 'baseline.relation', baseline.relation) %}
+    {{ return({
+      'counted': none, 'baseline': {'relation': other},
+      'wording': '{measured} rows, against {baseline} in {subject}',
+      'subject': 'itself' if other is string else other.identifier,
+    }) }}
+
+  {% elif keys | reject('in', ('timezone', 'unit')) | list == ['field', 'per']
+      and baseline.per in ('hour', 'day', 'week', 'month') %}
+    {% set column = accord.name_argument('row_count_delta', 'baseline.field', baseline.field) %}
+    {% set timezone, unit = baseline.get('timezone'), baseline.get('unit') %}
+    {% set time = accord.time_column_argument('row_count_delta', column, timezone, unit) %}
+    {% set last, before = accord.whole_periods(time, baseline.per, 2) %}
+    {{ return({
+      'counted': last, 'baseline': {'count': before},
+      'wording': '{measured} rows in the last whole {subject}, against {baseline} in the one before',
+      'subject': baseline.per,
+    }) }}
+  {% endif %}
+  {% do accord.refuse('row_count_delta', '`baseline` must be last_run, previous_day, {median_of: N}, '
+    ~ '{relation: ref(...)} or {field: COLUMN, per: hour, day, week or month}, got ' ~ baseline ~ '.') %}
+{% endmacro %}

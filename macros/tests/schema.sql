@@ -6,6 +6,71 @@
   closed          true to refuse columns that are not listed
 #}
 {% test schema(model, columns=none, physical_types=none, closed=false) %}
-  {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed') if kwargs %}
-  {{ return(accord.test_query(model, accord.schema_rule(model, columns, physical_types or {}, closed))) }}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed') %}
+  {% endif %}
+  {% set physical_types = physical_types or {} %}
+  {% if columns is not mapping or not columns %}
+    {% do accord.refuse('schema', '`columns` must map each column to its type, such as {id: integer}.') %}
+  {% elif physical_types is not mapping or physical_types | list | reject('in', columns) | list %}
+    {% do accord.refuse('schema', '`physical_types` must map names from `columns` to warehouse types.') %}
+  {% elif closed is not boolean %}
+    {% do accord.refuse('schema', '`closed` must be true or false, got ' ~ closed ~ '.') %}
+  {% endif %}
+
+  {% set has_sizes = execute and not accord.reads_ephemeral() and not accord.trait('has_no_sizes') %}
+  {% set patterns = accord.type_patterns() %}
+  {% set expected = [] %}
+  {% for name, type in columns.items() %}
+    {% set physical = physical_types.get(name) %}
+    {% do expected.append({
+      'name': name,
+      'type': type,
+      'pattern': '^' ~ accord.accepted_types(type, patterns, has_sizes) ~ '$',
+      'physical': physical.get(adapter.type()) if physical is mapping else physical,
+    }) %}
+  {% endfor %}
+  {% set rule = accord.rule(
+    model, 'schema',
+    offenders=accord.schema_problems_sql, names_problems=true, parameters={'expected': expected, 'closed': closed}
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
+
+
+{% macro schema_problems_sql(rule, scope) -%}
+  {%- set expected = rule.parameters.expected -%}
+  {%- set rows = [] -%}
+  {%- for column in expected -%}
+    {%- do rows.append([accord.text_literal(column.name), accord.text_literal(column.physical or column.type)]) -%}
+  {%- endfor -%}
+  {%- set renamed = (scope.node.config.get('snapshot_meta_column_names') or {}).values() | select | map('lower') -%}
+  {%- set added_by_dbt = ['dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to', 'dbt_is_deleted'] -%}
+  select
+    coalesce(expected.column_name, actual.column_name) as column_name,
+    expected.data_type as expected_type,
+    actual.data_type as actual_type,
+    case
+      when actual.column_name is null then 'column ' || expected.column_name || ' is missing'
+      when expected.column_name is null then 'column ' || actual.column_name || ' is not in the contract'
+      else 'column ' || expected.column_name || ' is ' || actual.data_type || ', not ' || expected.data_type
+    end as problem
+  from ({{ accord.inline_rows(['column_name', 'data_type'], rows) }}) expected
+  {{ 'full' if rule.parameters.closed else 'left' }} join (
+    {{ accord.column_types_sql(scope.relation, expected | map(attribute='name') | list) }}
+  ) actual
+    on lower(actual.column_name) = lower(expected.column_name)
+  where actual.column_name is null or not case expected.column_name
+    {%- for column in expected %}
+    when {{ rows[loop.index0][0] }} then
+      {%- if column.physical %} {{ accord.is_physical_type('actual.data_type', column.physical) }}
+      {%- else %} {{ accord.matches('actual.data_type', column.pattern) }}
+      {%- endif %}
+    {%- endfor %}
+    {%- if scope.node.resource_type == 'snapshot' %}
+    else lower(actual.column_name) in ('{{ (added_by_dbt + renamed | list) | join("', '") }}')
+    {%- else %}
+    else false
+    {%- endif %}
+  end
+{%- endmacro %}

@@ -9,11 +9,22 @@
   monitor     true to record the result and always pass
 #}
 {% test volume(
-  model, column_name=none, per='day', min=none, max=none, exclusive_min=none, exclusive_max=none, timezone=none, unit=none,
-  row_filter=none, monitor=false
+  model, column_name=none, per='day', min=none, max=none, exclusive_min=none, exclusive_max=none, timezone=none,
+  unit=none, row_filter=none, monitor=false
 ) %}
-  {% do accord.refuse_unknown('volume', kwargs, 'per, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') if kwargs %}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('volume', kwargs,
+      'per, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') %}
+  {% endif %}
+  {% if per not in ('hour', 'day') %}
+    {% do accord.refuse('volume', '`per` must be hour or day, got ' ~ per ~ '.') %}
+  {% endif %}
   {% set time = accord.time_column_argument('volume', accord.column_argument('volume', column_name), timezone, unit) %}
-  {% set rule = accord.volume_rule(time, per, accord.bounds_argument('volume', min, max, exclusive_min, exclusive_max)) %}
-  {{ return(accord.test_query(model, rule, row_filter, monitor=monitor)) }}
+  {% set bounds = accord.bounds_argument('volume', min, max, exclusive_min, exclusive_max) %}
+  {% set rule = accord.rule(
+    model, 'volume', row_filter=row_filter, monitor=monitor,
+    measured={'count': accord.whole_periods(time, per, 1)[0]}, limits=bounds.limits, limit_text=bounds.text,
+    wording='{measured} rows in the last whole {subject}', subject=per
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -64,10 +64,7 @@ def read_history(dbt: Dbt, days: int = 0) -> History:
             history.now, relations = moment(answer["now"]) or history.now, answer["relations"]
             continue
         for values in answer["rows"]:
-            row = {
-                k: None if v == "None" else v
-                for k, v in zip(answer["columns"], values, strict=True)
-            }
+            row = dict(zip(answer["columns"], values, strict=True))
             if answer["kind"] == "alerts":
                 history.alerts[str(row["subject"]), str(row["destination"])] = str(row["state"])
             # Targets may share one history, and each sees only its own relations.

@@ -81,7 +81,12 @@ def write_block(entry: Entry, checks: Sequence[Check], dependencies: Dependencie
         entry.ledger.enforced(check.clauses, macro)
         rules.append(listed)
     entry.ledger.enforced(entry.clause("enforcement.on_breach"), macro)
-    entry.add_hook(rule_list_call(macro, entry.contract_file, rules))
+    if entry.undoes_builds:
+        # Only dbt 1 undoes a build, so the first hook chooses the form when dbt runs.
+        entry.add_hook("pre", rule_list_call("accord.block_start", entry.contract_file, rules))
+        entry.add_hook("post", "{{ accord.block_end() }}")
+    else:
+        entry.add_hook("pre", rule_list_call(macro, entry.contract_file, rules))
 
 
 def _refuse_what_cannot_block(entry: Entry) -> None:

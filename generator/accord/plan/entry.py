@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from accord.contract.model import (
     ARRAY_ITEM,
@@ -28,6 +28,11 @@ from accord.rules.base import Jinja
 from accord.warehouses.base import Warehouse
 
 _DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
+# Gives the hook itself where dbt renders YAML early, and runs it where dbt does not.
+_RENDERED_LATE = (
+    "{% set hook %}{% raw %}HOOK{% endraw %}{% endset %}"
+    "{{ render(hook) if render is defined else hook }}"
+)
 TEST_KEYS = ("data_tests", "tests")
 
 
@@ -92,14 +97,12 @@ class Entry:
         hooks = () if self.undoes_builds else map(self.config.get, ("pre_hook", "pre-hook"))
         return next((hook for hook in hooks if hook.origin is Origin.CODE and hook.value), None)
 
-    def add_hook(self, hook: str) -> None:
-        """It runs after the build where an error undoes that, and before it elsewhere."""
-        when = "post" if self.undoes_builds else "pre"
+    def add_hook(self, when: Literal["pre", "post"], hook: str) -> None:
         hyphenated = any(f"{when}-hook" in d.mapping("config") for d in (self.base, self.draft))
         key = f"{when}-hook" if hyphenated else f"{when}_hook"
-        # dbt leaves Jinja for later only under a model's own key with an underscore.
-        early = hyphenated or self.draft is not self.base
-        hook = f"{{% raw %}}{hook}{{% endraw %}}" if early else hook
+        # dbt 1 leaves Jinja for later only under a model's own key with an underscore.
+        if hyphenated or self.draft is not self.base:
+            hook = _RENDERED_LATE.replace("HOOK", hook)
         self.add_to_config([key], [hook])
 
     def add_to_config(self, path: Sequence[str], values: Sequence[str]) -> None:
@@ -149,6 +152,10 @@ class Entry:
         """A version's `include` and `exclude`."""
         items = self.columns.values()
         return next((i for i in items if isinstance(i, dict) and "include" in i), None)
+
+    @property
+    def picks_shared_columns(self) -> bool:
+        return bool(self._inherited and (self.column_choice or self.columns.added))
 
     def spelling(self, name: str) -> str:
         return self._spellings.get(name.lower(), name)

@@ -118,17 +118,18 @@ def test_grants_use_the_warehouses_name_for_reading(workspace, adapter, grants):
 
 
 @pytest.mark.parametrize(
-    ("adapter", "key", "macro"),
+    ("adapter", "hooks"),
     [
-        ("[duckdb, postgres]", "post_hook", "accord.block("),
-        ("[duckdb, redshift]", "pre_hook", "accord.block_before("),
-        ("exasol", "pre_hook", "accord.block_before("),
+        ("[duckdb, postgres]", {"pre_hook": "block_start", "post_hook": "block_end"}),
+        ("[duckdb, redshift]", {"pre_hook": "block_before"}),
+        ("exasol", {"pre_hook": "block_before"}),
     ],
 )
-def test_block_comes_first_unless_every_warehouse_can_undo_a_build(workspace, adapter, key, macro):
+def test_block_comes_first_unless_every_warehouse_can_undo_a_build(workspace, adapter, hooks):
     config = generated(workspace, adapter, KEY, settings="on_breach: block")["config"]
-    assert macro in config[key][-1]
-    assert config.keys() & {"pre_hook", "post_hook"} == {key}
+    assert config.keys() & {"pre_hook", "post_hook"} == hooks.keys()
+    for key, macro in hooks.items():
+        assert config[key][-1].startswith(f"{{{{ accord.{macro}(")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,68 @@
+{# Columns in test arguments: a name, maybe in double quotes, or a path into structs and arrays such as lines[].sku. #}
+
+{# SQL for the test's column. Inside an array it is one item, by the name that `for_any_item` gives it. #}
+{% macro column_argument(check, column_name) %}
+  {% if column_name is not string or not column_name %}
+    {% do accord.refuse(check, 'needs a column. Put the test under one, or give `column_name`.') %}
+  {% elif '"' not in column_name and '[]' not in column_name %}
+    {{ return(column_name) }}
+  {% endif %}
+  {% set steps = accord.array_steps(column_name) %}
+  {{ return('accord_item_' ~ (steps | length - 1) ~ steps[-1] if steps | length > 1 else steps[0]) }}
+{% endmacro %}
+
+
+{# The path, cut at each array. Brackets inside quotes are part of a name. #}
+{% macro array_steps(column_name) %}
+  {% set path, steps = accord.name_argument('column', 'column_name', column_name), [[]] %}
+  {% for token in modules.re.findall('(?s)"[^"]*"|`[^`]*`|\\[\\]|.', path) %}
+    {% if token == '[]' %}
+      {% do steps.append([]) %}
+    {% else %}
+      {% do steps[-1].append(token) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(steps | map('join') | list) }}
+{% endmacro %}
+
+
+{# For a column such as lines[].sku, a row offends if any of its items does. #}
+{% macro for_any_item(column_name, violation) %}
+  {% set found = namespace(violation=violation) %}
+  {% for array in accord.array_steps(column_name)[:-1] | reverse | list %}
+    {% set outer = '' if loop.last else 'accord_item_' ~ loop.revindex0 %}
+    {% set found.violation = accord.any_item(outer ~ array, 'accord_item_' ~ loop.revindex, found.violation) %}
+  {% endfor %}
+  {{ return(found.violation) }}
+{% endmacro %}
+
+
+{# Names stand in double quotes, so that one file serves every warehouse. Some would read those as text. #}
+{% macro name_argument(check, name, value) %}
+  {% set column = accord.text_argument(check, name, value) %}
+  {% if '"' in column and adapter.quote('a') == '`a`' and accord.whole_match('(?:\\w|"[^"]+"|[.]|\\[\\])+', column) %}
+    {{ return(column.split('"') | join('`')) }}
+  {% endif %}
+  {{ return(column) }}
+{% endmacro %}
+
+
+{# A key is given as one column or as a list of them. #}
+{% macro key_argument(check, one_name, one, list_name, several) %}
+  {% if several is none and one %}
+    {{ return([accord.name_argument(check, one_name, one)]) }}
+  {% elif several is none or one is not none %}
+    {% do accord.refuse(check, 'give either `' ~ one_name ~ '` (one column) or `' ~ list_name ~ '` (a list).') %}
+  {% endif %}
+  {% set columns = [] %}
+  {% for column in accord.list_argument(check, list_name, several) %}
+    {% do columns.append(accord.name_argument(check, list_name, column)) %}
+  {% endfor %}
+  {{ return(columns) }}
+{% endmacro %}
+
+
+{# The cast lets rules about text read uuid and enum columns too. #}
+{% macro as_text(column) -%}
+  cast({{ column }} as {{ accord.text_type() }})
+{%- endmacro %}

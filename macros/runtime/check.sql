@@ -1,0 +1,113 @@
+{# Checking: runs the queries for rules, in as few passes as can be, and has each measurement judged. #}
+
+{# The results of all the rules. Those that can share a pass over the rows do. #}
+{% macro check_rules(rules, scope) %}
+  {% if not rules %}
+    {{ return([]) }}
+  {% endif %}
+  {% set present = run_query('select * from ' ~ scope.rows ~ ' where 1 = 0').column_names | map('lower') | list %}
+  {% set is_view = scope.node.config.get('materialized') == 'view' %}
+
+  {% set results, shared, measures = [], [], [] %}
+  {% for rule in rules %}
+    {% set missing = rule['needs'] | map('lower') | reject('in', present) | list %}
+    {% if missing %}
+      {% set measurement = accord.measurement(problem='column ' ~ missing | join(', ') ~ ' is missing') %}
+      {% do results.append(accord.judge(rule, measurement, true)) %}
+    {% elif 'query' not in rule['measured'] and not rule['group_by'] %}
+      {% do shared.append(rule) %}
+      {% do measures.append(accord.measures(rule, scope)) %}
+    {% elif is_view and rule.quick_count and not rule.limits %}
+      {# A view is costly to read twice, so its pass shows whether the rule needs its own. #}
+      {% do shared.append(rule) %}
+      {% do measures.append([rule.quick_count(rule, scope)]) %}
+    {% else %}
+      {% do results.extend(accord.check_alone(rule, scope)) %}
+    {% endif %}
+  {% endfor %}
+
+  {% for start, end in accord.statement_runs(measures, accord.most_columns()) %}
+    {% set together = shared[start:end] %}
+    {% set query = accord.judging_sql(together, accord.measuring_sql(measures[start:end], scope.rows)) %}
+    {% for result in accord.judge_row(together, run_query(query).rows[0]) %}
+      {% set rule = together[loop.index0] %}
+      {% if result['breached'] and 'query' in rule.measured %}
+        {% do results.extend(accord.check_alone(rule, scope)) %}
+      {% else %}
+        {% do results.append(result) %}
+      {% endif %}
+    {% endfor %}
+  {% endfor %}
+  {{ return(results) }}
+{% endmacro %}
+
+
+{# The results of one rule, from a pass over only the rows that it is about. #}
+{% macro check_alone(rule, scope) %}
+  {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter) %}
+  {% if rule.group_by %}
+    {{ return(accord.check_groups(rule, own_scope)) }}
+  {% endif %}
+  {{ return(accord.judge_query(rule, accord.checking_sql(rule, own_scope))) }}
+{% endmacro %}
+
+
+{# The query that decides one rule. The scope has the rule's own filter. #}
+{% macro checking_sql(rule, scope) %}
+  {% if rule.names_problems %}
+    {{ return(accord.offenders_sql(rule, scope)) }}
+  {% endif %}
+  {% set rows = none if 'query' in rule.measured else scope.rows %}
+  {{ return(accord.judging_sql([rule], accord.measuring_sql([accord.measures(rule, scope)], rows, rule.group_by))) }}
+{% endmacro %}
+
+
+{# Runs a query from `checking_sql`. #}
+{% macro judge_query(rule, query) %}
+  {% set table = run_query(query) %}
+  {% if rule.names_problems %}
+    {% set problems = table.rows | map('list') | map('last') | list %}
+    {{ return([accord.judge(rule, accord.measurement(problems | length, problem=problems | join('; ')))]) }}
+  {% endif %}
+  {{ return(accord.judge_row([rule], table.rows[0])) }}
+{% endmacro %}
+
+
+{# A result for each rule, from a row of `judging_sql`. #}
+{% macro judge_row(rules, row, group=none) %}
+  {% set values = row | list %}
+  {% set results = [] %}
+  {% set next = namespace(column=0) %}
+  {% for rule in rules %}
+    {% if rule['limits'] %}
+      {% set measured, baseline, breached = values[next.column:next.column + 3] %}
+      {% do results.append(accord.judge(rule, accord.measurement(measured, baseline, group), breached == 1)) %}
+      {% set next.column = next.column + 3 %}
+    {% else %}
+      {% do results.append(accord.judge(rule, accord.measurement(values[next.column]))) %}
+      {% set next.column = next.column + 1 %}
+    {% endif %}
+  {% endfor %}
+  {{ return(results) }}
+{% endmacro %}
+
+
+{#
+  Splits the parts of a statement into (start, end) runs. A part is a list of SQL values, and several take
+  one more column for their verdict. BigQuery and Trino take a million characters, dbt's own included.
+#}
+{% macro statement_runs(parts, most_columns=none) %}
+  {% set runs = [] %}
+  {% set run = namespace(start=0, length=0, width=0) %}
+  {% for part in parts %}
+    {% set run.length = run.length + part | join | length + 100 * part | length %}
+    {% set run.width = run.width + (1 if part | length == 1 else part | length + 1) %}
+    {% if loop.last or run.length > 400000 or (most_columns and run.width + 10 > most_columns) %}
+      {% do runs.append([run.start, loop.index]) %}
+      {% set run.start = loop.index %}
+      {% set run.length = 0 %}
+      {% set run.width = 0 %}
+    {% endif %}
+  {% endfor %}
+  {{ return(runs) }}
+{% endmacro %}

@@ -1,0 +1,116 @@
+{#
+  A moment is a whole number of microseconds since 1970 in UTC, and a duration is one too. dbt 1 and v2
+  disagree about datetimes, so those serve only to look up a date or a zone's offset. A wall time is the
+  moment at which a clock in UTC shows it. The connection's time zone is never used.
+#}
+
+{% macro real_now() %}
+  {{ return((modules.datetime.datetime.now(modules.pytz.utc).timestamp() * 1000000) | round | int) }}
+{% endmacro %}
+
+
+{% macro utc_now() %}
+  {% set fixed = var('accord_now', none) %}
+  {% if fixed is none %}
+    {{ return(accord.recall('clocks', accord.running_node().unique_id) or accord.real_now()) }}
+  {% endif %}
+  {% set now = accord.parse_moment(fixed, 'UTC') %}
+  {% if now is none %}
+    {% do exceptions.raise_compiler_error(
+      'accord: the var `accord_now` must be a UTC timestamp such as 2030-01-31 07:00:00, got ' ~ fixed ~ '.') %}
+  {% endif %}
+  {{ return(now) }}
+{% endmacro %}
+
+
+{# The moment to the second, as a datetime in UTC. #}
+{% macro datetime_of(moment) %}
+  {% set seconds = moment // 1000000 %}
+  {% set since = modules.datetime.timedelta(days=seconds // 86400, seconds=seconds % 86400) %}
+  {{ return(modules.datetime.datetime(1970, 1, 1, tzinfo=modules.pytz.utc) + since) }}
+{% endmacro %}
+
+
+{% macro moment_of(year, month, day=1, hour=0, minute=0, second=0) %}
+  {% set month_start = modules.datetime.datetime(year, month, 1, tzinfo=modules.pytz.utc).timestamp() | int %}
+  {{ return((month_start + (day - 1) * 86400 + hour * 3600 + minute * 60 + second) * 1000000) }}
+{% endmacro %}
+
+
+{% macro moment_text(moment) %}
+  {% set iso = accord.datetime_of(moment).isoformat() %}
+  {% set fraction = '.' ~ ((1000000 + moment % 1000000) | string)[1:] if moment % 1000000 else '' %}
+  {{ return(iso[:10] ~ ' ' ~ iso[11:19] ~ fraction) }}
+{% endmacro %}
+
+
+{% macro moment_literal(moment) -%}
+  cast('{{ accord.moment_text(moment) }}' as {{ accord.timestamp_type() }})
+{%- endmacro %}
+
+
+{# An ISO date or timestamp, read in `timezone` unless it has an offset. None for anything else. #}
+{% macro parse_moment(value, timezone) %}
+  {% set date = '((?!0000)[0-9]{4})-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])' %}
+  {% set time = '([01][0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.]([0-9]+))?)?' %}
+  {% set zone = '(Z|UTC|([-+])([0-9]{2}):?([0-9]{2})?)' %}
+  {% set found = accord.whole_match(date ~ '(?:[T ]' ~ time ~ ')? *' ~ zone ~ '?', value | string | trim) %}
+  {% if not found %}
+    {{ return(none) }}
+  {% endif %}
+  {% set text, year, month, day, hour, minute, second, fraction, has_zone, sign, zone_hours, zone_minutes = found %}
+  {% set wall = accord.moment_of(year | int, month | int, day | int, hour | int, minute | int, second | int)
+    + ((fraction or '') ~ '000000')[:6] | int %}
+  {% if accord.moment_text(wall)[:10] != text[:10] %}
+    {{ return(none) }}
+  {% elif not has_zone %}
+    {{ return(accord.wall_to_utc(wall, timezone)) }}
+  {% endif %}
+  {% set offset = (zone_hours | int * 60 + zone_minutes | int) * 60000000 %}
+  {{ return(wall + offset if sign == '-' else wall - offset) }}
+{% endmacro %}
+
+
+{# How far the zone's clocks are ahead of UTC at the moment. #}
+{% macro utc_offset(moment, timezone) %}
+  {% if timezone == 'UTC' %}
+    {{ return(0) }}
+  {% endif %}
+  {% set local = accord.datetime_of(moment).astimezone(modules.pytz.timezone(timezone)) %}
+  {% set wall = accord.moment_of(local.year, local.month, local.day, local.hour, local.minute, local.second) %}
+  {{ return(wall - moment // 1000000 * 1000000) }}
+{% endmacro %}
+
+
+{# A time that the clocks show twice is the later one. One that they skip is read by the offset before. #}
+{% macro wall_to_utc(wall, timezone) %}
+  {# The years 1 and 9999 stand for "always" and "never", and overflow when shifted. #}
+  {% if timezone == 'UTC' or accord.datetime_of(wall).year in (1, 9999) %}
+    {{ return(wall) }}
+  {% endif %}
+  {% set day = 86400000000 %}
+  {% set later = accord.utc_offset(wall + day, timezone) %}
+  {% if accord.utc_offset(wall - later, timezone) == later %}
+    {{ return(wall - later) }}
+  {% endif %}
+  {{ return(wall - accord.utc_offset(wall - day, timezone)) }}
+{% endmacro %}
+
+
+{# The start of the period that is `back` periods before the one that holds `now`, by the zone's calendar. #}
+{% macro period_start(now, per, back, timezone) %}
+  {% set hour, day = 3600000000, 86400000000 %}
+  {% set wall = now + accord.utc_offset(now, timezone) %}
+  {% if per == 'hour' %}
+    {{ return(now - wall % hour - back * hour) }}
+  {% elif per == 'day' %}
+    {% set start = wall - wall % day - back * day %}
+  {% elif per == 'week' %}
+    {% set start = wall - wall % day - (accord.datetime_of(wall).weekday() + 7 * back) * day %}
+  {% else %}
+    {% set today = accord.datetime_of(wall) %}
+    {% set month = today.year * 12 + today.month - 1 - back %}
+    {% set start = accord.moment_of(month // 12, month % 12 + 1) %}
+  {% endif %}
+  {{ return(accord.wall_to_utc(start, timezone)) }}
+{% endmacro %}

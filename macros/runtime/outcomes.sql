@@ -1,0 +1,116 @@
+{# Results for what dbt ran. Each macro gives none if the store has lost what the node left in it. #}
+
+{% macro test_results(outcome, test, resource) %}
+  {% set status, called = outcome.status | lower, test.test_metadata %}
+  {% set is_accords = called.get('namespace') == 'accord' %}
+  {% if is_accords or 'accord' in test.tags %}
+    {% set name = test.name %}
+  {% else %}
+    {% set name = resource.own_tests.get(accord.test_signature(test)) if resource.own_tests else none %}
+  {% endif %}
+  {% if not name %}
+    {{ return([]) }}
+  {% elif status not in ('pass', 'warn', 'fail') %}
+    {{ return(accord.unrun_results(test, name, resource, status == 'skipped')) }}
+  {% endif %}
+
+  {% set left = accord.recall('tests', test.unique_id) if is_accords
+    else {'rule': none, 'results': none, 'query': none} %}
+  {% if left is none %}
+    {{ return(none) }}
+  {% elif left.results is not none %}
+    {{ return(left.results) }}
+  {% endif %}
+
+  {# Only dbt 1 tells the SQL of the ephemeral models that the query reads. #}
+  {% set ephemeral = outcome.node.extra_ctes | default([]) if left.query else [] %}
+  {% if left.query and (ephemeral or not left.reads_ephemeral) and (status != 'pass' or not left.rule.names_problems) %}
+    {% set query %}
+      {% if ephemeral %}with {{ ephemeral | map(attribute='sql') | join(',') }}{% endif %}
+      select * from ({{ left.query }}) accord_outcome
+    {% endset %}
+    {{ return(accord.judge_query(left.rule, query)) }}
+  {% endif %}
+
+  {# dbt has done the counting, and its verdict stands, since a hand-written test may have thresholds of its own. #}
+  {% set is_count = not left.rule or (left.rule.counts_offenders and not left.query) or left.rule.names_problems %}
+  {{ return([accord.result(
+    name, {'not_null': 'required', 'unique': 'unique_key'}.get(called.name, called.name), status,
+    outcome.failures ~ ' offending' if is_count else "dbt v2 does not tell an ephemeral model's measured value",
+    severity=left.rule.severity if left.rule else test.config.severity | lower,
+    breached=status != 'pass' if is_count or left.rule.severity != 'monitor' else none,
+    failures=outcome.failures,
+    measured=outcome.failures | string if is_count else none,
+    limits=left.rule.limit_text if left.rule else 'no offending row',
+  )]) }}
+{% endmacro %}
+
+
+{# For a test that was skipped or could not run: a result for each of its rules that `block` has none for. #}
+{% macro unrun_results(test, name, resource, is_skipped) %}
+  {% set called = test.test_metadata %}
+  {% set entries = (called.kwargs.get('rules') if called.name == 'scan' else none) or {name: {'test': called.name}} %}
+  {% set known = (accord.recall('hook_results', resource.node_id) or []) | map(attribute='rule_id') | list %}
+  {% set status, message = ['skipped', 'dbt skipped the test'] if is_skipped else ['error', 'the test could not run'] %}
+  {% set results = [] %}
+  {% for rule_id, entry in entries.items() if rule_id not in known %}
+    {% do results.append(accord.result(rule_id, entry.get('test'), status, message)) %}
+  {% endfor %}
+  {{ return(results) }}
+{% endmacro %}
+
+
+{# Tells a hand-written test from its neighbours. `accord generate` lists those that stand in for rules by it. #}
+{% macro test_signature(test) %}
+  {% set arguments = test.test_metadata.kwargs %}
+  {% set parts = [test.test_metadata.name, ((arguments.get('column_name') or '') | string).strip('"`') | lower] %}
+  {% for key in ('expression', 'combination_of_columns', 'column_list', 'to', 'field', 'regex', 'row_condition') %}
+    {% do parts.append(arguments.get(key)) %}
+  {% endfor %}
+  {{ return((parts + [test.config.get('where')]) | select | map('string') | join(' ')) }}
+{% endmacro %}
+
+
+{# The build's own result, and those that `block` took during it. #}
+{% macro build_results(outcome, node) %}
+  {% set status = outcome.status | lower %}
+  {% set hook_results = accord.recall('hook_results', node.unique_id) %}
+  {% if status == 'success' and hook_results is none and node.resource_type == 'model' %}
+    {% for hook in accord.node_hooks(node) if accord.hook_call(hook) in ('block', 'block_start', 'block_before') %}
+      {{ return(none) }}
+    {% endfor %}
+  {% endif %}
+
+  {% set cause = none %}
+  {% if status == 'error' %}
+    {% set cause = accord.recall('stopped_builds', node.unique_id) or accord.cause_in_error(outcome.message or '') %}
+  {% endif %}
+  {% if cause %}
+    {% set status, message = 'fail', cause %}
+  {% elif status == 'success' %}
+    {% set status, message = 'pass', 'built' %}
+  {% elif status == 'skipped' %}
+    {% set message = 'dbt skipped the build' %}
+  {% else %}
+    {% set status, message = 'error', 'the build failed' %}
+  {% endif %}
+  {% set build = accord.result('build', 'build', status, message, severity='error', breached=status == 'fail') %}
+  {{ return([build] + (hook_results or [])) }}
+{% endmacro %}
+
+
+{#
+  dbt's model contract and a warehouse's constraints make themselves known only in an error's text. Names,
+  values and SQL stand in quotes or after its first lines, so those are not read. None of the text is kept.
+#}
+{% macro cause_in_error(error) %}
+  {% set opening = modules.re.sub('(?s)\'.*\'|"[^"]*"|`[^`]*`', '', error.split('\n')[1:3] | join('\n')) | lower %}
+  {% set constraint = 'violates [a-z-]+ constraint|constraint[ _](error|failed|violat)|not null constraint'
+    ~ '|non-nullable column|cannot be null|insert a null' %}
+  {% if modules.re.match('[^\\n]*(?:\\n *|: )This model has an enforced contract that failed[.]\\n', error) %}
+    {{ return("dbt's model contract stopped the build") }}
+  {% elif modules.re.search(constraint, modules.re.sub('\\n *line [0-9]+:.*', '', opening)) %}
+    {{ return('a constraint stopped the build') }}
+  {% endif %}
+  {{ return(none) }}
+{% endmacro %}

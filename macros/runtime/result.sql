@@ -1,0 +1,43 @@
+{#
+  A result: one row of the history, less what the run and the resource add. docs/history.md describes the
+  fields up to `group_key`, which are its columns. The rest are for the console:
+
+  place       the rule's file and line, where it is known
+  is_news     whether to print it, since dbt's own output does not say it
+  can_accept  whether `accord accept` would take the count as the new baseline
+#}
+{% macro result(
+  rule_id, check_name, status, message, severity=none, breached=none, failures=none, measured=none,
+  baseline=none, limits=none, series=none, group_key=none, place=none, is_news=false, can_accept=false
+) %}
+  {{ return({
+    'rule_id': rule_id,
+    'check_name': check_name,
+    'status': status,
+    'message': message,
+    'severity': severity,
+    'breached': breached,
+    'failures': failures,
+    'measured': measured,
+    'baseline': baseline,
+    'limits': limits,
+    'series': series,
+    'group_key': group_key,
+    'place': place,
+    'is_news': is_news,
+    'can_accept': can_accept,
+  }) }}
+{% endmacro %}
+
+
+{# What a person needs to know about one result. `resource` is from `describe_node`. #}
+{% macro result_sentence(resource, result) -%}
+  {{ result.status | upper }} {{ resource.label }} ({{ result.rule_id }}{{ ', ' ~ result.place if result.place }}):
+  {{- ' ' ~ result.message }}. Limit: {{ result.limits }}.
+  {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
+  {%- if result.can_accept and result.status != 'pass' %} If the new count is right, run:
+    {%- if resource.contract %} accord accept {{ resource.label }}
+    {%- else %} dbt run-operation accord.accept --args '{contract: {{ resource.label }}}'
+    {%- endif %}
+  {%- endif %}
+{%- endmacro %}

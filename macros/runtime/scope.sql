@@ -1,0 +1,39 @@
+{#
+  A scope: the rows that rules are checked on.
+
+  node      the dbt resource whose promise it is, from `graph`
+  relation  where its rows are: a relation, or a subquery with an alias
+  filter    a rule's filter that the rows have passed already, or none
+  rows      SQL for a from clause, which calls them `accord_rows`
+#}
+{% macro scope(node, relation, filter=none) %}
+  {{ return({'node': node, 'relation': relation, 'filter': filter, 'rows': accord.rows_sql(relation, filter)}) }}
+{% endmacro %}
+
+
+{# The subquery also hides the alias that dbt gives a relation under --empty or a `where` config. #}
+{% macro rows_sql(relation, filter=none, alias='accord_rows') -%}
+  (select * from {{ accord.readable(relation) }}{% if filter %} where {{ filter }}{% endif %}) {{ alias }}
+{%- endmacro %}
+
+
+{# The value in rows that the rule is about, else NULL. It lets rules with different filters share a pass. #}
+{% macro if_in_scope(rule, scope, value) -%}
+  {%- if rule.filter == scope.filter -%}
+    {{ value }}
+  {%- else -%}
+    case when {{ rule.filter }} then {{ value }} end
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# What breaks a rule that counts offenders. The scope has the rule's own filter. #}
+{% macro offenders_sql(rule, scope) -%}
+  {%- if rule.violation is none -%}
+    {{ rule.offenders(rule, scope) }}
+  {%- else -%}
+    select *
+    from {{ scope.rows }}
+    where {{ rule.violation }}
+  {%- endif -%}
+{%- endmacro %}
