@@ -18,6 +18,8 @@ _HARMLESS_CONFIG = {
     "group",
     "limit",
     "sql_header",
+    "quoting",
+    "static_analysis",
 }
 _CALL = re.compile(
     r"""\s*(ref|source)\(\s*((?:['"][^'"]+['"][\s,]*){1,2})(?:(?:v|version)\s*=\s*['"]?([\w.]+)['"]?\s*)?\)\s*"""

@@ -130,6 +130,10 @@ def _write(
         # The relation keeps the name that its readers know.
         if entry.config.get("alias").value is None:
             entry.draft.mapping("config").set("alias", file_name)
+            if entry.settings.dbt_v2:
+                # dbt v2 would put a view of the latest version in that relation's place.
+                pointer = entry.base.mapping("config").mapping("latest_version_pointer")
+                pointer.set("enabled", False)
     with report.collecting():
         write_constraints(entry, write_structure(entry, checks))
     checks.add_rules(report)

@@ -106,6 +106,8 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return "Aliases share the model's `columns`. Give it its own list for dbt's model contract."
     if entry.unquotable:
         return f"`{entry.unquotable[0]}` needs `quote: true` for dbt's model contract. Add it."
+    if entry.settings.dbt_v2 and (reason := _obstacle_on_v2(entry)):
+        return reason
     wanted = {name.lower() for name in types}
     if extra := [name for name in entry.listed if bare_name(name).lower() not in wanted]:
         return f"The model's YAML also lists `{extra[0]}`. Remove that for dbt's model contract."
@@ -128,6 +130,22 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
     return None
 
 
+def _obstacle_on_v2(entry: Entry) -> str | None:
+    if entry.picks_shared_columns:
+        return (
+            "With `include`, dbt v2 ignores what a version says of a shared column. "
+            "List the columns under each version for dbt's model contract."
+        )
+    for warehouse in entry.warehouses:
+        quoted = [c.name for c in entry.contract.columns if warehouse.needs_quotes(c.name.lower())]
+        if quoted and not warehouse.quotes_columns_on_v2 and entry.materialized != "view":
+            return (
+                f"On {warehouse.title}, dbt v2 does not quote `{quoted[0]}`. "
+                "Rename it for dbt's model contract."
+            )
+    return None
+
+
 def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
     switch = entry.config.get("contract", "enforced")
     if switch.value is False and switch.origin >= Origin.YAML:
@@ -146,7 +164,7 @@ def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
     if entry.materialized == "incremental" and change.value == "ignore":
         config.set("on_schema_change", "append_new_columns")
     if _needs_size_hook(entry, types):
-        entry.add_hook(_SIZE_HOOK)
+        entry.add_hook("post" if entry.undoes_builds else "pre", _SIZE_HOOK)
 
 
 def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:

@@ -17,6 +17,7 @@ from accord.diagnostics import problem
 from accord.project.project import DbtProject
 
 _ANSWER = "accord answer: "
+_STACK_FRAME = re.compile(r" +\d+: \S+$| +at \S+$")
 
 
 def executable() -> str | None:
@@ -34,6 +35,16 @@ def core_version() -> tuple[int, ...] | None:
         for info in prefix.glob(f"{folder}/dbt_core-*.dist-info"):
             return tuple(map(int, re.findall(r"\d+", info.name)[:3]))
     return None
+
+
+def is_v2() -> bool:
+    """dbt v2 is one large binary, which answers at once. dbt 1 starts from a small script."""
+    found = executable()
+    if found is None or os.path.getsize(found) < 10_000_000:
+        return False
+    offline = os.environ | {"DBT_DISABLE_VERSION_CHECK": "1"}
+    said = subprocess.run([found, "--version"], capture_output=True, env=offline).stdout
+    return re.match(rb"dbt\S* 2\.", said) is not None
 
 
 def stream(command: list[str], folder: Path) -> Iterator[str]:
@@ -67,12 +78,15 @@ class Dbt:
             "--target": project.target,
             "--vars": self.variables,
         }
-        command = [dbt, "--quiet", "--no-use-colors", "--log-format", "text", "--print", *arguments]
+        # dbt v2 always prints, and warns of these two flags.
+        plainly = [] if is_v2() else ["--no-use-colors", "--print"]
+        command = [dbt, "--quiet", "--log-format", "text", *plainly, *arguments]
         command += [str(part) for pair in options.items() if pair[1] for part in pair]
         said: list[str] = []
         try:
             for line in stream(command, project.root):
-                said += [line] if line.strip() and _ANSWER not in line else []
+                if line.strip() and _ANSWER not in line and not _STACK_FRAME.match(line):
+                    said.append(line)
                 yield line
         except subprocess.CalledProcessError as error:
             raise problem(None, _reason(said)) from error
@@ -91,9 +105,9 @@ class Dbt:
 
 def _reason(lines: list[str]) -> str:
     output = "\n".join(lines)
-    if refusal := re.search(r"^\s*accord\.\w+: (.*)", output, re.MULTILINE):
+    if refusal := re.search(r"(?:^ *|: )accord\.\w+: (.*)", output, re.MULTILINE):
         return refusal[1][0].upper() + refusal[1][1:]
-    if "could not find a macro" in output:
+    if "could not find a macro" in output or "Template not found: accord." in output:
         return "The dbt package is not installed. Add it to packages.yml and run `dbt deps`."
     return "dbt failed:\n" + "\n".join(
         lines[-1:] if "Traceback (most recent" in output else lines[-20:]

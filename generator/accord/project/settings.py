@@ -62,6 +62,7 @@ _KEYS = Keys(
         "contract_paths": list_of(NAME),
         "adapter": list_of(NAME),
         "test_syntax": one_of("a test syntax", ("arguments", "flat")),
+        "dbt_v2": BOOLEAN,
         "grants": BOOLEAN,
         "notify": _NOTIFY.value(lambda fields: Notifications(**fields.values)),
         **ENFORCEMENT,
@@ -74,6 +75,7 @@ class Settings:
     contract_paths: tuple[str, ...] = ("contracts",)
     adapter: tuple[str, ...] = ()
     test_syntax: str = ""
+    dbt_v2: bool | None = None
     grants: bool = False
     notify: Notifications = field(default_factory=Notifications)
     enforcement: Mapping[str, Any] = field(default_factory=dict)
@@ -96,6 +98,7 @@ class Settings:
             self,
             adapter=chosen or self.adapter or tuple(project.profile_adapters),
             test_syntax=self.test_syntax or detected,
+            dbt_v2=(dbt.is_v2() or None) if self.dbt_v2 is None else self.dbt_v2,
             positions={} if chosen else self.positions,
         )
 
@@ -130,7 +133,7 @@ def read_settings(root: Path) -> Settings:
     return Settings(
         enforcement=fields.pick(*ENFORCEMENT),
         positions=fields.positions,
-        **fields.pick("contract_paths", "adapter", "test_syntax", "grants", "notify"),
+        **fields.pick("contract_paths", "adapter", "test_syntax", "dbt_v2", "grants", "notify"),
     )
 
 
@@ -141,4 +144,5 @@ def recorded(project: DbtProject, settings: Settings | None) -> FileChange:
         names = list(settings.adapter)
         file.draft.fill("adapter", names[0] if len(names) == 1 else names)
         file.draft.fill("test_syntax", settings.test_syntax)
+        file.draft.fill("dbt_v2", settings.dbt_v2)
     return FileChange(file.path, file.content, file.rendered(header=False))

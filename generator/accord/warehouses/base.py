@@ -97,6 +97,8 @@ class Warehouse:
     """Whether an error in a post-hook rolls the model back."""
     knows_ephemeral_types: bool = False
     finds_repeated_items: bool = True
+    quotes_columns_on_v2: bool = True
+    """Whether dbt v2 heeds `quote: true` when it fills a table under a model contract."""
 
     @property
     def has_structs(self) -> bool:

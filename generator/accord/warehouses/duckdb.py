@@ -21,4 +21,5 @@ WAREHOUSE = Warehouse(
     read_privilege=None,
     undoes_builds=True,
     knows_ephemeral_types=True,
+    quotes_columns_on_v2=False,
 )
