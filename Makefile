@@ -8,28 +8,42 @@ REQUIREMENTS := integration_tests/requirements
 OTHER_DBTS := $(patsubst $(REQUIREMENTS)/%.txt,$(VENV)-%/.ready,$(wildcard $(REQUIREMENTS)/dbt-*.txt))
 UV_INSTALL = $(BIN)/uv pip install --quiet --python $(@D)/bin/python
 
+V2 := $(VENV)-v2
+
 export DO_NOT_TRACK := 1
+export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+export DBT_DISABLE_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-warehouses lint schema bench
+.PHONY: demo demo-v2 test test-warehouses lint schema bench
 
-demo: $(VENV)/.demo
+define run_demo
 	rm -f target/shop.duckdb
-	$(BIN)/accord generate
-	$(BIN)/dbt build --profiles-dir .
+	$(1)/accord generate
+	$(1)/dbt build --profiles-dir .
 	@printf '\nNow a bad load: half the orders are missing, and some have an unknown status,\n'
 	@printf 'a negative amount or an unknown customer.\n\n'
-	! $(BIN)/dbt build --profiles-dir . --vars '{load: bad}'
-	@grep -q '"status": "fail"' target/run_results.json
+	! $(1)/dbt build --profiles-dir . --vars '{load: bad}'
+	@grep -Eq '"status": ?"fail"' target/run_results.json
 	@printf '\nThe contracts caught it, and dbt skipped everything downstream.\n\n'
-	! $(BIN)/accord status --profiles-dir .
-	$(BIN)/accord report --profiles-dir . --output target/catalog
+	! $(1)/accord status --profiles-dir .
+	$(1)/accord report --profiles-dir . --output target/catalog
+endef
+
+demo: $(VENV)/.demo
+	$(call run_demo,$(BIN))
+
+# dbt v2 finds DuckDB as a library, which comes from conda-forge, through micromamba.
+demo-v2: export LD_LIBRARY_PATH := $(abspath $(V2))/duckdb/lib
+demo-v2: $(V2)/.ready
+	mkdir -p target
+	$(call run_demo,$(V2)/bin)
 
 test: lint
 	$(BIN)/$(PYTEST)
 
 # Spark needs Java 17. Trino comes from conda-forge, through micromamba.
-test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(OTHER_DBTS)
+test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(V2)/.ready $(OTHER_DBTS)
 	ACCORD_ENGINES='$(ENGINES)' ACCORD_VENVS=$(abspath $(VENV)) $(VENV)-adapters/bin/$(PYTEST) integration_tests
 
 lint: $(VENV)/.dev
@@ -40,7 +54,7 @@ lint: $(VENV)/.dev
 schema: $(VENV)/.dev
 	$(BIN)/python -m accord.formats.editor_schema > docs/contract.schema.json
 
-bench: $(VENV)/.dev
+bench: $(VENV)/.dev $(V2)/.ready
 	PYTHONPATH=generator/tests:integration_tests $(BIN)/python -m benchmarks $(SUITES)
 
 $(BIN)/pip:
@@ -58,6 +72,12 @@ $(VENV)-adapters/.ready: $(REQUIREMENTS)/adapters.txt $(REQUIREMENTS)/unknown-ad
 	$(PYTHON) -m venv --clear --without-pip $(@D)
 	$(UV_INSTALL) --constraint constraints.txt --editable '.[duckdb,postgres,dev]' --requirement $<
 	$(UV_INSTALL) --no-deps --requirement $(REQUIREMENTS)/unknown-adapter.txt
+	touch $@
+
+$(V2)/.ready: $(REQUIREMENTS)/v2.txt pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable . --requirement $<
+	micromamba create --yes --quiet --prefix $(abspath $(@D))/duckdb --channel conda-forge libduckdb=1.5.1
 	touch $@
 
 $(VENV)-trino/.ready:

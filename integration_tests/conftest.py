@@ -5,18 +5,19 @@ import os
 import pytest
 
 from harness.dbt_process import stream_from_fork
-from harness.engines import CHOSEN, EVERY, NAMES, QUICK, engine_class
+from harness.engines import CHOSEN, EVERY, NAMES, USUAL, engine_class
 from harness.project import Project
 
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
+os.environ["DBT_DISABLE_VERSION_CHECK"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_generate_tests(metafunc):
     if "engine" in metafunc.fixturenames:
         mark = metafunc.definition.get_closest_marker("engines")
-        names = (mark.args or EVERY) if mark else QUICK
+        names = (mark.args or EVERY) if mark else USUAL
         excepted = mark.kwargs.get("but", ()) if mark else ()
         metafunc.parametrize(
             "engine", [n for n in names if n not in excepted], indirect=True, scope="session"

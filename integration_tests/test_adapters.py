@@ -164,7 +164,8 @@ def test_a_project_compiles_before_anything_is_built(project):
             }
         )
     project.accord("generate")
-    assert project.dbt("compile").outcome("c_rejected") == "success"
+    project.dbt("compile")
+    assert "accord_violations" in project.text("target/compiled/shop/models/c_rejected.sql")
 
 
 @pytest.mark.engines("snowflake")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.engines import EVERY
+from harness.engines import EVERY, USUAL
 
 ROWS = """
     select n + {{ var('shift', 0) }} as id, 1 as up, {{ var('amount', 1) }} as amount
@@ -17,7 +17,7 @@ CONTRACT = """
     enforcement: {on_breach: block, scan: combined, columns: open}
 """
 # The others need a connector, a file format or a vendor's API that the tests don't have.
-MERGES = ("duckdb", "postgres", "snowflake", "redshift")
+MERGES = (*USUAL, "snowflake", "redshift")
 
 
 def blocking(project, configs):
@@ -56,7 +56,7 @@ def test_bad_rows_never_replace_good_ones(project):
     assert project.query(counts) == [("pass", 4), ("fail", 3), ("pass", 4)]
 
 
-@pytest.mark.engines("duckdb", "postgres", "spark", "trino", "snowflake", "redshift")
+@pytest.mark.engines(*USUAL, "spark", "trino", "snowflake", "redshift")
 def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
     configs = {"appended": "materialized='incremental'"}
     if project.engine.name in MERGES:
@@ -83,7 +83,7 @@ def test_a_post_hook_that_would_come_too_late_says_so(project):
     assert "Add snowflake to `adapter` in accord.yml" in project.dbt("run", code=1).output
 
 
-@pytest.mark.engines("duckdb", "postgres", "snowflake", "redshift")
+@pytest.mark.engines(*USUAL, "snowflake", "redshift")
 def test_a_key_may_be_an_expression_or_a_list_in_text(project):
     merged = "materialized='incremental', incremental_strategy='delete+insert', unique_key='{}'"
     blocking(
@@ -98,7 +98,7 @@ def test_a_key_may_be_an_expression_or_a_list_in_text(project):
         assert stored(project, name) == (4, 1)
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.engines("duckdb", "dbt_v2")
 def test_the_models_own_header_and_hooks_come_first(project):
     header = "sql_header='create or replace temporary macro one() as 1;'"
     blocking(

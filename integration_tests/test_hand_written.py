@@ -2,7 +2,7 @@
 
 import pytest
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = pytest.mark.engines("duckdb", "dbt_v2")
 
 
 def with_tests(project, *tests):
@@ -52,4 +52,5 @@ def test_a_hand_written_delta_keeps_its_own_baseline(project):
     ],
 )
 def test_a_mistake_is_named_while_parsing(project, test, message):
-    assert message in with_tests(project, test).dbt("parse", code=2).output
+    code = 1 if project.engine.name == "dbt_v2" else 2
+    assert message in with_tests(project, test).dbt("parse", code=code).output

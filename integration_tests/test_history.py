@@ -2,6 +2,8 @@
 
 import pytest
 
+from harness.engines import USUAL
+
 COUNTED = """
     {{ config(materialized='table') }}
     select n as id from {{ numbers(var('rows', 100)) }}
@@ -21,7 +23,7 @@ def failing(build):
     return {name.split("__")[0].removeprefix("accord_") for name in build.problems}
 
 
-@pytest.mark.engines("duckdb", "postgres", "spark", "trino")
+@pytest.mark.engines(*USUAL, "spark", "trino")
 def test_baselines_move_only_with_good_or_accepted_counts(project):
     with_deltas(
         project,

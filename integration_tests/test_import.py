@@ -76,7 +76,9 @@ def test_import_then_generate_then_build(project):
     project.accord("generate", "--strict")
     build = project.dbt("build")
     assert build.problems == {}
-    assert not [name for name in build.results.keys() - before if name.startswith("accord_orders")]
+    added = [name for name in build.results.keys() - before if name.startswith("accord_orders")]
+    # On DuckDB, dbt v2 can't put "Unit Price" under a model contract.
+    assert added == (["accord_orders__schema"] if project.engine.name == "dbt_v2" else [])
 
     assert {contract["status"] for contract in project.json("status")["contracts"]} == {"valid"}
 

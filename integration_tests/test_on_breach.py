@@ -44,7 +44,9 @@ def test_block_keeps_the_last_good_rows(project):
     good = project.dbt("build")
     assert set(good.problems.values()) == {"warn 4", "warn 1"}
     assert project.query("select ran from hooked") == [(1,)]
-    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == len(MODELS)
+    # dbt v2 can't undo a build, so the rules run before it and again after.
+    passes = 2 if project.engine.name == "dbt_v2" else 1
+    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == passes * len(MODELS)
 
     for variables, said, spared in (
         ({"amount": -1}, "__amount_range, contracts/a_table.yml:3): 4 offending", []),

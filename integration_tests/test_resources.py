@@ -2,11 +2,14 @@
 
 import pytest
 
+from harness.engines import QUICK
 from harness.project import Project
 
 ROWS = "select 1 as id, cast('a' as text) as code"
 COLUMNS = "schema: [{name: id, type: integer, primary_key: true}, {name: code, type: string, enum: [a]}]\n"
 HOSTILE = "{{ first name }} {# {% endraw %} {{ env_var('HOME') }} yes: no"
+# The project has YAML that only dbt 1 takes. test_dbt_v2.py has these kinds of resource on v2.
+on_dbt_1 = pytest.mark.engines(*QUICK)
 LONG = "c" * 60
 
 
@@ -108,12 +111,14 @@ def built(tmp_path_factory, engine):
     return project, builds, project.manifest()["nodes"]
 
 
+@on_dbt_1
 def test_everything_builds_twice_without_a_warning(built):
     for build in built[1]:
         assert build.problems == {}
         assert build.warnings == []
 
 
+@on_dbt_1
 def test_model_contracts_are_on_where_dbt_allows_them(built):
     models = {
         i.removeprefix("model.shop."): n for i, n in built[2].items() if i.startswith("model")
@@ -135,6 +140,7 @@ def test_model_contracts_are_on_where_dbt_allows_them(built):
     }
 
 
+@on_dbt_1
 def test_text_reaches_the_manifest_as_written(built):
     odd, evolving = built[2]["model.shop.odd"], built[2]["model.shop.evolving.v2"]
     tests = [
@@ -154,6 +160,7 @@ def test_text_reaches_the_manifest_as_written(built):
     assert texts == [HOSTILE] * 8
 
 
+@on_dbt_1
 def test_a_version_keeps_what_it_inherits(built):
     evolving = built[2]["model.shop.evolving.v2"]
     assert {name: column["description"] for name, column in evolving["columns"].items()} == {
@@ -164,12 +171,14 @@ def test_a_version_keeps_what_it_inherits(built):
     assert {"unique_evolving_v2_id", "accord_row_count_evolving_v2_1"} <= ran.keys()
 
 
+@on_dbt_1
 def test_only_a_full_strength_hand_written_test_stands_in_for_a_rule(built):
     ran = built[1][0].results
     assert "accord_a_table__id_unique" not in ran
     assert {"unique_a_table_id", "not_null_a_table_id", "accord_a_table__id_not_null"} <= ran.keys()
 
 
+@on_dbt_1
 def test_the_package_brings_no_model_and_shadows_no_test(built):
     assert {n["resource_type"] for n in built[2].values() if n["package_name"] == "accord"} == {
         "operation"

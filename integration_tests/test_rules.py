@@ -27,7 +27,8 @@ def built(tmp_path_factory, engine, request):
     for contract in project.json("explain")["contracts"]:
         for clause in contract["clauses"]:
             names = re.findall(r"\((accord_\w+)\)", " ".join(clause["enforced_by"]))
-            tests.setdefault((contract["name"], clause["line"]), set()).update(names)
+            rules = (name for name in names if not name.endswith("__schema"))
+            tests.setdefault((contract["name"], clause["line"]), set()).update(rules)
     rows = project.query(
         "select rule_id, status, failures, message from accord_history where group_key is null"
     )

@@ -6,6 +6,8 @@ import re
 import pytest
 import yaml
 
+from harness.engines import USUAL
+
 TABLE = "{{ config(materialized='table') }} "
 
 
@@ -55,11 +57,11 @@ def test_one_pass_names_each_breach_and_stops_what_is_downstream(project):
     assert len([rest for rest in reads if "1 = 0" not in rest]) == 1
 
     shown = project.dbt("show", "--inline", "{{ accord.offenders('accord_broken__id_range') }}")
-    assert re.findall(r"\| +(\d) \| a", shown.output) == ["7"]
+    assert re.findall(r"[|│] +(\d) +[|┆] a", shown.output) == ["7"]
     assert project.dbt("test", "-s", "warned", "--exclude", "tag:accord_volume").problems == {}
 
 
-@pytest.mark.engines("duckdb", "postgres", "trino", "spark")
+@pytest.mark.engines(*USUAL, "trino", "spark")
 def test_a_thousand_columns(project):
     names = [f"c{number}" for number in range(1000)]
     columns = [{"name": name, "type": "integer", "nullable": False, "max": 997} for name in names]

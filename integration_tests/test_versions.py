@@ -19,7 +19,7 @@ def test_two_majors_side_by_side_and_what_a_change_selects(project):
     assert project.query("select amount, total from orders, orders_v2") == [(5, 5)]
     nodes = project.manifest()["nodes"]
     assert nodes["model.shop.orders.v1"]["deprecation_date"].startswith("2099-01-01")
-    assert nodes["model.shop.orders.v2"]["deprecation_date"] is None
+    assert nodes["model.shop.orders.v2"].get("deprecation_date") is None
 
     shutil.copytree(project.root / "target", project.root / "production")
     project.write({"contracts/orders_v2.yml": CONTRACT("2.0.0", "", "total", 1)}).accord("generate")

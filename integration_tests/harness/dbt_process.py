@@ -20,6 +20,8 @@ def _run(folder, engine, arguments, log, environment):
     os.dup2(descriptor, 1)
     os.dup2(descriptor, 2)
     engine_class(engine).before_dbt(folder)
+    if program := engine_class(engine).program():
+        os.execvp(program[0], [*program, *(a for a in arguments if a != "--no-use-colors")])
     from dbt.cli.main import cli
 
     sys.argv = ["dbt", *arguments]
@@ -42,6 +44,6 @@ def stream_from_fork(engine, command, folder):
     log = folder / "dbt-for-accord.out"
     process = start_dbt(folder, engine, command[1:], log)
     process.join()
-    yield from log.read_text().splitlines()
+    yield from log.read_text().split("\n")
     if process.exitcode:
         raise subprocess.CalledProcessError(process.exitcode, command)

@@ -2,6 +2,7 @@ import itertools
 import json
 import re
 from dataclasses import dataclass
+from unittest import mock
 
 from harness.dbt_process import start_dbt
 from workspace import REPOSITORY, Workspace
@@ -37,7 +38,7 @@ class Build:
 
     @property
     def warnings(self):
-        found = re.findall(r".*(?:WARNING|[Dd]eprecat).*", self.output)
+        found = re.findall(r".*(?:WARNING|\[warning]|[Dd]eprecat).*", self.output)
         return [line for line in found if not re.search(_ABOUT_THE_ADAPTER, line)]
 
 
@@ -50,6 +51,10 @@ class Project(Workspace):
         self.write({"macros/portable.sql": _PORTABLE_SQL})
         (root / "dbt_packages").mkdir()
         (root / "dbt_packages/accord").symlink_to(REPOSITORY)
+
+    def accord(self, *arguments, code=0):
+        with mock.patch("accord.project.dbt.is_v2", lambda: self.engine.name == "dbt_v2"):
+            return super().accord(*arguments, code=code)
 
     def query(self, sql):
         return self.engine.query(self.output, sql)
@@ -81,5 +86,5 @@ class Project(Workspace):
 
 
 def _short_name(unique_id):
-    kind, _, name = unique_id.split(".", 2)
+    kind, name = unique_id.partition(".")[0], unique_id.split(".", 2)[-1]
     return name.partition(".")[0] if kind == "test" else name

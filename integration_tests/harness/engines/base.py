@@ -57,6 +57,10 @@ class Engine:
         return {}
 
     @classmethod
+    def program(cls):
+        """The command that starts dbt, if it is not the one that the tests import."""
+
+    @classmethod
     def before_dbt(cls, folder):
         """Runs in dbt's own process."""
 

@@ -13,7 +13,9 @@ class DuckDB(Engine):
     def query(self, output, sql):
         import duckdb
 
-        with contextlib.closing(duckdb.connect(output["path"])) as connection:
+        # dbt v2 brings an older DuckDB, which must be able to open a file that is made here.
+        settings = {"storage_compatibility_version": "v1.5.0"}
+        with contextlib.closing(duckdb.connect(output["path"], config=settings)) as connection:
             return connection.execute(sql).fetchall()
 
 
