@@ -52,7 +52,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 schema: $(VENV)/.dev
-	$(BIN)/python -m accord.formats.editor_schema > docs/contract.schema.json
+	$(BIN)/python -m accord.formats.native.editor_schema > docs/contract.schema.json
 
 bench: $(VENV)/.dev $(V2)/.ready
 	PYTHONPATH=generator/tests:integration_tests $(BIN)/python -m benchmarks $(SUITES)

@@ -47,7 +47,7 @@ def engine(request, start_engine):
 def project(tmp_path, engine, request, monkeypatch):
     if not request.node.get_closest_marker("dbt_executable"):
         monkeypatch.setattr(
-            "accord.project.dbt.stream", functools.partial(stream_from_fork, engine)
+            "accord.dbt.project.process.stream", functools.partial(stream_from_fork, engine)
         )
     return Project(tmp_path, engine)
 

@@ -32,7 +32,9 @@ def as_released(answer, recorded):
 def built(tmp_path_factory, engine):
     """Nothing here runs `accord generate` before dbt has built what the release generated."""
     project = release.opened(FORMAT_1, Project(tmp_path_factory.mktemp("release"), engine))
-    with mock.patch("accord.project.dbt.stream", functools.partial(stream_from_fork, engine)):
+    with mock.patch(
+        "accord.dbt.project.process.stream", functools.partial(stream_from_fork, engine)
+    ):
         answers = release.without_warehouse(project, FORMAT_1) | release.from_history(project)
         answers["good build"] = release.built(project, "2030-01-05 10:00:00", rows=21)
         answers["bad build"] = release.built(project, "2030-01-05 11:00:00", rows=12, bad=True)

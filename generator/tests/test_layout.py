@@ -1,4 +1,4 @@
-"""Imports point one way, and a macro knows a warehouse only through dispatch."""
+"""Imports point one way, macros stay few and narrow, and they know a warehouse only by dispatch."""
 
 import re
 
@@ -8,25 +8,42 @@ from accord.warehouses import adapters
 from workspace import REPOSITORY
 
 SOURCE = REPOSITORY / "generator/accord"
-LAYERS = """diagnostics contract yamltree values warehouses rules formats editing project plan changes
-drafting monitoring reports cli __main__ __init__""".split()
+LAYERS = {
+    "accord": """diagnostics markup yamltree contract warehouses rules formats dbt changes monitoring
+    cli __main__ __init__""".split(),
+    "accord.dbt": "editing known_tests project plan drafting __init__".split(),
+}
+MACRO_FILES = sorted(REPOSITORY.glob("macros/**/*.sql"))
 
 
-@pytest.mark.parametrize(
-    "layer",
-    sorted(path.stem for path in SOURCE.iterdir() if path.name not in ("__pycache__", "py.typed")),
-)
-def test_a_layer_imports_only_those_below_it(layer):
-    code = "".join(
-        path.read_text() for path in [*SOURCE.glob(f"{layer}.py"), *SOURCE.glob(f"{layer}/**/*.py")]
-    )
-    assert set(re.findall(r"^\s*(?:from|import) accord\.(\w+)", code, re.MULTILINE)) <= set(
-        LAYERS[: LAYERS.index(layer) + 1]
-    )
+def folder_of(package):
+    return SOURCE.joinpath(*package.split(".")[1:])
+
+
+def code_of(folder, layer):
+    paths = [*folder.glob(f"{layer}.py"), *folder.glob(f"{layer}/**/*.py")]
+    return "".join(path.read_text() for path in paths)
+
+
+@pytest.mark.parametrize("package", LAYERS)
+def test_a_layer_imports_only_those_below_it(package):
+    layers, folder = LAYERS[package], folder_of(package)
+    assert {path.stem for path in folder.iterdir()} - {"__pycache__", "py"} == set(layers)
+    for height, layer in enumerate(layers):
+        pattern = rf"^\s*(?:from|import) {package}(?:\.| import )(\w+)"
+        imported = set(re.findall(pattern, code_of(folder, layer), re.MULTILINE))
+        assert imported <= set(layers[: height + 1]), layer
+
+
+def test_macros_are_few_and_their_lines_short():
+    """dbt binds every macro of every package for each node, whether it has a contract or not."""
+    text = "".join(path.read_text() for path in MACRO_FILES)
+    assert 200 < len(re.findall(r"{%-? (?:macro|test) ", text)) < 250
+    assert [line for line in text.splitlines() if len(line) > 120] == []
 
 
 def test_only_adapter_macros_name_a_warehouse():
-    others = [path for path in REPOSITORY.glob("macros/*/*.sql") if path.parent.name != "adapters"]
+    others = [path for path in MACRO_FILES if path.parent.name != "adapters"]
     assert others
     names = "|".join([*adapters(), r"target\.type"])
     assert [path.name for path in others if re.search(names, path.read_text())] == []

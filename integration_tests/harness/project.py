@@ -53,7 +53,7 @@ class Project(Workspace):
         (root / "dbt_packages/accord").symlink_to(REPOSITORY)
 
     def accord(self, *arguments, code=0):
-        with mock.patch("accord.project.dbt.is_v2", lambda: self.engine.name == "dbt_v2"):
+        with mock.patch("accord.dbt.project.process.is_v2", lambda: self.engine.name == "dbt_v2"):
             return super().accord(*arguments, code=code)
 
     def query(self, sql):

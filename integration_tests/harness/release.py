@@ -158,6 +158,6 @@ if __name__ == "__main__":
     in_a_fork = functools.partial(stream_from_fork, DuckDB())
     with (
         tempfile.TemporaryDirectory() as scratch,
-        mock.patch("accord.project.dbt.stream", in_a_fork),
+        mock.patch("accord.dbt.project.process.stream", in_a_fork),
     ):
         record(Path(sys.argv[1]).resolve(), Path(scratch))

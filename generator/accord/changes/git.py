@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from accord.dbt.project.settings import read_settings
 from accord.diagnostics import InputError, problem
 from accord.formats.files import SUFFIXES
-from accord.project.settings import read_settings
 
 _LINK = b"120000"
 

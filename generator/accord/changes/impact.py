@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from accord.changes.compare import relation_of
 from accord.contract.model import RESOURCE_KINDS, Contract
-from accord.project.manifest import DbtNode, Manifest, full_name
+from accord.dbt.project.manifest import DbtNode, Manifest, full_name
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import Run, accord_command, vars_option
-from accord.project.dbt import Dbt
-from accord.reports.terminal import print_json, say
+from accord.cli.terminal import print_json, say
+from accord.dbt.project.process import Dbt
 
 _PREFIX = "accord: "
 

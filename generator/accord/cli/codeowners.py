@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import click
 
+from accord.changes.codeowners import owners_by_path
 from accord.changes.git import repository_root
 from accord.cli.common import Run, accord_command
-from accord.reports.codeowners import owners_by_path
-from accord.reports.terminal import print_json, say
+from accord.cli.terminal import print_json, say
 
 
 @accord_command("codeowners")

@@ -14,16 +14,16 @@ from typing import Any
 
 import click
 
+from accord.cli.terminal import diagnostics_data, print_diagnostics, print_json
 from accord.contract.model import Contract
 from accord.contract.quantities import parse_date
+from accord.dbt.plan.planner import ContractPlan, plan_project
+from accord.dbt.project.manifest import Manifest, manifest_path
+from accord.dbt.project.project import DbtProject, as_mapping, find_root
+from accord.dbt.project.settings import SETTINGS_FILE, read_settings
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
 from accord.formats.files import read_contracts
-from accord.plan.planner import ContractPlan, plan_project
-from accord.project.manifest import Manifest, manifest_path
-from accord.project.project import DbtProject, as_mapping, find_root
-from accord.project.settings import SETTINGS_FILE, read_settings
-from accord.reports.markup import annotation
-from accord.reports.terminal import diagnostics_data, print_diagnostics, print_json
+from accord.markup import annotation
 
 FINDINGS, BAD_INPUT = 1, 2
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -9,10 +9,10 @@ from accord.changes import sides
 from accord.changes.findings import BREAKING, WARNING
 from accord.changes.gate import judge
 from accord.changes.impact import affected_by
+from accord.changes.report import LINES, as_data
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, today_option
+from accord.cli.terminal import print_json
 from accord.diagnostics import problem
-from accord.reports.changes import LINES, as_data
-from accord.reports.terminal import print_json
 
 
 @accord_command("diff", ("text", "json", "markdown", "github", "junit"))

@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import Run, accord_command, adapter_option
-from accord.reports.explain import explain_data, print_explanation
-from accord.reports.terminal import print_json, say
+from accord.cli.explanation import explain_data, print_explanation
+from accord.cli.terminal import print_json, say
 
 
 @accord_command("explain")

@@ -5,16 +5,17 @@ from pathlib import Path
 import click
 
 from accord.cli.common import Run, accord_command, named
+from accord.cli.terminal import print_json
 from accord.formats.files import read_contracts
-from accord.formats.native.writer import contract_data
-from accord.formats.standards.odcs_writer import odcs_data
-from accord.reports.terminal import print_json
+from accord.formats.registry import formats
 from accord.yamltree.emit import dump
+
+_WRITERS = {name: found.write for name, found in formats().items() if found.write}
 
 
 @accord_command("export")
 @click.argument("contract")
-@click.option("--to", type=click.Choice(["odcs", "accord"]), default="odcs", show_default=True)
+@click.option("--to", type=click.Choice(list(_WRITERS)), default="odcs", show_default=True)
 def command(run: Run, contract: str, to: str) -> None:
     """Print a contract, given by name or path, in a format."""
     if Path(contract).is_file():
@@ -22,7 +23,7 @@ def command(run: Run, contract: str, to: str) -> None:
         run.report.stop_on_errors()
     else:
         contracts = named(run.contracts(), contract)
-    documents = [(odcs_data if to == "odcs" else contract_data)(found) for found in contracts]
+    documents = [_WRITERS[to](found) for found in contracts]
     if run.format == "json":
         print_json(documents[0] if len(documents) == 1 else documents)
     else:

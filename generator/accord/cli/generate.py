@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, adapter_option
+from accord.cli.terminal import diagnostics_data, print_diff, print_json, say
+from accord.dbt.plan.planner import plan_project
+from accord.dbt.project.manifest import forget_partial_parse
+from accord.dbt.project.writing import FileChange, write_all
 from accord.diagnostics import Diagnostic, Position, count, display_path
-from accord.plan.planner import plan_project
-from accord.project.manifest import forget_partial_parse
-from accord.project.writing import FileChange, write_all
-from accord.reports.terminal import diagnostics_data, print_diff, print_json, say
 
 
 @accord_command("generate", ("text", "json", "github"))

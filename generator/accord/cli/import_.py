@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import Run, accord_command, vars_option
+from accord.cli.terminal import print_json, progress, say
+from accord.dbt.drafting.importer import Importer
+from accord.dbt.project.process import Dbt
+from accord.dbt.project.writing import write_all
 from accord.diagnostics import count, display_path
-from accord.drafting.importer import Importer
-from accord.project.dbt import Dbt
-from accord.project.writing import write_all
-from accord.reports.terminal import print_json, progress, say
 
 
 @accord_command("import")

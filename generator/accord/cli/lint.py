@@ -7,10 +7,10 @@ import click
 
 from accord.changes.sunsets import check_versions
 from accord.cli.common import Run, accord_command, today_option
+from accord.cli.terminal import print_json, say
+from accord.dbt.plan.planner import check_project
 from accord.diagnostics import count
 from accord.formats.files import find_files, read_contracts
-from accord.plan.planner import check_project
-from accord.reports.terminal import print_json, say
 
 
 @accord_command("lint", ("text", "json", "github"))

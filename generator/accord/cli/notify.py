@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
+from accord.cli.terminal import print_json, say
+from accord.dbt.project.process import Dbt
+from accord.dbt.project.settings import read_settings
 from accord.diagnostics import count
+from accord.monitoring.alerts import notifier
 from accord.monitoring.history import read_history
 from accord.monitoring.status import statuses
-from accord.project.dbt import Dbt
-from accord.project.settings import read_settings
-from accord.reports.alerts import notifier
-from accord.reports.terminal import print_json, say
 
 
 @accord_command("notify")

@@ -3,10 +3,10 @@ from __future__ import annotations
 import click
 
 from accord.cli.common import Run, accord_command, vars_option
+from accord.cli.terminal import print_json, say
 from accord.contract.quantities import Duration, parse_duration
+from accord.dbt.project.process import Dbt
 from accord.diagnostics import count
-from accord.project.dbt import Dbt
-from accord.reports.terminal import print_json, say
 
 
 @accord_command("prune")

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from accord.cli.common import Run, accord_command, manifest_option, vars_option
+from accord.cli.terminal import print_json, say
+from accord.dbt.project.process import Dbt
+from accord.dbt.project.writing import write_all
 from accord.diagnostics import InputError, count, display_path
+from accord.monitoring.catalog.pages import catalog
 from accord.monitoring.history import History, read_history
 from accord.monitoring.status import statuses
-from accord.project.dbt import Dbt
-from accord.project.writing import write_all
-from accord.reports.catalog.pages import catalog
-from accord.reports.terminal import print_json, say
 
 _DAYS_IN_CHARTS = 366
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
+from accord.cli.terminal import print_json
+from accord.dbt.project.process import Dbt
 from accord.monitoring.history import read_history
+from accord.monitoring.report import LINES, status_data
 from accord.monitoring.status import BROKEN, statuses
-from accord.project.dbt import Dbt
-from accord.reports.status import LINES, status_data
-from accord.reports.terminal import print_json
 
 
 @accord_command("status", ("text", "json", "junit", "prometheus"))

@@ -1,1 +1,1 @@
-"""Readers and writers of contract files."""
+"""Readers and writers of contract files. `registry` finds each format's folder."""

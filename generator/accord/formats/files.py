@@ -10,11 +10,11 @@ from pathlib import Path
 
 from accord.contract.model import Contract
 from accord.diagnostics import Position, Report, display_path, problem
-from accord.formats.building import lookup, mapping_of
-from accord.formats.links import Links
 from accord.formats.native.contract import read_contract
-from accord.formats.schemas import inline_columns
-from accord.formats.spellings.contract import main_spelling
+from accord.formats.native.spellings.contract import main_spelling
+from accord.formats.registry import inline_columns, standard_contracts
+from accord.formats.shared.building import lookup, mapping_of
+from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Node
 from accord.yamltree.parse import load
 
@@ -101,18 +101,10 @@ def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:
 
 
 def read_document(document: Node, name: str, links: Links, report: Report) -> list[Contract]:
-    if lookup(document, "apiVersion"):
-        from accord.formats.standards.odcs import translate_odcs
-
-        nodes = translate_odcs(document, name, links, report)
-    elif lookup(document, "dataContractSpecification"):
-        from accord.formats.standards.dcs import translate_dcs
-
-        nodes = translate_dcs(document, name, links, report)
-    else:
-        if schema := inline_columns(document, links, report):
-            about = {"description": lookup(document, "description", "doc")}
-            document = mapping_of(document, {**about, "schema": schema[0], "quality": schema[1]})
-            return [read_contract(document, name, report)]
-        return [read_contract(main_spelling(document, name, links, report), name, report)]
-    return [replace(read_contract(node, name, report, True), is_foreign=True) for node in nodes]
+    if (nodes := standard_contracts(document, name, links, report)) is not None:
+        return [replace(read_contract(node, name, report, True), is_foreign=True) for node in nodes]
+    if schema := inline_columns(document, links, report):
+        about = {"description": lookup(document, "description", "doc")}
+        document = mapping_of(document, {**about, "schema": schema[0], "quality": schema[1]})
+        return [read_contract(document, name, report)]
+    return [read_contract(main_spelling(document, name, links, report), name, report)]

@@ -8,7 +8,7 @@ from datetime import date, datetime, timezone
 from typing import Any, NamedTuple
 
 from accord.contract.quantities import parse_timestamp
-from accord.project.dbt import Dbt
+from accord.dbt.project.process import Dbt
 
 Row = dict[str, Any]
 

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 
 from accord.changes.impact import Affected, affected_by
 from accord.contract.model import Contract, Rule, Severity
+from accord.dbt.plan.planner import ContractPlan
+from accord.dbt.project.manifest import Manifest
 from accord.monitoring.history import History, Row, moment, number
-from accord.plan.planner import ContractPlan
-from accord.project.manifest import Manifest
 
 VALID, WARNING, BROKEN, UNKNOWN = STATES = ("valid", "warning", "broken", "unknown")
 _VERDICTS = ("pass", "warn", "fail")

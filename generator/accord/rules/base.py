@@ -9,9 +9,9 @@ from typing import Any, Protocol
 
 from accord.contract.model import Column, Contract, Reference, Rule
 from accord.contract.types import Family
+from accord.contract.values import Value, deferred, items_of, text_of
 from accord.diagnostics import problem, suggest
 from accord.rules.strictness import Comparison, every_parameter
-from accord.values import Value, deferred, items_of, text_of
 from accord.warehouses.base import Warehouse
 from accord.yamltree.nodes import Node
 

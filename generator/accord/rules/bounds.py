@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from accord.contract.model import Rule
+from accord.contract.values import Value
 from accord.diagnostics import problem
 from accord.rules.base import Scope
 from accord.rules.strictness import magnitude
-from accord.values import Value
 
 LOWER = ("min", "exclusive_min")
 UPPER = ("max", "exclusive_max")

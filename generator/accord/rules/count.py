@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from accord.contract.model import Rule
+from accord.contract.values import BOOLEAN, NUMBER, deferred, items_of, one_of
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.enum import read_values
 from accord.rules.text import PATTERN, check_pattern
-from accord.values import BOOLEAN, NUMBER, deferred, items_of, one_of
 from accord.yamltree.nodes import is_null
 
 _TAKES = {

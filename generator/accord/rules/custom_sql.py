@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from accord.contract.model import Column, Rule
+from accord.contract.values import BOOLEAN, NUMBER, TEXT_SCHEMA, parsed
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, privacy
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
-from accord.values import BOOLEAN, NUMBER, TEXT_SCHEMA, parsed
 
 _QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 

@@ -7,10 +7,10 @@ from typing import Any
 from accord.contract import quantities
 from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
+from accord.contract.values import BOOLEAN, DATE, NUMBER, TEXT, deferred, list_of, parsed
 from accord.diagnostics import problem
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
 from accord.rules.strictness import Direction, Parameters, Shift
-from accord.values import BOOLEAN, DATE, NUMBER, TEXT, deferred, list_of, parsed
 from accord.yamltree.nodes import Node, Sequence, is_null
 
 

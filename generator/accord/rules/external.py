@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from accord.contract.model import Rule
+from accord.contract.values import FREE, TEXT
 from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Subject, Target
-from accord.values import FREE, TEXT
 
 
 def _no_test(rule: Rule, target: Target) -> DbtTest:

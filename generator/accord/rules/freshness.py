@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from accord.contract.model import Rule
+from accord.contract.values import DURATION
 from accord.rules import strictness
 from accord.rules.base import (
     GROUP_BY,
@@ -14,7 +15,6 @@ from accord.rules.base import (
     time_arguments,
     with_groups,
 )
-from accord.values import DURATION
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

@@ -2,11 +2,11 @@ from collections.abc import Iterator
 
 from accord.contract.model import Rule
 from accord.contract.types import Family
+from accord.contract.values import BOOLEAN, COUNT
 from accord.rules import strictness
 from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
-from accord.values import BOOLEAN, COUNT
 
 
 def _test(rule: Rule, target: Target) -> DbtTest:

@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from accord.contract.model import Rule, Severity
+from accord.contract.values import SHARE
 from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
-from accord.values import SHARE
 
 
 def suits_dbt_test(rule: Rule) -> bool:

@@ -10,12 +10,12 @@ from typing import Any
 from accord.contract import quantities
 from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
+from accord.contract.values import NUMBER_SCHEMA, deferred, parsed
 from accord.diagnostics import Report, problem
 from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target, time_arguments
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
-from accord.values import NUMBER_SCHEMA, deferred, parsed
 
 _PARAMETERS = (*BOUNDS, "multiple_of")
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Reference, Rule
+from accord.contract.values import NAME, TEXT_SCHEMA, Fields, Keys, Value, either, list_of
 from accord.diagnostics import count, problem
 from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
 from accord.rules.strictness import Direction, Parameters, Shift
-from accord.values import NAME, TEXT_SCHEMA, Fields, Keys, Value, either, list_of
 from accord.yamltree.nodes import Node
 
 _KINDS = (*RESOURCE_KINDS, "contract")

@@ -1,7 +1,7 @@
+from accord.contract.values import COUNT
 from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
-from accord.values import COUNT
 
 KINDS = (
     RuleKind(

@@ -3,6 +3,16 @@ from __future__ import annotations
 from typing import Any
 
 from accord.contract.model import Rule
+from accord.contract.values import (
+    AMOUNT,
+    COUNT,
+    TEXT_SCHEMA,
+    Fields,
+    Keys,
+    deferred,
+    either,
+    one_of,
+)
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import (
@@ -17,7 +27,6 @@ from accord.rules.base import (
     with_groups,
 )
 from accord.rules.references import PARENT
-from accord.values import AMOUNT, COUNT, TEXT_SCHEMA, Fields, Keys, deferred, either, one_of
 
 _LIMITS = ("max_decrease", "max_increase")
 

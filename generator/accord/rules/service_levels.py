@@ -10,6 +10,18 @@ from decimal import Decimal
 
 from accord.contract import quantities
 from accord.contract.model import Column, Rule
+from accord.contract.values import (
+    COUNT,
+    DURATION,
+    NUMBER_SCHEMA,
+    SHARE,
+    TEXT_SCHEMA,
+    Value,
+    deferred,
+    list_of,
+    one_of,
+    parsed,
+)
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import (
@@ -25,18 +37,6 @@ from accord.rules.base import (
 )
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
 from accord.rules.strictness import Direction, Parameters, Shift
-from accord.values import (
-    COUNT,
-    DURATION,
-    NUMBER_SCHEMA,
-    SHARE,
-    TEXT_SCHEMA,
-    Value,
-    deferred,
-    list_of,
-    one_of,
-    parsed,
-)
 from accord.yamltree.nodes import Node
 
 

@@ -3,11 +3,11 @@ from __future__ import annotations
 from accord.contract.model import Rule
 from accord.contract.patterns import parse_pattern
 from accord.contract.types import Family
+from accord.contract.values import COUNT, TEXT_SCHEMA, one_of, parsed
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import DbtTest, RuleKind, Subject, Target
 from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
-from accord.values import COUNT, TEXT_SCHEMA, one_of, parsed
 
 FORMATS = ("uuid", "email", "uri", "ipv4", "date", "date-time")
 PATTERN = parsed(parse_pattern, TEXT_SCHEMA)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from accord.contract.model import Rule
+from accord.contract.values import DURATION
 from accord.rules import strictness
 from accord.rules.base import (
     DbtTest,
@@ -16,7 +17,6 @@ from accord.rules.base import (
 )
 from accord.rules.nulls import suits_dbt_test
 from accord.rules.strictness import Parameters, Shift
-from accord.values import DURATION
 
 
 def _finish(rule: Rule, scope: Scope) -> Rule:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from accord.changes.compare import compare
 from accord.changes.findings import KINDS
-from accord.drafting.contract import read_draft
+from accord.dbt.drafting.contract import read_draft
 from random_contracts import contracts
 from workspace import REPOSITORY
 

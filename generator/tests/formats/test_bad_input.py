@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from accord.diagnostics import InputError
-from accord.formats.standards.odcs_writer import odcs_data
+from accord.formats.odcs.writer import odcs_data
 from reading import read_all
 
 SAMPLES = {

@@ -4,7 +4,7 @@ import jsonschema
 import pytest
 import yaml
 
-from accord.formats.editor_schema import editor_schema
+from accord.formats.native.editor_schema import editor_schema
 from workspace import REPOSITORY
 
 ID = "schema:\n  - {name: id, type: integer}\n"

@@ -1,1 +1,6 @@
-"""The main spelling of Accord's own format."""
+"""Accord's own format. Every other is translated to its main spelling, and read from that."""
+
+from accord.formats.native.writer import contract_data
+from accord.formats.registry import Format
+
+FORMAT = Format("accord", write=contract_data)

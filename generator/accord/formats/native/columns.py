@@ -8,11 +8,7 @@ from typing import Any
 
 from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Clause, Column, Deprecation, Rule
 from accord.contract.types import ANY, TYPE_NAMES, DataType, parse_type, recognise_type
-from accord.diagnostics import Position, Report, problem, suggest
-from accord.formats.native.rules import finish_rule
-from accord.rules import rule_kinds
-from accord.rules.base import Scope
-from accord.values import (
+from accord.contract.values import (
     BOOLEAN,
     DATE,
     FREE,
@@ -29,6 +25,10 @@ from accord.values import (
     mend_split_types,
     parsed,
 )
+from accord.diagnostics import Position, Report, problem, suggest
+from accord.formats.native.rules import finish_rule
+from accord.rules import rule_kinds
+from accord.rules.base import Scope
 from accord.warehouses import adapters
 from accord.yamltree.nodes import Mapping, Node, Scalar
 

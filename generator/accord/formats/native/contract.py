@@ -16,11 +16,7 @@ from accord.contract.model import (
     Status,
     Waiver,
 )
-from accord.diagnostics import Report, problem
-from accord.formats.native.columns import SchemaReader
-from accord.formats.native.rules import SLA_KEYS, read_quality, read_sla
-from accord.rules.base import Scope
-from accord.values import (
+from accord.contract.values import (
     AMOUNT,
     BOOLEAN,
     DATE,
@@ -40,6 +36,10 @@ from accord.values import (
     one_of,
     parsed,
 )
+from accord.diagnostics import Report, problem
+from accord.formats.native.columns import SchemaReader
+from accord.formats.native.rules import SLA_KEYS, read_quality, read_sla
+from accord.rules.base import Scope
 from accord.yamltree.nodes import Node
 
 ROLE = re.compile(r"\w[\w.@:+$-]*")

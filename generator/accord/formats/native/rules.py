@@ -6,12 +6,7 @@ from functools import cache
 from typing import Any
 
 from accord.contract.model import Clause, Column, Rule, Severity
-from accord.diagnostics import InputError, Report, problem
-from accord.formats.building import node_of
-from accord.rules import rule_kinds
-from accord.rules.base import RuleKind, Scope, Subject
-from accord.rules.custom_sql import SQL
-from accord.values import (
+from accord.contract.values import (
     AMOUNT,
     NAME,
     PROSE,
@@ -24,6 +19,11 @@ from accord.values import (
     one_of,
     squash,
 )
+from accord.diagnostics import InputError, Report, problem
+from accord.formats.shared.building import node_of
+from accord.rules import rule_kinds
+from accord.rules.base import RuleKind, Scope, Subject
+from accord.rules.custom_sql import SQL
 from accord.yamltree.nodes import Mapping, Node, Scalar
 
 SEVERITY = one_of("a severity", [level.value for level in reversed(Severity)], Severity)

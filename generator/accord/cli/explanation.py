@@ -1,0 +1,50 @@
+"""The ledger of clauses."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from accord.cli.terminal import say
+from accord.dbt.plan.planner import ContractPlan
+from accord.diagnostics import count
+from accord.markup import visible
+
+
+def explain_data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
+    return {
+        "contracts": [
+            {
+                "name": plan.contract.name,
+                "version": plan.contract.version and str(plan.contract.version),
+                "file": plan.contract.position.file,
+                "clauses": [
+                    {
+                        "clause": line.clause.name,
+                        "line": line.clause.position.line,
+                        "enforced_by": line.enforced_by,
+                        "reason": line.reason,
+                    }
+                    for line in plan.ledger.lines()
+                ],
+            }
+            for plan in plans
+        ]
+    }
+
+
+def print_explanation(plan: ContractPlan) -> None:
+    contract, lines = plan.contract, plan.ledger.lines()
+    covers = f", on the {plan.relation.label}" if plan.relation else ""
+    click.secho(visible(f"{contract.title}{covers} ({contract.position.file})"), bold=True)
+    width = min(max(len(line.clause.name) for line in lines), 44)
+    said: set[str] = set()
+    for line in lines:
+        by = visible(", ".join(line.enforced_by)) or click.style("not enforced", fg="yellow")
+        click.echo(f"{line.clause.position.line:>5}  {visible(line.clause.name):<{width}}  {by}")
+        if line.reason and (line.broken or line.reason not in said):
+            said.add(line.reason)
+            click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)
+    say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps())} not enforced.\n")

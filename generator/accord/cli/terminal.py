@@ -1,0 +1,73 @@
+"""Diagnostics and diffs for people."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from accord.dbt.project.writing import FileChange
+from accord.diagnostics import Diagnostic, display_path
+from accord.markup import visible
+
+_LEVEL_COLOURS = {"error": "red", "warning": "yellow"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_LONGEST_DIFF = 20_000
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    click.echo(visible(text), err=err)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """One line that is rewritten, on a terminal only."""
+
+    def show(text: str) -> None:
+        if sys.stderr.isatty():
+            click.echo(f"\r\x1b[K{visible(text)[:79]}", nl=False, err=True)
+
+    try:
+        yield show
+    finally:
+        show("")
+
+
+def print_json(data: Any) -> None:
+    click.echo(json.dumps(data, indent=2, default=str))
+
+
+def _in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    return sorted(dict.fromkeys(diagnostics), key=Diagnostic.sort_key)
+
+
+def print_diagnostics(level: str, diagnostics: Iterable[Diagnostic]) -> None:
+    label = click.style(f"{level}:", fg=_LEVEL_COLOURS[level], bold=True)
+    for diagnostic in _in_order(diagnostics):
+        place = f"{visible(str(diagnostic.position))}: " if diagnostic.position else ""
+        click.echo(f"{place}{label} {visible(diagnostic.message)}", err=True)
+
+
+def diagnostics_data(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:
+    nowhere = {"file": None, "line": None, "column": None}
+    return [
+        {**(d.position._asdict() if d.position else nowhere), "message": d.message}
+        for d in _in_order(diagnostics)
+    ]
+
+
+def print_diff(change: FileChange) -> None:
+    name = display_path(change.path)
+    old, new = ((side or b"").decode().splitlines() for side in (change.old, change.new))
+    if len(old) + len(new) > _LONGEST_DIFF:
+        # difflib is quadratic on files as repetitive as these, so only the first change is shown.
+        same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), len(old))
+        start = max(min(same, len(new)) - 3, 0)
+        name, old, new = f"{name}, from line {start + 1}", old[start:][:200], new[start:][:200]
+    for line in difflib.unified_diff(old, new, name, f"{name} (generated)", lineterm=""):
+        click.secho(visible(line), fg=_DIFF_COLOURS.get(line[:1]))

@@ -1,0 +1,192 @@
+"""One relation's draft."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from accord.contract.model import Column, Contract
+from accord.contract.types import ANY, DataType, Family
+from accord.dbt.known_tests import rule_data
+from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.dbt.project.project import as_mapping
+from accord.diagnostics import InputError, Position, Report, problem
+from accord.formats.native.columns import is_physical_type
+from accord.formats.native.contract import read_contract
+from accord.formats.native.rules import read_rule_data
+from accord.formats.native.writer import Data, given
+from accord.formats.shared.building import node_of
+from accord.rules import rule_kinds
+from accord.rules.base import Scope
+from accord.warehouses.base import Warehouse
+from accord.yamltree.nodes import Scalar
+
+
+def read_draft(data: Data) -> Contract:
+    report = Report()
+    contract = read_contract(node_of(Scalar("draft", 0, 0, ""), data), "draft", report)
+    report.stop_on_errors()
+    return contract
+
+
+class Drafter:
+    def __init__(self, manifest: Manifest, warehouse: Warehouse) -> None:
+        self.manifest = manifest
+        self.warehouse = warehouse
+
+    def draft(self, node: DbtNode, name: str, types: Sequence[tuple[str, str]]) -> Data:
+        documented = {key.strip('"`').lower(): value for key, value in node["columns"].items()}
+        key = _primary_key(node)
+        columns = {
+            column.lower(): self._column(column, stored, documented.get(column.lower(), {}), key)
+            for column, stored in types
+        }
+        version = str(node["version"]) if node.get("version") is not None else None
+        switched_off = (
+            as_mapping(node.get("unrendered_config", {}).get("contract")).get("enforced") is False
+        )
+        data = {
+            "name": name,
+            "version": f"{version if version and version.isdigit() else 1}.0.0",
+            "description": node.get("description", "").strip() or None,
+            node["resource_type"]: full_name(node),
+            "model_version": version,
+            "owner": self.manifest.owner(node),
+            "consumers": self._consumers(node),
+            "schema": list(columns.values()),
+        }
+        scope = Scope({column.name.lower(): column for column in read_draft(given(data)).columns})
+        quality = [r for r in self._rules(node, scope) if not _moved_to_column(r, columns)]
+        return given(
+            data
+            | {"quality": quality, "enforcement": {"columns": "open"} if switched_off else None}
+        )
+
+    def _column(self, name: str, stored: str, documented: Data, key: set[str]) -> Data:
+        # PostgreSQL's own types come as `enum NAME` and `struct NAME`.
+        found = self.warehouse.recognise("string" if stored.startswith("enum") else stored) or ANY
+        stored = re.sub(r"^(enum|struct) (?=\w)", "", stored)
+        ours = self.warehouse.data_type(Column((name,), Position(""), found))
+        existing = documented.get("data_type")
+        exact = ours is not None and self.warehouse.is_same_type(ours, stored)
+        # `generate` would keep a documented type of the same family, even a wrong one.
+        unsized = re.sub(r"\(.*", "", existing or "") if found == DataType("string") else existing
+        exact &= not existing or self.warehouse.is_same_type(unsized or "", stored)
+        needs_physical = not exact and is_physical_type(stored)
+        if not (exact or needs_physical) and ours:
+            found = ANY
+        meta = as_mapping(documented.get("meta")) | as_mapping(
+            as_mapping(documented.get("config")).get("meta")
+        )
+        constraints = {constraint["type"] for constraint in documented.get("constraints", ())}
+        return given(
+            {
+                "name": self._spelling(name, documented),
+                "type": None if found.family is Family.ANY else self._type_name(found),
+                "physical_type": stored if needs_physical else None,
+                "primary_key": name.lower() in key or None,
+                "nullable": False if "not_null" in constraints else None,
+                "classification": "pii"
+                if meta.get("contains_pii") is True or meta.get("pii") is True
+                else None,
+                "description": documented.get("description", "").strip() or None,
+            }
+        )
+
+    def _type_name(self, found: DataType) -> str:
+        return (
+            found.flavour if found.flavour and found.flavour in self.warehouse.types else str(found)
+        )
+
+    def _spelling(self, name: str, documented: Data) -> str:
+        """A name that only folding made upper case is written in lower, as in the model."""
+        if not self.warehouse.folds_to_upper_case or self.warehouse.needs_quotes(name.lower()):
+            return name
+        is_quoted = documented.get("quote") or documented.get("name", "").startswith('"')
+        if name.islower() and not is_quoted:
+            message = (
+                f"its column {name} is stored in lower case; give it `quote: true` in dbt's YAML"
+            )
+            raise problem(None, message)
+        return name.lower() if name.isupper() and not is_quoted else name
+
+    def _consumers(self, node: DbtNode) -> list[Any]:
+        consumers: dict[str, Any] = {}
+        for child in self.manifest.children.get(node["unique_id"], ()):
+            if child["resource_type"] == "exposure":
+                owner = {"team": child["name"], **self.manifest.owner(child)}
+                consumers.setdefault(owner["team"], owner if len(owner) > 1 else owner["team"])
+        return list(consumers.values())
+
+    def _rules(self, node: DbtNode, scope: Scope) -> Iterator[Data]:
+        seen = []
+        for test in self.manifest.children.get(node["unique_id"], ()):
+            about = test.get("test_metadata")
+            if not about or "accord" in test["tags"] or not _is_attached(test, node):
+                continue
+            name = ".".join(filter(None, (about.get("namespace"), about["name"])))
+            rule = rule_data(name, about["kwargs"], test["config"])
+            if rule and "ref" in rule.get("to", ()):
+                parents = (self.manifest.nodes[i] for i in test["depends_on"]["nodes"])
+                kinds = {
+                    parent["name"]: parent["resource_type"]
+                    for parent in parents
+                    if parent["resource_type"] != "source"
+                }
+                parent = rule["to"].pop("ref")
+                rule["to"] = {kinds[parent]: parent, **rule["to"]}
+            if rule and rule not in seen and self._is_valid(rule, scope):
+                seen.append(rule)
+                yield rule
+
+    def _is_valid(self, data: Data, scope: Scope) -> bool:
+        try:
+            pattern = read_rule_data(data, scope).parameters.get("pattern")
+        except InputError:
+            return False
+        return not (pattern and self.warehouse.missing_for(pattern))
+
+
+def _is_attached(test: DbtNode, node: DbtNode) -> bool:
+    if node["resource_type"] != "source":
+        return bool(test.get("attached_node") == node["unique_id"])
+    names = re.findall(r"'([^']+)'", test["test_metadata"]["kwargs"].get("model", ""))
+    return ".".join(names) == full_name(node)
+
+
+def _primary_key(node: DbtNode) -> set[str]:
+    key = [
+        column["name"]
+        for column in node["columns"].values()
+        if any(constraint["type"] == "primary_key" for constraint in column.get("constraints", ()))
+    ]
+    for constraint in node.get("constraints", ()):
+        key += constraint["columns"] if constraint["type"] == "primary_key" else []
+    enforced = as_mapping(node.get("contract")).get("enforced")
+    return {name.strip('"`').lower() for name in key} if enforced else set()
+
+
+def _moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
+    """A plain rule reads better on its column."""
+    column = columns.get(rule.get("field", "").lower())
+    if column is None or rule.keys() & {"where", "severity"}:
+        return False
+    keys: Data = {"not_null": {"nullable": False}, "unique": {"unique": True}}.get(
+        rule["check"], {}
+    )
+    if rule["check"] == "references":
+        keys = {"references": {**rule["to"], "field": rule["to_field"]}}
+    elif not keys:
+        stated = rule_kinds()[rule["check"]].column_keys.items()
+        keys = {key: rule[parameter] for key, parameter in stated if parameter in rule}
+        if len(keys) != len(rule) - 2 or (
+            rule["check"] == "length" and "(" in column.get("type", "")
+        ):
+            return False
+    taken = rule_kinds()[rule["check"]].column_keys.keys() & column.keys()
+    if taken or not keys:
+        return False
+    description = column.pop("description", None)
+    column |= given({**keys, "description": description})
+    return True

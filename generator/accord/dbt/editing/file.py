@@ -1,0 +1,123 @@
+"""One of the user's YAML files: their part of it, and what it becomes with Accord's."""
+
+from __future__ import annotations
+
+import codecs
+import string
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from accord.dbt.editing import marks
+from accord.dbt.editing.draft import Draft
+from accord.dbt.editing.splice import splice
+from accord.diagnostics import Diagnostic, InputError, Position, display_path, problem
+from accord.yamltree.nodes import Node, to_data
+from accord.yamltree.parse import MAX_PROJECT_FILE_BYTES, decode, is_well_formed, parse, read_bytes
+
+_LAYOUT = (string.whitespace + string.punctuation).encode()
+
+
+class YamlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.name = display_path(path)
+        self.content = read_bytes(path, MAX_PROJECT_FILE_BYTES) if path.exists() else None
+        text = decode(self.content or b"", self.name)
+        self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+        self._unterminated = bool(text) and not text.endswith("\n")
+        self._lines = (text + self._newline * self._unterminated).splitlines(keepends=True)
+        self._has_marks = "# by accord" in text
+        self._numbers: list[int] = []
+        if self._has_marks:
+            kept = marks.users_lines(self._lines)
+            self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
+        with self._real_positions():
+            documents = parse("".join(self._lines), self.name)
+            if len(documents) > 1:
+                raise problem(documents[1].position, "dbt reads one document a file. Split it.")
+        self.draft = Draft(documents[0] if documents else None)
+
+    @property
+    def is_accords(self) -> bool:
+        """Nothing in it is the user's."""
+        rest = [line.strip() for line in self._lines]
+        return self.content is None or (self._has_marks and rest in ([], [marks.HEADER]))
+
+    def position(self, node: Node | None) -> Position:
+        return self._real(node.position) if node else Position(self.name)
+
+    def _real(self, position: Position) -> Position:
+        if position.file != self.name or not self._numbers:
+            return position
+        return position._replace(line=self._numbers[min(position.line, len(self._numbers)) - 1] + 1)
+
+    @contextmanager
+    def _real_positions(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            moved = (
+                Diagnostic(d.position and self._real(d.position), d.message)
+                for d in error.diagnostics
+            )
+            raise InputError(*moved) from error
+
+    def rendered(self, header: bool = True) -> bytes | None:
+        """The new content, or None if the file should not exist."""
+        if not self.draft:
+            if self.is_accords:
+                return None
+            return (
+                self._encode(marks.without_marks(self._lines)) if self._has_marks else self.content
+            )
+        own = [marks.HEADER + self._newline] * header if self.is_accords else self._lines
+        with self._real_positions():
+            lines = splice(own, self.draft.node, self.draft, self._newline)
+        content = self._encode(lines)
+        if content == self.content or self._means_the_same(content):
+            return self.content
+        if not self.is_accords and not _only_adds(own, lines):
+            message = "Accord can't edit this file safely. Write its entries as plain block YAML."
+            raise problem(Position(self.name), message)
+        return content
+
+    def _encode(self, lines: list[str]) -> bytes:
+        text = "".join(lines)
+        text = text.removesuffix(self._newline) if self._unterminated else text
+        old = self.content or b""
+        if b"\0" in old[:4]:
+            raise problem(Position(self.name), "dbt reads only UTF-8. Save the file as UTF-8.")
+        return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + text.encode()
+
+    def _means_the_same(self, content: bytes) -> bool:
+        """A formatter's changes, or a test that the user put after Accord's, need no rewrite."""
+        if not self._has_marks or _letters(content) != _letters(self.content or b""):
+            return False
+        try:
+            return self._meaning(content) == self._meaning(self.content or b"")
+        except InputError:
+            return False
+
+    def _meaning(self, content: bytes) -> list[Any]:
+        return [_canonical(to_data(node)) for node in parse(decode(content, self.name), self.name)]
+
+
+def _only_adds(own: list[str], lines: list[str]) -> bool:
+    undone = [line for _, line in marks.users_lines(lines)]
+    return undone == own and is_well_formed("".join(lines))
+
+
+def _letters(content: bytes) -> int:
+    """A checksum that ignores order and layout, to spare most changed files a second parse."""
+    return sum(content.replace(b"# by accord", b"").translate(None, _LAYOUT))
+
+
+def _canonical(data: Any, key: str = "") -> Any:
+    if isinstance(data, dict):
+        return {name: _canonical(data[name], name) for name in sorted(data)}
+    if isinstance(data, list):
+        items = [_canonical(item) for item in data]
+        return sorted(items, key=repr) if key in ("tests", "data_tests") else items
+    return repr(data)

@@ -1,0 +1,213 @@
+"""Puts a draft's lines between the user's lines, which keep their bytes."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from accord.dbt.editing.draft import Draft, Leaf, ListDraft, is_shared
+from accord.dbt.editing.marks import marked_as_copy, set_aside
+from accord.dbt.editing.render import Renderer, rank, wanted_parts
+from accord.diagnostics import problem
+from accord.yamltree.emit import Style
+from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, inherited_pairs
+from accord.yamltree.parse import parse
+
+
+class _Splice(NamedTuple):
+    start: int
+    stop: int
+    indent: int
+    lines: list[str]
+
+
+def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> list[str]:
+    if root is None:
+        return lines + [line + newline for line in Renderer(Style()).pairs(draft, 0, top=True)]
+    if not isinstance(root, Mapping) or root.flow:
+        message = "Accord can't add to a file that is all in braces. Write it as block-style YAML."
+        raise problem(root.position, message)
+    renderer = Renderer(_style_of(root, lines))
+    editor = _Editor(lines, renderer)
+    editor.mapping(root, draft)
+    if editor.copies:
+        lines = editor.applied(editor.copies, newline)
+        (copied,) = parse("".join(lines), root.file)
+        assert isinstance(copied, Mapping)
+        editor = _Editor(lines, renderer)
+        editor.mapping(copied, draft)
+        assert not editor.copies
+    return editor.applied(editor.additions, newline)
+
+
+def _style_of(root: Mapping, lines: list[str]) -> Style:
+    found: dict[str, int] = {}
+    pending: list[Node] = [root]
+    while pending and len(found) < 2:
+        node = pending.pop()
+        pending += node.items[::-1] if isinstance(node, Sequence) else []
+        for key, value in node.pairs if isinstance(node, Mapping) else ():
+            if isinstance(value, Mapping) and not value.flow:
+                found.setdefault("step", max(value.pairs[0][0].column - key.column, 1))
+            elif isinstance(value, Sequence) and not value.flow:
+                found.setdefault("dash", _dash(value.items[0], lines)[1] - key.column)
+            pending.append(value)
+    dash = found.get("dash", 2)
+    return Style(found.get("step", 4 if dash == 4 else 2), dash)
+
+
+def _dash(item: Node, lines: list[str]) -> tuple[int, int]:
+    """The line and column of the dash that opens a list item."""
+    line = item.line
+    while not lines[line].lstrip().startswith("-"):
+        line -= 1
+    return line, lines[line].index("-")
+
+
+def _is_blank(node: Node) -> bool:
+    """Nothing follows the key."""
+    return isinstance(node, Scalar) and not (node.text or node.style or node.anchor)
+
+
+def _is_editable(node: Node, part: Draft | ListDraft) -> bool:
+    kind = Mapping if isinstance(part, Draft) else Sequence
+    fits = isinstance(node, Mapping | Sequence) and isinstance(node, kind) and not node.flow
+    return fits and not is_shared(node)
+
+
+def _shared_inside(node: Node) -> Node | None:
+    inner = node.items if isinstance(node, Sequence) else []
+    inner = [value for _, value in node.pairs] if isinstance(node, Mapping) else inner
+    return node if is_shared(node) else next(filter(None, map(_shared_inside, inner)), None)
+
+
+class _Editor:
+    def __init__(self, lines: list[str], renderer: Renderer) -> None:
+        self.lines = lines
+        self.render = renderer
+        self.copies: list[_Splice] = []
+        self.additions: list[_Splice] = []
+
+    def mapping(self, node: Mapping, draft: Draft) -> None:
+        indent = node.pairs[0][0].column
+        own = {pair[0].text: pair for pair in node.pairs}
+        inherited = {pair[0].text: pair for pair in inherited_pairs(node)}
+        for key, part in wanted_parts(draft):
+            if key in own:
+                self._existing(own[key], part)
+            elif key in inherited and not isinstance(part, Leaf):
+                copy = self.render.copy_pair(inherited[key], part, indent, moves=False)
+                self.copies.append(self._after(_slot(node, key), indent, marked_as_copy(copy)))
+            else:
+                lines = self.render.pair(key, part, indent, top=True)
+                self.additions.append(self._after(_slot(node, key), indent, lines))
+
+    def _existing(self, pair: Pair, part: Leaf | Draft | ListDraft) -> None:
+        key, value = pair
+        if isinstance(part, Leaf):
+            lines = self.render.pair(key.text, part, key.column, top=True)
+            self._displace(key.line, value, key.column, lines)
+        elif _is_blank(value):
+            lines = self.render.inside(part, key.column, top=True)
+            self.additions.append(self._after(key, key.column + 1, lines))
+        elif not _is_editable(value, part):
+            copy = self.render.copy_pair(pair, part, key.column, moves=True)
+            self.copies.append(self._instead(key.line, value, key.column, marked_as_copy(copy)))
+        elif isinstance(value, Mapping) and isinstance(part, Draft):
+            self.mapping(value, part)
+        elif isinstance(value, Sequence) and isinstance(part, ListDraft):
+            self._sequence(key, value, part)
+
+    def _sequence(self, key: Scalar, node: Sequence, draft: ListDraft) -> None:
+        indent = _dash(node.items[0], self.lines)[1]
+        indexes = [draft.index(name) for name in draft.named]
+        first = next((index for index in indexes if index is not None), len(node.items))
+        previous: Node = node.items[first - 1] if first else key
+        for index, item in zip(indexes, draft.named.values(), strict=True):
+            if index is not None:
+                previous = node.items[index]
+                self._named_item(previous, item, indent)
+            elif item:
+                lines = self.render.named(item, indent, top=True)
+                self.additions.append(self._after(previous, indent, lines))
+        for index, value in draft.replaced.items():
+            old = node.items[index]
+            self._displace(_dash(old, self.lines)[0], old, indent, self.render.item(value, indent))
+        lines = [line for value in draft.added for line in self.render.item(value, indent)]
+        self.additions.append(self._after(node.items[-1], indent, lines))
+
+    def _named_item(self, node: Node, draft: Draft, indent: int) -> None:
+        if not draft:
+            return
+        if isinstance(node, Mapping) and _is_editable(node, draft):
+            # The first pair shares its line with the dash, so it can't be replaced alone.
+            key, value = node.pairs[0]
+            part = draft.parts.get(key.text)
+            if not part or (not isinstance(part, Leaf) and _is_editable(value, part)):
+                self.mapping(node, draft)
+                return
+        copy = marked_as_copy(self.render.copy_item(node, draft, indent, moves=True))
+        self.copies.append(self._instead(_dash(node, self.lines)[0], node, indent, copy))
+
+    def _displace(self, start: int, node: Node, indent: int, lines: list[str]) -> None:
+        if shared := _shared_inside(node):
+            message = "The contract needs another value here, but aliases share this one. Mend it."
+            raise problem(shared.position, message)
+        self.additions.append(self._instead(start, node, indent, lines))
+
+    def _instead(self, start: int, node: Node, indent: int, lines: list[str]) -> _Splice:
+        stop = self._past_comments(self._end(node), indent)
+        return _Splice(start, stop, indent, lines)
+
+    def _after(self, node: Node, indent: int, lines: list[str]) -> _Splice:
+        place = self._past_comments(self._end(node), indent)
+        return _Splice(place, place, indent, lines)
+
+    def _past_comments(self, place: int, indent: int) -> int:
+        """A comment that is indented further belongs to what stands above it."""
+        for index in range(place, len(self.lines)):
+            body = self.lines[index].lstrip(" ")
+            if body.startswith("#") and len(self.lines[index]) - len(body) > indent:
+                place = index + 1
+            elif body.strip():
+                break
+        return place
+
+    def _end(self, node: Node) -> int:
+        """The index of the first line after a node."""
+        while isinstance(node, Mapping | Sequence) and not node.flow:
+            node = node.items[-1] if isinstance(node, Sequence) else node.pairs[-1][1]
+        if not (isinstance(node, Scalar) and node.style in ("|", ">")):
+            return node.end_line + 1
+        end = node.end_line
+        keeps_blanks = re.match(r"(&\S+ +)?[|>]\d?\+", self.lines[node.line][node.column :])
+        while not keeps_blanks and not self.lines[end - 1].strip():
+            end -= 1
+        return end
+
+    def applied(self, splices: list[_Splice], newline: str) -> list[str]:
+        result: list[str] = []
+        done = 0
+        for start, stop, indent, lines in sorted(splices, key=_order):
+            result += self.lines[done:start]
+            result += set_aside(self.lines[start:stop], indent)
+            result += [line + newline for line in lines]
+            lines.clear()
+            done = max(done, stop)
+        return result + self.lines[done:]
+
+
+def _order(splice: _Splice) -> tuple[int, int, int, bool]:
+    """At one place the deepest goes first. A dash may stand level with its list's key."""
+    is_item = any(line.lstrip().startswith("- ") for line in splice.lines[:1])
+    return splice.start, splice.stop, -splice.indent, not is_item
+
+
+def _slot(node: Mapping, key: str) -> Node:
+    """The value after which a new key goes."""
+    previous = node.pairs[0][1]
+    for other, value in node.pairs[1:]:
+        if rank(other.text) > rank(key):
+            break
+        previous = value
+    return previous

@@ -1,0 +1,154 @@
+"""Each rule as a check: a dbt test with its arguments, before a mode decides where it runs."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from accord.contract.model import Clause, Column, Reference, Rule, Severity
+from accord.dbt.plan.entry import Entry, bare_name
+from accord.dbt.plan.nesting import check_reach
+from accord.diagnostics import Report
+from accord.rules import rule_kinds
+from accord.rules.base import DbtTest, NotEnforcedError
+from accord.rules.custom_sql import mentioned_columns
+
+_LONGEST_NAME = 63
+_NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
+# dbt's own tests, and Accord's that mean the same.
+_ACCORDS_OWN = {"not_null": "accord.required", "unique": "accord.unique_key"}
+
+
+def test_name(relation: str, rule_id: str) -> str:
+    """Unique, stable, and short enough for the table of stored failures."""
+    exact = f"accord_{relation}__{rule_id}"
+    name = _NOT_IN_A_NAME.sub("_", exact.lower())
+    if name == exact.replace(".", "_") and len(name) <= _LONGEST_NAME:
+        return name
+    return f"{name[: _LONGEST_NAME - 9]}_{hashlib.sha256(exact.encode()).hexdigest()[:8]}"
+
+
+@dataclass(slots=True)
+class Check:
+    id: str
+    name: str
+    test: DbtTest
+    rule: Rule | None = None
+    severity: Severity = Severity.ERROR
+    tags: tuple[str, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def clauses(self) -> tuple[Clause, ...]:
+        return self.rule.clauses if self.rule else ()
+
+    @property
+    def column(self) -> Column | None:
+        columns = self.rule.columns if self.rule else ()
+        return columns[0] if len(columns) == 1 else None
+
+    @property
+    def parents(self) -> list[Reference]:
+        """The other relations that it reads."""
+        values = self.rule.parameters.values() if self.rule else ()
+        inner = (
+            v for value in values for v in (value.values() if type(value) is dict else [value])
+        )
+        return [value for value in inner if isinstance(value, Reference)]
+
+    @property
+    def accord_test(self) -> str:
+        return _ACCORDS_OWN.get(self.test.name, self.test.name)
+
+    def arguments(self) -> dict[str, Any]:
+        arguments = dict(self.test.arguments)
+        if self.rule and self.rule.where:
+            arguments["row_filter"] = self.rule.where
+        if self.rule and self.rule.tolerance:
+            arguments["tolerance"] = self.rule.tolerance
+        if self.severity is Severity.MONITOR:
+            arguments["monitor"] = True
+        return arguments
+
+    def as_entry(self, entry: Entry) -> dict[str, Any]:
+        """How the check stands in a list of rules for the macros."""
+        listed: dict[str, Any] = {
+            "name": self.name,
+            "test": self.accord_test.removeprefix("accord."),
+        }
+        if self.rule:
+            listed["line"] = self.rule.position.line
+        if self.column:
+            listed["column_name"] = entry.column_sql(self.column)
+        listed |= self.arguments()
+        needs = _needed_columns(self.rule, entry) if self.rule else []
+        if needs and needs != [bare_name(listed.get("column_name", ""))]:
+            listed["needs"] = needs
+        if self.severity is Severity.WARN:
+            listed["severity"] = "warn"
+        return listed | ({"tags": self.tags} if self.tags else {})
+
+
+def _columns_in(value: Any) -> Iterator[Column]:
+    if isinstance(value, Column):
+        yield value
+    elif isinstance(value, Mapping | tuple):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from _columns_in(inner)
+
+
+def _needed_columns(rule: Rule, entry: Entry) -> list[str]:
+    columns = [*rule.columns, *_columns_in(rule.parameters)]
+    for sql in (rule.where, rule.parameters.get("sql") if rule.check == "expression" else None):
+        columns += mentioned_columns(sql, entry.contract.columns) if sql else ()
+    return list(dict.fromkeys(column.path[0] for column in columns))
+
+
+class Checks:
+    def __init__(self, entry: Entry, taken: set[str]) -> None:
+        self.entry = entry
+        self.listed: list[Check] = []
+        self._taken = taken
+        relation = entry.relation
+        self._stem = relation.resource.name + (f"_v{relation.version}" if relation.version else "")
+
+    def name(self, check_id: str) -> str:
+        name = test_name(self._stem, check_id)
+        if name in self._taken:
+            name = test_name(self._stem, f"{check_id} {self.entry.kind} {self.entry.contract.name}")
+        self._taken.add(name)
+        return name
+
+    def add(self, check_id: str, test: DbtTest) -> Check:
+        self.listed.append(Check(check_id, self.name(check_id), test))
+        return self.listed[-1]
+
+    def add_rules(self, report: Report) -> None:
+        for rule in self.entry.contract.rules:
+            with report.collecting():
+                try:
+                    self._add_rule(rule)
+                except NotEnforcedError as reason:
+                    self.entry.ledger.not_enforced(rule.clauses, str(reason))
+
+    def _add_rule(self, rule: Rule) -> None:
+        kind = rule_kinds()[rule.check]
+        if kind.checked_by:
+            self.entry.ledger.enforced(rule.clauses, kind.checked_by)
+            return
+        test: DbtTest | None = kind.test(rule, self.entry)
+        for column in rule.columns:
+            if len(column.path) > 1:
+                check_reach(self.entry, column, kind.reaches_items)
+        if "group_by" in rule.parameters and self.entry.materialized == "ephemeral":
+            raise NotEnforcedError("`group_by` can't read an ephemeral model. Make it a view.")
+        while test:
+            check = self.add(rule.id + test.suffix, test)
+            capped = test.only_warns and rule.severity is Severity.ERROR
+            check.rule, check.severity = rule, Severity.WARN if capped else rule.severity
+            check.tags = (*["accord_sla"] * (rule.section == "sla"), *kind.tags)
+            check.notes += filter(None, (rule.note, test.note))
+            test = test.also

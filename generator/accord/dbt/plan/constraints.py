@@ -1,0 +1,91 @@
+"""Warehouse constraints, for the rules that no row at all may break."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from accord.contract.model import Rule
+from accord.dbt.plan.entry import Entry
+from accord.dbt.project.project import as_mapping
+from accord.dbt.project.templates import escape
+
+_WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
+_NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to catch that."
+
+
+def write_constraints(entry: Entry, model_contract: bool) -> None:
+    """References stay tests: rebuilding a parent would drop a foreign key."""
+    setting = entry.clause("enforcement.constraints")
+    if not entry.setting("constraints") or entry.setting("on_breach") == "quarantine":
+        entry.ledger.enforced(setting, "accord generate")
+        return
+    if not model_contract or entry.materialized == "view":
+        reason = "Only tables under dbt's model contract take constraints. Tests stand in."
+        entry.ledger.enforced(setting, "accord generate", reason)
+        return
+    kinds = frozenset.intersection(*(warehouse.constraints for warehouse in entry.warehouses))
+    if not kinds:
+        lacking = next(w.title for w in entry.warehouses if not w.constraints)
+        reason = f"{lacking} can't be relied on to enforce constraints. Tests stand in."
+        entry.ledger.enforced(setting, "accord generate", reason)
+        return
+    entry.ledger.enforced(setting, "accord generate")
+    key = tuple(column for column in entry.contract.columns if column.primary_key)
+    sensitive = any(
+        inner.is_sensitive for column in entry.contract.columns for inner in column.walk()
+    )
+    quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
+    for rule in entry.contract.rules:
+        if not rule.is_strict or rule.parameters or any(len(c.path) > 1 for c in rule.columns):
+            continue
+        if (quotes_rows and rule.check == "not_null") or (
+            rule.check == "unique" and any(c.is_sensitive for c in rule.columns)
+        ):
+            entry.ledger.enforced(rule.clauses, "", _WOULD_LEAK)
+        elif rule.check == "not_null":
+            _not_null(entry, rule)
+        elif (
+            rule.check == "unique"
+            and "primary_key" in kinds
+            and rule.columns == key
+            and not (quotes_rows or _has_primary_key(entry))
+        ):
+            _primary_key(entry, rule)
+
+
+def _types(constraints: Any) -> list[Any]:
+    listed = constraints if isinstance(constraints, list) else []
+    return [as_mapping(constraint).get("type") for constraint in listed]
+
+
+def _has_primary_key(entry: Entry) -> bool:
+    drafts = [entry.base, entry.draft]
+    drafts += [draft for column in entry.contract.columns for draft in entry.users_columns(column)]
+    return any("primary_key" in _types(draft.get("constraints")) for draft in drafts)
+
+
+def _on_column(entry: Entry, rule: Rule, kind: str) -> None:
+    constraints = entry.column(rule.columns[0]).items("constraints")
+    if kind not in _types(constraints.values() + constraints.added):
+        constraints.added.append({"type": kind})
+    entry.ledger.enforced(rule.clauses, f"{kind} constraint")
+
+
+def _not_null(entry: Entry, rule: Rule) -> None:
+    lacking = [warehouse.title for warehouse in entry.warehouses if not warehouse.constrains_arrays]
+    if lacking and rule.columns[0].type.kind == "array":
+        entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(lacking[0]))
+    else:
+        _on_column(entry, rule, "not_null")
+
+
+def _primary_key(entry: Entry, rule: Rule) -> None:
+    """Unnamed, because a name would clash with the old table's during a rebuild."""
+    if len(rule.columns) == 1:
+        _on_column(entry, rule, "primary_key")
+        return
+    key = {"type": "primary_key", "columns": [escape(entry.column_sql(c)) for c in rule.columns]}
+    constraints = entry.inherited_list("constraints", None)
+    if key not in constraints.added:
+        constraints.added.append(key)
+    entry.ledger.enforced(rule.clauses, "primary_key constraint")

@@ -1,0 +1,56 @@
+"""The `data_type` that a column gets in dbt's YAML."""
+
+from __future__ import annotations
+
+import re
+
+from accord.contract.model import Column
+from accord.contract.types import recognise_type
+from accord.dbt.plan.entry import Entry
+from accord.dbt.project.templates import has_jinja
+from accord.diagnostics import problem
+from accord.warehouses.base import squeezed
+
+
+def data_type_of(entry: Entry, column: Column) -> str | None:
+    if (column.type.size or 0) > min(w.max_precision for w in entry.warehouses):
+        _refuse_precision(entry, column)
+    by_adapter = {w.adapter: w.data_type(column) for w in entry.warehouses}
+    existing = entry.column(column).get("data_type")
+    if (
+        isinstance(existing, str)
+        and _fits(entry, column, existing)
+        and _keeps(column, existing, by_adapter)
+    ):
+        return existing
+    if None in by_adapter.values():
+        return None
+    *others, (_, last) = by_adapter.items()
+    choices = [f"{t!r} if target.type == {a!r} else " for a, t in others if t != last]
+    return f"{{{{ {''.join(choices)}{last!r} }}}}" if choices else last
+
+
+def _refuse_precision(entry: Entry, column: Column) -> None:
+    smallest = min(entry.warehouses, key=lambda warehouse: warehouse.max_precision)
+    if column.type.kind == "decimal" and not column.physical_type(smallest.adapter):
+        raise problem(
+            column.positions.get("type", column.position),
+            f"{smallest.title} holds decimals of at most {smallest.max_precision} digits. "
+            "Lower the precision, or give a `physical_type`.",
+        )
+
+
+def _fits(entry: Entry, column: Column, existing: str) -> bool:
+    """Projects often document a type loosely, or one of another warehouse."""
+    name = squeezed(existing)
+    unfit = any(re.fullmatch(warehouse.unfit_types, name) for warehouse in entry.warehouses)
+    return not unfit or bool(column.physical_types) or has_jinja(existing)
+
+
+def _keeps(column: Column, existing: str, by_adapter: dict[str, str | None]) -> bool:
+    found = None if has_jinja(existing) else recognise_type(existing)
+    if any(map(column.physical_type, by_adapter)) or column.children:
+        return {squeezed(name or existing) for name in by_adapter.values()} == {squeezed(existing)}
+    if column.type.size is not None:
+        return found == column.type
+    return found is None or column.type.same_family(found)

@@ -1,0 +1,146 @@
+"""Descriptions, `meta`, deprecation dates and grants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from accord.contract.model import Clause, Column, Status
+from accord.dbt.editing.draft import Draft
+from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.ledger import DOCS
+from accord.dbt.project.config import Origin
+from accord.dbt.project.project import as_mapping
+from accord.dbt.project.templates import UNKNOWN, escape
+from accord.formats.native.writer import consumer_data, given
+
+_OWN_WORDS = "The description in the project's YAML wins."
+
+
+def _escaped(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _escaped(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_escaped(item) for item in value]
+    return escape(value) if isinstance(value, str) else value
+
+
+def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
+    """dbt refuses `meta` in both places, and before 1.10 columns and tables have only one."""
+    flat = entry.settings.test_syntax == "flat" and not on_model
+    if draft.get("meta") is not None or (flat and "meta" not in as_mapping(draft.get("config"))):
+        return draft.mapping("meta")
+    return draft.mapping("config").mapping("meta")
+
+
+def write_documentation(entry: Entry, own_tests: Mapping[str, str]) -> None:
+    contract, draft, ledger = entry.contract, entry.draft, entry.ledger
+    if contract.description:
+        own = entry.base.get("description") or draft.get("description")
+        if not own:
+            draft.fill("description", escape(contract.description, 1 + (draft is not entry.base)))
+        ledger.enforced(entry.clause("description"), DOCS, _OWN_WORDS if own else None)
+
+    meta = _meta(entry, draft, on_model=entry.kind != "source")
+    owner = contract.owner.get("team") or contract.owner.get("name") or contract.owner.get("email")
+    if not (
+        entry.config.get("meta", "owner").value or as_mapping(entry.base.get("meta")).get("owner")
+    ):
+        meta.fill("owner", owner and escape(owner))
+    facts = {
+        "contract": contract.name,
+        "version": contract.version and str(contract.version),
+        "status": None if contract.status is Status.ACTIVE else contract.status.value,
+        "sunset": contract.sunset and contract.sunset.isoformat(),
+        "owner": contract.owner,
+        "consumers": [consumer_data(consumer) for consumer in contract.consumers],
+        "communication_channel": contract.policy.communication_channel,
+        **contract.documentation,
+        "own_tests": own_tests,
+    }
+    meta.set("accord", _escaped(given(facts)))
+    for key in (
+        "name",
+        "version",
+        "status",
+        "sunset",
+        "owner",
+        "consumers",
+        *contract.documentation,
+    ):
+        ledger.enforced(entry.clause(key), DOCS)
+    if contract.sunset and entry.kind == "model":
+        draft.set("deprecation_date", contract.sunset.isoformat())
+        ledger.enforced(entry.clause("sunset"), "dbt deprecation_date")
+    for column in contract.columns:
+        _write_column(entry, column)
+
+
+def _column_facts(column: Column) -> dict[str, Any]:
+    facts = {**column.meaning, **column.documentation}
+    if gone := column.deprecated:
+        notice = {
+            "sunset": gone.sunset and gone.sunset.isoformat(),
+            "replaced_by": gone.replaced_by,
+        }
+        facts["deprecated"] = given(notice) or True
+    return facts
+
+
+def _write_column(entry: Entry, column: Column) -> None:
+    draft = entry.column(column)
+    own = draft.get("description")
+    draft.fill("description", column.description and escape(column.description))
+    facts = _column_facts(column)
+    nested = {
+        inner.label: given({"description": inner.description}) | _column_facts(inner)
+        for inner in list(column.walk())[1:]
+    }
+    if facts := facts | given({"fields": given(nested)}):
+        _meta(entry, draft, on_model=False).set("accord", _escaped(facts))
+    for inner in column.walk():
+        for key in [*_column_facts(inner), *["description"] * bool(inner.description)]:
+            clause = [
+                Clause(f"schema.{inner.label}.{key}", inner.positions.get(key, inner.position))
+            ]
+            if not entry.can_edit_columns:
+                entry.ledger.not_enforced(clause, "Aliases share the YAML's `columns`.")
+            else:
+                overruled = own and key == "description" and inner is column
+                entry.ledger.enforced(clause, DOCS, _OWN_WORDS if overruled else None)
+
+
+def write_grants(entry: Entry) -> None:
+    clause, readers = entry.clause("access.read"), entry.contract.readers
+    if not clause:
+        return
+    if reason := _why_no_grants(entry):
+        entry.ledger.not_enforced(clause, reason)
+        return
+    grants = entry.draft.mapping("config").mapping("grants")
+    # The plus adds to what dbt_project.yml grants, so nobody loses access.
+    (privilege,) = _read_privileges(entry)
+    entry.add_to_config(["grants", privilege if privilege in grants else f"+{privilege}"], readers)
+    entry.ledger.enforced(clause, "dbt grants")
+
+
+def _read_privileges(entry: Entry) -> set[str]:
+    return {warehouse.read_privilege for warehouse in entry.warehouses if warehouse.read_privilege}
+
+
+def _why_no_grants(entry: Entry) -> str | None:
+    if not entry.settings.grants:
+        return "Grants are off. Set `grants: true` in accord.yml."
+    if entry.materialized in ("source", "ephemeral"):
+        return f"dbt can't grant access to a relation that it doesn't build ({entry.materialized})."
+    if not (privileges := _read_privileges(entry)):
+        return f"{entry.warehouses[0].title} has no grants."
+    privilege, *others = privileges
+    if others:
+        return "The adapters have different names for the right to read. Write the grant yourself."
+    code = entry.config.get("grants")
+    if code.origin is Origin.CODE and (
+        code.value is UNKNOWN or privilege in as_mapping(code.value)
+    ):
+        return f"The model's config() replaces all other grants. Write '+{privilege}' there."
+    return None

@@ -1,0 +1,248 @@
+"""The place in the project's YAML where one contract is written."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from accord.contract.model import (
+    ARRAY_ITEM,
+    Clause,
+    Column,
+    Contract,
+    Reference,
+    default_enforcement,
+)
+from accord.dbt.editing.draft import Draft, ListDraft, is_shared
+from accord.dbt.plan.ledger import Ledger
+from accord.dbt.plan.relations import Relation, Relations, version_value
+from accord.dbt.project.config import Origin, Setting
+from accord.dbt.project.settings import Settings
+from accord.dbt.project.templates import escape
+from accord.diagnostics import Position, problem, suggest
+from accord.rules.base import Jinja
+from accord.warehouses.base import Warehouse
+
+_DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
+# Gives the hook itself where dbt renders YAML early, and runs it where dbt does not.
+_RENDERED_LATE = (
+    "{% set hook %}{% raw %}HOOK{% endraw %}{% endset %}"
+    "{{ render(hook) if render is defined else hook }}"
+)
+TEST_KEYS = ("data_tests", "tests")
+
+
+def bare_name(name: str) -> str:
+    """A column's name without the quotes that a user may have written into it."""
+    return name[1:-1] if re.fullmatch(r'".+"|`.+`', name) else name
+
+
+def tests_key(draft: Draft) -> str | None:
+    return next((key for key in TEST_KEYS if key in draft), None)
+
+
+class Entry:
+    def __init__(
+        self,
+        contract: Contract,
+        relation: Relation,
+        relations: Relations,
+        settings: Settings,
+        warehouses: Sequence[Warehouse],
+        ledger: Ledger,
+    ) -> None:
+        self.contract = contract
+        self.relation = relation
+        self.relations = relations
+        self.settings = settings
+        self.warehouses = warehouses
+        self.ledger = ledger
+        self.kind = relation.resource.kind
+        self.config = relation.config
+        self.base = relations.inventory.entry_of(relation.resource)
+        """The resource's entry. `draft` is the same, or one version's block in it."""
+        self.draft = self.base
+        if relation.version:
+            self.draft = self.base.items("versions", "v").item(version_value(relation.version))
+        self.columns = self.draft.items("columns")
+        self._inherited = self._inherited_columns()
+        self.listed = [*self._inherited, *self.columns.names]
+        """The columns that the user's YAML gives the relation."""
+        self._spellings = {bare_name(name).lower(): name for name in self.listed}
+        self._drafts: dict[str, Draft] = {}
+
+    def setting(self, key: str) -> Any:
+        defaults = default_enforcement(self.kind == "model")
+        return {**defaults, **self.settings.enforcement, **self.contract.enforcement}.get(key)
+
+    def place_of_setting(self, key: str) -> Position | None:
+        return self.contract.positions.get(f"enforcement.{key}") or self.settings.positions.get(key)
+
+    @cached_property
+    def contract_file(self) -> str:
+        root = self.relation.resource.project.root
+        return Path(os.path.relpath(self.contract.position.file, root)).as_posix()
+
+    @property
+    def undoes_builds(self) -> bool:
+        return all(warehouse.undoes_builds for warehouse in self.warehouses)
+
+    @property
+    def later_pre_hook(self) -> Setting | None:
+        """dbt runs a pre-hook from the model's code after those from YAML, Accord's among them."""
+        hooks = () if self.undoes_builds else map(self.config.get, ("pre_hook", "pre-hook"))
+        return next((hook for hook in hooks if hook.origin is Origin.CODE and hook.value), None)
+
+    def add_hook(self, when: Literal["pre", "post"], hook: str) -> None:
+        hyphenated = any(f"{when}-hook" in d.mapping("config") for d in (self.base, self.draft))
+        key = f"{when}-hook" if hyphenated else f"{when}_hook"
+        # dbt 1 leaves Jinja for later only under a model's own key with an underscore.
+        if hyphenated or self.draft is not self.base:
+            hook = _RENDERED_LATE.replace("HOOK", hook)
+        self.add_to_config([key], [hook])
+
+    def add_to_config(self, path: Sequence[str], values: Sequence[str]) -> None:
+        """dbt joins a version's list to the model's, and splits a lone value there into letters."""
+        lists = []
+        for draft in (self.base, self.draft):
+            for key in ("config", *path[:-1]):
+                draft = draft.mapping(key)
+            lists.append(draft.items(path[-1]))
+        shared, own = lists
+        own.added += [value for value in values if value not in own.values() + own.added]
+        if own is not shared and own.added and shared.nodes == [shared.node]:
+            shared.must_be_list = True
+
+    def clause(self, key: str) -> list[Clause]:
+        """The clause, if the contract states it."""
+        positions = self.contract.positions
+        return [Clause(key, positions[key])] if key in positions else []
+
+    @cached_property
+    def materialized(self) -> Any:
+        if self.kind != "model":
+            return self.kind
+        python = self.config.code and self.config.code.suffix == ".py"
+        return "python" if python else self.config.get("materialized", default="view").value
+
+    @property
+    def can_edit_columns(self) -> bool:
+        return not is_shared(self.columns.node)
+
+    def _inherited_columns(self) -> dict[str, Draft]:
+        if self.draft is self.base:
+            return {}
+        shared = self.base.items("columns")
+        choice = self.column_choice or {}
+        include, exclude = choice.get("include", "all"), choice.get("exclude") or []
+        names = [name for name in shared.names if name not in exclude]
+        if not choice and self.setting("columns") == "closed" and self.can_edit_columns:
+            wanted = {column.name.lower() for column in self.contract.columns}
+            if dropped := [name for name in names if bare_name(name).lower() not in wanted]:
+                self.columns.added.append({"include": "all", "exclude": dropped})
+                names = [name for name in names if name not in dropped]
+        return {n: shared.item(n) for n in names if include in ("all", "*") or n in include}
+
+    @property
+    def column_choice(self) -> dict[str, Any] | None:
+        """A version's `include` and `exclude`."""
+        items = self.columns.values()
+        return next((i for i in items if isinstance(i, dict) and "include" in i), None)
+
+    @property
+    def picks_shared_columns(self) -> bool:
+        return bool(self._inherited and (self.column_choice or self.columns.added))
+
+    def spelling(self, name: str) -> str:
+        return self._spellings.get(name.lower(), name)
+
+    def users_columns(self, column: Column) -> list[Draft]:
+        """The user's own words on a column. The last one is in force; the tests of all run."""
+        name = self.spelling(column.name)
+        own = [self.columns.item(name)] if self.columns.index(name) is not None else []
+        return [self._inherited[name], *own] if name in self._inherited else own
+
+    def column(self, column: Column) -> Draft:
+        if column.name not in self._drafts:
+            name = self.spelling(column.name)
+            listed = self.columns.index(name) is not None
+            draft = self.columns.item(name if listed else escape(name))
+            if not self.can_edit_columns:
+                draft = Draft(draft.node)
+            elif not listed and name in self._inherited:
+                # A version's column replaces the shared one, so it must repeat what that says.
+                draft.inherit(self._inherited[name], skip=("name", *TEST_KEYS))
+            self._drafts[column.name] = draft
+        return self._drafts[column.name]
+
+    def inherited_list(self, key: str, shared_key: str | None) -> ListDraft:
+        """A version's list replaces the model's, so it must repeat that."""
+        items = self.draft.items(key)
+        if self.draft is not self.base and key not in self.draft and not items.added:
+            items.added += self.base.get(shared_key or key) or []
+        return items
+
+    def needs_quotes(self, name: str) -> bool:
+        return any(warehouse.needs_quotes(name) for warehouse in self.warehouses)
+
+    @cached_property
+    def unquotable(self) -> list[str]:
+        """`quote: true` changes what a package's test is given, and not all of them cope."""
+        found = []
+        for column in self.contract.columns if self.listed else ():
+            name = self.spelling(column.name)
+            own = self.users_columns(column)
+            if (
+                own
+                and bare_name(name) == name
+                and self.needs_quotes(name)
+                and not own[-1].get("quote")
+            ):
+                tests = [test for draft in own for test in draft.get(tests_key(draft) or "") or ()]
+                if any(
+                    next(iter(t) if isinstance(t, dict) else iter([t]), "") not in _DBT_TESTS
+                    for t in tests
+                ):
+                    found.append(column.name)
+        return found
+
+    def identifier(self, name: str) -> str:
+        """The macros change double quotes for a warehouse's own."""
+        return f'"{name}"' if self.needs_quotes(name) or name in self._quoted_by_user else name
+
+    @cached_property
+    def _quoted_by_user(self) -> set[str]:
+        """Where names fold to upper case, only quotes reach a column that is stored in lower."""
+        if not any(warehouse.folds_to_upper_case for warehouse in self.warehouses):
+            return set()
+        return {
+            bare_name(name)
+            for column in self.contract.columns
+            for draft in self.users_columns(column)[-1:]
+            if (name := self.spelling(column.name)) != bare_name(name) or draft.get("quote")
+        }
+
+    def column_sql(self, column: Column) -> str:
+        names = (bare_name(self.spelling(column.path[0])), *column.path[1:])
+        steps = (name if name == ARRAY_ITEM else f".{self.identifier(name)}" for name in names)
+        return "".join(steps)[1:]
+
+    def parent_key(self, reference: Reference, names: Sequence[str]) -> list[str]:
+        """The parent's columns as SQL, checked against its contract if it has one."""
+        contract = self.relations.contracts.get(self.relations.resolve(reference))
+        known = {c.name.lower(): c.name for c in contract.columns} if contract else {}
+        for name in names:
+            if contract and name.lower() not in known:
+                choices = suggest(name, known.values())
+                message = f"The contract `{contract.name}` has no column `{name}`. {choices}"
+                raise problem(reference.position, message)
+        return [self.identifier(known.get(name.lower(), name)) for name in names]
+
+    def call(self, reference: Reference) -> Jinja:
+        relation = self.relations.resolve(reference)
+        follows_latest = relation.version == relation.resource.latest_version
+        return Jinja(relation.call(pinned=bool(reference.version) or not follows_latest))

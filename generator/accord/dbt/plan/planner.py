@@ -1,0 +1,174 @@
+"""Plans a whole project. Nothing is written here."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from accord.contract.model import RESOURCE_KINDS, Clause, Contract
+from accord.dbt.plan.block import Dependencies, write_block
+from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.constraints import write_constraints
+from accord.dbt.plan.documentation import write_documentation, write_grants
+from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.ledger import DOCS, Ledger
+from accord.dbt.plan.quarantine import write_quarantine
+from accord.dbt.plan.relations import Relation, Relations
+from accord.dbt.plan.structure import write_structure
+from accord.dbt.plan.tests import TestWriter
+from accord.dbt.project.project import DbtProject
+from accord.dbt.project.resources import Inventory
+from accord.dbt.project.settings import Settings, read_settings, recorded
+from accord.dbt.project.writing import FileChange
+from accord.diagnostics import Report
+from accord.formats.files import find_files, read_contracts
+from accord.warehouses.base import UNSPECIFIED, Warehouse
+
+
+@dataclass
+class ContractPlan:
+    contract: Contract
+    relation: Relation | None = None
+    ledger: Ledger = field(default_factory=Ledger)
+    tests: int = 0
+    checks: list[Check] = field(default_factory=list)
+    models: dict[Path, str] = field(default_factory=dict)
+
+
+@dataclass
+class Plan:
+    project: DbtProject
+    contracts: list[ContractPlan]
+    inventory: Inventory
+    settings: Settings | None
+    """None when no contract is in force."""
+
+    def changes(self) -> list[FileChange]:
+        """The files that are out of date."""
+        report, changes = Report(), []
+        for file in self.inventory.files.values():
+            with report.collecting():
+                if (content := file.rendered()) != file.content:
+                    changes.append(FileChange(file.path, file.content, content))
+        report.stop_on_errors()
+        models = {path: sql for plan in self.contracts for path, sql in plan.models.items()}
+        for path in sorted(models.keys() | self.inventory.generated_models):
+            old = path.read_bytes() if path.exists() else None
+            new = models[path].encode() if path in models else None
+            if new != (old and old.replace(b"\r\n", b"\n")):
+                changes.append(FileChange(path, old, new))
+        return changes
+
+    def settings_changes(self) -> list[FileChange]:
+        change = recorded(self.project, self.settings)
+        return [change] if change.new != change.old else []
+
+
+def check_project(project: DbtProject, report: Report) -> list[Contract]:
+    """Finds the errors that `generate` would. Without a profile, those that need no warehouse."""
+    settings = read_settings(project.root).completed(project, ())
+    plan = _plan(project, settings, [UNSPECIFIED] * (not settings.adapter), report, brief=True)
+    return [planned.contract for planned in plan.contracts]
+
+
+def plan_project(
+    project: DbtProject, report: Report, adapters: tuple[str, ...] = (), brief: bool = False
+) -> Plan:
+    """Raises with every error that it finds. A `brief` plan serves only to write files."""
+    return _plan(
+        project, read_settings(project.root).completed(project, adapters), [], report, brief
+    )
+
+
+def _plan(
+    project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report, brief: bool
+) -> Plan:
+    files = find_files(settings.contract_folders(project.root))
+    contracts = read_contracts(files, report, project.root)
+    all_read = not report.errors
+    inventory = Inventory(project, report, frozenset(files))
+    relations = Relations(inventory, contracts, report, all_read)
+    plans = [ContractPlan(c, relations.relation_of(c), Ledger(brief)) for c in contracts]
+    with report.collecting():
+        warehouses = stand_in or (
+            settings.warehouses(project, report) if relations.contracts else []
+        )
+        _plan_contracts(plans, relations, settings, warehouses, report)
+    report.stop_on_errors()
+    return Plan(project, plans, inventory, settings if relations.contracts else None)
+
+
+def _plan_contracts(
+    plans: Sequence[ContractPlan],
+    relations: Relations,
+    settings: Settings,
+    warehouses: Sequence[Warehouse],
+    report: Report,
+) -> None:
+    test_names: set[str] = set()
+    dependencies = Dependencies(relations)
+    for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
+        contract, relation = plan.contract, plan.relation
+        if relation is None:
+            state = f"is {contract.status.value}" if contract.columns else "lists no column"
+            reason = f"The contract {state}, so it generates nothing."
+            plan.ledger.not_enforced(_all_clauses(contract), reason)
+        elif relation.config.get("enabled").value is False:
+            plan.ledger.not_enforced(_all_clauses(contract), f"The {relation.label} is disabled.")
+        else:
+            entry = Entry(contract, relation, relations, settings, warehouses, plan.ledger)
+            checks = Checks(entry, test_names)
+            with report.collecting():
+                _write(plan, entry, checks, dependencies, report)
+            plan.checks = [] if plan.ledger.only_gaps else checks.listed
+
+
+def _write(
+    plan: ContractPlan, entry: Entry, checks: Checks, dependencies: Dependencies, report: Report
+) -> None:
+    if file_name := entry.relations.new_versions.get(entry.relation):
+        entry.draft.set("defined_in", file_name)
+        # The relation keeps the name that its readers know.
+        if entry.config.get("alias").value is None:
+            entry.draft.mapping("config").set("alias", file_name)
+            if entry.settings.dbt_v2:
+                # dbt v2 would put a view of the latest version in that relation's place.
+                pointer = entry.base.mapping("config").mapping("latest_version_pointer")
+                pointer.set("enabled", False)
+    with report.collecting():
+        write_constraints(entry, write_structure(entry, checks))
+    checks.add_rules(report)
+    if entry.setting("on_breach") == "block":
+        write_block(entry, checks.listed, dependencies)
+    elif entry.setting("on_breach") == "quarantine":
+        plan.models = write_quarantine(entry, checks)
+    tests = TestWriter(entry)
+    tests.write(checks)
+    plan.tests = tests.count
+    write_documentation(entry, tests.own_tests)
+    write_grants(entry)
+    _account_for_the_rest(entry)
+
+
+def _account_for_the_rest(entry: Entry) -> None:
+    contract, ledger = entry.contract, entry.ledger
+    for key in (*RESOURCE_KINDS, "relation", "model_version"):
+        ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
+    if entry.setting("on_breach") == "fail":
+        stops = "A breach fails the build, and dbt skips what is downstream."
+        ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build", stops)
+    if entry.setting("on_breach") != "quarantine":
+        reason = "It applies only with `on_breach: quarantine`."
+        ledger.not_enforced(entry.clause("enforcement.max_rejected"), reason)
+    for key in contract.positions.keys() - contract.documentation.keys():
+        if key.startswith("changes."):
+            by = DOCS if key == "changes.communication_channel" else "accord diff"
+            ledger.enforced(entry.clause(key), by)
+
+
+def _all_clauses(contract: Contract) -> list[Clause]:
+    clauses = [Clause(key, position) for key, position in contract.positions.items()]
+    columns = (inner for column in contract.columns for inner in column.walk())
+    clauses += [Clause(f"schema.{column.label}", column.position) for column in columns]
+    return clauses + [clause for rule in contract.rules for clause in rule.clauses]

@@ -1,0 +1,70 @@
+"""`on_breach: quarantine`: two models split a relation's rows by its error-level row rules."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from accord.contract.model import Severity
+from accord.dbt.plan.calls import rule_list_call
+from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.entry import Entry
+from accord.dbt.project.resources import GENERATED_MODEL
+from accord.diagnostics import problem
+from accord.rules import rule_kinds
+from accord.rules.base import DbtTest, Jinja
+
+
+def _judges_single_rows(check: Check) -> bool:
+    rule = check.rule
+    counts_rows = (
+        rule is not None and rule_kinds()[rule.check].counts_rows and rule.check != "unique"
+    )
+    return counts_rows and check.severity is Severity.ERROR
+
+
+def write_quarantine(entry: Entry, checks: Checks) -> dict[Path, str]:
+    """Returns the two models. Their rules then only warn on the relation itself."""
+    name = _model_name(entry)
+    rules = []
+    for check in filter(_judges_single_rows, checks.listed):
+        listed = check.as_entry(entry) | {"name": check.id}
+        rules.append({k: v for k, v in listed.items() if k not in ("line", "needs", "tolerance")})
+        check.severity = Severity.WARN
+        check.notes = [note for note in check.notes if note != check.test.note]
+        entry.ledger.enforced(check.clauses, f"quarantine ({name}_rejected)")
+    entry.ledger.enforced(entry.clause("enforcement.on_breach"), f"quarantine ({name}_rejected)")
+    if (limit := entry.contract.enforcement.get("max_rejected")) is not None:
+        arguments = {"valid": Jinja(f"ref('{name}_valid')"), "max": limit}
+        share = checks.add("max_rejected", DbtTest("accord.rejected_share", arguments))
+        entry.ledger.enforced(
+            entry.clause("enforcement.max_rejected"), f"{share.test.name} ({share.name})"
+        )
+
+    config = "{{ config(materialized='table', contract={'enforced': false}, tags=['accord']) }}"
+    models = {}
+    for half in ("valid", "rejected"):
+        query = rule_list_call(f"accord.{half}_rows", Jinja(entry.relation.call()), rules)
+        models[_folder(entry) / f"{name}_{half}.sql"] = f"{GENERATED_MODEL}\n{config}\n\n{query}\n"
+    return models
+
+
+def _model_name(entry: Entry) -> str:
+    contract, inventory = entry.contract, entry.relations.inventory
+    name = re.sub(r"\W+", "_", contract.name)
+    name += f"_v{contract.major}" if len(entry.relations.majors_of(contract)) > 1 else ""
+    for model in (f"{name}_valid", f"{name}_rejected"):
+        for kind in ("model", "seed", "snapshot"):
+            found = inventory.resources.get((kind, model))
+            if found and found.code not in inventory.generated_models:
+                message = f"Quarantine writes `{model}`, which the project has. Rename either."
+                raise problem(entry.place_of_setting("on_breach"), message)
+    return name
+
+
+def _folder(entry: Entry) -> Path:
+    """Beside the relation's own file if dbt looks for models there."""
+    resource = entry.relation.resource
+    own = entry.config.code or (resource.file.path if resource.file else None)
+    tops = resource.project.paths("model-paths", "models")
+    return own.parent if own and any(own.is_relative_to(top) for top in tops) else tops[0]

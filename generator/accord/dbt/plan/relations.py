@@ -1,0 +1,215 @@
+"""Which relation each contract covers, and what a name in a contract refers to."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from accord.contract.model import Contract, Reference
+from accord.dbt.project.config import Config
+from accord.dbt.project.resources import Inventory, Resource
+from accord.diagnostics import InputError, Report, problem, suggest
+
+
+@dataclass(frozen=True)
+class Relation:
+    resource: Resource
+    version: str | None = None
+
+    @cached_property
+    def config(self) -> Config:
+        return Config(self.resource, self.version)
+
+    @property
+    def label(self) -> str:
+        suffix = f" v{self.version}" if self.version else ""
+        return f"{self.resource.kind} {self.resource.name}{suffix}"
+
+    @property
+    def node_id(self) -> str:
+        """dbt's unique_id."""
+        resource, suffix = self.resource, f".v{self.version}" if self.version else ""
+        return f"{resource.kind}.{resource.project.name}.{resource.name}{suffix}"
+
+    def call(self, pinned: bool = True) -> str:
+        """The ref() or source() call."""
+        resource = self.resource
+        if resource.kind == "source":
+            return "source({!r}, {!r})".format(*resource.name.split(".", 1))
+        names = [resource.project.name] * bool(resource.project.parent) + [resource.name]
+        version = f", v={version_value(self.version)!r}" if self.version and pinned else ""
+        return f"ref({', '.join(map(repr, names))}{version})"
+
+
+def version_value(version: str) -> int | str:
+    return int(version) if version.isdecimal() and str(int(version)) == version else version
+
+
+class _Index:
+    def __init__(self, resources: Sequence[Resource]) -> None:
+        self.by_name: dict[str, list[Resource]] = defaultdict(list)
+        for resource in resources:
+            self.by_name[resource.name].append(resource)
+            if resource.kind == "source":
+                self.by_name[resource.name.partition(".")[2]].append(resource)
+
+    def find(self, name: str, kind: str | None) -> list[Resource]:
+        return [r for r in self.by_name.get(name, ()) if kind in (None, r.kind)]
+
+    def names(self, kind: str | None) -> list[str]:
+        return [name for name in self.by_name if self.find(name, kind)]
+
+
+class Relations:
+    def __init__(
+        self, inventory: Inventory, contracts: Sequence[Contract], report: Report, all_read: bool
+    ) -> None:
+        self.inventory = inventory
+        self._all_read = all_read
+        self.contracts: dict[Relation, Contract] = {}
+        self.new_versions: dict[Relation, str | None] = {}
+        """Versions that the YAML does not declare yet, each with a file name if it is unusual."""
+        self._by_name: dict[str, list[Contract]] = defaultdict(list)
+        self._relations: dict[int, Relation] = {}
+        for contract in contracts:
+            self._by_name[contract.name].append(contract)
+        in_force = [contract for contract in contracts if contract.is_in_force]
+        self._declare_versions(in_force, report)
+        self._index = _Index(list(inventory.resources.values()))
+        for contract in in_force:
+            with report.collecting():
+                self._bind(contract)
+
+    def relation_of(self, contract: Contract) -> Relation | None:
+        return self._relations.get(id(contract))
+
+    def majors_of(self, contract: Contract) -> list[Contract]:
+        return [other for other in self._by_name[contract.name] if other.is_in_force]
+
+    def _stated_version(self, contract: Contract) -> str | None:
+        """Majors that run side by side take the model versions of the same numbers."""
+        alike = [other for other in self.majors_of(contract) if other.resource == contract.resource]
+        implied = str(contract.major) if len(alike) > 1 and contract.major is not None else None
+        return contract.model_version or implied
+
+    def _declare_versions(self, contracts: Sequence[Contract], report: Report) -> None:
+        resources = self.inventory.resources
+        wanted = [
+            (contract, _subject(contract).name, version)
+            for contract in contracts
+            if (version := self._stated_version(contract))
+            and _subject(contract).kind in (None, "model")
+        ]
+        for contract, name, version in wanted:
+            own = resources.get(("model", f"{name}_v{version}"))
+            if own and own.entry is not None:
+                fix = f"Move that entry under `versions` in an entry for `{name}`."
+                report.error(contract.position, f"`{own.name}` is a model of its own. {fix}")
+            elif own:
+                model = Resource("model", name, own.project, own.folders)
+                model = resources.setdefault(("model", name), model)
+                self.inventory.claim_version(model, version, own.name)
+                self.new_versions[Relation(model, version)] = None
+        for _, name, version in wanted:
+            plain = resources.get(("model", name))
+            unclaimed = plain and plain.code and plain not in plain.versions.values()
+            if plain and unclaimed and plain.versions and version not in plain.versions:
+                plain.versions[version] = plain
+                self.new_versions[Relation(plain, version)] = name
+
+    def _bind(self, contract: Contract) -> None:
+        subject = _subject(contract)
+        # A physical name may have a schema before it, or be an alias of the contract's name.
+        others = [] if subject.kind else [subject.name.rpartition(".")[2], contract.name]
+        matches = (self._index.find(name, subject.kind) for name in [subject.name, *others])
+        found: list[Resource] = next(filter(None, matches), [])
+        fix = "Say which with `model`, `source`, `seed` or `snapshot`."
+        resource = self._only(found, subject, fix)
+        if (
+            resource.code
+            and resource.versions
+            and resource not in resource.versions.values()
+            and any(r.resource is resource for r in self.new_versions)
+        ):
+            raise problem(
+                subject.position,
+                f"A new version would leave {resource.name}'s own file without one. "
+                "Declare both under `versions` in its YAML entry.",
+            )
+        relation = self._versioned(resource, self._stated_version(contract), subject)
+        first = self.contracts.setdefault(relation, contract)
+        if first is not contract:
+            raise problem(
+                subject.position,
+                f"The {relation.label} already has the contract at {first.position}. "
+                "Keep one, or bind each to its own `model_version`.",
+            )
+        self._relations[id(contract)] = relation
+
+    @cached_property
+    def _package_index(self) -> _Index:
+        packages = self.inventory.project.packages()
+        inventories = (Inventory(package, Report(), frozenset()) for package in packages)
+        return _Index([r for inventory in inventories for r in inventory.resources.values()])
+
+    def with_parent_kind(self, rule: dict[str, Any]) -> dict[str, Any]:
+        """A rule from a dbt test, whose ref() does not say what kind of resource it means."""
+        if name := rule.get("to", {}).pop("ref", None):
+            found = self._index.find(name, None) or self._package_index.find(name, None)
+            rule["to"][next((r.kind for r in found if r.kind != "source"), "model")] = name
+        return rule
+
+    def resolve(self, reference: Reference) -> Relation:
+        name, kind = reference.name, reference.kind
+        contracts = self._by_name.get(name, []) if kind in (None, "contract") else []
+        major = reference.version and reference.version.lstrip("vV").partition(".")[0]
+        contracts = [c for c in contracts if c.is_in_force and major in (None, str(c.major))]
+        if contracts:
+            contract = max(contracts, key=lambda contract: contract.major or 0)
+            relation = self.relation_of(contract)
+            if relation is None:
+                raise InputError  # That contract's own error is reported.
+            others = self._index.find(name, kind)
+            if others and relation.resource not in others and any(r.name == name for r in others):
+                fix = f"Write {{contract: {name}}} or {{{others[0].kind}: {name}}}, with `field`."
+                raise problem(reference.position, f"`{name}` names two relations. {fix}")
+            return relation
+        found = self._index.find(name, kind) or self._package_index.find(name, kind)
+        if not found and not self._all_read:
+            raise InputError  # It may name a contract whose errors are reported.
+        fix = "Say which, such as {model: NAME, field: COLUMN}."
+        relation = self._versioned(self._only(found, reference, fix), major, reference)
+        if relation.config.get("enabled").value is False:
+            message = f"The {relation.label} is disabled, so dbt would drop this test. Enable it."
+            raise problem(reference.position, message)
+        return relation
+
+    def _only(self, found: list[Resource], reference: Reference, fix: str) -> Resource:
+        name = reference.name
+        if not found:
+            contracts = self._by_name if reference.kind in (None, "contract") else ()
+            known = self._index.names(reference.kind) + [n for n in contracts if n != name]
+            what = reference.kind or "model, source, seed or snapshot"
+            message = f"The project has no {what} called `{name}`. {suggest(name, known)}"
+            raise problem(reference.position, message)
+        if len(found) > 1:
+            choices = " and ".join(f"the {r.kind} {r.name}" for r in found)
+            raise problem(reference.position, f"`{name}` matches {choices}. {fix}")
+        return found[0]
+
+    @staticmethod
+    def _versioned(resource: Resource, version: str | None, reference: Reference) -> Relation:
+        if version and not resource.versions.get(version):
+            raise problem(
+                reference.position,
+                f"The {resource.kind} `{resource.name}` has no version {version}. "
+                f"Add the model file {resource.name}_v{version}.sql, or mend the version.",
+            )
+        return Relation(resource, version or resource.latest_version)
+
+
+def _subject(contract: Contract) -> Reference:
+    return contract.resource or Reference(contract.name, contract.position)

@@ -1,0 +1,207 @@
+"""Columns and types: dbt's model contract where that can check them, else `accord.schema`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from accord.contract.model import Clause, Column
+from accord.contract.types import DataType, Family, recognise_type
+from accord.dbt.plan.checks import Checks
+from accord.dbt.plan.data_types import data_type_of
+from accord.dbt.plan.entry import Entry, bare_name
+from accord.dbt.plan.nesting import unchecked_fields, why_unwritable
+from accord.dbt.project.config import Origin
+from accord.dbt.project.templates import UNKNOWN, has_jinja
+from accord.diagnostics import problem
+from accord.rules.base import DbtTest
+
+MODEL_CONTRACT = "dbt model contract"
+_ENFORCEABLE = ("table", "view", "incremental")
+_SAFE_SCHEMA_CHANGES = ("append_new_columns", "fail")
+_SIZE_HOOK = "{{ accord.check_sizes() }}"
+
+
+def write_structure(entry: Entry, checks: Checks) -> bool:
+    """Returns whether dbt's model contract is on."""
+    columns = entry.contract.columns
+    before = {column.name: entry.column(column).get("data_type") for column in columns}
+    types = {column.name: data_type_of(entry, column) for column in columns}
+    obstacle = _obstacle(entry, types)
+    for column in columns:
+        draft = entry.column(column)
+        name = entry.spelling(column.name)
+        if (
+            bare_name(name) == name
+            and entry.needs_quotes(name)
+            and column.name not in entry.unquotable
+        ):
+            draft.set("quote", True)
+        if types[column.name]:
+            draft.set("data_type", types[column.name])
+
+    unchecked = list(columns)
+    if obstacle is None:
+        _enforce(entry, types)
+        # The model contract then holds the user's type, which may not be the contract's.
+        unchecked = [c for c in columns if _is_opaque(c, before[c.name], types[c.name])]
+        entry.ledger.enforced(_ColumnClauses(columns), MODEL_CONTRACT)
+        entry.ledger.enforced(entry.clause("enforcement.columns"), MODEL_CONTRACT)
+    blind = [w.title for w in entry.warehouses if not w.knows_ephemeral_types]
+    if blind and entry.materialized == "ephemeral":
+        entry.ledger.not_enforced(
+            [*_ColumnClauses(columns), *entry.clause("enforcement.columns")],
+            f"{blind[0]} can't tell an ephemeral model's types. Make it a view.",
+        )
+        return False
+    if unchecked:
+        check = checks.add("schema", _schema_test(entry, unchecked, closed=obstacle is not None))
+        by = f"accord.schema ({check.name})"
+        entry.ledger.enforced(_ColumnClauses(unchecked), by, obstacle)
+        entry.ledger.enforced(entry.clause("enforcement.columns"), by)
+    for column in columns:
+        if column.children and (reason := unchecked_fields(entry, column)):
+            entry.ledger.not_enforced(_ColumnClauses(column.children), reason)
+    for warehouse in (w for w in entry.warehouses if not w.has_decimal_sizes):
+        sized = [c for c in columns if c.type.kind == "decimal" and c.type.size]
+        note = f"On {warehouse.title}, a query's decimals have no size to check."
+        entry.ledger.enforced(_ColumnClauses(sized), "", note)
+    return obstacle is None
+
+
+@dataclass
+class _ColumnClauses:
+    columns: Sequence[Column]
+
+    def __iter__(self) -> Iterator[Clause]:
+        for column in (inner for outer in self.columns for inner in outer.walk()):
+            yield Clause(f"schema.{column.label}", column.position)
+            for key in ("type", "physical_type"):
+                if key in column.positions:
+                    yield Clause(f"schema.{column.label}.{key}", column.positions[key])
+
+
+def _is_opaque(column: Column, before: Any, data_type: str | None) -> bool:
+    if before != data_type or column.physical_types or column.type.kind == "any" or column.children:
+        return False
+    return has_jinja(data_type) or recognise_type(str(data_type)) is None
+
+
+def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
+    """Why dbt's model contract can't check the schema, and how to get it back."""
+    if entry.materialized is UNKNOWN:
+        return "Jinja chooses the materialization. Make it a constant for dbt's model contract."
+    if entry.materialized not in _ENFORCEABLE:
+        what = f"{entry.materialized} models" if entry.kind == "model" else f"{entry.kind}s"
+        return f"dbt has no model contracts for {what}."
+    if entry.setting("columns") == "open":
+        return "dbt's model contract allows no other columns. Set `columns: closed` to use it."
+    if vague := [column for column in entry.contract.columns if not types[column.name]]:
+        return why_unwritable(entry, vague[0]) or (
+            f"`{vague[0].name}` has no exact type. "
+            "Give it one, or a `physical_type`, for dbt's model contract."
+        )
+    if not entry.can_edit_columns:
+        return "Aliases share the model's `columns`. Give it its own list for dbt's model contract."
+    if entry.unquotable:
+        return f"`{entry.unquotable[0]}` needs `quote: true` for dbt's model contract. Add it."
+    if entry.settings.dbt_v2 and (reason := _obstacle_on_v2(entry)):
+        return reason
+    wanted = {name.lower() for name in types}
+    if extra := [name for name in entry.listed if bare_name(name).lower() not in wanted]:
+        return f"The model's YAML also lists `{extra[0]}`. Remove that for dbt's model contract."
+    if entry.config.get("contract", "enforced").value is UNKNOWN:
+        return "Jinja chooses whether dbt's model contract is on. Remove that setting to use it."
+    if entry.later_pre_hook and _needs_size_hook(entry, types):
+        return (
+            "Sizes are checked before the model's own pre-hook has run. "
+            "Move that to the model's `config` in YAML for dbt's model contract."
+        )
+    change = entry.config.get("on_schema_change", default="ignore")
+    replaceable = change.value == "ignore" and change.origin < Origin.CODE
+    if entry.materialized == "incremental" and not (
+        replaceable or change.value in _SAFE_SCHEMA_CHANGES
+    ):
+        return (
+            f"`on_schema_change` is {change.value}. "
+            "Use append_new_columns or fail for dbt's model contract."
+        )
+    return None
+
+
+def _obstacle_on_v2(entry: Entry) -> str | None:
+    if entry.picks_shared_columns:
+        return (
+            "With `include`, dbt v2 ignores what a version says of a shared column. "
+            "List the columns under each version for dbt's model contract."
+        )
+    for warehouse in entry.warehouses:
+        quoted = [c.name for c in entry.contract.columns if warehouse.needs_quotes(c.name.lower())]
+        if quoted and not warehouse.quotes_columns_on_v2 and entry.materialized != "view":
+            return (
+                f"On {warehouse.title}, dbt v2 does not quote `{quoted[0]}`. "
+                "Rename it for dbt's model contract."
+            )
+    return None
+
+
+def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
+    switch = entry.config.get("contract", "enforced")
+    if switch.value is False and switch.origin >= Origin.YAML:
+        raise problem(
+            switch.position,
+            f"This switches dbt's model contract off, but `{entry.contract.name}` needs it. "
+            "Remove the setting, or set `columns: open` under the contract's `enforcement`.",
+        )
+    code = entry.config.get("contract")
+    if code.origin is Origin.CODE and code.value.get("enforced") is not True:
+        message = "This `contract` setting replaces the one in YAML. Add 'enforced': true to it."
+        raise problem(code.position, message)
+    config = entry.draft.mapping("config")
+    config.mapping("contract").set("enforced", True)
+    change = entry.config.get("on_schema_change", default="ignore")
+    if entry.materialized == "incremental" and change.value == "ignore":
+        config.set("on_schema_change", "append_new_columns")
+    if _needs_size_hook(entry, types):
+        entry.add_hook("post" if entry.undoes_builds else "pre", _SIZE_HOOK)
+
+
+def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:
+    overlooked = frozenset().union(*(w.contract_overlooks for w in entry.warehouses))
+    return bool(overlooked) and any(
+        _could_change(recognise_type(types[column.name] or "") or column.type, overlooked)
+        for column in entry.contract.columns
+    )
+
+
+def _could_change(stored: DataType, overlooked: frozenset[Family]) -> bool:
+    is_float = stored.family is Family.FRACTIONAL and not stored.size
+    return stored.family in overlooked and not is_float
+
+
+def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
+    arguments: dict[str, Any] = {"columns": {c.name: _promised(c.type) for c in columns}}
+    physical: dict[str, Any] = {}
+    for column in columns:
+        has_fields = any(inner.type.kind == "struct" for inner in column.walk())
+        stated = {
+            w.adapter: w.data_type(column)
+            if has_fields and w.has_structs
+            else column.physical_type(w.adapter)
+            for w in entry.warehouses
+        }
+        first, *others = set(stated.values())
+        if first or others:
+            physical[column.name] = {a: t for a, t in stated.items() if t} if others else first
+    if physical:
+        arguments["physical_types"] = physical
+    if closed and entry.setting("columns") == "closed":
+        arguments["closed"] = True
+    return DbtTest("accord.schema", arguments)
+
+
+def _promised(data_type: DataType) -> str:
+    if data_type.items:
+        return f"array<{_promised(data_type.items)}>"
+    return str(data_type) if data_type.size else data_type.kind

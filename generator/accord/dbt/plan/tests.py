@@ -1,0 +1,147 @@
+"""Writes checks as dbt tests: one each, or many in a combined scan."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from accord.contract.model import Column, Severity
+from accord.dbt.editing.draft import ListDraft, is_shared
+from accord.dbt.plan.adoption import HandWritten
+from accord.dbt.plan.arguments import argument
+from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.entry import Entry, tests_key
+from accord.dbt.project.config import project_layers
+from accord.dbt.project.templates import escape
+from accord.rules.base import DbtTest
+from accord.yamltree.emit import OneLine
+from accord.yamltree.nodes import Sequence
+
+# What a project could set for all its tests, and the values that leave a rule its meaning.
+_NEUTRAL = {
+    "severity": "error",
+    "error_if": "!=0",
+    "warn_if": "!=0",
+    "fail_calc": "count(*)",
+    "enabled": True,
+    "where": None,
+}
+
+
+class TestWriter:
+    def __init__(self, entry: Entry) -> None:
+        self.entry = entry
+        self.count = 0
+        self.own_tests: dict[str, str] = {}
+        """Hand-written tests that stand in for checks, so that the history can name them."""
+        self._nested = entry.settings.test_syntax == "arguments"
+        self._pins = self._project_overrides()
+        self._key = tests_key(entry.base) or "data_tests"
+
+    def _project_overrides(self) -> dict[str, Any]:
+        """Settings that each test must state, because dbt_project.yml would weaken it."""
+        resource = self.entry.relation.resource
+        given: dict[str, Any] = {}
+        for section in ("tests", "data_tests"):
+            for layer in project_layers(resource.project, section, resource.entry_folders):
+                given |= layer
+        return {
+            key: "1 = 1" if key == "where" else neutral
+            for key, neutral in _NEUTRAL.items()
+            if str(given.get(key, neutral)).lower() != str(neutral).lower()
+        }
+
+    def write(self, checks: Checks) -> None:
+        entry, ledger = self.entry, self.entry.ledger
+        combines, note = entry.setting("scan") == "combined", None
+        if combines and entry.materialized == "ephemeral":
+            combines, note = (
+                False,
+                "An ephemeral model has no relation to scan, so each rule is a test.",
+            )
+        ledger.enforced(entry.clause("enforcement.scan"), "dbt build", note)
+        hand_written = HandWritten(entry)
+        together = []
+        for check in checks.listed:
+            rule = check.rule
+            adoptable = rule and not self._pins and check.severity is rule.severity
+            if rule and adoptable and (own := hand_written.same_as(rule, check.test)):
+                self.own_tests[own[1]] = check.name
+                ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
+            # A test with two parents would not stop what depends on this relation alone.
+            elif combines and not check.parents and (rule or check.id == "schema"):
+                together.append(check)
+                ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
+            else:
+                ledger.enforced(
+                    check.clauses, f"{self._single(check)} ({check.name})", *check.notes
+                )
+        if together:
+            # Names are keys, because dbt takes a millisecond to render each distinct value.
+            listed = (argument(check.as_entry(entry)) for check in together)
+            rules = {rule.pop("name"): OneLine(rule) for rule in listed}
+            arguments = {"contract_file": argument(entry.contract_file), "rules": rules}
+            config = {"error_if": "> 0 and max(stops) = 1", "tags": ["accord"]}
+            self._put(checks.name("scan"), DbtTest("accord.scan", arguments), config)
+
+    def _single(self, check: Check) -> str:
+        # Only Accord's own tests know to stand down after `block` has checked the rule.
+        blocks = self.entry.setting("on_breach") == "block" and check.severity is Severity.ERROR
+        plain = not blocks and all(warehouse.suits_dbt_tests for warehouse in self.entry.warehouses)
+        test = DbtTest(check.test.name if plain else check.accord_test, argument(check.arguments()))
+        config: dict[str, Any] = {"severity": "warn"} if check.severity is Severity.WARN else {}
+        config["tags"] = ["accord", *check.tags]
+        self._put(
+            check.name, test, config, check.column, check.rule.description if check.rule else None
+        )
+        return test.name
+
+    def _put(
+        self,
+        name: str,
+        test: DbtTest,
+        config: dict[str, Any],
+        column: Column | None = None,
+        description: str | None = None,
+    ) -> None:
+        passes = 2 if self.entry.relation.version else 1
+        arguments = test.arguments
+        tests = self._column_tests(column) if column and len(column.path) == 1 else None
+        if tests is None:
+            tests = self.entry.inherited_list(tests_key(self.entry.draft) or self._key, self._key)
+            if column:
+                # dbt never renders this argument, so only a version's own pass needs undoing.
+                sql = escape(self.entry.column_sql(column), passes - 1)
+                arguments = {"column_name": sql, **arguments}
+        body: dict[str, Any] = {"name": name}
+        if description and self._nested:
+            body["description"] = escape(description, passes)
+        body |= {"arguments": arguments} if arguments and self._nested else arguments
+        body["config"] = {**self._pins, **config}
+        _add_or_replace(tests, name, {test.name: body})
+        self.count += 1
+
+    def _column_tests(self, column: Column) -> ListDraft | None:
+        """None where adding to the column's list would change the user's lines or other columns."""
+        draft = self.entry.column(column)
+        key = tests_key(draft)
+        node = draft.node_of(key) if key else None
+        one_line = isinstance(node, Sequence) and node.flow
+        if (
+            one_line
+            or is_shared(node)
+            or not self.entry.can_edit_columns
+            or column.name in self.entry.unquotable
+        ):
+            return None
+        return draft.items(key or self._key)
+
+
+def _add_or_replace(tests: ListDraft, name: str, test: dict[str, Any]) -> None:
+    """A tool that drops comments leaves Accord's tests unmarked. Their names still tell."""
+    for index, old in enumerate(tests.values()):
+        bodies = old.values() if isinstance(old, dict) else ()
+        if any(isinstance(body, dict) and body.get("name") == name for body in bodies):
+            if old != test:
+                tests.replaced[index] = test
+            return
+    tests.added.append(test)

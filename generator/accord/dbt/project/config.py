@@ -1,0 +1,89 @@
+"""A resource's dbt configuration, from dbt_project.yml, its YAML entry and its code."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from accord.dbt.editing.draft import Draft
+from accord.dbt.project.project import DbtProject, as_mapping
+from accord.dbt.project.resources import Resource, read_code
+from accord.dbt.project.templates import UNKNOWN, config_calls, has_jinja, snapshot_blocks
+from accord.diagnostics import Position, display_path
+
+
+class Origin(IntEnum):
+    """Later ones win."""
+
+    DEFAULT = 0
+    PROJECT = 1
+    YAML = 2
+    CODE = 3
+
+
+@dataclass(frozen=True)
+class Setting:
+    value: Any
+    origin: Origin
+    position: Position | None = None
+
+
+def project_layers(
+    project: DbtProject, section: str, path: tuple[str, ...]
+) -> list[dict[str, Any]]:
+    """The blocks of dbt_project.yml that apply to a resource, from the widest to the narrowest."""
+    block = as_mapping(project.data.get(section))
+    blocks = [block]
+    for step in (project.name, *path):
+        block = as_mapping(block.get(step))
+        blocks.append(block)
+    return [{key.lstrip("+").strip(): value for key, value in b.items()} for b in blocks]
+
+
+class Config:
+    def __init__(self, resource: Resource, version: str | None) -> None:
+        defining = (resource.versions.get(version) if version else None) or resource
+        self.code = defining.code
+        name = resource.name.split(".", 1) if resource.kind == "source" else [resource.name]
+        self.path = (*defining.folders, *name, *([f"v{version}"] if version else []))
+        self._settings: dict[str, list[Setting]] = {}
+        project = resource.project
+        for layer in project_layers(project, f"{resource.kind}s", self.path):
+            for key, value in layer.items():
+                self._add(key, Setting(value, Origin.PROJECT, project.position))
+        entries = [resource.source, resource.entry]
+        if version and resource.entry is not None:
+            versions = resource.entry.items("versions", "v")
+            entries += [versions.item(version)] if versions.index(version) is not None else []
+        for entry in entries:
+            if entry is not None and resource.file:
+                config = Draft(entry.node_of("config"))
+                for key in config:
+                    place = resource.file.position(config.node_of(key))
+                    self._add(key, Setting(config.get(key), Origin.YAML, place))
+        if self.code and self.code.suffix == ".sql":
+            sql = read_code(self.code)
+            sql = (
+                snapshot_blocks(sql).get(resource.name, "") if resource.kind == "snapshot" else sql
+            )
+            for key, (value, line) in config_calls(sql).items():
+                self._add(key, Setting(value, Origin.CODE, Position(display_path(self.code), line)))
+
+    def _add(self, key: str, setting: Setting) -> None:
+        self._settings.setdefault(key, []).append(setting)
+
+    def get(self, key: str, inner: str | None = None, default: Any = None) -> Setting:
+        """The setting in force. `inner` picks one key of a mapping, such as contract.enforced."""
+        given = self._settings.get(key, [])
+        if "*" in self._settings and not any(s.origin is Origin.CODE for s in given):
+            return self._settings["*"][-1]
+        for setting in reversed(given):
+            value = setting.value
+            if inner and value is not UNKNOWN:
+                value = as_mapping(value).get(inner)
+            if value is not None:
+                return Setting(
+                    UNKNOWN if has_jinja(value) else value, setting.origin, setting.position
+                )
+        return Setting(default, Origin.DEFAULT)

@@ -1,0 +1,100 @@
+"""dbt's manifest.json."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from accord.dbt.project.project import DbtProject, as_mapping
+from accord.diagnostics import InputError, Position, display_path, problem
+
+DbtNode = dict[str, Any]
+
+
+def manifest_path(project: DbtProject) -> Path:
+    stated = os.environ.get("DBT_ENGINE_TARGET_PATH") or os.environ.get("DBT_TARGET_PATH")
+    folder = project.root / stated if stated else project.paths("target-path", "target")[0]
+    return folder / "manifest.json"
+
+
+def forget_partial_parse(project: DbtProject) -> None:
+    """dbt's cache can see an entry twice after several related YAML files change at once."""
+    with suppress(InputError, OSError):
+        manifest_path(project).with_name("partial_parse.msgpack").unlink()
+
+
+def full_name(node: DbtNode) -> str:
+    source = node.get("source_name")
+    return f"{source}.{node['name']}" if source else str(node["name"])
+
+
+class Manifest:
+    def __init__(self, path: Path) -> None:
+        try:
+            data = json.loads(path.read_bytes())
+            self.nodes: dict[str, DbtNode] = data["nodes"] | data["sources"] | data["exposures"]
+        except (ValueError, KeyError, TypeError) as error:
+            message = "This is not a dbt manifest. Run `dbt parse` to write one."
+            raise problem(Position(display_path(path)), message) from error
+        self._groups = {g["name"]: g for g in as_mapping(data.get("groups")).values()}
+
+    @cached_property
+    def children(self) -> dict[str, list[DbtNode]]:
+        children = defaultdict(list)
+        for node in self.nodes.values():
+            for parent in dict.fromkeys(as_mapping(node.get("depends_on")).get("nodes") or ()):
+                children[parent].append(node)
+        return children
+
+    def named(self, name: str) -> list[DbtNode]:
+        return self._by_name.get(name, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[DbtNode]]:
+        by_name = defaultdict(list)
+        for node in self.nodes.values():
+            by_name[node["name"]].append(node)
+        return by_name
+
+    def downstream(self, node_id: str) -> list[DbtNode]:
+        """Models, snapshots and exposures, the nearest first."""
+        found: dict[str, DbtNode] = {}
+        pending = [node_id]
+        for current in pending:
+            for child in self.children.get(current, ()):
+                kind, child_id = child["resource_type"], child["unique_id"]
+                if kind in ("model", "snapshot", "exposure") and child_id not in found:
+                    found[child_id] = child
+                    pending.append(child_id)
+        return list(found.values())
+
+    def owner(self, node: DbtNode) -> dict[str, str]:
+        """`team` and `email`, from an exposure's owner, from `meta`, or from the node's group."""
+        config = as_mapping(node.get("config"))
+        meta = (
+            as_mapping(node.get("source_meta"))
+            | as_mapping(node.get("meta"))
+            | as_mapping(config.get("meta"))
+        )
+        group = self._groups.get(node.get("group") or config.get("group"), {})
+        stated = (
+            node.get("owner")
+            or as_mapping(meta.get("accord")).get("owner")
+            or meta.get("owner")
+            or group.get("owner")
+        )
+        stated = stated[0] if isinstance(stated, list) and stated else stated
+        if isinstance(stated, str):
+            stated = {"email" if "@" in stated[1:] else "team": stated}
+        stated = as_mapping(stated)
+        email = stated.get("email")
+        details = {
+            "team": stated.get("team") or stated.get("name") or group.get("name"),
+            "email": email[0] if isinstance(email, list) and email else email,
+        }
+        return {key: str(value) for key, value in details.items() if value}

@@ -1,0 +1,93 @@
+"""dbt_project.yml and profiles.yml."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from accord.dbt.project.templates import UNKNOWN, render
+from accord.diagnostics import Position, display_path, problem
+from accord.yamltree.nodes import to_data
+from accord.yamltree.parse import load
+
+PROJECT_FILE = "dbt_project.yml"
+
+
+def as_mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    documents = load(path)
+    return as_mapping(to_data(documents[0])) if documents else {}
+
+
+def find_root(project_dir: Path | None) -> Path:
+    """Like dbt, looks in the current folder and then in its parents."""
+    here = Path(os.path.abspath(project_dir or Path.cwd()))
+    for folder in [here] if project_dir else [here, *here.parents]:
+        if (folder / PROJECT_FILE).is_file():
+            return folder
+    fix = "Run accord inside a dbt project, or give --project-dir."
+    raise problem(None, f"There is no {PROJECT_FILE} in {here}. {fix}")
+
+
+class DbtProject:
+    def __init__(
+        self,
+        root: Path,
+        profiles_dir: Path | None = None,
+        target: str | None = None,
+        parent: DbtProject | None = None,
+    ) -> None:
+        self.root = root
+        self.profiles_dir = profiles_dir
+        self.target = target
+        self.parent = parent
+        """The project that installs this one as a package."""
+        self.position = Position(display_path(root / PROJECT_FILE))
+        self.data = _read(root / PROJECT_FILE)
+        self.name = str(self.data.get("name", ""))
+        own_profile = os.environ.get("DBT_PROFILE") or render(self.data.get("profile"), {})
+        self.profile_name: Any = parent.profile_name if parent else own_profile
+
+    def paths(self, key: str, default: str) -> list[Path]:
+        given = self.data.get(key, default)
+        paths = []
+        for value in given if isinstance(given, list) else [given]:
+            path = render(value, {"profile_name": self.profile_name, "name": self.target})
+            if path is UNKNOWN and not self.parent:
+                fix = "Set the environment variables that it uses, or give them defaults."
+                raise problem(self.position, f"Accord can't work out `{key}`. {fix}")
+            paths.append(self.root / str(path))
+        return paths
+
+    def packages(self) -> Iterator[DbtProject]:
+        (folder,) = self.paths("packages-install-path", "dbt_packages")
+        for file in sorted(folder.glob(f"*/{PROJECT_FILE}")):
+            yield DbtProject(file.parent, parent=self)
+
+    @property
+    def lists_accord(self) -> bool:
+        """Whether the dbt package is installed, or at least asked for."""
+        files = (self.root / name for name in ("packages.yml", "dependencies.yml"))
+        return (
+            self.name == "accord"
+            or any(b"accord" in file.read_bytes().lower() for file in files if file.is_file())
+            or any(package.name == "accord" for package in self.packages())
+        )
+
+    @cached_property
+    def profile_adapters(self) -> list[str]:
+        """The adapters of all the profile's targets, so that one generated file serves each."""
+        folders = [self.profiles_dir] if self.profiles_dir else [self.root, Path.cwd()]
+        folders += [] if self.profiles_dir else [Path(os.path.expanduser("~/.dbt"))]
+        for file in (folder / "profiles.yml" for folder in folders):
+            if file.is_file() and (profile := _read(file).get(self.profile_name)):
+                outputs = as_mapping(as_mapping(profile).get("outputs")).values()
+                types = (render(as_mapping(output).get("type"), {}) for output in outputs)
+                return sorted({name for name in types if isinstance(name, str)})
+        return []

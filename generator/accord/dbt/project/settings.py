@@ -1,0 +1,148 @@
+"""accord.yml."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from accord.contract.values import BOOLEAN, COUNT, NAME, Fields, Keys, list_of, one_of, parsed
+from accord.dbt.editing.file import YamlFile
+from accord.dbt.project import process
+from accord.dbt.project.project import DbtProject
+from accord.dbt.project.writing import FileChange
+from accord.diagnostics import Position, Report, nearest, problem
+from accord.formats.native.contract import ENFORCEMENT
+from accord.warehouses import adapters, warehouse
+from accord.warehouses.base import Warehouse
+from accord.yamltree.parse import load
+
+SETTINGS_FILE = "accord.yml"
+_FIRST_WITH_ARGUMENTS = (1, 10, 8)
+
+
+@dataclass(frozen=True)
+class Notifications:
+    after: int = 1
+    routes: tuple[Mapping[str, Any], ...] = ()
+
+
+def _parse_variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", text):
+        raise ValueError(
+            "Give the name of an environment variable. A URL is a secret, so keep it there."
+        )
+    return text
+
+
+def _route(fields: Fields) -> dict[str, Any]:
+    if not (fields.pick("team", "channel") and fields.pick("webhook_env", "email")):
+        raise problem(
+            fields.position, "A route needs `team` or `channel`, and `webhook_env` or `email`."
+        )
+    return fields.values
+
+
+_ROUTE = Keys(
+    "a route",
+    {
+        "team": NAME,
+        "channel": NAME,
+        "webhook_env": parsed(_parse_variable, {}),
+        "format": one_of("a webhook format", ("slack", "json")),
+        "email": list_of(NAME),
+    },
+)
+_NOTIFY = Keys("`notify`", {"after": COUNT, "routes": list_of(_ROUTE.value(_route))})
+_KEYS = Keys(
+    SETTINGS_FILE,
+    {
+        "contract_paths": list_of(NAME),
+        "adapter": list_of(NAME),
+        "test_syntax": one_of("a test syntax", ("arguments", "flat")),
+        "dbt_v2": BOOLEAN,
+        "grants": BOOLEAN,
+        "notify": _NOTIFY.value(lambda fields: Notifications(**fields.values)),
+        **ENFORCEMENT,
+    },
+)
+
+
+@dataclass(frozen=True)
+class Settings:
+    contract_paths: tuple[str, ...] = ("contracts",)
+    adapter: tuple[str, ...] = ()
+    test_syntax: str = ""
+    dbt_v2: bool | None = None
+    grants: bool = False
+    notify: Notifications = field(default_factory=Notifications)
+    enforcement: Mapping[str, Any] = field(default_factory=dict)
+    positions: Mapping[str, Position] = field(default_factory=dict)
+
+    def contract_folders(self, root: Path) -> list[Path]:
+        """A stated path must exist, or a slip would remove every generated test."""
+        paths = [root / path for path in self.contract_paths]
+        for name, path in zip(self.contract_paths, paths, strict=True):
+            if "contract_paths" in self.positions and not path.exists():
+                message = f"`{name}` does not exist. Create the folder, or mend the path."
+                raise problem(self.positions["contract_paths"], message)
+        return [path for path in paths if path.exists()]
+
+    def completed(self, project: DbtProject, chosen: tuple[str, ...]) -> Settings:
+        """Fills in what was left to the profile and to the installed dbt."""
+        version = None if self.test_syntax else process.core_version()
+        detected = "flat" if version and version < _FIRST_WITH_ARGUMENTS else "arguments"
+        return replace(
+            self,
+            adapter=chosen or self.adapter or tuple(project.profile_adapters),
+            test_syntax=self.test_syntax or detected,
+            dbt_v2=(process.is_v2() or None) if self.dbt_v2 is None else self.dbt_v2,
+            positions={} if chosen else self.positions,
+        )
+
+    def warehouses(self, project: DbtProject, report: Report) -> list[Warehouse]:
+        if not self.adapter:
+            fix = f"Give --adapter or --profiles-dir, or set `adapter` in {SETTINGS_FILE}."
+            raise problem(None, f"No profile says which warehouse this project runs on. {fix}")
+        names, position = [name.lower() for name in self.adapter], self.positions.get("adapter")
+        for name in (name for name in names if name not in adapters()):
+            if re.search(r"[,\s]", name):
+                fix = f"Repeat --adapter, or write a list in {SETTINGS_FILE}: [duckdb, snowflake]."
+                raise problem(position, f"`{name}` is not one adapter. {fix}")
+            meant = nearest(name, adapters(), cutoff=0.8)
+            if meant and name not in project.profile_adapters:
+                raise problem(position, f"There is no adapter `{name}`. Did you mean `{meant}`?")
+            report.warn(
+                position,
+                f"Accord does not know the adapter `{name}`, and writes portable SQL for it. "
+                "A rule that needs more stops dbt, and names the macro to define.",
+            )
+        return [warehouse(name) for name in names]
+
+
+def read_settings(root: Path) -> Settings:
+    path = root / SETTINGS_FILE
+    documents = load(path) if path.exists() else []
+    if not documents:
+        return Settings()
+    report = Report()
+    fields = _KEYS.read(documents[0], report)
+    report.stop_on_errors()
+    return Settings(
+        enforcement=fields.pick(*ENFORCEMENT),
+        positions=fields.positions,
+        **fields.pick("contract_paths", "adapter", "test_syntax", "dbt_v2", "grants", "notify"),
+    )
+
+
+def recorded(project: DbtProject, settings: Settings | None) -> FileChange:
+    """Notes what was detected, so that --check gives one answer on every machine."""
+    file = YamlFile(project.root / SETTINGS_FILE)
+    if settings:
+        names = list(settings.adapter)
+        file.draft.fill("adapter", names[0] if len(names) == 1 else names)
+        file.draft.fill("test_syntax", settings.test_syntax)
+        file.draft.fill("dbt_v2", settings.dbt_v2)
+    return FileChange(file.path, file.content, file.rendered(header=False))

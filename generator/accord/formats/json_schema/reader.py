@@ -1,0 +1,156 @@
+"""JSON Schema. The jsonschema library judges the schema, and the tree gives the positions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from jsonschema import Draft7Validator, SchemaError
+from jsonschema.validators import validator_for
+
+from accord.contract.values import items_of, text_of
+from accord.diagnostics import Report, problem
+from accord.formats.shared.building import View, mapping_of, node_of
+from accord.formats.shared.constraints import Columns, child_label
+from accord.formats.shared.links import Links
+from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null, to_data
+
+_TYPES = {"integer": "whole number", "object": "struct"}
+_UNENFORCED = """not if then else oneOf anyOf contains minContains maxContains prefixItems
+patternProperties propertyNames dependencies dependentRequired dependentSchemas additionalItems
+unevaluatedItems unevaluatedProperties""".split()
+_ANNOTATIONS = """title readOnly writeOnly contentEncoding contentMediaType contentSchema""".split()
+_STRUCTURE = "$schema $id id $anchor $comment $defs definitions $vocabulary".split()
+
+
+def json_schema_columns(
+    node: Node, root: Node, links: Links, report: Report
+) -> tuple[Node, list[Node]]:
+    data = to_data(root)
+    try:
+        declared = isinstance(data, dict) and isinstance(data.get("$schema"), str)
+        validator = validator_for(data, Draft7Validator) if declared else Draft7Validator
+        validator.check_schema(data)
+    except SchemaError as error:
+        place = root
+        for step in error.absolute_path:
+            inner = place.items[int(step)] if isinstance(place, Sequence) else None
+            place = inner or (isinstance(place, Mapping) and place.get(str(step))) or place
+        message = f"This is not a valid JSON Schema: {error.message}. Mend it."
+        raise problem(place.position, message) from error
+    reader = _JsonSchema(root, links, report)
+    fields = reader.column(node, "", ()).get("fields")
+    if not fields:
+        raise problem(node.position, "The JSON Schema has no `properties`. List the columns there.")
+    return node_of(node, fields), reader.columns.rules
+
+
+def _is_null_schema(node: Node) -> bool:
+    kind = node.get("type") if isinstance(node, Mapping) else None
+    return isinstance(kind, Scalar) and kind.text == "null"
+
+
+class _JsonSchema:
+    def __init__(self, root: Node, links: Links, report: Report) -> None:
+        self.root = root
+        self.links = links
+        self.report = report
+        self.columns = Columns()
+
+    def _flattened(self, node: Node, within: list[Node]) -> list[Pair]:
+        """A schema's keywords, with those that `$ref`, `allOf` and "this or null" bring in."""
+        if not isinstance(node, Mapping):
+            return []
+        if node in within:
+            return mapping_of(node, {"type": "object"}).pairs
+        self.columns.admit(node, "")
+        within.append(node)
+        pairs, parts = [], []
+        for key, value in node.pairs:
+            options = [option for option in items_of(value) if not _is_null_schema(option)]
+            if key.text == "$ref":
+                parts.append(self.links.resolve(value, self.root))
+            elif key.text == "allOf" or (key.text in ("anyOf", "oneOf") and len(options) == 1):
+                parts += options
+                pairs += mapping_of(
+                    key, {"nullable": len(options) < len(items_of(value)) or None}
+                ).pairs
+            else:
+                pairs.append((key, value))
+        return pairs + [pair for part in parts for pair in self._flattened(part, within)]
+
+    def _merged(self, node: Node, label: str, within: list[Node]) -> View:
+        merged: dict[str, Pair] = {}
+        for key, value in self._flattened(node, within):
+            first = merged.setdefault(key.text, (key, value))[1]
+            if first is value or to_data(first) == to_data(value):
+                continue
+            if isinstance(first, Mapping) and isinstance(value, Mapping):
+                both: dict[str, list[Node]] = {
+                    name.text: [] for name, _ in first.pairs + value.pairs
+                }
+                for name, inner in first.pairs + value.pairs:
+                    both[name.text].append(inner)
+                joined: dict[str, Any] = {
+                    n: s[0] if len(s) == 1 else {"allOf": s} for n, s in both.items()
+                }
+                joined = joined if key.text == "properties" else {"allOf": [first, value]}
+                merged[key.text] = key, mapping_of(first, joined)
+            elif key.text == "required":
+                merged[key.text] = key, node_of(first, items_of(first) + items_of(value))
+            elif key.text not in ("description", "examples", "default", *_ANNOTATIONS, *_STRUCTURE):
+                self.columns.unenforced(
+                    value, label, key.text, "An earlier value of it is in force."
+                )
+        flat = Mapping(node.file, node.line, node.column, list(merged.values()))
+        return View(flat, "JSON Schema", self.report)
+
+    def column(self, node: Node, label: str, within: tuple[Node, ...]) -> dict[str, Any]:
+        self.columns.admit(node, label)
+        seen = list(within)
+        view = self._merged(node, label, seen)
+        stated = view.take("type")
+        kinds = [
+            kind.text for kind in items_of(stated or node_of(node, [])) if isinstance(kind, Scalar)
+        ]
+        values = view.peek("enum")
+        nullable = view.take("nullable")
+        allows_null = "null" in kinds or bool(nullable and to_data(nullable) is True)
+        allows_null |= any(map(is_null, items_of(values))) if values and not kinds else False
+        kinds = [kind for kind in kinds if kind != "null"]
+        column: dict[str, Any] = {"nullable": allows_null}
+        if len(kinds) == 1:
+            column["type"] = _TYPES.get(kinds[0], kinds[0])
+        self.columns.constrain(view, column, label)
+        if constant := view.take("const"):
+            column["enum"] = [constant]
+        self._nested(view, column, label, tuple(seen))
+        for keyword in _UNENFORCED:
+            if found := view.take(keyword):
+                self.columns.unenforced(found, label, keyword, "It has no equivalent in a table.")
+        column |= {
+            key: view.take(key) for key in ("description", "default", "examples", "deprecated")
+        }
+        view.take("additionalProperties", *_STRUCTURE)
+        return column | {"x-json-schema": view.rest(_ANNOTATIONS) or None}
+
+    def _nested(
+        self, view: View, column: dict[str, Any], label: str, within: tuple[Node, ...]
+    ) -> None:
+        items, properties, required = map(view.take, ("items", "properties", "required"))
+        if isinstance(items, Mapping):
+            inner = self.column(items, f"{label}[]", within) | {"nullable": None}
+            column |= {"type": "array", "items": mapping_of(items, inner)}
+        elif isinstance(items, Sequence):
+            self.columns.unenforced(items, label, "items", "A table's array has one item type.")
+        names = {text_of(name): name for name in items_of(required)} if required else {}
+        fields = []
+        for name, schema in properties.pairs if isinstance(properties, Mapping) else ():
+            field = self.column(schema, child_label(label, name.text), within)
+            field["nullable"] = (
+                False if names.pop(name.text, None) and not field["nullable"] else None
+            )
+            fields.append(mapping_of(name, {"name": name, **field}))
+        for missing in names.values():
+            self.columns.unenforced(missing, label, "required", "`properties` does not list it.")
+        if fields:
+            column |= {"type": "struct", "fields": fields}

@@ -1,0 +1,214 @@
+"""Rules and service levels, wherever a house style puts them."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from accord.contract.quantities import parse_number
+from accord.contract.values import items_of, squash, text_of
+from accord.diagnostics import Report, problem
+from accord.formats.native.rules import kinds_in
+from accord.formats.native.spellings import table
+from accord.formats.native.spellings.merging import Merger, pairs_of, squashed, unrepeated
+from accord.formats.shared.building import key_at, lookup, mapping_of, node_of
+from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence
+
+_RULE = squashed(table.RULE)
+_LEVEL = squashed(table.SERVICE_LEVEL)
+_DAILY = squashed(table.DAILY_VOLUME)
+_FLAT = {squash(key): value for key, value in table.FLAT_SERVICE_LEVELS.items()}
+_KINDS = {squash(check): kind for check, kind in kinds_in("sla").items()}
+KNOWN_KEYS = (*table.FLAT_SERVICE_LEVELS, *kinds_in("sla"), "availability", table.ROW_COUNT_MIN)
+
+
+def severity(node: Node) -> Node:
+    level = isinstance(node, Scalar) and table.SEVERITIES.get(node.text.strip().lower())
+    return node_of(node, level) if level else node
+
+
+def _with_severity(node: Mapping) -> Mapping:
+    node.pairs = [(k, severity(v) if squash(k.text) == "severity" else v) for k, v in node.pairs]
+    return node
+
+
+class Promises:
+    """Collects `quality` and `sla` from every place that may hold them."""
+
+    def __init__(self, at: Node, report: Report) -> None:
+        self.report = report
+        self.quality: list[Node] = []
+        self.sla = Merger(at, report)
+        self._row_counts: list[Mapping] = []
+
+    def add_quality(self, node: Node) -> None:
+        if isinstance(node, Mapping) and not lookup(node, "check", "rule"):
+            for key, value in unrepeated(node, self.report):
+                with self.report.collecting():
+                    self._quality_key(key, value)
+            return
+        for item in items_of(node):
+            with self.report.collecting():
+                self.quality.append(self._rule(item))
+
+    def _quality_key(self, key: Scalar, value: Node) -> None:
+        if squash(key.text) in ("validation", "rules", "checks"):
+            self.add_quality(value)
+        elif not self.add_key(key, value):
+            forms = " or ".join(f"{prefix}COLUMN" for prefix in table.QUALITY_PREFIXES)
+            fix = f"Write {forms}, a service level, or a list of rules that each have `check`."
+            raise problem(key.position, f"`{key.text}` is not a rule. {fix}")
+
+    def _rule(self, node: Node) -> Node:
+        if not isinstance(node, Mapping):
+            return node
+        written = lookup(node, "rule")
+        merged = Merger(node, self.report)
+        for key, value in unrepeated(node, self.report):
+            if value is written:
+                for name, inner in _spelled_out(value).items():
+                    merged.put(name, key, node_of(value, inner))
+            else:
+                merged.put(_RULE.get(squash(key.text), key.text), key, value)
+        return _with_severity(merged.node)
+
+    def add_sla(self, node: Node) -> None:
+        if not isinstance(node, Mapping) and items_of(node):
+            self.report.error(node.position, "Write `sla` as a mapping.")
+        for key, value in unrepeated(node, self.report):
+            with self.report.collecting():
+                if not self.add_key(key, value):
+                    name = _RULE.get(squash(key.text), key.text)
+                    self.sla.put(
+                        name, key, severity(value) if squash(name) == "severity" else value
+                    )
+
+    def add_key(self, key: Scalar, value: Node) -> bool:
+        """Returns whether the key states a rule or a service level."""
+        name = squash(key.text)
+        for prefix, (check, parameter) in table.QUALITY_PREFIXES.items():
+            if key.text.lower().startswith(prefix):
+                rule = {"check": check, "field": key_at(key, key.text[len(prefix) :])}
+                self.quality.append(self._rule(_entry(key, value, parameter, rule)))
+                return True
+        if name in _FLAT:
+            level, parameter, unit = _FLAT[name]
+            daily = {"per": "day"} if level == "volume" else {}
+            self._put(level, key, _entry(key, value, parameter, daily, unit))
+        elif percentile := table.LATENCY_PERCENTILE.fullmatch(key.text):
+            self._latency(key, _entry(key, value, "max", {"percentile": percentile[1]}))
+        elif name == squash(table.ROW_COUNT_MIN):
+            note = "This counts all rows. For rows in a period, use `volume: {min, per}`."
+            self.report.warn(key.position, note)
+            self._row_counts.append(_entry(key, value, "min", {"check": "row_count"}))
+        elif name == "availability":
+            self._availability(key, value)
+        elif name in _KINDS:
+            self._level(_KINDS[name].check, key, value)
+        else:
+            return False
+        return True
+
+    def _level(self, level: str, key: Scalar, value: Node) -> None:
+        short_form = _KINDS[squash(level)].short_form
+        if isinstance(value, Sequence):
+            entries = [self._normal(level, item) for item in value.items]
+            self.sla.put(level, key, node_of(value, entries))
+        else:
+            self._put(level, key, _entry(key, value, short_form, {}) if short_form else value)
+
+    def _put(self, level: str, key: Scalar, entry: Node) -> None:
+        self.sla.put(level, key, self._normal(level, entry))
+
+    def _normal(self, level: str, entry: Node) -> Node:
+        if not isinstance(entry, Mapping):
+            return entry
+        merged = Merger(entry, self.report)
+        for key, value in unrepeated(entry, self.report):
+            name = squash(key.text)
+            if name in _DAILY:
+                merged.put("per", key, node_of(key, "day"))
+            main = _DAILY.get(name) or _LEVEL.get(name, key.text)
+            if main == "expected" and isinstance(value, Scalar):
+                value = node_of(value, re.split(r" *(?:-|\u2013|\.\.|to) *", value.text))
+            elif level in ("uptime", "completeness") and main == "min":
+                value = _percentage(value)
+            merged.put(main, key, value)
+        return _with_severity(merged.node)
+
+    def _latency(self, key: Scalar, entry: Mapping) -> None:
+        """Several percentiles stand side by side, and share the ends that `latency` names."""
+        old = self.sla.get("latency")
+        if old is None or not (isinstance(old, Sequence) or lookup(old, "max")):
+            self._put("latency", key, entry)
+            return
+        ends = [pair for pair in pairs_of(old) if pair[0].text in ("from", "to")]
+        entry.pairs += [pair for pair in ends if not lookup(entry, pair[0].text)]
+        both = node_of(old, [*items_of(old), self._normal("latency", entry)])
+        self.sla.node.pairs[:] = [(k, both if v is old else v) for k, v in self.sla.node.pairs]
+
+    def _availability(self, key: Scalar, value: Node) -> None:
+        if isinstance(value, Mapping):
+            entry = Merger(value, self.report).put_all(value, {"uptime": "min"})
+            self._put("uptime", key, entry.node)
+        elif ":" in (text := text_of(value)):
+            deadline = re.sub(r"(?i)\b(daily|by|every day)\b", "", text).strip()
+            self._level("available_by", key, node_of(value, deadline))
+        else:
+            self._level("uptime", key, value)
+
+    def rules(self) -> list[Node]:
+        level = self.sla.get("severity")
+        for rule in self._row_counts:
+            if level and not lookup(rule, "severity"):
+                rule.pairs.append((key_at(level, "severity"), level))
+        return [*self.quality, *map(_with_severity, self._row_counts)]
+
+
+def _entry(
+    key: Scalar, value: Node, parameter: str, more: dict[str, Any], unit: str = ""
+) -> Mapping:
+    """A bare value as the mapping that it is short for."""
+    entry = mapping_of(key, more)
+    if isinstance(value, Mapping):
+        entry.pairs += pairs_of(value)
+        return entry
+    if unit and not re.search("[a-z]", text_of(value)):
+        value = node_of(value, f"{text_of(value).replace('_', '')} {unit}")
+    entry.pairs.append((key_at(value, parameter), value))
+    return entry
+
+
+def _percentage(node: Node) -> Node:
+    try:
+        return node_of(node, f"{text_of(node)}%") if parse_number(text_of(node)) > 1 else node
+    except ValueError:
+        return node
+
+
+def _spelled_out(node: Node) -> dict[str, Any]:
+    """`rule: row_count >= 100` and its kin."""
+    text = text_of(node).strip()
+    if found := table.RULE_COMPARISON.fullmatch(text):
+        check, column, sign, limit = found[1].lower(), found[2], found[3], found[4]
+        subject = {"field": column} if column else {}
+        if sign in table.COMPARISONS:
+            return {"check": check, **subject, **dict.fromkeys(table.COMPARISONS[sign], limit)}
+        if sign in ("!=", "<>"):
+            counted = {"of": "nulls", "unit": "percent"} if column else {"of": "rows"}
+            limit = limit.rstrip("%") if "%" in limit or not column else f"{limit}e2"
+            return {
+                "check": "count",
+                **subject,
+                **counted,
+                "min": limit,
+                "max": limit,
+                "outside": True,
+            }
+    elif squash(text) in map(squash, kinds_in("quality")):
+        return {"check": text}
+    elif found := table.RULE_SUFFIX.fullmatch(text):
+        named_format = {"format": found[1]} if found[2].lower() == "format" else {}
+        return {"check": found[2], "field": found[1], **named_format}
+    forms = "row_count >= 100, null_ratio(COLUMN) < 0.1, COLUMN_unique or COLUMN_not_null"
+    raise problem(node.position, f"`{text}` is not a rule. Write it like {forms}, or use `check`.")

@@ -1,0 +1,18 @@
+"""Protobuf messages."""
+
+from __future__ import annotations
+
+from accord.diagnostics import Report
+from accord.formats.registry import Format, Schema, SchemaFile
+from accord.formats.shared.links import Links
+
+
+def _read(file: SchemaFile, links: Links, report: Report) -> Schema | None:
+    if file.path.suffix.lower() != ".proto":
+        return None
+    from accord.formats.protobuf.reader import protobuf_columns
+
+    return protobuf_columns(file.path, file.part, file.contract, file.reference, links)
+
+
+FORMAT = Format("protobuf", read_schema_file=_read)

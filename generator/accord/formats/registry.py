@@ -1,0 +1,82 @@
+"""The formats. Each folder beside this file names its own in FORMAT, and is found by itself.
+
+A FORMAT imports its reader and writer only when they are called, since some are slow to load.
+"""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from accord.contract.model import Contract
+from accord.contract.values import text_of
+from accord.diagnostics import Report, problem
+from accord.formats.shared.links import Links
+from accord.yamltree.nodes import Node
+
+Schema = tuple[Node, list[Node]]
+"""Columns, and the rules that no column key states, in the main spelling."""
+
+
+@dataclass(frozen=True)
+class SchemaFile:
+    """What a `schema_ref` names: `FILE`, or `FILE#PART` for one message or definition."""
+
+    path: Path
+    part: str
+    reference: Node
+    contract: str
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognises: Callable[[Node], bool] = lambda document: False
+    read_contracts: Callable[[Node, str, Links, Report], list[Node]] | None = None
+    """For a standard: a document and its default name, as contracts in the main spelling."""
+    read_schema: Callable[[Node, Links, Report], Schema] | None = None
+    """For a schema language: a document that it recognises."""
+    read_schema_file: Callable[[SchemaFile, Links, Report], Schema | None] | None = None
+    """The same for a file or a part that only it can find its way in. None if it is another's."""
+    write: Callable[[Contract], dict[str, Any]] | None = None
+
+
+@cache
+def formats() -> dict[str, Format]:
+    folders = (m.name for m in pkgutil.iter_modules([str(Path(__file__).parent)]) if m.ispkg)
+    modules = (importlib.import_module(f"{__package__}.{folder}") for folder in folders)
+    return {module.FORMAT.name: module.FORMAT for module in modules if hasattr(module, "FORMAT")}
+
+
+def standard_contracts(
+    document: Node, name: str, links: Links, report: Report
+) -> list[Node] | None:
+    for found in formats().values():
+        if found.read_contracts and found.recognises(document):
+            return found.read_contracts(document, name, links, report)
+    return None
+
+
+def inline_columns(node: Node, links: Links, report: Report) -> Schema | None:
+    for found in formats().values():
+        if found.read_schema and found.recognises(node):
+            return found.read_schema(node, links, report)
+    return None
+
+
+def referenced_columns(reference: Node, contract: str, links: Links, report: Report) -> Schema:
+    name, _, part = text_of(reference).strip().partition("#")
+    file = SchemaFile(links.locate(name, reference), part, reference, contract)
+    for found in formats().values():
+        if found.read_schema_file and (schema := found.read_schema_file(file, links, report)):
+            return schema
+    schema = inline_columns(links.document(file.path, reference), links, report)
+    if schema is None:
+        kinds = "an Avro record, a JSON Schema of an object, or a .proto file"
+        raise problem(reference.position, f"`{name}` is not {kinds}. Point to one.")
+    return schema

@@ -1,0 +1,67 @@
+"""Files that a contract refers to. They lie inside the project, and never on the network."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from accord.contract.values import text_of
+from accord.diagnostics import problem
+from accord.yamltree.nodes import Mapping, Node, Sequence
+from accord.yamltree.parse import load
+
+
+def is_remote(reference: str) -> bool:
+    return bool(re.match(r"[A-Za-z][A-Za-z0-9+.-]+://|urn:", reference))
+
+
+@dataclass
+class Links:
+    root: Path
+    followed: set[str] = field(default_factory=set)
+    """Real paths. A file that a contract refers to is no contract of its own."""
+    _documents: dict[str, Node] = field(default_factory=dict)
+
+    def locate(self, name: str, at: Node) -> Path:
+        if is_remote(name):
+            fix = "Save the file in the project, and give its relative path."
+            raise problem(at.position, f"Accord never reads from the network. {fix}")
+        path = Path(os.path.normpath(Path(at.file).absolute().parent / name.replace("\\", "/")))
+        if not Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.root)):
+            raise problem(at.position, f"`{name}` lies outside the project's folder. Move it in.")
+        if not path.is_file():
+            fix = "Give its path relative to this file."
+            raise problem(at.position, f"`{name}` does not exist. {fix}")
+        if os.path.realpath(path) != os.path.realpath(at.file):
+            self.followed.add(os.path.realpath(path))
+        return path
+
+    def document(self, path: Path, at: Node) -> Node:
+        if str(path) not in self._documents:
+            documents = load(path)
+            if not documents:
+                raise problem(at.position, f"`{path.name}` is empty. Put the schema in it.")
+            self._documents[str(path)] = documents[0]
+        return self._documents[str(path)]
+
+    def resolve(self, reference: Node, own_root: Node) -> Node:
+        """What a `$ref` points to. `own_root` serves pointers in the file being translated."""
+        name, _, pointer = text_of(reference).removeprefix("file://").partition("#")
+        node = own_root
+        if name or reference.file != own_root.file:
+            path = self.locate(name, reference) if name else Path(reference.file).absolute()
+            node = self.document(path, reference)
+        for step in filter(None, unquote(pointer).split("/")):
+            step = step.replace("~1", "/").replace("~0", "~")
+            found = node.get(step) if isinstance(node, Mapping) else None
+            if isinstance(node, Sequence) and step.isdecimal() and int(step) < len(node.items):
+                found = node.items[int(step)]
+            if found is None:
+                raise problem(
+                    reference.position, f"There is no `{step}` where this points. Mend it."
+                )
+            node = found
+        return node

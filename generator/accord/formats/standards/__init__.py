@@ -1,1 +1,0 @@
-"""The Open Data Contract Standard (ODCS) and the older Data Contract Specification (DCS)."""
