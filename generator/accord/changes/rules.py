@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,7 +12,7 @@ from accord.changes.findings import Finding
 from accord.contract.model import Rule, Severity
 from accord.contract.quantities import Amount
 from accord.diagnostics import Position
-from accord.rules import rule_kinds
+from accord.rules.base import kind_of
 from accord.rules.strictness import Direction, Shift, ceiling_direction
 
 _GENERAL = {
@@ -47,7 +48,7 @@ def _groups(rules: Iterable[Rule]) -> dict[Any, list[Rule]]:
             if _is_same(other, rule):
                 break
             if _can_merge(other, rule):
-                parameters = {**other.parameters, **rule.parameters}
+                parameters = replace(other.parameters, **rule.parameters.stated())
                 group[index] = other.changed(
                     parameters=parameters, clauses=other.clauses + rule.clauses
                 )
@@ -59,11 +60,11 @@ def _groups(rules: Iterable[Rule]) -> dict[Any, list[Rule]]:
 
 def _can_merge(one: Rule, other: Rule) -> bool:
     """A `min` on the column and a `max` under `quality` are one range."""
-    separable = len(rule_kinds()[one.check].column_keys) > 1 and not (
-        one.tolerance or other.tolerance
-    )
+    separable = len(kind_of(one).column_keys()) > 1 and not (one.tolerance or other.tolerance)
     alike = (one.where, one.severity) == (other.where, other.severity)
-    return separable and alike and one.parameters.keys().isdisjoint(other.parameters)
+    return (
+        separable and alike and one.parameters.stated().keys().isdisjoint(other.parameters.stated())
+    )
 
 
 def _is_same(one: Rule, other: Rule) -> bool:
@@ -76,8 +77,8 @@ def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | N
         _is_same,
         lambda a, b: a.name is not None and a.name == b.name,
         lambda a, b: (
-            (a.where, a.severity, a.parameters.get("sql"))
-            == (b.where, b.severity, b.parameters.get("sql"))
+            (a.where, a.severity, a.parameters.stated().get("sql"))
+            == (b.where, b.severity, b.parameters.stated().get("sql"))
         ),
         lambda a, b: not (a.name and b.name),
     ]
@@ -95,7 +96,7 @@ def _squeezed(sql: str | None) -> list[str]:
 
 
 def _shifts(old: Rule, new: Rule) -> Iterator[Shift]:
-    yield from rule_kinds()[old.check].compare(old.parameters, new.parameters)
+    yield from kind_of(old).compare(kind_of(new))
     if _squeezed(old.where) != _squeezed(new.where):
         yield Shift(Direction.UNKNOWN, {"where": old.where}, {"where": new.where}, "where-changed")
     if direction := ceiling_direction(-_LEVELS.index(old.severity), -_LEVELS.index(new.severity)):
@@ -110,7 +111,7 @@ def _shifts(old: Rule, new: Rule) -> Iterator[Shift]:
 
 
 def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
-    kind = rule_kinds()[new.check]
+    kind = kind_of(new)
     for shift in _shifts(old, new):
         stricter = shift.direction is Direction.STRICTER
         finding = shift.id or _GENERAL[shift.direction]
@@ -120,7 +121,7 @@ def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
             finding = "service-level-strengthened" if stricter else "service-level-weakened"
         elif stricter and new.severity is not Severity.ERROR:
             finding = "warning-rule-tightened"
-        keys = tuple(f".{key}" for key, name in kind.column_keys.items() if name in shift.new)
+        keys = tuple(f".{key}" for key, name in kind.column_keys().items() if name in shift.new)
         place = next((c.position for c in new.clauses if c.name.endswith(keys)), new.position)
         yield _finding(finding, new, place, shift.old, shift.new)
     if old.description != new.description:
@@ -132,7 +133,7 @@ def _is_presence(rule: Rule) -> bool:
 
 
 def _added_id(rule: Rule) -> str:
-    if rule_kinds()[rule.check].only_documents:
+    if kind_of(rule).only_documents:
         return "documentation-changed"
     if rule.section == "sla":
         return "service-level-strengthened"
@@ -154,8 +155,7 @@ def _removed_id(rule: Rule) -> str:
 
 
 def _described(rule: Rule) -> dict[str, Any]:
-    parameters = {key: value for key, value in rule.parameters.items() if value is not None}
-    return parameters or {"check": rule.check}
+    return rule.parameters.stated() or {"check": rule.check}
 
 
 def _finding(finding: str, rule: Rule, place: Position, old: Any, new: Any) -> Finding:

@@ -126,6 +126,19 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Parameters:
+    """What a rule states beyond its columns. Each rule's module has a typed record of its own."""
+
+    def stated(self) -> dict[str, Any]:
+        """The values that are given, by their keys in a contract. `from_` is the key `from`."""
+        return {
+            name.removesuffix("_"): value.stated() if isinstance(value, Parameters) else value
+            for name, value in vars(self).items()
+            if value is not None
+        }
+
+
+@dataclass(frozen=True)
 class Rule:
     """A promise about the data, whether it is written on a column, under `quality` or `sla`."""
 
@@ -133,7 +146,7 @@ class Rule:
     section: str
     clauses: tuple[Clause, ...] = field(compare=False)
     columns: tuple[Column, ...] = ()
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+    parameters: Parameters = Parameters()
     severity: Severity = Severity.ERROR
     where: str | None = None
     tolerance: Amount | None = None

@@ -7,20 +7,21 @@ from collections.abc import Callable, Iterable
 from collections.abc import Mapping as Table
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from accord.contract import quantities
 from accord.diagnostics import InputError, Position, Report, problem, suggest
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null
 
+T = TypeVar("T")
 JsonSchema = dict[str, Any]
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "y", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "off", "n", "0"), False)
 
 
 @dataclass(frozen=True)
-class Value:
-    read: Callable[[Node], Any]
+class Value(Generic[T]):
+    read: Callable[[Node], T]
     schema: JsonSchema
 
 
@@ -42,8 +43,8 @@ def items_of(node: Node) -> list[Node]:
     return [] if is_null(node) else [node]
 
 
-def parsed(parse: Callable[[str], Any], schema: JsonSchema) -> Value:
-    def read(node: Node) -> Any:
+def parsed(parse: Callable[[str], T], schema: JsonSchema) -> Value[T]:
+    def read(node: Node) -> T:
         try:
             return parse(text_of(node))
         except ValueError as error:
@@ -58,19 +59,23 @@ def squash(key: str) -> str:
     return re.sub(r"[-_\s]", "", key.lower())
 
 
-def one_of(what: str, names: Iterable[str], convert: Callable[[str], Any] = str) -> Value:
+def one_of(what: str, names: Iterable[str]) -> Value[str]:
     choices = {squash(name): name for name in names}
 
-    def parse(text: str) -> Any:
+    def parse(text: str) -> str:
         if squash(text) not in choices:
             raise ValueError(f"`{text}` is not {what}. {suggest(text, choices.values())}")
-        return convert(choices[squash(text)])
+        return choices[squash(text)]
 
     return parsed(parse, {"enum": list(choices.values())})
 
 
-def list_of(item: Value) -> Value:
-    def read(node: Node) -> tuple[Any, ...]:
+def converted(value: Value[str], convert: Callable[[str], T]) -> Value[T]:
+    return Value(lambda node: convert(value.read(node)), value.schema)
+
+
+def list_of(item: Value[T]) -> Value[tuple[T, ...]]:
+    def read(node: Node) -> tuple[T, ...]:
         report, values = Report(), []
         for inner in items_of(node):
             try:
@@ -83,7 +88,7 @@ def list_of(item: Value) -> Value:
     return Value(read, {"anyOf": [{"type": "array", "items": item.schema}, item.schema]})
 
 
-def either(scalar: Value, mapping: Value) -> Value:
+def either(scalar: Value[T], mapping: Value[T]) -> Value[T]:
     """A value with a short form and a long one."""
     return Value(
         lambda node: (mapping if isinstance(node, Mapping) else scalar).read(node),
@@ -91,7 +96,7 @@ def either(scalar: Value, mapping: Value) -> Value:
     )
 
 
-def deferred(schema: JsonSchema) -> Value:
+def deferred(schema: JsonSchema) -> Value[Node]:
     """A value that is read later, once its context is known."""
     return Value(lambda node: node, schema)
 
@@ -161,7 +166,9 @@ class Fields:
 class Keys:
     """The keys that a mapping may have. `x-` keys are allowed anywhere."""
 
-    def __init__(self, what: str, values: Table[str, Value], required: Iterable[str] = ()) -> None:
+    def __init__(
+        self, what: str, values: Table[str, Value[Any]], required: Iterable[str] = ()
+    ) -> None:
         self.what = what
         self.values = values
         self.required = tuple(required)
@@ -212,8 +219,8 @@ class Keys:
             return f"A comma inside braces made `{key.text}` a key. Quote the whole value."
         return f"`{key.text}` is not a key of {self.what}. {suggest(key.text, self.values)}"
 
-    def value(self, build: Callable[[Fields], Any]) -> Value:
-        def read(node: Node) -> Any:
+    def value(self, build: Callable[[Fields], T]) -> Value[T]:
+        def read(node: Node) -> T:
             report = Report()
             fields = self.read(node, report)
             report.stop_on_errors()

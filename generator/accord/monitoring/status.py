@@ -12,6 +12,7 @@ from accord.contract.model import Contract, Rule, Severity
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import Manifest
 from accord.monitoring.history import History, Row, moment, number
+from accord.rules.uptime import Uptime
 
 VALID, WARNING, BROKEN, UNKNOWN = STATES = ("valid", "warning", "broken", "unknown")
 _VERDICTS = ("pass", "warn", "fail")
@@ -139,15 +140,15 @@ def _rule(rule_id: str, rows: list[Row], is_service_level: bool) -> RuleStatus:
 
 
 def _uptime(rule: Rule, share: float | None) -> RuleStatus:
-    status = RuleStatus(rule.id, is_service_level=True, limit=f"min {rule.parameters['min']}")
+    assert isinstance(rule.parameters, Uptime)
+    least = rule.parameters.min
+    status = RuleStatus(rule.id, is_service_level=True, limit=f"min {least}")
     if share is not None:
         status.measured = percent = round(share * 100, 9)
         breach = {Severity.ERROR: "fail", Severity.WARN: "warn", Severity.MONITOR: "pass"}[
             rule.severity
         ]
-        status.status = status.verdict = (
-            breach if percent < float(rule.parameters["min"].number) else "pass"
-        )
+        status.status = status.verdict = breach if percent < float(least.number) else "pass"
         status.failures = int(status.status != "pass")
         status.message = f"{percent:.4g}% of the last 30 days' runs were not broken"
     return status

@@ -1,8 +1,9 @@
-"""One module per rule. Each lists its kinds in KINDS, and is found without being registered."""
+"""One module per rule. Each RuleKind that a module defines is found without being registered."""
 
 from __future__ import annotations
 
 import importlib
+import inspect
 import pkgutil
 from functools import cache
 
@@ -10,8 +11,12 @@ from accord.rules.base import RuleKind
 
 
 @cache
-def rule_kinds() -> dict[str, RuleKind]:
-    modules = (
-        importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__)
-    )
-    return {kind.check: kind for module in modules for kind in getattr(module, "KINDS", ())}
+def rule_kinds() -> dict[str, type[RuleKind]]:
+    kinds = {}
+    for found in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{found.name}")
+        for kind in vars(module).values():
+            is_own = inspect.isclass(kind) and kind.__module__ == module.__name__
+            if is_own and RuleKind in kind.__mro__[1:]:
+                kinds[kind.check] = kind
+    return kinds

@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, fields
 from enum import Enum, auto
-from typing import Any, Protocol
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
-from accord.contract.model import Column, Contract, Reference, Rule
+from accord.contract.model import Contract, Parameters, Reference, Rule
 from accord.contract.types import Family
-from accord.contract.values import Value, deferred, items_of, text_of
-from accord.diagnostics import problem, suggest
-from accord.rules.strictness import Comparison, every_parameter
+from accord.contract.values import JsonSchema, Value, deferred
+from accord.diagnostics import Report
+from accord.rules import strictness
+from accord.rules.bounds import check_bounds
+from accord.rules.scope import Scope
+from accord.rules.strictness import Shift
 from accord.warehouses.base import Warehouse
 from accord.yamltree.nodes import Node
 
-GROUP_BY = deferred({"type": ["string", "array"], "items": {"type": "string"}})
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+T = TypeVar("T")
 
 
 class Subject(Enum):
@@ -29,137 +36,135 @@ class Subject(Enum):
     TIME_COLUMN = auto()
 
 
-class Jinja(str):
-    """Text that Accord wrote for dbt to evaluate. All other text is escaped."""
-
-
 class NotEnforcedError(Exception):
-    """Raised with the reason why a valid rule has no test."""
+    """Raised with the reason why a valid rule can't be checked."""
+
+
+class ParentColumn(NamedTuple):
+    """A column of another relation."""
+
+    parent: Reference
+    name: str
 
 
 @dataclass(frozen=True)
-class DbtTest:
-    name: str
+class Call:
+    """A test in macros/tests, with its arguments.
+
+    A Column, a Reference or a ParentColumn stands in them as itself, for the caller to spell.
+    The caller also adds the rule's one column, its `where`, its tolerance and its severity.
+    """
+
+    test: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     note: str | None = None
     only_warns: bool = False
     suffix: str = ""
-    also: DbtTest | None = None
-    """A second test for the same rule, told apart by its `suffix`."""
-
-
-class Target(Protocol):
-    """The project and warehouses that a test is written for."""
-
-    @property
-    def warehouses(self) -> Sequence[Warehouse]: ...
-
-    @property
-    def contract(self) -> Contract: ...
-
-    def column_sql(self, column: Column) -> str: ...
-
-    def parent_key(self, reference: Reference, names: Sequence[str]) -> list[str]:
-        """Another relation's columns as SQL."""
-
-    def call(self, reference: Reference) -> Jinja:
-        """The ref() or source() call."""
+    """Tells a rule's calls apart."""
 
 
 @dataclass(frozen=True)
-class Scope:
-    """The contract's columns, as rules name them."""
+class Dependent(Generic[T]):
+    """A value whose meaning depends on the rule's column, or on the contract's others."""
 
-    columns: Mapping[str, Column]
-    stated_time_column: Column | None = None
-
-    def column(self, node: Node) -> Column:
-        name = text_of(node).strip()
-        found = self.columns.get(name.lower())
-        if found is None:
-            choices = suggest(name, (column.label for column in self.columns.values()))
-            raise problem(node.position, f"`schema` lists no column `{name}`. {choices}")
-        return found
-
-    def time_column(self, node: Node) -> Column:
-        column = self.column(node)
-        if not column.holds(Family.DATE, Family.TIMESTAMP):
-            raise problem(
-                node.position,
-                f"`{column.label}` is {column.type}, but the rule needs a date or a timestamp. "
-                "An epoch is `type: timestamp` with a whole-number `physical_type` and `unit`.",
-            )
-        return column
-
-    @property
-    def default_time_column(self) -> Column | None:
-        dated = [c for c in self.columns.values() if c.is_dated and len(c.path) == 1]
-        return self.stated_time_column or (dated[0] if len(dated) == 1 else None)
+    read: Callable[[Node, Rule, Scope], T]
+    schema: JsonSchema
 
 
-def _unchanged(rule: Rule, scope: Scope) -> Rule:
-    return rule
+def optional(value: Value[T] | Dependent[T], on_column: str | None = None) -> T | None:
+    """A parameter, with how to read it, and the key that states it on a column."""
+    return field(default=None, metadata={"value": value, "on_column": on_column})
 
 
-@dataclass(frozen=True)
-class RuleKind:
-    check: str
-    subject: Subject
-    test: Callable[[Rule, Target], DbtTest]
-    parameters: Mapping[str, Value] = field(default_factory=dict)
-    needs: tuple[tuple[str, ...], ...] = ()
-    """Groups of parameters. One from each group must be given."""
-    families: frozenset[Family] | None = None
+def required(value: Value[T] | Dependent[T], on_column: str | None = None) -> T:
+    return cast(T, field(metadata={"value": value, "on_column": on_column, "required": True}))
+
+
+def defaulted(value: Value[T], default: T) -> T:
+    return field(default=default, metadata={"value": value, "on_column": None})
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleKind(Parameters):
+    """A kind of rule. Its fields are the rule's parameters, and its methods what they mean."""
+
+    check: ClassVar[str]
+    subject: ClassVar[Subject] = Subject.COLUMN
+    needs_one_of: ClassVar[tuple[str, ...]] = ()
+    families: ClassVar[frozenset[Family] | None] = None
     """The column types that the rule applies to, if not all."""
-    counts_rows: bool = False
-    finish: Callable[[Rule, Scope], Rule] = _unchanged
-    """Reads the parameters that depend on a column, and checks them against each other."""
-    column_keys: Mapping[str, str] = field(default_factory=dict)
-    """Keys on a column that state this rule, each with the parameter that it gives."""
-    sections: tuple[str, ...] = ("quality",)
-    short_form: str | None = None
-    """The parameter that a bare value under `sla` gives."""
-    tags: tuple[str, ...] = ()
-    compare: Comparison = every_parameter
-    """Says how a change to the parameters makes the rule stricter or looser."""
-    only_documents: bool = False
-    checked_by: str | None = None
-    """The command that checks the rule, if no test does."""
-    reaches_items: bool = False
+    counts_rows: ClassVar[bool] = False
+    """If so, it takes a tolerance."""
+    judges_rows_alone: ClassVar[bool] = True
+    """For a rule that counts rows: whether one offends whatever the others hold."""
+    reaches_items: ClassVar[bool] = False
     """Whether the rule can look inside an array."""
+    sections: ClassVar[tuple[str, ...]] = ("quality",)
+    short_form: ClassVar[str | None] = None
+    """The parameter that a bare value under `sla` gives."""
+    tags: ClassVar[tuple[str, ...]] = ()
+    only_documents: ClassVar[bool] = False
+    checked_by: ClassVar[str | None] = None
+    """The command that checks the rule, if no test does."""
+
+    def checked(self, rule: Rule, scope: Scope) -> Self:
+        """Checks the parameters against each other, and fills in what follows from them.
+
+        That bounds leave room between them is checked for every rule.
+        """
+        return self
+
+    def check_warehouse(self, rule: Rule, warehouse: Warehouse) -> None:
+        """Raises if the warehouse can't check the rule."""
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        return [Call(self.check, self.stated())]
+
+    def compare(self, new: Self) -> Iterator[Shift]:
+        """How the rule became stricter or looser. By default, any change goes an unknown way."""
+        return strictness.unordered(self, new, *{**self.stated(), **new.stated()})
+
+    @classmethod
+    @cache
+    def _declared(cls) -> dict[str, Mapping[str, Any]]:
+        return {f.name.removesuffix("_"): f.metadata for f in fields(cls) if f.metadata}
+
+    @classmethod
+    def keys(cls) -> dict[str, Value[Any]]:
+        """The parameters by their keys in a contract."""
+        values = {key: about["value"] for key, about in cls._declared().items()}
+        return {k: deferred(v.schema) if isinstance(v, Dependent) else v for k, v in values.items()}
+
+    @classmethod
+    def column_keys(cls) -> dict[str, str]:
+        """Keys on a column that state this rule, each with the parameter that it gives."""
+        return {
+            about["on_column"]: key for key, about in cls._declared().items() if about["on_column"]
+        }
+
+    @classmethod
+    def needs(cls) -> list[tuple[str, ...]]:
+        """Groups of keys. One from each group must be given."""
+        alone = [(key,) for key, about in cls._declared().items() if "required" in about]
+        return [*alone, cls.needs_one_of] if cls.needs_one_of else [*alone]
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any], rule: Rule, scope: Scope) -> Self:
+        """`given` holds what the values from `keys` have read."""
+        report, values = Report(), {}
+        for key, value in given.items():
+            reader = cls._declared()[key]["value"]
+            name = key if key in cls.__dataclass_fields__ else f"{key}_"
+            values[name] = value
+            if isinstance(reader, Dependent):
+                with report.collecting():
+                    values[name] = reader.read(value, rule, scope)
+        report.stop_on_errors()
+        parameters = cls(**values).checked(rule, scope)
+        check_bounds(parameters, rule)
+        return parameters
 
 
-def time_arguments(column: Column) -> dict[str, str]:
-    """How the macros are to read a time column."""
-    zone = column.meaning.get("timezone", "UTC")
-    arguments = {"timezone": zone} if zone != "UTC" else {}
-    return arguments | ({"unit": column.epoch_unit} if column.epoch_unit else {})
-
-
-def privacy(*columns: Column) -> dict[str, bool]:
-    """A value that is measured from a sensitive column could be one of its values."""
-    return {"private": True} if any(column.is_sensitive for column in columns) else {}
-
-
-def with_groups(rule: Rule, scope: Scope) -> Rule:
-    if "group_by" not in rule.parameters:
-        return rule
-    columns = tuple(map(scope.column, items_of(rule.parameters["group_by"])))
-    if not columns or any(len(c.path) > 1 or c.is_sensitive for c in columns):
-        message = "`group_by` needs top-level columns that aren't personal or secret. Mend it."
-        raise problem(rule.parameters["group_by"].position, message)
-    return rule.changed(parameters={**rule.parameters, "group_by": columns})
-
-
-def group_arguments(rule: Rule, target: Target) -> dict[str, list[str]]:
-    columns = rule.parameters.get("group_by")
-    return {"group_by": [target.column_sql(column) for column in columns]} if columns else {}
-
-
-def require_time_column(column: Column | None) -> Column:
-    if column is None:
-        raise NotEnforcedError(
-            "The contract does not have exactly one date or timestamp column. "
-            "Name the time column with `field` under `sla`."
-        )
-    return column
+def kind_of(rule: Rule) -> RuleKind:
+    assert isinstance(rule.parameters, RuleKind)
+    return rule.parameters

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from accord.contract.model import Rule
-from accord.contract.values import Value
+from accord.contract.model import Parameters, Rule
 from accord.diagnostics import problem
-from accord.rules.base import Scope
 from accord.rules.strictness import magnitude
 
 LOWER = ("min", "exclusive_min")
@@ -15,12 +11,8 @@ UPPER = ("max", "exclusive_max")
 BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
 
 
-def bounds_of(value: Value) -> Mapping[str, Value]:
-    return dict.fromkeys(BOUNDS, value)
-
-
-def check_bounds(rule: Rule, scope: Scope) -> Rule:
-    given = rule.parameters
+def check_bounds(parameters: Parameters, rule: Rule) -> None:
+    given = parameters.stated()
     for lower, upper in ((lo, up) for lo in LOWER for up in UPPER if lo in given and up in given):
         low, high = magnitude(given[lower]), magnitude(given[upper])
         inclusive = (lower, upper) == ("min", "max")
@@ -30,4 +22,3 @@ def check_bounds(rule: Rule, scope: Scope) -> Rule:
                 f"Nothing lies between {lower} {given[lower]} and {upper} {given[upper]}. "
                 "Swap or widen them.",
             )
-    return rule

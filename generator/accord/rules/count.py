@@ -2,17 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import Any
 
-from accord.contract.model import Rule
-from accord.contract.values import BOOLEAN, NUMBER, deferred, items_of, one_of
+from accord.contract.model import Contract, Rule
+from accord.contract.patterns import Pattern
+from accord.contract.values import (
+    BOOLEAN,
+    NUMBER,
+    items_of,
+    one_of,
+)
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
-from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.rules.base import (
+    Call,
+    Dependent,
+    RuleKind,
+    Subject,
+    optional,
+    required,
+)
+from accord.rules.bounds import BOUNDS
+from accord.rules.columns import (
+    key_arguments,
+)
 from accord.rules.enum import read_values
+from accord.rules.scope import Scope
+from accord.rules.strictness import Shift
 from accord.rules.text import PATTERN, check_pattern
-from accord.yamltree.nodes import is_null
+from accord.warehouses.base import Warehouse
+from accord.yamltree.nodes import Node, is_null
 
 _TAKES = {
     "rows": (),
@@ -23,49 +45,53 @@ _TAKES = {
 }
 
 
-def _finish(rule: Rule, scope: Scope) -> Rule:
-    given = dict(rule.parameters)
-    counted, columns = given["of"], len(rule.columns)
-    if (counted == "rows") != (columns == 0) or (columns > 1 and counted != "duplicates"):
-        subject = "no `field`" if counted == "rows" else "a `field`"
-        raise problem(rule.position, f"A count of {counted} takes {subject}. Mend the rule.")
-    stated = given.keys() & {"values", "pattern"}
-    if stated - set(_TAKES[counted]) or (_TAKES[counted] and not stated):
-        wanted = " or ".join(f"`{name}`" for name in _TAKES[counted]) or "no values or pattern"
-        raise problem(rule.position, f"A count of {counted} takes {wanted}. Mend the rule.")
-    if "values" in given:
-        null = [None] * (counted == "missing" and any(map(is_null, items_of(given["values"]))))
-        given["values"] = (*read_values(given["values"], rule.columns[0]), *null)
-    return check_bounds(rule.changed(parameters=given), scope)
+def _read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
+    null = [None] if any(map(is_null, items_of(node))) else []
+    return (*read_values(node, rule, scope), *null)
 
 
-def _test(rule: Rule, target: Target) -> DbtTest:
-    arguments: dict[str, Any] = dict(rule.parameters)
-    if "pattern" in arguments:
-        check_pattern(rule, target)
-    if len(rule.columns) > 1:
-        arguments["fields"] = [target.column_sql(column) for column in rule.columns]
-    return DbtTest("accord.count", arguments)
+@dataclass(frozen=True, kw_only=True)
+class Count(RuleKind):
+    check = "count"
+    subject = Subject.OPTIONAL_KEY
+    needs_one_of = BOUNDS
 
+    of: str = required(one_of("something to count", _TAKES))
+    values: tuple[Any, ...] | None = optional(Dependent(_read_values, {"type": "array"}))
+    pattern: Pattern | None = optional(PATTERN)
+    unit: str | None = optional(one_of("a unit", ("rows", "percent")))
+    min: Decimal | None = optional(NUMBER)
+    max: Decimal | None = optional(NUMBER)
+    exclusive_min: Decimal | None = optional(NUMBER)
+    exclusive_max: Decimal | None = optional(NUMBER)
+    outside: bool | None = optional(BOOLEAN)
 
-KINDS = (
-    RuleKind(
-        "count",
-        Subject.OPTIONAL_KEY,
-        _test,
-        {
-            "of": one_of("something to count", _TAKES),
-            "values": deferred({"type": "array"}),
-            "pattern": PATTERN,
-            "unit": one_of("a unit", ("rows", "percent")),
-            **bounds_of(NUMBER),
-            "outside": BOOLEAN,
-        },
-        needs=(("of",), BOUNDS),
-        finish=_finish,
-        compare=strictness.all_of(
-            *map(strictness.unordered, ("of", "values", "pattern", "unit", "outside")),
-            strictness.bounds(),
-        ),
-    ),
-)
+    @classmethod
+    def read(cls, given: Mapping[str, Any], rule: Rule, scope: Scope) -> Count:
+        """The values can be read only once it is sure that they have a column."""
+        counted, columns = given["of"], len(rule.columns)
+        if (counted == "rows") != (columns == 0) or (columns > 1 and counted != "duplicates"):
+            subject = "no `field`" if counted == "rows" else "a `field`"
+            raise problem(rule.position, f"A count of {counted} takes {subject}. Mend the rule.")
+        stated = given.keys() & {"values", "pattern"}
+        if stated - set(_TAKES[counted]) or (_TAKES[counted] and not stated):
+            wanted = " or ".join(f"`{name}`" for name in _TAKES[counted]) or "no values or pattern"
+            raise problem(rule.position, f"A count of {counted} takes {wanted}. Mend the rule.")
+        return super().read(given, rule, scope)
+
+    def checked(self, rule: Rule, scope: Scope) -> Count:
+        """NULL can be missing, but never invalid."""
+        if self.values and self.of != "missing":
+            return replace(self, values=tuple(v for v in self.values if v is not None))
+        return self
+
+    def check_warehouse(self, rule: Rule, warehouse: Warehouse) -> None:
+        if self.pattern is not None:
+            check_pattern(self.pattern, rule, warehouse)
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        return [Call("count", self.stated() | key_arguments(rule))]
+
+    def compare(self, new: Count) -> Iterator[Shift]:
+        yield from strictness.unordered(self, new, "of", "values", "pattern", "unit", "outside")
+        yield from strictness.bounds(self, new)

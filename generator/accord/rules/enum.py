@@ -1,16 +1,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from accord.contract import quantities
-from accord.contract.model import Column, Rule
+from accord.contract.model import Rule
 from accord.contract.types import DATED, NUMERIC, Family
-from accord.contract.values import BOOLEAN, DATE, NUMBER, TEXT, deferred, list_of, parsed
+from accord.contract.values import (
+    BOOLEAN,
+    DATE,
+    NUMBER,
+    TEXT,
+    Value,
+    list_of,
+    parsed,
+)
 from accord.diagnostics import problem
-from accord.rules.base import DbtTest, RuleKind, Scope, Subject, Target
-from accord.rules.strictness import Direction, Parameters, Shift
+from accord.rules.base import (
+    Dependent,
+    RuleKind,
+    required,
+)
+from accord.rules.scope import Scope
+from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node, Sequence, is_null
 
 
@@ -21,7 +35,7 @@ def _parse_whole(text: str) -> Decimal:
     return number
 
 
-_READERS = {
+_READERS: dict[Family, Value[Any]] = {
     Family.WHOLE: parsed(_parse_whole, {}),
     Family.FRACTIONAL: NUMBER,
     Family.NUMBER: NUMBER,
@@ -32,44 +46,29 @@ _READERS = {
 }
 
 
-def read_values(node: Node, column: Column) -> tuple[Any, ...]:
+def read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
     """Without null, which no comparison can match."""
     listed = [i for i in node.items if not is_null(i)] if isinstance(node, Sequence) else []
     if not listed:
         raise problem(node.position, "An enum needs a list of values, such as [open, closed].")
-    reader = list_of(_READERS.get(column.type.family, TEXT))
+    reader = list_of(_READERS.get(rule.columns[0].type.family, TEXT))
     values = reader.read(Sequence(node.file, node.line, node.column, listed))
     return tuple(dict.fromkeys(values))
 
 
-def _finish(rule: Rule, scope: Scope) -> Rule:
-    values = read_values(rule.parameters["values"], rule.columns[0])
-    return rule.changed(parameters={"values": values})
+@dataclass(frozen=True, kw_only=True)
+class Enum(RuleKind):
+    check = "enum"
+    families = NUMERIC | DATED | {Family.TEXT, Family.BOOLEAN, Family.TIME}
+    counts_rows = True
+    reaches_items = True
 
+    values: tuple[Any, ...] = required(
+        Dependent(read_values, {"type": "array", "minItems": 1}), on_column="enum"
+    )
 
-def _test(rule: Rule, target: Target) -> DbtTest:
-    return DbtTest("accord.enum", rule.parameters)
-
-
-def _compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
-    if not set(old["values"]) <= set(new["values"]):
-        yield Shift(Direction.STRICTER, old, new, "enum-value-removed")
-    if not set(new["values"]) <= set(old["values"]):
-        yield Shift(Direction.LOOSER, old, new, "enum-value-added")
-
-
-KINDS = (
-    RuleKind(
-        "enum",
-        Subject.COLUMN,
-        _test,
-        {"values": deferred({"type": "array", "minItems": 1})},
-        needs=(("values",),),
-        families=NUMERIC | DATED | {Family.TEXT, Family.BOOLEAN, Family.TIME},
-        counts_rows=True,
-        reaches_items=True,
-        finish=_finish,
-        compare=_compare,
-        column_keys={"enum": "values"},
-    ),
-)
+    def compare(self, new: Enum) -> Iterator[Shift]:
+        if not set(self.values) <= set(new.values):
+            yield Shift(Direction.STRICTER, self.stated(), new.stated(), "enum-value-removed")
+        if not set(new.values) <= set(self.values):
+            yield Shift(Direction.LOOSER, self.stated(), new.stated(), "enum-value-added")

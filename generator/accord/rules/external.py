@@ -2,21 +2,31 @@
 
 from __future__ import annotations
 
-from accord.contract.model import Rule
-from accord.contract.values import FREE, TEXT
-from accord.rules.base import DbtTest, NotEnforcedError, RuleKind, Subject, Target
+from dataclasses import dataclass
+from typing import Any
 
-
-def _no_test(rule: Rule, target: Target) -> DbtTest:
-    raise NotEnforcedError(rule.parameters.get("reason", "It is checked outside Accord."))
-
-
-KINDS = (
-    RuleKind(
-        "external",
-        Subject.OPTIONAL_COLUMN,
-        _no_test,
-        {"reason": TEXT, "details": FREE},
-        only_documents=True,
-    ),
+from accord.contract.model import Contract, Rule
+from accord.contract.values import (
+    FREE,
+    TEXT,
 )
+from accord.rules.base import (
+    Call,
+    NotEnforcedError,
+    RuleKind,
+    Subject,
+    optional,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class External(RuleKind):
+    check = "external"
+    subject = Subject.OPTIONAL_COLUMN
+    only_documents = True
+
+    reason: str | None = optional(TEXT)
+    details: Any = optional(FREE)
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        raise NotEnforcedError(self.reason or "It is checked outside Accord.")

@@ -1,45 +1,44 @@
 from __future__ import annotations
 
-from accord.contract.model import Rule
-from accord.contract.values import DURATION
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from accord.contract.model import Column, Contract, Rule
+from accord.contract.quantities import Duration
+from accord.contract.values import (
+    DURATION,
+)
 from accord.rules import strictness
 from accord.rules.base import (
-    GROUP_BY,
-    DbtTest,
+    Call,
     RuleKind,
     Subject,
-    Target,
-    group_arguments,
+    optional,
+    required,
+)
+from accord.rules.columns import (
+    GROUP_BY,
+    only_time_column,
     privacy,
-    require_time_column,
     time_arguments,
-    with_groups,
 )
+from accord.rules.strictness import Shift
 
 
-def _test(rule: Rule, target: Target) -> DbtTest:
-    column = require_time_column(next(iter(rule.columns), None))
-    return DbtTest(
-        "accord.freshness",
-        {
-            **rule.parameters,
-            **time_arguments(column),
-            **group_arguments(rule, target),
-            **privacy(column),
-        },
-    )
+@dataclass(frozen=True, kw_only=True)
+class Freshness(RuleKind):
+    check = "freshness"
+    subject = Subject.TIME_COLUMN
+    sections = ("quality", "sla")
+    short_form = "max_age"
 
+    max_age: Duration = required(DURATION)
+    group_by: tuple[Column, ...] | None = optional(GROUP_BY)
 
-KINDS = (
-    RuleKind(
-        "freshness",
-        Subject.TIME_COLUMN,
-        _test,
-        {"max_age": DURATION, "group_by": GROUP_BY},
-        needs=(("max_age",),),
-        sections=("quality", "sla"),
-        finish=with_groups,
-        compare=strictness.all_of(strictness.ceiling("max_age"), strictness.unordered("group_by")),
-        short_form="max_age",
-    ),
-)
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        column = only_time_column(rule.columns)
+        return [Call("freshness", self.stated() | time_arguments(column) | privacy(column))]
+
+    def compare(self, new: Freshness) -> Iterator[Shift]:
+        yield from strictness.ceilings(self, new, "max_age")
+        yield from strictness.unordered(self, new, "group_by")

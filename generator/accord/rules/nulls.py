@@ -1,35 +1,42 @@
 from __future__ import annotations
 
-from accord.contract.model import Rule, Severity
-from accord.contract.values import SHARE
-from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Subject, Target
-from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-
-def suits_dbt_test(rule: Rule) -> bool:
-    """dbt's own tests take no filter, tolerance or monitor level with Accord's meaning."""
-    nested = any(len(column.path) > 1 for column in rule.columns)
-    return not (rule.where or rule.tolerance or nested or rule.severity is Severity.MONITOR)
-
-
-def _not_null(rule: Rule, target: Target) -> DbtTest:
-    return DbtTest("not_null" if suits_dbt_test(rule) else "accord.required")
-
-
-def _null_ratio(rule: Rule, target: Target) -> DbtTest:
-    return DbtTest("accord.null_ratio", rule.parameters)
-
-
-KINDS = (
-    RuleKind("not_null", Subject.COLUMN, _not_null, counts_rows=True, reaches_items=True),
-    RuleKind(
-        "null_ratio",
-        Subject.COLUMN,
-        _null_ratio,
-        bounds_of(SHARE),
-        needs=(BOUNDS,),
-        finish=check_bounds,
-        compare=strictness.bounds("range-narrowed", "range-widened"),
-    ),
+from accord.contract.model import Contract, Rule
+from accord.contract.quantities import Amount
+from accord.contract.values import (
+    SHARE,
 )
+from accord.rules import strictness
+from accord.rules.base import (
+    Call,
+    RuleKind,
+    optional,
+)
+from accord.rules.bounds import BOUNDS
+from accord.rules.strictness import Shift
+
+
+@dataclass(frozen=True, kw_only=True)
+class NotNull(RuleKind):
+    check = "not_null"
+    counts_rows = True
+    reaches_items = True
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        return [Call("required")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NullRatio(RuleKind):
+    check = "null_ratio"
+    needs_one_of = BOUNDS
+
+    min: Amount | None = optional(SHARE)
+    max: Amount | None = optional(SHARE)
+    exclusive_min: Amount | None = optional(SHARE)
+    exclusive_max: Amount | None = optional(SHARE)
+
+    def compare(self, new: NullRatio) -> Iterator[Shift]:
+        return strictness.bounds(self, new, "range")

@@ -1,17 +1,32 @@
-from accord.contract.values import COUNT
-from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Subject
-from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from __future__ import annotations
 
-KINDS = (
-    RuleKind(
-        "row_count",
-        Subject.RELATION,
-        lambda rule, _: DbtTest("accord.row_count", rule.parameters),
-        bounds_of(COUNT),
-        needs=(BOUNDS,),
-        finish=check_bounds,
-        compare=strictness.bounds("range-narrowed", "range-widened"),
-        tags=("accord_volume",),
-    ),
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from accord.contract.values import (
+    COUNT,
 )
+from accord.rules import strictness
+from accord.rules.base import (
+    RuleKind,
+    Subject,
+    optional,
+)
+from accord.rules.bounds import BOUNDS
+from accord.rules.strictness import Shift
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowCount(RuleKind):
+    check = "row_count"
+    subject = Subject.RELATION
+    needs_one_of = BOUNDS
+    tags = ("accord_volume",)
+
+    min: int | None = optional(COUNT)
+    max: int | None = optional(COUNT)
+    exclusive_min: int | None = optional(COUNT)
+    exclusive_max: int | None = optional(COUNT)
+
+    def compare(self, new: RowCount) -> Iterator[Shift]:
+        return strictness.bounds(self, new, "range")

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from accord.contract.model import Rule
+from accord.contract.model import Column, Contract, Parameters, Reference, Rule
+from accord.contract.quantities import Amount
 from accord.contract.values import (
     AMOUNT,
     COUNT,
@@ -10,83 +12,101 @@ from accord.contract.values import (
     Fields,
     Keys,
     deferred,
-    either,
     one_of,
 )
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import (
-    GROUP_BY,
-    DbtTest,
+    Call,
+    Dependent,
     RuleKind,
-    Scope,
     Subject,
-    Target,
-    group_arguments,
+    optional,
+)
+from accord.rules.columns import (
+    GROUP_BY,
     time_arguments,
-    with_groups,
 )
 from accord.rules.references import PARENT
+from accord.rules.scope import Scope
+from accord.rules.strictness import Shift
+from accord.yamltree.nodes import Mapping, Node
 
 _LIMITS = ("max_decrease", "max_increase")
+_NAMED = one_of("a baseline", ("last_run", "previous_day"))
+_LONG_FORM = Keys(
+    "a baseline",
+    {
+        "median_of": COUNT,
+        "relation": PARENT,
+        "field": deferred(TEXT_SCHEMA),
+        "per": one_of("a period", ("hour", "day", "week", "month")),
+    },
+)
 
 
-def _long_baseline(fields: Fields) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Median(Parameters):
+    median_of: int
+
+
+@dataclass(frozen=True)
+class OtherRelation(Parameters):
+    relation: Reference
+
+
+@dataclass(frozen=True)
+class PeriodBefore(Parameters):
+    field: Column
+    per: str
+
+
+Baseline = str | Median | OtherRelation | PeriodBefore
+
+
+def _long_baseline(fields: Fields, scope: Scope) -> Baseline:
     given = fields.values
-    if set(given) not in ({"median_of"}, {"relation"}, {"field", "per"}):
-        forms = "{median_of: N}, {relation: NAME} or {field: COLUMN, per: day}"
-        raise problem(fields.position, f"Write the baseline as {forms}.")
-    if given.get("median_of") == 0:
-        raise problem(fields.positions["median_of"], "A median needs 1 count or more.")
-    return {"relation": given["relation"][0]} if "relation" in given else given
+    if given.keys() == {"median_of"}:
+        if not given["median_of"]:
+            raise problem(fields.positions["median_of"], "A median needs 1 count or more.")
+        return Median(given["median_of"])
+    if given.keys() == {"relation"}:
+        return OtherRelation(given["relation"][0])
+    if given.keys() == {"field", "per"}:
+        return PeriodBefore(scope.time_column(given["field"]), given["per"])
+    forms = "{median_of: N}, {relation: NAME} or {field: COLUMN, per: day}"
+    raise problem(fields.position, f"Write the baseline as {forms}.")
 
 
-_BASELINE = either(
-    one_of("a baseline", ("last_run", "previous_day")),
-    Keys(
-        "a baseline",
-        {
-            "median_of": COUNT,
-            "relation": PARENT,
-            "field": deferred(TEXT_SCHEMA),
-            "per": one_of("a period", ("hour", "day", "week", "month")),
-        },
-    ).value(_long_baseline),
-)
+def _read_baseline(node: Node, rule: Rule, scope: Scope) -> Baseline | None:
+    """None is the last run, which is the default."""
+    if isinstance(node, Mapping):
+        return _LONG_FORM.value(lambda fields: _long_baseline(fields, scope)).read(node)
+    name = _NAMED.read(node)
+    return None if name == "last_run" else name
 
 
-def _finish(rule: Rule, scope: Scope) -> Rule:
-    parameters = dict(rule.parameters)
-    baseline = parameters.pop("baseline", "last_run")
-    if isinstance(baseline, dict) and "field" in baseline:
-        baseline = {"field": scope.time_column(baseline["field"]), "per": baseline["per"]}
-    if baseline != "last_run":
-        parameters["baseline"] = baseline
-    return with_groups(rule.changed(parameters=parameters), scope)
+_BASELINE = Dependent(_read_baseline, {"anyOf": [_NAMED.schema, _LONG_FORM.schema]})
 
 
-def _test(rule: Rule, target: Target) -> DbtTest:
-    arguments = {**rule.parameters, **group_arguments(rule, target)}
-    match arguments.get("baseline"):
-        case {"relation": other}:
-            arguments["baseline"] = {"relation": target.call(other)}
-        case {"field": column, "per": per}:
-            period = {"field": target.column_sql(column), "per": per}
-            arguments["baseline"] = period | time_arguments(column)
-    return DbtTest("accord.row_count_delta", arguments)
+@dataclass(frozen=True, kw_only=True)
+class RowCountDelta(RuleKind):
+    check = "row_count_delta"
+    subject = Subject.RELATION
+    needs_one_of = _LIMITS
+    tags = ("accord_volume",)
 
+    max_decrease: Amount | None = optional(AMOUNT)
+    max_increase: Amount | None = optional(AMOUNT)
+    group_by: tuple[Column, ...] | None = optional(GROUP_BY)
+    baseline: Baseline | None = optional(_BASELINE)
 
-KINDS = (
-    RuleKind(
-        "row_count_delta",
-        Subject.RELATION,
-        _test,
-        {**dict.fromkeys(_LIMITS, AMOUNT), "baseline": _BASELINE, "group_by": GROUP_BY},
-        needs=(_LIMITS,),
-        finish=_finish,
-        compare=strictness.all_of(
-            *map(strictness.ceiling, _LIMITS), *map(strictness.unordered, ("baseline", "group_by"))
-        ),
-        tags=("accord_volume",),
-    ),
-)
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        arguments = self.stated()
+        if isinstance(self.baseline, PeriodBefore):
+            arguments["baseline"] |= time_arguments(self.baseline.field)
+        return [Call("row_count_delta", arguments)]
+
+    def compare(self, new: RowCountDelta) -> Iterator[Shift]:
+        yield from strictness.ceilings(self, new, *_LIMITS)
+        yield from strictness.unordered(self, new, "baseline", "group_by")

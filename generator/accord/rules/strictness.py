@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from enum import Enum
 from typing import Any
 
-from accord.contract.model import Column
+from accord.contract.model import Column, Parameters
 from accord.contract.quantities import Amount
 
-Parameters = Mapping[str, Any]
+Stated = Mapping[str, Any]
 
 
 class Direction(Enum):
@@ -23,14 +23,11 @@ class Direction(Enum):
 @dataclass(frozen=True)
 class Shift:
     direction: Direction
-    old: Parameters
-    new: Parameters
+    old: Stated
+    new: Stated
     """Only the parameters that moved."""
     id: str | None = None
     """The finding's id, where the rule has a more telling one than `rule-tightened`."""
-
-
-Comparison = Callable[[Parameters, Parameters], Iterator[Shift]]
 
 
 def magnitude(limit: Any) -> Any:
@@ -56,16 +53,16 @@ def opposite(direction: Direction | None) -> Direction | None:
     return swapped.get(direction, direction) if direction else None
 
 
-def _only(parameters: Parameters, *names: str) -> Parameters:
-    return {name: parameters[name] for name in names if name in parameters}
+def _only(stated: Stated, *names: str) -> Stated:
+    return {name: stated[name] for name in names if name in stated}
 
 
-def ceiling(name: str) -> Comparison:
-    def compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
-        if direction := ceiling_direction(old.get(name), new.get(name)):
-            yield Shift(direction, _only(old, name), _only(new, name))
-
-    return compare
+def ceilings(old: Parameters, new: Parameters, *names: str) -> Iterator[Shift]:
+    """For limits that are stricter when lower."""
+    was, now = old.stated(), new.stated()
+    for name in names:
+        if direction := ceiling_direction(was.get(name), now.get(name)):
+            yield Shift(direction, _only(was, name), _only(now, name))
 
 
 def _by_name(value: Any) -> Any:
@@ -76,35 +73,31 @@ def _by_name(value: Any) -> Any:
     return value.path if isinstance(value, Column) else value
 
 
-def unordered(name: str, finding: str | None = None) -> Comparison:
-    def compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
+def unordered(
+    old: Parameters, new: Parameters, *names: str, finding: str | None = None
+) -> Iterator[Shift]:
+    """For parameters whose change goes an unknown way."""
+    was, now = old.stated(), new.stated()
+    for name in names:
         # A column's own changes are reported with the column.
-        if _by_name(old.get(name)) != _by_name(new.get(name)):
-            yield Shift(Direction.UNKNOWN, _only(old, name), _only(new, name), finding)
-
-    return compare
+        if _by_name(was.get(name)) != _by_name(now.get(name)):
+            yield Shift(Direction.UNKNOWN, _only(was, name), _only(now, name), finding)
 
 
-def every_parameter(old: Parameters, new: Parameters) -> Iterator[Shift]:
-    """For a rule that says nothing more: any difference goes an unknown way."""
-    for name in {**old, **new}:
-        yield from unordered(name)(old, new)
-
-
-def bounds(narrowed: str | None = None, widened: str | None = None) -> Comparison:
-    def compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
-        for end in ("min", "max"):
-            for name, direction in _end_directions(end, old, new):
-                if old.get("outside") and new.get("outside"):
-                    direction = opposite(direction) or direction
-                finding = {Direction.STRICTER: narrowed, Direction.LOOSER: widened}.get(direction)
-                yield Shift(direction, _only(old, *name), _only(new, *name), finding)
-
-    return compare
+def bounds(old: Parameters, new: Parameters, of: str | None = None) -> Iterator[Shift]:
+    """With `of`, which is `range` or `size`, a finding says that it was narrowed or widened."""
+    was, now = old.stated(), new.stated()
+    findings = {Direction.STRICTER: f"{of}-narrowed", Direction.LOOSER: f"{of}-widened"}
+    for end in ("min", "max"):
+        for names, direction in _end_directions(end, was, now):
+            if was.get("outside") and now.get("outside"):
+                direction = opposite(direction) or direction
+            finding = findings.get(direction) if of else None
+            yield Shift(direction, _only(was, *names), _only(now, *names), finding)
 
 
 def _end_directions(
-    end: str, old: Parameters, new: Parameters
+    end: str, old: Stated, new: Stated
 ) -> Iterator[tuple[tuple[str, ...], Direction]]:
     names = (end, f"exclusive_{end}")
     before, after = _only(old, *names), _only(new, *names)
@@ -121,11 +114,3 @@ def _end_directions(
         direction = Direction.STRICTER if end in before else Direction.LOOSER
     if direction:
         yield names, direction
-
-
-def all_of(*comparisons: Comparison) -> Comparison:
-    def compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
-        for comparison in comparisons:
-            yield from comparison(old, new)
-
-    return compare

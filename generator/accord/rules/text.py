@@ -1,71 +1,83 @@
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
 from accord.contract.model import Rule
-from accord.contract.patterns import parse_pattern
+from accord.contract.patterns import Pattern, parse_pattern
 from accord.contract.types import Family
-from accord.contract.values import COUNT, TEXT_SCHEMA, one_of, parsed
+from accord.contract.values import (
+    COUNT,
+    TEXT_SCHEMA,
+    one_of,
+    parsed,
+)
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import DbtTest, RuleKind, Subject, Target
-from accord.rules.bounds import BOUNDS, bounds_of, check_bounds
+from accord.rules.base import (
+    RuleKind,
+    optional,
+    required,
+)
+from accord.rules.bounds import BOUNDS
+from accord.rules.strictness import Shift
+from accord.warehouses.base import Warehouse
 
 FORMATS = ("uuid", "email", "uri", "ipv4", "date", "date-time")
 PATTERN = parsed(parse_pattern, TEXT_SCHEMA)
 _TEXT = frozenset((Family.TEXT,))
 
 
-def check_pattern(rule: Rule, target: Target) -> None:
-    pattern = rule.parameters["pattern"]
-    for warehouse in target.warehouses:
-        if missing := warehouse.missing_for(pattern):
-            raise problem(
-                rule.position,
-                f"{warehouse.title} can't run this pattern, which uses {' and '.join(missing)}. "
-                "Split it into simpler rules, or use an `expression` rule.",
-            )
+def check_pattern(pattern: Pattern, rule: Rule, warehouse: Warehouse) -> None:
+    if missing := warehouse.missing_for(pattern):
+        raise problem(
+            rule.position,
+            f"{warehouse.title} can't run this pattern, which uses {' and '.join(missing)}. "
+            "Split it into simpler rules, or use an `expression` rule.",
+        )
 
 
-def _pattern(rule: Rule, target: Target) -> DbtTest:
-    check_pattern(rule, target)
-    return DbtTest("accord.pattern", rule.parameters)
+@dataclass(frozen=True, kw_only=True)
+class Matches(RuleKind):
+    check = "pattern"
+    families = _TEXT
+    counts_rows = True
+    reaches_items = True
+
+    pattern: Pattern = required(PATTERN, on_column="pattern")
+
+    def check_warehouse(self, rule: Rule, warehouse: Warehouse) -> None:
+        check_pattern(self.pattern, rule, warehouse)
+
+    def compare(self, new: Matches) -> Iterator[Shift]:
+        return strictness.unordered(self, new, "pattern", finding="pattern-changed")
 
 
-KINDS = (
-    RuleKind(
-        "pattern",
-        Subject.COLUMN,
-        _pattern,
-        {"pattern": PATTERN},
-        needs=(("pattern",),),
-        families=_TEXT,
-        counts_rows=True,
-        reaches_items=True,
-        column_keys={"pattern": "pattern"},
-        compare=strictness.unordered("pattern", "pattern-changed"),
-    ),
-    RuleKind(
-        "format",
-        Subject.COLUMN,
-        lambda rule, _: DbtTest("accord.format", rule.parameters),
-        {"format": one_of("a format", FORMATS)},
-        needs=(("format",),),
-        families=_TEXT,
-        counts_rows=True,
-        reaches_items=True,
-        column_keys={"format": "format"},
-        compare=strictness.unordered("format", "pattern-changed"),
-    ),
-    RuleKind(
-        "length",
-        Subject.COLUMN,
-        lambda rule, _: DbtTest("accord.length", rule.parameters),
-        bounds_of(COUNT),
-        needs=(BOUNDS,),
-        families=_TEXT,
-        counts_rows=True,
-        reaches_items=True,
-        finish=check_bounds,
-        compare=strictness.bounds("size-narrowed", "size-widened"),
-        column_keys={"min_length": "min", "max_length": "max"},
-    ),
-)
+@dataclass(frozen=True, kw_only=True)
+class Format(RuleKind):
+    check = "format"
+    families = _TEXT
+    counts_rows = True
+    reaches_items = True
+
+    format: str = required(one_of("a format", FORMATS), on_column="format")
+
+    def compare(self, new: Format) -> Iterator[Shift]:
+        return strictness.unordered(self, new, "format", finding="pattern-changed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Length(RuleKind):
+    check = "length"
+    needs_one_of = BOUNDS
+    families = _TEXT
+    counts_rows = True
+    reaches_items = True
+
+    min: int | None = optional(COUNT, on_column="min_length")
+    max: int | None = optional(COUNT, on_column="max_length")
+    exclusive_min: int | None = optional(COUNT)
+    exclusive_max: int | None = optional(COUNT)
+
+    def compare(self, new: Length) -> Iterator[Shift]:
+        return strictness.bounds(self, new, "size")

@@ -1,62 +1,55 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, replace
 
-from accord.contract.model import Rule
-from accord.contract.values import DURATION
+from accord.contract.model import Column, Contract, Rule
+from accord.contract.quantities import Duration
+from accord.contract.values import (
+    DURATION,
+)
 from accord.rules import strictness
 from accord.rules.base import (
-    DbtTest,
+    Call,
     RuleKind,
-    Scope,
     Subject,
-    Target,
-    require_time_column,
+    optional,
+)
+from accord.rules.columns import (
+    key_arguments,
+    only_time_column,
     time_arguments,
 )
-from accord.rules.nulls import suits_dbt_test
-from accord.rules.strictness import Parameters, Shift
+from accord.rules.scope import Scope
+from accord.rules.strictness import Shift
 
 
-def _finish(rule: Rule, scope: Scope) -> Rule:
-    if "window" not in rule.parameters:
-        return rule
-    return rule.changed(parameters={**rule.parameters, "time_column": scope.default_time_column})
+@dataclass(frozen=True, kw_only=True)
+class Unique(RuleKind):
+    check = "unique"
+    subject = Subject.KEY
+    counts_rows = True
+    judges_rows_alone = False
 
+    window: Duration | None = optional(DURATION)
+    time_column: Column | None = None
+    """What the window is measured on. The contract names it under `sla`."""
 
-def _test(rule: Rule, target: Target) -> DbtTest:
-    arguments: dict[str, Any] = {}
-    note = None
-    if len(rule.columns) > 1:
-        arguments["fields"] = [target.column_sql(column) for column in rule.columns]
-    if window := rule.parameters.get("window"):
-        time = require_time_column(rule.parameters["time_column"])
-        arguments |= {"window": window, "time_field": target.column_sql(time)}
-        arguments |= time_arguments(time)
-        note = f"Looks at rows whose {time.label} is within the last {window}."
-    if not arguments and suits_dbt_test(rule):
-        return DbtTest("unique")
-    return DbtTest("accord.unique_key", arguments, note)
+    def checked(self, rule: Rule, scope: Scope) -> Unique:
+        return replace(self, time_column=scope.default_time_column) if self.window else self
 
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        if not self.window:
+            return [Call("unique_key", key_arguments(rule))]
+        column = only_time_column([self.time_column])
+        window = {"window": self.window, "time_field": column, **time_arguments(column)}
+        note = f"Looks at rows whose {column.label} is within the last {self.window}."
+        return [Call("unique_key", {**key_arguments(rule), **window}, note)]
 
-def _compare(old: Parameters, new: Parameters) -> Iterator[Shift]:
-    """A longer window, or none, looks at more rows."""
-    was, now = old.get("window"), new.get("window")
-    if direction := strictness.opposite(strictness.ceiling_direction(was, now)):
-        yield Shift(direction, {"window": was}, {"window": now})
-    if was and now:
-        yield from strictness.unordered("time_column")(old, new)
-
-
-KINDS = (
-    RuleKind(
-        "unique",
-        Subject.KEY,
-        _test,
-        {"window": DURATION},
-        counts_rows=True,
-        finish=_finish,
-        compare=_compare,
-    ),
-)
+    def compare(self, new: Unique) -> Iterator[Shift]:
+        """A longer window, or none, looks at more rows."""
+        was, now = self.window, new.window
+        if direction := strictness.opposite(strictness.ceiling_direction(was, now)):
+            yield Shift(direction, {"window": was}, {"window": now})
+        if was and now:
+            yield from strictness.unordered(self, new, "time_column")

@@ -18,7 +18,7 @@ from accord.formats.native.rules import read_rule_data
 from accord.formats.native.writer import Data, given
 from accord.formats.shared.building import node_of
 from accord.rules import rule_kinds
-from accord.rules.base import Scope
+from accord.rules.scope import Scope
 from accord.warehouses.base import Warehouse
 from accord.yamltree.nodes import Scalar
 
@@ -142,7 +142,7 @@ class Drafter:
 
     def _is_valid(self, data: Data, scope: Scope) -> bool:
         try:
-            pattern = read_rule_data(data, scope).parameters.get("pattern")
+            pattern = read_rule_data(data, scope).parameters.stated().get("pattern")
         except InputError:
             return False
         return not (pattern and self.warehouse.missing_for(pattern))
@@ -178,13 +178,13 @@ def _moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
     if rule["check"] == "references":
         keys = {"references": {**rule["to"], "field": rule["to_field"]}}
     elif not keys:
-        stated = rule_kinds()[rule["check"]].column_keys.items()
+        stated = rule_kinds()[rule["check"]].column_keys().items()
         keys = {key: rule[parameter] for key, parameter in stated if parameter in rule}
         if len(keys) != len(rule) - 2 or (
             rule["check"] == "length" and "(" in column.get("type", "")
         ):
             return False
-    taken = rule_kinds()[rule["check"]].column_keys.keys() & column.keys()
+    taken = rule_kinds()[rule["check"]].column_keys().keys() & column.keys()
     if taken or not keys:
         return False
     description = column.pop("description", None)

@@ -11,11 +11,12 @@ from accord.contract.model import Rule
 from accord.dbt.editing.draft import Draft
 from accord.dbt.known_tests import rule_data
 from accord.dbt.plan.entry import Entry, bare_name, tests_key
+from accord.dbt.plan.rule_tests import DbtTest, rule_tests
 from accord.dbt.project.project import as_mapping
 from accord.diagnostics import InputError
 from accord.formats.native.rules import read_rule_data
-from accord.rules import rule_kinds
-from accord.rules.base import DbtTest, NotEnforcedError, Scope
+from accord.rules.base import NotEnforcedError
+from accord.rules.scope import Scope
 
 _TELLING_ARGUMENTS = (
     "expression",
@@ -69,15 +70,13 @@ class HandWritten:
             if data := rule_data(name, arguments, config):
                 with suppress(InputError, NotEnforcedError):
                     rule = read_rule_data(entry.relations.with_parent_kind(data), scope)
-                    meanings[_meaning(rule, rule_kinds()[rule.check].test(rule, entry))] = (
-                        name,
-                        _signature(name, arguments, config),
-                    )
+                    for test in rule_tests(rule, entry):
+                        meanings[_meaning(rule, test)] = name, _signature(name, arguments, config)
         return meanings
 
 
 def _signature(name: str, arguments: dict[str, Any], config: dict[str, Any]) -> str:
-    """Tells a test from its neighbours. The macro `own_test_name` builds the same text."""
+    """Tells a test from its neighbours. The macro `test_signature` builds the same text."""
     column = bare_name(str(arguments.get("column_name", ""))).lower()
     telling = [arguments.get(key) for key in _TELLING_ARGUMENTS]
     parts = [

@@ -8,10 +8,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from accord.formats.native.writer import plain
-from accord.rules.base import Jinja
 
 # dbt renders Jinja in arguments, evaluates what looks like one of its calls, and alters line ends.
 _ALTERED_BY_DBT = re.compile(r"\{[{%#]|[}%#]\}|^\s*(env_var|ref|var|source|doc)\s*\(|\r|\n\Z")
+
+
+class Jinja(str):
+    """Text that Accord wrote for dbt to evaluate. All other text is escaped."""
 
 
 def argument(value: Any) -> Any:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from accord.contract.model import Severity
+from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import rule_list_call
 from accord.dbt.plan.checks import Check
 from accord.dbt.plan.entry import Entry
@@ -13,7 +14,6 @@ from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.project.resources import Resource, read_code
 from accord.dbt.project.templates import UNKNOWN
 from accord.diagnostics import problem
-from accord.rules.base import Jinja
 
 _REF = re.compile(r"""\bref\(\s*(?:['"][^'"]+['"]\s*,\s*)?['"]([^'"]+)['"]""")
 _BLOCKABLE = ("table", "view", "incremental")

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from accord.dbt.plan.arguments import argument
-from accord.rules.base import Jinja
+from accord.dbt.plan.arguments import Jinja, argument
 
 
 def _expression(value: Any) -> str:

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import check_reach
+from accord.dbt.plan.rule_tests import DBTS_OWN, DbtTest, rule_tests
 from accord.diagnostics import Report
-from accord.rules import rule_kinds
-from accord.rules.base import DbtTest, NotEnforcedError
-from accord.rules.custom_sql import mentioned_columns
+from accord.rules.base import NotEnforcedError, kind_of
+from accord.rules.custom_sql import Expression, mentioned_columns
 
+T = TypeVar("T")
 _LONGEST_NAME = 63
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
-# dbt's own tests, and Accord's that mean the same.
-_ACCORDS_OWN = {"not_null": "accord.required", "unique": "accord.unique_key"}
+_ACCORDS_OWN = {dbts: accords for accords, dbts in DBTS_OWN.items()}
 
 
 def test_name(relation: str, rule_id: str) -> str:
@@ -53,11 +53,7 @@ class Check:
     @property
     def parents(self) -> list[Reference]:
         """The other relations that it reads."""
-        values = self.rule.parameters.values() if self.rule else ()
-        inner = (
-            v for value in values for v in (value.values() if type(value) is dict else [value])
-        )
-        return [value for value in inner if isinstance(value, Reference)]
+        return list(_found_in(self.rule.parameters.stated(), Reference)) if self.rule else []
 
     @property
     def accord_test(self) -> str:
@@ -92,17 +88,18 @@ class Check:
         return listed | ({"tags": self.tags} if self.tags else {})
 
 
-def _columns_in(value: Any) -> Iterator[Column]:
-    if isinstance(value, Column):
+def _found_in(value: Any, wanted: type[T]) -> Iterator[T]:
+    if isinstance(value, wanted):
         yield value
-    elif isinstance(value, Mapping | tuple):
-        for inner in value.values() if isinstance(value, Mapping) else value:
-            yield from _columns_in(inner)
+    elif isinstance(value, dict | tuple):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _found_in(inner, wanted)
 
 
 def _needed_columns(rule: Rule, entry: Entry) -> list[str]:
-    columns = [*rule.columns, *_columns_in(rule.parameters)]
-    for sql in (rule.where, rule.parameters.get("sql") if rule.check == "expression" else None):
+    given = rule.parameters
+    columns = [*rule.columns, *_found_in(given.stated(), Column)]
+    for sql in (rule.where, given.sql if isinstance(given, Expression) else None):
         columns += mentioned_columns(sql, entry.contract.columns) if sql else ()
     return list(dict.fromkeys(column.path[0] for column in columns))
 
@@ -135,20 +132,19 @@ class Checks:
                     self.entry.ledger.not_enforced(rule.clauses, str(reason))
 
     def _add_rule(self, rule: Rule) -> None:
-        kind = rule_kinds()[rule.check]
+        kind = kind_of(rule)
         if kind.checked_by:
             self.entry.ledger.enforced(rule.clauses, kind.checked_by)
             return
-        test: DbtTest | None = kind.test(rule, self.entry)
+        tests = rule_tests(rule, self.entry)
         for column in rule.columns:
             if len(column.path) > 1:
                 check_reach(self.entry, column, kind.reaches_items)
-        if "group_by" in rule.parameters and self.entry.materialized == "ephemeral":
+        if self.entry.materialized == "ephemeral" and "group_by" in kind.stated():
             raise NotEnforcedError("`group_by` can't read an ephemeral model. Make it a view.")
-        while test:
+        for test in tests:
             check = self.add(rule.id + test.suffix, test)
             capped = test.only_warns and rule.severity is Severity.ERROR
             check.rule, check.severity = rule, Severity.WARN if capped else rule.severity
-            check.tags = (*["accord_sla"] * (rule.section == "sla"), *kind.tags)
+            check.tags = ("accord_sla", *kind.tags) if rule.section == "sla" else kind.tags
             check.notes += filter(None, (rule.note, test.note))
-            test = test.also

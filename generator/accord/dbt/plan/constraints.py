@@ -36,7 +36,11 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
     )
     quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
     for rule in entry.contract.rules:
-        if not rule.is_strict or rule.parameters or any(len(c.path) > 1 for c in rule.columns):
+        if (
+            not rule.is_strict
+            or rule.parameters.stated()
+            or any(len(c.path) > 1 for c in rule.columns)
+        ):
             continue
         if (quotes_rows and rule.check == "not_null") or (
             rule.check == "unique" and any(c.is_sensitive for c in rule.columns)

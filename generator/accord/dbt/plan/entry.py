@@ -18,13 +18,13 @@ from accord.contract.model import (
     default_enforcement,
 )
 from accord.dbt.editing.draft import Draft, ListDraft, is_shared
+from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.ledger import Ledger
 from accord.dbt.plan.relations import Relation, Relations, version_value
 from accord.dbt.project.config import Origin, Setting
 from accord.dbt.project.settings import Settings
 from accord.dbt.project.templates import escape
 from accord.diagnostics import Position, problem, suggest
-from accord.rules.base import Jinja
 from accord.warehouses.base import Warehouse
 
 _DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
@@ -231,16 +231,15 @@ class Entry:
         steps = (name if name == ARRAY_ITEM else f".{self.identifier(name)}" for name in names)
         return "".join(steps)[1:]
 
-    def parent_key(self, reference: Reference, names: Sequence[str]) -> list[str]:
-        """The parent's columns as SQL, checked against its contract if it has one."""
+    def parent_column(self, reference: Reference, name: str) -> str:
+        """As SQL, checked against the parent's contract if it has one."""
         contract = self.relations.contracts.get(self.relations.resolve(reference))
         known = {c.name.lower(): c.name for c in contract.columns} if contract else {}
-        for name in names:
-            if contract and name.lower() not in known:
-                choices = suggest(name, known.values())
-                message = f"The contract `{contract.name}` has no column `{name}`. {choices}"
-                raise problem(reference.position, message)
-        return [self.identifier(known.get(name.lower(), name)) for name in names]
+        if contract and name.lower() not in known:
+            choices = suggest(name, known.values())
+            message = f"The contract `{contract.name}` has no column `{name}`. {choices}"
+            raise problem(reference.position, message)
+        return self.identifier(known.get(name.lower(), name))
 
     def call(self, reference: Reference) -> Jinja:
         relation = self.relations.resolve(reference)

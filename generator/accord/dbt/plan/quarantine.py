@@ -6,21 +6,19 @@ import re
 from pathlib import Path
 
 from accord.contract.model import Severity
+from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import rule_list_call
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.resources import GENERATED_MODEL
 from accord.diagnostics import problem
-from accord.rules import rule_kinds
-from accord.rules.base import DbtTest, Jinja
+from accord.rules.base import kind_of
 
 
 def _judges_single_rows(check: Check) -> bool:
-    rule = check.rule
-    counts_rows = (
-        rule is not None and rule_kinds()[rule.check].counts_rows and rule.check != "unique"
-    )
-    return counts_rows and check.severity is Severity.ERROR
+    kind = kind_of(check.rule) if check.rule and check.severity is Severity.ERROR else None
+    return kind is not None and kind.counts_rows and kind.judges_rows_alone
 
 
 def write_quarantine(entry: Entry, checks: Checks) -> dict[Path, str]:

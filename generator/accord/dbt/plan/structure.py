@@ -12,10 +12,10 @@ from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import unchecked_fields, why_unwritable
+from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import Origin
 from accord.dbt.project.templates import UNKNOWN, has_jinja
 from accord.diagnostics import problem
-from accord.rules.base import DbtTest
 
 MODEL_CONTRACT = "dbt model contract"
 _ENFORCEABLE = ("table", "view", "incremental")

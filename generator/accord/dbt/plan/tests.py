@@ -10,9 +10,9 @@ from accord.dbt.plan.adoption import HandWritten
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.entry import Entry, tests_key
+from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import project_layers
 from accord.dbt.project.templates import escape
-from accord.rules.base import DbtTest
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
 

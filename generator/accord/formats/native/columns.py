@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -26,9 +27,11 @@ from accord.contract.values import (
     parsed,
 )
 from accord.diagnostics import Position, Report, problem, suggest
-from accord.formats.native.rules import finish_rule
+from accord.formats.native.rules import with_parameters
 from accord.rules import rule_kinds
-from accord.rules.base import Scope
+from accord.rules.nulls import NotNull
+from accord.rules.scope import Scope
+from accord.rules.unique import Unique
 from accord.warehouses import adapters
 from accord.yamltree.nodes import Mapping, Node, Scalar
 
@@ -69,13 +72,13 @@ def _read_physical_types(node: Node) -> dict[str, str]:
 
 _OTHER_ADAPTERS = ("athena", "clickhouse", "fabric", "mysql", "oracle", "sqlserver")
 _ADAPTERS = (EVERY_ADAPTER, "default", *adapters(), *_OTHER_ADAPTERS)
-_DEPRECATED = either(
+_DEPRECATED: Value[Deprecation | None] = either(
     Value(lambda node: Deprecation() if BOOLEAN.read(node) else None, BOOLEAN.schema),
     Keys("`deprecated`", {"sunset": DATE, "replaced_by": NAME}).value(
         lambda fields: Deprecation(**fields.values)
     ),
 )
-_VALUES = {
+_VALUES: dict[str, Value[Any]] = {
     "name": NAME,
     "type": parsed(parse_type, {"type": "string", "examples": list(TYPE_NAMES)}),
     "physical_type": Value(
@@ -84,9 +87,9 @@ _VALUES = {
     "description": PROSE,
     **dict.fromkeys(("nullable", "unique", "primary_key"), BOOLEAN),
     **{
-        key: kind.parameters[parameter]
+        key: kind.keys()[parameter]
         for kind in rule_kinds().values()
-        for key, parameter in kind.column_keys.items()
+        for key, parameter in kind.column_keys().items()
     },
     "unit": NAME,
     "timezone": ZONE,
@@ -100,7 +103,7 @@ _VALUES = {
     "fields": deferred({"type": "array", "items": _COLUMN_REFERENCE}),
 }
 COLUMN_KEYS = Keys("a column", _VALUES)
-_KINDS_ON_COLUMNS = [kind for kind in rule_kinds().values() if kind.column_keys]
+_KINDS_ON_COLUMNS = [(k, k.column_keys()) for k in rule_kinds().values() if k.column_keys()]
 
 
 class SchemaReader:
@@ -165,12 +168,13 @@ class SchemaReader:
         for column in scope.columns.values():
             fields = self._stated[column.path]
             self._check_replacement(column, scope)
-            for rule in self._presence_rules(column, fields, key) + _value_rules(column, fields):
+            rules += self._presence_rules(column, fields, key)
+            for rule, given in _value_rules(column, fields):
                 with self.report.collecting():
-                    rules.append(finish_rule(rule, scope))
+                    rules.append(with_parameters(rule, given, scope))
         if len(key) > 1:
             clauses = tuple(_clause(column, "primary_key") for column in key)
-            rules.append(Rule("unique", "schema", clauses, key))
+            rules.append(Rule("unique", "schema", clauses, key, Unique()))
         return rules
 
     def _presence_rules(
@@ -180,18 +184,13 @@ class SchemaReader:
         if column.primary_key and given.get("nullable"):
             message = "A primary key can't be nullable. Remove one of the two."
             self.report.error(fields.positions["nullable"], message)
-        stated: dict[str, dict[str, Any]] = {
-            "not_null": {
-                "primary_key": column.primary_key,
-                "nullable": given.get("nullable") is False,
-            },
-            "unique": {"primary_key": key == (column,), "unique": given.get("unique")},
-        }
-        return [
-            Rule(check, "schema", tuple(_clause(column, k) for k in keys if keys[k]), (column,))
-            for check, keys in stated.items()
-            if any(keys.values())
-        ]
+        required = {"primary_key": column.primary_key, "nullable": given.get("nullable") is False}
+        unique = {"primary_key": key == (column,), "unique": given.get("unique")}
+        rules = []
+        for kind, keys in ((NotNull, required), (Unique, unique)):
+            if clauses := tuple(_clause(column, name) for name in keys if keys[name]):
+                rules.append(Rule(kind.check, "schema", clauses, (column,), kind()))
+        return rules
 
     def _check_replacement(self, column: Column, scope: Scope) -> None:
         name = column.deprecated and column.deprecated.replaced_by
@@ -212,16 +211,15 @@ def _clause(column: Column, key: str) -> Clause:
     return Clause(f"schema.{column.label}.{key}", position)
 
 
-def _value_rules(column: Column, fields: Fields) -> list[Rule]:
-    rules = []
-    for kind in _KINDS_ON_COLUMNS:
-        keys = [key for key in kind.column_keys if key in fields.values]
-        parameters: dict[str, Any] = {kind.column_keys[key]: fields.values[key] for key in keys}
+def _value_rules(column: Column, fields: Fields) -> Iterator[tuple[Rule, dict[str, Any]]]:
+    """Each with what was read for its parameters."""
+    for kind, names in _KINDS_ON_COLUMNS:
+        keys = [key for key in names if key in fields.values]
+        parameters: dict[str, Any] = {names[key]: fields.values[key] for key in keys}
         # Not every warehouse holds a varchar to its size.
         if kind.check == "length" and column.type.kind == "string" and column.type.size:
             parameters["max"] = min(parameters.get("max", column.type.size), column.type.size)
             keys.append("type")
         if keys:
             clauses = tuple(_clause(column, key) for key in keys)
-            rules.append(Rule(kind.check, "schema", clauses, (column,), parameters))
-    return rules
+            yield Rule(kind.check, "schema", clauses, (column,)), parameters

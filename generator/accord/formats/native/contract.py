@@ -29,6 +29,7 @@ from accord.contract.values import (
     Fields,
     Keys,
     Value,
+    converted,
     deferred,
     either,
     items_of,
@@ -39,7 +40,7 @@ from accord.contract.values import (
 from accord.diagnostics import Report, problem
 from accord.formats.native.columns import SchemaReader
 from accord.formats.native.rules import SLA_KEYS, read_quality, read_sla
-from accord.rules.base import Scope
+from accord.rules.scope import Scope
 from accord.yamltree.nodes import Node
 
 ROLE = re.compile(r"\w[\w.@:+$-]*")
@@ -48,7 +49,7 @@ CONTACT = {
     **dict.fromkeys(("on_call", "contacts"), FREE),
     "description": PROSE,
 }
-ENFORCEMENT = {
+ENFORCEMENT: dict[str, Value[Any]] = {
     "scan": one_of("a scan mode", ("separate", "combined")),
     "on_breach": one_of("a response to a breach", ("fail", "block", "quarantine")),
     "columns": one_of("a choice for `columns`", ("closed", "open")),
@@ -108,7 +109,7 @@ CONTRACT_KEYS = Keys(
     {
         "name": NAME,
         "version": VERSION,
-        "status": one_of("a status", [status.value for status in Status], Status),
+        "status": converted(one_of("a status", [status.value for status in Status]), Status),
         "sunset": DATE,
         "description": PROSE,
         **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version"), NAME),
@@ -231,7 +232,7 @@ def _default_id(rule: Rule) -> str:
     if rule.section == "sla":
         return f"sla.{rule.check}"
     stem = ".".join([*(column.label for column in rule.columns), rule.check])
-    distinguishing: list[Any] = [rule.where, rule.parameters.get("sql")]
+    distinguishing: list[Any] = [rule.where, rule.parameters.stated().get("sql")]
     if any(distinguishing):
         stem += "_" + hashlib.sha256(repr(distinguishing).encode()).hexdigest()[:6]
     return stem

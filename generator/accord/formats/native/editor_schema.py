@@ -16,8 +16,8 @@ _SUBJECT_KEYS: dict[Subject, list[tuple[str, ...]]] = {
 }
 
 
-def _rule_schema(kind: RuleKind) -> JsonSchema:
-    groups = [*kind.needs, *_SUBJECT_KEYS.get(kind.subject, [])]
+def _rule_schema(kind: type[RuleKind]) -> JsonSchema:
+    groups = [*kind.needs(), *_SUBJECT_KEYS.get(kind.subject, [])]
     needs = [{"anyOf": [{"required": [name]} for name in group]} for group in groups]
     return {
         "if": {"properties": {"check": {"const": kind.check}}, "required": ["check"]},

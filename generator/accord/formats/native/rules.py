@@ -14,6 +14,8 @@ from accord.contract.values import (
     Fields,
     JsonSchema,
     Keys,
+    Value,
+    converted,
     deferred,
     items_of,
     one_of,
@@ -22,49 +24,56 @@ from accord.contract.values import (
 from accord.diagnostics import InputError, Report, problem
 from accord.formats.shared.building import node_of
 from accord.rules import rule_kinds
-from accord.rules.base import RuleKind, Scope, Subject
+from accord.rules.base import RuleKind, Subject
 from accord.rules.custom_sql import SQL
+from accord.rules.scope import Scope
 from accord.yamltree.nodes import Mapping, Node, Scalar
 
-SEVERITY = one_of("a severity", [level.value for level in reversed(Severity)], Severity)
+SEVERITY = converted(one_of("a severity", [level.value for level in reversed(Severity)]), Severity)
 _FIELD = deferred(TEXT_SCHEMA)
 
 
-def kinds_in(section: str) -> dict[str, RuleKind]:
+def kinds_in(section: str) -> dict[str, type[RuleKind]]:
     return {check: kind for check, kind in rule_kinds().items() if section in kind.sections}
 
 
 @cache
 def rule_keys(check: str, section: str) -> Keys:
     kind = rule_kinds()[check]
-    values = {"check": deferred({"const": check})} if section == "quality" else {}
+    values: dict[str, Value[Any]] = (
+        {"check": deferred({"const": check})} if section == "quality" else {}
+    )
     if kind.subject is not Subject.RELATION:
         values["field"] = _FIELD
     if kind.subject in (Subject.KEY, Subject.OPTIONAL_KEY):
         values["fields"] = deferred({"type": "array", "items": TEXT_SCHEMA, "minItems": 1})
-    values |= kind.parameters
+    values |= kind.keys()
     values |= {"name": NAME, "description": PROSE, "where": SQL, "severity": SEVERITY}
     if kind.counts_rows:
         values["tolerance"] = AMOUNT
     return Keys(f"a `{check}` rule", values)
 
 
-def _entry_schema(kind: RuleKind) -> JsonSchema:
+def _entry_schema(kind: type[RuleKind]) -> JsonSchema:
     long_form = rule_keys(kind.check, "sla").schema
-    short_form = [kind.parameters[kind.short_form].schema] if kind.short_form else []
+    short_form = [kind.keys()[kind.short_form].schema] if kind.short_form else []
     return {"anyOf": [*short_form, long_form]}
 
 
 CHECK = one_of("a check", kinds_in("quality"))
 SLA_KEYS = Keys(
     "`sla`",
-    {"field": _FIELD, "severity": SEVERITY, "description": PROSE}
-    | {check: deferred(_entry_schema(kind)) for check, kind in kinds_in("sla").items()},
+    {
+        "field": _FIELD,
+        "severity": SEVERITY,
+        "description": PROSE,
+        **{check: deferred(_entry_schema(kind)) for check, kind in kinds_in("sla").items()},
+    },
 )
 
 
-def finish_rule(rule: Rule, scope: Scope) -> Rule:
-    """Checks what every rule must satisfy, then lets its kind finish it."""
+def with_parameters(rule: Rule, given: dict[str, Any], scope: Scope) -> Rule:
+    """Checks what every rule must satisfy, then lets its kind read its parameters."""
     kind = rule_kinds()[rule.check]
     for column in rule.columns:
         if kind.families and not column.holds(*kind.families):
@@ -74,7 +83,7 @@ def finish_rule(rule: Rule, scope: Scope) -> Rule:
                 f"A `{rule.check}` rule can't apply to `{column.label}`, which is {column.type}. "
                 f"Remove it, or use a column of type: {suited}.",
             )
-    return kind.finish(rule, scope)
+    return rule.changed(parameters=kind.read(given, rule, scope))
 
 
 def read_quality(node: Node, scope: Scope, report: Report) -> list[Rule]:
@@ -119,7 +128,7 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
     kind, report = rule_kinds()[check], Report()
     fields = rule_keys(check, section).read(node, report)
     # A misspelt key would also count as a missing one.
-    for group in kind.needs if not report.errors else ():
+    for group in kind.needs() if not report.errors else ():
         if not fields.positions.keys() & group:
             needed = " or ".join(f"`{name}`" for name in group)
             report.error(node.position, f"A `{check}` rule needs {needed}. Add it.")
@@ -131,16 +140,14 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
     report.stop_on_errors()
 
     given: dict[str, Any] = fields.values
-    label = given.get("name") or check + (
-        f"({', '.join(c.label for c in columns)})" * bool(columns)
-    )
+    about = f"({', '.join(column.label for column in columns)})" if columns else ""
+    label = given.get("name") or check + about
     tolerance = given.get("tolerance")
     rule = Rule(
         check=check,
         section=section,
         clauses=(Clause(getattr(node, "clause", None) or f"{section}.{label}", node.position),),
         columns=columns,
-        parameters=fields.pick(*kind.parameters),
         severity=given.get("severity", level),
         where=given.get("where"),
         tolerance=tolerance if tolerance and tolerance.number else None,
@@ -148,11 +155,11 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
         description=given.get("description"),
         note=note or getattr(node, "note", None),
     )
-    return finish_rule(rule, scope)
+    return with_parameters(rule, fields.pick(*kind.keys()), scope)
 
 
 def _columns(
-    kind: RuleKind, fields: Fields, scope: Scope, section: str
+    kind: type[RuleKind], fields: Fields, scope: Scope, section: str
 ) -> tuple[tuple[Column, ...], str | None]:
     if "field" in fields.values and "fields" in fields.values:
         raise problem(fields.positions["fields"], "Give `field` or `fields`, not both.")

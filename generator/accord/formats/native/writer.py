@@ -22,6 +22,9 @@ from accord.contract.model import (
 )
 from accord.contract.quantities import Amount, exact_number
 from accord.rules import rule_kinds
+from accord.rules.base import kind_of
+from accord.rules.references import References
+from accord.rules.unique import Unique
 
 Data = dict[str, Any]
 
@@ -60,8 +63,8 @@ def contract_data(contract: Contract) -> Data:
     quality: list[Data] = []
     sla: Data = {}
     for rule in contract.rules:
-        if time_column := rule.parameters.get("time_column"):
-            sla["field"] = time_column.label
+        if isinstance(rule.parameters, Unique) and rule.parameters.time_column:
+            sla["field"] = rule.parameters.time_column.label
         if rule.section == "sla":
             sla.setdefault(rule.check, []).append(_rule_data(rule, Severity.WARN))
         elif (keys := _column_keys(rule)) is not None:
@@ -113,7 +116,8 @@ def _shortest(check: str, entries: Any) -> Any:
 def _rule_data(rule: Rule, default: Severity) -> Data:
     labels = [column.label for column in rule.columns]
     subject: Data = {"fields": labels} if len(labels) > 1 else {"field": next(iter(labels), None)}
-    parameters = {key: value for key, value in rule.parameters.items() if key != "time_column"}
+    keys = kind_of(rule).keys()
+    parameters = {key: value for key, value in rule.parameters.stated().items() if key in keys}
     if len(parameters.get("to_fields", ())) == 1:
         parameters["to_field"] = parameters.pop("to_fields")[0]
     about = {
@@ -134,13 +138,13 @@ def _column_keys(rule: Rule) -> Data | None:
         return {} if column.primary_key else {"nullable": False}
     if rule.check == "unique":
         return {"unique": True} if rule.clauses[-1].name.endswith(".unique") else {}
-    if rule.check == "references":
-        parent, (key,) = plain(rule.parameters["to"]), rule.parameters["to_fields"]
+    if isinstance(rule.parameters, References):
+        parent, (key,) = plain(rule.parameters.to), rule.parameters.to_fields
         return {
             "references": f"{parent}.{key}" if isinstance(parent, str) else parent | {"field": key}
         }
-    keys = rule_kinds()[rule.check].column_keys.items()
-    stated = {key: rule.parameters[name] for key, name in keys if name in rule.parameters}
+    keys, parameters = kind_of(rule).column_keys(), rule.parameters.stated()
+    stated = {key: parameters[name] for key, name in keys.items() if name in parameters}
     return {k: v for k, v in stated.items() if (k, v) != ("max_length", column.type.size)}
 
 

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from accord.contract.quantities import number_text
@@ -130,9 +131,9 @@ class Quality:
                 ends = "excludes" if self.between_is_exclusive else "includes"
                 note = f"As the standard says, the range of `{operator}` {ends} both ends."
             elif text_of(node).lower() in ("true", "false"):
-                values, bounds["boolean"] = [int(text_of(node).lower() == "true")] * 2, True
+                values, bounds["boolean"] = (Decimal(text_of(node).lower() == "true"),) * 2, True
             else:
-                values = [NUMBER.read(node)] * len(keys)
+                values = (NUMBER.read(node),) * len(keys)
             if (
                 "outside" in bounds
                 or bounds.keys() & keys

@@ -55,7 +55,7 @@ class Page:
             if rule.section == "schema" and column in rule.columns:
                 label = {"not_null": "required"}.get(rule.check, rule.check)
                 hidden = column.is_sensitive and rule.check == "enum"
-                parameters = {} if hidden else rule.parameters
+                parameters = {} if hidden else rule.parameters.stated()
                 yield (
                     f"{label} {shown(parameters).removeprefix('values: ')}" if parameters else label
                 )

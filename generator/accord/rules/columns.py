@@ -1,0 +1,50 @@
+"""Parameters and arguments about columns, which several rules share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from accord.contract.model import Column, Rule
+from accord.contract.values import TEXT_SCHEMA, items_of
+from accord.diagnostics import problem
+from accord.rules.base import Dependent, NotEnforcedError
+from accord.rules.scope import Scope
+from accord.yamltree.nodes import Node
+
+
+def _read_groups(node: Node, rule: Rule, scope: Scope) -> tuple[Column, ...]:
+    columns = tuple(map(scope.column, items_of(node)))
+    if not columns or any(len(c.path) > 1 or c.is_sensitive for c in columns):
+        message = "`group_by` needs top-level columns that aren't personal or secret. Mend it."
+        raise problem(node.position, message)
+    return columns
+
+
+GROUP_BY = Dependent(_read_groups, {"type": ["string", "array"], "items": TEXT_SCHEMA})
+TIME_COLUMN = Dependent(lambda node, rule, scope: scope.time_column(node), TEXT_SCHEMA)
+
+
+def only_time_column(columns: Sequence[Column | None]) -> Column:
+    if not columns or columns[0] is None:
+        raise NotEnforcedError(
+            "The contract does not have exactly one date or timestamp column. "
+            "Name the time column with `field` under `sla`."
+        )
+    return columns[0]
+
+
+def time_arguments(column: Column) -> dict[str, str]:
+    """How the macros are to read a time column."""
+    zone = column.meaning.get("timezone", "UTC")
+    arguments = {"timezone": zone} if zone != "UTC" else {}
+    return arguments | ({"unit": column.epoch_unit} if column.epoch_unit else {})
+
+
+def privacy(*columns: Column) -> dict[str, bool]:
+    """A value that is measured from a sensitive column could be one of its values."""
+    return {"private": True} if any(column.is_sensitive for column in columns) else {}
+
+
+def key_arguments(rule: Rule) -> dict[str, tuple[Column, ...]]:
+    """A rule on one column gets it as `column_name`, without asking."""
+    return {"fields": rule.columns} if len(rule.columns) > 1 else {}

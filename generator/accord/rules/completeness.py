@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from accord.contract.model import Contract, Rule
+from accord.contract.quantities import Amount
+from accord.contract.values import (
+    SHARE,
+)
+from accord.rules import strictness
+from accord.rules.base import (
+    Call,
+    RuleKind,
+    Subject,
+    required,
+)
+from accord.rules.columns import (
+    only_time_column,
+    time_arguments,
+)
+from accord.rules.strictness import Shift
+from accord.rules.volume import Volume
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completeness(RuleKind):
+    check = "completeness"
+    subject = Subject.TIME_COLUMN
+    sections = ("sla",)
+    short_form = "min"
+
+    min: Amount = required(SHARE)
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        arguments = self.stated() | time_arguments(only_time_column(rule.columns))
+        for other in contract.rules:
+            volume = other.parameters
+            if isinstance(volume, Volume) and volume.per == "day" and other.where == rule.where:
+                least = volume.expected[0] if volume.expected else volume.min
+                if least is not None:
+                    note = f"Compares with the expected daily minimum of {least} rows."
+                    return [Call("completeness", arguments | {"expected": least}, note)]
+        note = "Compares with the median of the seven days before."
+        return [Call("completeness", arguments, note)]
+
+    def compare(self, new: Completeness) -> Iterator[Shift]:
+        return strictness.bounds(self, new)

@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from accord.contract.model import Contract, Rule
+from accord.contract.quantities import Duration
+from accord.contract.values import (
+    DURATION,
+)
+from accord.rules import strictness
+from accord.rules.base import (
+    Call,
+    RuleKind,
+    Subject,
+    required,
+)
+from accord.rules.columns import (
+    only_time_column,
+    privacy,
+    time_arguments,
+)
+from accord.rules.strictness import Shift
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retention(RuleKind):
+    check = "retention"
+    subject = Subject.TIME_COLUMN
+    sections = ("sla",)
+    short_form = "max_age"
+
+    max_age: Duration = required(DURATION)
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        column = only_time_column(rule.columns)
+        return [Call("retention", self.stated() | time_arguments(column) | privacy(column))]
+
+    def compare(self, new: Retention) -> Iterator[Shift]:
+        return strictness.ceilings(self, new, "max_age")
