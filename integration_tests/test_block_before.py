@@ -77,10 +77,19 @@ def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
 
 
 @pytest.mark.engines("snowflake")
-def test_a_post_hook_that_would_come_too_late_says_so(project):
-    project.write({"models/late.sql": ROWS, "contracts/late.yml": CONTRACT.replace("NAME", "late")})
-    project.accord("generate", "--adapter", "duckdb")
-    assert "Add snowflake to `adapter` in accord.yml" in project.dbt("run", code=1).output
+def test_yaml_for_another_warehouse_checks_first_or_says_that_it_comes_too_late(project):
+    hook = "{{ config(post_hook=\"{{ accord.block('contracts/late.yml', []) }}\") }}"
+    project.write(
+        {
+            "models/late.sql": hook + ROWS,
+            "models/early.sql": ROWS,
+            "contracts/early.yml": CONTRACT.replace("NAME", "early"),
+        }
+    ).accord("generate", "--adapter", "duckdb")
+    output = project.dbt("run", code=1, amount=-1).output
+    assert "Add snowflake to `adapter` in accord.yml" in output
+    assert "early.yml:4): 4 offending" in output
+    assert "early" not in project.tables()
 
 
 @pytest.mark.engines(*USUAL, "snowflake", "redshift")

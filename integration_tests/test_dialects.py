@@ -1,11 +1,9 @@
 """Text, patterns and literals mean the same on every warehouse."""
 
-import json
 import random
 
 import duckdb
 import pytest
-import yaml
 
 from accord.contract.patterns import parse_pattern
 from accord.warehouses import warehouse
@@ -30,13 +28,6 @@ def patterns():
     return found
 
 
-def answer_of(project, body, **arguments):
-    macro = f"{{% macro ask({', '.join(arguments)}) %}}{body}{{% endmacro %}}"
-    project.write({"macros/ask.sql": macro})
-    output = project.dbt("run-operation", "ask", "--args", yaml.safe_dump(arguments)).output
-    return json.loads(output.partition("accord answer: ")[2].splitlines()[0])
-
-
 def test_patterns_match_what_re2_matches(project):
     known = warehouse(project.engine.adapter)
     usable = [pattern for pattern in patterns() if not known.missing_for(parse_pattern(pattern))]
@@ -51,7 +42,7 @@ def test_patterns_match_what_re2_matches(project):
         {% for column in run_query(query).columns %}{% do found.append(column.values() | map('int') | list) %}{% endfor %}
         {% do accord.answer(found[:-1]) %}
     """
-    found = answer_of(project, body, texts=TEXTS, patterns=usable)
+    found = project.answer(body, texts=TEXTS, patterns=usable)
     wrong = [
         (pattern, text)
         for pattern, matches in zip(usable, found, strict=True)
@@ -64,18 +55,24 @@ def test_patterns_match_what_re2_matches(project):
     assert wrong == []
 
 
-def test_any_text_survives_a_literal_and_the_history(project):
+def test_any_text_survives_a_literal_and_a_table_that_gains_a_column(project):
     body = """
         {% set alerts, found = [], [] %}
         {% for text in texts %}
           {% do alerts.append({'subject': text, 'destination': loop.index, 'state': text}) %}
           {% do found.append(accord.text_literal(text) ~ ' as text_' ~ loop.index) %}
         {% endfor %}
+        {% set table = accord.own_table('accord_alerts') %}
+        {% set earlier = dict(table.columns) %}
+        {% do earlier.pop('state') %}
+        {% do accord.append_rows(dict(table, columns=earlier), [{'subject': 'old'}]) %}
+        {% do adapter.cache_added(table.relation) if dbt_version.startswith('1.') %}
         {% do accord.record_alerts(alerts) %}
         {% do accord.answer(run_query('select ' ~ found | join(', ')).rows[0] | list) %}
     """
-    assert answer_of(project, body, texts=AWKWARD) == AWKWARD
-    assert sorted(project.query("select state from accord_alerts")) == sorted((t,) for t in AWKWARD)
+    assert project.answer(body, texts=AWKWARD) == AWKWARD
+    stored = project.query("select subject, state from accord_alerts")
+    assert sorted(stored) == sorted([("old", None), *((text, text) for text in AWKWARD)])
 
 
 def test_awkward_names_and_enums_of_times(project):

@@ -1,8 +1,6 @@
 """What a release generated, stored and answered still holds with today's code."""
 
 import functools
-import json
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -10,13 +8,10 @@ import pytest
 from harness import release
 from harness.dbt_process import stream_from_fork
 from harness.project import Project
+from harness.release import FORMAT_1
 
 pytestmark = pytest.mark.engines("duckdb")
-FORMAT_1 = Path(__file__).parent / "releases/format_1"
-RECORDED = {
-    path.stem.replace("_", " "): json.loads(path.read_text())
-    for path in sorted(FORMAT_1.glob("answers/*.json"))
-}
+RECORDED = release.answers(FORMAT_1)
 
 
 def as_released(answer, recorded):
@@ -57,6 +52,30 @@ def test_generate_keeps_every_test_and_its_arguments(project):
             continue
         new = project.text(f"models/{old.name}")
         assert _without_hooks(new) == _without_hooks(old.read_text())
+
+
+@pytest.mark.engines("duckdb", "postgres", "dbt_v2")
+def test_the_releases_history_gains_a_column(project):
+    project.query((FORMAT_1 / "tables.sql").read_text())
+    project.write({"models/customers.sql": "select 1 as id"})
+    before = project.query("select * from accord_history")
+    last = "'message': 'text',"
+    project.alter_package("macros/history/tables.sql", last, f"{last} 'later': 'whole',")
+    body = """
+        {% set table = accord.own_table('accord_history') %}
+        {% set read = 'select count(*), count(later) from ' ~ accord.stored_rows(table) ~ ' stored' %}
+        {% set counts = run_query(read).rows[0] | map('string') | list %}
+        {% do accord.append_rows(table, [{'rule_id': 'new', 'later': 7}]) %}
+        {% do accord.answer(counts) %}
+    """
+    assert project.answer(body) == [str(len(before)), "0"]
+    after = project.query("select * from accord_history")
+    assert sorted((row[:-1] for row in after if row[-1] is None), key=str) == sorted(
+        before, key=str
+    )
+    assert project.query("select rule_id, format_version from accord_history where later = 7") == [
+        ("new", 1)
+    ]
 
 
 def _without_hooks(text):

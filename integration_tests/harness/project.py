@@ -1,8 +1,11 @@
 import itertools
 import json
 import re
+import shutil
 from dataclasses import dataclass
 from unittest import mock
+
+import yaml
 
 from harness.dbt_process import start_dbt
 from workspace import REPOSITORY, Workspace
@@ -80,6 +83,23 @@ class Project(Workspace):
         assert code is None or process.exitcode == code, output
         results = json.loads(results_file.read_text())["results"] if results_file.exists() else []
         return Build(output, {_short_name(result["unique_id"]): result for result in results})
+
+    def answer(self, body, **arguments):
+        """Runs Jinja as an operation, and returns what it gives to `accord.answer`."""
+        macro = f"{{% macro ask({', '.join(arguments)}) %}}{body}{{% endmacro %}}"
+        self.write({"macros/ask.sql": macro})
+        output = self.dbt("run-operation", "ask", "--args", yaml.safe_dump(arguments)).output
+        return json.loads(output.partition("accord answer: ")[2].splitlines()[0])
+
+    def alter_package(self, file, old, new):
+        """Installs a copy of Accord in which one macro file says something else."""
+        package = self.root / "dbt_packages/accord"
+        package.unlink()
+        shutil.copytree(REPOSITORY / "macros", package / "macros")
+        shutil.copy(REPOSITORY / "dbt_project.yml", package)
+        text = (package / file).read_text()
+        assert text.count(old) == 1
+        (package / file).write_text(text.replace(old, new))
 
     def manifest(self):
         return json.loads(self.text("target/manifest.json"))

@@ -21,6 +21,7 @@ from harness.project import Project
 from servers import web_server
 from workspace import REPOSITORY
 
+FORMAT_1 = REPOSITORY / "integration_tests/releases/format_1"
 TODAY = "2030-01-05 09:00:00"
 _ON_TODAY = ("--vars", json.dumps({"accord_now": TODAY}))
 _TABLES = ("accord_history", "accord_alerts")
@@ -33,6 +34,11 @@ def opened(release, project):
     shutil.copytree(release / "project", project.root, dirs_exist_ok=True)
     project.query((release / "tables.sql").read_text())
     return project
+
+
+def answers(release):
+    paths = sorted(release.glob("answers/*.json"))
+    return {path.stem.replace("_", " "): json.loads(path.read_text()) for path in paths}
 
 
 def without_warehouse(project, release):
@@ -137,19 +143,19 @@ def _dump(project, table):
 def record(release, folder):
     project = Project(folder, DuckDB())
     shutil.copytree(release / "project", folder, dirs_exist_ok=True)
-    answers = {"generate": _generate(project)}
+    given = {"generate": _generate(project)}
     shutil.copytree(folder / "models", release / "project/models", dirs_exist_ok=True)
     shutil.copy(folder / "accord.yml", release / "project")
-    answers |= without_warehouse(project, release)
+    given |= without_warehouse(project, release)
     _write_history(project)
     (release / "tables.sql").write_text("".join(_dump(project, table) for table in _TABLES))
-    answers |= from_history(project)
-    answers["good build"] = built(project, "2030-01-05 10:00:00", rows=21)
-    answers["bad build"] = built(project, "2030-01-05 11:00:00", rows=12, bad=True)
-    answers |= after_builds(project)
-    answers["macros"] = public_macros()
+    given |= from_history(project)
+    given["good build"] = built(project, "2030-01-05 10:00:00", rows=21)
+    given["bad build"] = built(project, "2030-01-05 11:00:00", rows=12, bad=True)
+    given |= after_builds(project)
+    given["macros"] = public_macros()
     (release / "answers").mkdir(exist_ok=True)
-    for name, answer in answers.items():
+    for name, answer in given.items():
         text = json.dumps(answer, indent=1, sort_keys=True) + "\n"
         (release / f"answers/{name.replace(' ', '_')}.json").write_text(text)
 

@@ -46,8 +46,7 @@
   {% if stored is none %}
     {{ return(none) }}
   {% endif %}
-  {# dbt's own way to list columns opens a transaction, in which `block` could not drop what it has staged. #}
-  {% set present = run_query('select * from ' ~ table.relation ~ ' where 1 = 0').column_names | map('lower') | list %}
+  {% set present = accord.column_names(table.relation) | map('lower') | list %}
   {{ return(table.columns | list | reject('in', present) | list) }}
 {% endmacro %}
 

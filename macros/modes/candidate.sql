@@ -51,8 +51,7 @@
 
 {# The old rows that stay, and the new ones, with the columns that `on_schema_change` would leave. #}
 {% macro merged_rows_sql(staged, key) %}
-  {% set old = run_query('select * from ' ~ accord.rows_sql(this) ~ ' where 1 = 0').column_names | list %}
-  {% set new = run_query('select * from ' ~ staged ~ ' where 1 = 0').column_names | list %}
+  {% set old, new = accord.column_names(accord.rows_sql(this)), accord.column_names(staged) %}
   {% set by_setting = {'sync_all_columns': new, 'append_new_columns': (old + new) | unique | list} %}
   {% set selects = [] %}
   {% for present in (old | map('lower') | list, new | map('lower') | list) %}

@@ -16,13 +16,19 @@
     {% for key in ('name', 'test', 'line', 'severity', 'tags', 'needs') if key in entry %}
       {% do arguments.pop(key) %}
     {% endfor %}
-    {% set column = [entry['column_name'].strip('"`')] if 'column_name' in entry else [] %}
+    {% if entry['column_name'] is mapping %}
+      {% do arguments.update(column_name=accord.text_argument('scan', 'column_name', entry['column_name'])) %}
+    {% endif %}
+    {% set needs = [arguments['column_name'].strip('"`')] if 'column_name' in entry and 'needs' not in entry else [] %}
+    {% for name in (entry['needs'] if 'needs' in entry else []) %}
+      {% do needs.append(accord.text_argument('scan', 'needs', name)) %}
+    {% endfor %}
     {% set listing = {'listed_as': {
       'name': entry['name'],
       'severity': entry['severity'] if 'severity' in entry else 'error',
       'place': contract_file ~ ':' ~ entry['line'] if contract_file and 'line' in entry else none,
       'tags': entry['tags'] if 'tags' in entry else [],
-      'needs': entry['needs'] if 'needs' in entry else column,
+      'needs': needs,
     }} %}
     {% do rules.append(test(listing, **arguments)) %}
   {% endfor %}

@@ -5,7 +5,7 @@
   {% if not rules %}
     {{ return([]) }}
   {% endif %}
-  {% set present = run_query('select * from ' ~ scope.rows ~ ' where 1 = 0').column_names | map('lower') | list %}
+  {% set present = accord.column_names(scope.rows) | map('lower') | list %}
   {% set is_view = scope.node.config.get('materialized') == 'view' %}
 
   {% set results, shared, measures = [], [], [] %}

@@ -17,6 +17,17 @@
 {%- endmacro %}
 
 
+{# dbt's own way to list columns would open a transaction, in which `block` can't drop what it has staged. #}
+{% macro column_names(rows) %}
+  {% set query = 'select * from ' ~ rows ~ ' where 1 = 0' %}
+  {% if dbt_version.startswith('1.') %}
+    {{ return(run_query(query).column_names | list) }}
+  {% endif %}
+  {# In a query's result, dbt v2 spreads an array or a struct over columns with other names. #}
+  {{ return(adapter.get_column_schema_from_query(query) | map(attribute='name') | list) }}
+{% endmacro %}
+
+
 {# The value in rows that the rule is about, else NULL. It lets rules with different filters share a pass. #}
 {% macro if_in_scope(rule, scope, value) -%}
   {%- if rule.filter == scope.filter -%}

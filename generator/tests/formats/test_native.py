@@ -69,3 +69,16 @@ def test_the_published_schema_takes_the_example_and_refuses_a_slip():
         validator.validate(yaml.safe_load(path.read_text()))
     assert not validator.is_valid({"schema": [{"name": "id", "maximun": 9}]})
     assert not validator.is_valid({"schema": [{"name": "id"}], "quality": [{"check": "range"}]})
+
+
+@pytest.mark.parametrize(
+    ("columns", "said"),
+    [
+        ("{name: 'a[]', min: 0}, {name: a, items: {min: 1}}", "`a[]` also stands for"),
+        ("{name: a, fields: [{name: b, min: 0}]}, {name: A.b}", "`A.b` also stands for"),
+        ("{name: '[]', min: 0}", "`[]` alone stands for"),
+    ],
+)
+def test_a_name_that_reads_as_another_columns_path_is_refused(workspace, columns, said):
+    (error,) = workspace.write({"contracts/a.yml": f"schema: [{columns}]"}).errors("lint")
+    assert error.startswith("contracts/a.yml:1:") and said in error

@@ -10,7 +10,12 @@ from typing import Any
 from accord.formats.native.writer import plain
 
 # dbt renders Jinja in arguments, evaluates what looks like one of its calls, and alters line ends.
-_ALTERED_BY_DBT = re.compile(r"\{[{%#]|[}%#]\}|^\s*(env_var|ref|var|source|doc)\s*\(|\r|\n\Z")
+# dbt v2 also trims a text of several lines.
+_ALTERED_BY_DBT = re.compile(
+    r"\{[{%#]|[}%#]\}|^\s*(env_var|ref|var|source|doc|get_where_subquery)\s*\(|\r"
+    r"|\A(?=.*\n)(\s|.*\s\Z)",
+    re.DOTALL,
+)
 
 
 class Jinja(str):

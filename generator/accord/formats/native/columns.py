@@ -126,6 +126,9 @@ class SchemaReader:
                 if '"' in name or "`" in name:
                     message = "dbt can't quote a name that holds a quotation mark. Rename it."
                     self.report.error(fields.positions["name"], message)
+                elif name == ARRAY_ITEM:
+                    message = f"`{ARRAY_ITEM}` alone stands for the items of an array. Rename it."
+                    self.report.error(fields.positions["name"], message)
                 columns[name.lower()] = self._column((*parent, name), fields)
         return tuple(columns.values())
 
@@ -198,6 +201,17 @@ class SchemaReader:
             choices = suggest(name, (other.label for other in scope.columns.values()))
             message = f"`replaced_by` names `{name}`, which `schema` doesn't list. {choices}"
             self.report.error(column.positions["deprecated"], message)
+
+
+def by_label(columns: tuple[Column, ...], report: Report) -> dict[str, Column]:
+    """Every column and what is nested in it, as rules and messages name them."""
+    found: dict[str, Column] = {}
+    for column in (inner for outer in columns for inner in outer.walk()):
+        first = found.setdefault(column.label.lower(), column)
+        if first is not column:
+            message = f"`{column.label}` also stands for what is on line {first.position.line}"
+            report.error(column.position, f"{message}, so rules can't tell them apart. Rename one.")
+    return found
 
 
 def _implied_type(physical: dict[str, str], fields: Fields) -> DataType:

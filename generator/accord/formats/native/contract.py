@@ -38,7 +38,7 @@ from accord.contract.values import (
     parsed,
 )
 from accord.diagnostics import Report, problem
-from accord.formats.native.columns import SchemaReader
+from accord.formats.native.columns import SchemaReader, by_label
 from accord.formats.native.rules import SLA_KEYS, read_quality, read_sla
 from accord.rules.scope import Scope
 from accord.yamltree.nodes import Node
@@ -151,7 +151,7 @@ def read_contract(
         complain(
             top.positions["schema"], "`schema` lists no column, so nothing is enforced. Add one."
         )
-    scope = Scope({inner.label.lower(): inner for column in columns for inner in column.walk()})
+    scope = Scope(by_label(columns, report))
     if "field" in sections["sla"].values:
         with report.collecting():
             scope = Scope(scope.columns, scope.time_column(sections["sla"].values["field"]))

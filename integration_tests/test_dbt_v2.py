@@ -1,0 +1,168 @@
+"""What is particular to dbt v2. The rest of the suite runs on it too."""
+
+import re
+import shutil
+
+import pytest
+import yaml
+
+from harness import release
+from harness.release import FORMAT_1
+from workspace import REPOSITORY
+
+pytestmark = pytest.mark.engines("dbt_v2")
+AMOUNT = "schema: [{name: amount, type: integer, min: 0}]\n"
+OLD_HOOK = "{% raw %}{{ accord.block('contracts/one.yml', []) }}{% endraw %}"
+
+
+def model(config, rows="select {{ var('amount', 1) }} as amount"):
+    return f"{{{{ config({config}) }}}} {rows}"
+
+
+def test_the_example_gets_the_verdicts_that_dbt_1_gives(project):
+    for part in ("models", "contracts"):
+        shutil.copytree(REPOSITORY / part, project.root / part)
+    project.accord("generate", "--strict")
+    good = project.dbt("build")
+    assert (good.problems, good.warnings) == ({}, [])
+    bad = project.dbt("build", code=1, load="bad").problems
+    assert {name: outcome for name, outcome in bad.items() if outcome != "skipped"} == {
+        "accord_shop_orders__amount_cents_range": "fail 1",
+        "accord_shop_orders__customer_id_references": "fail 1",
+        "accord_shop_orders__row_count_delta": "fail 1",
+        "accord_shop_orders__status_enum": "fail 2",
+    }
+
+
+def test_a_baseline_is_kept_and_block_keeps_the_good_rows(project):
+    counted = "select cast(n as integer) as amount from range({{ var('rows', 1000) }}) numbers (n)"
+    project.write(
+        {
+            "models/counted.sql": model("materialized='table'", counted),
+            "contracts/counted.yml": AMOUNT + "quality: [{check: row_count_delta, max_decrease: 10%}]",
+            "models/blocked.sql": model("materialized='table'"),
+            "contracts/blocked.yml": AMOUNT + "enforcement: {on_breach: block}",
+        }
+    ).accord("generate", "--strict")  # fmt: skip
+    assert project.dbt("build").problems == {}
+    bad = project.dbt("build", code=1, rows=1, amount=-1)
+    assert bad.outcome("accord_counted__row_count_delta") == "fail 1"
+    assert "the row count went from 1000 to 1" in bad.output
+    assert bad.outcome("blocked") == "error"
+    assert project.query("select amount from blocked") == [(1,)]
+
+
+def test_a_dot_in_a_pattern_is_spelled_for_snowflake(project):
+    body = "{% do accord.answer(accord.spelled_pattern('a.b', 'posix')[0]) %}"
+    assert project.answer(body) == ".*(a[^\n]b).*"
+
+
+def test_what_format_1_generated_for_block_stops_the_run_until_it_is_generated_again(project):
+    release.opened(FORMAT_1, project)
+    before = project.tables()
+    stopped = project.dbt("build", code=1, bad=True)
+    assert "Nothing was built. Run `accord generate`." in stopped.output
+    assert project.tables() == before
+
+    project.accord("generate")
+    recorded = release.answers(FORMAT_1)
+    for name, now, given in (
+        ("good build", "2030-01-05 10:00:00", {"rows": 21}),
+        ("bad build", "2030-01-05 11:00:00", {"rows": 12, "bad": True}),
+    ):
+        rows = release.built(project, now, **given)["rows"]
+        assert _comparable(rows) == _comparable(recorded[name]["rows"])
+
+
+def _comparable(rows):
+    """v2 sorts the arguments in a nameless test's name, and its DuckDB joins in another order."""
+    named = (row for row in rows if "accord_schema_by_hand" not in row)
+    return sorted(sorted(re.split(r" \| |; ", row)) for row in named)
+
+
+def test_a_versions_old_hook_and_the_latest_versions_pointer_are_stopped_too(project):
+    contract = "name: orders\nversion: {}.0.0\n".format
+    project.write(
+        {
+            "models/orders.sql": model("materialized='table'"),
+            "models/orders_v2.sql": model("materialized='table'", "select 2 as amount"),
+            "contracts/one.yml": contract(1) + AMOUNT + "enforcement: {on_breach: block}",
+            "contracts/two.yml": contract(2) + AMOUNT,
+        }
+    ).accord("generate", "--strict")
+    project.dbt("build")
+    assert project.dbt("run", code=1, amount=-1).problems == {"orders.v1": "error"}
+    generated = project.text("models/orders.yml")
+
+    pointing = generated.replace("enabled: false", "enabled: true")
+    refusal = project.write({"models/orders.yml": pointing}).dbt("run", code=1).output
+    assert "dbt v2 would replace orders, which holds version 1" in refusal
+
+    old = project.yaml("models/orders.yml")["models"][0]
+    old["versions"][0]["config"] = {"alias": "orders", "post_hook": [OLD_HOOK]}
+    old["config"] = {"latest_version_pointer": {"enabled": False}}
+    project.write({"models/orders.yml": yaml.safe_dump({"models": [old]})})
+    assert "Run `accord generate`" in project.dbt("run", code=1, amount=-1).output
+    assert project.query("select amount from orders") == [(1,)]
+
+
+def test_other_kinds_of_resource(project):
+    project.query("create table events as select -1 as amount")
+    project.write(
+        {
+            "models/raw.yml": "sources: [{name: raw, schema: main, tables: [{name: events}]}]",
+            "contracts/events.yml": AMOUNT + "source: raw.events",
+            "seeds/codes.csv": "amount\n-1\n-2\n",
+            "contracts/codes.yml": AMOUNT + "enforcement: {scan: combined}",
+            "models/passing.sql": model("materialized='ephemeral'", "select -1 as amount"),
+            "contracts/passing.yml": AMOUNT + "quality: [{check: row_count, min: 2}, {check: row_count_delta, max_decrease: 0}]",
+            "models/growing.sql": model("materialized='incremental'", "select -1 as amount"),
+            "contracts/growing.yml": AMOUNT,
+            "models/spaced.sql": model("materialized='table'", 'select -1 as "Unit Price"'),
+            "contracts/spaced.yml": AMOUNT.replace("amount", "Unit Price"),
+            "models/good.sql": model("materialized='table'", "select 1 as id, -1 as amount"),
+            "snapshots/kept.yml": "snapshots:\n  - name: kept\n    relation: ref('good')\n    config: {unique_key: id, strategy: check, check_cols: all}\n",
+            "contracts/kept.yml": AMOUNT,
+        }
+    ).accord("generate", "--strict")  # fmt: skip
+    build = project.dbt("build", code=1)
+    assert "an ephemeral model's count can't be kept. Make it a view." in build.output
+    recorded = project.query(
+        "select contract, check_name, status, failures from accord_history "
+        "where status <> 'pass' and rule_id <> 'build' order by 1, 2"
+    )
+    assert recorded == [
+        ("codes", "range", "fail", 2),
+        ("events", "range", "fail", 1),
+        ("growing", "range", "fail", 1),
+        ("kept", "range", "fail", 1),
+        ("passing", "range", "fail", 1),
+        ("passing", "row_count", "fail", 1),
+        ("passing", "row_count_delta", "error", None),
+        ("spaced", "range", "fail", 1),
+    ]
+
+
+def test_block_checks_first_or_refuses(project):
+    merged = "materialized='incremental', unique_key='amount', incremental_predicates=['1 = 1']"
+    blocking = AMOUNT + "enforcement: {on_breach: block}"
+    project.write(
+        {
+            "models/merged.sql": model(merged),
+            "models/hooked.sql": model("materialized='table', pre_hook='select 1'"),
+            "models/nested.sql": model(
+                "materialized='incremental'",
+                "select [{{ var('amount', 1) }}] as sizes, {'a': 1} as parts",
+            ),
+            "contracts/nested.yml": "schema: [{name: sizes, items: {type: integer, min: 0}}]\nenforcement: {on_breach: block, columns: open}",
+            "contracts/merged.yml": blocking,
+            "contracts/hooked.yml": blocking,
+        }
+    ).accord("generate")
+    assert "a pre-hook would run after the rows are checked" in project.dbt("run", code=1).output
+    again = project.dbt("run", code=1, amount=-1)
+    assert "can't be foreseen under `incremental_predicates`" in again.output
+    assert project.query("select amount from merged") == [(1,)]
+    assert project.query("select count(*) from nested") == [(1,)]
+    assert "nested.yml:1): 1 offending" in again.output
+    assert "hooked" not in project.tables()
