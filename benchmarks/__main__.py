@@ -6,13 +6,14 @@ import os
 import tempfile
 from pathlib import Path
 
-_SUITES = ("generate", "peer", "builds", "history")
+_SUITES = ("generate", "peer", "builds", "idle", "postgres", "v2", "history")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=", ".join(_SUITES))
 parser.add_argument("--rounds", type=int, default=3)
 arguments = parser.parse_args()
 os.environ["DO_NOT_TRACK"] = "1"
+os.environ["DBT_DISABLE_VERSION_CHECK"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 with tempfile.TemporaryDirectory(prefix="accord-bench-") as folder:
     for suite in arguments.suites:

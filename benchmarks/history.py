@@ -6,8 +6,8 @@ import json
 from functools import partial
 from pathlib import Path
 
-from benchmarks.builds import install_accord
 from benchmarks.measure import BIN, in_turns, print_ratio, run, write
+from benchmarks.projects import install_accord
 from harness.engines.duckdb import DuckDB
 
 _COLUMNS = [f"c{number}" for number in range(10)]

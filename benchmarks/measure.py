@@ -16,19 +16,22 @@ BIN = Path(sys.executable).parent
 class Sample:
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0
 
 
-def run(folder: Path, *command: str | Path) -> Sample:
+def run(folder: Path, *command: str | Path, environment: Mapping[str, str] = os.environ) -> Sample:
     log = folder / "command.log"
     started = time.perf_counter()
     with log.open("w") as output:
-        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        process = subprocess.Popen(
+            command, cwd=folder, env=environment, stdout=output, stderr=output
+        )
         _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
     kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return Sample(time.perf_counter() - started, kilobytes / 1024)
+    return Sample(time.perf_counter() - started, kilobytes / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def in_turns(rounds: int, **work: Callable[[], Sample]) -> dict[str, list[Sample]]:
@@ -42,13 +45,14 @@ def in_turns(rounds: int, **work: Callable[[], Sample]) -> dict[str, list[Sample
 
 def print_ratio(title: str, samples: Mapping[str, Sequence[Sample]], top: str, bottom: str) -> None:
     pairs = zip(samples[top], samples[bottom], strict=True)
-    ratio = statistics.median(a.seconds / b.seconds for a, b in pairs)
+    ratios = sorted(a.seconds / b.seconds for a, b in pairs)
     sides = (
         f"{name} {statistics.median(s.seconds for s in samples[name]):.2f} s, "
         f"{max(s.megabytes for s in samples[name]):.0f} MB"
         for name in (top, bottom)
     )
-    print(f"{title}: {ratio:.2f}x ({'; '.join(sides)})", flush=True)
+    spread = f"{statistics.median(ratios):.2f}x, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
+    print(f"{title}: {spread} ({'; '.join(sides)})", flush=True)
 
 
 def write(folder: Path, files: Mapping[str, str]) -> None:

@@ -1,0 +1,132 @@
+"""The projects that are timed. Each has the same models, with or without Accord."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from benchmarks.measure import BIN, Sample, run, write
+
+REPOSITORY = Path(__file__).parents[1]
+_NUMBERS = [f"n{number}" for number in range(10)]
+_TEXTS = [f"s{number}" for number in range(9)]
+_VALUES = ["a", "b", "c"]
+_RANGE_TEST = """{% test in_range(model, column_name, low, high) %}
+select * from {{ model }}
+where not {{ column_name }} >= {{ low }} or not {{ column_name }} <= {{ high }}
+{% endtest %}"""
+
+
+TABLE = "{{ config(materialized='table') }} "
+
+
+def select(rows: int) -> str:
+    numbers = (f"cast(i % {50 + n} as integer) as {name}" for n, name in enumerate(_NUMBERS))
+    texts = (
+        f"cast(chr(97 + cast((i + {n}) % 3 as integer)) as text) as {name}"
+        for n, name in enumerate(_TEXTS)
+    )
+    columns = ", ".join(["cast(i as integer) as id", *numbers, *texts])
+    return f"select {columns} from generate_series(1, {rows}) numbers (i)"
+
+
+def joining_view() -> str:
+    measures = ", ".join(f"max(a.{name}) as {name}" for name in _NUMBERS + _TEXTS)
+    joined = "{{ ref('base') }} a join {{ ref('base') }} b on a.id = b.id + 1"
+    return f"select b.id / 4 as id, {measures} from {joined} group by 1"
+
+
+def _columns() -> list[dict[str, Any]]:
+    """20 columns and 40 rules."""
+    columns: list[dict[str, Any]] = [{"name": "id", "type": "integer", "unique": True}]
+    columns += [{"name": name, "type": "integer", "min": 0, "max": 100} for name in _NUMBERS]
+    columns += [{"name": name, "type": "text", "enum": list(_VALUES)} for name in _TEXTS]
+    return [column | {"nullable": False} for column in columns]
+
+
+def _stock_column(column: dict[str, Any], constraints: bool) -> dict[str, Any]:
+    test: Any = "unique"
+    if "min" in column:
+        test = {"in_range": {"arguments": {"low": column["min"], "high": column["max"]}}}
+    elif "enum" in column:
+        test = {"accepted_values": {"arguments": {"values": column["enum"]}}}
+    stock = {"name": column["name"], "data_type": column["type"], "data_tests": ["not_null", test]}
+    return stock | ({"constraints": [{"type": "not_null"}]} if constraints else {})
+
+
+def install_accord(folder: Path, scan: str) -> None:
+    packages = "packages: [{local: dbt_packages/accord}]"
+    write(folder, {"accord.yml": f"scan: {scan}\n", "packages.yml": packages})
+    (folder / "dbt_packages").mkdir()
+    (folder / "dbt_packages/accord").symlink_to(REPOSITORY)
+    if (folder / "contracts").is_dir():
+        run(folder, BIN / "accord", "generate")
+
+
+def _files_of(name: str, sql: str, mode: str) -> dict[str, str]:
+    if mode in ("separate", "combined"):
+        return {f"contracts/{name}.yml": yaml.safe_dump({"schema": _columns()})}
+    columns = [_stock_column(column, "table" in sql) for column in _columns()]
+    if mode != "stock":
+        columns = [column | {"data_tests": []} for column in columns]
+        columns[0]["data_tests"] = ["unique"]
+    entry = {"name": name, "config": {"contract": {"enforced": True}}, "columns": columns}
+    return {f"models/{name}.yml": yaml.safe_dump({"models": [entry]})}
+
+
+class Project:
+    """In every mode, each model is under dbt's model contract. The modes are:
+
+    separate, combined  Accord's scan modes
+    stock               the same rules as plain dbt tests, without Accord
+    one_test            one of those tests for each model, without Accord
+    idle                the same, with Accord installed
+    """
+
+    def __init__(self, folder: Path, engine: Any, mode: str, models: dict[str, str]) -> None:
+        folder.mkdir(parents=True)
+        self.folder, self.engine = folder, engine
+        output = engine.new_output(folder) | {"threads": 4}
+        files = {
+            "dbt_project.yml": "name: bench\nprofile: bench",
+            # In every project, because dbt dispatches slowly in one with no macro of its own.
+            "macros/in_range.sql": _RANGE_TEST,
+            "profiles.yml": json.dumps({"bench": {"target": "dev", "outputs": {"dev": output}}}),
+        }
+        for name, sql in models.items():
+            files[f"models/{name}.sql"] = sql
+            files |= _files_of(name, sql, mode) if name != "base" else {}
+        write(folder, files)
+        if mode not in ("stock", "one_test"):
+            install_accord(folder, "separate" if mode == "idle" else mode)
+        self.dbt("run")
+
+    def dbt(self, *arguments: str) -> Sample:
+        program = self.engine.program() or [BIN / "dbt"]
+        environment = os.environ | self.engine.environment()
+        return run(self.folder, *program, *arguments, environment=environment)
+
+    def build(self) -> Sample:
+        return self.dbt("build")
+
+    def test_phase(self) -> Sample:
+        """As dbt times it: without its start and its parse."""
+        sample = self.dbt("test")
+        results = json.loads((self.folder / "target/run_results.json").read_text())
+        return Sample(results["elapsed_time"], sample.megabytes)
+
+    def hook_share(self, sample: Sample) -> float:
+        """The time of the hook that writes the history, beside the rest of the last build."""
+        results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
+        hook = sum(r["execution_time"] for r in results if r["unique_id"].startswith("operation"))
+        return float(hook / (sample.seconds - hook))
+
+
+def small_projects(folder: Path, engine: Any, *modes: str) -> dict[str, Project]:
+    """30 models of 1,000 rows."""
+    models = {f"m{number}": TABLE + select(1000) for number in range(30)}
+    return {mode: Project(folder / engine.name / mode, engine, mode, models) for mode in modes}
