@@ -64,9 +64,10 @@ def test_any_text_survives_a_literal_and_a_table_that_gains_a_column(project):
         {% endfor %}
         {% set table = accord.own_table('accord_alerts') %}
         {% set earlier = dict(table.columns) %}
-        {% do earlier.pop('state') %}
+        {# Trino's memory connector can't add a column. #}
+        {% do earlier.pop('state') if adapter.type() != 'trino' %}
         {% do accord.append_rows(dict(table, columns=earlier), [{'subject': 'old'}]) %}
-        {% do adapter.cache_added(table.relation) if dbt_version.startswith('1.') %}
+        {% do adapter.cache_added(table.relation) %}
         {% do accord.record_alerts(alerts) %}
         {% do accord.answer(run_query('select ' ~ found | join(', ')).rows[0] | list) %}
     """

@@ -63,6 +63,10 @@ def test_one_pass_names_each_breach_and_stops_what_is_downstream(project):
 
 @pytest.mark.engines(*USUAL, "trino", "spark")
 def test_a_thousand_columns(project):
+    # dbt v2's own model contract takes a minute at this width.
+    settings = {"scan": "combined"} | (
+        {"columns": "open"} if project.engine.name == "dbt_v2" else {}
+    )
     names = [f"c{number}" for number in range(1000)]
     columns = [{"name": name, "type": "integer", "nullable": False, "max": 997} for name in names]
     project.write(
@@ -70,15 +74,12 @@ def test_a_thousand_columns(project):
             "models/wide.sql": TABLE
             + "select "
             + ", ".join(f"{name[1:]} as {name}" for name in names),
-            "contracts/wide.yml": yaml.safe_dump(
-                {"schema": columns, "enforcement": {"scan": "combined"}}
-            ),
+            "contracts/wide.yml": yaml.safe_dump({"schema": columns, "enforcement": settings}),
         }
     ).accord("generate")
     assert project.dbt("build", code=1).problems == {"accord_wide__scan": "fail 2"}
-    assert project.query("select count(*) from accord_history where rule_id <> 'build'") == [
-        (2000,)
-    ]
+    recorded = "select count(*) from accord_history where check_name in ('required', 'range')"
+    assert project.query(recorded) == [(2000,)]
 
 
 def random_rule(rng):

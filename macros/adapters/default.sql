@@ -16,6 +16,8 @@
     times             the pieces of `to_utc`. SQL can't see a column's type before it runs, so each must be
                       valid for a {value} that is a date or either kind of timestamp.
     asks_type_names   whether `is_physical_type` must ask what a type is called, as no function tells
+    cheap_distinct    whether count(distinct) in a pass over a table costs no more than a pass of its own
+    json_item         SQL for field number {} of `item`, with the trait `json_rows`
     add_column        what follows `alter table NAME`
     undoes_builds     whether an error in a post-hook undoes a build on dbt 1
 #}
@@ -44,6 +46,8 @@
     'count_repeats': '(select count(*) from ({repeats}) accord_repeats)',
     'lock_history_creation': none,
     'most_columns': 1000,
+    'cheap_distinct': false,
+    'json_item': 'element_at(item, {})',
     'add_column': 'add column',
     'undoes_builds': false,
   }) }}

@@ -52,8 +52,11 @@
   {{ return(adapter.dispatch('not_listed', 'accord')(column, literals)) }}
 {% endmacro %}
 
-{# A string literal that holds exactly `text`. #}
+{# A string literal that holds exactly `text`. A plain word needs no dispatch, which is slow on dbt v2. #}
 {% macro text_literal(text) %}
+  {% if text.isidentifier() and text.isascii() %}
+    {{ return("'" ~ text ~ "'") }}
+  {% endif %}
   {{ return(adapter.dispatch('text_literal', 'accord')(text)) }}
 {% endmacro %}
 

@@ -1,6 +1,9 @@
 {% macro duckdb__dialect() %}
   {{ return({
-    'traits': {'has_values': true},
+    'traits': {
+      'has_values': true,
+      'json_rows': 'unnest(from_json({}, \'[["varchar"]]\')) accord_new (item)',
+    },
     'escapes': [("'", "''")],
     'double_type': 'double',
     'is_nan': 'isnan(cast({expression} as double))',
@@ -22,6 +25,8 @@
     'array_size': 'len({array})',
     'array_has_repeats': 'list_count({array}) > list_unique({array})',
     'most_columns': 5000,
+    'cheap_distinct': true,
+    'json_item': 'item[{}]',
     'add_column': 'add column if not exists',
     'undoes_builds': true,
   }) }}

@@ -10,11 +10,7 @@
   {% set json_rows = accord.trait('json_rows') %}
   {% set lines = [] if json_rows else accord.literal_lines(table, columns) %}
   {% for values in (zip(*columns) if json_rows else []) %}
-    {% set texts = [] %}
-    {% for value in values %}
-      {% do texts.append('' if value is none else value | string) %}
-    {% endfor %}
-    {% do lines.append(tojson(texts)) %}
+    {% do lines.append(tojson(values)) %}
   {% endfor %}
 
   {% for start, end in accord.statement_runs(lines | batch(1) | list) %}
@@ -24,7 +20,8 @@
       {%- if json_rows %}
       select
         {%- for kind in table.columns.values() %}
-        cast(nullif(element_at(item, {{ loop.index }}), '') as {{ table.types[kind] }}){{ ',' if not loop.last }}
+          {%- set item = accord.dialect('json_item').format(loop.index) %}
+        cast(nullif({{ item }}, '') as {{ table.types[kind] }}){{ ',' if not loop.last }}
         {%- endfor %}
       from {{ json_rows.format(accord.text_literal('[' ~ batch | join(',') ~ ']')) }}
       {%- else %}
@@ -76,7 +73,7 @@
       {% elif kind in ('whole', 'flag') %}
         {% set literal = text | lower %}
       {% elif kind == 'text' %}
-        {% set literal = "'" ~ text ~ "'" if text.isidentifier() and text.isascii() else accord.text_literal(text) %}
+        {% set literal = accord.text_literal(text) %}
       {% else %}
         {% set literal = 'cast(' ~ accord.text_literal(text) ~ ' as ' ~ table.types[kind] ~ ')' %}
       {% endif %}

@@ -5,20 +5,21 @@
   {% if not rules %}
     {{ return([]) }}
   {% endif %}
-  {% set present = accord.column_names(scope.rows) | map('lower') | list %}
-  {% set is_view = scope.node.config.get('materialized') == 'view' %}
+  {% set present = none if accord.has_promised_columns(scope.node)
+    else accord.column_names(scope.rows) | map('lower') | list %}
+  {% set counts_first = scope.node.config.get('materialized') == 'view' or accord.dialect('cheap_distinct') %}
 
   {% set results, shared, measures = [], [], [] %}
   {% for rule in rules %}
-    {% set missing = rule['needs'] | map('lower') | reject('in', present) | list %}
+    {% set missing = [] if present is none else rule['needs'] | map('lower') | reject('in', present) | list %}
     {% if missing %}
       {% set measurement = accord.measurement(problem='column ' ~ missing | join(', ') ~ ' is missing') %}
       {% do results.append(accord.judge(rule, measurement, true)) %}
     {% elif 'query' not in rule['measured'] and not rule['group_by'] %}
       {% do shared.append(rule) %}
       {% do measures.append(accord.measures(rule, scope)) %}
-    {% elif is_view and rule.quick_count and not rule.limits %}
-      {# A view is costly to read twice, so its pass shows whether the rule needs its own. #}
+    {% elif counts_first and rule.quick_count and not rule.limits %}
+      {# The shared pass shows whether the rule needs its own, which for a view is costly. #}
       {% do shared.append(rule) %}
       {% do measures.append([rule.quick_count(rule, scope)]) %}
     {% else %}
@@ -39,6 +40,14 @@
     {% endfor %}
   {% endfor %}
   {{ return(results) }}
+{% endmacro %}
+
+
+{# Whether this run has just built the model under dbt's model contract, so that no column can be missing. #}
+{% macro has_promised_columns(node) %}
+  {% set is_rebuilt = flags.WHICH == 'build' and node.config.get('materialized') in ('table', 'view') %}
+  {{ return(is_rebuilt and (node.config.get('contract') or {}).get('enforced')
+    and node.unique_id in selected_resources) }}
 {% endmacro %}
 
 
@@ -75,17 +84,14 @@
 
 {# A result for each rule, from a row of `judging_sql`. #}
 {% macro judge_row(rules, row, group=none) %}
-  {% set values = row | list %}
+  {% set unread = row | list | reverse | list %}
   {% set results = [] %}
-  {% set next = namespace(column=0) %}
   {% for rule in rules %}
     {% if rule['limits'] %}
-      {% set measured, baseline, breached = values[next.column:next.column + 3] %}
+      {% set measured, baseline, breached = unread.pop(), unread.pop(), unread.pop() %}
       {% do results.append(accord.judge(rule, accord.measurement(measured, baseline, group), breached == 1)) %}
-      {% set next.column = next.column + 3 %}
     {% else %}
-      {% do results.append(accord.judge(rule, accord.measurement(values[next.column]))) %}
-      {% set next.column = next.column + 1 %}
+      {% do results.append(accord.judge(rule, accord.measurement(unread.pop()))) %}
     {% endif %}
   {% endfor %}
   {{ return(results) }}

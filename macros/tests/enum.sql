@@ -23,8 +23,7 @@
   {# A NULL in the list would make `not in` pass every row. #}
   {% for value in accord.list_argument('enum', 'values', values) if value is not none %}
     {% if value is string %}
-      {% set is_word = value.isidentifier() and value.isascii() %}
-      {% do texts.append("'" ~ value ~ "'" if is_word else accord.text_literal(value)) %}
+      {% do texts.append(accord.text_literal(value)) %}
     {% elif value is boolean or value is integer %}
       {% do others.append(value | string | lower) %}
     {% elif value is float %}

@@ -20,29 +20,35 @@
 
   {% set has_sizes = execute and not accord.reads_ephemeral() and not accord.trait('has_no_sizes') %}
   {% set patterns = accord.type_patterns() %}
-  {% set expected = [] %}
+  {% set expected, kinds = {}, [] %}
   {% for name, type in columns.items() %}
     {% set physical = physical_types.get(name) %}
-    {% do expected.append({
-      'name': name,
+    {% set kind = {
       'type': type,
       'pattern': '^' ~ accord.accepted_types(type, patterns, has_sizes) ~ '$',
       'physical': physical.get(adapter.type()) if physical is mapping else physical,
-    }) %}
+    } %}
+    {% do kinds.append(kind) if kind not in kinds %}
+    {% do expected.update({name: kinds.index(kind)}) %}
   {% endfor %}
   {% set rule = accord.rule(
     model, 'schema',
-    offenders=accord.schema_problems_sql, names_problems=true, parameters={'expected': expected, 'closed': closed}
+    offenders=accord.schema_problems_sql, names_problems=true,
+    parameters={'expected': expected, 'kinds': kinds, 'closed': closed}
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
 
 
+{# `kinds` has each distinct type once, and `expected` each column's place in it. #}
 {% macro schema_problems_sql(rule, scope) -%}
-  {%- set expected = rule.parameters.expected -%}
-  {%- set rows = [] -%}
-  {%- for column in expected -%}
-    {%- do rows.append([accord.text_literal(column.name), accord.text_literal(column.physical or column.type)]) -%}
+  {%- set expected, kinds = rule.parameters.expected, rule.parameters.kinds -%}
+  {%- set types, rows = [], [] -%}
+  {%- for kind in kinds -%}
+    {%- do types.append(accord.text_literal(kind.physical or kind.type)) -%}
+  {%- endfor -%}
+  {%- for name, place in expected.items() -%}
+    {%- do rows.append([accord.text_literal(name), types[place], place]) -%}
   {%- endfor -%}
   {%- set renamed = (scope.node.config.get('snapshot_meta_column_names') or {}).values() | select | map('lower') -%}
   {%- set added_by_dbt = ['dbt_scd_id', 'dbt_updated_at', 'dbt_valid_from', 'dbt_valid_to', 'dbt_is_deleted'] -%}
@@ -55,16 +61,16 @@
       when expected.column_name is null then 'column ' || actual.column_name || ' is not in the contract'
       else 'column ' || expected.column_name || ' is ' || actual.data_type || ', not ' || expected.data_type
     end as problem
-  from ({{ accord.inline_rows(['column_name', 'data_type'], rows) }}) expected
+  from ({{ accord.inline_rows(['column_name', 'data_type', 'place'], rows) }}) expected
   {{ 'full' if rule.parameters.closed else 'left' }} join (
-    {{ accord.column_types_sql(scope.relation, expected | map(attribute='name') | list) }}
+    {{ accord.column_types_sql(scope.relation, expected | list) }}
   ) actual
     on lower(actual.column_name) = lower(expected.column_name)
-  where actual.column_name is null or not case expected.column_name
-    {%- for column in expected %}
-    when {{ rows[loop.index0][0] }} then
-      {%- if column.physical %} {{ accord.is_physical_type('actual.data_type', column.physical) }}
-      {%- else %} {{ accord.matches('actual.data_type', column.pattern) }}
+  where actual.column_name is null or not case expected.place
+    {%- for kind in kinds %}
+    when {{ loop.index0 }} then
+      {%- if kind.physical %} {{ accord.is_physical_type('actual.data_type', kind.physical) }}
+      {%- else %} {{ accord.matches('actual.data_type', kind.pattern) }}
       {%- endif %}
     {%- endfor %}
     {%- if scope.node.resource_type == 'snapshot' %}
