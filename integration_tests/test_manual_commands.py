@@ -1,9 +1,11 @@
 """The manual's commands, SQL and dbt YAML, run in a project that starts as the README's does."""
 
+import os
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -73,7 +75,7 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
     assert found[:3] == ["dbt deps", "accord generate", "dbt build"] and len(found) > 12
     for line in found:
         run(line)
-    (query,) = blocks("sql")
+    (query,) = (block for block in blocks("sql") if block.startswith("select"))
     assert project.query(query) == [("orders", "accord_orders__row_count_delta", 1)]
 
 
@@ -81,3 +83,31 @@ def test_the_tests_written_by_hand_catch_a_breach(project):
     project.write(MODELS | file_shown("models/schema.yml"))
     build = project.dbt("build", code=1, amount=-1)
     assert (list(build.problems.values()), build.warnings) == (["fail 3"], [])
+
+
+def test_the_two_files_shown_add_a_rule(project, tmp_path_factory):
+    copy = tmp_path_factory.mktemp("accord")
+    for part in ("macros", "generator/accord"):
+        shutil.copytree(REPOSITORY / part, copy / part)
+    shutil.copy(REPOSITORY / "dbt_project.yml", copy)
+    for block in blocks("(?:sql|python)"):
+        if path := re.match(r"{?# ((?:macros|generator)/\S+)", block):
+            (copy / path[1]).write_text(block)
+    (project.root / "dbt_packages/accord").unlink()
+    (project.root / "dbt_packages/accord").symlink_to(copy)
+
+    modes = ("scan: separate", "scan: combined", "on_breach: block", "on_breach: quarantine")
+    for number, mode in enumerate(modes):
+        project.write(
+            {
+                f"models/m{number}.sql": "select unnest(['SKU-1', 'sku-2', '', null]) as sku",
+                f"contracts/m{number}.yml": f"schema: [{{name: sku, type: string, starts_with: SKU-}}]\nenforcement: {{{mode}}}",
+            }
+        )
+    environment = os.environ | {"PYTHONPATH": str(copy / "generator")}
+    generate = [sys.executable, "-m", "accord", "generate", "--strict"]
+    subprocess.run(generate, cwd=project.root, env=environment, check=True)
+    project.dbt("build", code=1)
+    recorded = "select status, failures from accord_history where check_name = 'starts_with'"
+    assert project.query(f"{recorded} order by contract") == [("fail", 2)] * 3 + [("warn", 2)]
+    assert project.query("select count(*) from m3_rejected") == [(2,)]
