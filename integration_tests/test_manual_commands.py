@@ -85,7 +85,7 @@ def test_the_tests_written_by_hand_catch_a_breach(project):
     assert (list(build.problems.values()), build.warnings) == (["fail 3"], [])
 
 
-def test_the_two_files_shown_add_a_rule(project, tmp_path_factory):
+def test_each_two_files_shown_add_a_rule(project, tmp_path_factory):
     copy = tmp_path_factory.mktemp("accord")
     for part in ("macros", "generator/accord"):
         shutil.copytree(REPOSITORY / part, copy / part)
@@ -97,17 +97,21 @@ def test_the_two_files_shown_add_a_rule(project, tmp_path_factory):
     (project.root / "dbt_packages/accord").symlink_to(copy)
 
     modes = ("scan: separate", "scan: combined", "on_breach: block", "on_breach: quarantine")
+    distinct = "{check: distinct_count, field: sku, min: 2, where: sku = 'SKU-1'}"
     for number, mode in enumerate(modes):
         project.write(
             {
                 f"models/m{number}.sql": "select unnest(['SKU-1', 'sku-2', '', null]) as sku",
-                f"contracts/m{number}.yml": f"schema: [{{name: sku, type: string, starts_with: SKU-}}]\nenforcement: {{{mode}}}",
+                f"contracts/m{number}.yml": f"schema: [{{name: sku, type: string, starts_with: SKU-}}]\nquality: [{distinct}]\nenforcement: {{{mode}}}",
             }
         )
     environment = os.environ | {"PYTHONPATH": str(copy / "generator")}
     generate = [sys.executable, "-m", "accord", "generate", "--strict"]
     subprocess.run(generate, cwd=project.root, env=environment, check=True)
-    project.dbt("build", code=1)
+    project.dbt("run", code=1)
+    project.dbt("test", "--exclude", "m2", code=1)
+    measured = "select status, measured from accord_history where check_name = 'distinct_count'"
+    assert project.query(measured) == [("fail", 1)] * 4
     recorded = "select status, failures from accord_history where check_name = 'starts_with'"
     assert project.query(f"{recorded} order by contract") == [("fail", 2)] * 3 + [("warn", 2)]
     assert project.query("select count(*) from m3_rejected") == [(2,)]

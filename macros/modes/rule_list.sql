@@ -9,8 +9,8 @@
   {% for entry in entries %}
     {% set test = accord['test_' ~ entry['test'] | default('')] %}
     {% if test is not defined or 'name' not in entry %}
-      {% do accord.refuse('scan', 'each rule needs `name` and a known `test`, got ' ~ entry
-        ~ '. Run `accord generate`.') %}
+      {% do accord.refuse('scan', 'each rule needs `name` and a `test` that the installed package has, got ' ~ entry
+        ~ '. Install the same version of the package and the command, and run `accord generate`.') %}
     {% endif %}
     {% set arguments = dict(entry) %}
     {% for key in ('name', 'test', 'line', 'severity', 'tags', 'needs') if key in entry %}

@@ -5,9 +5,12 @@
   {% if not rules %}
     {{ return([]) }}
   {% endif %}
-  {% set present = none if accord.has_promised_columns(scope.node)
-    else accord.column_names(scope.rows) | map('lower') | list %}
-  {% set counts_first = scope.node.config.get('materialized') == 'view' or accord.dialect('cheap_distinct') %}
+  {% set settings = scope.node.config %}
+  {# A model that this run has just built under dbt's model contract can lack no column. #}
+  {% set is_whole = flags.WHICH == 'build' and settings.get('materialized') in ('table', 'view')
+    and (settings.get('contract') or {}).get('enforced') and scope.node.unique_id in selected_resources %}
+  {% set present = none if is_whole else accord.column_names(scope.rows) | map('lower') | list %}
+  {% set counts_first = settings.get('materialized') == 'view' or accord.dialect('cheap_distinct') %}
 
   {% set results, shared, measures = [], [], [] %}
   {% for rule in rules %}
@@ -21,7 +24,7 @@
     {% elif counts_first and rule.quick_count and not rule.limits %}
       {# The shared pass shows whether the rule needs its own, which for a view is costly. #}
       {% do shared.append(rule) %}
-      {% do measures.append([rule.quick_count(rule, scope)]) %}
+      {% do measures.append([accord.aggregate_sql(rule, scope, rule.quick_count)]) %}
     {% else %}
       {% do results.extend(accord.check_alone(rule, scope)) %}
     {% endif %}
@@ -40,14 +43,6 @@
     {% endfor %}
   {% endfor %}
   {{ return(results) }}
-{% endmacro %}
-
-
-{# Whether this run has just built the model under dbt's model contract, so that no column can be missing. #}
-{% macro has_promised_columns(node) %}
-  {% set is_rebuilt = flags.WHICH == 'build' and node.config.get('materialized') in ('table', 'view') %}
-  {{ return(is_rebuilt and (node.config.get('contract') or {}).get('enforced')
-    and node.unique_id in selected_resources) }}
 {% endmacro %}
 
 

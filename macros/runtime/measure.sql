@@ -26,7 +26,7 @@
   {% if 'count' in measured %}
     {% set first = accord.count_sql(rule, scope, measured['count']) %}
   {% elif 'aggregate' in measured %}
-    {% set first = measured.aggregate(rule, scope) %}
+    {% set first = accord.aggregate_sql(rule, scope, measured) %}
   {% elif measured.query is none %}
     {% set first = '(select count(*) from (' ~ accord.offenders_sql(rule, scope) ~ ') accord_offenders)' %}
   {% else %}
@@ -65,6 +65,13 @@
     count({{ counted if predicate else '*' }})
   {%- endif -%}
 {%- endmacro %}
+
+
+{# An aggregate sees its value only in the rule's own rows, so it can't overlook a filter in a shared pass. #}
+{% macro aggregate_sql(rule, scope, measured) %}
+  {% set value = accord.if_in_scope(rule, scope, measured.of) %}
+  {{ return(measured.aggregate.format(value) if measured.aggregate is string else measured.aggregate(rule, value)) }}
+{% endmacro %}
 
 
 {# One pass over `rows`, if any. `measures` has a list for each rule; the Nth gives value_N_1, value_N_2 and so on. #}

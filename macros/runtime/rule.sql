@@ -14,14 +14,15 @@
   A rule about a whole relation gives:
 
   measured         {count: PREDICATE}, where none counts every row
-                   {aggregate: MACRO}, a macro (rule, scope) that gives SQL for the pass over the rows
-                   {query: MACRO}, the same for a scalar subquery, which takes a pass of its own.
+                   {aggregate: 'sum({})', of: SQL}, for a value in each row. The aggregate may instead be
+                   a macro (rule, value) that gives its SQL.
+                   {query: MACRO}, a macro (rule, scope) for a scalar subquery, which takes a pass of its own.
                    With none, it is the count of `offenders`.
   baseline         what it is compared with, if anything: {count: PREDICATE}, {median_count: PREDICATES},
                    {number: TEXT}, {relation: RELATION} or {history: {series, runs, before_today}}
-  limits           when it is breached: a list of {operator, value}, of which any may hold. With `whole`,
-                   the value is a share of the baseline: out of 100, or out of 1. With `change`, the
-                   limit is on the `decrease` or the `increase` from the baseline.
+  limits           when it is breached: a list of {operator, value}, of which any may hold, as
+                   `bounds_argument` gives. With `whole`, the value is a share of the baseline: out of 100,
+                   or out of 1. With `change`, the limit is on the `decrease` or the `increase` from it.
   outside          true if it is breached when none of the limits holds
   needs_number     true if NULL and NaN are breaches too
   group_by         SQL for a row's group, if each group is judged alone
@@ -36,7 +37,7 @@
   idle_under       the partial builds, `empty` and `sample`, in which it means nothing. By default that is
                    both for a rule about a whole relation, and neither for one that counts.
   names_problems   true if the last column of `offenders` says in words what is wrong
-  quick_count      a macro (rule, scope) for an aggregate that is 0 only if nothing offends
+  quick_count      an {aggregate, of} that is 0 only if nothing offends
   parent_join      a macro (rule, alias) that gives (join, violation), so that quarantine can use `offenders`
 
   The rule also holds, from its origin:
@@ -52,7 +53,7 @@
   origin, check, row_filter=none, tolerance=none, monitor=false, private=false,
   violation=none, column_name='', offenders=none,
   measured=none, baseline=none, limits=(), outside=false, needs_number=false, group_by=none,
-  wording='{measured} offending', wording_if_null=none, subject=none,
+  wording=none, wording_if_null=none, subject=none,
   limit_text='', parameters=none, idle_under=none, names_problems=false, quick_count=none, parent_join=none
 ) %}
   {% if monitor is not boolean %}
@@ -63,6 +64,7 @@
   {% endif %}
 
   {% set counts_offenders = not limits %}
+  {% set wording = wording or ('{measured} offending' if counts_offenders else 'the value is {measured}') %}
   {% if tolerance is not none %}
     {% set allowed = accord.amount_argument(check, 'tolerance', tolerance) %}
     {% set limits = [allowed] %}

@@ -31,7 +31,7 @@
 
   {% set rule = accord.rule(
     model, 'available_by', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.age_sql},
+    measured={'aggregate': accord.age_sql, 'of': column},
     parameters={'time': time_column, 'pick': 'max', 'since': threshold},
     limits=[{'operator': '<=', 'value': 0}], needs_number=true,
     limit_text='by ' ~ time ~ ', a value later than ' ~ accord.moment_text(threshold) ~ ' UTC',

@@ -21,7 +21,7 @@
   {% set longest = accord.longest_argument('freshness', 'max_age', max_age) %}
   {% set rule = accord.rule(
     model, 'freshness', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.age_sql}, group_by=accord.group_argument('freshness', group_by),
+    measured={'aggregate': accord.age_sql, 'of': column}, group_by=accord.group_argument('freshness', group_by),
     parameters={'time': accord.time_column_argument('freshness', column, timezone, unit), 'pick': 'max'},
     limits=longest.limits, needs_number=true, limit_text=longest.text,
     wording='the newest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column

@@ -23,11 +23,12 @@
     {% do accord.refuse('latency', '`percentile` must be above 0 and at most 100, got ' ~ rank ~ '.') %}
   {% endif %}
   {% set longest = accord.longest_argument('latency', 'max', max) %}
+  {% set seconds = accord.seconds_between(instants[0], instants[1]) %}
   {% set has_aggregate = accord.percentile('1', 1) is not none %}
   {% set rule = accord.rule(
     model, 'latency', row_filter=row_filter, monitor=monitor,
-    measured={'aggregate' if has_aggregate else 'query': accord.latency_sql},
-    parameters={'seconds': accord.seconds_between(instants[0], instants[1]), 'rank': rank},
+    measured={'aggregate': accord.percentile_sql, 'of': seconds} if has_aggregate else {'query': accord.latency_sql},
+    parameters={'seconds': seconds, 'rank': rank},
     limits=longest.limits, limit_text=longest.text,
     wording='percentile {subject} of the latency is {measured} seconds', wording_if_null='no row has both times',
     subject=rank
@@ -36,12 +37,13 @@
 {% endtest %}
 
 
+{% macro percentile_sql(rule, value) %}
+  {{ return(accord.percentile(value, (rule.parameters.rank | float / 100) | round(10))) }}
+{% endmacro %}
+
+
 {# Without an exact aggregate, equal values are counted first, so that only the distinct ones are sorted. #}
 {% macro latency_sql(rule, scope) -%}
-  {%- if 'aggregate' in rule.measured -%}
-    {%- set fraction = (rule.parameters.rank | float / 100) | round(10) -%}
-    {{ return(accord.percentile(accord.if_in_scope(rule, scope, rule.parameters.seconds), fraction)) }}
-  {%- endif -%}
   (
     select min(amount)
     from (

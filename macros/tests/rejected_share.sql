@@ -11,7 +11,7 @@
   {% set allowed = accord.amount_argument('rejected_share', 'max', max) %}
   {% set rule = accord.rule(
     model, 'rejected_share',
-    measured={'aggregate': accord.rejected_count_sql}, baseline={'count': none},
+    measured={'aggregate': accord.rejected_count_sql, 'of': '1'}, baseline={'count': none},
     parameters={'valid': accord.relation_argument('rejected_share', 'valid', valid)},
     limits=[allowed], limit_text='max_rejected ' ~ allowed.text,
     wording='{measured} of {baseline} rows were rejected'
@@ -20,6 +20,6 @@
 {% endtest %}
 
 
-{% macro rejected_count_sql(rule, scope) -%}
-  count(*) - (select count(*) from {{ accord.rows_sql(rule.parameters.valid) }})
+{% macro rejected_count_sql(rule, value) -%}
+  count({{ value }}) - (select count(*) from {{ accord.rows_sql(rule.parameters.valid) }})
 {%- endmacro %}

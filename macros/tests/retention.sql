@@ -18,7 +18,7 @@
   {% set longest = accord.longest_argument('retention', 'max_age', max_age) %}
   {% set rule = accord.rule(
     model, 'retention', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.age_sql},
+    measured={'aggregate': accord.age_sql, 'of': column},
     parameters={'time': accord.time_column_argument('retention', column, timezone, unit), 'pick': 'min'},
     limits=longest.limits, limit_text=longest.text,
     wording='the oldest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column

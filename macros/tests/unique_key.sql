@@ -30,7 +30,7 @@
   {% set rule = accord.rule(
     model, 'unique_key', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
     offenders=accord.repeated_keys_sql, measured={'query': accord.repeated_key_count_sql},
-    quick_count=accord.surplus_values_sql if key | length == 1 else none,
+    quick_count={'aggregate': 'count({0}) - count(distinct {0})', 'of': key[0]} if key | length == 1 else none,
     parameters={'key': key, 'is_recent': is_recent}
   ) %}
   {{ return(accord.test_query(model, rule)) }}
@@ -53,9 +53,3 @@
 {% macro repeated_key_count_sql(rule, scope) %}
   {{ return(accord.count_repeats(rule.parameters.key, scope.rows, accord.repeated_keys_sql(rule, scope))) }}
 {% endmacro %}
-
-
-{% macro surplus_values_sql(rule, scope) -%}
-  {%- set value = accord.if_in_scope(rule, scope, rule.parameters.key[0]) -%}
-  count({{ value }}) - count(distinct {{ value }})
-{%- endmacro %}

@@ -18,5 +18,7 @@ def rule_kinds() -> dict[str, type[RuleKind]]:
         for kind in vars(module).values():
             is_own = inspect.isclass(kind) and kind.__module__ == module.__name__
             if is_own and RuleKind in kind.__mro__[1:]:
+                if "__dataclass_fields__" not in vars(kind):
+                    raise TypeError(f"{kind.__name__} needs @dataclass(frozen=True, kw_only=True).")
                 kinds[kind.check] = kind
     return kinds

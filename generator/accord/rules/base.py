@@ -94,7 +94,7 @@ class RuleKind(Parameters):
     families: ClassVar[frozenset[Family] | None] = None
     """The column types that the rule applies to, if not all."""
     counts_rows: ClassVar[bool] = False
-    """If so, it takes a tolerance."""
+    """If so, it takes a tolerance, and quarantine rejects the rows that break it."""
     judges_rows_alone: ClassVar[bool] = True
     """For a rule that counts rows: whether one offends whatever the others hold."""
     reaches_items: ClassVar[bool] = False

@@ -20,6 +20,7 @@ def _read_groups(node: Node, rule: Rule, scope: Scope) -> tuple[Column, ...]:
     return columns
 
 
+COLUMN = Dependent(lambda node, rule, scope: scope.column(node), TEXT_SCHEMA)
 GROUP_BY = Dependent(_read_groups, {"type": ["string", "array"], "items": TEXT_SCHEMA})
 TIME_COLUMN = Dependent(lambda node, rule, scope: scope.time_column(node), TEXT_SCHEMA)
 
