@@ -43,19 +43,14 @@ def test_the_example_builds_without_a_warning(dbt_version, tmp_path):
         assert "deprecat" not in output.lower().replace("version of dbt is deprecated", "")
         return output
 
+    with (tmp_path / "contracts/orders.yml").open("a") as contract:
+        contract.write("enforcement: {on_breach: block, scan: combined}\n")
+    with (tmp_path / "contracts/customers.yml").open("a") as contract:
+        contract.write("enforcement: {on_breach: quarantine}\n")
     run("accord", "generate")
     assert yaml.safe_load((tmp_path / "accord.yml").read_text())["test_syntax"] == (
         "flat" if dbt_version == "1.8" else "arguments"
     )
-    build()
-
-    with (tmp_path / "accord.yml").open("a") as settings:
-        settings.write("scan: combined\n")
-    with (tmp_path / "contracts/orders.yml").open("a") as contract:
-        contract.write("enforcement: {on_breach: block}\n")
-    with (tmp_path / "contracts/customers.yml").open("a") as contract:
-        contract.write("enforcement: {on_breach: quarantine}\n")
-    run("accord", "generate")
     build()
     assert "the row count went from 20 to 11" in build("--vars", "{load: bad}", code=1)
     assert "raw_orders" in run("accord", "status", code=1)

@@ -50,6 +50,12 @@ class Engine:
         """A dbt target with nothing in it."""
         raise NotImplementedError
 
+    @classmethod
+    def unconnected_output(cls):
+        """A dbt target that is only good enough for parsing."""
+        login = {"host": "127.0.0.1", "port": 9, "user": "none", "password": "none"}
+        return {"type": cls.adapter, "database": "none", "schema": "none", **login}
+
     def query(self, output, sql):
         raise NotImplementedError
 

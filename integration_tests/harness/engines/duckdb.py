@@ -6,6 +6,10 @@ from harness.engines.base import ZONE, Engine
 class DuckDB(Engine):
     adapter = "duckdb"
 
+    @classmethod
+    def unconnected_output(cls):
+        return {"type": "duckdb"}
+
     def new_output(self, folder):
         path = str(folder / "warehouse.duckdb")
         return {"type": "duckdb", "path": path, "schema": "main", "settings": {"TimeZone": ZONE}}

@@ -32,6 +32,10 @@ class Fakesnow(Engine):
     def environment(self):
         return _ENVIRONMENT
 
+    @classmethod
+    def unconnected_output(cls):
+        return super().unconnected_output() | {"account": "none"}
+
     def new_output(self, folder):
         login = {"account": "none", "user": "accord", "password": "none"}
         place = {"host": "127.0.0.1", "port": self.port, "protocol": "http"}

@@ -82,6 +82,10 @@ class Spark(Engine):
     def environment(self):
         return {"SPARK_REMOTE": f"sc://127.0.0.1:{self.port}"}
 
+    @classmethod
+    def unconnected_output(cls):
+        return {"type": "spark", "method": "session", "host": "NA", "schema": "none"}
+
     def new_output(self, folder):
         schema = self.new_name()
         self.session.sql(f"create schema {schema}")

@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+from pathlib import Path
 
 from harness.engines.base import Engine
 
@@ -9,6 +10,10 @@ from harness.engines.base import Engine
 class SQLite(Engine):
     adapter = "sqlite"
     runs_whole_suite = False
+
+    @classmethod
+    def unconnected_output(cls):
+        return cls().new_output(Path())
 
     def new_output(self, folder):
         files = {

@@ -26,6 +26,10 @@ class StandIn(Engine):
     type_names = None
     """The warehouse's name for a DuckDB type, where sqlglot's is not the one that it reports."""
 
+    @classmethod
+    def unconnected_output(cls):
+        return cls().new_output(Path())
+
     def new_output(self, folder):
         target = {"type": self.adapter, "database": "warehouse", "schema": "main", **self.login}
         return target | {"stand_in_folder": str(folder)}
