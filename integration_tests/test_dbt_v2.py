@@ -4,7 +4,6 @@ import re
 import shutil
 
 import pytest
-import yaml
 
 from harness import release
 from harness.release import FORMAT_1
@@ -12,7 +11,6 @@ from workspace import REPOSITORY
 
 pytestmark = pytest.mark.engines("dbt_v2")
 AMOUNT = "schema: [{name: amount, type: integer, min: 0}]\n"
-OLD_HOOK = "{% raw %}{{ accord.block('contracts/one.yml', []) }}{% endraw %}"
 
 
 def model(config, rows="select {{ var('amount', 1) }} as amount"):
@@ -61,7 +59,7 @@ def test_what_format_1_generated_for_block_stops_the_run_until_it_is_generated_a
     release.opened(FORMAT_1, project)
     before = project.tables()
     stopped = project.dbt("build", code=1, bad=True)
-    assert "Nothing was built. Run `accord generate`." in stopped.output
+    assert "Nothing was built. Run `accord generate`" in stopped.output
     assert project.tables() == before
 
     project.accord("generate")
@@ -80,30 +78,72 @@ def _comparable(rows):
     return sorted(sorted(re.split(r" \| |; ", row)) for row in named)
 
 
-def test_a_versions_old_hook_and_the_latest_versions_pointer_are_stopped_too(project):
+def for_dbt_1_and_then_v2(project, danger):
+    project.write({"accord.yml": "dbt_v2: false"}).accord("generate", "--strict")
+    for command in ("build", "test"):
+        assert danger in project.dbt(command, code=1).output
+    assert project.tables() == set()
+    project.write({"accord.yml": None}).accord("generate", "--strict")
+
+
+def test_versions_keep_their_tests_their_hooks_and_their_tables(project):
     contract = "name: orders\nversion: {}.0.0\n".format
+    schema = """
+        models:
+          - name: shared
+            columns: [{name: amount, data_type: integer}]
+            versions:
+              - v: 1
+                columns:
+                  - include: all
+    """
     project.write(
         {
             "models/orders.sql": model("materialized='table'"),
             "models/orders_v2.sql": model("materialized='table'", "select 2 as amount"),
             "contracts/one.yml": contract(1) + AMOUNT + "enforcement: {on_breach: block}",
             "contracts/two.yml": contract(2) + AMOUNT,
+            "models/shared_v1.sql": model("materialized='table'"),
+            "models/shared.yml": schema,
+            "contracts/shared.yml": AMOUNT,
+        }
+    )
+    for_dbt_1_and_then_v2(project, "a version could lose its tests")
+    assert project.dbt("build").problems == {}
+    problems = project.dbt("build", code=1, amount=-1).problems
+    assert (problems["orders.v1"], problems["accord_shared_v1__amount_range"]) == (
+        "error",
+        "fail 1",
+    )
+    assert project.query("select amount from orders") == [(1,)]
+
+
+def test_no_constraint_loses_an_incremental_models_rows(project):
+    rows = "select 1 as id, cast({{ var('amount', 1) }} as integer) as amount"
+    project.write(
+        {
+            "models/merged.sql": model("materialized='incremental', unique_key='id'", rows),
+            "contracts/merged.yml": "schema: [{name: id, type: integer}, {name: amount, type: integer, nullable: false}]",
+        }
+    )
+    for_dbt_1_and_then_v2(project, "Its next build needs --full-refresh")
+    project.dbt("build")
+    bad = project.dbt("build", code=1, amount="null")
+    assert bad.problems == {"accord_merged__amount_not_null": "fail 1"}
+    assert project.query("select id from merged") == [(1,)]
+
+
+def test_a_seed_and_an_ephemeral_model_are_valid_without_a_warning(project):
+    project.write(
+        {
+            "seeds/codes.csv": "amount\n1\n",
+            "contracts/codes.yml": AMOUNT,
+            "models/passing.sql": model("materialized='ephemeral'"),
+            "contracts/passing.yml": AMOUNT,
         }
     ).accord("generate", "--strict")
-    project.dbt("build")
-    assert project.dbt("run", code=1, amount=-1).problems == {"orders.v1": "error"}
-    generated = project.text("models/orders.yml")
-
-    pointing = generated.replace("enabled: false", "enabled: true")
-    refusal = project.write({"models/orders.yml": pointing}).dbt("run", code=1).output
-    assert "dbt v2 would replace orders, which holds version 1" in refusal
-
-    old = project.yaml("models/orders.yml")["models"][0]
-    old["versions"][0]["config"] = {"alias": "orders", "post_hook": [OLD_HOOK]}
-    old["config"] = {"latest_version_pointer": {"enabled": False}}
-    project.write({"models/orders.yml": yaml.safe_dump({"models": [old]})})
-    assert "Run `accord generate`" in project.dbt("run", code=1, amount=-1).output
-    assert project.query("select amount from orders") == [(1,)]
+    assert project.dbt("build", "--warn-error").warnings == []
+    assert [contract["status"] for contract in project.json("status")["contracts"]] == ["valid"] * 2
 
 
 def test_other_kinds_of_resource(project):
@@ -158,7 +198,10 @@ def test_block_checks_first_or_refuses(project):
             "contracts/merged.yml": blocking,
             "contracts/hooked.yml": blocking,
         }
-    ).accord("generate")
+    )
+    refused = " ".join(project.errors("generate"))
+    assert "On dbt v2, `block` must foresee" in refused and "This pre-hook would run" in refused
+    project.write({"accord.yml": "dbt_v2: false\ncolumns: open"}).accord("generate")
     assert "a pre-hook would run after the rows are checked" in project.dbt("run", code=1).output
     again = project.dbt("run", code=1, amount=-1)
     assert "can't be foreseen under `incremental_predicates`" in again.output

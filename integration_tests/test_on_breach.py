@@ -188,3 +188,23 @@ def test_block_checks_an_open_schema_and_both_modes_survive_an_empty_build(proje
         "column price is missing" in project.dbt("run", "-s", "blocked", code=1, name="cost").output
     )
     assert project.query("select count(price) from blocked") == [(1,)]
+
+
+def test_block_joins_hooks_in_their_long_form(project):
+    schema = """
+        models:
+          - name: hooked
+            config:
+              pre_hook: {sql: select 1}
+              post_hook: [{sql: select 2}]
+    """
+    project.write(
+        {
+            "models/hooked.sql": "{{ config(materialized='table') }} select {{ var('amount', 1) }} as amount",
+            "models/hooked.yml": schema,
+            "contracts/hooked.yml": "schema: [{name: amount, type: integer, min: 0}]\nenforcement: {on_breach: block}",
+        }
+    ).accord("generate", "--strict")
+    project.dbt("run")
+    assert "1 offending" in project.dbt("run", code=1, amount=-1).output
+    assert project.query("select amount from hooked") == [(1,)]

@@ -8,6 +8,8 @@ from datetime import datetime, timedelta
 import pytest
 import pytz
 
+from harness.engines import USUAL
+
 MODEL = "{{ config(materialized='table') }} select 1 as amount"
 CONTRACT = "schema: [{name: amount, type: integer, min: 0}]\nenforcement: {%s}"
 MODES = {
@@ -64,6 +66,25 @@ def test_a_run_fails_and_no_rule_passes_if_the_store(project, store):
     if "accord_history" in project.tables():
         passed = "select rule_id from accord_history where status = 'pass' and rule_id <> 'build'"
         assert project.query(passed) == []
+
+
+@pytest.mark.engines(*USUAL)
+def test_only_a_constraints_own_error_counts_as_a_breach(project):
+    name = "constraint_violations"
+    table = "{{ config(materialized='table') }} select cast(%s as integer) as " + name
+    contract = f"schema: [{{name: {name}, type: integer, nullable: false}}]"
+    project.write(
+        {
+            "models/crashed.sql": table % name
+            + f" from (select 'violates not-null constraint' as {name}) t",
+            "models/refused.sql": table % "null",
+            "contracts/crashed.yml": contract,
+            "contracts/refused.yml": contract,
+        }
+    ).accord("generate", "--strict")
+    project.dbt("run", code=1)
+    recorded = project.query("select contract, status from accord_history order by 1")
+    assert recorded == [("crashed", "error"), ("refused", "fail")]
 
 
 @pytest.mark.engines("duckdb", "dbt_v2")

@@ -37,7 +37,7 @@
 {% endmacro %}
 
 
-{# Checks after the build, and raises before it is committed. Format 1 wrote this alone, as a post-hook. #}
+{# Checks after the build, and raises before it is committed. Older YAML calls this as a post-hook. #}
 {% macro block(contract_file, rules) %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}

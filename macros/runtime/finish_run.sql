@@ -10,7 +10,8 @@
     {% set is_test = node.resource_type == 'test' %}
     {% set called = node.get('test_metadata') %}
     {% set tested = (graph.nodes.get(node.get('attached_node')) or accord.tested_node(node)) if called else node %}
-    {% if tested and (called or not is_test) %}
+    {# dbt v2 lists an ephemeral model as skipped. #}
+    {% if tested and (called or not is_test) and node.config.get('materialized') != 'ephemeral' %}
       {% if tested.unique_id not in resources %}
         {% do resources.update({tested.unique_id: accord.describe_node(tested)}) %}
       {% endif %}

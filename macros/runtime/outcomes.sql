@@ -33,7 +33,8 @@
   {% endif %}
 
   {# dbt has done the counting, and its verdict stands, since a hand-written test may have thresholds of its own. #}
-  {% set is_count = not left.rule or (left.rule.counts_offenders and not left.query) or left.rule.names_problems %}
+  {% set is_count = not left.rule or left.rule.names_problems
+    or (left.rule.counts_offenders and (not left.query or status != 'pass')) %}
   {{ return([accord.result(
     name, {'not_null': 'required', 'unique': 'unique_key'}.get(called.name, called.name), status,
     outcome.failures ~ ' offending' if is_count else "dbt v2 does not tell an ephemeral model's measured value",
@@ -100,16 +101,21 @@
 
 
 {#
-  dbt's model contract and a warehouse's constraints make themselves known only in an error's text. Names,
-  values and SQL stand in quotes or after its first lines, so those are not read. None of the text is kept.
+  dbt's model contract and a warehouse's constraints make themselves known only in an error's text. Only
+  the words that start the warehouse's own message are read, since names and values come later.
 #}
 {% macro cause_in_error(error) %}
-  {% set opening = modules.re.sub('(?s)\'.*\'|"[^"]*"|`[^`]*`', '', error.split('\n')[1:3] | join('\n')) | lower %}
-  {% set constraint = 'violates [a-z-]+ constraint|constraint[ _](error|failed|violat)|not null constraint'
-    ~ '|non-nullable column|cannot be null|insert a null' %}
+  {% set starts = [
+    'constraint error: ',
+    '(?:null value in column|duplicate key value violates|new row for relation) ',
+    '\\[delta_[a-z_]*constraint[a-z_]*\\]',
+    'required field \\S+ cannot be null',
+    'cannot insert a null value into column',
+    '[0-9]{6} [(]22000[)]: .*null result in a non-nullable column',
+  ] %}
   {% if modules.re.match('[^\\n]*(?:\\n *|: )This model has an enforced contract that failed[.]\\n', error) %}
     {{ return("dbt's model contract stopped the build") }}
-  {% elif modules.re.search(constraint, modules.re.sub('\\n *line [0-9]+:.*', '', opening)) %}
+  {% elif modules.re.match('[^\\n]*\\n *(?:' ~ starts | join('|') ~ ')', error | lower) %}
     {{ return('a constraint stopped the build') }}
   {% endif %}
   {{ return(none) }}

@@ -110,7 +110,7 @@ def _refuse_what_cannot_block(entry: Entry) -> None:
         strategy = entry.config.get("incremental_strategy").value
         options = [option for option in _MERGE_OPTIONS if entry.config.get(option).value]
         if options or strategy not in _FORESEEABLE_STRATEGIES:
-            title = next(w.title for w in entry.warehouses if not w.undoes_builds)
+            title = next((w.title for w in entry.warehouses if not w.undoes_builds), "dbt v2")
             raise problem(
                 entry.place_of_setting("on_breach"),
                 f"On {title}, `block` must foresee the model's rows, and can't under "

@@ -10,6 +10,10 @@ from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import escape
 
 _WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
+_WOULD_LOSE_ROWS = (
+    "dbt v2 commits a delete before its insert, so a broken constraint would lose old rows. "
+    "Tests stand in."
+)
 _NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to catch that."
 
 
@@ -22,6 +26,10 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
     if not model_contract or entry.materialized == "view":
         reason = "Only tables under dbt's model contract take constraints. Tests stand in."
         entry.ledger.enforced(setting, "accord generate", reason)
+        return
+    is_split = entry.settings.dbt_v2 and any(w.undoes_builds for w in entry.warehouses)
+    if is_split and entry.materialized == "incremental":
+        entry.ledger.enforced(setting, "accord generate", _WOULD_LOSE_ROWS)
         return
     kinds = frozenset.intersection(*(warehouse.constraints for warehouse in entry.warehouses))
     if not kinds:

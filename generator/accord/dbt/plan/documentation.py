@@ -47,6 +47,8 @@ def write_documentation(entry: Entry, own_tests: Mapping[str, str]) -> None:
         entry.config.get("meta", "owner").value or as_mapping(entry.base.get("meta")).get("owner")
     ):
         meta.fill("owner", owner and escape(owner))
+    # On dbt v2, the package refuses these models unless they say that they allow for it.
+    differs_on_v2 = bool(entry.relation.version) or entry.materialized == "incremental"
     facts = {
         "contract": contract.name,
         "version": contract.version and str(contract.version),
@@ -57,6 +59,7 @@ def write_documentation(entry: Entry, own_tests: Mapping[str, str]) -> None:
         "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
         "own_tests": own_tests,
+        "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }
     meta.set("accord", _escaped(given(facts)))
     for key in (

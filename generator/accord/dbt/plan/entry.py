@@ -89,7 +89,7 @@ class Entry:
 
     @property
     def undoes_builds(self) -> bool:
-        return all(warehouse.undoes_builds for warehouse in self.warehouses)
+        return not self.settings.dbt_v2 and all(w.undoes_builds for w in self.warehouses)
 
     @property
     def later_pre_hook(self) -> Setting | None:
@@ -103,9 +103,12 @@ class Entry:
         # dbt 1 leaves Jinja for later only under a model's own key with an underscore.
         if hyphenated or self.draft is not self.base:
             hook = _RENDERED_LATE.replace("HOOK", hook)
-        self.add_to_config([key], [hook])
+        # dbt v2 refuses a list that mixes a hook's two forms.
+        others = self.draft.mapping("config").items(key).values()
+        is_long = any(isinstance(other, dict) for other in others)
+        self.add_to_config([key], [{"sql": hook} if is_long else hook])
 
-    def add_to_config(self, path: Sequence[str], values: Sequence[str]) -> None:
+    def add_to_config(self, path: Sequence[str], values: Sequence[Any]) -> None:
         """dbt joins a version's list to the model's, and splits a lone value there into letters."""
         lists = []
         for draft in (self.base, self.draft):
@@ -154,8 +157,10 @@ class Entry:
         return next((i for i in items if isinstance(i, dict) and "include" in i), None)
 
     @property
-    def picks_shared_columns(self) -> bool:
-        return bool(self._inherited and (self.column_choice or self.columns.added))
+    def columns_are_ignored(self) -> bool:
+        """With `include`, dbt v2 ignores what a version says of a shared column, tests too."""
+        picks = self._inherited and (self.column_choice or self.columns.added)
+        return bool(self.settings.dbt_v2 and picks)
 
     def spelling(self, name: str) -> str:
         return self._spellings.get(name.lower(), name)

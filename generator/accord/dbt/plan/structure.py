@@ -38,7 +38,8 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
             and column.name not in entry.unquotable
         ):
             draft.set("quote", True)
-        if types[column.name]:
+        # dbt v2 warns where a seed's guessed type is not exactly its `data_type`.
+        if types[column.name] and not (entry.kind == "seed" and entry.settings.dbt_v2):
             draft.set("data_type", types[column.name])
 
     unchecked = list(columns)
@@ -131,7 +132,7 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
 
 
 def _obstacle_on_v2(entry: Entry) -> str | None:
-    if entry.picks_shared_columns:
+    if entry.columns_are_ignored:
         return (
             "With `include`, dbt v2 ignores what a version says of a shared column. "
             "List the columns under each version for dbt's model contract."

@@ -122,6 +122,8 @@ class TestWriter:
 
     def _column_tests(self, column: Column) -> ListDraft | None:
         """None where adding to the column's list would change the user's lines or other columns."""
+        if self.entry.columns_are_ignored:
+            return None
         draft = self.entry.column(column)
         key = tests_key(draft)
         node = draft.node_of(key) if key else None
