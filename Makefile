@@ -15,29 +15,31 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export DBT_DISABLE_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo demo-v2 test test-warehouses lint schema bench
-
-define run_demo
-	rm -f target/shop.duckdb
-	$(1)/accord generate
-	$(1)/dbt build --profiles-dir .
-	@printf '\nNow a bad load: half the orders are missing, and some have an unknown status,\n'
-	@printf 'a negative amount or an unknown customer.\n\n'
-	! $(1)/dbt build --profiles-dir . --vars '{load: bad}'
-	@grep -Eq '"status": ?"fail"' target/run_results.json
-	@printf '\nThe contracts caught it, and dbt skipped everything downstream.\n\n'
-	! $(1)/accord status --profiles-dir .
-	$(1)/accord report --profiles-dir . --output target/catalog
-endef
+.PHONY: demo demo-v2 run-demo test test-warehouses lint schema bench
 
 demo: $(VENV)/.demo
-	$(call run_demo,$(BIN))
+	$(MAKE) --no-print-directory run-demo DEMO=$(BIN)
 
+run-demo:
+	rm -f target/shop.duckdb
+	$(DEMO)/accord generate
+	$(DEMO)/dbt build --profiles-dir .
+	@printf '\nNow a bad load: half the orders are missing, and some have an unknown status,\n'
+	@printf 'a negative amount or an unknown customer.\n\n'
+	! $(DEMO)/dbt build --profiles-dir . --vars '{load: bad}'
+	@grep -Eq '"status": ?"fail"' target/run_results.json
+	@printf '\nThe contracts caught it, and dbt skipped everything downstream.\n\n'
+	! $(DEMO)/accord status --profiles-dir .
+	$(DEMO)/accord report --profiles-dir . --output target/catalog
+
+# It runs in a copy, since `generate` writes other YAML for dbt v2.
 # dbt v2 finds DuckDB as a library, which comes from conda-forge, through micromamba.
 demo-v2: export LD_LIBRARY_PATH := $(abspath $(V2))/duckdb/lib
 demo-v2: $(V2)/.ready
-	mkdir -p target
-	$(call run_demo,$(V2)/bin)
+	rm -rf target/v2
+	mkdir -p target/v2/target
+	cp -R accord.yml contracts dbt_project.yml macros models profiles.yml target/v2
+	$(MAKE) --no-print-directory --directory target/v2 --file $(CURDIR)/Makefile run-demo DEMO=$(abspath $(V2))/bin
 
 test: lint
 	$(BIN)/$(PYTEST)
