@@ -56,18 +56,21 @@ def test_patterns_match_what_re2_matches(project):
 
 
 def test_any_text_survives_a_literal_and_a_table_that_gains_a_column(project):
+    earlier = """
+        {% set table = accord.own_table('accord_alerts') %}
+        {% set columns = dict(table.columns) %}
+        {# Trino's memory connector can't add a column. #}
+        {% do columns.pop('state') if adapter.type() != 'trino' %}
+        {% do accord.append_rows(dict(table, columns=columns), [{'subject': 'old'}]) %}
+        {% do accord.answer(none) %}
+    """
+    project.answer(earlier)
     body = """
         {% set alerts, found = [], [] %}
         {% for text in texts %}
           {% do alerts.append({'subject': text, 'destination': loop.index, 'state': text}) %}
           {% do found.append(accord.text_literal(text) ~ ' as text_' ~ loop.index) %}
         {% endfor %}
-        {% set table = accord.own_table('accord_alerts') %}
-        {% set earlier = dict(table.columns) %}
-        {# Trino's memory connector can't add a column. #}
-        {% do earlier.pop('state') if adapter.type() != 'trino' %}
-        {% do accord.append_rows(dict(table, columns=earlier), [{'subject': 'old'}]) %}
-        {% do adapter.cache_added(table.relation) %}
         {% do accord.record_alerts(alerts) %}
         {% do accord.answer(run_query('select ' ~ found | join(', ')).rows[0] | list) %}
     """
