@@ -19,9 +19,7 @@ from accord.rules.base import (
     required,
 )
 from accord.rules.columns import (
-    only_time_column,
-    privacy,
-    time_arguments,
+    age_arguments,
 )
 from accord.rules.strictness import Direction, Shift
 
@@ -52,8 +50,7 @@ class AvailableBy(RuleKind):
     time: Deadline = required(parsed(_parse_deadline, TEXT_SCHEMA))
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        column = only_time_column(rule.columns)
-        return [Call("available_by", self.stated() | time_arguments(column) | privacy(column))]
+        return [Call("available_by", self.stated() | age_arguments(rule))]
 
     def compare(self, new: AvailableBy) -> Iterator[Shift]:
         was, now = self.time, new.time

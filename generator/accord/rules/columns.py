@@ -46,6 +46,12 @@ def privacy(*columns: Column) -> dict[str, bool]:
     return {"private": True} if any(column.is_sensitive for column in columns) else {}
 
 
+def age_arguments(rule: Rule) -> dict[str, str | bool]:
+    """For a rule that measures the age of its time column's first or last value."""
+    column = only_time_column(rule.columns)
+    return {**time_arguments(column), **privacy(column)}
+
+
 def key_arguments(rule: Rule) -> dict[str, tuple[Column, ...]]:
     """A rule on one column gets it as `column_name`, without asking."""
     return {"fields": rule.columns} if len(rule.columns) > 1 else {}

@@ -18,9 +18,7 @@ from accord.rules.base import (
 )
 from accord.rules.columns import (
     GROUP_BY,
-    only_time_column,
-    privacy,
-    time_arguments,
+    age_arguments,
 )
 from accord.rules.strictness import Shift
 
@@ -36,8 +34,7 @@ class Freshness(RuleKind):
     group_by: tuple[Column, ...] | None = optional(GROUP_BY)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        column = only_time_column(rule.columns)
-        return [Call("freshness", self.stated() | time_arguments(column) | privacy(column))]
+        return [Call("freshness", self.stated() | age_arguments(rule))]
 
     def compare(self, new: Freshness) -> Iterator[Shift]:
         yield from strictness.ceilings(self, new, "max_age")

@@ -16,9 +16,7 @@ from accord.rules.base import (
     required,
 )
 from accord.rules.columns import (
-    only_time_column,
-    privacy,
-    time_arguments,
+    age_arguments,
 )
 from accord.rules.strictness import Shift
 
@@ -33,8 +31,7 @@ class Retention(RuleKind):
     max_age: Duration = required(DURATION)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        column = only_time_column(rule.columns)
-        return [Call("retention", self.stated() | time_arguments(column) | privacy(column))]
+        return [Call("retention", self.stated() | age_arguments(rule))]
 
     def compare(self, new: Retention) -> Iterator[Shift]:
         return strictness.ceilings(self, new, "max_age")

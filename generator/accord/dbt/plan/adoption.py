@@ -60,9 +60,8 @@ class HandWritten:
     def _meanings(self) -> dict[str, tuple[str, str]]:
         entry = self.entry
         found = list(_tests(entry.draft if tests_key(entry.draft) else entry.base))
-        for column in (
-            entry.contract.columns if entry.listed and not entry.columns_are_ignored else ()
-        ):
+        column_tests_run = entry.listed and not entry.columns_are_ignored
+        for column in entry.contract.columns if column_tests_run else ():
             for draft in entry.users_columns(column):
                 subject = {"column_name": entry.column_sql(column)}
                 found += [(name, subject | given, config) for name, given, config in _tests(draft)]
