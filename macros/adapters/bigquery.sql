@@ -9,8 +9,7 @@
     },
     'escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     'is_nan': 'is_nan(cast({expression} as float64))',
-    'not_multiple_of': '({expression} is not null and coalesce('
-      ~ "mod(round(safe_cast({text} as bignumeric), 12), bignumeric '{step}') <> 0, true))",
+    'remainder': "mod(round(safe_cast({text} as bignumeric), {scale}), bignumeric '{step}')",
     'matches': 'regexp_contains({expression}, {pattern})',
     'times': {
       'is_date': "typeof({value}) = 'DATE'",
@@ -27,7 +26,13 @@
     'array_has_repeats': '(select count(accord_item) > count(distinct accord_item)'
       ~ ' from unnest({array}) as accord_item)',
     'percentile': none,
+    'type_of': 'typeof(any_value({}))',
+    'flattens_structs': true,
+    'prunes_by_filter': true,
+    'pseudo_columns': '(?i)\\b_partition(?:time|date)\\b',
     'asks_type_names': true,
+    'constraints_sql': "select column_name, 'not_null' as kind from {schema}.INFORMATION_SCHEMA.COLUMNS"
+      ~ " where lower(table_name) = {name_text} and is_nullable = 'NO'",
     'add_column': 'add column if not exists',
   }) }}
 {% endmacro %}
@@ -52,14 +57,14 @@
     {% set named = accord.relation_of(accord.tested_node(node)) %}
   {% endif %}
   {% set is_stored = named is not none and named is not string and named.database and accord.can_query_ahead() %}
-  {% set table = adapter.get_bq_table(named) if is_stored else none %}
-  {% if not table or not table.require_partition_filter %}
+  {% set partitioning = accord.bigquery_required_partitioning(named) if is_stored else none %}
+  {% if not partitioning %}
     {{ return(relation) }}
   {% endif %}
 
-  {% set field = (table.time_partitioning or table.range_partitioning).field %}
+  {% set field = partitioning.field %}
   {% set column = adapter.quote(field) if field else '_partitiontime' %}
-  {% set lowest = "'0001-01-01'" if table.time_partitioning else '-9223372036854775808' %}
+  {% set lowest = "'0001-01-01'" if partitioning.is_by_time else '-9223372036854775808' %}
   {% set filtered -%}
     {%- if field or relation is not string -%}
       (select * from {{ relation }} where {{ column }} >= {{ lowest }} or {{ column }} is null)
@@ -72,7 +77,39 @@
   {{ return(filtered) }}
 {% endmacro %}
 
+{# None unless the table requires a partition filter. Its `field` is none if it is partitioned by ingestion time. #}
+{% macro bigquery_required_partitioning(relation) %}
+  {% if dbt_version.startswith('1.') %}
+    {% set table = adapter.get_bq_table(relation) %}
+    {% if not table or not table.require_partition_filter %}
+      {{ return(none) }}
+    {% endif %}
+    {% set field = (table.time_partitioning or table.range_partitioning).field %}
+    {{ return({'field': field, 'is_by_time': table.time_partitioning is not none}) }}
+  {% endif %}
+
+  {# dbt v2 has no call for this. The query is billed, so each node asks once. #}
+  {% set catalog = relation.include(identifier=false).render() ~ '.INFORMATION_SCHEMA' %}
+  {% set query %}
+    select column_name, data_type
+    from {{ catalog }}.COLUMNS join {{ catalog }}.TABLE_OPTIONS using (table_name)
+    where table_name = {{ accord.text_literal(relation.identifier) }} and is_partitioning_column = 'YES'
+      and option_name = 'require_partition_filter' and option_value = 'true'
+  {% endset %}
+  {% set question = accord.running_node().unique_id ~ query %}
+  {% set answer = accord.recall('warehouse_answers', question)
+    or accord.remember('warehouse_answers', question, {'rows': run_query(query).rows | map('list') | list}) %}
+  {% for name, type in answer.rows %}
+    {{ return({'field': none if name == '_PARTITIONTIME' else name, 'is_by_time': type != 'INT64'}) }}
+  {% endfor %}
+  {{ return(none) }}
+{% endmacro %}
+
+{# On dbt v2, the adapter's call takes structs apart. #}
 {% macro bigquery__query_types(sql) %}
+  {% if not dbt_version.startswith('1.') %}
+    {{ return(accord.default__query_types(sql)) }}
+  {% endif %}
   {% set types = [] %}
   {% set no_rows = 'select * from (\n' ~ sql ~ '\n) accord_query where false limit 0' %}
   {% for column in adapter.get_columns_in_select_sql(no_rows) %}

@@ -12,14 +12,24 @@
     escapes           what to write for each character that a string literal can't hold, in order
     backslash_prefix  what goes before a literal that holds a backslash
     is_real           true if {expression} is a 4-byte float, where that is widened before it is compared
+    remainder         what {step} leaves of {text} at {scale} decimals; NULL unless that fits in 38 digits
     regex_engine      one of those in `spelled_pattern`. `matches` may also use the pattern's {flags}.
     times             the pieces of `to_utc`. SQL can't see a column's type before it runs, so each must be
                       valid for a {value} that is a date or either kind of timestamp.
+    type_of           an aggregate for the name of {}'s type, for `query_types`
+    flattens_structs  whether dbt v2 lists a struct's fields as columns with dots in their names
+    prunes_by_filter  whether a rule's filter saves more in a where clause than a shared pass would
+    pseudo_columns    a pattern for the columns that a filter may name, and that a subquery hides
     asks_type_names   whether `is_physical_type` must ask what a type is called, as no function tells
     cheap_distinct    whether count(distinct) in a pass over a table costs no more than a pass of its own
     json_item         SQL for field number {} of `item`, with the trait `json_rows`
     add_column        what follows `alter table NAME`
-    undoes_builds     whether an error in a post-hook undoes a build on dbt 1
+    time_digits       how many decimals of a second a time keeps, if its type names no size
+    widens_text       whether dbt widens an incremental model's text columns even under a model contract
+    constraints_sql   a query for a table's constrained columns, each with `not_null` or `primary_key`
+    undoes_builds     whether an error in a post-hook can undo a build on dbt 1. If so, it needs these two:
+    transaction_id    a query for the open transaction's id, with no row if {database} takes no part in it
+    autocommit_key    the key by which a profile switches transactions off
 #}
 {% macro default__dialect() %}
   {{ return({
@@ -29,7 +39,7 @@
     'double_type': none,
     'is_real': none,
     'is_nan': none,
-    'not_multiple_of': none,
+    'remainder': none,
     'matches': none,
     'regex_engine': 're2',
     'times': none,
@@ -38,7 +48,10 @@
     'column_types_sql': none,
     'is_physical_type': none,
     'asks_type_names': false,
-    'query_types': none,
+    'type_of': none,
+    'flattens_structs': false,
+    'prunes_by_filter': false,
+    'pseudo_columns': none,
     'any_item': 'exists (select 1 from unnest({array}) as {item}s ({item}) where {predicate})',
     'array_size': 'cardinality({array})',
     'array_has_repeats': '(select count(item) > count(distinct item) from unnest({array}) as accord_items (item))',
@@ -49,7 +62,13 @@
     'cheap_distinct': false,
     'json_item': 'element_at(item, {})',
     'add_column': 'add column',
+    'time_digits': 6,
+    'widens_text': false,
+    'constraints_sql': "select column_name, 'not_null' as kind from information_schema.columns"
+      ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
     'undoes_builds': false,
+    'transaction_id': none,
+    'autocommit_key': none,
   }) }}
 {% endmacro %}
 
@@ -76,7 +95,11 @@
       {%- endfor %}
     ) accord_values ({{ names | join(', ') }})
   {%- else -%}
-    select {% for name in names %}{{ rows[0][loop.index0] }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    {#- Redshift leaves a bare text literal in a subquery without a type. -#}
+    select {% for name, value in zip(names, rows[0]) -%}
+      {{ accord.as_text(value) if (value | string).startswith("'") else value }} as {{ name }}
+      {{- ', ' if not loop.last }}
+    {%- endfor %}
     {%- for row in rows[1:] %}
     union all select {{ row | join(', ') }}
     {%- endfor %}
@@ -126,9 +149,23 @@
   {{ return(sql.format(expression=expression)) }}
 {% endmacro %}
 
-{% macro default__not_multiple_of(expression, step) %}
-  {{ return(accord.dialect_sql('not_multiple_of', expression=expression, text=accord.as_text(expression), step=step)) }}
-{% endmacro %}
+{#
+  What is too large for 12 decimals is whole, and so a multiple of the step if it is one of the least whole
+  multiple. What is too large for 38 digits is a float, and the zeros beyond those make no difference.
+#}
+{% macro default__not_multiple_of(expression, step) -%}
+  {%- set sql = accord.dialect('remainder') or accord.needs_adapter_macro('not_multiple_of') -%}
+  {%- set text, whole_step = 'lower(' ~ accord.as_text(expression) ~ ')', accord.least_whole_multiple(step) -%}
+  {%- set shrunk = 'regexp_replace(' ~ text ~ ", 'e.*', 'e36')" -%}
+  ({{ expression }} is not null and coalesce(
+    {{ sql.format(text=text, step=step, scale=12) }} <> 0,
+    case when {{ text }} like '%e%' or {{ text }} not like '%.%' then coalesce(
+      {{ sql.format(text=text, step=whole_step, scale=0) }},
+      {{ sql.format(text=shrunk, step=whole_step, scale=0) }}
+    ) <> 0 end,
+    true
+  ))
+{%- endmacro %}
 
 {% macro default__matches(expression, pattern) %}
   {% if not accord.dialect('matches') %}
@@ -207,15 +244,22 @@
   {%- endif -%}
 {%- endmacro %}
 
+{# Drivers drop sizes, and `describe` cuts a wide struct short, so a query of no rows is asked. #}
 {% macro default__query_types(sql) %}
-  {% if not accord.dialect('query_types') %}
+  {% if not accord.dialect('type_of') %}
     {{ return(none) }}
   {% endif %}
-  {% set types = [] %}
-  {% for row in run_query(accord.dialect_sql('query_types', sql=sql)).rows %}
-    {% do types.append([row[0], row[1] | lower]) %}
-  {% endfor %}
-  {{ return(types) }}
+  {% set no_rows = '(select * from (\n' ~ sql ~ '\n) accord_query limit 0) accord_rows' %}
+  {% set names, quote = accord.column_names(no_rows), adapter.quote('a')[0] %}
+  {% set query %}
+    select
+      {%- for name in names %}
+        {%- set column = 'accord_rows.' ~ adapter.quote(name.replace(quote, quote ~ quote)) %}
+      {{ ', ' if not loop.first }}{{ accord.dialect('type_of').format(column) }} as type_{{ loop.index }}
+      {%- endfor %}
+    from {{ no_rows }}
+  {% endset %}
+  {{ return(zip(names, run_query(query).rows[0] | map('lower') | list) | list) }}
 {% endmacro %}
 
 {% macro default__unchecked_query_types(sql) %}

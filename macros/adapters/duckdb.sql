@@ -7,8 +7,7 @@
     'escapes': [("'", "''")],
     'double_type': 'double',
     'is_nan': 'isnan(cast({expression} as double))',
-    'not_multiple_of': '({expression} is not null and coalesce('
-      ~ "try_cast({text} as decimal(38, 12)) % cast('{step}' as decimal(38, 12)) <> 0, true))",
+    'remainder': "try_cast({text} as decimal(38, {scale})) % cast('{step}' as decimal(38, {scale}))",
     'matches': 'regexp_matches({expression}, {pattern})',
     'times': {
       'is_date': "lower(typeof({value})) = 'date'",
@@ -28,6 +27,13 @@
     'cheap_distinct': true,
     'json_item': 'item[{}]',
     'add_column': 'add column if not exists',
+    'constraints_sql': "select unnest(constraint_column_names), lower(replace(constraint_type, ' ', '_'))"
+      ~ " from duckdb_constraints() where constraint_type in ('NOT NULL', 'PRIMARY KEY')"
+      ~ ' and lower(database_name) = {database_text} and lower(schema_name) = {schema_text}'
+      ~ ' and lower(table_name) = {name_text}',
     'undoes_builds': true,
+    'transaction_id': 'select txid_current() from duckdb_databases()'
+      ~ " where lower(database_name) = {database} and type = 'duckdb'",
+    'autocommit_key': 'disable_transactions',
   }) }}
 {% endmacro %}

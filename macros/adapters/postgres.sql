@@ -10,7 +10,6 @@
     'double_type': 'double precision',
     'is_real': "pg_typeof({expression}) = 'real'::regtype",
     'is_nan': "({expression}) + 0.0 = 'NaN'",
-    'not_multiple_of': 'mod(round(cast({text} as numeric), 12), {step}) <> 0',
     'matches': '{expression} ~ {pattern}',
     'regex_engine': 'tcl',
     'times': {
@@ -29,8 +28,33 @@
     'lock_history_creation': "select pg_advisory_xact_lock(hashtext('accord_history'))",
     'most_columns': 1600,
     'add_column': 'add column if not exists',
+    'constraints_sql': "select attname, 'not_null' from pg_attribute"
+      ~ ' where attrelid = cast({relation_text} as regclass) and attnum > 0 and attnotnull'
+      ~ " union all select attname, 'primary_key' from pg_attribute join pg_index on indrelid = attrelid"
+      ~ ' where attrelid = cast({relation_text} as regclass) and indisprimary and attnum = any(indkey)',
     'undoes_builds': true,
+    'transaction_id': 'select txid_current()',
+    'autocommit_key': 'autocommit',
   }) }}
+{% endmacro %}
+
+{# Its numeric holds any float. #}
+{% macro postgres__not_multiple_of(expression, step) -%}
+  mod(round(cast({{ accord.as_text(expression) }} as numeric), 12), {{ step }}) <> 0
+{%- endmacro %}
+
+{# An enum type refuses a literal that it lacks, so words are compared as text, and the rest by their type. #}
+{% macro postgres__not_listed(column, literals) %}
+  {{ return(accord.default__not_listed(accord.as_text(column) if accord.are_words(literals) else column, literals)) }}
+{% endmacro %}
+
+{# False if each literal could be a number, a date, a time, an interval, an address or a UUID. #}
+{% macro are_words(literals) %}
+  {% set typed = "'(?:[-+0-9.:/ ]+(?:t[0-9:.+-]+)?z?|[0-9]+ [a-z].*|[0-9a-f]{8}-[0-9a-f-]{27})'" %}
+  {% for literal in literals if not accord.whole_match(typed, literal | lower) %}
+    {{ return(true) }}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 {# A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come. #}
@@ -39,8 +63,8 @@
   {% if relation is string and node.resource_type != 'test' %}
     {{ return(accord.default__column_types_sql(relation, names)) }}
   {% elif not accord.reads_ephemeral() %}
-    {% set name = accord.tested_node(node).relation_name if relation is string else relation.render() %}
-    {{ return(accord.postgres_catalog_types(name)) }}
+    {% set stored = accord.tested_relation(accord.tested_node(node)) if relation is string else relation %}
+    {{ return(accord.postgres_catalog_types(stored.render())) }}
   {% endif %}
   {#
     A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.

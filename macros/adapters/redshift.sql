@@ -5,6 +5,7 @@
   No function names a column's type. So a value that is exactly the number as a real is taken for one, and a
   time is told by its text: a date has ten characters, and a zoned timestamp ends in an offset.
   `p` picks PCRE, since `~` is POSIX, which has no way to say where a line or the text ends.
+  regexp_instr finds nothing in an empty value, so a newline goes before each.
   No build is undone: the adapter commits whenever it drops a relation, and can be set to send no transaction.
 #}
 {% macro redshift__dialect() %}
@@ -17,10 +18,10 @@
     'double_type': 'double precision',
     'is_real': 'cast({expression} as double precision) = cast(cast({number} as real) as double precision)',
     'is_nan': "cast({expression} as double precision) = 'NaN'",
-    'not_multiple_of': "case when lower({text}) = 'nan' or lower({text}) like '%inf%' then true"
-      ~ " else mod(cast({text} as decimal(38, 12)), cast('{step}' as decimal(38, 12))) <> 0 end",
-    'matches': "regexp_instr({expression}, {pattern}, 1, 1, 0, 'p') > 0",
-    'regex_engine': 'pcre',
+    'remainder': "case when {text} ~ '^-?[0-9]' and abs(cast({text} as double precision)) < power(10.0, 38 - {scale})"
+      ~ " then mod(cast({text} as decimal(38, {scale})), cast('{step}' as decimal(38, {scale}))) end",
+    'matches': "regexp_instr(chr(10) || {expression}, {pattern}, 1, 1, 0, 'p') > 0",
+    'regex_engine': 'pcre_after_newline',
     'times': {
       'is_date': 'length(cast({value} as varchar)) = 10',
       'is_zoned': "(cast({value} as varchar) like '%:%+%' or cast({value} as varchar) like '%:%-%')",
@@ -40,13 +41,28 @@
   }) }}
 {% endmacro %}
 
+{% macro redshift__not_multiple_of(expression, step) %}
+  {{ return(accord.default__not_multiple_of(expression, step)) }}
+{% endmacro %}
+
+{# A comparison ignores blanks at the end of a text, so there must be none. `like` sees them. #}
+{% macro redshift__not_listed(column, literals) -%}
+  {%- if accord.are_words(literals) -%}
+    {{ accord.as_text(column) }} || '.' not in ({% for literal in literals -%}
+      {{ literal[:-1] }}.'{{ ', ' if not loop.last }}
+    {%- endfor %})
+  {%- else -%}
+    ({{ accord.default__not_listed(column, literals) }} or {{ accord.as_text(column) }} like '% ')
+  {%- endif -%}
+{%- endmacro %}
+
 {% macro redshift__column_types_sql(relation, names) %}
   {{ return(accord.default__column_types_sql(relation, names)) }}
 {% endmacro %}
 
 {# The adapter finds a temporary table by its name alone, so no two runs may share one. #}
 {% macro redshift__query_types(sql) %}
-  {% set name = accord.scratch_relation('types_' ~ invocation_id[-8:]).identifier %}
+  {% set name = 'accord_types_' ~ local_md5(invocation_id ~ accord.running_node().unique_id)[:16] %}
   {% set table = api.Relation.create(identifier=name).include(database=false, schema=false) %}
   {% do run_query('create temporary table ' ~ table ~ ' as select * from (\n' ~ sql ~ '\n) accord_query limit 0') %}
   {% set types = [] %}

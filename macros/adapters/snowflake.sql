@@ -1,4 +1,7 @@
-{# regexp_like must match the whole value, but regexp_instr finds nothing in an empty one. #}
+{#
+  regexp_like must match the whole value, but regexp_instr finds nothing in an empty one. Neither takes a
+  collation.
+#}
 {% macro snowflake__dialect() %}
   {{ return({
     'traits': {
@@ -12,9 +15,8 @@
     },
     'escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     'is_nan': "cast({expression} as float) = 'NaN'",
-    'not_multiple_of': '({expression} is not null and coalesce('
-      ~ "try_cast({text} as decimal(38, 12)) % cast('{step}' as decimal(38, 12)) <> 0, true))",
-    'matches': "regexp_like({expression}, {pattern}, 's{flags}')",
+    'remainder': "try_cast({text} as decimal(38, {scale})) % cast('{step}' as decimal(38, {scale}))",
+    'matches': "regexp_like(collate({expression}, ''), {pattern}, 's{flags}')",
     'regex_engine': 'posix',
     'times': {
       'is_date': "typeof(cast({value} as variant)) = 'DATE'",
@@ -30,6 +32,10 @@
     'array_size': 'array_size({array})',
     'array_has_repeats': 'array_size(array_compact({array})) > array_size(array_distinct(array_compact({array})))',
     'asks_type_names': true,
+    'time_digits': 9,
+    'widens_text': true,
+    'constraints_sql': "select column_name, 'not_null' as kind from {database}.information_schema.columns"
+      ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
     'add_column': 'add column if not exists',
   }) }}
 {% endmacro %}
@@ -37,9 +43,6 @@
 {# A temporary table needs no privilege. Sizes that Snowflake fills in by default are left out. #}
 {% macro snowflake__query_types(sql) %}
   {% set table = accord.scratch_relation('types') %}
-  {% if accord.running_node().resource_type != 'model' %}
-    {% do accord.ensure_schema(table) %}
-  {% endif %}
   {% set create %}
     create or replace temporary table {{ table }} as
     select * from (

@@ -18,8 +18,7 @@
     'double_type': 'double',
     'is_real': "typeof({expression}) = 'float'",
     'is_nan': 'isnan(cast({expression} as double))',
-    'not_multiple_of': '({expression} is not null and coalesce('
-      ~ "try_cast({text} as decimal(38, 12)) % cast('{step}' as decimal(38, 12)) <> 0, true))",
+    'remainder': "try_cast({text} as decimal(38, {scale})) % cast('{step}' as decimal(38, {scale}))",
     'matches': '{expression} rlike {pattern}',
     'regex_engine': 'java',
     'times': {
@@ -34,7 +33,7 @@
     'epoch_to_utc': "(cast('1970-01-01' as timestamp_ntz)"
       ~ " + cast({expression} as bigint) * {milliseconds_per_unit} * interval '0.001' second)",
     'seconds_between': 'cast({later} - {earlier} as decimal(20, 6))',
-    'query_types': 'describe query select * from (\n{sql}\n) accord_query',
+    'type_of': 'typeof(first({}))',
     'is_physical_type': '{actual} = lower(typeof(cast(null as {physical_type})))',
     'any_item': 'exists({array}, {item} -> {predicate})',
     'array_size': 'array_size({array})',

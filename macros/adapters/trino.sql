@@ -11,8 +11,7 @@
     'escapes': [('\\', '\\005C'), ("'", "''")],
     'backslash_prefix': 'U&',
     'is_nan': 'is_nan(cast({expression} as double))',
-    'not_multiple_of': '({expression} is not null and coalesce('
-      ~ "try_cast({text} as decimal(38, 12)) % cast('{step}' as decimal(38, 12)) <> 0, true))",
+    'remainder': "try_cast({text} as decimal(38, {scale})) % cast('{step}' as decimal(38, {scale}))",
     'matches': 'regexp_like({expression}, {pattern})',
     'regex_engine': 'pcre',
     'times': {
@@ -30,6 +29,8 @@
     'array_has_repeats': 'cardinality(filter({array}, accord_item -> accord_item is not null))'
       ~ ' > cardinality(array_distinct(filter({array}, accord_item -> accord_item is not null)))',
     'percentile': none,
+    'type_of': 'typeof(arbitrary({}))',
+    'widens_text': true,
     'add_column': 'add column if not exists',
   }) }}
 {% endmacro %}
@@ -49,21 +50,6 @@
     else {{ text }} not in ({{ literals | join(', ') }})
   end
 {%- endmacro %}
-
-{# The driver drops sizes, so one row of NULLs is inspected. #}
-{% macro trino__query_types(sql) %}
-  {% set no_rows = 'select * from (\n' ~ sql ~ '\n) accord_query limit 0' %}
-  {% set names = run_query(no_rows).column_names %}
-  {% set query %}
-    select
-      {%- for name in names %}
-      {{ ', ' if not loop.first }}typeof(accord_rows.{{ adapter.quote(name.replace('"', '""')) }})
-        as type_{{ loop.index }}
-      {%- endfor %}
-    from (select 1 as one) accord_one left join ({{ no_rows }}) accord_rows on true
-  {% endset %}
-  {{ return(zip(names, run_query(query).rows[0] | map('lower')) | list) }}
-{% endmacro %}
 
 {# A varchar without a size allows any length. #}
 {% macro trino__is_physical_type(actual, physical_type) -%}

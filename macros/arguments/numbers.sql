@@ -32,6 +32,21 @@
 {% endmacro %}
 
 
+{# For 0.25 that is 1, and for 1.5 it is 3. The step has at most 12 decimals. #}
+{% macro least_whole_multiple(step) %}
+  {% set _, whole, decimals, exponent = accord.whole_match('[+]?([0-9]*)[.]?([0-9]*)(?:[eE]([-+]?[0-9]+))?', step) %}
+  {% set places = decimals | length - (exponent or '0') | int %}
+  {% if places <= 0 %}
+    {{ return(whole ~ decimals ~ '0' * (0 - places)) }}
+  {% endif %}
+  {% set found = namespace(digits=(whole ~ decimals) | int) %}
+  {% for factor in [2, 5] * places %}
+    {% set found.digits = found.digits // factor if found.digits % factor == 0 else found.digits %}
+  {% endfor %}
+  {{ return(found.digits) }}
+{% endmacro %}
+
+
 {# A number of rows or a percentage, as an upper limit for `rule`, with its `text`. #}
 {% macro amount_argument(check, name, value) %}
   {% set found = accord.whole_match('([0-9]+)|([0-9]*[.]?[0-9]+) *%', value | string | trim) %}

@@ -29,6 +29,9 @@
   } %}
   {% set engine = {
     'pcre': pcre,
+    'pcre_after_newline': dict(
+      pcre, spellings=dict(pcre.spellings, **{'^': '(?<=\\A\\n)', '\\A': '(?<=\\A\\n)'}), around='(?s:.)(?:{})'
+    ),
     'java': dict(pcre, letters={'i': 'iu'}, code_point='\\x{{{}}}'),
     'tcl': {
       'spellings': {'.': '[^\\n]', '\\z': '\\Z'},

@@ -63,7 +63,7 @@
     where exists (select 1 from ({{ verdicts }}) accord_verdicts where {{ breaches }})
   {% else %}
     select {{ 'group_key, ' if rule.group_by }}measured_1 as measured, baseline_1 as baseline,
-      {{ accord.text_literal(rule.limit_text) }} as limits
+      {{ accord.as_text(accord.text_literal(rule.limit_text)) }} as limits
     from ({{ verdicts }}) accord_verdicts
     where {{ breaches }}
   {% endif %}

@@ -11,27 +11,40 @@
     and (settings.get('contract') or {}).get('enforced') and scope.node.unique_id in selected_resources %}
   {% set present = none if is_whole else accord.column_names(scope.rows) | map('lower') | list %}
   {% set counts_first = settings.get('materialized') == 'view' or accord.dialect('cheap_distinct') %}
+  {% set prunes = accord.dialect('prunes_by_filter') %}
 
-  {% set results, shared, measures = [], [], [] %}
+  {% set results, passes = [], {} %}
   {% for rule in rules %}
     {% set missing = [] if present is none else rule['needs'] | map('lower') | reject('in', present) | list %}
     {% if missing %}
       {% set measurement = accord.measurement(problem='column ' ~ missing | join(', ') ~ ' is missing') %}
       {% do results.append(accord.judge(rule, measurement, true)) %}
-    {% elif 'query' not in rule['measured'] and not rule['group_by'] %}
-      {% do shared.append(rule) %}
-      {% do measures.append(accord.measures(rule, scope)) %}
-    {% elif counts_first and rule.quick_count and not rule.limits %}
-      {# The shared pass shows whether the rule needs its own, which for a view is costly. #}
-      {% do shared.append(rule) %}
-      {% do measures.append([accord.aggregate_sql(rule, scope, rule.quick_count)]) %}
+    {% elif ('query' not in rule['measured'] and not rule['group_by'])
+        or (counts_first and rule.quick_count and not rule.limits) %}
+      {% do passes.setdefault((rule['filter'] if prunes else none) or '', []).append(rule) %}
     {% else %}
       {% do results.extend(accord.check_alone(rule, scope)) %}
     {% endif %}
   {% endfor %}
+  {% for filter, shared in passes.items() %}
+    {% set own_scope = accord.scope(scope.node, scope.relation, filter) if filter else scope %}
+    {% do results.extend(accord.check_together(shared, own_scope)) %}
+  {% endfor %}
+  {{ return(results) }}
+{% endmacro %}
 
+
+{# One pass. A `quick_count` in it shows whether its rule needs a pass of its own, which for a view is costly. #}
+{% macro check_together(rules, scope) %}
+  {% set results, measures = [], [] %}
+  {% for rule in rules %}
+    {% set is_quick = 'query' in rule['measured'] %}
+    {% do measures.append(
+      [accord.aggregate_sql(rule, scope, rule.quick_count)] if is_quick else accord.measures(rule, scope)
+    ) %}
+  {% endfor %}
   {% for start, end in accord.statement_runs(measures, accord.most_columns()) %}
-    {% set together = shared[start:end] %}
+    {% set together = rules[start:end] %}
     {% set query = accord.judging_sql(together, accord.measuring_sql(measures[start:end], scope.rows)) %}
     {% for result in accord.judge_row(together, run_query(query).rows[0]) %}
       {% set rule = together[loop.index0] %}

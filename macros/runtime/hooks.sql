@@ -17,3 +17,67 @@
   {% set found = modules.re.match('\\s*' ~ wrapping ~ '[{][{]-?\\s*accord[.]([a-z_]+)[(]', hook) %}
   {{ return(found.group(1) if found else none) }}
 {% endmacro %}
+
+
+{# Of `pre_hooks` or `post_hooks`, the user's that run `before` and `after` Accord's hook that calls one of `names`. #}
+{% macro hooks_around(hooks, names) %}
+  {% set around = {'before': [], 'after': []} %}
+  {% set place = namespace(side='before') %}
+  {% for hook in hooks | selectattr('transaction') if hook.sql | trim %}
+    {% set call = accord.hook_call(hook.sql) %}
+    {% if call in names %}
+      {% set place.side = 'after' %}
+    {% elif call is none %}
+      {% do around[place.side].append(hook.sql) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(dict(around, outside=hooks | rejectattr('transaction') | map(attribute='sql') | select | list)) }}
+{% endmacro %}
+
+
+{# True unless each statement of the hooks is plainly of a kind that leaves rows alone. #}
+{% macro could_change_rows(hooks) %}
+  {% set harmless = '(?i)\\s*(?:$|(?:grant|revoke|comment|analy[sz]e|vacuum|commit|create +(?:unique +)?index)\\b)' %}
+  {% for hook in hooks %}
+    {% for part in hook.split(';') if not modules.re.match(harmless, part) %}
+      {{ return(true) }}
+    {% endfor %}
+  {% endfor %}
+  {{ return(false) }}
+{% endmacro %}
+
+
+{#
+  True if the hooks, or a macro that they can reach, could end a transaction or need to run outside one. They
+  are read and not rendered, since rendering runs their queries. Only dbt 1 shows a macro's text.
+#}
+{% macro could_commit(hooks) %}
+  {% set reached = [] %}
+  {% for package, name in modules.re.findall('(?:(\\w+)[.])?(\\w+)\\s*[(]', hooks | join(' ')) %}
+    {% for owner in ([package] if package else [project_name, model.package_name]) %}
+      {% do reached.append('macro.' ~ owner ~ '.' ~ name) %}
+    {% endfor %}
+  {% endfor %}
+  {% set texts = hooks | list %}
+  {% for id in reached %}
+    {% set _, package, name = id.split('.') %}
+    {% set macros = context.get(package) %}
+    {% if package not in ('dbt', 'accord') and macros is mapping and macros.get(name) is callable %}
+      {% set source = macros[name].macro | default({'macro_sql': 'commit', 'depends_on': {'macros': []}}) %}
+      {% do texts.append(source.macro_sql) %}
+      {% do reached.extend(source.depends_on.macros | reject('in', reached) | list) %}
+    {% endif %}
+  {% endfor %}
+
+  {% set words = '\\b(?:commit|rollback|abort|vacuum|concurrently|create_schema|drop_schema)\\b' %}
+  {% set statement_starts = '(?:^|;)\\s*(?:end\\b|[{][{]-?\\s*(?:env_)?var[(])' %}
+  {{ return(modules.re.search('(?i)' ~ words ~ '|' ~ statement_starts, texts | join(';')) is not none) }}
+{% endmacro %}
+
+
+{# Before the build, dbt has not sent the model's `sql_header`, which the model's query may need. #}
+{% macro send_header() %}
+  {% if config.get('sql_header') and load_result('main') is none %}
+    {% do run_query(config.get('sql_header') ~ '\nselect 1 as one') %}
+  {% endif %}
+{% endmacro %}

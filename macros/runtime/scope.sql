@@ -11,9 +11,22 @@
 {% endmacro %}
 
 
+{# The relation that a test of the node reads. Under --defer, that may be another target's. #}
+{% macro tested_relation(node) %}
+  {% if node.resource_type == 'source' %}
+    {{ return(source(node.source_name, node.name)) }}
+  {% elif node.get('version') is none %}
+    {{ return(ref(node.package_name, node.name)) }}
+  {% endif %}
+  {{ return(ref(node.package_name, node.name, v=node.version)) }}
+{% endmacro %}
+
+
 {# The subquery also hides the alias that dbt gives a relation under --empty or a `where` config. #}
 {% macro rows_sql(relation, filter=none, alias='accord_rows') -%}
-  (select * from {{ accord.readable(relation) }}{% if filter %} where {{ filter }}{% endif %}) {{ alias }}
+  {%- set hidden = accord.dialect('pseudo_columns') if filter else none -%}
+  {%- set source = relation if hidden and modules.re.search(hidden, filter) else accord.readable(relation) -%}
+  (select * from {{ source }}{% if filter %} where {{ filter }}{% endif %}) {{ alias }}
 {%- endmacro %}
 
 
@@ -24,7 +37,11 @@
     {{ return(run_query(query).column_names | list) }}
   {% endif %}
   {# In a query's result, dbt v2 spreads an array or a struct over columns with other names. #}
-  {{ return(adapter.get_column_schema_from_query(query) | map(attribute='name') | list) }}
+  {% set names, is_flattened = [], accord.dialect('flattens_structs') %}
+  {% for column in adapter.get_column_schema_from_query(query) %}
+    {% do names.append(column.name.split('.')[0] if is_flattened else column.name) %}
+  {% endfor %}
+  {{ return(names | unique(case_sensitive=true) | list) }}
 {% endmacro %}
 
 
