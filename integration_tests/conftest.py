@@ -15,7 +15,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_generate_tests(metafunc):
-    if "engine" in metafunc.fixturenames:
+    stated = (mark.args[0] for mark in metafunc.definition.iter_markers("parametrize"))
+    if "engine" in metafunc.fixturenames and not any("engine" in names for names in stated):
         mark = metafunc.definition.get_closest_marker("engines")
         names = (mark.args or EVERY) if mark else USUAL
         excepted = mark.kwargs.get("but", ()) if mark else ()

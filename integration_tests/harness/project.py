@@ -10,7 +10,6 @@ import yaml
 from harness.dbt_process import start_dbt
 from workspace import REPOSITORY, Workspace
 
-NOW = "2030-03-12 22:00:00"
 _ABOUT_THE_ADAPTER = "SSL certificate validation|Use revamped materializations"
 _PORTABLE_SQL = """
     {% macro numbers(count) %}
@@ -59,6 +58,17 @@ class Project(Workspace):
         with mock.patch("accord.dbt.project.process.is_v2", lambda: self.engine.name == "dbt_v2"):
             return super().accord(*arguments, code=code)
 
+    def connect_with(self, **settings):
+        """Adds settings to the profile's target."""
+        profile = {"target": "dev", "outputs": {"dev": self.output | settings}}
+        return self.write({"profiles.yml": yaml.safe_dump({"shop": profile})})
+
+    def configure(self, **settings):
+        """Adds settings to dbt_project.yml."""
+        return self.write(
+            {"dbt_project.yml": yaml.safe_dump(self.yaml("dbt_project.yml") | settings)}
+        )
+
     def query(self, sql):
         return self.engine.query(self.output, sql)
 
@@ -81,6 +91,7 @@ class Project(Workspace):
         process.kill()
         output = log.read_text()
         assert code is None or process.exitcode == code, output
+        self.engine.after_dbt(self.root)
         results = json.loads(results_file.read_text())["results"] if results_file.exists() else []
         return Build(output, {_short_name(result["unique_id"]): result for result in results})
 
@@ -88,7 +99,9 @@ class Project(Workspace):
         """Runs Jinja as an operation, and returns what it gives to `accord.answer`."""
         macro = f"{{% macro ask({', '.join(arguments)}) %}}{body}{{% endmacro %}}"
         self.write({"macros/ask.sql": macro})
-        output = self.dbt("run-operation", "ask", "--args", yaml.safe_dump(arguments)).output
+        output = self.dbt(
+            "run-operation", "ask", "--args", json.dumps(arguments, ensure_ascii=False)
+        ).output
         return json.loads(output.partition("accord answer: ")[2].splitlines()[0])
 
     def alter_package(self, file, old, new):

@@ -23,6 +23,7 @@ def _warm(engine, folder):
     # The static parser starts threads, and a fork would wait for them forever.
     flags = ["--quiet", "--no-static-parser", "--log-path", folder]
     parsed = dbtRunner().invoke([*flags, "parse", *places])
+    assert parsed.success, parsed.exception
     for macro in parsed.result.macros.values():
         template_cache.get_node_template(macro)
 

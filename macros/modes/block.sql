@@ -1,18 +1,56 @@
 {#
-  `on_breach: block`. Where an error undoes a build, the rules are checked after it, inside its transaction.
-  Elsewhere they are checked first, on the rows that the model would hold.
+  `on_breach: block`. Where an error is sure to undo the build, the rules are checked after it, inside its
+  transaction. Otherwise they are checked first, on the rows that the model would hold.
 #}
 
-{# A pre-hook. The form is chosen here and not by `generate`, since it depends on the dbt that runs. #}
+{# A pre-hook. The form is chosen here and not by `generate`, since it depends on the dbt, profile and hooks. #}
 {% macro block_start(contract_file, rules) %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}
-  {% elif accord.can_undo_builds() %}
-    {% do accord.remember('waiting_rules', model.unique_id, {'contract_file': contract_file, 'entries': rules}) %}
+  {% endif %}
+  {% do accord.refuse_what_cannot_block() %}
+  {% set transaction = accord.open_transaction(this) if accord.could_undo_this_build() else none %}
+  {% if transaction %}
+    {% do accord.remember('waiting_rules', model.unique_id, {
+      'contract_file': contract_file,
+      'entries': rules,
+      'transaction': transaction,
+      'readers': accord.what_readers_keep(is_undone=not transaction.is_accords),
+    }) %}
   {% else %}
     {% do accord.block_before(contract_file, rules) %}
   {% endif %}
   {{ return('') }}
+{% endmacro %}
+
+
+{# `generate` refuses these too, but it can't see what Jinja or a later change of config chooses. #}
+{% macro refuse_what_cannot_block() %}
+  {% set kind = config.get('materialized') %}
+  {% if kind == 'incremental' and config.get('incremental_strategy') == 'microbatch' %}
+    {% set kind = 'microbatch' %}
+  {% endif %}
+  {% if kind not in ('table', 'view', 'incremental') %}
+    {% do accord.refuse('block', "a " ~ kind ~ " model can't be blocked. Use `on_breach: fail` or `quarantine`.") %}
+  {% endif %}
+{% endmacro %}
+
+
+{# Whether a transaction that is open now would last until `block_end`. #}
+{% macro could_undo_this_build() %}
+  {% if not accord.can_undo_builds() or target.get(accord.dialect('autocommit_key')) %}
+    {{ return(false) }}
+  {% endif %}
+  {# A project's own materialization may commit when it likes. #}
+  {% for adapter_name in (adapter.type(), 'default') %}
+    {% set name = 'materialization_' ~ config.get('materialized') ~ '_' ~ adapter_name %}
+    {% if name in context.get(project_name, {}) %}
+      {{ return(false) }}
+    {% endif %}
+  {% endfor %}
+  {% set later = accord.hooks_around(pre_hooks, ['block_start']).after %}
+  {% set earlier = accord.hooks_around(post_hooks, ['block_end']).before %}
+  {{ return(not accord.could_commit(later + earlier + [config.get('sql_header') or ''])) }}
 {% endmacro %}
 
 
@@ -23,7 +61,12 @@
   {% endif %}
   {% set waiting = accord.recall('waiting_rules', model.unique_id) %}
   {% if waiting %}
-    {% do accord.block(waiting.contract_file, waiting.entries) %}
+    {% set is_open = accord.transaction_id(this) == waiting.transaction.id %}
+    {% do accord.check_built_rows(waiting.contract_file, waiting.entries, waiting.readers if is_open else none) %}
+    {% if is_open and waiting.transaction.is_accords %}
+      {# The hooks that follow then run outside a transaction, as they do without Accord. #}
+      {% do run_query('commit') %}
+    {% endif %}
   {% elif accord.recall('hook_results', model.unique_id) is none %}
     {% do accord.refuse('block', 'the pre-hook `accord.block_start` left no rules to check. Run `accord generate`.') %}
   {% endif %}
@@ -31,28 +74,46 @@
 {% endmacro %}
 
 
-{# dbt v2 commits each statement as it goes. #}
-{% macro can_undo_builds() %}
-  {{ return(dbt_version.startswith('1.') and accord.dialect('undoes_builds')) }}
-{% endmacro %}
-
-
-{# Checks after the build, and raises before it is committed. Older YAML calls this as a post-hook. #}
+{# Older YAML has this post-hook alone, so nothing has made sure of a transaction. #}
 {% macro block(contract_file, rules) %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}
   {% endif %}
   {% do accord.require_transactional_ddl() %}
-
-  {% set results = accord.check_entries(rules, contract_file, accord.scope(accord.tested_node(model), this)) %}
-  {% do accord.remember('hook_results', model.unique_id, results) %}
-  {% do accord.stop_on_breach(results) %}
-
-  {# A later hook could change the rows, and then the tests must look again. #}
-  {% if accord.hook_call(post_hooks[-1].sql) in ('block', 'block_end') %}
-    {% do accord.remember('checked_rules', model.unique_id, results | map(attribute='rule_id') | list) %}
-  {% endif %}
+  {% set is_open = accord.transaction_id(this) == accord.transaction_id(this)
+    and not accord.could_commit(accord.hooks_around(post_hooks, ['block']).before) %}
+  {% do accord.check_built_rows(contract_file, rules, 'the new rows were not stored' if is_open else none) %}
   {{ return('') }}
+{% endmacro %}
+
+
+{# `readers` is none if the build has been committed. #}
+{% macro check_built_rows(contract_file, entries, readers) %}
+  {% if readers is none %}
+    {% do log('accord: ' ~ model.name ~ ' was committed before `block` could check it. Run `accord generate`, and'
+      ~ ' give any hook that commits `transaction: false`.', info=true) %}
+  {% endif %}
+  {% set results = accord.check_entries(entries, contract_file, accord.scope(accord.tested_node(model), this)) %}
+  {% set hooks = accord.hooks_around(post_hooks, ['block', 'block_end']) %}
+  {% set is_final = not accord.could_change_rows(hooks.after + hooks.outside) %}
+  {% do accord.stop_on_breach(results, is_final, readers) %}
+
+  {# A view's rows and another relation's can change at any time, so their tests look again. #}
+  {% if is_final and config.get('materialized') != 'view' %}
+    {% set checked = results | map(attribute='rule_id') | list %}
+    {% set settled = [] %}
+    {% for entry in entries if entry.name in checked and accord.other_relation(entry) in (none, this | string) %}
+      {% do settled.append(entry.name) %}
+    {% endfor %}
+    {% do accord.remember('checked_rules', model.unique_id, settled) %}
+  {% endif %}
+{% endmacro %}
+
+
+{# The name of the relation that a listed rule compares with, or none. #}
+{% macro other_relation(entry) %}
+  {% set relation = entry.baseline.get('relation') if entry.get('baseline') is mapping else entry.get('to') %}
+  {{ return(none if relation is none else relation | string) }}
 {% endmacro %}
 
 
@@ -61,9 +122,9 @@
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}
   {% endif %}
-  {% set last_hook = (pre_hooks | selectattr('transaction') | list)[-1] %}
-  {% if accord.hook_call(last_hook.sql) not in ('block_before', 'block_start') %}
-    {% do accord.refuse('block', 'a pre-hook would run after the rows are checked.'
+  {% do accord.refuse_what_cannot_block() %}
+  {% if accord.hooks_around(pre_hooks, ['block_before', 'block_start']).after %}
+    {% do accord.refuse('block', "this build can't be undone, and a pre-hook would run after the rows are checked."
       ~ " Move it to the model's `config` in YAML, and run `accord generate`.") %}
   {% endif %}
 
@@ -71,6 +132,9 @@
   {% if (config.get('contract') or {}).enforced %}
     {% do get_assert_columns_equivalent(model.compiled_code) %}
   {% endif %}
+  {% for hook in post_hooks if accord.hook_call(hook.sql) == 'check_sizes' %}
+    {% do accord.check_sizes() %}
+  {% endfor %}
 
   {# A header holds only for the statement that it starts, since dbt v2 may send the next on another connection. #}
   {% set is_plain_view = config.get('materialized') == 'view' and not config.get('sql_header') %}
@@ -78,12 +142,12 @@
   {% set candidate = accord.candidate_rows(staged) %}
   {% set entries = [] %}
   {% for entry in rules %}
-    {% if entry.get('to') | string == this | string %}
-      {% do entries.append(dict(entry, to={'candidate': candidate})) %}
-    {% elif entry.get('baseline') is mapping and entry.baseline.get('relation') | string == this | string %}
-      {% do entries.append(dict(entry, baseline={'relation': {'candidate': candidate}})) %}
-    {% else %}
+    {% if accord.other_relation(entry) != this | string %}
       {% do entries.append(entry) %}
+    {% elif 'to' in entry %}
+      {% do entries.append(dict(entry, to={'candidate': candidate})) %}
+    {% else %}
+      {% do entries.append(dict(entry, baseline={'relation': {'candidate': candidate}})) %}
     {% endif %}
   {% endfor %}
   {% set results = accord.check_entries(entries, contract_file, accord.scope(accord.tested_node(model), candidate)) %}
@@ -91,20 +155,45 @@
     {% do run_query('drop table ' ~ staged) %}
   {% endif %}
 
-  {# Under `dbt build`, the tests record what was really stored. #}
-  {% set is_final = flags.WHICH == 'run' or 'fail' in results | map(attribute='status') %}
-  {% do accord.remember('hook_results', model.unique_id, results if is_final else []) %}
-  {% do accord.stop_on_breach(results) %}
+  {% set hooks = accord.hooks_around(post_hooks, []) %}
+  {% set is_final = not accord.could_change_rows(hooks.before + hooks.outside) %}
+  {% do accord.stop_on_breach(results, is_final, accord.what_readers_keep(is_undone=false)) %}
   {{ return('') }}
 {% endmacro %}
 
 
-{% macro stop_on_breach(results) %}
+{# What a blocked build leaves, in words. `is_undone` says whether the earlier pre-hooks are undone with it. #}
+{% macro what_readers_keep(is_undone) %}
+  {% set hooks = accord.hooks_around(pre_hooks, ['block_before', 'block_start']) %}
+  {% set is_lasting = not is_undone or accord.could_commit(hooks.before) %}
+  {% set existing = load_cached_relation(this) %}
+  {% if accord.could_change_rows(hooks.outside + (hooks.before if is_lasting else [])) %}
+    {{ return('the new rows were not stored. What its pre-hooks changed may stay') }}
+  {% elif existing is none %}
+    {{ return('it does not exist') }}
+  {% elif existing.is_view %}
+    {{ return('the view keeps its old query. It still shows whatever its parents hold') }}
+  {% endif %}
+  {{ return('readers keep the rows that it had') }}
+{% endmacro %}
+
+
+{# Unless `is_final`, a hook could yet change the rows. Then no pass is recorded, but for a baseline's count. #}
+{% macro stop_on_breach(results, is_final, readers) %}
   {% set failed = results | selectattr('status', 'eq', 'fail') | selectattr('group_key', 'none') | list %}
+  {% set counted = results | selectattr('series') | map(attribute='rule_id') | list %}
+  {% set recorded = results if is_final or failed else results | selectattr('rule_id', 'in', counted) | list %}
+  {% do accord.remember('hook_results', model.unique_id, recorded) %}
   {% if failed %}
-    {% do accord.remember('stopped_builds', model.unique_id, 'a rule blocked the build') %}
     {% set resource = accord.describe_node(accord.tested_node(model)) %}
-    {% set lines = ['accord: blocked ' ~ resource.label ~ ', so readers keep the last good rows.'] %}
+    {% if readers is none %}
+      {% set cause = 'a rule failed after the build was committed' %}
+      {% set lines = ['accord: too late to block ' ~ resource.label ~ ', so readers may see the new rows.'] %}
+    {% else %}
+      {% set cause = 'a rule blocked the build' %}
+      {% set lines = ['accord: blocked ' ~ resource.label ~ ', so ' ~ readers ~ '.'] %}
+    {% endif %}
+    {% do accord.remember('stopped_builds', model.unique_id, cause) %}
     {% for result in failed %}
       {% do lines.append(accord.result_sentence(resource, result)) %}
     {% endfor %}

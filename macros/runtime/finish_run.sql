@@ -4,7 +4,7 @@
     {{ return('') }}
   {% endif %}
 
-  {% set resources, by_resource, lost = {}, {}, [] %}
+  {% set resources, outcomes, tests, models = {}, [], [], [] %}
   {% for outcome in results if outcome.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
     {% set node = graph.nodes[outcome.node.unique_id] %}
     {% set is_test = node.resource_type == 'test' %}
@@ -13,25 +13,53 @@
     {# dbt v2 lists an ephemeral model as skipped. #}
     {% if tested and (called or not is_test) and node.config.get('materialized') != 'ephemeral' %}
       {% if tested.unique_id not in resources %}
-        {% do resources.update({tested.unique_id: accord.describe_node(tested)}) %}
+        {% do resources.update({tested.unique_id: dict(accord.describe_node(tested), node=tested)}) %}
       {% endif %}
       {% set resource = resources[tested.unique_id] %}
       {% if resource.contract or (called and called.get('namespace') == 'accord') %}
-        {% set found = accord.test_results(outcome, node, resource) if is_test
-          else accord.build_results(outcome, node) %}
-        {% do lost.extend([node] if found is none else []) %}
-        {% do by_resource.setdefault(tested.unique_id, []).extend(found or []) %}
+        {% do outcomes.append([outcome, node, resource]) %}
+        {% do tests.append(node) if is_test and resource.contract %}
+        {% do models.append(node) if node.resource_type == 'model' %}
       {% endif %}
     {% endif %}
   {% endfor %}
-  {% if lost %}
-    {% do accord.refuse_without_store() %}
+  {% if not outcomes %}
+    {{ return('') }}
   {% endif %}
 
-  {% set rows = [] %}
-  {% set now = accord.utc_now() if by_resource else none %}
-  {% for id, found in by_resource.items() %}
-    {% set resource = resources[id] %}
+  {% set weakened = dict(accord.weakened_tests(tests), **accord.unchecked_models(models)) %}
+  {% set by_resource = {} %}
+  {% for outcome, node, resource in outcomes %}
+    {% set found = accord.test_results(outcome, node, resource) if node.resource_type == 'test'
+      else accord.build_results(outcome, node) %}
+    {% if found is none %}
+      {% do accord.refuse_without_store() %}
+    {% endif %}
+    {% for result in (found | selectattr('status', 'eq', 'pass') if node.unique_id in weakened else []) %}
+      {% do result.update(status='error', message=weakened[node.unique_id], series=none) %}
+    {% endfor %}
+    {% do by_resource.setdefault(resource.node_id, []).extend(found) %}
+  {% endfor %}
+
+  {% do accord.tell_and_record(by_resource, resources) %}
+  {% if weakened %}
+    {% do log('accord: ERROR ' ~ (weakened.values() | list)[:5] | join('; ') ~ '. So a contract is not fully checked.'
+      ~ ' Run `accord generate`. If a macro sets that config, move it to the model or to YAML first.', info=true) %}
+    {# SQL that fails ends the run as a failed test would. An error raised here would lose dbt's run_results.json. #}
+    {{ return('select accord_is_weakened_by_config') }}
+  {% endif %}
+  {{ return('') }}
+{% endmacro %}
+
+
+{# Prints what dbt's own output does not say, and adds the results to the history. #}
+{% macro tell_and_record(by_resource, resources) %}
+  {% set rows, now = [], accord.utc_now() %}
+  {% if var('accord_now', none) is not none %}
+    {% do log('accord: the var `accord_now` fixes the clock at ' ~ accord.moment_text(now) ~ ' UTC.', info=true) %}
+  {% endif %}
+  {% for id in by_resource %}
+    {% set resource, found = resources[id], accord.with_hook_results(by_resource[id], id) %}
     {% set is_blocked = accord.recall('stopped_builds', id) is not none %}
     {% for result in found | selectattr('is_news') | selectattr('group_key', 'none') %}
       {# The model's error has told of the rules that blocked it. #}
@@ -41,11 +69,10 @@
     {% endfor %}
     {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
     {% if resource.contract or found | selectattr('series') | list or 'monitor' in found | map(attribute='severity') %}
-      {% do rows.extend(accord.history_rows(resource, found, now)) %}
+      {% do rows.extend(accord.history_rows(resource, found, now)) if not accord.is_deferred(resource.node) %}
     {% endif %}
   {% endfor %}
   {% if rows and accord.history_is_on() and not accord.partial_build() %}
     {% do accord.append_rows(accord.own_table('accord_history'), rows) %}
   {% endif %}
-  {{ return('') }}
 {% endmacro %}

@@ -27,6 +27,17 @@
 {% endmacro %}
 
 
+{# Whether --defer has made tests read another target's relation, so that they say nothing of this one's. #}
+{% macro is_deferred(node) %}
+  {% if not invocation_args_dict.get('defer') or node.resource_type == 'source' %}
+    {{ return(false) }}
+  {% elif node.unique_id in selected_resources and flags.WHICH != 'test' %}
+    {{ return(false) }}
+  {% endif %}
+  {{ return(invocation_args_dict.get('favor_state') or accord.relation_of(node) is none) }}
+{% endmacro %}
+
+
 {# The running test, model or operation. On dbt v2, an operation has no `model`. #}
 {% macro running_node() %}
   {{ return(model if model is defined else {'unique_id': 'operation', 'resource_type': 'operation'}) }}

@@ -11,7 +11,7 @@
   {% if not name %}
     {{ return([]) }}
   {% elif status not in ('pass', 'warn', 'fail') %}
-    {{ return(accord.unrun_results(test, name, resource, status == 'skipped')) }}
+    {{ return(accord.unrun_results(test, name, status == 'skipped')) }}
   {% endif %}
 
   {% set left = accord.recall('tests', test.unique_id) if is_accords
@@ -47,14 +47,13 @@
 {% endmacro %}
 
 
-{# For a test that was skipped or could not run: a result for each of its rules that `block` has none for. #}
-{% macro unrun_results(test, name, resource, is_skipped) %}
+{# For a test that was skipped or could not run: a result for each of its rules. #}
+{% macro unrun_results(test, name, is_skipped) %}
   {% set called = test.test_metadata %}
   {% set entries = (called.kwargs.get('rules') if called.name == 'scan' else none) or {name: {'test': called.name}} %}
-  {% set known = (accord.recall('hook_results', resource.node_id) or []) | map(attribute='rule_id') | list %}
   {% set status, message = ['skipped', 'dbt skipped the test'] if is_skipped else ['error', 'the test could not run'] %}
   {% set results = [] %}
-  {% for rule_id, entry in entries.items() if rule_id not in known %}
+  {% for rule_id, entry in entries.items() %}
     {% do results.append(accord.result(rule_id, entry.get('test'), status, message)) %}
   {% endfor %}
   {{ return(results) }}
@@ -72,11 +71,11 @@
 {% endmacro %}
 
 
-{# The build's own result, and those that `block` took during it. #}
+{# The build's own result. #}
 {% macro build_results(outcome, node) %}
   {% set status = outcome.status | lower %}
-  {% set hook_results = accord.recall('hook_results', node.unique_id) %}
-  {% if status == 'success' and hook_results is none and node.resource_type == 'model' %}
+  {% set has_results = accord.recall('hook_results', node.unique_id) is not none %}
+  {% if status == 'success' and node.resource_type == 'model' and not has_results %}
     {% for hook in accord.node_hooks(node) if accord.hook_call(hook) in ('block', 'block_start', 'block_before') %}
       {{ return(none) }}
     {% endfor %}
@@ -95,8 +94,23 @@
   {% else %}
     {% set status, message = 'error', 'the build failed' %}
   {% endif %}
-  {% set build = accord.result('build', 'build', status, message, severity='error', breached=status == 'fail') %}
-  {{ return([build] + (hook_results or [])) }}
+  {{ return([accord.result('build', 'build', status, message, severity='error', breached=status == 'fail')]) }}
+{% endmacro %}
+
+
+{#
+  The results of a resource's build and tests, with those of `block`. A test that ran has looked later than the
+  hook, and a test that was skipped knows less. If the build then crashed, the hook's rows were never stored.
+#}
+{% macro with_hook_results(results, node_id) %}
+  {% set from_hook = accord.recall('hook_results', node_id) %}
+  {% if not from_hook or results | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'error') | list %}
+    {{ return(results) }}
+  {% endif %}
+  {% set tested = results | rejectattr('status', 'eq', 'skipped') | map(attribute='rule_id') | list %}
+  {% set standing = from_hook | rejectattr('rule_id', 'in', tested) | list %}
+  {% set answered = standing | map(attribute='rule_id') | list %}
+  {{ return(results | rejectattr('rule_id', 'in', answered) | list + standing) }}
 {% endmacro %}
 
 
@@ -111,7 +125,9 @@
     '\\[delta_[a-z_]*constraint[a-z_]*\\]',
     'required field \\S+ cannot be null',
     'cannot insert a null value into column',
-    '[0-9]{6} [(]22000[)]: .*null result in a non-nullable column',
+    'value too long for (?:type )?character',
+    '\\w+[(]type=user_error, name=\\w+, message="cannot truncate non-space characters',
+    '1000(?:72|78) [(]22000[)]: ',
   ] %}
   {% if modules.re.match('[^\\n]*(?:\\n *|: )This model has an enforced contract that failed[.]\\n', error) %}
     {{ return("dbt's model contract stopped the build") }}

@@ -28,7 +28,7 @@
   Keeps a value, and returns the one that is kept: unless `replace` is true, the first. The shelves are:
 
   tests              by test: its `rule`, and its `results` or else the `query` that gives them
-  waiting_rules      by model: the rules that `block_start` leaves for `block_end`
+  waiting_rules      by model: the rules and the transaction that `block_start` leaves for `block_end`
   hook_results       by model: the results of `block`
   checked_rules      by model: the names of the rules that `block` has checked on the rows as they now are
   stopped_builds     by model: why Accord stopped its build

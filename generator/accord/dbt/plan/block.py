@@ -100,7 +100,9 @@ def _refuse_what_cannot_block(entry: Entry) -> None:
             f"`block` needs a table, view or incremental model built in one go, but this {what}. "
             f"Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
         )
-    if hook := entry.later_pre_hook:
+    hook = None if entry.undoes_builds else entry.pre_hook_in_code
+    # What only dbt can work out is left for the macro to refuse.
+    if hook and hook.value is not UNKNOWN:
         raise problem(
             hook.position,
             "This pre-hook would run after `block` has checked the rows. "
@@ -124,6 +126,8 @@ def _why_afterwards(
 ) -> str | None:
     if check.rule and check.rule.section == "sla":
         return "Service levels never block, so this runs afterwards."
+    if hidden := check.pseudo_column(entry):
+        return f"Only the stored table has `{hidden}`, so this runs afterwards."
     for parent in parents:
         name = parent.resource.name
         if parent.config.get("materialized").value == "ephemeral":

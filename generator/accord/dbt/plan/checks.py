@@ -59,6 +59,13 @@ class Check:
     def accord_test(self) -> str:
         return _ACCORDS_OWN.get(self.test.name, self.test.name)
 
+    def pseudo_column(self, entry: Entry) -> str | None:
+        """One that its filter names. Only the stored table has it."""
+        words = re.findall(r"\w+", (self.rule.where or "").lower()) if self.rule else ()
+        return next(
+            (n for n in words if any(n in w.pseudo_columns for w in entry.warehouses)), None
+        )
+
     def arguments(self) -> dict[str, Any]:
         arguments = dict(self.test.arguments)
         if self.rule and self.rule.where:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -21,7 +22,8 @@ from accord.dbt.editing.draft import Draft, ListDraft, is_shared
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.ledger import Ledger
 from accord.dbt.plan.relations import Relation, Relations, version_value
-from accord.dbt.project.config import Origin, Setting
+from accord.dbt.project.config import Setting
+from accord.dbt.project.project import as_mapping
 from accord.dbt.project.settings import Settings
 from accord.dbt.project.templates import escape
 from accord.diagnostics import Position, problem, suggest
@@ -92,10 +94,14 @@ class Entry:
         return not self.settings.dbt_v2 and all(w.undoes_builds for w in self.warehouses)
 
     @property
-    def later_pre_hook(self) -> Setting | None:
-        """dbt runs a pre-hook from the model's code after those from YAML, Accord's among them."""
-        hooks = () if self.undoes_builds else map(self.config.get, ("pre_hook", "pre-hook"))
-        return next((hook for hook in hooks if hook.origin is Origin.CODE and hook.value), None)
+    def pre_hook_in_code(self) -> Setting | None:
+        """One that dbt runs after those from YAML, Accord's among them. It may be UNKNOWN."""
+        for setting in filter(None, map(self.config.in_code, ("pre_hook", "pre-hook", "*"))):
+            for hook in setting.value if isinstance(setting.value, list) else [setting.value]:
+                # A hook outside the transaction runs before all others.
+                if hook and as_mapping(hook).get("transaction") is not False:
+                    return replace(setting, value=hook)
+        return None
 
     def add_hook(self, when: Literal["pre", "post"], hook: str) -> None:
         hyphenated = any(f"{when}-hook" in d.mapping("config") for d in (self.base, self.draft))

@@ -26,6 +26,9 @@ def write_quarantine(entry: Entry, checks: Checks) -> dict[Path, str]:
     name = _model_name(entry)
     rules = []
     for check in filter(_judges_single_rows, checks.listed):
+        if hidden := check.pseudo_column(entry):
+            check.notes.append(f"Quarantine can't see `{hidden}`, so a breach fails the build.")
+            continue
         listed = check.as_entry(entry) | {"name": check.id}
         rules.append({k: v for k, v in listed.items() if k not in ("line", "needs", "tolerance")})
         check.severity = Severity.WARN

@@ -29,7 +29,7 @@ class Setting:
     position: Position | None = None
 
 
-def project_layers(
+def _project_layers(
     project: DbtProject, section: str, path: tuple[str, ...]
 ) -> list[dict[str, Any]]:
     """The blocks of dbt_project.yml that apply to a resource, from the widest to the narrowest."""
@@ -49,7 +49,7 @@ class Config:
         self.path = (*defining.folders, *name, *([f"v{version}"] if version else []))
         self._settings: dict[str, list[Setting]] = {}
         project = resource.project
-        for layer in project_layers(project, f"{resource.kind}s", self.path):
+        for layer in _project_layers(project, f"{resource.kind}s", self.path):
             for key, value in layer.items():
                 self._add(key, Setting(value, Origin.PROJECT, project.position))
         entries = [resource.source, resource.entry]
@@ -72,6 +72,10 @@ class Config:
 
     def _add(self, key: str, setting: Setting) -> None:
         self._settings.setdefault(key, []).append(setting)
+
+    def in_code(self, key: str) -> Setting | None:
+        """What the resource's config() call gives, with any Jinja in its text left as it is."""
+        return next((s for s in self._settings.get(key, []) if s.origin is Origin.CODE), None)
 
     def get(self, key: str, inner: str | None = None, default: Any = None) -> Setting:
         """The setting in force. `inner` picks one key of a mapping, such as contract.enforced."""

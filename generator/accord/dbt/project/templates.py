@@ -97,4 +97,6 @@ def _literal(node: nodes.Node) -> Any:
         return {str(_literal(pair.key)): _literal(pair.value) for pair in node.items}
     if isinstance(node, nodes.List | nodes.Tuple):
         return [_literal(item) for item in node.items]
+    if isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "before_begin":
+        return {"sql": UNKNOWN, "transaction": False}
     return node.value if isinstance(node, nodes.Const) else UNKNOWN
