@@ -136,7 +136,7 @@ def test_model_contracts_are_on_where_dbt_allows_them(built):
     checked = {name for name in built[1][0].results if name.endswith("__schema")}
     assert checked == {
         f"accord_{name}__schema"
-        for name in "an_ephemeral stubborn synced a_seed a_snapshot raw_raw_events".split()
+        for name in "an_ephemeral stubborn synced a_seed a_snapshot raw_raw_events growing ignoring".split()
     }
 
 

@@ -92,6 +92,15 @@ class Warehouse:
     """Whether a broken not_null constraint prints the whole row."""
     contract_overlooks: frozenset[Family] = frozenset()
     """Families in which dbt's model contract takes one size or zone for another."""
+    contract_warns_of: str | None = None
+    """If set, dbt's model contract warns of the types that match, and of unknown ones."""
+    unsized_decimal: str | None = None
+    """A name for a bare `numeric` of which dbt's model contract does not warn."""
+    restricted_storage: Mapping[str, str] = field(default_factory=dict)
+    """Model configs that put a table where not all these types can go, each with a pattern."""
+    pseudo_columns: frozenset[str] = frozenset()
+    """Those that only a stored table has, and that `select *` leaves out."""
+    nests_arrays: bool = True
     read_privilege: str | None = "select"
     undoes_builds: bool = False
     """Whether an error in a post-hook rolls the model back."""

@@ -48,5 +48,7 @@ WAREHOUSE = BigQuery(
     missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
     constraints=frozenset(("not_null",)),
     constrains_arrays=False,
+    pseudo_columns=frozenset(("_partitiontime", "_partitiondate")),
+    nests_arrays=False,
     read_privilege="roles/bigquery.dataViewer",
 )

@@ -18,6 +18,7 @@ WAREHOUSE = Warehouse(
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
     missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
     constraints=frozenset(("not_null", "primary_key")),
+    unsized_decimal="numeric(18,3)",
     read_privilege=None,
     undoes_builds=True,
     knows_ephemeral_types=True,

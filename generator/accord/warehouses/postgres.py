@@ -16,7 +16,9 @@ WAREHOUSE = Warehouse(
     max_pattern_repeat=255,
     constraints=frozenset(("not_null", "primary_key")),
     errors_quote_rows=True,
-    contract_overlooks=frozenset((Family.FRACTIONAL,)),
+    contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIME, Family.TIMESTAMP)),
+    contract_warns_of=r"uuid(\[\d*\])*",
+    unsized_decimal="pg_catalog.numeric",
     undoes_builds=True,
     knows_ephemeral_types=True,
 )

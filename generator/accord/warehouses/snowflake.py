@@ -39,6 +39,7 @@ WAREHOUSE = Warehouse(
             patterns.TEXT_ANCHOR_AMONG_LINES,
         )
     ),
+    restricted_storage={"table_format": "iceberg", "catalog_name": ".+"},
     constraints=frozenset(("not_null",)),
-    contract_overlooks=frozenset((Family.FRACTIONAL, Family.WHOLE)),
+    contract_overlooks=frozenset((Family.FRACTIONAL, Family.WHOLE, Family.TIME, Family.TIMESTAMP)),
 )

@@ -29,5 +29,5 @@ WAREHOUSE = Warehouse(
     unfit_types=r".*\(max\)|text|numeric.*|decimal|time(stamp)?( with(out)? time zone)?",
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
     missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
-    contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIMESTAMP)),
+    contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIME, Family.TIMESTAMP)),
 )

@@ -88,7 +88,8 @@ def test_a_documented_type_stays_only_if_the_warehouse_can_hold_the_values(
     ("adapter", "kinds"),
     [
         ("duckdb", ["not_null", "primary_key"]),
-        *((name, ["not_null"]) for name in ("snowflake", "bigquery", "redshift", "databricks")),
+        *((name, ["not_null"]) for name in ("snowflake", "bigquery", "redshift")),
+        ("databricks", []),
         ("[duckdb, snowflake]", ["not_null"]),
         *((name, []) for name in ("spark", "trino", "[duckdb, spark]", "exasol")),
     ],
@@ -213,7 +214,7 @@ def test_bigquery_takes_no_constraint_on_an_array(workspace):
     contract = "schema: [{name: a, type: array<string>, nullable: false}]"
     assert "constraints" not in generated(workspace, "bigquery", contract)["columns"][0]
     assert "Use `min_items`" in workspace.accord("explain").output
-    assert "constraints" in generated(workspace, "databricks", contract)["columns"][0]
+    assert "constraints" in generated(workspace, "duckdb", contract)["columns"][0]
 
 
 def test_a_field_that_needs_quotes_is_named_as_the_obstacle(workspace):

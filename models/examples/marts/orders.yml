@@ -6,6 +6,8 @@ models:  # by accord
       contract:
         enforced: true  # by accord
       on_schema_change: append_new_columns  # by accord
+      pre_hook:
+        - "{{ accord.check_stored_types('contracts/orders.yml', ['order_id', 'customer_id', 'status', 'amount', 'ordered_at']) }}"  # by accord
       meta:
         owner: analytics  # by accord
         accord:  # by accord
@@ -16,6 +18,23 @@ models:  # by accord
             - team: finance
               columns: [amount, ordered_at]
     data_tests:
+      - accord.schema:  # by accord
+          name: accord_orders__schema
+          arguments:
+            columns:
+              order_id: bigint
+              customer_id: bigint
+              status: string
+              amount: decimal(10,2)
+              ordered_at: timestamp
+          config: {tags: [accord]}
+      - accord.stored_table:  # by accord
+          name: accord_orders__stored_table
+          arguments:
+            columns: [order_id, customer_id, status, amount, ordered_at]
+            not_null: [order_id, customer_id]
+            primary_key: [order_id]
+          config: {severity: warn, tags: [accord]}
       - accord.row_count_delta:  # by accord
           name: accord_orders__row_count_delta
           arguments: {max_decrease: 0, max_increase: 100%}

@@ -1,4 +1,4 @@
-"""Lists of rules as Jinja, for a hook or a model."""
+"""Calls of macros as Jinja, for a hook or a model."""
 
 from __future__ import annotations
 
@@ -18,6 +18,10 @@ def _expression(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(_expression, value)) + "]"
     return repr(argument(value))
+
+
+def call(macro: str, *arguments: Any) -> str:
+    return f"{{{{ {macro}({', '.join(map(_expression, arguments))}) }}}}"
 
 
 def rule_list_call(macro: str, first: Any, rules: Iterable[Mapping[str, Any]]) -> str:

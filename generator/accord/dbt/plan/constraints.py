@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from accord.contract.model import Rule
+from accord.contract.model import Column, Rule
 from accord.dbt.plan.entry import Entry
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import escape
@@ -17,33 +17,15 @@ _WOULD_LOSE_ROWS = (
 _NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to catch that."
 
 
-def write_constraints(entry: Entry, model_contract: bool) -> None:
-    """References stay tests: rebuilding a parent would drop a foreign key."""
-    setting = entry.clause("enforcement.constraints")
-    if not entry.setting("constraints") or entry.setting("on_breach") == "quarantine":
-        entry.ledger.enforced(setting, "accord generate")
-        return
-    if not model_contract or entry.materialized == "view":
-        reason = "Only tables under dbt's model contract take constraints. Tests stand in."
-        entry.ledger.enforced(setting, "accord generate", reason)
-        return
-    is_split = entry.settings.dbt_v2 and any(w.undoes_builds for w in entry.warehouses)
-    if is_split and entry.materialized == "incremental":
-        entry.ledger.enforced(setting, "accord generate", _WOULD_LOSE_ROWS)
-        return
-    kinds = frozenset.intersection(*(warehouse.constraints for warehouse in entry.warehouses))
-    if not kinds:
-        lacking = next(w.title for w in entry.warehouses if not w.constraints)
-        reason = f"{lacking} can't be relied on to enforce constraints. Tests stand in."
-        entry.ledger.enforced(setting, "accord generate", reason)
-        return
-    entry.ledger.enforced(setting, "accord generate")
+def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Column]]:
+    """Returns the columns under each kind. References stay tests: a rebuild drops a foreign key."""
+    written: dict[str, list[Column]] = {}
+    kinds = _usable_kinds(entry, model_contract)
     key = tuple(column for column in entry.contract.columns if column.primary_key)
-    sensitive = any(
-        inner.is_sensitive for column in entry.contract.columns for inner in column.walk()
-    )
+    sensitive = any(column.is_sensitive for column in entry.contract.columns)
     quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
-    for rule in entry.contract.rules:
+    no_null_arrays = [w.title for w in entry.warehouses if not w.constrains_arrays]
+    for rule in entry.contract.rules if kinds else ():
         if (
             not rule.is_strict
             or rule.parameters.stated()
@@ -54,8 +36,11 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
             rule.check == "unique" and any(c.is_sensitive for c in rule.columns)
         ):
             entry.ledger.enforced(rule.clauses, "", _WOULD_LEAK)
+        elif rule.check == "not_null" and no_null_arrays and rule.columns[0].type.kind == "array":
+            entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(no_null_arrays[0]))
         elif rule.check == "not_null":
-            _not_null(entry, rule)
+            _on_column(entry, rule, "not_null")
+            written.setdefault("not_null", []).append(rule.columns[0])
         elif (
             rule.check == "unique"
             and "primary_key" in kinds
@@ -63,6 +48,27 @@ def write_constraints(entry: Entry, model_contract: bool) -> None:
             and not (quotes_rows or _has_primary_key(entry))
         ):
             _primary_key(entry, rule)
+            written["primary_key"] = list(key)
+    return written
+
+
+def _usable_kinds(entry: Entry, model_contract: bool) -> frozenset[str]:
+    """The constraints that the relation can take. The ledger is told why there are none."""
+    is_split = entry.settings.dbt_v2 and any(w.undoes_builds for w in entry.warehouses)
+    lacking = [warehouse.title for warehouse in entry.warehouses if not warehouse.constraints]
+    kinds, reason = frozenset[str](), None
+    if not entry.setting("constraints") or entry.setting("on_breach") == "quarantine":
+        pass
+    elif not model_contract or entry.materialized == "view":
+        reason = "Only tables under dbt's model contract take constraints. Tests stand in."
+    elif is_split and entry.materialized == "incremental":
+        reason = _WOULD_LOSE_ROWS
+    elif lacking:
+        reason = f"{lacking[0]} can't be relied on to enforce constraints. Tests stand in."
+    else:
+        kinds = frozenset.intersection(*(warehouse.constraints for warehouse in entry.warehouses))
+    entry.ledger.enforced(entry.clause("enforcement.constraints"), "accord generate", reason)
+    return kinds
 
 
 def _types(constraints: Any) -> list[Any]:
@@ -81,14 +87,6 @@ def _on_column(entry: Entry, rule: Rule, kind: str) -> None:
     if kind not in _types(constraints.values() + constraints.added):
         constraints.added.append({"type": kind})
     entry.ledger.enforced(rule.clauses, f"{kind} constraint")
-
-
-def _not_null(entry: Entry, rule: Rule) -> None:
-    lacking = [warehouse.title for warehouse in entry.warehouses if not warehouse.constrains_arrays]
-    if lacking and rule.columns[0].type.kind == "array":
-        entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(lacking[0]))
-    else:
-        _on_column(entry, rule, "not_null")
 
 
 def _primary_key(entry: Entry, rule: Rule) -> None:

@@ -11,10 +11,13 @@ from accord.dbt.project.templates import has_jinja
 from accord.diagnostics import problem
 from accord.warehouses.base import squeezed
 
+_UNSIZED = ("numeric", "decimal")
+
 
 def data_type_of(entry: Entry, column: Column) -> str | None:
     if (column.type.size or 0) > min(w.max_precision for w in entry.warehouses):
         _refuse_precision(entry, column)
+    _refuse_nested_arrays(entry, column)
     by_adapter = {w.adapter: w.data_type(column) for w in entry.warehouses}
     existing = entry.column(column).get("data_type")
     if (
@@ -22,7 +25,10 @@ def data_type_of(entry: Entry, column: Column) -> str | None:
         and _fits(entry, column, existing)
         and _keeps(column, existing, by_adapter)
     ):
-        return existing
+        by_adapter = dict.fromkeys(by_adapter, existing)
+    for warehouse in entry.warehouses:
+        if warehouse.unsized_decimal and squeezed(by_adapter[warehouse.adapter] or "") in _UNSIZED:
+            by_adapter[warehouse.adapter] = warehouse.unsized_decimal
     if None in by_adapter.values():
         return None
     *others, (_, last) = by_adapter.items()
@@ -38,6 +44,19 @@ def _refuse_precision(entry: Entry, column: Column) -> None:
             f"{smallest.title} holds decimals of at most {smallest.max_precision} digits. "
             "Lower the precision, or give a `physical_type`.",
         )
+
+
+def _refuse_nested_arrays(entry: Entry, column: Column) -> None:
+    for warehouse in entry.warehouses:
+        if warehouse.nests_arrays or column.physical_type(warehouse.adapter):
+            continue
+        for inner in column.walk():
+            if inner.type.items and inner.type.items.kind == "array":
+                raise problem(
+                    inner.positions.get("type", inner.position),
+                    f"{warehouse.title} has no array of arrays. "
+                    "Put the inner array in a struct, or give a `physical_type`.",
+                )
 
 
 def _fits(entry: Entry, column: Column, existing: str) -> bool:

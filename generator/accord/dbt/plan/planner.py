@@ -15,6 +15,7 @@ from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.ledger import DOCS, Ledger
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
+from accord.dbt.plan.stored_table import write_stored_table
 from accord.dbt.plan.structure import write_structure
 from accord.dbt.plan.tests import TestWriter
 from accord.dbt.project.project import DbtProject
@@ -137,7 +138,8 @@ def _write(
                 pointer = entry.base.mapping("config").mapping("latest_version_pointer")
                 pointer.set("enabled", False)
     with report.collecting():
-        write_constraints(entry, write_structure(entry, checks))
+        model_contract = write_structure(entry, checks)
+        write_stored_table(entry, checks, model_contract, write_constraints(entry, model_contract))
     checks.add_rules(report)
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed, dependencies)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import Origin
 from accord.dbt.project.templates import UNKNOWN, has_jinja
 from accord.diagnostics import problem
+from accord.warehouses.base import squeezed
 
 MODEL_CONTRACT = "dbt model contract"
 _ENFORCEABLE = ("table", "view", "incremental")
@@ -28,7 +30,8 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
     columns = entry.contract.columns
     before = {column.name: entry.column(column).get("data_type") for column in columns}
     types = {column.name: data_type_of(entry, column) for column in columns}
-    obstacle = _obstacle(entry, types)
+    restriction = _restricted_storage(entry)
+    obstacle = restriction or _obstacle(entry, types)
     for column in columns:
         draft = entry.column(column)
         name = entry.spelling(column.name)
@@ -39,14 +42,17 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
         ):
             draft.set("quote", True)
         # dbt v2 warns where a seed's guessed type is not exactly its `data_type`.
-        if types[column.name] and not (entry.kind == "seed" and entry.settings.dbt_v2):
+        is_guessed = entry.kind == "seed" and entry.settings.dbt_v2
+        if types[column.name] and not (is_guessed or restriction):
             draft.set("data_type", types[column.name])
 
     unchecked = list(columns)
     if obstacle is None:
         _enforce(entry, types)
         # The model contract then holds the user's type, which may not be the contract's.
-        unchecked = [c for c in columns if _is_opaque(c, before[c.name], types[c.name])]
+        opaque = [c for c in columns if _is_opaque(c, before[c.name], types[c.name])]
+        # It holds only an incremental model's new rows, and not the table that they go into.
+        unchecked = unchecked if entry.materialized == "incremental" else opaque
         entry.ledger.enforced(_ColumnClauses(columns), MODEL_CONTRACT)
         entry.ledger.enforced(entry.clause("enforcement.columns"), MODEL_CONTRACT)
     blind = [w.title for w in entry.warehouses if not w.knows_ephemeral_types]
@@ -107,6 +113,8 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return "Aliases share the model's `columns`. Give it its own list for dbt's model contract."
     if entry.unquotable:
         return f"`{entry.unquotable[0]}` needs `quote: true` for dbt's model contract. Add it."
+    if reason := _would_warn(entry, types):
+        return reason
     if entry.settings.dbt_v2 and (reason := _obstacle_on_v2(entry)):
         return reason
     wanted = {name.lower() for name in types}
@@ -114,7 +122,7 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return f"The model's YAML also lists `{extra[0]}`. Remove that for dbt's model contract."
     if entry.config.get("contract", "enforced").value is UNKNOWN:
         return "Jinja chooses whether dbt's model contract is on. Remove that setting to use it."
-    if entry.later_pre_hook and _needs_size_hook(entry, types):
+    if entry.pre_hook_in_code and not entry.undoes_builds and _needs_size_hook(entry, types):
         return (
             "Sizes are checked before the model's own pre-hook has run. "
             "Move that to the model's `config` in YAML for dbt's model contract."
@@ -128,6 +136,35 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
             f"`on_schema_change` is {change.value}. "
             "Use append_new_columns or fail for dbt's model contract."
         )
+    return None
+
+
+def _restricted_storage(entry: Entry) -> str | None:
+    for warehouse in entry.warehouses if entry.materialized != "view" else ():
+        for key, pattern in warehouse.restricted_storage.items():
+            value = entry.config.get(key).value
+            if value is UNKNOWN or (value and re.fullmatch(pattern, str(value).lower())):
+                return (
+                    f"Under `{key}`, {warehouse.title} refuses some of the types that "
+                    "dbt's model contract would ask for."
+                )
+    return None
+
+
+def _would_warn(entry: Entry, types: dict[str, str | None]) -> str | None:
+    """A build that passes under --warn-error must go on passing."""
+    if entry.config.get("contract", "enforced").value is True:
+        return None
+    for warehouse in (w for w in entry.warehouses if w.contract_warns_of):
+        for column in entry.contract.columns:
+            stated = types[column.name]
+            name = squeezed((warehouse.data_type(column) if has_jinja(stated) else stated) or "")
+            is_unknown = name not in ("", warehouse.unsized_decimal) and not recognise_type(name)
+            if is_unknown or re.fullmatch(warehouse.contract_warns_of or "", name):
+                return (
+                    f"On {warehouse.title}, dbt's model contract warns of the type {name}. "
+                    "To use it anyway, set `contract: {enforced: true}` in the model's config."
+                )
     return None
 
 
@@ -171,14 +208,20 @@ def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
 def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:
     overlooked = frozenset().union(*(w.contract_overlooks for w in entry.warehouses))
     return bool(overlooked) and any(
-        _could_change(recognise_type(types[column.name] or "") or column.type, overlooked)
+        _could_change(types[column.name] or "", column.type, overlooked)
         for column in entry.contract.columns
     )
 
 
-def _could_change(stored: DataType, overlooked: frozenset[Family]) -> bool:
-    is_float = stored.family is Family.FRACTIONAL and not stored.size
-    return stored.family in overlooked and not is_float
+def _could_change(data_type: str, promised: DataType, overlooked: frozenset[Family]) -> bool:
+    """A double and a time without a size hold all that a query of the same family can give."""
+    stored = recognise_type(data_type) or promised
+    while stored.items:
+        stored = stored.items
+    if stored.family in (Family.TIME, Family.TIMESTAMP):
+        return stored.family in overlooked and "(" in data_type
+    is_double = stored.family is Family.FRACTIONAL and not stored.size and stored.kind != "real"
+    return stored.family in overlooked and not is_double
 
 
 def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:

@@ -1,0 +1,32 @@
+"""An incremental model or a snapshot keeps its table, so that is held to the contract too."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from accord.contract.model import Column, Severity
+from accord.dbt.plan.calls import call
+from accord.dbt.plan.checks import Checks
+from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.rule_tests import DbtTest
+from accord.dbt.project.templates import UNKNOWN
+
+STORED_TABLE = "stored_table"
+
+
+def write_stored_table(
+    entry: Entry, checks: Checks, model_contract: bool, constraints: Mapping[str, Sequence[Column]]
+) -> None:
+    if entry.materialized not in ("incremental", "snapshot", UNKNOWN):
+        return
+    names = [column.name for column in entry.contract.columns]
+    hook = call("accord.check_stored_types", entry.contract_file, names)
+    # Without a model contract the hook reads the model's query, which may need that pre-hook.
+    entry.add_hook("post" if entry.pre_hook_in_code and not model_contract else "pre", hook)
+    if model_contract:
+        constrained = {kind: [c.name for c in columns] for kind, columns in constraints.items()}
+        test = DbtTest("accord.stored_table", {"columns": names, **constrained})
+        check = checks.add(STORED_TABLE, test)
+        check.severity = Severity.WARN
+        clauses = entry.clause("enforcement.columns") + entry.clause("enforcement.constraints")
+        entry.ledger.enforced(clauses, f"{test.name} ({check.name})")

@@ -1,0 +1,62 @@
+{#
+  Fails for each way in which an incremental model's table has fallen behind its model contract. dbt holds only
+  the new rows to that contract, and neither drops a column nor adds a constraint until the table is rebuilt.
+
+  columns      all the columns that the table should have
+  not_null     those that should have a not_null constraint
+  primary_key  those that should make up its primary key
+#}
+{% test stored_table(model, columns=none, not_null=none, primary_key=none) %}
+  {% if kwargs %}
+    {% do accord.refuse_unknown('stored_table', kwargs, 'columns, not_null, primary_key') %}
+  {% endif %}
+  {% set wanted = {'columns': [], 'not_null': [], 'primary_key': []} %}
+  {% for key, names in (('columns', columns or []), ('not_null', not_null), ('primary_key', primary_key)) %}
+    {% for name in ([] if names is none else accord.list_argument('stored_table', key, names)) %}
+      {% do wanted[key].append(accord.text_argument('stored_table', key, name) | lower) %}
+    {% endfor %}
+  {% endfor %}
+  {% set rule = accord.rule(
+    model, 'stored_table', offenders=accord.stored_table_problems_sql, names_problems=true, parameters=wanted,
+    limit_text='as after --full-refresh'
+  ) %}
+  {{ return(accord.test_query(model, rule)) }}
+{% endtest %}
+
+
+{% macro stored_table_problems_sql(rule, scope) -%}
+  {%- set wanted, problems = rule.parameters, [] -%}
+  {%- for name in (accord.column_names(scope.rows) if accord.can_query_ahead() else []) -%}
+    {%- if name | lower not in wanted['columns'] -%}
+      {%- do problems.append('column ' ~ name ~ ' is not in the contract') -%}
+    {%- endif -%}
+  {%- endfor -%}
+
+  {%- if (wanted.not_null or wanted.primary_key) and accord.can_query_ahead() -%}
+    {%- set table = accord.tested_relation(scope.node) -%}
+    {%- set query = accord.dialect_sql(
+      'constraints_sql',
+      database=table.include(schema=false, identifier=false).render(), schema=table.include(identifier=false).render(),
+      relation_text=accord.text_literal(table.render()), name_text=accord.text_literal(table.identifier | lower),
+      database_text=accord.text_literal(table.database | lower), schema_text=accord.text_literal(table.schema | lower)
+    ) -%}
+    {%- set found = {'not_null': [], 'primary_key': []} -%}
+    {%- for row in run_query(query).rows -%}
+      {%- do found[row[1]].append(row[0] | string | lower) -%}
+    {%- endfor -%}
+    {%- for name in wanted.not_null if name not in found.not_null -%}
+      {%- do problems.append('column ' ~ name ~ ' lacks its not_null constraint') -%}
+    {%- endfor -%}
+    {%- if wanted.primary_key and wanted.primary_key | sort != found.primary_key | sort -%}
+      {%- do problems.append('the table lacks its primary key (' ~ wanted.primary_key | join(', ') ~ ')') -%}
+    {%- endif -%}
+  {%- endif -%}
+
+  {%- set rows = [["''"]] -%}
+  {%- for problem in problems -%}
+    {%- do rows.append([accord.text_literal(problem)]) -%}
+  {%- endfor -%}
+  select problem
+  from ({{ accord.inline_rows(['problem'], rows) }}) accord_problems
+  where problem <> ''
+{%- endmacro %}
