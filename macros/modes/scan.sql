@@ -37,6 +37,8 @@
   select *
   from ({{ accord.inline_rows(['rule_id', 'stops', 'offending', 'problem', 'limits'], rows) }}) accord_broken
   where rule_id <> ''
+  {#- Under a `limit` config, the rules that stop the build must not be the ones that are cut off. #}
+  order by stops desc
 {% endtest %}
 
 

@@ -10,21 +10,12 @@ from accord.dbt.plan.adoption import HandWritten
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.entry import Entry, tests_key
+from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.rule_tests import DbtTest
-from accord.dbt.project.config import project_layers
+from accord.dbt.plan.stored_table import STORED_TABLE
 from accord.dbt.project.templates import escape
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
-
-# What a project could set for all its tests, and the values that leave a rule its meaning.
-_NEUTRAL = {
-    "severity": "error",
-    "error_if": "!=0",
-    "warn_if": "!=0",
-    "fail_calc": "count(*)",
-    "enabled": True,
-    "where": None,
-}
 
 
 class TestWriter:
@@ -34,21 +25,8 @@ class TestWriter:
         self.own_tests: dict[str, str] = {}
         """Hand-written tests that stand in for checks, so that the history can name them."""
         self._nested = entry.settings.test_syntax == "arguments"
-        self._pins = self._project_overrides()
+        self._pins = pinned_config(entry.relation.resource)
         self._key = tests_key(entry.base) or "data_tests"
-
-    def _project_overrides(self) -> dict[str, Any]:
-        """Settings that each test must state, because dbt_project.yml would weaken it."""
-        resource = self.entry.relation.resource
-        given: dict[str, Any] = {}
-        for section in ("tests", "data_tests"):
-            for layer in project_layers(resource.project, section, resource.entry_folders):
-                given |= layer
-        return {
-            key: "1 = 1" if key == "where" else neutral
-            for key, neutral in _NEUTRAL.items()
-            if str(given.get(key, neutral)).lower() != str(neutral).lower()
-        }
 
     def write(self, checks: Checks) -> None:
         entry, ledger = self.entry, self.entry.ledger
@@ -68,7 +46,7 @@ class TestWriter:
                 self.own_tests[own[1]] = check.name
                 ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
             # A test with two parents would not stop what depends on this relation alone.
-            elif combines and not check.parents and (rule or check.id == "schema"):
+            elif combines and not check.parents and (rule or check.id in ("schema", STORED_TABLE)):
                 together.append(check)
                 ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
             else:

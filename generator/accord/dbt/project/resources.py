@@ -29,7 +29,6 @@ class Resource:
     code: Path | None = None
     file: YamlFile | None = None
     entry: Draft | None = None
-    entry_folders: tuple[str, ...] = ()
     source: Draft | None = None
     versions: dict[str, Resource | None] = field(default_factory=dict)
     """Each declared version, with the file that defines it."""
@@ -110,7 +109,7 @@ class Inventory:
             )
             message = f"`{name}` also has an entry at {first}, and dbt allows one. Merge them."
             self._report.error(file.position(entry.node), message)
-        resource.file, resource.entry, resource.entry_folders = file, entry, folders
+        resource.file, resource.entry = file, entry
         if kind == "source" or "relation" in entry or "versions" in entry:
             self.resources[kind, name] = resource
         return resource
@@ -135,7 +134,7 @@ class Inventory:
             code = resource.code or next(v.code for v in resource.versions.values() if v and v.code)
             path = code.with_name(f"{resource.name}.yml")
             file = self.files[path] = self.files.get(path) or YamlFile(path)
-            resource.file, resource.entry_folders = file, resource.folders
+            resource.file = file
             resource.entry = file.draft.items(f"{resource.kind}s").item(resource.name)
         return resource.entry
 
@@ -150,8 +149,12 @@ def _ignore_rules(project: DbtProject) -> Callable[[Path], bool]:
     return lambda path: rules.match_file(os.path.relpath(path, project.root))
 
 
+def _raise(error: OSError) -> None:
+    raise error
+
+
 def _walk(top: Path, ignored: Callable[[Path], bool]) -> Iterator[tuple[Path, tuple[str, ...]]]:
-    for parent, folders, names in os.walk(top):
+    for parent, folders, names in os.walk(top, onerror=_raise) if top.is_dir() else ():
         folders.sort()
         below = Path(parent).relative_to(top).parts
         for name in sorted(names):
