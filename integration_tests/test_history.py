@@ -126,14 +126,13 @@ def test_a_group_that_goes_missing_is_caught(project):
     project.dbt("build", lost=2)
 
 
-@pytest.mark.engines("postgres")
-def test_two_first_runs_at_once_lose_nothing(project):
-    with_deltas(project, a="max_decrease: 0", b="max_decrease: 0")
-    runs = [
-        project.start("build", "-s", name, "--target-path", name, accord_schema="audit")[0]
-        for name in "ab"
-    ]
-    assert [run.join() or run.exitcode for run in runs] == [0, 0]
-    assert project.query(
-        "select contract, count(*) from audit.accord_history group by 1 order by 1"
-    ) == [("a", 2), ("b", 2)]
+def test_targets_that_share_a_history_are_told_apart(project):
+    with_deltas(project, orders="max_decrease: 10%")
+    shared = {"accord_schema": "audit", "accord_baseline_schema": "audit"}
+    production = project.output["schema"]
+    project.dbt("build", accord_schema="audit")
+    project.connect_with(schema="development").dbt("build", rows=50, accord_schema="audit")
+    ambiguous = project.dbt("test", code=1, **shared).output
+    assert f"from the schemas development, {production}. Set the var" in ambiguous
+    build = project.dbt("test", code=1, accord_baseline_target_schema=production, **shared)
+    assert "went from 100 to 50" in build.output

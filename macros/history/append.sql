@@ -1,5 +1,6 @@
-{# Adds rows to one of Accord's tables, in one transaction where there are any. A column that the rows lack is NULL. #}
+{# Adds all the rows to one of Accord's tables, or none. A column that the rows lack is NULL. #}
 {% macro append_rows(table, rows) %}
+  {% set transaction = accord.open_transaction(table.relation) %}
   {% do accord.prepare_table(table) %}
   {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.real_now())} %}
   {% set columns = [] %}
@@ -13,10 +14,18 @@
     {% do lines.append(tojson(values)) %}
   {% endfor %}
 
-  {% for start, end in accord.statement_runs(lines | batch(1) | list) %}
+  {# Without a transaction only one statement is atomic, so rows that need several gather elsewhere first. #}
+  {% set runs = accord.statement_runs(lines | batch(1) | list) %}
+  {% set is_gathered = runs | length > 1 and not transaction %}
+  {% set gathering = table.relation.incorporate(path={'identifier': 'accord_gathered_' ~ invocation_id[-12:]}) %}
+  {% if is_gathered %}
+    {% do accord.create_own_table(dict(table, relation=gathering)) %}
+  {% endif %}
+  {% set names = table.columns | join(', ') %}
+  {% for start, end in runs %}
     {% set batch = lines[start:end] %}
     {% call statement('accord_append', auto_begin=true) %}
-      insert into {{ table.relation }} ({{ table.columns | join(', ') }})
+      insert into {{ gathering if is_gathered else table.relation }} ({{ names }})
       {%- if json_rows %}
       select
         {%- for kind in table.columns.values() %}
@@ -29,6 +38,13 @@
       {%- endif %}
     {% endcall %}
   {% endfor %}
+  {% if is_gathered %}
+    {% do run_query('insert into ' ~ table.relation ~ ' (' ~ names ~ ') select ' ~ names ~ ' from ' ~ gathering) %}
+    {% do run_query('drop table ' ~ gathering) %}
+  {% endif %}
+  {% if transaction and transaction.is_accords %}
+    {% do run_query('commit') %}
+  {% endif %}
   {% do adapter.commit() %}
 {% endmacro %}
 
@@ -40,17 +56,8 @@
     {% do accord.lock_history_creation() %}
   {% endif %}
   {% if missing is none %}
-    {# Creating a schema commits, which ends the lock. #}
-    {% if accord.ensure_schema(table.relation) %}
-      {% do accord.lock_history_creation() %}
-    {% endif %}
-    {% call statement('accord_create_table', auto_begin=true) %}
-      create table if not exists {{ table.relation }} (
-        {%- for name, kind in table.columns.items() %}
-        {{ name }} {{ table.types[kind] }}{{ ',' if not loop.last }}
-        {%- endfor %}
-      ) {{ accord.trait('table_options') or '' }}
-    {% endcall %}
+    {% do accord.ensure_schema(table.relation) %}
+    {% do accord.create_own_table(table) %}
   {% endif %}
   {% for name in missing or [] %}
     {% call statement('accord_add_column', auto_begin=true) %}
@@ -58,6 +65,17 @@
       {{ accord.dialect('add_column') }} {{ name }} {{ table.types[table.columns[name]] }}
     {% endcall %}
   {% endfor %}
+{% endmacro %}
+
+
+{% macro create_own_table(table) %}
+  {% call statement('accord_create_table', auto_begin=true) %}
+    create table if not exists {{ table.relation }} (
+      {%- for name, kind in table.columns.items() %}
+      {{ name }} {{ table.types[kind] }}{{ ',' if not loop.last }}
+      {%- endfor %}
+    ) {{ accord.trait('table_options') or '' }}
+  {% endcall %}
 {% endmacro %}
 
 

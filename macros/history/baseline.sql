@@ -2,12 +2,22 @@
 {% macro recorded_baselines(rule, scope) %}
   {% set other_schema = var('accord_baseline_schema', none) %}
   {% set is_wanted = accord.is_checking() and not accord.partial_build() %}
+  {% set can_record = not dbt_version.startswith('1.') or 'operation.accord.accord-on-run-end-0' in graph.nodes %}
+  {% if is_wanted and other_schema is none and not can_record %}
+    {% do accord.refuse(rule.check, "dbt_project.yml disables Accord's on-run-end hook, so no baseline can be kept."
+      ~ ' Under `models`, set `accord: {+enabled: true}`.') %}
+  {% endif %}
   {% set history = accord.stored_rows(accord.own_table('accord_history', other_schema)) if is_wanted else none %}
   {% if not history %}
     {{ return({}) }}
   {% endif %}
 
   {% set wanted, resource, now = rule.baseline.history, accord.describe_node(scope.node), accord.utc_now() %}
+  {% set relations = [resource.relation_name] if other_schema is none
+    else accord.baseline_relations(history, scope.node, wanted.series, other_schema) %}
+  {% if not relations %}
+    {{ return({}) }}
+  {% endif %}
   {# A count that broke one rule is no baseline for its neighbours, but a warning holds back only warnings. #}
   {% set spoilers = "'error', 'warn'" if rule.severity == 'warn' else "'error'" %}
   {% set query %}
@@ -15,9 +25,9 @@
       select *
       from {{ history }} history
       where node_id = {{ accord.text_literal(resource.node_id) }}
-        {%- if other_schema is none %}
-        and relation_name = {{ accord.text_literal(resource.relation_name) }}
-        {%- endif %}
+        and relation_name in (
+          {%- for name in relations %}{{ accord.text_literal(name) }}{{ ', ' if not loop.last }}{% endfor -%}
+        )
         and (series = {{ accord.text_literal(wanted.series) }} or rule_id = 'build')
         and checked_at <= {{ accord.moment_literal(now) }}
         {%- if wanted.before_today %}
@@ -55,4 +65,36 @@
     {% do medians.update({group: (middle_two // 2) ~ ('.5' if middle_two is odd else '')}) %}
   {% endfor %}
   {{ return(medians) }}
+{% endmacro %}
+
+
+{#
+  In the history that `accord_baseline_schema` names, the relations whose counts are the baselines. Targets may
+  share that history, and then only a schema's name can tell which of them is meant.
+#}
+{% macro baseline_relations(history, node, series, history_schema) %}
+  {% set query %}
+    select distinct relation_name
+    from {{ history }} history
+    where node_id = {{ accord.text_literal(node.unique_id) }} and series = {{ accord.text_literal(series) }}
+  {% endset %}
+  {% set by_schema = {} %}
+  {% for name in run_query(query).rows | map('first') | map('string') %}
+    {% do by_schema.setdefault(name.rpartition('.')[0] | lower, []).append(name) %}
+  {% endfor %}
+
+  {% set stated = var('accord_baseline_target_schema', none) %}
+  {% if stated is none and by_schema | length < 2 %}
+    {{ return(by_schema.values() | first | default([])) }}
+  {% endif %}
+  {# A model's custom schema follows the target's by default, and in many projects replaces it. #}
+  {% set start = (stated or history_schema) | lower %}
+  {% set custom = (node.config.get('schema') or '') | lower %}
+  {% set found = by_schema.get(start ~ '_' ~ custom) or by_schema.get(custom) or by_schema.get(start) %}
+  {% if not found and by_schema %}
+    {% do accord.refuse('row_count_delta', 'the baseline of ' ~ node.name ~ ' is ambiguous: the history in '
+      ~ history_schema ~ ' holds its counts from the schemas ' ~ by_schema | list | sort | join(', ')
+      ~ '. Set the var `accord_baseline_target_schema` to the schema of the target to compare with.') %}
+  {% endif %}
+  {{ return(found or []) }}
 {% endmacro %}
