@@ -44,9 +44,9 @@ def test_block_keeps_the_last_good_rows(project):
     good = project.dbt("build")
     assert set(good.problems.values()) == {"warn 4", "warn 1"}
     assert project.query("select ran from hooked") == [(1,)]
-    # dbt v2 can't undo a build, so the rules run before it and again after.
-    passes = 2 if project.engine.name == "dbt_v2" else 1
-    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == passes * len(MODELS)
+    # The rules run again on a view, whose rows can change, and where they ran before the build.
+    again = len(MODELS) if project.engine.name == "dbt_v2" else 1
+    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == len(MODELS) + again
 
     for variables, said, spared in (
         ({"amount": -1}, "__amount_range, contracts/a_table.yml:3): 4 offending", []),
@@ -165,6 +165,21 @@ def test_quarantine_splits_a_source_without_losing_a_row(project):
         "after.sql",
         "s.yml",
     ]
+
+
+@pytest.mark.engines("duckdb", "dbt_v2", "spark")
+def test_quarantine_repeats_no_row_whose_key_equals_several_of_the_parents(project):
+    contract = "schema: [{name: id, type: integer, references: known.id}]\nenforcement: {on_breach: quarantine}"
+    project.write(
+        {
+            "models/known.sql": "select '1' as id union all select '01'",
+            "models/events.sql": "select 1 as id union all select 2",
+            "contracts/events.yml": contract,
+        }
+    ).accord("generate", "--strict")
+    project.dbt("run")
+    assert project.query("select id from events_valid") == [(1,)]
+    assert project.query("select id from events_rejected") == [(2,)]
 
 
 def test_block_checks_an_open_schema_and_both_modes_survive_an_empty_build(project):

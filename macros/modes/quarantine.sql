@@ -36,7 +36,7 @@ where accord_violations <> ''
     {% for rule in rules %}
       {% set violation = rule.violation %}
       {% if violation is none %}
-        {% set join, violation = rule.parent_join(rule, 'accord_parent_' ~ rows | length) %}
+        {% set join, violation = rule.parent_join(rule, relation, 'accord_parent_' ~ rows | length) %}
         {% do rows.append(join) %}
       {% endif %}
       {% set part %}

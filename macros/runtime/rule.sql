@@ -38,7 +38,7 @@
                    both for a rule about a whole relation, and neither for one that counts.
   names_problems   true if the last column of `offenders` says in words what is wrong
   quick_count      an {aggregate, of} that is 0 only if nothing offends
-  parent_join      a macro (rule, alias) that gives (join, violation), so that quarantine can use `offenders`
+  parent_join      a macro (rule, relation, alias) that gives (join, violation), for quarantine to use
 
   The rule also holds, from its origin:
 

@@ -22,9 +22,10 @@
     {% do accord.refuse('references', 'the key has ' ~ key | length ~ ' column(s) here and ' ~ parent_key | length
       ~ ' in `to`.') %}
   {% endif %}
+  {# Under --empty, a hook sees all of an incremental model's rows and none of its parent's. #}
   {% set rule = accord.rule(
     model, 'references', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    offenders=accord.orphans_sql, parent_join=accord.parent_join, idle_under=['sample'],
+    offenders=accord.orphans_sql, parent_join=accord.parent_join, idle_under=['empty', 'sample'],
     parameters={'key': key, 'parent': accord.relation_argument('references', 'to', to), 'parent_key': parent_key}
   ) %}
   {{ return(accord.test_query(model, rule)) }}
@@ -33,36 +34,43 @@
 
 {# `not exists`, because `not in` passes every row once the parent holds a NULL. #}
 {% macro orphans_sql(rule, scope) -%}
-  {%- set key, parent_key = rule.parameters.key, rule.parameters.parent_key -%}
   select *
   from {{ scope.rows }}
-  where {% for column in key %}accord_rows.{{ column }} is not null and {% endfor %}not exists (
-    select 1
-    from {{ accord.rows_sql(rule.parameters.parent, alias='accord_parent') }}
-    {%- for column in key %}
-    {{ 'where' if loop.first else 'and' }} accord_parent.{{ parent_key[loop.index0] }} = accord_rows.{{ column }}
-    {%- endfor %}
-  )
+  where {% for column in rule.parameters.key %}accord_rows.{{ column }} is not null and {% endfor -%}
+    not exists ({{ accord.parent_rows_sql(rule) }})
 {%- endmacro %}
 
 
-{# Some warehouses take that subquery only in a where clause, so quarantine joins instead. #}
-{% macro parent_join(rule, alias) %}
+{% macro parent_rows_sql(rule) %}
+  select 1
+  from {{ accord.rows_sql(rule.parameters.parent, alias='accord_parent') }}
+  {%- for column, parent_column in zip(rule.parameters.key, rule.parameters.parent_key) %}
+  {{ 'where' if loop.first else 'and' }} accord_parent.{{ parent_column }} = accord_rows.{{ column }}
+  {%- endfor %}
+{% endmacro %}
+
+
+{#
+  Some warehouses take that subquery only in a where clause, so quarantine joins instead. It joins the rows' own
+  keys that have a parent, since several of the parent's could equal one: '1' and '01' both equal 1.
+#}
+{% macro parent_join(rule, relation, alias) %}
+  {% set key = rule.parameters.key %}
   {% set join -%}
     left join (
       select distinct
-        {%- for column in rule.parameters.parent_key %}
-        {{ column }} as accord_key_{{ loop.index }}{{ ',' if not loop.last }}
+        {%- for column in key %}
+        accord_rows.{{ column }} as accord_key_{{ loop.index }}{{ ',' if not loop.last }}
         {%- endfor %}
-      from {{ accord.rows_sql(rule.parameters.parent, alias='accord_keys') }}
+      from {{ accord.rows_sql(relation) }}
+      where exists ({{ accord.parent_rows_sql(rule) }})
     ) {{ alias }}
-    {%- for column in rule.parameters.key %}
+    {%- for column in key %}
       {{ 'on' if loop.first else 'and' }} {{ alias }}.accord_key_{{ loop.index }} = accord_rows.{{ column }}
     {%- endfor %}
   {%- endset %}
   {% set violation -%}
-    ({% for column in rule.parameters.key %}accord_rows.{{ column }} is not null and {% endfor -%}
-    {{ alias }}.accord_key_1 is null)
+    ({% for column in key %}accord_rows.{{ column }} is not null and {% endfor %}{{ alias }}.accord_key_1 is null)
   {%- endset %}
   {{ return([join, violation]) }}
 {% endmacro %}

@@ -18,7 +18,7 @@ from accord.cli.terminal import diagnostics_data, print_diagnostics, print_json
 from accord.contract.model import Contract
 from accord.contract.quantities import parse_date
 from accord.dbt.plan.planner import ContractPlan, plan_project
-from accord.dbt.project.manifest import Manifest, manifest_path
+from accord.dbt.project.manifest import Manifest
 from accord.dbt.project.project import DbtProject, as_mapping, find_root
 from accord.dbt.project.settings import SETTINGS_FILE, read_settings
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
@@ -79,11 +79,13 @@ class Run:
         return [plan for plan in plans if id(plan.contract) in chosen]
 
     def manifest(self, path: Path | None = None) -> Manifest | None:
-        """One that was named must be readable. One that was only found need not be."""
+        """One that was named must be readable. The newest that is found need not be."""
         if path:
             return Manifest(path / "manifest.json" if path.is_dir() else path)
         with suppress(InputError, OSError):
-            return Manifest(manifest_path(self.project))
+            folders = (self.project.target_folder, self.project.accords_target_folder)
+            files = [file for folder in folders if (file := folder / "manifest.json").exists()]
+            return Manifest(max(files, key=os.path.getmtime)) if files else None
         return None
 
     def print(self, level: str, diagnostics: Sequence[Diagnostic]) -> None:

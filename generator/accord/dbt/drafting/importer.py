@@ -14,7 +14,7 @@ from accord.contract.model import RESOURCE_KINDS, Contract
 from accord.dbt.drafting.contract import Drafter, read_draft
 from accord.dbt.drafting.suggestions import MOST_VALUES, suggestions
 from accord.dbt.plan.relations import Relations
-from accord.dbt.project.manifest import DbtNode, Manifest, full_name, manifest_path
+from accord.dbt.project.manifest import DbtNode, Manifest, full_name
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import read_settings
@@ -53,7 +53,7 @@ class Importer:
 
         self.progress("Asking dbt what is selected")
         ids = self._selected(selection)
-        manifest = Manifest(manifest_path(project))
+        manifest = Manifest(self.dbt.manifest_file)
         taken = {c.name for c in contracts if c not in self.covered.values()}
         taken |= {
             n["name"]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -16,16 +15,11 @@ from accord.diagnostics import InputError, Position, display_path, problem
 DbtNode = dict[str, Any]
 
 
-def manifest_path(project: DbtProject) -> Path:
-    stated = os.environ.get("DBT_ENGINE_TARGET_PATH") or os.environ.get("DBT_TARGET_PATH")
-    folder = project.root / stated if stated else project.paths("target-path", "target")[0]
-    return folder / "manifest.json"
-
-
 def forget_partial_parse(project: DbtProject) -> None:
     """dbt's cache can see an entry twice after several related YAML files change at once."""
     with suppress(InputError, OSError):
-        manifest_path(project).with_name("partial_parse.msgpack").unlink()
+        for folder in (project.target_folder, project.accords_target_folder):
+            (folder / "partial_parse.msgpack").unlink(missing_ok=True)
 
 
 def full_name(node: DbtNode) -> str:

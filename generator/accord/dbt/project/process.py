@@ -66,6 +66,13 @@ def stream(command: list[str], folder: Path) -> Iterator[str]:
 class Dbt:
     project: DbtProject
     variables: str | None = None
+    folder: Path | None = None
+    """Where dbt runs, if not in the project. A profile's relative paths start there."""
+
+    @property
+    def manifest_file(self) -> Path:
+        """It describes the project as the last of these commands saw it."""
+        return self.project.accords_target_folder / "manifest.json"
 
     def lines(self, *arguments: str) -> Iterator[str]:
         """What a command prints, as it comes."""
@@ -76,15 +83,16 @@ class Dbt:
             "--project-dir": project.root,
             "--profiles-dir": project.profiles_dir and os.path.abspath(project.profiles_dir),
             "--target": project.target,
+            "--target-path": project.accords_target_folder,
             "--vars": self.variables,
         }
-        # dbt v2 always prints, and warns of these two flags.
-        plainly = [] if is_v2() else ["--no-use-colors", "--print"]
+        # dbt v2 always prints, and warns of these flags.
+        plainly = [] if is_v2() else ["--no-use-colors", "--print", "--write-json"]
         command = [dbt, "--quiet", "--log-format", "text", *plainly, *arguments]
         command += [str(part) for pair in options.items() if pair[1] for part in pair]
         said: list[str] = []
         try:
-            for line in stream(command, project.root):
+            for line in stream(command, self.folder or project.root):
                 if line.strip() and _ANSWER not in line and not _STACK_FRAME.match(line):
                     said.append(line)
                 yield line

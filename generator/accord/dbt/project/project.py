@@ -65,6 +65,16 @@ class DbtProject:
             paths.append(self.root / str(path))
         return paths
 
+    @property
+    def target_folder(self) -> Path:
+        stated = os.environ.get("DBT_ENGINE_TARGET_PATH") or os.environ.get("DBT_TARGET_PATH")
+        return self.root / stated if stated else self.paths("target-path", "target")[0]
+
+    @property
+    def accords_target_folder(self) -> Path:
+        """Where dbt writes when Accord runs it, so that `dbt retry` and `--state` see no change."""
+        return self.target_folder / "accord_dbt"
+
     def packages(self) -> Iterator[DbtProject]:
         (folder,) = self.paths("packages-install-path", "dbt_packages")
         for file in sorted(folder.glob(f"*/{PROJECT_FILE}")):
