@@ -1,6 +1,7 @@
 """What a release generated, stored and answered still holds with today's code."""
 
 import functools
+import re
 from unittest import mock
 
 import pytest
@@ -34,12 +35,18 @@ def built(tmp_path_factory, engine):
         answers["good build"] = release.built(project, "2030-01-05 10:00:00", rows=21)
         answers["bad build"] = release.built(project, "2030-01-05 11:00:00", rows=12, bad=True)
         answers |= release.after_builds(project)
-    return project, answers | {"macros": release.public_macros()}
+    return project, answers
 
 
-@pytest.mark.parametrize("name", [name for name in RECORDED if name != "generate"])
+@pytest.mark.parametrize("name", [name for name in RECORDED if name not in ("generate", "macros")])
 def test_the_answer_is_the_releases(built, name):
     assert as_released(built[1][name], RECORDED[name]) == RECORDED[name]
+
+
+def test_a_macro_keeps_its_arguments_and_gains_only_optional_ones():
+    signatures = release.public_macros()
+    for name, recorded in RECORDED["macros"].items():
+        assert re.fullmatch(re.escape(recorded) + r"(, \w+=\w+)*", signatures[name]), name
 
 
 def test_generate_keeps_every_test_and_its_arguments(project):

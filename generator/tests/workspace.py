@@ -65,7 +65,7 @@ class Workspace:
     def accord(self, *arguments, code=0):
         with inside(self.root):
             result = CliRunner().invoke(accord, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == code, result.output
+        assert code in (None, result.exit_code), result.output
         return result
 
     def json(self, *arguments, code=0):

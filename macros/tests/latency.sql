@@ -6,10 +6,11 @@
   max         a duration
   row_filter  SQL for the rows to check
   monitor     true to record the result and always pass
+  private     true to keep the latency out of logs and history
 #}
-{% test latency(model, start=none, end=none, percentile=100, max=none, row_filter=none, monitor=false) %}
+{% test latency(model, start=none, end=none, percentile=100, max=none, row_filter=none, monitor=false, private=false) %}
   {% if kwargs %}
-    {% do accord.refuse_unknown('latency', kwargs, 'start, end, percentile, max, row_filter, monitor') %}
+    {% do accord.refuse_unknown('latency', kwargs, 'start, end, percentile, max, row_filter, monitor, private') %}
   {% endif %}
   {% set instants = [] %}
   {% for name, given in (('start', start), ('end', end)) %}
@@ -26,7 +27,7 @@
   {% set seconds = accord.seconds_between(instants[0], instants[1]) %}
   {% set has_aggregate = accord.percentile('1', 1) is not none %}
   {% set rule = accord.rule(
-    model, 'latency', row_filter=row_filter, monitor=monitor,
+    model, 'latency', row_filter=row_filter, monitor=monitor, private=private,
     measured={'aggregate': accord.percentile_sql, 'of': seconds} if has_aggregate else {'query': accord.latency_sql},
     parameters={'seconds': seconds, 'rank': rank},
     limits=longest.limits, limit_text=longest.text,

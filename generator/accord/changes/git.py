@@ -66,7 +66,7 @@ def _extract(repository: Path, commit: str, folder: str, into: Path) -> None:
         raise problem(
             None, f"git can't read the files of {commit[:12]}. Run `git fetch --refetch`."
         )
-    offset = 0
+    offset, links = 0, []
     for mode, _, name in wanted:
         start = blobs.index(b"\n", offset) + 1
         offset = start + int(blobs[offset:start].split()[2]) + 1
@@ -78,7 +78,18 @@ def _extract(repository: Path, commit: str, folder: str, into: Path) -> None:
         ):
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.symlink_to(os.fsdecode(content)) if mode == _LINK else path.write_bytes(content)
+        if mode != _LINK:
+            path.write_bytes(content)
+            continue
+        path.symlink_to(os.fsdecode(content))
+        links.append(path)
+    for link in links:
+        target = Path(os.path.realpath(link))
+        if target.is_relative_to(top := into.resolve()) and not target.exists():
+            _extract(repository, commit, str(target.relative_to(top)), into)
+        # What it leads to may hold no file that a contract could be in.
+        if not link.exists() and target.is_relative_to(top):
+            link.unlink()
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from accord.diagnostics import Position
 ARRAY_ITEM = "[]"
 EVERY_ADAPTER = "*"
 _SENSITIVE = re.compile(
-    r"(?i)(?<!non[-_ ])(pii|phi\b|pci|personal|secret|sensitive|confidential|restricted)"
+    r"(?i)(?<!non[-_ ])(pii|pci|personal|secret|sensitive|confidential|restricted|private|gdpr"
+    r"|hipaa|credential|password|phi\b|(?<![a-z])e?phi(?-i:(?![a-z])))"
 )
 RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
 
@@ -82,6 +83,7 @@ class Column:
     documentation: Mapping[str, Any] = field(default_factory=dict)
     children: tuple[Column, ...] = ()
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
+    is_inside_sensitive: bool = field(default=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -100,6 +102,11 @@ class Column:
     @property
     def is_sensitive(self) -> bool:
         """Personal or secret. Its values must appear in no log, alert, history or page."""
+        return self.is_inside_sensitive or any(inner.is_classified for inner in self.walk())
+
+    @property
+    def is_classified(self) -> bool:
+        """Whether the contract calls this very column personal or secret."""
         classified = _SENSITIVE.search(str(self.meaning.get("classification", "")))
         return bool(classified or self.documentation.get("x-pii"))
 

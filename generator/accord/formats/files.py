@@ -22,22 +22,31 @@ SUFFIXES = (".yml", ".yaml", ".json", ".avsc")
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
-    """Folders are searched recursively, past hidden files and folders."""
+    """Folders are searched recursively, through links, past hidden files and folders."""
     found: dict[str, Path] = {}
     for path in paths:
         if not path.exists():
             raise problem(None, f"`{display_path(path)}` does not exist. Check the path.")
-        for file in _walk(path) if path.is_dir() else [path]:
+        for file in _walk(path, set()) if path.is_dir() else [path]:
             found.setdefault(os.path.realpath(file), file)
     return list(found.values())
 
 
-def _walk(folder: Path) -> Iterable[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if name.lower().endswith(SUFFIXES) and not name.startswith("."):
-                yield Path(parent, name)
+def _walk(folder: Path, seen: set[str]) -> Iterable[Path]:
+    """What can't be listed is an error, since a contract that goes unseen loses its tests."""
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    for path in paths:
+        if not path.exists():
+            message = "This link leads nowhere, and could stand for contracts. Mend or delete it."
+            raise problem(Position(display_path(path)), message)
+    yield from (
+        path for path in paths if path.name.lower().endswith(SUFFIXES) and not path.is_dir()
+    )
+    for inner in filter(Path.is_dir, paths):
+        yield from _walk(inner, seen)
 
 
 def default_name(path: Path) -> str:

@@ -29,6 +29,15 @@ from accord.rules.scope import Scope
 from accord.rules.strictness import Direction, Shift
 
 _QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
+_PLAIN_READS = re.compile(
+    r"count\s*\(\s*\*\s*\)|\{field\}|\bfrom\s+\{model\}(?=\s*(where\b|group\b|order\b|[);]|$))"
+)
+_HIDDEN_READS = re.compile(r"(select|distinct|[(,.])\s*\*|\b(columns|identifier)\s*\(|[#${]")
+_PLAIN_WORDS = frozenset(
+    """select distinct where and or not is null in like between case when then else end true false
+    as interval date timestamp integer bigint numeric decimal double precision float real filter
+    group order by asc desc limit having within current_date current_timestamp""".split()
+)
 
 
 def code_of(sql: str) -> str:
@@ -54,6 +63,16 @@ def mentioned_columns(sql: str, columns: Iterable[Column]) -> list[Column]:
     code = re.sub(r"'[^']*'|--[^\n]*", " ", sql.lower())
     words = {quoted or word for quoted, word in re.findall(r'"([^"]+)"|(\w+)', code)}
     return [column for column in columns if column.name.lower() in words]
+
+
+def _names_all_it_reads(sql: str, columns: Iterable[Column]) -> bool:
+    """False where a query could reach a column by `*`, by position, or as part of a whole row."""
+    code = _PLAIN_READS.sub(" ", code_of(sql).lower())
+    if _HIDDEN_READS.search(code):
+        return False
+    known = _PLAIN_WORDS.union(column.name.lower() for column in columns)
+    quoted = re.findall(r'"([^"]*)"', sql.lower())
+    return known.issuperset(quoted + re.findall(r"\b[^\W\d]\w*\b(?!\s*\()", code))
 
 
 def _compare_sql(old: str, new: str) -> Iterator[Shift]:
@@ -97,8 +116,9 @@ class Metric(RuleKind):
         return self
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        everything = (inner for column in contract.columns for inner in column.walk())
-        columns = mentioned_columns(self.sql, everything)
+        everything = [inner for column in contract.columns for inner in column.walk()]
+        is_plain = _names_all_it_reads(self.sql, everything)
+        columns = mentioned_columns(self.sql, everything) if is_plain else everything
         return [Call("metric", self.stated() | privacy(*columns, *rule.columns))]
 
     def compare(self, new: Metric) -> Iterator[Shift]:

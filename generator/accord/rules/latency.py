@@ -25,6 +25,7 @@ from accord.rules.base import (
 )
 from accord.rules.columns import (
     TIME_COLUMN,
+    privacy,
     time_arguments,
 )
 from accord.rules.strictness import Shift
@@ -59,7 +60,8 @@ class Latency(RuleKind):
             reason = "A latency is the time between two columns. Give `from` and `to`."
             raise NotEnforcedError(reason)
         ends = {"start": _end_argument(self.from_), "end": _end_argument(self.to)}
-        return [Call("latency", {**ends, "percentile": self.percentile, "max": self.max})]
+        limit = {"percentile": self.percentile, "max": self.max}
+        return [Call("latency", {**ends, **limit, **privacy(self.from_, self.to)})]
 
     def compare(self, new: Latency) -> Iterator[Shift]:
         yield from strictness.ceilings(self, new, "max")

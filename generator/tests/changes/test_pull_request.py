@@ -97,6 +97,16 @@ def test_later_work_on_the_base_branch_is_not_blamed_on_this_one(project):
     assert gate(project, code=0) == "No contract has changed.\n"
 
 
+def test_the_base_is_read_through_a_link_to_a_folder(project):
+    (project.root.parent / "team").mkdir()
+    (project.root / "contracts/orders.yml").rename(project.root.parent / "team/orders.yml")
+    (project.root / "contracts/team").symlink_to("../../team")
+    commit(project)
+    assert "[column-removed]" in gate(
+        project.write({"contracts/team/orders.yml": HEAD.format("1.1.0")}), code=1
+    )
+
+
 def test_a_broken_base_does_not_block_its_repair(project):
     commit(project.write({"contracts/orders.yml": "schema: ["}))
     output = gate(project.write({"contracts/orders.yml": HEAD.format("1.0.0")}), code=0)

@@ -143,7 +143,7 @@ class SchemaReader:
                 self.report.error(fields.positions[key], f"`{key}` needs `type: {kind}`. Set it.")
         if "items" in given and data_type.kind == "array":
             data_type = replace(data_type, items=children[0].type)
-        return Column(
+        column = Column(
             path=path,
             position=fields.position,
             type=data_type,
@@ -156,6 +156,7 @@ class SchemaReader:
             children=children,
             positions=fields.positions,
         )
+        return _sensitive_throughout(column) if children and column.is_classified else column
 
     def _children(self, path: tuple[str, ...], fields: Fields) -> tuple[Column, ...]:
         if (items := fields.values.get("items")) is not None:
@@ -212,6 +213,11 @@ def by_label(columns: tuple[Column, ...], report: Report) -> dict[str, Column]:
             message = f"`{column.label}` also stands for what is on line {first.position.line}"
             report.error(column.position, f"{message}, so rules can't tell them apart. Rename one.")
     return found
+
+
+def _sensitive_throughout(column: Column) -> Column:
+    children = (replace(child, is_inside_sensitive=True) for child in column.children)
+    return replace(column, children=tuple(map(_sensitive_throughout, children)))
 
 
 def _implied_type(physical: dict[str, str], fields: Fields) -> DataType:

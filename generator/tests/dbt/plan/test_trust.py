@@ -1,0 +1,140 @@
+"""What `generate` must notice, so that nothing passes or leaks unseen."""
+
+import errno
+import os
+from unittest import mock
+
+import pytest
+
+CONTRACT = "schema: [{name: id, type: integer, min: 0}]"
+PEOPLE = """
+    schema:
+      - {name: id, type: integer}
+      - {name: salary, type: integer, classification: CLASS}
+      - {name: home, fields: [{name: zip, type: integer}], classification: CLASS}
+      - {name: job, fields: [{name: grade, type: integer, classification: CLASS}, {name: desk, type: integer}]}
+      - {name: born, type: timestamp, classification: CLASS}
+      - {name: seen, type: timestamp}
+"""
+
+
+def is_private(workspace, clause, classification="pii"):
+    contract = PEOPLE.replace("CLASS", classification) + f"    {clause}"
+    workspace.write({"models/people.sql": "select 1", "contracts/people.yml": contract})
+    workspace.accord("generate")
+    return "private: true" in workspace.text("models/people.yml")
+
+
+def metric(sql):
+    return f"quality: [{{check: metric, max: 1, sql: '{sql}'}}]"
+
+
+@pytest.mark.parametrize(
+    ("classification", "expected"),
+    [
+        *((name, True) for name in ("phi_identifier", "PHI", "ePHI", "PhiName", "private", "gdpr")),
+        *((name, False) for name in ("philanthropy", "graphical", "non-pii", "internal")),
+    ],
+)
+def test_which_classifications_are_sensitive(workspace, classification, expected):
+    assert (
+        is_private(workspace, metric("select max(salary) from {model}"), classification) == expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("select count(*) from {model}", False),
+        ("select sum(id * 2) / count(distinct id) from {model} where id is not null", False),
+        ("select max(b) from {model} t (a, b)", True),
+        ("select max(id) from {model} as seen (born_at, id)", True),
+        ("select max(id) from {model} seen (seen, id)", True),
+        ("select max(#2) from {model}", True),
+        ("select max(columns(''sal.*'')) from {model}", True),
+        ("select * exclude (id) from {model}", True),
+        ("select max(to_json(t) ->> ''salary'') from {model} t", True),
+        ("select max(to_json(accord_model) ->> ''salary'') from {model}", True),
+        ("select max(to_json({model}) ->> ''salary'') from {model}", True),
+        ("select max(to_json(id) ->> ''salary'') from {model} id", True),
+        ("select max(job[''grade'']) from {model}", True),
+        ("select max(zip) from {model}", True),
+    ],
+)
+def test_a_metric_that_could_reach_a_sensitive_column_is_private(workspace, sql, expected):
+    assert is_private(workspace, metric(sql)) == expected
+
+
+def test_a_latency_from_a_sensitive_column_is_private(workspace):
+    assert is_private(workspace, "sla: {latency: {from: born, to: seen, max: 1 day}}")
+
+
+@pytest.fixture
+def linked(workspace):
+    workspace.write({"models/orders.sql": "select 1 as id", "shared/orders.yml": CONTRACT})
+    (workspace.root / "contracts").mkdir()
+    (workspace.root / "contracts/team").symlink_to("../shared")
+    (workspace.root / "shared/again").symlink_to("../contracts")
+    assert workspace.json("generate")["contracts"] == 1
+    return workspace
+
+
+def test_a_link_that_leads_nowhere_deletes_no_test(linked):
+    generated = linked.text("models/orders.yml")
+    (linked.root / "shared").rename(linked.root / "moved")
+    assert (
+        "contracts/team:1:1: error: This link leads nowhere"
+        in linked.accord("generate", code=2).output
+    )
+    assert linked.text("models/orders.yml") == generated
+
+
+@pytest.mark.parametrize("folder", ["team", "models"])
+def test_a_folder_that_cannot_be_listed_deletes_no_test(linked, folder):
+    """Root can read any folder, so the system's refusal is played."""
+
+    def refusing(listing):
+        def refuse(path):
+            if os.path.basename(path) == folder:
+                raise PermissionError(errno.EACCES, "Permission denied", str(path))
+            return listing(path)
+
+        return refuse
+
+    generated = linked.text("models/orders.yml")
+    with mock.patch.multiple(os, scandir=refusing(os.scandir), listdir=refusing(os.listdir)):
+        assert f"{folder}:1:1: error: Permission denied" in linked.accord("generate", code=2).output
+    assert linked.text("models/orders.yml") == generated
+
+
+@pytest.mark.parametrize(
+    "hook",
+    ["before_begin('select 1')", "[{'sql': 'select 1', 'transaction': false}]", "chosen_hook()"],
+)
+def test_a_pre_hook_outside_the_transaction_is_no_reason_to_refuse(workspace, hook):
+    workspace.write(
+        {
+            "models/orders.sql": f"{{{{ config(materialized='table', pre_hook={hook}) }}}}",
+            "contracts/orders.yml": CONTRACT + "\nenforcement: {on_breach: block}",
+        }
+    ).accord("generate", "--strict", "--adapter", "redshift")
+    assert "block_before" in workspace.text("models/orders.yml")
+
+
+@pytest.mark.parametrize("column", ["type: array<array<integer>>", "items: {items: integer}"])
+def test_bigquery_has_no_array_of_arrays(workspace, column):
+    files = {
+        "models/grid.sql": "select 1",
+        "contracts/grid.yml": f"schema: [{{name: a, {column}}}]",
+    }
+    (error,) = workspace.write(files).errors("generate", "--adapter", "bigquery")
+    assert "BigQuery has no array of arrays" in error
+
+
+def test_postgres_keeps_a_model_contract_that_warns_only_if_asked(workspace):
+    contract = "schema: [{name: id, type: uuid}]"
+    workspace.write({"models/keys.sql": "select 1", "contracts/keys.yml": contract})
+    workspace.accord("generate", "--adapter", "postgres")
+    assert "warns of the type uuid" in workspace.clauses("keys")["schema.id"]["reason"]
+    workspace.write({"models/keys.sql": "{{ config(contract={'enforced': true}) }} select 1"})
+    assert workspace.clauses("keys")["schema.id"]["enforced_by"] == ["dbt model contract"]
