@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness.project import NOW
+from accord.selfcheck.suite import NOW
 
 CONTRACT = """
 apiVersion: v3.2.0

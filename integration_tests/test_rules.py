@@ -1,82 +1,96 @@
-"""Every rule's verdict and count, from contract to warehouse."""
+"""Every rule's verdict and count, from contract to warehouse, through `accord selfcheck`."""
 
-import re
+import functools
+from unittest import mock
 
 import pytest
 
-from harness.cases import CASES
-from harness.engines import EVERY, QUICK
-from harness.project import NOW, Project
+from accord.selfcheck.suite import NOW, cases
+from accord.warehouses import warehouse
+from harness.dbt_process import stream_from_fork
+from harness.engines import EVERY
+from harness.project import Project
 
 pytestmark = pytest.mark.engines(*EVERY, "fakesnow")
-EXPECTATIONS = [expectation for case in CASES for expectation in case.expectations()]
+CASES = {case.name: case for case in cases()}
+EXPECTATIONS = [expectation for case in CASES.values() for expectation in case.expectations()]
 
 
-@pytest.fixture(scope="module", params=["separate", "combined"])
-def built(tmp_path_factory, engine, request):
+def schemas(project):
+    listed = "select schema_name from information_schema.schemata"
+    rows = project.query("show schemas" if project.engine.adapter == "spark" else listed)
+    return {name for (name,) in rows if not name.startswith("pg_")}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory, engine):
     project = Project(tmp_path_factory.mktemp("rules"), engine)
-    for case in CASES:
-        project.write(case.files(engine))
-    project.write({"accord.yml": f"constraints: false\nscan: {request.param}"}).accord(
-        "generate", "--strict"
-    )
-    # Storing failures triples the statements, which only the quick engines can afford.
-    flags = ["--store-failures"] * (engine.name in QUICK)
-    build = project.dbt("build", *flags, code=1, accord_now=NOW)
-    tests = {}
-    for contract in project.json("explain")["contracts"]:
-        for clause in contract["clauses"]:
-            names = re.findall(r"\((accord_\w+)\)", " ".join(clause["enforced_by"]))
-            rules = (name for name in names if not name.endswith("__schema"))
-            tests.setdefault((contract["name"], clause["line"]), set()).update(rules)
-    rows = project.query(
-        "select rule_id, status, failures, message from accord_history where group_key is null"
-    )
-    recorded = {
-        name: (status if status == "pass" else f"{status} {count}", said)
-        for name, status, count, said in rows
-    }
-    return project, build, tests, recorded
+    project.query("create table bystander as select 1 as one")
+    before = schemas(project), project.tables()
+    with mock.patch(
+        "accord.dbt.project.process.stream", functools.partial(stream_from_fork, engine)
+    ):
+        trial = project.json("selfcheck", code=None)
+    findings = {(finding["case"], finding["mode"]): finding for finding in trial["findings"]}
+    return findings, before, (schemas(project), project.tables())
 
 
 @pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
 def test_verdict_and_count(built, expected):
-    _, build, tests, recorded = built
-    (name,) = tests[expected.table, expected.line]
-    assert recorded[name][0] == expected.outcome, recorded[name][1]
-    if name in build.results:
-        assert build.outcome(name) == expected.outcome
+    for scan in ("separate", "combined"):
+        finding = built[0][str(expected), scan]
+        assert finding["found"] == expected.outcome, finding
 
 
-def test_dbt_has_no_warning(built):
-    assert built[1].warnings == []
+@pytest.mark.parametrize("kind", ["table", "view", "incremental"])
+def test_block(built, kind):
+    finding = built[0][f"blocked_{kind}", kind]
+    assert finding["found"] == "blocked, and the good row stayed", finding
 
 
-@pytest.mark.parametrize("built", ["separate"], indirect=True)
-def test_stored_failures_are_the_rows_or_the_measured_value(built):
-    project = built[0]
-    project.dbt(
-        "test",
-        "-s",
-        "accord_numbers__whole_range",
-        "accord_numbers__row_count_2",
-        "--store-failures",
-        code=1,
-        accord_history=False,
+def test_the_warehouse_is_left_as_it_was(built):
+    assert built[2] == built[1]
+
+
+@pytest.mark.engines("duckdb")
+def test_selfcheck_names_what_does_not_hold(project):
+    project.alter_package("macros/modes/block.sql", "{% if failed %}", "{% if false %}")
+    pattern = project.root / "dbt_packages/accord/macros/adapters/duckdb.sql"
+    pattern.write_text(pattern.read_text().replace("regexp_matches", "no_such_function"))
+    before = schemas(project)
+    with mock.patch("accord.selfcheck.trial.cases", lambda: [CASES["extremes"]]):
+        said = project.accord("selfcheck", code=1).output
+    assert "block            FAILS  0 of 3 cases" in said
+    assert (
+        "Expected blocked, and the good row stayed, and found readers see the amounts [-1]" in said
     )
+    assert "pattern          FAILS  0 of 8 cases" in said
+    assert "no_such_function does not exist" in said
+    assert schemas(project) == before
+
+    project.connect_with(path=str(project.root / "no/such/folder.duckdb"))
+    assert "folder.duckdb" in project.accord("selfcheck", code=2).output
+
+
+def test_results_tell_what_was_measured_and_failures_can_be_stored(project):
+    project.write(CASES["numbers"].files(warehouse(project.engine.adapter)))
+    contract = project.text("contracts/numbers.yml")
+    project.write({"contracts/numbers_empty.yml": None, "accord.yml": "constraints: false"})
+    kept = ("whole, min: 6", "exclusive_max: 5}", "whole = 77")
+    rules = contract.partition("quality:\n")[2].splitlines()
+    contract = contract.partition("quality:\n")[0] + "quality:\n"
+    contract += "\n".join(rule for rule in rules if any(part in rule for part in kept))
+    project.write({"contracts/numbers.yml": contract}).accord("generate", "--strict")
+    build = project.dbt("build", "-s", "numbers", "--store-failures", code=1, accord_now=NOW)
+    assert build.warnings == []
+    assert "the query gave no row or NULL instead of a number" in build.output
+
     audit = f"{project.output['schema']}_dbt_test__audit.accord_numbers"
     assert project.query(f"select whole from {audit}__whole_range order by 1") == [(-3,), (10,)]
-    assert project.query(f"select * from {audit}__row_count_2") == [(5, None, "exclusive_max 5")]
-
-
-def test_a_rule_that_passes_with_slack_records_what_it_measured(built):
-    recorded = built[0].query(
+    assert project.query(f"select * from {audit}__row_count") == [(5, None, "exclusive_max 5")]
+    with_slack = project.query(
         "select severity, status, breached, measured from accord_history "
-        "where rule_id in ('accord_numbers__whole_range_6', 'accord_numbers__whole_range_7') "
+        "where rule_id in ('accord_numbers__whole_range_3', 'accord_numbers__whole_range_4') "
         "order by rule_id"
     )
-    assert recorded == [("monitor", "pass", True, 3), ("error", "pass", False, 3)]
-
-
-def test_a_metric_without_a_number_says_why(built):
-    assert "the query gave no row or NULL instead of a number" in built[1].output
+    assert with_slack == [("monitor", "pass", True, 3), ("error", "pass", False, 3)]

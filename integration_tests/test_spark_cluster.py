@@ -5,9 +5,10 @@ from collections import Counter
 
 import pytest
 
+from accord.selfcheck.suite import NOW
 from harness.engines.base import Engine
 from harness.engines.spark import SETTINGS, spark_home
-from harness.project import NOW, Project
+from harness.project import Project
 
 ROWS = 20_000_000
 EVENTS = f"""

@@ -15,8 +15,8 @@ schema:
   - {name: UnitCode, type: string, format: uuid}  # fail 7
 quality:
   - {check: enum, field: word, values: [NO, on, 010, 1.10, 12:30, False]}  # pass
-  - {check: not_null, field: word, where: "odd = 'a\\b' or odd is null"}  # fail 2
-  - {check: enum, field: word, values: [x], where: "odd = 'a\\b'"}  # fail 1
+  - {check: not_null, field: word, where: "odd like 'a_b' or odd is null"}  # fail 2
+  - {check: enum, field: word, values: [x], where: "odd like 'a_b'"}  # fail 1
   - {check: enum, field: word, values: [x], where: "odd = '{{ 7*7 }}'"}  # fail 1
   - {check: length, field: Short Name, max: 6}  # pass
   - {check: length, field: Short Name, exclusive_min: 2}  # fail 4
