@@ -44,8 +44,9 @@ demo-v2: $(V2)/.ready
 test: lint
 	$(BIN)/$(PYTEST)
 
-# Spark needs Java 17. Trino comes from conda-forge, through micromamba.
-test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(V2)/.ready $(OTHER_DBTS)
+# Spark needs Java 17. Trino and PostgreSQL 9.6 come from conda-forge, through micromamba.
+test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(VENV)-postgres-9.6/.ready \
+		$(V2)/.ready $(OTHER_DBTS)
 	ACCORD_ENGINES='$(ENGINES)' ACCORD_VENVS=$(abspath $(VENV)) $(VENV)-adapters/bin/$(PYTEST) integration_tests
 
 lint: $(VENV)/.dev
@@ -84,6 +85,10 @@ $(V2)/.ready: $(REQUIREMENTS)/v2.txt pyproject.toml
 
 $(VENV)-trino/.ready:
 	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge --no-deps trino-server=434
+	touch $@
+
+$(VENV)-postgres-9.6/.ready:
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge postgresql=9.6
 	touch $@
 
 $(VENV)-%/.ready: $(REQUIREMENTS)/%.txt $(VENV)/.dev

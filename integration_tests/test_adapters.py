@@ -7,6 +7,8 @@ import dbt.include
 import pytest
 import yaml
 
+from harness import zetasql_judge
+from harness.engines.bigquery import AS_V2
 from harness.engines.duckdb import DuckDB
 from harness.project import Project
 from workspace import REPOSITORY
@@ -42,15 +44,23 @@ def test_one_generated_file_serves_duckdb_and_snowflake(project, tmp_path_factor
 
 
 @pytest.mark.engines("bigquery")
-def test_a_table_that_requires_a_partition_filter_gets_one_on_every_read(project):
+@pytest.mark.parametrize("as_v2", ["", "as on dbt v2"])
+def test_a_table_that_requires_a_partition_filter_gets_one_on_every_read(
+    project, as_v2, monkeypatch
+):
+    monkeypatch.setenv(AS_V2, as_v2)
     contract = """
         schema:
           - {name: id, type: integer, primary_key: true, references: by_id.id}
           - {name: day, type: date}
+          - {name: parts, type: struct}
         quality: [{check: row_count, min: 2, max: 2}, {check: row_count_delta, max_decrease: 0, baseline: {relation: by_id}}]
         enforcement: {columns: open, scan: SCAN}
     """
-    rows = TABLE + "select 1 as id, date '2030-01-01' as day union all select 2, null"
+    rows = (
+        TABLE
+        + "select *, struct(1 as a) as parts from (select 1 as id, date '2030-01-01' as day union all select 2, null)"
+    )
     for name, scan in (("by_day", "separate"), ("by_id", "combined")):
         project.write(
             {f"models/{name}.sql": rows, f"contracts/{name}.yml": contract.replace("SCAN", scan)}
@@ -64,6 +74,83 @@ def test_a_table_that_requires_a_partition_filter_gets_one_on_every_read(project
         for read in reads
         if not re.match(rf" where `{read[0]}` >= \S+ or `{read[0]}` is null", read[1])
     ] == []
+
+
+@pytest.mark.engines("bigquery")
+def test_a_rules_filter_stands_where_it_prunes_partitions(project):
+    """The analyser hides a column called _PARTITIONTIME from `select *`, as BigQuery does."""
+    contract = """
+        schema: [{name: id, type: integer}, {name: day, type: date}]
+        quality:
+          - {check: range, field: id, min: 5, where: "FILTER >= '2030-01-01'"}
+          - {check: not_null, field: id, where: "FILTER >= '2030-01-01'"}
+        enforcement: {columns: open, scan: combined, on_breach: block}
+    """
+    rows = TABLE + "select 1 as id, date '2030-01-01' as day"
+    project.write(
+        {
+            "models/dated.sql": rows,
+            "models/by_ingestion.sql": rows + ", timestamp '2030-01-01' as _PARTITIONTIME",
+            "contracts/dated.yml": contract.replace("FILTER", "day"),
+            "contracts/by_ingestion.yml": contract.replace("FILTER", "_PARTITIONTIME"),
+        }
+    ).accord("generate", "--strict")
+    assert "Only the stored table has `_partitiontime`" in project.accord("explain").output
+    problems = project.dbt("build", code=1).problems
+    assert (problems["dated"], problems["accord_by_ingestion__scan"]) == ("error", "fail 1")
+    passes = [" ".join(sql.split()) for sql in statements(project) if "count(case" in sql]
+    assert len(passes) == 2
+    for sql in passes:
+        assert sql.count(">= '2030-01-01'") == 1
+        assert re.search(r" where \( \w+ >= '2030-01-01' \)\) accord_rows", sql)
+
+
+@pytest.mark.engines("bigquery")
+def test_the_analyser_refuses_what_duckdb_would_run(engine, tmp_path):
+    tables = {"shop.orders": [["id", "int64"], ["_PARTITIONTIME", "timestamp"]]}
+    for sql in (
+        "select cast(id as integer) from shop.orders where _PARTITIONTIME is null",
+        "select 1 from shop.orders where id = 'a'",
+        "select _PARTITIONTIME from (select * from shop.orders)",
+    ):
+        zetasql_judge.write_down(tmp_path, sql, tables)
+    mismatch, hidden = zetasql_judge.refusals(tmp_path)
+    assert "No matching signature for operator =" in mismatch
+    assert "Unrecognized name: _PARTITIONTIME" in hidden
+
+
+@pytest.mark.engines("redshift")
+def test_the_old_postgres_differs_from_the_new_as_redshift_does(project):
+    with pytest.raises(Exception, match="conversion function from unknown to text"):
+        project.query("select * from (select '' as word) words where word <> ''")
+    asked = "select cast('a ' as varchar) in ('a', 'b'), regexp_instr('', '^$', 1, 1, 0, 'p')"
+    assert project.query(asked) == [(True, 0)]
+
+
+@pytest.mark.engines("snowflake")
+def test_an_iceberg_table_keeps_its_own_types_and_nothing_temporary_stands_beside_it(project):
+    contract = (
+        "schema: [{name: code, type: varchar(10), pattern: a}]\nenforcement: {on_breach: block}"
+    )
+    for name, config in (("frozen", "table_format='ICEBERG'"), ("linked", "catalog_name='lake'")):
+        project.write(
+            {
+                f"models/{name}.sql": f"{{{{ config(materialized='table', schema='far', {config}) }}}} select 'a' as code",
+                f"contracts/{name}.yml": contract,
+            }
+        )
+    project.accord("generate", "--strict")
+    for name in ("frozen", "linked"):
+        assert not re.search("data_type|enforced", project.text(f"models/{name}.yml"))
+        assert (
+            "Snowflake refuses some of the types" in project.clauses(name)["schema.code"]["reason"]
+        )
+    # dbt's own name for Snowflake's ordinary tables, which the stand-in can build.
+    sql = project.text("models/linked.sql").replace("lake", "INFO_SCHEMA")
+    assert project.write({"models/linked.sql": sql}).dbt("build", "-s", "linked").problems == {}
+    sent = project.text("statements.sql")
+    assert set(re.findall(r"temporary table \w+\.(\w+)\.accord_", sent)) == {"main"}
+    assert set(re.findall(r"regexp_like\((\w+)", sent)) == {"collate"}
 
 
 @pytest.mark.engines("bigquery")
@@ -179,6 +266,36 @@ def test_a_source_is_checked_before_the_targets_schema_exists(project):
         }
     ).accord("generate")
     assert list(project.dbt("test", code=1).problems.values()) == ["fail 1"]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_an_enum_may_list_what_the_columns_own_type_lacks(project):
+    project.query("create type mood as enum ('lit', 'dark', '720p')")
+    contract = """
+        schema: [{name: mood, type: string, enum: [lit, dark, dim, 720p]}]
+        quality: [{check: enum, name: narrow, field: mood, values: [720p, 1080p]}]
+        enforcement: {columns: open}
+    """
+    rows = "select cast(word as mood) as mood from (values ('lit'), ('720p'), (null)) t (word)"
+    project.write({"models/lamps.sql": TABLE + rows, "contracts/lamps.yml": contract})
+    project.accord("generate", "--strict")
+    assert project.dbt("build", code=1).problems == {"accord_lamps__narrow": "fail 1"}
+
+
+@pytest.mark.engines("spark", "databricks")
+def test_a_struct_of_many_fields_has_its_whole_type(project):
+    fields = [{"name": f"f{n}", "type": "integer"} for n in range(30)]
+    contract = {"schema": [{"name": "wide", "fields": fields}], "enforcement": {"columns": "open"}}
+    for name, last in (("right", "1"), ("wrong", "'a'")):
+        values = ", ".join(f"{1 if n < 29 else last} as f{n}" for n in range(30))
+        project.write(
+            {
+                f"models/{name}_one.sql": f"{TABLE} select struct({values}) as wide",
+                f"contracts/{name}_one.yml": yaml.safe_dump(contract),
+            }
+        )
+    project.accord("generate", "--strict")
+    assert project.dbt("build", code=1).problems == {"accord_wrong_one__schema": "fail 1"}
 
 
 @pytest.mark.engines("trino")

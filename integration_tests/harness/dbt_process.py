@@ -44,6 +44,7 @@ def stream_from_fork(engine, command, folder):
     log = folder / "dbt-for-accord.out"
     process = start_dbt(folder, engine, command[1:], log)
     process.join()
+    engine.after_dbt(folder)
     yield from log.read_text().split("\n")
     if process.exitcode:
         raise subprocess.CalledProcessError(process.exitcode, command)

@@ -1,4 +1,4 @@
-"""Starts fakesnow, in its own environment, with the two features that Accord uses and it lacks."""
+"""Starts fakesnow, in its own environment, with the features that Accord uses and it lacks."""
 
 import sys
 
@@ -14,6 +14,8 @@ _transform = FakeSnowflakeCursor._transform
 def _mend(node):
     if isinstance(node, exp.TemporaryProperty):
         return None
+    if isinstance(node, exp.Collate):
+        return node.this
     if isinstance(node, exp.Typeof) and isinstance(node.this, exp.Cast):
         return exp.replace_placeholders(parse_one(_VARIANT_TYPE), value=node.this.this)
     return node

@@ -18,6 +18,7 @@ class Database:
         self.engine = engine
         self.connection = engine.connect(folder)
         self.lock = threading.RLock()
+        self.folder = folder
         self.log = folder / "statements.sql"
 
     def fetch(self, sql, *parameters):
@@ -32,17 +33,36 @@ class Database:
                 log.write(f"{sql}\n-- end of statement\n")
             try:
                 answer = self.engine.answer(self, sql.strip())
-                for statement in [] if answer else self.translated(sql):
-                    result = self.connection.execute(statement)
-                    answer = [column[0] for column in result.description], result.fetchall()
+                for sent in [] if answer else self.split(sql):
+                    for statement in self.translated(sent):
+                        result = self.connection.execute(statement)
+                        answer = [column[0] for column in result.description], result.fetchall()
+                    self.engine.accepted(self, sent)
             except Exception as error:
                 raise DbtDatabaseError(f"{error}\n{sql[-1500:]}") from error
             return answer or ([], [])
 
+    def split(self, sql):
+        from sqlglot import TokenType, tokenize
+
+        statements, start, has_tokens = [], 0, False
+        for token in tokenize(sql, read=self.engine.adapter):
+            if token.token_type is TokenType.SEMICOLON:
+                statements += [sql[start : token.start]] if has_tokens else []
+                start = token.end + 1
+            has_tokens = token.token_type is not TokenType.SEMICOLON
+        return statements + ([sql[start:]] if has_tokens else [])
+
     def types(self, sql):
+        (query,) = self.translated(sql)
+        types = self.described(query)
+        self.engine.accepted(self, sql)
+        return types
+
+    def described(self, query):
+        """The columns of a DuckDB query, with their types as the warehouse would name them."""
         from sqlglot import exp
 
-        (query,) = self.translated(sql)
         types = []
         for name, kind, *_ in self.fetch(f"describe {query}"):
             spelled = exp.DataType.build(kind, "duckdb").sql(self.engine.adapter).lower()

@@ -70,6 +70,10 @@ class Engine:
     def before_dbt(cls, folder):
         """Runs in dbt's own process."""
 
+    @classmethod
+    def after_dbt(cls, folder):
+        """Runs in the tests' process, and may fail the test."""
+
     def new_name(self):
         return f"case_{next(self._numbers)}"
 

@@ -18,6 +18,27 @@ def postgres_binaries():
     return next((folder for folder in folders if (folder / "pg_ctl").exists()), None)
 
 
+@contextlib.contextmanager
+def running_postgres(binaries, as_owner):
+    """Gives the port. `as_owner` goes before each command."""
+    port = free_port()
+    with tempfile.TemporaryDirectory(prefix="accord-postgres-") as folder:
+        if "postgres" in as_owner:
+            shutil.chown(folder, "postgres")
+
+        def run(program, *arguments):
+            command = [*as_owner, binaries / program, "-D", f"{folder}/data", *arguments]
+            subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
+
+        run("initdb", "-U", "accord", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "-N")
+        options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off -c timezone={ZONE}"
+        run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
+        try:
+            yield port
+        finally:
+            run("pg_ctl", "-m", "immediate", "stop")
+
+
 class Postgres(Engine):
     adapter = "postgres"
 
@@ -32,33 +53,9 @@ class Postgres(Engine):
     @classmethod
     @contextlib.contextmanager
     def started(cls):
-        binaries, port = postgres_binaries(), free_port()
         as_owner = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
-        with tempfile.TemporaryDirectory(prefix="accord-postgres-") as folder:
-            if as_owner:
-                shutil.chown(folder, "postgres")
-
-            def run(program, *arguments):
-                command = [*as_owner, binaries / program, "-D", f"{folder}/data", *arguments]
-                subprocess.run(command, check=True, cwd=folder, stdout=subprocess.DEVNULL)
-
-            run(
-                "initdb",
-                "-U",
-                "accord",
-                "-A",
-                "trust",
-                "-E",
-                "UTF8",
-                "--locale=C.UTF-8",
-                "--no-sync",
-            )
-            options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off -c timezone={ZONE}"
-            run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
-            try:
-                yield cls(port)
-            finally:
-                run("pg_ctl", "-m", "immediate", "stop")
+        with running_postgres(postgres_binaries(), as_owner) as port:
+            yield cls(port)
 
     def new_output(self, folder):
         database = self.new_name()

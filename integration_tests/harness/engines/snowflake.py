@@ -31,6 +31,11 @@ class Snowflake(StandIn):
             node.set("this", node.name.upper())
         if isinstance(node, exp.Typeof):
             return call("variant_type", node.this.this)
+        if isinstance(node, exp.Collate):
+            assert node.expression.name == ""
+            return node.this
+        if isinstance(node, exp.Table) and node.db.upper() == "INFORMATION_SCHEMA":
+            node.set("catalog", None)
         if isinstance(node, exp.RegexpLike | exp.RegexpFullMatch):
             flags = (node.args.get("flag") or node.args["options"]).name
             pattern = exp.Literal.string(f"(?{flags}){node.expression.name}")

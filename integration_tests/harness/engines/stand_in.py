@@ -21,6 +21,7 @@ class StandIn(Engine):
     login = None
     zone = ZONE
     driver_tells_sizes = True
+    drop_option = ""
     functions = ()
     """DuckDB macros for what sqlglot leaves as it is."""
     type_names = None
@@ -56,7 +57,15 @@ class StandIn(Engine):
 
         socket.socket.connect = socket.getaddrinfo = refuse
         plugin = importlib.import_module(f"dbt.adapters.{cls.adapter}").Plugin
-        cls.patch(plugin.adapter, Database(cls, folder))
+        cls.patch(plugin.adapter, cls.database(folder))
+
+    @classmethod
+    def database(cls, folder):
+        return Database(cls, folder)
+
+    @classmethod
+    def accepted(cls, database, statement):
+        """Is told each statement that DuckDB has run, as the adapter sent it."""
 
     @classmethod
     def rewrite(cls, node):
@@ -96,11 +105,14 @@ class StandIn(Engine):
             return [cls.column(self, name, kind) for name, kind in database.types(sql)]
 
         def schemas(self, name):
-            return [row[0] for row in database.fetch("select schema_name from duckdb_schemas()")]
+            return [
+                row[0]
+                for row in database.fetch("select schema_name from information_schema.schemata")
+            ]
 
         def drop(self, relation):
             self.cache_dropped(relation)
-            database.run(f"drop {relation.type} if exists {relation}")
+            database.run(f"drop {relation.type} if exists {relation} {cls.drop_option}")
 
         manager = adapter.ConnectionManager
         manager.open = staticmethod(open_connection)
@@ -121,6 +133,9 @@ class StandIn(Engine):
         )
         adapter.create_schema = lambda self, relation: database.fetch(
             f"create schema if not exists {relation.schema}"
+        )
+        adapter.drop_schema = lambda self, relation: database.fetch(
+            f"drop schema {relation.schema} cascade"
         )
         adapter.list_relations_without_caching = relations
         adapter.drop_relation = drop
