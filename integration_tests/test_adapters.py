@@ -270,16 +270,21 @@ def test_a_source_is_checked_before_the_targets_schema_exists(project):
 
 @pytest.mark.engines("duckdb", "postgres")
 def test_an_enum_may_list_what_the_columns_own_type_lacks(project):
-    project.query("create type mood as enum ('lit', 'dark', '720p')")
+    project.query("create type mood as enum ('lit', 'dark', '720p', '1')")
     contract = """
         schema: [{name: mood, type: string, enum: [lit, dark, dim, 720p]}]
-        quality: [{check: enum, name: narrow, field: mood, values: [720p, 1080p]}]
+        quality:
+          - {check: enum, name: narrow, field: mood, values: [720p, 1080p]}
+          - {check: enum, name: digits, field: mood, values: ["1", "2"]}
         enforcement: {columns: open}
     """
     rows = "select cast(word as mood) as mood from (values ('lit'), ('720p'), (null)) t (word)"
     project.write({"models/lamps.sql": TABLE + rows, "contracts/lamps.yml": contract})
     project.accord("generate", "--strict")
-    assert project.dbt("build", code=1).problems == {"accord_lamps__narrow": "fail 1"}
+    assert project.dbt("build", code=1).problems == {
+        "accord_lamps__narrow": "fail 1",
+        "accord_lamps__digits": "fail 2",
+    }
 
 
 @pytest.mark.engines("spark", "databricks")

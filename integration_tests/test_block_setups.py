@@ -150,7 +150,7 @@ def test_the_message_says_what_readers_are_left_with(project):
     project.dbt("run", "--exclude", "new")
     output = project.dbt("run", code=1, amount=-1).output
     for said in (
-        "blocked old, so readers keep the rows that it had.",
+        "blocked old, so its table stays, without the new rows.",
         "blocked new, so it does not exist.",
         "blocked shown, so the view keeps its old query.",
         "blocked emptied, so the new rows were not stored. What its pre-hooks changed may stay.",
@@ -178,8 +178,23 @@ def test_set_ups_that_generate_cannot_see(project):
         "headed": "materialized='table', sql_header='commit;'",
         "vacuumed": f"{unprotected}, post_hook='vacuum {{{{ this }}}}'",
         "changed": "materialized='table'",
+        "swapped": "materialized='incremental', incremental_strategy='swap'",
+        "varied": "materialized='table'",
+        "harmless": "materialized='table', pre_hook='select 1'",
     }
-    blocking(project, models)
+    swap = """{% macro get_incremental_swap_sql(given) %}
+        insert into {{ given.target_relation }} select * from {{ given.temp_relation }}; commit {% endmacro %}"""
+    looks_like_it = [
+        "do $$ begin if true then perform 1; end if; end $$",
+        "comment on table {{ this }} is 'built from commit abc'",
+    ]
+    project.write({"macros/swap.sql": swap}).configure(vars={"tidy": "select 1; end"})
+    blocking(
+        project,
+        models,
+        varied={"+post-hook": "{% if execute %}{{ var('tidy') }}{% endif %}"},
+        harmless={"+post-hook": looks_like_it},
+    )
     project.write(
         {
             "macros/own_table.sql": own_table,
@@ -193,6 +208,7 @@ def test_set_ups_that_generate_cannot_see(project):
     assert "older was committed before `block` could check it. Run `accord generate`" in good.output
 
     output = project.dbt("run", "--exclude", "changed", code=1, amount=-1).output
+    assert "since `get_incremental_swap_sql()` could commit the build. But they can't be" in output
     assert "too late to block older, so readers may see the new rows." in output
-    for name in ("overridden", "headed", "vacuumed"):
+    for name in ("overridden", "headed", "vacuumed", "swapped", "varied", "harmless"):
         assert project.query(f"select count(*), min(amount) from {name}") == [(3, 1)]

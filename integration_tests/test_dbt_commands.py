@@ -65,13 +65,15 @@ ENFORCEMENT = {
     "kept": "on_breach: quarantine",
 }
 ELSEWHERE = ("--target", "other", "--state", "production")
+FAILING = ("build", "--vars", "{awaits: true}")
 COMMANDS = [
     ("--warn-error", "build"),
     ("build", "--fail-fast", "--store-failures"),
     ("build", "--empty", "--exclude", "test_type:unit"),
-    ("retry",),
     ("build", "--full-refresh", "--sample", "3 days"),
     ("build", "--full-refresh"),
+    FAILING,
+    ("retry",),
     ("source", "freshness"),
     ("snapshot",),
     ("docs", "generate"),
@@ -131,13 +133,21 @@ def test_each_command_gives_the_same_exit_code_and_relations(tmp_path, engine):
         runs = [project.start(*command) for project in (plain, checked)]
         codes = [process.join() or process.exitcode for process, _ in runs]
         assert codes[0] == codes[1], (command, runs[1][1].read_text())
-        assert codes[0] == 0, (command, runs[0][1].read_text())
+        # dbt v2 can't clone on DuckDB.
+        fails = command == FAILING or (command[0], engine.name) == ("clone", "dbt_v2")
+        assert codes[0] == fails, (command, runs[0][1].read_text())
         assert relations(checked) == relations(plain), command
-        if command == ("build", "--full-refresh"):
-            for project in (plain, checked):
+        for project in (plain, checked):
+            if command == ("build", "--full-refresh"):
                 shutil.copytree(project.root / "target", project.root / "production")
+            elif command == FAILING:
+                project.query("create table awaited as select 1 as one")
+            elif command == ("snapshot",):
+                project.write({"models/totals.sql": FILES["models/totals.sql"] + " where id = 1"})
         if "state:modified" in command:
-            assert "Nothing to do" in runs[1][1].read_text()
+            results = json.loads(checked.text("target/run_results.json"))["results"]
+            built = [r["unique_id"] for r in results if r["unique_id"].startswith("model")]
+            assert built == ["model.shop.totals"]
     # A deferred test reads production's table, so it is no evidence about this target's.
     assert checked.query("select distinct contract from other.accord_history") == [("orders",)]
 

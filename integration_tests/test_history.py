@@ -136,3 +136,5 @@ def test_targets_that_share_a_history_are_told_apart(project):
     assert f"from the schemas development, {production}. Set the var" in ambiguous
     build = project.dbt("test", code=1, accord_baseline_target_schema=production, **shared)
     assert "went from 100 to 50" in build.output
+    new = project.dbt("test", accord_baseline_target_schema="elsewhere", **shared)
+    assert "no baseline yet" in new.output

@@ -5,6 +5,7 @@ import re
 from unittest import mock
 
 import pytest
+import yaml
 
 from harness import release
 from harness.dbt_process import stream_from_fork
@@ -58,7 +59,11 @@ def test_generate_keeps_every_test_and_its_arguments(project):
         if old.stem == "checked_first":  # It was generated for two adapters.
             continue
         new = project.text(f"models/{old.name}")
-        assert _without_hooks(new) == _without_hooks(old.read_text())
+        if old.suffix == ".sql":
+            assert new == old.read_text()
+        else:
+            released = _without_hooks(yaml.safe_load(old.read_text()))
+            assert as_released(yaml.safe_load(new), released) == released
 
 
 @pytest.mark.engines("duckdb", "postgres", "dbt_v2")
@@ -85,6 +90,8 @@ def test_the_releases_history_gains_a_column(project):
     ]
 
 
-def _without_hooks(text):
-    head, _, rest = text.partition("_hook:")
-    return head.rpartition("\n")[0] + rest.partition("      meta:")[2] if rest else text
+def _without_hooks(data):
+    for model in data["models"]:
+        for key in ("pre_hook", "post_hook"):
+            model.get("config", {}).pop(key, None)
+    return data

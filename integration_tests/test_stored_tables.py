@@ -118,6 +118,10 @@ def test_a_leftover_column_or_a_missing_constraint_warns_until_the_table_is_rebu
         assert (contract["status"], warned["message"]) == ("warning", "; ".join(said))
     assert project.dbt("build", "--full-refresh", id=3).problems == {}
 
+    write("1 as amount", "{name: id, type: int, primary_key: true}, {name: amount, type: int}")
+    relaxed = project.dbt("test").output.count("column amount keeps an old constraint")
+    assert relaxed == (0 if project.engine.name == "dbt_v2" else 2)
+
 
 @pytest.mark.engines("postgres")
 def test_what_postgres_would_round_or_refuse_is_a_breach(project):
@@ -128,9 +132,10 @@ def test_what_postgres_would_round_or_refuse_is_a_breach(project):
         "long": ("type: varchar(2)", "cast('abcdef' as text)"),
     }
     for name, (stated, value) in cases.items():
+        config = "materialized='table', pre_hook=before_begin('select 1')"
         project.write(
             {
-                f"models/{name}.sql": f"{{{{ config(materialized='table') }}}} select {value} as a",
+                f"models/{name}.sql": f"{{{{ config({config}) }}}} select {value} as a",
                 f"contracts/{name}.yml": f"schema: [{{name: a, {stated}}}]",
             }
         )
@@ -162,3 +167,49 @@ def test_safe_changes_and_columns_outside_the_contract_stop_nothing(project):
         in project.dbt("run", code=1, amount="double", other="int").output
     )
     assert project.query("select count(*) from loose") == [(2,)]
+
+
+def test_neither_a_synced_column_nor_a_structs_field_is_rounded(project):
+    synced = "{{ config(materialized='incremental', on_schema_change='sync_all_columns') }} "
+    # By name: the column's promise, its config, and its value at first and after the change.
+    cases = {
+        "narrowed": ("type: number", synced, "cast(1.2568 as decimal(10,4))", "1"),
+        "widened": ("type: number", synced, "1", "cast(1.2568 as decimal(10,4))"),
+        "timed": (
+            "type: timestamp",
+            synced,
+            *(f"cast(localtimestamp as timestamp({n}))" for n in (0, 6)),
+        ),
+    }
+    if project.engine.adapter == "duckdb":
+        fields = (f"{{'n': 1, 'p': cast(1.2568 as decimal(9,{n}))}}" for n in (2, 4))
+        cases["nested"] = ("type: struct", INCREMENTAL, *fields)
+    for step in (0, 1):
+        for name, (promise, config, *values) in cases.items():
+            project.write(
+                {
+                    f"models/{name}.sql": f"{config}select 1 as id, {values[step]} as a",
+                    f"contracts/{name}.yml": f"schema: [{{name: a, {promise}}}]\nenforcement: {{columns: open}}",
+                }
+            )
+        project.accord("generate")
+        build = project.dbt("run", code=step)
+    assert build.problems.keys() == cases.keys() - {"widened"}
+    assert build.output.count("in the table but") >= len(build.problems)
+    for name in ("narrowed", "widened"):
+        assert str(project.query(f"select max(a) from {name}")[0][0]) == "1.2568"
+
+
+def test_a_seed_is_not_rounded_into_its_old_table(project):
+    contract = "schema: [{name: amount, type: number}, {name: day, type: date}]"
+    project.write(
+        {"seeds/rates.csv": "amount,day\n2,2030-01-01\n", "contracts/rates.yml": contract}
+    )
+    project.accord("generate", "--strict")
+    project.dbt("seed")
+    project.write({"seeds/rates.csv": "amount,day\n2.5,\n"})
+    if project.engine.name != "dbt_v2":
+        assert "accord: column amount is integer in the table" in project.dbt("seed", code=1).output
+        assert project.query("select amount from rates") == [(2,)]
+    project.dbt("seed", *["--full-refresh"] * (project.engine.name != "dbt_v2"))
+    assert project.query("select amount from rates") == [(2.5,)]

@@ -55,7 +55,7 @@ def test_config_that_came_after_generate_fails_the_run(project):
         files[f"contracts/{name}.yml"] = CONTRACT % ("combined" if name == "capped" else "separate")
     files["models/loose/loose.sql"] = "{{ loosely() }} select 9 as id, 0.5 as amount"
     project.write(files).accord("generate", "--strict")
-    project.configure(data_tests={"shop": {"filtered": {"+where": "id > 9"}, "capped": {"+limit": 1}}})  # fmt: skip
+    project.configure(data_tests={"shop": {"filtered": {"+where": "id > 9"}, "capped": {"+limit": 1, "+severity": "warn"}}})  # fmt: skip
 
     build = project.dbt("build", "--select", "filtered", "loose", code=1)
     assert "the config `where` weakens the test accord_filtered__amount_range" in build.output

@@ -14,6 +14,9 @@ _transform = FakeSnowflakeCursor._transform
 def _mend(node):
     if isinstance(node, exp.TemporaryProperty):
         return None
+    # It would take this for a 64-bit integer.
+    if isinstance(node, exp.TryCast) and node.to.sql() == "DECIMAL(38, 0)":
+        node.set("to", exp.DataType.build("decimal(37, 0)"))
     if isinstance(node, exp.Collate):
         return node.this
     if isinstance(node, exp.Typeof) and isinstance(node.this, exp.Cast):

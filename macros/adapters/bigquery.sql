@@ -32,7 +32,7 @@
     'pseudo_columns': '(?i)\\b_partition(?:time|date)\\b',
     'asks_type_names': true,
     'constraints_sql': "select column_name, 'not_null' as kind from {schema}.INFORMATION_SCHEMA.COLUMNS"
-      ~ " where lower(table_name) = {name_text} and is_nullable = 'NO'",
+      ~ " where lower(table_name) = {name_text} and is_nullable = 'NO' and data_type not like 'ARRAY%'",
     'add_column': 'add column if not exists',
   }) }}
 {% endmacro %}

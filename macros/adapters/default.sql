@@ -64,8 +64,7 @@
     'add_column': 'add column',
     'time_digits': 6,
     'widens_text': false,
-    'constraints_sql': "select column_name, 'not_null' as kind from information_schema.columns"
-      ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
+    'constraints_sql': none,
     'undoes_builds': false,
     'transaction_id': none,
     'autocommit_key': none,

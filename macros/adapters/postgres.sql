@@ -43,18 +43,18 @@
   mod(round(cast({{ accord.as_text(expression) }} as numeric), 12), {{ step }}) <> 0
 {%- endmacro %}
 
-{# An enum type refuses a literal that it lacks, so words are compared as text, and the rest by their type. #}
+{# An enum type refuses a literal that it lacks. So if the list has a label of some such type, it is text. #}
 {% macro postgres__not_listed(column, literals) %}
-  {{ return(accord.default__not_listed(accord.as_text(column) if accord.are_words(literals) else column, literals)) }}
-{% endmacro %}
-
-{# False if each literal could be a number, a date, a time, an interval, an address or a UUID. #}
-{% macro are_words(literals) %}
-  {% set typed = "'(?:[-+0-9.:/ ]+(?:t[0-9:.+-]+)?z?|[0-9]+ [a-z].*|[0-9a-f]{8}-[0-9a-f-]{27})'" %}
-  {% for literal in literals if not accord.whole_match(typed, literal | lower) %}
-    {{ return(true) }}
-  {% endfor %}
-  {{ return(false) }}
+  {% set question = 'enum labels for ' ~ accord.running_node().unique_id %}
+  {% set known = accord.recall('warehouse_answers', question) if accord.can_query_ahead() else {'labels': []} %}
+  {% if known is none %}
+    {% set known = accord.remember('warehouse_answers', question, {'labels': []}) %}
+    {% for row in run_query('select distinct cast(enumlabel as text) from pg_enum').rows %}
+      {% do known.labels.append(accord.text_literal(row[0] | string)) %}
+    {% endfor %}
+  {% endif %}
+  {% set could_be_enum = literals | select('in', known.labels) | list %}
+  {{ return(accord.default__not_listed(accord.as_text(column) if could_be_enum else column, literals)) }}
 {% endmacro %}
 
 {# A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come. #}

@@ -36,6 +36,8 @@
     'array_size': 'get_array_length({array})',
     'array_has_repeats': none,
     'percentile': none,
+    'constraints_sql': "select column_name, 'not_null' as kind from information_schema.columns"
+      ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
     'asks_type_names': true,
     'most_columns': 1600,
   }) }}
@@ -47,7 +49,12 @@
 
 {# A comparison ignores blanks at the end of a text, so there must be none. `like` sees them. #}
 {% macro redshift__not_listed(column, literals) -%}
-  {%- if accord.are_words(literals) -%}
+  {%- set words = [] -%}
+  {#- Any other literal may stand for a number, a date or a time, which need the column's own type. -#}
+  {%- for literal in literals if not accord.whole_match("'[-+0-9.:/ TZ]+'", literal) -%}
+    {%- do words.append(literal) -%}
+  {%- endfor -%}
+  {%- if words -%}
     {{ accord.as_text(column) }} || '.' not in ({% for literal in literals -%}
       {{ literal[:-1] }}.'{{ ', ' if not loop.last }}
     {%- endfor %})

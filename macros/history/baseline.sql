@@ -85,13 +85,17 @@
 
   {% set stated = var('accord_baseline_target_schema', none) %}
   {% if stated is none and by_schema | length < 2 %}
+    {% if node.schema | lower in by_schema and target.schema | lower != history_schema | lower %}
+      {% do log('accord: the history in ' ~ history_schema ~ " holds only this target's counts of " ~ node.name
+        ~ ", so those are its baseline. To wait for another's, set `accord_baseline_target_schema`.", info=true) %}
+    {% endif %}
     {{ return(by_schema.values() | first | default([])) }}
   {% endif %}
   {# A model's custom schema follows the target's by default, and in many projects replaces it. #}
   {% set start = (stated or history_schema) | lower %}
   {% set custom = (node.config.get('schema') or '') | lower %}
   {% set found = by_schema.get(start ~ '_' ~ custom) or by_schema.get(custom) or by_schema.get(start) %}
-  {% if not found and by_schema %}
+  {% if not found and stated is none %}
     {% do accord.refuse('row_count_delta', 'the baseline of ' ~ node.name ~ ' is ambiguous: the history in '
       ~ history_schema ~ ' holds its counts from the schemas ' ~ by_schema | list | sort | join(', ')
       ~ '. Set the var `accord_baseline_target_schema` to the schema of the target to compare with.') %}

@@ -9,7 +9,7 @@
     {{ return('') }}
   {% endif %}
   {% do accord.refuse_what_cannot_block() %}
-  {% set transaction = accord.open_transaction(this) if accord.could_undo_this_build() else none %}
+  {% set transaction = none if accord.why_not_undone() else accord.open_transaction(this) %}
   {% if transaction %}
     {% do accord.remember('waiting_rules', model.unique_id, {
       'contract_file': contract_file,
@@ -36,21 +36,37 @@
 {% endmacro %}
 
 
-{# Whether a transaction that is open now would last until `block_end`. #}
-{% macro could_undo_this_build() %}
-  {% if not accord.can_undo_builds() or target.get(accord.dialect('autocommit_key')) %}
-    {{ return(false) }}
+{# Why a transaction that is open now might not last until `block_end`, or none. #}
+{% macro why_not_undone() %}
+  {% if not accord.can_undo_builds() %}
+    {{ return("a failed build can't be undone here") }}
+  {% elif target.get(accord.dialect('autocommit_key')) %}
+    {{ return('the profile sets `' ~ accord.dialect('autocommit_key') ~ '`') }}
   {% endif %}
-  {# A project's own materialization may commit when it likes. #}
-  {% for adapter_name in (adapter.type(), 'default') %}
-    {% set name = 'materialization_' ~ config.get('materialized') ~ '_' ~ adapter_name %}
-    {% if name in context.get(project_name, {}) %}
-      {{ return(false) }}
+
+  {% set calls, kind = [], 'materialization_' ~ config.get('materialized') ~ '_' %}
+  {% for name in context.get(project_name, {}) %}
+    {% if name in (kind ~ adapter.type(), kind ~ 'default') %}
+      {{ return('the project has a materialization of its own') }}
     {% endif %}
+    {# The build calls the project's incremental strategy, and its overrides of dbt's macros. #}
+    {% set is_strategy = name.endswith('get_incremental_' ~ config.get('incremental_strategy') ~ '_sql') %}
+    {% set is_override = name.rpartition('__')[2] in dbt and not name.startswith('materialization_') %}
+    {% do calls.append(name ~ '()') if is_strategy or is_override %}
   {% endfor %}
   {% set later = accord.hooks_around(pre_hooks, ['block_start']).after %}
   {% set earlier = accord.hooks_around(post_hooks, ['block_end']).before %}
-  {{ return(not accord.could_commit(later + earlier + [config.get('sql_header') or ''])) }}
+  {% for sql in later + earlier + [config.get('sql_header')] + calls if sql and accord.could_commit([sql]) %}
+    {{ return('`' ~ sql | trim | truncate(60) ~ '` could commit the build') }}
+  {% endfor %}
+  {{ return(none) }}
+{% endmacro %}
+
+
+{# For a model that can't be checked first either. #}
+{% macro refuse_unprotected(problem) %}
+  {% do accord.refuse('block', 'the rows must be checked first, since '
+    ~ (accord.why_not_undone() or "not every target's build can be undone") ~ '. But ' ~ problem) %}
 {% endmacro %}
 
 
@@ -124,7 +140,7 @@
   {% endif %}
   {% do accord.refuse_what_cannot_block() %}
   {% if accord.hooks_around(pre_hooks, ['block_before', 'block_start']).after %}
-    {% do accord.refuse('block', "this build can't be undone, and a pre-hook would run after the rows are checked."
+    {% do accord.refuse_unprotected('a pre-hook would run after the rows are checked.'
       ~ " Move it to the model's `config` in YAML, and run `accord generate`.") %}
   {% endif %}
 
@@ -133,7 +149,7 @@
     {% do get_assert_columns_equivalent(model.compiled_code) %}
   {% endif %}
   {% for hook in post_hooks if accord.hook_call(hook.sql) == 'check_sizes' %}
-    {% do accord.check_sizes() %}
+    {% do render(hook.sql) %}
   {% endfor %}
 
   {# A header holds only for the statement that it starts, since dbt v2 may send the next on another connection. #}
@@ -174,11 +190,11 @@
   {% elif existing.is_view %}
     {{ return('the view keeps its old query. It still shows whatever its parents hold') }}
   {% endif %}
-  {{ return('readers keep the rows that it had') }}
+  {{ return('its table stays, without the new rows') }}
 {% endmacro %}
 
 
-{# Unless `is_final`, a hook could yet change the rows. Then no pass is recorded, but for a baseline's count. #}
+{# `is_final` is false if a hook could yet change the rows. Of the passes, only baselines are then recorded. #}
 {% macro stop_on_breach(results, is_final, readers) %}
   {% set failed = results | selectattr('status', 'eq', 'fail') | selectattr('group_key', 'none') | list %}
   {% set counted = results | selectattr('series') | map(attribute='rule_id') | list %}

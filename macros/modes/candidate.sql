@@ -34,7 +34,7 @@
     {% do unforeseen.append(option) %}
   {% endfor %}
   {% if unforeseen %}
-    {% do accord.refuse('block', "this build can't be undone, and its rows can't be foreseen under `" ~ unforeseen[0]
+    {% do accord.refuse_unprotected("they can't be foreseen under `" ~ unforeseen[0]
       ~ '`. Use `on_breach: fail` or `quarantine`.') %}
   {% endif %}
 

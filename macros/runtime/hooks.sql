@@ -38,8 +38,9 @@
 {# True unless each statement of the hooks is plainly of a kind that leaves rows alone. #}
 {% macro could_change_rows(hooks) %}
   {% set harmless = '(?i)\\s*(?:$|(?:grant|revoke|comment|analy[sz]e|vacuum|commit|create +(?:unique +)?index)\\b)' %}
+  {% set calling = '[{][{%][^}]*\\b(?!var\\b|env_var\\b|ref\\b|source\\b)\\w+[(]' %}
   {% for hook in hooks %}
-    {% for part in hook.split(';') if not modules.re.match(harmless, part) %}
+    {% for part in hook.split(';') if not modules.re.match(harmless, part) or modules.re.search(calling, part) %}
       {{ return(true) }}
     {% endfor %}
   {% endfor %}
@@ -48,7 +49,7 @@
 
 
 {#
-  True if the hooks, or a macro that they can reach, could end a transaction or need to run outside one. They
+  True if the hooks, or a macro or var that they reach, could end a transaction or need to run outside one. They
   are read and not rendered, since rendering runs their queries. Only dbt 1 shows a macro's text.
 #}
 {% macro could_commit(hooks) %}
@@ -69,9 +70,18 @@
     {% endif %}
   {% endfor %}
 
+  {% for function, name in modules.re.findall('\\b(var|env_var)[(]\\s*[\'"](\\w+)', texts | join(' ')) %}
+    {% do texts.append((var(name, '') if function == 'var' else env_var(name, '')) | string) %}
+  {% endfor %}
+
+  {# Jinja's own strings stay, since they may be run. Comments, SQL's strings and the bodies of functions go. #}
+  {% set inert = "(?s)([{][{].*?[}][}]|[{]%.*?%[}])|[{]#.*?#[}]|--[^\\n]*|'[^']*'|([$]\\w*[$]).*?\\2" %}
   {% set words = '\\b(?:commit|rollback|abort|vacuum|concurrently|create_schema|drop_schema)\\b' %}
-  {% set statement_starts = '(?:^|;)\\s*(?:end\\b|[{][{]-?\\s*(?:env_)?var[(])' %}
-  {{ return(modules.re.search('(?i)' ~ words ~ '|' ~ statement_starts, texts | join(';')) is not none) }}
+  {% set ending = '(?:^|;)\\s*end(?:\\s+(?:work|transaction))?\\s*(?:[;{]|$)' %}
+  {% for text in texts if modules.re.search('(?i)' ~ words ~ '|' ~ ending, modules.re.sub(inert, '\\1 ', text)) %}
+    {{ return(true) }}
+  {% endfor %}
+  {{ return(false) }}
 {% endmacro %}
 
 

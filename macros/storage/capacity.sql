@@ -25,7 +25,8 @@
   {% elif name in ('numeric', 'decimal', 'bignumeric') %}
     {% set kind, detail, room = 'exact number', unlimited + (1 if name == 'bignumeric' else 0), unlimited %}
   {% elif name in ('real', 'float4', 'float', 'double', 'double precision', 'float8', 'float64') %}
-    {% set kind, detail, room = 'float', 6 if name in ('real', 'float4', 'float') else 15, unlimited %}
+    {% set is_single = name in ('real', 'float4', 'float') and name != accord.double_type() %}
+    {% set kind, detail, room = 'float', 6 if is_single else 15, unlimited %}
   {% elif name in ('text', 'string', 'enum') or 'char' in name %}
     {% set kind, detail, room = 'text', 0, digits if size and name != 'enum' else unlimited %}
   {% elif name.startswith('time') %}
@@ -40,17 +41,34 @@
 {% endmacro %}
 
 
-{# Only changes that are known to be safe pass. With `needs_room`, so does no type that would refuse some values. #}
+{# True only where that is known. With `needs_room`, the stored type must also be large enough for every value. #}
 {% macro keeps_values(stored_type, new_type, needs_room) %}
   {% if stored_type == new_type or new_type in ('"null"', 'void', 'unknown') %}
     {{ return(true) }}
   {% endif %}
   {% set stored, new = accord.type_capacity(stored_type), accord.type_capacity(new_type) %}
-  {% if stored.kind == new.kind %}
+  {% if stored.kind == new.kind and stored.kind.endswith('struct') %}
+    {% set field = '([^ (<,:]+)[ :]([a-z][a-z0-9_ ]*(?:[(][0-9, ]+[)])?(?:\\[\\])*)[,)>]' %}
+    {% set stored_fields = dict(modules.re.findall(field, stored_type)) %}
+    {% for name, type in dict(modules.re.findall(field, new_type)).items() if name in stored_fields %}
+      {% do return(false) if not accord.keeps_values(stored_fields[name], type, needs_room) %}
+    {% endfor %}
+    {{ return(true) }}
+  {% elif stored.kind == new.kind %}
     {% set is_widened = stored.kind == 'text' and accord.dialect('widens_text') %}
     {{ return(stored.detail >= new.detail and (stored.room >= new.room or is_widened or not needs_room)) }}
   {% elif stored.kind == 'float' and new.kind == 'exact number' %}
     {{ return(new.room + new.detail <= stored.detail) }}
   {% endif %}
   {{ return(stored.kind == 'text' or (stored.kind == 'timestamp' and new.kind == 'date')) }}
+{% endmacro %}
+
+
+{# Under `sync_all_columns`, dbt converts the stored values, but may overlook a time's or an array's size. #}
+{% macro keeps_synced_values(stored_type, new_type) %}
+  {% set stored, new = accord.type_capacity(stored_type), accord.type_capacity(new_type) %}
+  {% if stored.kind == new.kind and stored.kind.startswith(('time', 'array')) %}
+    {{ return(stored.detail == new.detail) }}
+  {% endif %}
+  {{ return(stored.kind == 'text' or accord.keeps_values(new_type, stored_type, false)) }}
 {% endmacro %}

@@ -1,8 +1,10 @@
 {#
   A hook for warehouses where dbt's model contract overlooks a number's size or a time's precision or zone,
   and the insert then changes values. It raises before readers can see them.
+
+  Older YAML leaves out `every_type`, and its models need not cast an array, a real or a time without a size.
 #}
-{% macro check_sizes() %}
+{% macro check_sizes(every_type=false) %}
   {% if not accord.is_checking() or accord.trait('has_no_sizes') or not (config.get('contract') or {}).enforced %}
     {{ return('') }}
   {% elif not accord.describe_node(model).contract %}
@@ -18,7 +20,9 @@
   {% set problems = [] %}
   {% for name, actual in accord.unchecked_query_types(model.compiled_code) %}
     {% set promised = declared.get(name | lower, actual) %}
-    {% if accord.changes_values(actual, promised) %}
+    {% set was_unchecked = accord.type_capacity(promised).kind.startswith(('array', 'float'))
+      or (promised.startswith('time') and '(' not in actual) %}
+    {% if (every_type or not was_unchecked) and accord.changes_values(actual, promised) %}
       {% do problems.append('column ' ~ name ~ ' is ' ~ actual ~ ' in the model but ' ~ promised
         ~ ' in its contract') %}
     {% endif %}

@@ -1,6 +1,6 @@
 {#
   Fails for each way in which an incremental model's table has fallen behind its model contract. dbt holds only
-  the new rows to that contract, and neither drops a column nor adds a constraint until the table is rebuilt.
+  the new rows to that contract, and changes no constraint and drops no column until the table is rebuilt.
 
   columns      all the columns that the table should have
   not_null     those that should have a not_null constraint
@@ -32,24 +32,8 @@
     {%- endif -%}
   {%- endfor -%}
 
-  {%- if (wanted.not_null or wanted.primary_key) and accord.can_query_ahead() -%}
-    {%- set table = accord.tested_relation(scope.node) -%}
-    {%- set query = accord.dialect_sql(
-      'constraints_sql',
-      database=table.include(schema=false, identifier=false).render(), schema=table.include(identifier=false).render(),
-      relation_text=accord.text_literal(table.render()), name_text=accord.text_literal(table.identifier | lower),
-      database_text=accord.text_literal(table.database | lower), schema_text=accord.text_literal(table.schema | lower)
-    ) -%}
-    {%- set found = {'not_null': [], 'primary_key': []} -%}
-    {%- for row in run_query(query).rows -%}
-      {%- do found[row[1]].append(row[0] | string | lower) -%}
-    {%- endfor -%}
-    {%- for name in wanted.not_null if name not in found.not_null -%}
-      {%- do problems.append('column ' ~ name ~ ' lacks its not_null constraint') -%}
-    {%- endfor -%}
-    {%- if wanted.primary_key and wanted.primary_key | sort != found.primary_key | sort -%}
-      {%- do problems.append('the table lacks its primary key (' ~ wanted.primary_key | join(', ') ~ ')') -%}
-    {%- endif -%}
+  {%- if accord.dialect('constraints_sql') and accord.can_query_ahead() -%}
+    {%- do problems.extend(accord.constraint_problems(wanted, scope.node)) -%}
   {%- endif -%}
 
   {%- set rows = [["''"]] -%}
@@ -60,3 +44,42 @@
   from ({{ accord.inline_rows(['problem'], rows) }}) accord_problems
   where problem <> ''
 {%- endmacro %}
+
+
+{% macro constraint_problems(wanted, node) %}
+  {% set table = accord.tested_relation(node) %}
+  {% set query = accord.dialect_sql(
+    'constraints_sql',
+    database=table.include(schema=false, identifier=false).render(), schema=table.include(identifier=false).render(),
+    relation_text=accord.text_literal(table.render()), name_text=accord.text_literal(table.identifier | lower),
+    database_text=accord.text_literal(table.database | lower), schema_text=accord.text_literal(table.schema | lower)
+  ) %}
+  {% set found, problems = {'not_null': [], 'primary_key': []}, [] %}
+  {% for row in run_query(query).rows %}
+    {% do found[row[1]].append(row[0] | string | lower) %}
+  {% endfor %}
+  {% for name in wanted.not_null if name not in found.not_null %}
+    {% do problems.append('column ' ~ name ~ ' lacks its not_null constraint') %}
+  {% endfor %}
+  {% if wanted.primary_key and wanted.primary_key | sort != found.primary_key | sort %}
+    {% do problems.append('the table lacks its primary key (' ~ wanted.primary_key | join(', ') ~ ')') %}
+  {% endif %}
+
+  {# A constraint that outlives its rule refuses good rows. One that the user's YAML or hooks could give is theirs. #}
+  {% set hooks, declared = [], [] %}
+  {% for hook in accord.node_hooks(node) if accord.hook_call(hook) is none %}
+    {% do hooks.append(hook) %}
+  {% endfor %}
+  {% for name, column in node.columns.items() if column.get('constraints') %}
+    {% do declared.append(name.strip('"`') | lower) %}
+  {% endfor %}
+  {% for constraint in node.get('constraints') or [] %}
+    {% for name in constraint.get('columns') or [] %}
+      {% do declared.append(name.strip('"`') | lower) %}
+    {% endfor %}
+  {% endfor %}
+  {% for name in found.not_null if name in wanted['columns'] and name not in declared %}
+    {% do problems.append('column ' ~ name ~ ' keeps an old constraint') if not accord.could_change_rows(hooks) %}
+  {% endfor %}
+  {{ return(problems) }}
+{% endmacro %}

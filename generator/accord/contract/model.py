@@ -16,8 +16,8 @@ from accord.diagnostics import Position
 ARRAY_ITEM = "[]"
 EVERY_ADAPTER = "*"
 _SENSITIVE = re.compile(
-    r"(?i)(?<!non[-_ ])(pii|pci|personal|secret|sensitive|confidential|restricted|private|gdpr"
-    r"|hipaa|credential|password|phi\b|(?<![a-z])e?phi(?-i:(?![a-z])))"
+    r"(?i)(?<!non[-_ ])(pii|pci|personal|secret|sensitive|confidential|restricted"
+    r"|phi\b|(?<![a-z])e?phi(?-i:(?![a-z])))"
 )
 RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
 

@@ -74,7 +74,7 @@ class Scratch:
 
     def run(self, *arguments: str) -> DbtRun:
         """Failures are expected, so only a dbt that gives no results is an error."""
-        file = self.dbt.project.accords_target_folder / "run_results.json"
+        file = self.dbt.target_folder / "run_results.json"
         file.unlink(missing_ok=True)
         self.has_built = True
         try:

@@ -43,6 +43,11 @@ class BigQuery(StandIn):
             return call("google_type", node.this)
         if isinstance(node, exp.DataType) and node.is_type("decimal", "bigdecimal"):
             return exp.DataType.build(f"decimal(38, {9 if node.is_type('decimal') else 12})")
+        # DuckDB's decimals are too narrow for both a bignumeric's digits and its decimals.
+        if isinstance(node, exp.Mod) and (rounded := node.find(exp.Round)):
+            for kind in list(node.find_all(exp.DataType)):
+                if kind.is_type("decimal") and rounded.args["decimals"].name == "0":
+                    kind.replace(exp.DataType.build("decimal(38, 0)"))
         if isinstance(node, exp.Table) and node.name.startswith("INFORMATION_SCHEMA."):
             view = node.name.partition(".")[2]
             return parse_one(_CATALOG[view], "duckdb").subquery(view)

@@ -1,3 +1,4 @@
+import re
 from typing import ClassVar
 
 from harness.engines.stand_in import StandIn
@@ -41,8 +42,11 @@ class Databricks(StandIn):
 
     @classmethod
     def answer(cls, database, sql):
-        if sql.startswith("describe query "):
-            return ["col_name", "data_type"], database.types(sql.removeprefix("describe query "))
+        if asked := re.fullmatch(
+            r"select\s+typeof\(first\(.*?from \((.*)\) accord_rows", sql, re.S
+        ):
+            names, types = zip(*database.types(asked[1]), strict=True)
+            return list(names), [types]
         return None
 
     @classmethod

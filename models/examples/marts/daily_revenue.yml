@@ -18,10 +18,10 @@ models:  # by accord
         data_tests:
           - not_null:  # by accord
               name: accord_daily_revenue__order_date_not_null
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
           - unique:  # by accord
               name: accord_daily_revenue__order_date_unique
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: revenue
         data_type: numeric(12,2)  # by accord
         config:
@@ -31,4 +31,4 @@ models:  # by accord
           - accord.range:  # by accord
               name: accord_daily_revenue__revenue_range
               arguments: {min: 0}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}

@@ -24,7 +24,7 @@ models:
           - unique
           - not_null:  # by accord
               name: accord_customers__customer_id_not_null
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: email  # by accord
         data_type: text  # by accord
         config:
@@ -34,21 +34,21 @@ models:
           - accord.format:  # by accord
               name: accord_customers__email_format
               arguments: {format: email}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: country  # by accord
         data_type: text  # by accord
         data_tests:
           - accord.enum:  # by accord
               name: accord_customers__country_enum
               arguments: {values: [DE, FR, 'NO']}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: order_count  # by accord
         data_type: bigint  # by accord
         data_tests:
           - accord.range:  # by accord
               name: accord_customers__order_count_range
               arguments: {min: 0}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
 
 exposures:
   - name: revenue_dashboard

@@ -27,7 +27,7 @@ models:  # by accord
               status: string
               amount: decimal(10,2)
               ordered_at: timestamp
-          config: {tags: [accord]}
+          config: {severity: error, tags: [accord]}
       - accord.stored_table:  # by accord
           name: accord_orders__stored_table
           arguments:
@@ -38,7 +38,7 @@ models:  # by accord
       - accord.row_count_delta:  # by accord
           name: accord_orders__row_count_delta
           arguments: {max_decrease: 0, max_increase: 100%}
-          config: {tags: [accord, accord_volume]}
+          config: {severity: error, tags: [accord, accord_volume]}
     columns:
       - name: order_id
         data_type: bigint  # by accord
@@ -48,10 +48,10 @@ models:  # by accord
         data_tests:
           - not_null:  # by accord
               name: accord_orders__order_id_not_null
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
           - unique:  # by accord
               name: accord_orders__order_id_unique
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: customer_id
         data_type: bigint  # by accord
         constraints:
@@ -59,18 +59,18 @@ models:  # by accord
         data_tests:
           - not_null:  # by accord
               name: accord_orders__customer_id_not_null
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
           - accord.references:  # by accord
               name: accord_orders__customer_id_references
               arguments: {to: ref('customers'), to_field: customer_id}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: status
         data_type: text  # by accord
         data_tests:
           - accord.enum:  # by accord
               name: accord_orders__status_enum
               arguments: {values: [placed, shipped, delivered, returned]}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: amount
         data_type: numeric(10,2)  # by accord
         config:
@@ -80,7 +80,7 @@ models:  # by accord
           - accord.range:  # by accord
               name: accord_orders__amount_range
               arguments: {min: 0, max: 10000}
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
       - name: ordered_at
         data_type: timestamp  # by accord
         config:

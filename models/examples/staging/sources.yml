@@ -30,41 +30,41 @@ sources:
                   status: string
                   amount_cents: bigint
                   ordered_at: timestamp
-              config: {tags: [accord]}
+              config: {severity: error, tags: [accord]}
           - accord.row_count_delta:  # by accord
               name: accord_shop_orders__row_count_delta
               arguments: {max_decrease: 10%}
-              config: {tags: [accord, accord_volume]}
+              config: {severity: error, tags: [accord, accord_volume]}
         columns:  # by accord
           - name: id
             data_type: bigint  # by accord
             data_tests:
               - not_null:  # by accord
                   name: accord_shop_orders__id_not_null
-                  config: {tags: [accord]}
+                  config: {severity: error, tags: [accord]}
               - unique:  # by accord
                   name: accord_shop_orders__id_unique
-                  config: {tags: [accord]}
+                  config: {severity: error, tags: [accord]}
           - name: customer_id
             data_type: bigint  # by accord
             data_tests:
               - accord.references:  # by accord
                   name: accord_shop_orders__customer_id_references
                   arguments: {to: "source('shop', 'customers')", to_field: id}
-                  config: {tags: [accord]}
+                  config: {severity: error, tags: [accord]}
           - name: status
             data_type: text  # by accord
             data_tests:
               - accord.enum:  # by accord
                   name: accord_shop_orders__status_enum
                   arguments: {values: [placed, shipped, delivered, returned]}
-                  config: {tags: [accord]}
+                  config: {severity: error, tags: [accord]}
           - name: amount_cents
             data_type: bigint  # by accord
             data_tests:
               - accord.range:  # by accord
                   name: accord_shop_orders__amount_cents_range
                   arguments: {min: 0}
-                  config: {tags: [accord]}
+                  config: {severity: error, tags: [accord]}
           - name: ordered_at
             data_type: timestamp  # by accord

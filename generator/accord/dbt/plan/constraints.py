@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from accord.contract.model import Column, Rule
@@ -14,6 +15,7 @@ _WOULD_LOSE_ROWS = (
     "dbt v2 commits a delete before its insert, so a broken constraint would lose old rows. "
     "Tests stand in."
 )
+_MENDS_ROWS = re.compile(r"(?i)(delete\s+from|update|merge\s+into)\W+this\b|primary\s+key")
 _NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to catch that."
 
 
@@ -63,6 +65,8 @@ def _usable_kinds(entry: Entry, model_contract: bool) -> frozenset[str]:
         reason = "Only tables under dbt's model contract take constraints. Tests stand in."
     elif is_split and entry.materialized == "incremental":
         reason = _WOULD_LOSE_ROWS
+    elif _MENDS_ROWS.search(str([entry.config.every(key) for key in ("post_hook", "post-hook")])):
+        reason = "A post-hook changes rows or adds a key, which constraints could prevent."
     elif lacking:
         reason = f"{lacking[0]} can't be relied on to enforce constraints. Tests stand in."
     else:

@@ -21,6 +21,7 @@ _NEUTRAL = {
 
 
 def pinned_config(resource: Resource) -> dict[str, Any]:
+    """macros/runtime/weakening.sql catches what is set later."""
     sections = (as_mapping(resource.project.data.get(key)) for key in ("tests", "data_tests"))
     weakening = {
         key

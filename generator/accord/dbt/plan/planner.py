@@ -144,7 +144,7 @@ def _write(
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed, dependencies)
     elif entry.setting("on_breach") == "quarantine":
-        plan.models = write_quarantine(entry, checks)
+        plan.models = write_quarantine(entry, checks, report)
     tests = TestWriter(entry)
     tests.write(checks)
     plan.tests = tests.count

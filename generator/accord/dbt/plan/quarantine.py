@@ -11,8 +11,10 @@ from accord.dbt.plan.calls import rule_list_call
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.rule_tests import DbtTest
+from accord.dbt.project.config import Origin
 from accord.dbt.project.resources import GENERATED_MODEL
-from accord.diagnostics import problem
+from accord.dbt.project.templates import UNKNOWN
+from accord.diagnostics import Report, problem
 from accord.rules.base import kind_of
 
 
@@ -21,7 +23,7 @@ def _judges_single_rows(check: Check) -> bool:
     return kind is not None and kind.counts_rows and kind.judges_rows_alone
 
 
-def write_quarantine(entry: Entry, checks: Checks) -> dict[Path, str]:
+def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path, str]:
     """Returns the two models. Their rules then only warn on the relation itself."""
     name = _model_name(entry)
     rules = []
@@ -42,12 +44,33 @@ def write_quarantine(entry: Entry, checks: Checks) -> dict[Path, str]:
             entry.clause("enforcement.max_rejected"), f"{share.test.name} ({share.name})"
         )
 
-    config = "{{ config(materialized='table', contract={'enforced': false}, tags=['accord']) }}"
+    _warn_of_own_config(entry, name, report)
+    # Only the members of its group may read a private model.
+    group = entry.config.get("group").value or entry.base.get("group")
+    joined = f", group={group!r}" if isinstance(group, str) else ""
+    stated = f"materialized='table', contract={{'enforced': false}}, tags=['accord']{joined}"
+    config = f"{{{{ config({stated}) }}}}"
     models = {}
     for half in ("valid", "rejected"):
         query = rule_list_call(f"accord.{half}_rows", Jinja(entry.relation.call()), rules)
         models[_folder(entry) / f"{name}_{half}.sql"] = f"{GENERATED_MODEL}\n{config}\n\n{query}\n"
     return models
+
+
+def _warn_of_own_config(entry: Entry, name: str, report: Report) -> None:
+    """The two models share the relation's folder, but none of its own config."""
+    is_sensitive = any(column.is_sensitive for column in entry.contract.columns)
+    for key in ("enabled", *(("database", "schema", "grants") if is_sensitive else ())):
+        setting = entry.config.get(key)
+        if setting.origin > Origin.PROJECT and (key != "enabled" or setting.value is UNKNOWN):
+            risk = (
+                "dbt stops where this is off" if key == "enabled" else "they hold personal values"
+            )
+            report.warn(
+                setting.position,
+                f"{name}_valid and {name}_rejected don't take this `{key}`, and {risk}. "
+                "Set it for their folder in dbt_project.yml.",
+            )
 
 
 def _model_name(entry: Entry) -> str:

@@ -1,10 +1,11 @@
-"""An incremental model or a snapshot keeps its table, so that is held to the contract too."""
+"""An incremental model, a snapshot or a seed keeps its table, so that is held to the contract."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from accord.contract.model import Column, Severity
+from accord.contract.model import Clause, Column, Severity
+from accord.contract.types import NUMERIC
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.entry import Entry
@@ -17,7 +18,11 @@ STORED_TABLE = "stored_table"
 def write_stored_table(
     entry: Entry, checks: Checks, model_contract: bool, constraints: Mapping[str, Sequence[Column]]
 ) -> None:
-    if entry.materialized not in ("incremental", "snapshot", UNKNOWN):
+    if entry.materialized == "python":
+        note = "If this Python model is incremental, its table may round new rows unseen."
+        vague = (c for c in entry.contract.columns if c.type.family in NUMERIC and not c.type.exact)
+        entry.ledger.enforced([Clause(f"schema.{c.label}", c.position) for c in vague], "", note)
+    if entry.materialized not in ("incremental", "snapshot", "seed", UNKNOWN):
         return
     names = [column.name for column in entry.contract.columns]
     hook = call("accord.check_stored_types", entry.contract_file, names)

@@ -22,7 +22,7 @@ from accord.warehouses.base import squeezed
 MODEL_CONTRACT = "dbt model contract"
 _ENFORCEABLE = ("table", "view", "incremental")
 _SAFE_SCHEMA_CHANGES = ("append_new_columns", "fail")
-_SIZE_HOOK = "{{ accord.check_sizes() }}"
+_SIZE_HOOK = "{{ accord.check_sizes(every_type=true) }}"
 
 
 def write_structure(entry: Entry, checks: Checks) -> bool:
@@ -202,7 +202,8 @@ def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
     if entry.materialized == "incremental" and change.value == "ignore":
         config.set("on_schema_change", "append_new_columns")
     if _needs_size_hook(entry, types):
-        entry.add_hook("post" if entry.undoes_builds else "pre", _SIZE_HOOK)
+        # The hook reads the model's query, which may need that pre-hook.
+        entry.add_hook("post" if entry.pre_hook_in_code else "pre", _SIZE_HOOK)
 
 
 def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:

@@ -94,7 +94,8 @@ class TestWriter:
         if description and self._nested:
             body["description"] = escape(description, passes)
         body |= {"arguments": arguments} if arguments and self._nested else arguments
-        body["config"] = {**self._pins, **config}
+        # Each test states its severity, since a run can't notice one that the project adds later.
+        body["config"] = {"severity": "error", **self._pins, **config}
         _add_or_replace(tests, name, {test.name: body})
         self.count += 1
 

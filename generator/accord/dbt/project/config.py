@@ -73,6 +73,10 @@ class Config:
     def _add(self, key: str, setting: Setting) -> None:
         self._settings.setdefault(key, []).append(setting)
 
+    def every(self, key: str) -> list[Any]:
+        """The values from every place, as written. dbt adds hooks up, and does not replace them."""
+        return [setting.value for setting in self._settings.get(key, [])]
+
     def in_code(self, key: str) -> Setting | None:
         """What the resource's config() call gives, with any Jinja in its text left as it is."""
         return next((s for s in self._settings.get(key, []) if s.origin is Origin.CODE), None)

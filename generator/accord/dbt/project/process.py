@@ -67,12 +67,16 @@ class Dbt:
     project: DbtProject
     variables: str | None = None
     folder: Path | None = None
-    """Where dbt runs, if not in the project. A profile's relative paths start there."""
+    """For a scratch project: the user's own, where dbt runs. A profile's paths start there."""
+
+    @property
+    def target_folder(self) -> Path:
+        return self.project.root / "target" if self.folder else self.project.accords_target_folder
 
     @property
     def manifest_file(self) -> Path:
         """It describes the project as the last of these commands saw it."""
-        return self.project.accords_target_folder / "manifest.json"
+        return self.target_folder / "manifest.json"
 
     def lines(self, *arguments: str) -> Iterator[str]:
         """What a command prints, as it comes."""
@@ -83,7 +87,7 @@ class Dbt:
             "--project-dir": project.root,
             "--profiles-dir": project.profiles_dir and os.path.abspath(project.profiles_dir),
             "--target": project.target,
-            "--target-path": project.accords_target_folder,
+            "--target-path": self.target_folder,
             "--vars": self.variables,
         }
         # dbt v2 always prints, and warns of these flags.

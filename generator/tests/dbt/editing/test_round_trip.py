@@ -181,7 +181,12 @@ def test_what_a_user_adds_among_accords_lines_stays(generated):
 
 
 def test_a_formatters_changes_are_not_undone(generated):
-    edit(generated, "models/orders.yml", "{tags: [accord]}", '{ tags: ["accord"] }')
+    edit(
+        generated,
+        "models/orders.yml",
+        "{severity: error, tags: [accord]}",
+        '{ severity: error, tags: ["accord"] }',
+    )
     edit(generated, "models/orders.yml", "  # by accord", " # by accord")
     generated.accord("generate", "--check")
     generated.write({"contracts/orders.yml": None}).accord("generate")

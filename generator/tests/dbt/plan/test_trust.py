@@ -32,7 +32,7 @@ def metric(sql):
 @pytest.mark.parametrize(
     ("classification", "expected"),
     [
-        *((name, True) for name in ("phi_identifier", "PHI", "ePHI", "PhiName", "private", "gdpr")),
+        *((name, True) for name in ("phi_identifier", "PHI", "ePHI", "PhiName")),
         *((name, False) for name in ("philanthropy", "graphical", "non-pii", "internal")),
     ],
 )
@@ -138,3 +138,32 @@ def test_postgres_keeps_a_model_contract_that_warns_only_if_asked(workspace):
     assert "warns of the type uuid" in workspace.clauses("keys")["schema.id"]["reason"]
     workspace.write({"models/keys.sql": "{{ config(contract={'enforced': true}) }} select 1"})
     assert workspace.clauses("keys")["schema.id"]["enforced_by"] == ["dbt model contract"]
+
+
+def test_quarantine_joins_the_group_and_warns_of_config_that_it_cannot_take(workspace):
+    config = "group='hr', schema='restricted', enabled=target.name == 'prod'"
+    contract = "schema: [{name: pay, type: int, min: 0, classification: pii}]\nenforcement: {on_breach: quarantine}"
+    workspace.write(
+        {"models/pay.sql": f"{{{{ config({config}) }}}}", "contracts/pay.yml": contract}
+    )
+    enabled, schema = (warning["message"] for warning in workspace.json("generate")["warnings"])
+    assert "`enabled`, and dbt stops" in enabled and "`schema`, and they hold personal" in schema
+    assert "group='hr'" in workspace.text("models/pay_valid.sql")
+
+
+@pytest.mark.parametrize(
+    ("hook", "has_constraints"),
+    [
+        ("alter table {{ this }} add primary key (id)", False),
+        ("delete from {{ this }} where id is null", False),
+        ("update audit set runs = runs + 1", True),
+    ],
+)
+def test_no_constraint_gets_in_a_post_hooks_way(workspace, hook, has_constraints):
+    workspace.write(
+        {
+            "models/keys.sql": f"{{{{ config(materialized='table', post_hook='{hook}') }}}}",
+            "contracts/keys.yml": "schema: [{name: id, type: integer, primary_key: true}]",
+        }
+    ).accord("generate", "--strict")
+    assert ("constraints" in workspace.text("models/keys.yml")) == has_constraints
