@@ -163,7 +163,7 @@ def test_the_message_says_what_readers_are_left_with(project):
 @pytest.mark.engines("postgres")
 def test_set_ups_that_generate_cannot_see(project):
     own_table = """
-        {% materialization incremental, default %}
+        {% materialization view, default %}
           {{ run_hooks(pre_hooks) }}
           {% call statement('main') %}drop table if exists {{ this }}; create table {{ this }} as {{ sql }}; commit{% endcall %}
           {{ run_hooks(post_hooks) }}
@@ -174,7 +174,7 @@ def test_set_ups_that_generate_cannot_see(project):
     old_hook = f"post_hook=\"{{{{ accord.block('contracts/older.yml', [{rule}]) }}}}\""
     unprotected = "materialized='table', pre_hook=before_begin('select 1')"
     models = {
-        "overridden": "materialized='incremental'",
+        "overridden": "materialized='view'",
         "headed": "materialized='table', sql_header='commit;'",
         "vacuumed": f"{unprotected}, post_hook='vacuum {{{{ this }}}}'",
         "changed": "materialized='table'",

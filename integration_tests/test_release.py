@@ -47,7 +47,7 @@ def test_the_answer_is_the_releases(built, name):
 def test_a_macro_keeps_its_arguments_and_gains_only_optional_ones():
     signatures = release.public_macros()
     for name, recorded in RECORDED["macros"].items():
-        assert re.fullmatch(re.escape(recorded) + r"(, \w+=\w+)*", signatures[name]), name
+        assert re.fullmatch(re.escape(recorded) + r"((, |^)\w+=\w+)*", signatures[name]), name
 
 
 def test_generate_keeps_every_test_and_its_arguments(project):

@@ -208,8 +208,7 @@ def test_a_seed_is_not_rounded_into_its_old_table(project):
     project.accord("generate", "--strict")
     project.dbt("seed")
     project.write({"seeds/rates.csv": "amount,day\n2.5,\n"})
-    if project.engine.name != "dbt_v2":
-        assert "accord: column amount is integer in the table" in project.dbt("seed", code=1).output
-        assert project.query("select amount from rates") == [(2,)]
-    project.dbt("seed", *["--full-refresh"] * (project.engine.name != "dbt_v2"))
+    assert "in the table but" in project.dbt("seed", code=1).output
+    assert project.query("select amount from rates") == [(2,)]
+    project.dbt("seed", "--full-refresh")
     assert project.query("select amount from rates") == [(2.5,)]

@@ -3,6 +3,8 @@
 import contextlib
 import email
 import json
+import os
+import random
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -10,11 +12,17 @@ from types import SimpleNamespace
 
 from aiosmtpd.controller import Controller
 
+_RANDOM = random.SystemRandom()
+
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Each worker has ports of its own, since a server may be slow to bind the one it is given."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:])
+    while True:
+        port = 20_000 + 1000 * (worker % 10) + _RANDOM.randrange(1000)
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
 
 
 @contextlib.contextmanager

@@ -49,9 +49,14 @@
   {% set stored, new = accord.type_capacity(stored_type), accord.type_capacity(new_type) %}
   {% if stored.kind == new.kind and stored.kind.endswith('struct') %}
     {% set field = '([^ (<,:]+)[ :]([a-z][a-z0-9_ ]*(?:[(][0-9, ]+[)])?(?:\\[\\])*)[,)>]' %}
-    {% set stored_fields = dict(modules.re.findall(field, stored_type)) %}
-    {% for name, type in dict(modules.re.findall(field, new_type)).items() if name in stored_fields %}
-      {% do return(false) if not accord.keeps_values(stored_fields[name], type, needs_room) %}
+    {% set stored_fields = {} %}
+    {% for found in modules.re.findall(field, stored_type) %}
+      {% do stored_fields.update({found[0]: found[1]}) %}
+    {% endfor %}
+    {% for found in modules.re.findall(field, new_type) if found[0] in stored_fields %}
+      {% if not accord.keeps_values(stored_fields[found[0]], found[1], needs_room) %}
+        {{ return(false) }}
+      {% endif %}
     {% endfor %}
     {{ return(true) }}
   {% elif stored.kind == new.kind %}

@@ -7,8 +7,7 @@
     {{ return('') }}
   {% endif %}
   {% set is_snapshot = model.resource_type == 'snapshot' %}
-  {# dbt v2 makes a seed's table anew each time. #}
-  {% set is_reloaded = model.resource_type == 'seed' and not should_full_refresh() and dbt_version.startswith('1.') %}
+  {% set is_reloaded = model.resource_type == 'seed' and not should_full_refresh() %}
   {% if load_cached_relation(this) is none or not (is_snapshot or is_reloaded or is_incremental()) %}
     {{ return('') }}
   {% endif %}
@@ -61,7 +60,7 @@
   {% set rows, stated = load_agate_table(), config.get('column_types') or {} %}
   select 1 as accord_one
     {%- for name in rows.column_names %}
-      {%- if rows.columns[name].values_without_nulls() %}
+      {%- if rows.columns[name].values() | reject('none') | list %}
     , cast(null as {{ stated.get(name) or adapter.convert_type(rows, loop.index0) }}) as {{ adapter.quote(name) }}
       {%- endif %}
     {%- endfor %}

@@ -8,7 +8,7 @@ from accord.cli.common import FINDINGS, Run, accord_command
 from accord.cli.terminal import print_json, progress, say
 from accord.selfcheck.trial import Finding, run_trial
 
-_MOST_SHOWN = 20
+_MOST_SHOWN = 3
 
 
 @accord_command("selfcheck")
@@ -35,10 +35,14 @@ def command(run: Run) -> int:
 
 
 def _print_wrong(wrong: Sequence[Finding]) -> None:
-    for finding in wrong[:_MOST_SHOWN]:
+    seen: Counter[str] = Counter()
+    for finding in wrong:
+        seen[finding.check] += 1
+        if seen[finding.check] > _MOST_SHOWN:
+            continue
         say(f"\n{finding.case} ({finding.mode}): {finding.rule}")
         say(f"  Expected {finding.expected}, and found {finding.found}.")
         for line in finding.message.strip().splitlines()[:4]:
             say(f"  {line}")
-    if len(wrong) > _MOST_SHOWN:
-        say(f"\n`--format json` lists the other {len(wrong) - _MOST_SHOWN}.")
+    if max(seen.values(), default=0) > _MOST_SHOWN:
+        say("\n`--format json` lists every case.")
