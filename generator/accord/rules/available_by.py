@@ -14,6 +14,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     RuleKind,
     Subject,
     required,
@@ -43,6 +44,8 @@ def _parse_deadline(text: str) -> Deadline:
 @dataclass(frozen=True, kw_only=True)
 class AvailableBy(RuleKind):
     check = "available_by"
+    dimension = Dimension.TIMELINESS
+    measures = "seconds by which the newest value is recent enough"
     subject = Subject.TIME_COLUMN
     sections = ("sla",)
     short_form = "time"

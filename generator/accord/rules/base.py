@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
-from accord.contract.model import Contract, Parameters, Reference, Rule
+from accord.contract.model import Column, Contract, Parameters, Reference, Rule
 from accord.contract.types import Family
 from accord.contract.values import JsonSchema, Value, deferred
 from accord.diagnostics import Report
@@ -34,6 +34,24 @@ class Subject(Enum):
     KEY = auto()
     OPTIONAL_KEY = auto()
     TIME_COLUMN = auto()
+
+
+class Dimension(Enum):
+    """What kind of quality a rule is about."""
+
+    COMPLETENESS = "completeness"
+    UNIQUENESS = "uniqueness"
+    VALIDITY = "validity"
+    CONSISTENCY = "consistency"
+    TIMELINESS = "timeliness"
+    ACCURACY = "accuracy"
+
+
+class Period(NamedTuple):
+    """An hour, a day, a week or a month, by the calendar of a column's zone."""
+
+    per: str
+    column: Column
 
 
 class NotEnforcedError(Exception):
@@ -106,6 +124,16 @@ class RuleKind(Parameters):
     only_documents: ClassVar[bool] = False
     checked_by: ClassVar[str | None] = None
     """The command that checks the rule, if no test does."""
+    dimension: ClassVar[Dimension] = Dimension.VALIDITY
+    measures: ClassVar[str | None] = None
+    """What its measured value is, in words, if not offending rows."""
+
+    def scored_under(self) -> Dimension:
+        return self.dimension
+
+    def period(self, rule: Rule) -> Period | None:
+        """If each run judges only the last whole period, a pass says nothing of earlier ones."""
+        return None
 
     def checked(self, rule: Rule, scope: Scope) -> Self:
         """Checks the parameters against each other, and fills in what follows from them.

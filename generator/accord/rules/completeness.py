@@ -11,6 +11,8 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
+    Period,
     RuleKind,
     Subject,
     required,
@@ -26,6 +28,8 @@ from accord.rules.volume import Volume
 @dataclass(frozen=True, kw_only=True)
 class Completeness(RuleKind):
     check = "completeness"
+    dimension = Dimension.COMPLETENESS
+    measures = "rows"
     subject = Subject.TIME_COLUMN
     sections = ("sla",)
     short_form = "min"
@@ -43,6 +47,9 @@ class Completeness(RuleKind):
                     return [Call("completeness", arguments | {"expected": least}, note)]
         note = "Compares with the median of the seven days before."
         return [Call("completeness", arguments, note)]
+
+    def period(self, rule: Rule) -> Period:
+        return Period("day", only_time_column(rule.columns))
 
     def compare(self, new: Completeness) -> Iterator[Shift]:
         return strictness.bounds(self, new)

@@ -20,6 +20,7 @@ from accord.rules import strictness
 from accord.rules.base import (
     Call,
     Dependent,
+    Dimension,
     RuleKind,
     Subject,
     optional,
@@ -53,6 +54,7 @@ def _read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
 @dataclass(frozen=True, kw_only=True)
 class Count(RuleKind):
     check = "count"
+    measures = "rows counted"
     subject = Subject.OPTIONAL_KEY
     needs_one_of = BOUNDS
 
@@ -84,6 +86,10 @@ class Count(RuleKind):
         if self.values and self.of != "missing":
             return replace(self, values=tuple(v for v in self.values if v is not None))
         return self
+
+    def scored_under(self) -> Dimension:
+        others = {"duplicates": Dimension.UNIQUENESS, "invalid": Dimension.VALIDITY}
+        return others.get(self.of, Dimension.COMPLETENESS)
 
     def check_warehouse(self, rule: Rule, warehouse: Warehouse) -> None:
         if self.pattern is not None:

@@ -16,6 +16,7 @@ from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     RuleKind,
     Subject,
     optional,
@@ -84,6 +85,7 @@ def _compare_sql(old: str, new: str) -> Iterator[Shift]:
 @dataclass(frozen=True, kw_only=True)
 class Expression(RuleKind):
     check = "expression"
+    dimension = Dimension.CONSISTENCY
     subject = Subject.OPTIONAL_COLUMN
     counts_rows = True
 
@@ -96,6 +98,8 @@ class Expression(RuleKind):
 @dataclass(frozen=True, kw_only=True)
 class Metric(RuleKind):
     check = "metric"
+    dimension = Dimension.ACCURACY
+    measures = "the query's result"
     subject = Subject.OPTIONAL_COLUMN
     needs_one_of = BOUNDS
 

@@ -11,6 +11,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     RuleKind,
     Subject,
     optional,
@@ -26,6 +27,8 @@ from accord.rules.strictness import Shift
 @dataclass(frozen=True, kw_only=True)
 class Freshness(RuleKind):
     check = "freshness"
+    dimension = Dimension.TIMELINESS
+    measures = "seconds since the newest value"
     subject = Subject.TIME_COLUMN
     sections = ("quality", "sla")
     short_form = "max_age"

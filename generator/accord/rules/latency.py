@@ -16,6 +16,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     NotEnforcedError,
     RuleKind,
     Subject,
@@ -46,6 +47,8 @@ def _end_argument(column: Column) -> Any:
 @dataclass(frozen=True, kw_only=True)
 class Latency(RuleKind):
     check = "latency"
+    dimension = Dimension.TIMELINESS
+    measures = "seconds of latency"
     subject = Subject.RELATION
     sections = ("sla",)
     short_form = "max"

@@ -11,6 +11,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     RuleKind,
     optional,
 )
@@ -21,6 +22,7 @@ from accord.rules.strictness import Shift
 @dataclass(frozen=True, kw_only=True)
 class NotNull(RuleKind):
     check = "not_null"
+    dimension = Dimension.COMPLETENESS
     counts_rows = True
     reaches_items = True
 
@@ -31,6 +33,8 @@ class NotNull(RuleKind):
 @dataclass(frozen=True, kw_only=True)
 class NullRatio(RuleKind):
     check = "null_ratio"
+    dimension = Dimension.COMPLETENESS
+    measures = "rows without a value"
     needs_one_of = BOUNDS
 
     min: Amount | None = optional(SHARE)

@@ -17,6 +17,7 @@ from accord.contract.values import (
 from accord.diagnostics import count, problem
 from accord.rules.base import (
     Call,
+    Dimension,
     ParentColumn,
     RuleKind,
     Subject,
@@ -49,6 +50,7 @@ PARENT = either(Value(_short_form, TEXT_SCHEMA), _LONG_FORM.value(_long_form))
 @dataclass(frozen=True, kw_only=True)
 class References(RuleKind):
     check = "references"
+    dimension = Dimension.CONSISTENCY
     subject = Subject.KEY
     needs_one_of = ("to",)
     counts_rows = True

@@ -11,6 +11,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     RuleKind,
     Subject,
     required,
@@ -24,6 +25,8 @@ from accord.rules.strictness import Shift
 @dataclass(frozen=True, kw_only=True)
 class Retention(RuleKind):
     check = "retention"
+    dimension = Dimension.TIMELINESS
+    measures = "seconds since the oldest value"
     subject = Subject.TIME_COLUMN
     sections = ("sla",)
     short_form = "max_age"

@@ -8,6 +8,7 @@ from accord.contract.values import (
 )
 from accord.rules import strictness
 from accord.rules.base import (
+    Dimension,
     RuleKind,
     Subject,
     optional,
@@ -19,6 +20,8 @@ from accord.rules.strictness import Shift
 @dataclass(frozen=True, kw_only=True)
 class RowCount(RuleKind):
     check = "row_count"
+    dimension = Dimension.COMPLETENESS
+    measures = "rows"
     subject = Subject.RELATION
     needs_one_of = BOUNDS
     tags = ("accord_volume",)

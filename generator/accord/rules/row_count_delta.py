@@ -19,6 +19,8 @@ from accord.rules import strictness
 from accord.rules.base import (
     Call,
     Dependent,
+    Dimension,
+    Period,
     RuleKind,
     Subject,
     optional,
@@ -92,6 +94,8 @@ _BASELINE = Dependent(_read_baseline, {"anyOf": [_NAMED.schema, _LONG_FORM.schem
 @dataclass(frozen=True, kw_only=True)
 class RowCountDelta(RuleKind):
     check = "row_count_delta"
+    dimension = Dimension.COMPLETENESS
+    measures = "rows"
     subject = Subject.RELATION
     needs_one_of = _LIMITS
     tags = ("accord_volume",)
@@ -106,6 +110,11 @@ class RowCountDelta(RuleKind):
         if isinstance(self.baseline, PeriodBefore):
             arguments["baseline"] |= time_arguments(self.baseline.field)
         return [Call("row_count_delta", arguments)]
+
+    def period(self, rule: Rule) -> Period | None:
+        if isinstance(self.baseline, PeriodBefore):
+            return Period(self.baseline.per, self.baseline.field)
+        return None
 
     def compare(self, new: RowCountDelta) -> Iterator[Shift]:
         yield from strictness.ceilings(self, new, *_LIMITS)

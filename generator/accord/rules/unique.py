@@ -11,6 +11,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     RuleKind,
     Subject,
     optional,
@@ -27,6 +28,8 @@ from accord.rules.strictness import Shift
 @dataclass(frozen=True, kw_only=True)
 class Unique(RuleKind):
     check = "unique"
+    dimension = Dimension.UNIQUENESS
+    measures = "repeated keys"
     subject = Subject.KEY
     counts_rows = True
     judges_rows_alone = False

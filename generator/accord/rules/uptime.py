@@ -11,6 +11,7 @@ from accord.contract.values import (
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
     NotEnforcedError,
     RuleKind,
     Subject,
@@ -22,6 +23,7 @@ from accord.rules.strictness import Shift
 @dataclass(frozen=True, kw_only=True)
 class Uptime(RuleKind):
     check = "uptime"
+    dimension = Dimension.TIMELINESS
     subject = Subject.RELATION
     sections = ("sla",)
     short_form = "min"

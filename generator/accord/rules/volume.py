@@ -14,6 +14,8 @@ from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Dimension,
+    Period,
     RuleKind,
     Subject,
     defaulted,
@@ -42,6 +44,8 @@ _EXPECTED = Value(_read_expected, {"type": "array", "items": COUNT.schema})
 @dataclass(frozen=True, kw_only=True)
 class Volume(RuleKind):
     check = "volume"
+    dimension = Dimension.COMPLETENESS
+    measures = "rows"
     subject = Subject.TIME_COLUMN
     needs_one_of = (*BOUNDS, "expected")
     sections = ("sla",)
@@ -67,6 +71,9 @@ class Volume(RuleKind):
             arguments = self.usual.stated() | period
             calls.append(Call("volume", arguments, only_warns=True, suffix="_expected"))
         return calls
+
+    def period(self, rule: Rule) -> Period:
+        return Period(self.per, only_time_column(rule.columns))
 
     def compare(self, new: Volume) -> Iterator[Shift]:
         yield from strictness.bounds(self, new)

@@ -17,6 +17,17 @@ models:  # by accord
           consumers:
             - team: finance
               columns: [amount, ordered_at]
+          fingerprints:
+            accord_orders__schema: f9b0737acb
+            accord_orders__stored_table: f82f805641
+            accord_orders__order_id_not_null: f5c5871d7f
+            accord_orders__order_id_unique: f4d2090771
+            accord_orders__customer_id_not_null: f4a2f6a4b8
+            accord_orders__customer_id_references: f0a460a6ff
+            accord_orders__status_enum: f51cadad9f
+            accord_orders__amount_range: f1b788c9e3
+            accord_orders__row_count_delta: f733135d0a
+            build: f350822016
     data_tests:
       - accord.schema:  # by accord
           name: accord_orders__schema

@@ -20,6 +20,14 @@ sources:
               version: 1.0.0
               owner: {team: checkout, email: checkout@example.com}
               consumers: [analytics]
+              fingerprints:
+                accord_shop_orders__schema: fd5daa004c
+                accord_shop_orders__id_not_null: f9d46a4a6b
+                accord_shop_orders__id_unique: f31143de1b
+                accord_shop_orders__customer_id_references: f04277b3ad
+                accord_shop_orders__status_enum: f51cadad9f
+                accord_shop_orders__amount_cents_range: f779438b13
+                accord_shop_orders__row_count_delta: f63c666e2f
         data_tests:  # by accord
           - accord.schema:  # by accord
               name: accord_shop_orders__schema

@@ -33,7 +33,9 @@ def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
     return draft.mapping("config").mapping("meta")
 
 
-def write_documentation(entry: Entry, own_tests: Mapping[str, str]) -> None:
+def write_documentation(
+    entry: Entry, own_tests: Mapping[str, str], fingerprints: Mapping[str, str]
+) -> None:
     contract, draft, ledger = entry.contract, entry.draft, entry.ledger
     if contract.description:
         own = entry.base.get("description") or draft.get("description")
@@ -59,6 +61,7 @@ def write_documentation(entry: Entry, own_tests: Mapping[str, str]) -> None:
         "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
         "own_tests": own_tests,
+        "fingerprints": fingerprints,
         "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }
     meta.set("accord", _escaped(given(facts)))

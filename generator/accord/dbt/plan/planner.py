@@ -12,6 +12,7 @@ from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.constraints import write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.fingerprints import fingerprints
 from accord.dbt.plan.ledger import DOCS, Ledger
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
@@ -34,6 +35,7 @@ class ContractPlan:
     ledger: Ledger = field(default_factory=Ledger)
     tests: int = 0
     checks: list[Check] = field(default_factory=list)
+    fingerprints: dict[str, str] = field(default_factory=dict)
     models: dict[Path, str] = field(default_factory=dict)
 
 
@@ -137,6 +139,7 @@ def _write(
                 # dbt v2 would put a view of the latest version in that relation's place.
                 pointer = entry.base.mapping("config").mapping("latest_version_pointer")
                 pointer.set("enabled", False)
+    model_contract = False
     with report.collecting():
         model_contract = write_structure(entry, checks)
         write_stored_table(entry, checks, model_contract, write_constraints(entry, model_contract))
@@ -148,7 +151,8 @@ def _write(
     tests = TestWriter(entry)
     tests.write(checks)
     plan.tests = tests.count
-    write_documentation(entry, tests.own_tests)
+    plan.fingerprints = fingerprints(entry, checks.listed, model_contract)
+    write_documentation(entry, tests.own_tests, plan.fingerprints)
     write_grants(entry)
     _account_for_the_rest(entry)
 

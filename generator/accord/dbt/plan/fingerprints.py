@@ -1,0 +1,38 @@
+"""What each check means, in a few characters. The history keeps them beside its results."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from accord.dbt.plan.arguments import argument
+from accord.dbt.plan.checks import Check
+from accord.dbt.plan.entry import Entry
+
+BUILD = "build"
+"""Stands for building the relation, which dbt's model contract and the constraints judge."""
+
+
+def fingerprints(entry: Entry, checks: Iterable[Check], model_contract: bool) -> dict[str, str]:
+    """By the name in the history. Neither a mode nor a rule's line or description changes one."""
+    found = {check.name: _digest(_meaning(check)) for check in checks}
+    if model_contract:
+        columns = (inner for column in entry.contract.columns for inner in column.walk())
+        found[BUILD] = _digest(
+            sorted([c.label, str(c.type), *c.physical_types.values()] for c in columns)
+        )
+    return found
+
+
+def _meaning(check: Check) -> list[Any]:
+    arguments = {key: value for key, value in check.arguments().items() if key != "private"}
+    column = check.column and check.column.label
+    return [check.accord_test, column, check.severity.value, argument(arguments)]
+
+
+def _digest(meaning: Any) -> str:
+    """The letter keeps YAML from reading it as a number."""
+    text = json.dumps(meaning, sort_keys=True, default=str)
+    return "f" + hashlib.sha256(text.encode()).hexdigest()[:9]
