@@ -20,6 +20,8 @@ def as_released(answer, recorded):
     """The answer without the fields that were added since."""
     if isinstance(answer, dict) and isinstance(recorded, dict):
         return {key: as_released(answer[key], recorded[key]) for key in answer.keys() & recorded}
+    if isinstance(answer, str) and isinstance(recorded, str):
+        return answer.partition("\nScores: ")[0]
     if isinstance(answer, list) and isinstance(recorded, list) and len(answer) == len(recorded):
         return list(map(as_released, answer, recorded))
     return answer
@@ -71,7 +73,7 @@ def test_the_releases_history_gains_a_column(project):
     project.query((FORMAT_1 / "tables.sql").read_text())
     project.write({"models/customers.sql": "select 1 as id"})
     before = project.query("select * from accord_history")
-    last = "'message': 'text',"
+    last = "'upper_limit': 'number',"
     project.alter_package("macros/history/tables.sql", last, f"{last} 'later': 'whole',")
     body = """
         {% set table = accord.own_table('accord_history') %}
@@ -82,7 +84,7 @@ def test_the_releases_history_gains_a_column(project):
     """
     assert project.answer(body) == [str(len(before)), "0"]
     after = project.query("select * from accord_history")
-    assert sorted((row[:-1] for row in after if row[-1] is None), key=str) == sorted(
+    assert sorted((row[: len(before[0])] for row in after if row[-1] is None), key=str) == sorted(
         before, key=str
     )
     assert project.query("select rule_id, format_version from accord_history where later = 7") == [

@@ -73,6 +73,8 @@ def built(project, now, **variables):
     """Each test's outcome, and the rows that the run added to the history."""
     build = project.dbt("build", code=1, accord_now=now, **variables)
     added = f"select {_RESULT} from accord_history where checked_at = '{now}'"
+    # Later releases also record the builds of what is upstream of a contract.
+    added += " and not (contract is null and rule_id = 'build')"
     rows = (" | ".join(map(str, row)) for row in project.query(added))
     return {"outcomes": {name: build.outcome(name) for name in build.results}, "rows": sorted(rows)}
 

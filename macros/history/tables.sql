@@ -14,9 +14,15 @@
       'rule_id': 'text', 'check_name': 'text', 'severity': 'text', 'status': 'text', 'breached': 'flag',
       'failures': 'whole', 'measured': 'number', 'baseline': 'number', 'limits': 'text', 'series': 'text',
       'group_key': 'text', 'message': 'text',
+      'fingerprint': 'text', 'lower_limit': 'number', 'upper_limit': 'number',
     },
     'accord_alerts': {
       'format_version': 'whole', 'written_at': 'moment', 'subject': 'text', 'destination': 'text', 'state': 'text',
+      'node_id': 'text', 'relation_name': 'text', 'sent_at': 'moment', 'about': 'text',
+    },
+    'accord_mutes': {
+      'format_version': 'whole', 'written_at': 'moment', 'node_id': 'text', 'relation_name': 'text',
+      'rule_id': 'text', 'muted_until': 'moment', 'reason': 'text',
     },
   } %}
   {% set schema = schema or var('accord_schema', none) or target.schema %}
@@ -82,7 +88,7 @@
   } %}
   {% set rows = [] %}
   {% for result in results %}
-    {% do rows.append(dict(result, **shared)) %}
+    {% do rows.append(dict(result, fingerprint=resource.fingerprints.get(result['rule_id']), **shared)) %}
   {% endfor %}
   {{ return(rows) }}
 {% endmacro %}

@@ -4,7 +4,7 @@
     {{ return('') }}
   {% endif %}
 
-  {% set resources, outcomes, tests, models = {}, [], [], [] %}
+  {% set resources, outcomes, tests, models, others = {}, [], [], [], [] %}
   {% for outcome in results if outcome.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
     {% set node = graph.nodes[outcome.node.unique_id] %}
     {% set is_test = node.resource_type == 'test' %}
@@ -20,10 +20,13 @@
         {% do outcomes.append([outcome, node, resource]) %}
         {% do tests.append(node) if is_test and resource.contract %}
         {% do models.append(node) if node.resource_type == 'model' %}
+      {% elif not is_test %}
+        {% do others.append(outcome) %}
       {% endif %}
     {% endif %}
   {% endfor %}
-  {% if not outcomes %}
+  {% set upstream = accord.upstream_rows(others) if others else [] %}
+  {% if not outcomes and not upstream %}
     {{ return('') }}
   {% endif %}
 
@@ -41,7 +44,7 @@
     {% do by_resource.setdefault(resource.node_id, []).extend(found) %}
   {% endfor %}
 
-  {% do accord.tell_and_record(by_resource, resources) %}
+  {% do accord.record(upstream + accord.told_rows(by_resource, resources)) %}
   {% if weakened %}
     {% do log('accord: ERROR ' ~ (weakened.values() | list)[:5] | join('; ') ~ '. So a contract is not fully checked.'
       ~ ' Run `accord generate`. If a macro sets that config, move it to the model or to YAML first.', info=true) %}
@@ -52,8 +55,8 @@
 {% endmacro %}
 
 
-{# Prints what dbt's own output does not say, and adds the results to the history. #}
-{% macro tell_and_record(by_resource, resources) %}
+{# Prints what dbt's own output does not say, and returns rows for the history. #}
+{% macro told_rows(by_resource, resources) %}
   {% set rows, now = [], accord.utc_now() %}
   {% if var('accord_now', none) is not none %}
     {% do log('accord: the var `accord_now` fixes the clock at ' ~ accord.moment_text(now) ~ ' UTC.', info=true) %}
@@ -72,7 +75,21 @@
       {% do rows.extend(accord.history_rows(resource, found, now)) if not accord.is_deferred(resource.node) %}
     {% endif %}
   {% endfor %}
-  {% if rows and accord.history_is_on() and not accord.partial_build() %}
-    {% do accord.append_rows(accord.own_table('accord_history'), rows) %}
+  {{ return(rows) }}
+{% endmacro %}
+
+
+{% macro record(rows) %}
+  {% if not rows or not accord.history_is_on() %}
+    {{ return(none) }}
+  {% endif %}
+  {% set table = accord.own_table('accord_history') %}
+  {% if not accord.partial_build() %}
+    {{ return(accord.append_rows(table, rows)) }}
+  {% endif %}
+  {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
+  {% set builds = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list %}
+  {% if builds and accord.stored_rows(table) %}
+    {% do accord.append_rows(table, builds) %}
   {% endif %}
 {% endmacro %}

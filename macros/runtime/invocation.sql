@@ -83,9 +83,11 @@
   {{ return({
     'node_id': node.unique_id,
     'relation_name': node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
+    'database': node.get('database'),
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),
     'own_tests': contract.get('own_tests'),
+    'fingerprints': contract.get('fingerprints') or {},
     'label': label,
     'names': [name, name ~ suffix, contract.get('contract'), label],
   }) }}

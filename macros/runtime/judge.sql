@@ -98,5 +98,26 @@
     place=rule['place'],
     is_news=breached or is_first,
     can_accept=keeps_baseline,
+    band=accord.allowed_band(rule, baseline) if rule['limits'] and not measurement['counts_groups'] else [none, none],
   )) }}
+{% endmacro %}
+
+
+{# The lowest and the highest value that would have passed, for a chart. Each is text, or none if there is none. #}
+{% macro allowed_band(rule, baseline) %}
+  {% set ends = {} %}
+  {% for limit in rule['limits'] if not rule['outside'] %}
+    {% set whole, change = limit.get('whole'), limit.get('change') %}
+    {% if baseline is not none or not (whole or change) %}
+      {% set amount = limit['value'] | float * baseline | float / whole if whole else limit['value'] | float %}
+      {% if change == 'decrease' %}
+        {% do ends.update(lower=(baseline | float - amount) | string) %}
+      {% elif change == 'increase' %}
+        {% do ends.update(upper=(baseline | float + amount) | string) %}
+      {% else %}
+        {% do ends.update({'lower' if '<' in limit['operator'] else 'upper': amount | string}) %}
+      {% endif %}
+    {% endif %}
+  {% endfor %}
+  {{ return([ends.get('lower'), ends.get('upper')]) }}
 {% endmacro %}

@@ -1,6 +1,6 @@
 {#
   A result: one row of the history, less what the run and the resource add. docs/history.md describes the
-  fields up to `group_key`, which are its columns. The rest are for the console:
+  fields up to `upper_limit`, which are its columns. The rest are for the console:
 
   place       the rule's file and line, where it is known
   is_news     whether to print it, since dbt's own output does not say it
@@ -8,7 +8,8 @@
 #}
 {% macro result(
   rule_id, check_name, status, message, severity=none, breached=none, failures=none, measured=none,
-  baseline=none, limits=none, series=none, group_key=none, place=none, is_news=false, can_accept=false
+  baseline=none, limits=none, series=none, group_key=none, place=none, is_news=false, can_accept=false,
+  band=(none, none)
 ) %}
   {{ return({
     'rule_id': rule_id,
@@ -23,6 +24,8 @@
     'limits': limits,
     'series': series,
     'group_key': group_key,
+    'lower_limit': band[0],
+    'upper_limit': band[1],
     'place': place,
     'is_news': is_news,
     'can_accept': can_accept,
