@@ -4,24 +4,50 @@ from pathlib import Path
 
 import click
 
-from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
+from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, named, vars_option
+from accord.cli.monitored import judged, reading_history
 from accord.cli.terminal import print_json
 from accord.dbt.project.process import Dbt
-from accord.monitoring.history import read_history
+from accord.diagnostics import suggest
 from accord.monitoring.report import LINES, status_data
-from accord.monitoring.status import BROKEN, statuses
+from accord.monitoring.status import BROKEN, STATES
+
+
+def _parse_states(text: str) -> frozenset[str]:
+    states = frozenset(filter(None, (state.strip().lower() for state in text.split(","))))
+    for state in sorted(states.difference(STATES)) if states else [text]:
+        raise ValueError(f"`{state}` is not a state. {suggest(state, STATES)}")
+    return states
 
 
 @accord_command("status", ("text", "json", "junit", "prometheus"))
 @click.argument("contract", required=False)
+@click.option(
+    "--fail-on",
+    type=_parse_states,
+    metavar="STATES",
+    default=BROKEN,
+    help="The states that exit 1, with commas. Default: broken.",
+)
 @manifest_option
 @vars_option
-def command(run: Run, contract: str | None, manifest: Path | None, variables: str | None) -> int:
+def command(
+    run: Run,
+    contract: str | None,
+    fail_on: frozenset[str],
+    manifest: Path | None,
+    variables: str | None,
+) -> int:
     """Show whether each contract holds. Exit 1 if one is broken."""
-    plans = run.plans(contract)
-    found = statuses(plans, read_history(Dbt(run.project, variables)), run.manifest(manifest))
+    with reading_history(Dbt(run.project, variables)) as history:
+        plans = run.plans()
+        contracts = [plan.contract for plan in plans]
+        chosen = set(map(id, named(contracts, contract) if contract else contracts))
+    # What is upstream counts too, so all are judged.
+    every = judged(run, plans, history.result(), run.manifest(manifest))
+    found = [status for status in every if id(status.contract) in chosen]
     if run.format == "json":
         print_json({"contracts": [status_data(status) for status in found]})
     else:
         click.echo("\n".join(LINES[run.format](found)))
-    return FINDINGS if any(status.status == BROKEN for status in found) else 0
+    return FINDINGS if any(status.status in fail_on for status in found) else 0

@@ -2,72 +2,153 @@
 
 from __future__ import annotations
 
+import math
+import re
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime, timezone
+from datetime import datetime, timezone
+from enum import IntEnum
 from typing import Any, NamedTuple
 
-from accord.contract.quantities import parse_timestamp
 from accord.dbt.project.process import Dbt
+from accord.diagnostics import problem
 
 Row = dict[str, Any]
+_MOMENT = re.compile(r"(\d+)-(\d+)-(\d+)(?:[T ](\d+):(\d+):(\d+)(?:\.(\d{1,6}))?)?")
 
 
-class Day(NamedTuple):
-    day: date
-    passed: int
-    warned: int
-    failed: int
-    rows: int | None
+class Outcome(IntEnum):
+    """How a run ended for one contract. The numbers are those in `accord.runs_sql`."""
+
+    ONLY_BUILT = 1
+    PASSED = 2
+    WARNED = 3
+    COULD_NOT_RUN = 4
+    NOT_BUILT = 5
+    FAILED = 6
 
 
-def moment(text: str | None) -> datetime | None:
-    return parse_timestamp(text).replace(tzinfo=timezone.utc) if text else None
+class Run(NamedTuple):
+    at: datetime
+    outcome: Outcome
+
+
+class Point(NamedTuple):
+    """One run's measured value of a rule, and the limits that it had."""
+
+    at: datetime
+    status: str
+    value: float
+    lower: float | None
+    upper: float | None
+
+
+class Mute(NamedTuple):
+    rule: str | None
+    """None holds back every alert of the contract."""
+    until: datetime
+    reason: str
+
+
+class Told(NamedTuple):
+    """What a destination last heard of a subject."""
+
+    state: str
+    sent_at: datetime
+    written_at: datetime
+    node_id: str | None
+    about: str
+
+
+def moment(text: str) -> datetime:
+    """A time from Accord's tables, which is in UTC however the driver prints it."""
+    found = _MOMENT.match(text)
+    assert found, text
+    year, month, day, hour, minute, second = (int(part or 0) for part in found.groups()[:6])
+    micro = int((found[7] or "").ljust(6, "0"))
+    return datetime(year, month, day, hour, minute, second, micro, timezone.utc)
+
+
+def stored(time: datetime) -> str:
+    """The reverse of `moment`."""
+    return time.astimezone(timezone.utc).replace(tzinfo=None).isoformat(" ", "seconds")
 
 
 def number(text: str | None) -> int | float | None:
-    if text is None or text.lower().lstrip("-") in ("nan", "inf", "infinity"):
+    if text in (None, "-"):
         return None
-    value = float({"True": "1", "False": "0"}.get(text, text))
-    return int(value) if value.is_integer() else value
+    value = float({"True": "1", "False": "0"}.get(str(text), str(text)))
+    return None if not math.isfinite(value) else int(value) if value.is_integer() else value
+
+
+def _unpacked(row: Row) -> Iterator[tuple[datetime, list[str]]]:
+    for entry in row["packed"].split(";"):
+        seconds, *rest = entry.split()
+        yield datetime.fromtimestamp(int(seconds), timezone.utc), rest
 
 
 @dataclass
 class History:
     now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
+    relations: Mapping[str, str] = field(default_factory=dict)
+    """Each dbt node's schema and name on this target."""
+    databases: Mapping[str, str | None] = field(default_factory=dict)
+    server: Mapping[str, str] = field(default_factory=dict)
+    """The target's `type`, and what it has of `host`, `port`, `account` and `path`."""
     rows: dict[tuple[str, str], list[Row]] = field(default_factory=lambda: defaultdict(list))
     """By kind and dbt node, oldest first."""
-    alerts: dict[tuple[str, str], str] = field(default_factory=dict)
-    """The last state that each destination was told of each subject."""
+    alerts: dict[tuple[str, str], Told] = field(default_factory=dict)
+    """By subject and destination."""
 
-    def days(self, node_id: str) -> list[Day]:
-        entries = (
-            entry.split() for row in self.rows["days", node_id] for entry in row["days"].split(";")
-        )
-        return sorted(
-            Day(
-                date.fromisoformat(day),
-                int(passed),
-                int(warned),
-                int(failed),
-                None if rows == "-" else int(rows),
-            )
-            for day, passed, warned, failed, rows in entries
-        )
+    def runs(self, node_id: str) -> list[Run]:
+        entries = (entry for row in self.rows["runs", node_id] for entry in _unpacked(row))
+        return sorted(Run(at, Outcome(int(outcome))) for at, (outcome,) in entries)
+
+    def points(self, node_id: str) -> dict[str, list[Point]]:
+        """By the rule's name in the history, oldest first."""
+        found = {}
+        for row in self.rows["points", node_id]:
+            entries = sorted(_unpacked(row), key=lambda entry: -int(entry[1][0]))
+            found[row["rule_id"]] = [
+                Point(at, status, value, number(lower), number(upper))
+                for at, (_, status, measured, lower, upper) in entries
+                if (value := number(measured)) is not None
+            ]
+        return found
+
+    def mutes(self, node_id: str) -> list[Mute]:
+        """Those in force."""
+        rows = (row for row in self.rows["mutes", node_id] if row["muted_until"])
+        every = (Mute(row["rule_id"], moment(row["muted_until"]), row["reason"]) for row in rows)
+        return [mute for mute in every if mute.until > self.now]
+
+    def add(self, kind: str, row: Row) -> None:
+        node_id = row["node_id"]
+        # Targets may share these tables, and each sees only its own relations.
+        if self.relations.get(node_id, row["relation_name"]) != row["relation_name"]:
+            return
+        if kind != "alerts":
+            self.rows[kind, node_id].append(row)
+            return
+        written_at = moment(row["written_at"])
+        sent_at = moment(row["sent_at"]) if row["sent_at"] else written_at
+        told = Told(row["state"], sent_at, written_at, node_id, row["about"] or "")
+        self.alerts[row["subject"], row["destination"]] = told
 
 
 def read_history(dbt: Dbt, days: int = 0) -> History:
     history = History()
-    relations: dict[str, str] = {}
     for answer in dbt.answers("accord.read_history", {"days": days}):
-        if answer["kind"] == "context":
-            history.now, relations = moment(answer["now"]) or history.now, answer["relations"]
-            continue
-        for values in answer["rows"]:
-            row = dict(zip(answer["columns"], values, strict=True))
-            if answer["kind"] == "alerts":
-                history.alerts[str(row["subject"]), str(row["destination"])] = str(row["state"])
-            # Targets may share one history, and each sees only its own relations.
-            elif relations.get(str(row["node_id"])) == row["relation_name"]:
-                history.rows[answer["kind"], str(row["node_id"])].append(row)
+        if answer["kind"] != "context":
+            for values in answer["rows"]:
+                history.add(answer["kind"], dict(zip(answer["columns"], values, strict=True)))
+        elif "server" in answer:
+            history = History(
+                moment(answer["now"]),
+                *(answer[key] for key in ("relations", "databases", "server")),
+            )
+        else:
+            fix = "Install the same version of both, and run `dbt deps`."
+            raise problem(None, f"The dbt package is older than the `accord` command. {fix}")
     return history

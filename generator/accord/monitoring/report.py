@@ -5,35 +5,29 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 import click
 
 from accord.markup import Case, junit, one_line
-from accord.monitoring.status import (
-    BROKEN,
-    STATES,
-    UNKNOWN,
-    VALID,
-    WARNING,
-    ContractStatus,
-    RuleStatus,
-)
+from accord.monitoring.rules import Reason, RuleStatus
+from accord.monitoring.status import BROKEN, STATES, UNKNOWN, VALID, WARNING, ContractStatus
+from accord.monitoring.wording import explanation, mute_text, remedy, score_text, span, when
 
 _COLOURS = {VALID: "green", WARNING: "yellow", BROKEN: "red", UNKNOWN: "bright_black"}
-
-
-def when(moment: datetime | None) -> str:
-    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else ""
-
-
-def span(length: timedelta) -> str:
-    seconds = length.total_seconds()
-    size, unit = next(
-        ((s, u) for s, u in ((86400, "d"), (3600, "h"), (60, "min")) if seconds >= s), (1, "s")
-    )
-    return f"{seconds / size:.3g} {unit}"
+_METRICS = {
+    "contract_status": "1 for the contract's state.",
+    "contract_reason": "1 for the reason why the contract is not known to hold.",
+    "contract_checked_timestamp_seconds": "When the contract was last checked.",
+    "contract_score": "Share of the rules that hold, from 0 to 100.",
+    "contract_dimension_score": "Share of a dimension's rules that hold, from 0 to 100.",
+    "contract_muted": "1 while all of the contract's alerts are muted.",
+    "contract_uptime_ratio": "Share of 30 days' runs that were good.",
+    "contract_recovery_seconds": "Mean time to recovery.",
+    "rule_failures": "Failures in the last run.",
+    "rule_measured": "The last measured value.",
+}
 
 
 def _stamp(moment: datetime | None) -> str | None:
@@ -46,16 +40,30 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
         "name": contract.name,
         "version": contract.version and str(contract.version),
         "status": status.status,
+        "reason": status.reason and status.reason.value,
         "since": _stamp(status.since),
+        "checked_at": _stamp(status.checked_at),
+        "score": status.score,
+        "dimensions": status.dimensions,
         "owner": dict(contract.owner),
+        "upstream": [
+            {
+                "name": other.contract.name,
+                "status": other.status,
+                "owner": dict(other.contract.owner),
+            }
+            for other in status.upstream
+        ],
+        "failed_builds": [failed.name for failed in status.failed_builds],
         "consumers": [a.name for a in status.affected if a.kind == "consumer"],
         "downstream": [
             {k: v for k, v in asdict(a).items() if k != "columns"}
             for a in status.affected
             if a.kind != "consumer"
         ],
-        "uptime": status.uptime,
+        "uptime": status.cadence.uptime,
         "mean_seconds_to_recovery": None if recovery is None else recovery.total_seconds(),
+        "mutes": [mute._asdict() | {"until": _stamp(mute.until)} for mute in status.mutes],
         "rules": [
             {
                 "id": rule.id,
@@ -65,6 +73,8 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
                 "limit": rule.limit,
                 "message": rule.message,
                 "checked_at": _stamp(rule.checked_at),
+                "since": _stamp(rule.since),
+                "dimension": rule.dimension.value,
             }
             for rule in status.rules
         ],
@@ -73,81 +83,97 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
 
 def as_text(statuses: Sequence[ContractStatus]) -> Iterator[str]:
     for status in statuses:
-        facts = [f"since {when(status.since)}" if status.since else None, f"owner {status.owner}"]
-        facts += [f"uptime {status.uptime:.1%}"] if status.uptime is not None else []
-        facts += [f"recovers in {span(mean)}"] if (mean := status.mean_recovery) is not None else []
+        uptime, mean = status.cadence.uptime, status.mean_recovery
+        facts = [
+            status.since and f"since {when(status.since)}",
+            status.checked_at and f"checked {when(status.checked_at)}",
+            f"owner {status.owner}",
+            uptime is not None and f"uptime {uptime:.1%}",
+            mean is not None and f"recovers in {span(mean)}",
+        ]
         state = click.style(f"{status.status:<8}", fg=_COLOURS[status.status], bold=True)
-        listed = one_line("; ".join(filter(None, facts)))
+        listed = one_line("; ".join(str(fact) for fact in facts if fact))
         yield f"{state}{one_line(status.contract.title)}  ({listed})"
-        yield from (f"        {rule.verdict} {one_line(rule.sentence)}" for rule in status.breached)
-        for reason, number in Counter(
-            r.message for r in status.rules if r.status != "pass" and r not in status.breached
-        ).items():
-            yield f"        {number} not checked: {one_line(reason)}"
-        if status.affected:
-            names = one_line(", ".join(map(str, status.affected)))
-            yield f"        {'affects' if status.breached else 'serves'} {names}"
+        yield from (f"        {one_line(line)}" for line in _details(status))
     totals = Counter(status.status for status in statuses)
     yield ", ".join(f"{totals[state]} {state}" for state in STATES) + "."
 
 
+def _details(status: ContractStatus) -> Iterator[str]:
+    if reason := status.reason:
+        yield f"{reason.value}: {explanation(status, reason)}"
+        yield remedy(status, reason)
+    elif status.upstream:
+        yield explanation(status, Reason.UPSTREAM_BROKEN)
+    for rule in status.breached:
+        yield f"{rule.verdict} {rule.sentence}" + (f", since {when(rule.since)}" * bool(rule.since))
+    if status.is_broken and status.is_overdue:
+        yield explanation(status, Reason.OVERDUE)
+    unchecked = (
+        r.message for r in status.rules if r.status != "pass" and r.verdict in (None, "pass")
+    )
+    for message, number in Counter(unchecked).items():
+        yield f"{number} not checked: {message}"
+    yield from map(mute_text, status.mutes)
+    if status.score not in (None, 100):
+        yield f"score {score_text(status)}"
+    if status.affected:
+        names = ", ".join(map(str, status.affected))
+        yield f"{'serves' if status.status == VALID else 'affects'} {names}"
+
+
 def as_junit(statuses: Sequence[ContractStatus]) -> Iterator[str]:
-    def case(rule: RuleStatus) -> Case:
-        outcome = (
-            "failure"
-            if rule.verdict == "fail"
-            else None
-            if rule.status in ("pass", "warn")
-            else "skipped"
-        )
+    def case(rule: RuleStatus, status: ContractStatus) -> Case:
+        is_current = rule.status in ("pass", "warn") and not status.is_overdue
+        outcome = "failure" if rule.verdict == "fail" else None if is_current else "skipped"
         return Case(rule.id, outcome, f"{rule.status}: {rule.sentence}")
 
-    yield junit("accord status", ((s.contract.title, list(map(case, s.rules))) for s in statuses))
+    def cases(status: ContractStatus) -> list[Case]:
+        found = [case(rule, status) for rule in status.rules]
+        if reason := status.reason:
+            found.append(Case(reason.value, "skipped", explanation(status, reason)))
+        return found
+
+    yield junit("accord status", ((status.contract.title, cases(status)) for status in statuses))
+
+
+def _samples(status: ContractStatus) -> Iterator[tuple[str, dict[str, str], float | None]]:
+    for state in STATES:
+        yield "contract_status", {"status": state}, int(status.status == state)
+    for reason in Reason:
+        yield "contract_reason", {"reason": reason.value}, int(status.reason is reason)
+    checked_at, mean = status.checked_at, status.mean_recovery
+    yield (
+        "contract_checked_timestamp_seconds",
+        {},
+        int(checked_at.timestamp()) if checked_at else None,
+    )
+    yield "contract_score", {}, status.score
+    for dimension, share in status.dimensions.items():
+        yield "contract_dimension_score", {"dimension": dimension}, share
+    yield "contract_muted", {}, int(status.mute_of() is not None)
+    yield "contract_uptime_ratio", {}, status.cadence.uptime
+    yield "contract_recovery_seconds", {}, None if mean is None else mean.total_seconds()
+    for rule in status.rules:
+        yield "rule_failures", {"rule": rule.id}, rule.failures
+        yield "rule_measured", {"rule": rule.id}, rule.measured
 
 
 def as_prometheus(statuses: Sequence[ContractStatus]) -> Iterator[str]:
-    metrics: dict[tuple[str, str], list[str]] = {}
-
-    def add(
-        name: str, about: str, value: float | None, status: ContractStatus, /, **labels: str
-    ) -> None:
-        labels = {
-            "contract": status.contract.name,
-            "major": str(status.contract.major or 0),
-            **labels,
-        }
-        escaped = (
-            v.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
-            for v in labels.values()
-        )
-        listed = ",".join(f'{key}="{text}"' for key, text in zip(labels, escaped, strict=True))
-        if value is not None:
-            metrics.setdefault((f"accord_{name}", about), []).append(
-                f"accord_{name}{{{listed}}} {value}"
-            )
-
+    lines: dict[str, list[str]] = {name: [] for name in _METRICS}
     for status in statuses:
-        for state in STATES:
-            add(
-                "contract_status",
-                "1 for the contract's state.",
-                int(status.status == state),
-                status,
-                status=state,
-            )
-        add("contract_uptime_ratio", "Share of 30 days' runs not broken.", status.uptime, status)
-        mean = status.mean_recovery
-        add(
-            "contract_recovery_seconds",
-            "Mean time to recovery.",
-            None if mean is None else mean.total_seconds(),
-            status,
-        )
-        for rule in status.rules:
-            add("rule_failures", "Failures in the last run.", rule.failures, status, rule=rule.id)
-            add("rule_measured", "The last measured value.", rule.measured, status, rule=rule.id)
-    for (name, about), samples in metrics.items():
-        yield from (f"# HELP {name} {about}", f"# TYPE {name} gauge", *samples)
+        shared = {"contract": status.contract.name, "major": str(status.contract.major or 0)}
+        for name, labels, value in _samples(status):
+            if value is not None:
+                listed = ",".join(f'{k}="{_label(text)}"' for k, text in (shared | labels).items())
+                lines[name].append(f"accord_{name}{{{listed}}} {value}")
+    for name in filter(lines.get, _METRICS):
+        yield from (f"# HELP accord_{name} {_METRICS[name]}", f"# TYPE accord_{name} gauge")
+        yield from lines[name]
+
+
+def _label(text: str) -> str:
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
 
 
 LINES = {"text": as_text, "junit": as_junit, "prometheus": as_prometheus}

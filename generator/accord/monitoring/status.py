@@ -1,154 +1,285 @@
-"""Each contract's state, from its rules' latest results."""
+"""Each contract's state, from its rules' results, its builds, its silence and what is upstream."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
 
 from accord.changes.impact import Affected, affected_by
-from accord.contract.model import Contract, Rule, Severity
+from accord.contract.model import Contract
+from accord.contract.quantities import Duration
+from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
-from accord.dbt.project.manifest import Manifest
-from accord.monitoring.history import History, Row, moment, number
-from accord.rules.uptime import Uptime
+from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.monitoring.cadence import DAY, Cadence, cadence_of
+from accord.monitoring.contacts import owner_text
+from accord.monitoring.history import History, Mute, Outcome, Run
+from accord.monitoring.rules import (
+    BREACHES,
+    VERDICTS,
+    Reason,
+    RuleStatus,
+    build_status,
+    rule_statuses,
+    uptime_status,
+)
+from accord.rules.base import Dimension
+from accord.rules.checked_every import CheckedEvery
 
 VALID, WARNING, BROKEN, UNKNOWN = STATES = ("valid", "warning", "broken", "unknown")
-_VERDICTS = ("pass", "warn", "fail")
 
 
-@dataclass
-class RuleStatus:
-    id: str
-    status: str = UNKNOWN
-    """The last result: a verdict, `skipped` or `error`."""
-    verdict: str | None = None
-    """The last verdict, which outlasts a skipped run."""
-    is_service_level: bool = False
-    failures: int | float | None = None
-    measured: int | float | None = None
-    limit: str | None = None
-    message: str = "no result is recorded"
-    checked_at: datetime | None = None
-    since: datetime | None = None
-    breaches_in_a_row: int = 0
-    recent_breaches: int = 0
+class Spell(NamedTuple):
+    """A time in which some rule was failing without a break. `end` is None while it lasts."""
 
-    @property
-    def sentence(self) -> str:
-        return f"{self.id}: {self.message}" + (f" (limit: {self.limit})" if self.limit else "")
+    start: datetime
+    end: datetime | None
 
 
-@dataclass
+class FailedBuild(NamedTuple):
+    node_id: str
+    name: str
+    was_skipped: bool = False
+
+
+@dataclass(eq=False)
 class ContractStatus:
     plan: ContractPlan
+    node_id: str
+    now: datetime
     rules: list[RuleStatus]
+    build: RuleStatus
+    runs: list[Run]
+    """Those that checked it or should have, oldest first."""
+    cadence: Cadence
     affected: list[Affected]
-    uptime: float | None = None
-    """The share of the last 30 days' runs that was not broken."""
-    recent_runs: int = 0
-    recent_broken_runs: int = 0
-    recoveries: list[timedelta] = field(default_factory=list)
+    mutes: list[Mute]
+    ancestors: list[ContractStatus] = field(default_factory=list)
+    upstream: list[ContractStatus] = field(default_factory=list)
+    """The contracts upstream that are broken, or that were when they kept it from being built."""
+    failed_builds: list[FailedBuild] = field(default_factory=list)
+    """Its own, or those upstream that it waits for."""
 
     @property
     def contract(self) -> Contract:
         return self.plan.contract
 
     @property
-    def status(self) -> str:
-        verdicts = {rule.verdict for rule in self.rules}
-        if verdicts & {"fail", "warn"}:
-            return BROKEN if "fail" in verdicts else WARNING
-        return VALID if self.rules and all(r.status == "pass" for r in self.rules) else UNKNOWN
+    def owner(self) -> str:
+        return owner_text(self.contract.owner) or "nobody"
 
-    @property
+    @cached_property
     def breached(self) -> list[RuleStatus]:
-        found = (rule for rule in self.rules if rule.verdict in ("fail", "warn"))
+        found = (rule for rule in self.rules if rule.verdict in BREACHES)
         return sorted(found, key=lambda rule: rule.verdict != "fail")
 
     @property
+    def is_broken(self) -> bool:
+        return bool(self.breached) and self.breached[0].verdict == "fail"
+
+    @cached_property
+    def checked_at(self) -> datetime | None:
+        """Building alone is a check only where it stopped, or where there is no other."""
+        counts_build = self.build.verdict == "fail" or not self.plan.checks
+        checks = (rule for rule in self.rules if rule.name != BUILD or counts_build)
+        return max(filter(None, (rule.judged_at for rule in checks)), default=None)
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.checked_at is not None and self.now - self.checked_at > self.cadence.patience
+
+    @cached_property
+    def doubts(self) -> list[Reason]:
+        """Every reason why its state can't be known, the weightiest first."""
+        found = {rule.doubt for rule in self.rules}
+        if self.failed_builds:
+            found.add(Reason.BUILD_FAILED)
+        if self.upstream and self.build.status == "skipped":
+            found.add(Reason.UPSTREAM_BROKEN)
+        if self.is_overdue:
+            found.add(Reason.OVERDUE)
+        return [reason for reason in Reason if reason in found]
+
+    @property
+    def status(self) -> str:
+        if self.is_broken:
+            return BROKEN
+        return UNKNOWN if self.doubts else WARNING if self.breached or self.upstream else VALID
+
+    @property
+    def reason(self) -> Reason | None:
+        if self.is_broken:
+            return None
+        return self.doubts[0] if self.doubts else Reason.UPSTREAM_BROKEN if self.upstream else None
+
+    @cached_property
+    def spells(self) -> list[Spell]:
+        turns = ((turn, rule) for rule in self.rules for turn in rule.turns)
+        # Within one run the failures come first, so that one rule can take over from another.
+        in_order = sorted(turns, key=lambda pair: (pair[0].written_at, pair[0].verdict != "fail"))
+        spells: list[Spell] = []
+        failing: set[RuleStatus] = set()
+        for turn, rule in in_order:
+            if turn.verdict == "fail":
+                spells += [] if failing else [Spell(turn.at, None)]
+                failing.add(rule)
+            elif rule in failing:
+                failing.remove(rule)
+                spells[-1] = spells[-1] if failing else Spell(spells[-1].start, turn.at)
+        return spells
+
+    @property
+    def not_built_since(self) -> datetime | None:
+        start = None
+        for run in reversed(self.runs):
+            if run.outcome is not Outcome.NOT_BUILT:
+                break
+            start = run.at
+        return start
+
+    @property
     def since(self) -> datetime | None:
-        verdict = {BROKEN: "fail", WARNING: "warn", VALID: "pass"}.get(self.status)
-        starts = [rule.since for rule in self.rules if rule.verdict == verdict and rule.since]
-        return (max if verdict == "pass" else min)(starts, default=None)
+        if self.is_broken:
+            return self.spells[-1].start if self.spells and not self.spells[-1].end else None
+        if self.reason is Reason.OVERDUE and self.checked_at:
+            return self.checked_at + self.cadence.patience
+        if self.status == UNKNOWN:
+            return self.not_built_since
+        if self.status == VALID:
+            return max(filter(None, (rule.since for rule in self.rules)), default=None)
+        starts = [rule.since for rule in self.breached] + [other.since for other in self.upstream]
+        return min(filter(None, starts), default=None)
 
     @property
     def mean_recovery(self) -> timedelta | None:
-        return sum(self.recoveries, timedelta()) / len(self.recoveries) if self.recoveries else None
+        lengths = [spell.end - spell.start for spell in self.spells if spell.end]
+        return sum(lengths, timedelta()) / len(lengths) if lengths else None
 
     @property
-    def owner(self) -> str:
-        details = (
-            self.contract.owner.get(key) for key in ("team", "name", "email", "slack_channel")
-        )
-        return ", ".join(filter(None, details)) or "nobody"
+    def recent_runs(self) -> list[Run]:
+        return [run for run in self.runs if run.at > self.now - DAY]
+
+    @cached_property
+    def _scored(self) -> list[RuleStatus]:
+        """The rules with a current result. A build that passed is no rule of its own."""
+        current = [rule for rule in self.rules if rule.status in VERDICTS and not rule.doubt]
+        rules = [rule for rule in current if rule.name != BUILD]
+        if self.is_overdue or not any(rule.name for rule in current):
+            return []
+        if self.plan.checks and (self.build.verdict != "fail" or any(r.is_breached for r in rules)):
+            return rules if any(rule.name for rule in rules) else []
+        return current
+
+    @property
+    def score(self) -> float | None:
+        return _share(self._scored)
+
+    @property
+    def dimensions(self) -> dict[str, float | None]:
+        return {d.value: _share([r for r in self._scored if r.dimension is d]) for d in Dimension}
+
+    def mute_of(self, rule_id: str | None = None) -> Mute | None:
+        return next((mute for mute in self.mutes if mute.rule in (None, rule_id)), None)
+
+
+def _share(rules: Sequence[RuleStatus]) -> float | None:
+    """Rounded down, so that 100 means all."""
+    held = sum(not rule.is_breached for rule in rules)
+    return math.floor(1000 * held / len(rules)) / 10 if rules else None
 
 
 def statuses(
-    plans: Sequence[ContractPlan], history: History, manifest: Manifest | None
+    plans: Sequence[ContractPlan],
+    history: History,
+    manifest: Manifest | None,
+    checked_every: Duration | None = None,
 ) -> list[ContractStatus]:
-    return [
-        _status(plan, plan.relation.node_id, history, manifest) for plan in plans if plan.relation
-    ]
+    builds = _Builds(history, manifest)
+    by_node = {
+        plan.relation.node_id: _status(plan, plan.relation.node_id, builds, checked_every)
+        for plan in plans
+        if plan.relation
+    }
+    lineage = {node_id: manifest.upstream(node_id) if manifest else [] for node_id in by_node}
+    # What is upstream of a model has fewer ancestors, and so is settled before it.
+    for node_id in sorted(by_node, key=lambda node_id: len(lineage[node_id])):
+        ids = (node["unique_id"] for node in lineage[node_id])
+        by_node[node_id].ancestors = [by_node[other] for other in ids if other in by_node]
+        _look_upstream(by_node[node_id], lineage[node_id], builds)
+    return list(by_node.values())
+
+
+class _Builds:
+    """The last build of each model, with a contract or not."""
+
+    def __init__(self, history: History, manifest: Manifest | None) -> None:
+        self.history = history
+        self.manifest = manifest
+        self._known: dict[str, RuleStatus] = {}
+
+    def of(self, node_id: str) -> RuleStatus:
+        if node_id not in self._known:
+            self._known[node_id] = build_status(self.history, node_id)
+        return self._known[node_id]
+
+    def last_change(self, node_id: str) -> datetime | None:
+        """A view's rows also change when what it reads is built."""
+        ids = [node_id]
+        if self.manifest and _stores_nothing(self.manifest.nodes.get(node_id, {})):
+            ids += [n["unique_id"] for n in self.manifest.upstream(node_id, _stores_nothing)]
+        built = (build.written_at for build in map(self.of, ids) if build.verdict == "pass")
+        return max(filter(None, built), default=None)
+
+
+def _stores_nothing(node: DbtNode) -> bool:
+    return node.get("config", {}).get("materialized") in ("view", "ephemeral")
 
 
 def _status(
-    plan: ContractPlan, node_id: str, history: History, manifest: Manifest | None
+    plan: ContractPlan, node_id: str, builds: _Builds, checked_every: Duration | None
 ) -> ContractStatus:
-    recorded: dict[str, list[Row]] = defaultdict(list)
-    for row in history.rows["rules", node_id]:
-        recorded[row["rule_id"]].append(row)
-    rules = [_rule(c.id, recorded[c.name], "accord_sla" in c.tags) for c in plan.checks]
-    if recorded["build"]:
-        rules.append(_rule("build", recorded["build"], False))
-    status = ContractStatus(plan, rules, affected_by(plan.contract, (), manifest))
+    history, contract = builds.history, plan.contract
+    rules = rule_statuses(plan, history, node_id, builds.last_change(node_id))
+    runs = [r for r in history.runs(node_id) if r.outcome > Outcome.ONLY_BUILT or not plan.checks]
+    stated = [r.parameters.max for r in contract.rules if isinstance(r.parameters, CheckedEvery)]
+    longest = min((_length(d) for d in stated or filter(None, [checked_every])), default=None)
+    cadence = cadence_of(runs, longest, history.now)
+    rules += [uptime_status(rule, cadence) for rule in contract.rules if rule.check == "uptime"]
+    build = next((rule for rule in rules if rule.name == BUILD), RuleStatus(BUILD, BUILD))
+    affected = affected_by(contract, (), builds.manifest)
+    mutes = history.mutes(node_id)
+    return ContractStatus(plan, node_id, history.now, rules, build, runs, cadence, affected, mutes)
 
-    broke_at = None
-    for run in history.rows["runs", node_id]:
-        if number(run["broken"]):
-            broke_at = broke_at or moment(run["checked"])
-        elif broke_at and (mended_at := moment(run["checked"])):
-            status.recoveries.append(mended_at - broke_at)
-            broke_at = None
-        runs, broken, status.recent_runs, status.recent_broken_runs = (
-            int(number(run[f"{kind}_in_{span}"]) or 0)
-            for span in ("month", "day")
-            for kind in ("runs", "broken")
-        )
-        status.uptime = (runs - broken) / runs if runs else None
-    rules += [
-        _uptime(rule, status.uptime) for rule in plan.contract.rules if rule.check == "uptime"
+
+def _length(duration: Duration) -> timedelta:
+    return timedelta(seconds=min(float(duration.seconds), 100 * 365 * 86400))
+
+
+def _look_upstream(status: ContractStatus, lineage: Iterable[DbtNode], builds: _Builds) -> None:
+    status.failed_builds = [
+        FailedBuild(node["unique_id"], full_name(node))
+        for node in lineage
+        if builds.of(node["unique_id"]).status == "error"
+        and node["config"].get("materialized") != "ephemeral"
     ]
-    return status
-
-
-def _rule(rule_id: str, rows: list[Row], is_service_level: bool) -> RuleStatus:
-    rule = RuleStatus(rule_id, is_service_level=is_service_level)
-    for row in rows:
-        rule.status, rule.checked_at = row["status"], moment(row["checked_at"])
-        rule.recent_breaches = int(number(row["recent_breaches"]) or 0)
-        if row["status"] in _VERDICTS:
-            rule.verdict, rule.since = row["status"], moment(row["since"])
-            rule.failures, rule.measured = number(row["failures"]), number(row["measured"])
-            rule.limit, rule.message = row["limits"], row["message"]
-            rule.breaches_in_a_row = int(number(row["breaches_in_a_row"]) or 0)
-        elif rule.verdict in (None, "pass"):
-            rule.failures = rule.measured = None
-            rule.message = row["message"]
-    return rule
-
-
-def _uptime(rule: Rule, share: float | None) -> RuleStatus:
-    assert isinstance(rule.parameters, Uptime)
-    least = rule.parameters.min
-    status = RuleStatus(rule.id, is_service_level=True, limit=f"min {least}")
-    if share is not None:
-        status.measured = percent = round(share * 100, 9)
-        breach = {Severity.ERROR: "fail", Severity.WARN: "warn", Severity.MONITOR: "pass"}[
-            rule.severity
-        ]
-        status.status = status.verdict = breach if percent < float(least.number) else "pass"
-        status.failures = int(status.status != "pass")
-        status.message = f"{percent:.4g}% of the last 30 days' runs were not broken"
-    return status
+    status.upstream = [other for other in status.ancestors if other.is_broken]
+    assert status.plan.relation
+    own = FailedBuild(status.node_id, status.plan.relation.resource.name)
+    if status.build.status == "error":
+        status.failed_builds.insert(0, own)
+    if status.build.status != "skipped" or status.upstream or status.failed_builds:
+        return
+    skipped_at = status.build.checked_at
+    assert skipped_at
+    status.upstream = [
+        other
+        for other in status.ancestors
+        if any(s.start <= skipped_at and (not s.end or skipped_at < s.end) for s in other.spells)
+    ]
+    if not status.upstream:
+        earlier = (failed for other in status.ancestors for failed in other.failed_builds)
+        status.failed_builds = list(dict.fromkeys(earlier)) or [own._replace(was_skipped=True)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -65,6 +66,21 @@ class Manifest:
                 if kind in ("model", "snapshot", "exposure") and child_id not in found:
                     found[child_id] = child
                     pending.append(child_id)
+        return list(found.values())
+
+    def parents(self, node_id: str) -> list[DbtNode]:
+        listed = as_mapping(self.nodes.get(node_id, {}).get("depends_on")).get("nodes") or ()
+        return [self.nodes[parent] for parent in dict.fromkeys(listed) if parent in self.nodes]
+
+    def upstream(self, node_id: str, through: Callable[[DbtNode], bool] = bool) -> list[DbtNode]:
+        """All that a node rests on, the nearest first. It looks past only what is `through`."""
+        found: dict[str, DbtNode] = {}
+        pending = [node_id]
+        for current in pending:
+            for parent in self.parents(current):
+                if parent["unique_id"] not in found:
+                    found[parent["unique_id"]] = parent
+                    pending += [parent["unique_id"]] if through(parent) else []
         return list(found.values())
 
     def owner(self, node: DbtNode) -> dict[str, str]:

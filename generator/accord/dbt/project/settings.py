@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from accord.contract.values import BOOLEAN, COUNT, NAME, Fields, Keys, list_of, one_of, parsed
+from accord.contract.quantities import Duration
+from accord.contract.values import BOOLEAN, DURATION, NAME, Keys, list_of, one_of
 from accord.dbt.editing.file import YamlFile
 from accord.dbt.project import process
+from accord.dbt.project.notifications import NOTIFY, Notifications
 from accord.dbt.project.project import DbtProject
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Position, Report, nearest, problem
@@ -23,39 +25,6 @@ SETTINGS_FILE = "accord.yml"
 _FIRST_WITH_ARGUMENTS = (1, 10, 8)
 
 
-@dataclass(frozen=True)
-class Notifications:
-    after: int = 1
-    routes: tuple[Mapping[str, Any], ...] = ()
-
-
-def _parse_variable(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z_]\w*", text):
-        raise ValueError(
-            "Give the name of an environment variable. A URL is a secret, so keep it there."
-        )
-    return text
-
-
-def _route(fields: Fields) -> dict[str, Any]:
-    if not (fields.pick("team", "channel") and fields.pick("webhook_env", "email")):
-        raise problem(
-            fields.position, "A route needs `team` or `channel`, and `webhook_env` or `email`."
-        )
-    return fields.values
-
-
-_ROUTE = Keys(
-    "a route",
-    {
-        "team": NAME,
-        "channel": NAME,
-        "webhook_env": parsed(_parse_variable, {}),
-        "format": one_of("a webhook format", ("slack", "json")),
-        "email": list_of(NAME),
-    },
-)
-_NOTIFY = Keys("`notify`", {"after": COUNT, "routes": list_of(_ROUTE.value(_route))})
 _KEYS = Keys(
     SETTINGS_FILE,
     {
@@ -64,7 +33,8 @@ _KEYS = Keys(
         "test_syntax": one_of("a test syntax", ("arguments", "flat")),
         "dbt_v2": BOOLEAN,
         "grants": BOOLEAN,
-        "notify": _NOTIFY.value(lambda fields: Notifications(**fields.values)),
+        "notify": NOTIFY,
+        "checked_every": DURATION,
         **ENFORCEMENT,
     },
 )
@@ -77,6 +47,7 @@ class Settings:
     test_syntax: str = ""
     dbt_v2: bool | None = None
     grants: bool = False
+    checked_every: Duration | None = None
     notify: Notifications = field(default_factory=Notifications)
     enforcement: Mapping[str, Any] = field(default_factory=dict)
     positions: Mapping[str, Position] = field(default_factory=dict)
@@ -133,7 +104,7 @@ def read_settings(root: Path) -> Settings:
     return Settings(
         enforcement=fields.pick(*ENFORCEMENT),
         positions=fields.positions,
-        **fields.pick("contract_paths", "adapter", "test_syntax", "dbt_v2", "grants", "notify"),
+        **{key: value for key, value in fields.values.items() if key not in ENFORCEMENT},
     )
 
 

@@ -1,0 +1,28 @@
+"""What `status`, `notify` and `report` all start from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from accord.cli.common import Run
+from accord.dbt.plan.planner import ContractPlan
+from accord.dbt.project.manifest import Manifest
+from accord.dbt.project.process import Dbt
+from accord.dbt.project.settings import read_settings
+from accord.monitoring.history import History, read_history
+from accord.monitoring.status import ContractStatus, statuses
+
+
+@contextmanager
+def reading_history(dbt: Dbt, days: int = 0) -> Iterator[Future[History]]:
+    """dbt takes seconds, in which the contracts can be read."""
+    with ThreadPoolExecutor(1) as thread:
+        yield thread.submit(read_history, dbt, days)
+
+
+def judged(
+    run: Run, plans: list[ContractPlan], history: History, manifest: Manifest | None
+) -> list[ContractStatus]:
+    return statuses(plans, history, manifest, read_settings(run.project.root).checked_every)

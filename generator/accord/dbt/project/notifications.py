@@ -1,0 +1,105 @@
+"""The `notify` section of accord.yml."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from accord.contract.quantities import Duration
+from accord.contract.values import (
+    COUNT,
+    DURATION,
+    NAME,
+    Fields,
+    Keys,
+    Value,
+    either,
+    list_of,
+    one_of,
+    parsed,
+)
+from accord.diagnostics import problem
+from accord.yamltree import nodes
+
+WEBHOOK_FORMATS = ("slack", "json", "pagerduty", "teams", "openlineage")
+
+
+@dataclass(frozen=True)
+class Route:
+    team: str | None = None
+    channel: str | None = None
+    webhook_env: str | None = None
+    format: str | None = None
+    key_env: str | None = None
+    headers_env: str | Mapping[str, str] | None = None
+    """A variable that holds all the headers, or for each header the variable with its value."""
+    email: tuple[str, ...] = ()
+    severity: str | None = None
+    after: int | None = None
+    remind_every: Duration | None = None
+
+
+@dataclass(frozen=True)
+class Notifications:
+    after: int = 1
+    routes: tuple[Route, ...] = ()
+    catalog_url: str | None = None
+
+
+def _parse_variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", text):
+        raise ValueError(
+            "Give the name of an environment variable. A secret belongs there, not here."
+        )
+    return text
+
+
+def _parse_catalog_url(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s<>|?#]+", text):
+        raise ValueError("Give the catalog's address, such as https://data.example.com/catalog.")
+    return text.removesuffix("/index.html").rstrip("/")
+
+
+def _read_headers(node: nodes.Node) -> str | Mapping[str, str]:
+    pairs = node.pairs if isinstance(node, nodes.Mapping) else []
+    if not pairs:
+        raise problem(node.position, "Write it like {Authorization: NAME_OF_A_VARIABLE}.")
+    return {key.text: _VARIABLE.read(value) for key, value in pairs}
+
+
+def _route(fields: Fields) -> Route:
+    route = Route(**fields.values)
+    if route.key_env and route.format not in (None, "pagerduty"):
+        raise problem(fields.positions["key_env"], "Only `format: pagerduty` takes a key.")
+    is_reachable = route.webhook_env or route.email or route.key_env or route.format == "pagerduty"
+    if not ((route.team or route.channel) and is_reachable):
+        needed = "`webhook_env`, `email` or `format: pagerduty`"
+        raise problem(fields.position, f"A route needs `team` or `channel`, and {needed}.")
+    return route
+
+
+_VARIABLE = parsed(_parse_variable, {})
+_ROUTE = Keys(
+    "a route",
+    {
+        "team": NAME,
+        "channel": NAME,
+        "webhook_env": _VARIABLE,
+        "format": one_of("a webhook format", WEBHOOK_FORMATS),
+        "key_env": _VARIABLE,
+        "headers_env": either(Value(_VARIABLE.read, {}), Value(_read_headers, {})),
+        "email": list_of(NAME),
+        "severity": one_of("a severity that can be told", ("warn", "error")),
+        "after": COUNT,
+        "remind_every": DURATION,
+    },
+)
+NOTIFY = Keys(
+    "`notify`",
+    {
+        "after": COUNT,
+        "routes": list_of(_ROUTE.value(_route)),
+        "catalog_url": parsed(_parse_catalog_url, {}),
+    },
+).value(lambda fields: Notifications(**fields.values))

@@ -1,0 +1,83 @@
+"""The words that `status`, the alerts and the catalog share, so that they agree."""
+
+from __future__ import annotations
+
+import shlex
+from datetime import datetime, timedelta
+
+from accord.diagnostics import count
+from accord.monitoring.history import Mute
+from accord.monitoring.rules import Reason
+from accord.monitoring.status import ContractStatus, FailedBuild
+
+
+def when(moment: datetime | None) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else ""
+
+
+def span(length: timedelta) -> str:
+    seconds = length.total_seconds()
+    size, unit = next(
+        ((s, u) for s, u in ((86400, "d"), (3600, "h"), (60, "min")) if seconds >= s), (1, "s")
+    )
+    return f"{seconds / size:.3g} {unit}"
+
+
+def score_text(status: ContractStatus) -> str:
+    """Such as `75 (completeness 100, validity 50)`."""
+    parts = (f"{name} {share:g}" for name, share in status.dimensions.items() if share is not None)
+    return "none" if status.score is None else f"{status.score:g} ({', '.join(parts)})"
+
+
+def mute_text(mute: Mute) -> str:
+    return f"{mute.rule or 'every alert'} is muted until {when(mute.until)}: {mute.reason}"
+
+
+def failure_text(failed: FailedBuild) -> str:
+    if failed.was_skipped:
+        return f"dbt skipped {failed.name}, after a failure that no contract covers"
+    return f"{failed.name} failed to build"
+
+
+def explanation(status: ContractStatus, reason: Reason) -> str:
+    """A reason as a sentence about this contract."""
+    rules = count(sum(rule.doubt is reason for rule in status.rules), "rule")
+    if reason is Reason.BUILD_FAILED:
+        return "; ".join(map(failure_text, status.failed_builds[:5])) + "."
+    if reason is Reason.UPSTREAM_BROKEN:
+        broken = (
+            f"{other.contract.title} {'is' if other.is_broken else 'was'} broken"
+            f" (owner: {other.owner})"
+            for other in status.upstream[:5]
+        )
+        skipped = " So dbt skipped this build." if status.build.status == "skipped" else ""
+        return f"Upstream, {' and '.join(broken)}.{skipped}"
+    if reason is Reason.OVERDUE:
+        expected = f"a check was due within {span(status.cadence.patience)}"
+        return f"It was last checked at {when(status.checked_at)}, and {expected}."
+    return {
+        Reason.CONTRACT_CHANGED: f"The contract has changed since the last result of {rules}.",
+        Reason.NEVER_RUN: f"No result is recorded for {rules}.",
+        Reason.NOT_TESTED: f"The last build or test left {rules} unchecked.",
+    }[reason]
+
+
+def selector(node_id: str) -> str:
+    """What `--select` takes for a dbt node, safe to paste into a shell."""
+    kind, _, name = node_id.split(".", 2)
+    return shlex.quote(f"source:{name}" if kind == "source" else name)
+
+
+def remedy(status: ContractStatus, reason: Reason) -> str:
+    build = f"dbt build --select {selector(status.node_id)}"
+    if reason is Reason.BUILD_FAILED:
+        failed = status.failed_builds[0]
+        start = "+" if failed.was_skipped else ""
+        return f"See dbt's error with: dbt build --select {start}{selector(failed.node_id)}+"
+    return {
+        Reason.UPSTREAM_BROKEN: f"Once its owner has mended it, run: {build}",
+        Reason.CONTRACT_CHANGED: f"Run `accord generate`, and then: {build}",
+        Reason.NEVER_RUN: f"Run `accord generate` if the rule is new, and then: {build}",
+        Reason.NOT_TESTED: f"Run: dbt test --select {selector(status.node_id)}",
+        Reason.OVERDUE: f"See why the scheduled job has stopped, or run: {build}",
+    }[reason]

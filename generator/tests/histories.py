@@ -1,0 +1,91 @@
+"""A history in memory, for tests of what is made from it. The integration tests use real ones."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta, timezone
+from itertools import pairwise
+
+from accord.monitoring.history import History
+
+START = datetime(2030, 1, 1, 8, tzinfo=timezone.utc)
+_OUTCOMES = {"pass": 2, "warn": 3, "error": 4, "fail": 6, "skipped": 0}
+
+
+def day(number):
+    return START + timedelta(days=number - 1)
+
+
+class Warehouse:
+    def __init__(self, monkeypatch):
+        self.now = START
+        self.results = defaultdict(list)
+        self.stored = defaultdict(list)
+        monkeypatch.setattr("accord.dbt.project.process.Dbt.operation", self._operation)
+        for module in ("monitored", "mute", "unmute"):
+            monkeypatch.setattr(f"accord.cli.{module}.read_history", lambda *_: self._history())
+
+    def run(self, number, model, measured=0, limits="a limit", **statuses):
+        """A build on that day. `statuses` is by the end of each test's name."""
+        self.now = day(number) + timedelta(hours=1)
+        for name, status in ({"build": "pass"} | statuses).items():
+            rule = name if name == "build" else f"accord_{model}__{name}"
+            shared = {"checked_at": str(day(number)), "written_at": str(day(number))}
+            self.results[f"model.shop.{model}", rule].append(
+                shared | {"status": status, "limits": limits, "measured": str(measured)}
+            )
+
+    def _operation(self, macro, arguments):
+        ((kind, rows),) = arguments.items()
+        self.stored[kind] += [row | {"written_at": str(self.now)} for row in rows]
+        return []
+
+    def _history(self):
+        nodes = {node for node, _ in self.results}
+        relations = {node: f"main.{node.rpartition('.')[2]}" for node in nodes}
+        server = {"type": "postgres", "host": "db.example.com", "port": "5432"}
+        history = History(self.now, relations, dict.fromkeys(nodes, "shop"), server)
+        outcomes = defaultdict(dict)
+        for (node, rule), results in self.results.items():
+            key = {"node_id": node, "relation_name": relations[node], "rule_id": rule}
+            for kind, row in _summaries(results):
+                history.add(kind, key | {"fingerprint": None, "earlier_fingerprint": None} | row)
+            for result in results:
+                outcome = _OUTCOMES[result["status"]]
+                outcome = {2: 1, 4: 5, 0: 5}.get(outcome, outcome) if rule == "build" else outcome
+                seconds = _seconds(result)
+                outcomes[node][seconds] = max(outcomes[node].get(seconds, 0), outcome)
+        for node, runs in outcomes.items():
+            packed = ";".join(f"{seconds} {outcome}" for seconds, outcome in runs.items())
+            history.add(
+                "runs", {"node_id": node, "relation_name": relations[node], "packed": packed}
+            )
+        for row in self.stored["alerts"]:
+            history.add("alerts", row)
+        for row in {(row["node_id"], row["rule_id"]): row for row in self.stored["mutes"]}.values():
+            history.add("mutes", row)
+        return history
+
+
+def _seconds(result):
+    return int(datetime.fromisoformat(result["checked_at"]).timestamp())
+
+
+def _summaries(results):
+    verdicts = [result for result in results if result["status"] in ("pass", "warn", "fail")]
+    for result in {id(result): result for result in (*verdicts[-1:], results[-1])}.values():
+        breached = str(int(result["status"] in ("warn", "fail")))
+        counts = dict.fromkeys(("is_breached", "failures", "recent_breaches"), breached)
+        yield (
+            "rules",
+            result | counts | {"message": "a fact", "first_checked": results[0]["checked_at"]},
+        )
+    first = {"status": "pass", "checked_at": None, "limits": None}
+    for place, (earlier, result) in enumerate(pairwise([first, *verdicts])):
+        if result["status"] != earlier["status"]:
+            before = {f"earlier_{key}": earlier[key] for key in first}
+            yield "turns", result | before | {"verdicts_since": str(len(verdicts) - place)}
+    points = (
+        f"{_seconds(result)} {len(verdicts) - place} {result['status']} {result['measured']} 5 -"
+        for place, result in enumerate(verdicts)
+    )
+    if verdicts:
+        yield "points", {"packed": ";".join(points)}

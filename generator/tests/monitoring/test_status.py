@@ -1,0 +1,156 @@
+"""States, reasons, uptime and scores."""
+
+from datetime import timedelta
+from itertools import pairwise
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from prometheus_client.parser import text_string_to_metric_families
+
+from accord.monitoring.cadence import cadence_of
+from accord.monitoring.history import Outcome, Run
+from histories import START, day
+
+
+def state(contract):
+    return contract["status"], contract["reason"]
+
+
+@pytest.mark.parametrize(
+    ("second_day", "expected"),
+    [
+        ({}, ("valid", None)),
+        ({"small": "warn"}, ("warning", None)),
+        ({"n_range": "fail", "small": "skipped"}, ("broken", None)),
+        ({"n_range": "skipped", "small": "warn"}, ("unknown", "not-tested")),
+        ({"n_range": "error"}, ("unknown", "not-tested")),
+        ({"build": "error", "n_range": "skipped"}, ("unknown", "build-failed")),
+        ({"build": "skipped"}, ("unknown", "build-failed")),
+        ({"build": "error", "n_range": "fail"}, ("broken", None)),
+    ],
+)
+def test_states_and_reasons(shop, second_day, expected):
+    assert state(shop.status()) == ("unknown", "never-run")
+    shop.build(1)
+    shop.build(2, **second_day)
+    assert state(shop.status()) == expected
+
+
+def test_five_days_of_silence_are_overdue_and_cost_uptime_for_a_month(shop):
+    for number in range(1, 11):
+        shop.build(number)
+    shop.warehouse.now = day(11) + timedelta(hours=11)
+    assert (state(shop.status()), shop.status()["uptime"]) == (("valid", None), 1)
+    shop.warehouse.now = day(15)
+    silent = shop.status()
+    assert (state(silent), silent["score"]) == (("unknown", "overdue"), None)
+    assert (silent["uptime"], silent["since"]) == (10 / 15, "2030-01-11T20:00:00+00:00")
+    shop.workspace.accord("status")
+    shop.workspace.accord("status", "--fail-on", "broken, unknown", code=1)
+    assert (
+        "Did you mean `unknown`"
+        in shop.workspace.accord("status", "--fail-on", "unknwn", code=2).output
+    )
+    shop.build(16)
+    assert (state(shop.status()), shop.status()["uptime"]) == (("valid", None), 11 / 16)
+
+
+def test_a_contract_or_the_settings_say_how_often_to_check(shop):
+    shop.build(1)
+    shop.workspace.write({"accord.yml": "checked_every: 30 minutes"})
+    shop.edit("sla: {", "sla: {checked_every: 2 hours, ")
+    assert [shop.status(name)["reason"] for name in ("orders", "revenue")] == [None, "overdue"]
+
+
+@given(st.lists(st.integers(1, 24 * 40), max_size=40), st.integers(0, 24 * 60))
+def test_patience_follows_the_longest_gap_and_silence_is_never_full_uptime(gaps, hours):
+    times = [START + timedelta(hours=sum(gaps[:count])) for count in range(len(gaps) + 1)]
+    runs = [Run(time, Outcome.PASSED) for time in times]
+    now = times[-1] + timedelta(hours=hours)
+    found = cadence_of(runs, None, now)
+    recent = [time for time in times if time >= times[-1] - timedelta(days=30)]
+    longest = max((end - start for start, end in pairwise(recent)), default=timedelta())
+    assert found.patience == max(1.5 * longest, timedelta(hours=36))
+    assert found.good == sum(time > now - timedelta(days=30) for time in times)
+    if now - times[-1] > found.patience:
+        assert found.uptime < 1
+
+
+def test_what_is_upstream_counts_through_models_without_a_contract(shop):
+    shop.build(1)
+    shop.build(2, n_range="fail")
+    revenue = shop.status("revenue")
+    assert state(revenue) == ("warning", "upstream-broken")
+    assert [(u["name"], u["owner"]["team"]) for u in revenue["upstream"]] == [
+        ("orders", "Sales Ops")
+    ]
+    shop.warehouse.run(3, "revenue", build="skipped", total_range="skipped")
+    assert state(shop.status("revenue")) == ("unknown", "upstream-broken")
+    shop.warehouse.run(4, "staged", build="error")
+    assert shop.status("revenue")["failed_builds"] == ["staged"]
+    assert (
+        "build-failed: staged failed to build." in shop.workspace.accord("status", "revenue").output
+    )
+
+
+def test_broken_since_stays_while_one_rule_takes_over_from_another(shop):
+    shop.build(1, n_range="fail")
+    shop.build(2, at_not_null="fail")
+    assert shop.status()["since"] == day(1).isoformat()
+    shop.build(3)
+    assert shop.status()["mean_seconds_to_recovery"] == 2 * 86400
+
+
+def test_every_format_gives_the_same_score(shop):
+    shop.build(1, n_range="fail")
+    orders = shop.status()
+    assert orders["score"] == 75
+    assert orders["dimensions"] == dict.fromkeys(("uniqueness", "consistency", "timeliness", "accuracy")) | {"completeness": 100, "validity": 50}  # fmt: skip
+    said = "75 (completeness 100, validity 50)"
+    assert f"score {said}" in shop.workspace.accord("status", code=1).output
+    assert f"orders {said}" in shop.workspace.accord("notify", "--digest", "--dry-run").output
+
+    metrics = shop.workspace.accord("status", "--format", "prometheus", code=1).stdout
+    samples = {
+        (sample.name.removeprefix("accord_"), *sample.labels.values()): sample.value
+        for family in text_string_to_metric_families(metrics)
+        for sample in family.samples
+    }
+    assert samples["contract_score", "orders", "0"] == 75
+    assert samples["contract_dimension_score", "orders", "0", "validity"] == 50
+    assert samples["contract_status", "orders", "0", "broken"] == 1
+    assert samples["contract_reason", "revenue", "0", "upstream-broken"] == 1
+    assert samples["contract_checked_timestamp_seconds", "orders", "0"] == day(1).timestamp()
+    assert samples["rule_failures", "orders", "0", "n.range"] == 1
+
+    suites = ElementTree.fromstring(
+        shop.workspace.accord("status", "--format", "junit", code=1).stdout
+    )
+    assert [[suite.get(key) for key in ("tests", "failures", "skipped")] for suite in suites] == [
+        ["5", "1", "0"],
+        ["3", "0", "1"],
+    ]
+
+
+def test_a_fingerprint_follows_the_meaning_alone(shop):
+    def fingerprints():
+        shop.workspace.accord("generate")
+        return shop.workspace.entry("models/orders.yml")["config"]["meta"]["accord"]["fingerprints"]
+
+    before = fingerprints()
+    # Were this to change, every stored result would count as one for another rule.
+    assert before["accord_orders__n_range"] == "fef2bd1b06"
+    shop.edit("name: small,", "name: small, description: Few,")
+    shop.edit("sla:", "enforcement: {scan: combined, on_breach: block}\nsla:")
+    assert fingerprints() == before
+    for old, new, name in (
+        ("min: 0", "min: 50", "accord_orders__n_range"),
+        ("severity: warn", "severity: monitor", "accord_orders__small"),
+        ("type: integer", "type: bigint", "build"),
+    ):
+        shop.edit(old, new)
+        after = fingerprints()
+        assert [key for key in after if after[key] != before[key]] == [name]
+        before = after
