@@ -28,13 +28,14 @@ def free_port():
 @contextlib.contextmanager
 def web_server():
     """Gives each of `answers` once, and then 200."""
-    state = SimpleNamespace(answers=[], accepted=[])
+    state = SimpleNamespace(answers=[], accepted=[], headers=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             code, headers = state.answers.pop(0) if state.answers else (200, {})
             state.accepted += [body] * (code == 200)
+            state.headers.append(self.headers)
             self.send_response(code)
             for header in headers.items():
                 self.send_header(*header)
@@ -53,14 +54,46 @@ def web_server():
 
 
 @contextlib.contextmanager
+def dripping_server(observe):
+    """Never finishes its headers. `seen` has what `observe` gave at each drip."""
+    state, stopped = SimpleNamespace(seen=[]), threading.Event()
+
+    def drip(listener):
+        with listener.accept()[0] as connection:
+            connection.sendall(b"HTTP/1.1 200 OK\r\nX-Slow: ")
+            while not stopped.wait(0.05):
+                connection.sendall(b"a")
+                state.seen.append(observe())
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        state.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        threading.Thread(target=drip, args=(listener,), daemon=True).start()
+        try:
+            yield state
+        finally:
+            stopped.set()
+
+
+@contextlib.contextmanager
 def mail_server():
-    state = SimpleNamespace(received=[])
+    """Gives each of a verb's `answers` once, and then the usual one."""
+    state = SimpleNamespace(received=[], answers={"RCPT": [], "QUIT": []})
 
     async def receive(server, session, envelope):
         state.received.append(email.message_from_bytes(envelope.content))
         return "250 OK"
 
-    controller = Controller(SimpleNamespace(handle_DATA=receive), "127.0.0.1", free_port())
+    async def address(server, session, envelope, recipient, options):
+        if state.answers["RCPT"]:
+            return state.answers["RCPT"].pop(0)
+        envelope.rcpt_tos.append(recipient)
+        return "250 OK"
+
+    async def leave(server, session, envelope):
+        return state.answers["QUIT"].pop(0) if state.answers["QUIT"] else "221 Bye"
+
+    handler = SimpleNamespace(handle_DATA=receive, handle_RCPT=address, handle_QUIT=leave)
+    controller = Controller(handler, "127.0.0.1", free_port())
     controller.start()
     state.url = f"smtp://127.0.0.1:{controller.port}"
     try:

@@ -4,62 +4,122 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from accord.contract.model import Contract
-from accord.dbt.project.settings import Notifications
+from accord.dbt.project.notifications import WEBHOOK_FORMATS, Notifications, Route
 from accord.diagnostics import problem
+from accord.monitoring.contacts import EMAIL
 
 DEFAULT_WEBHOOK, WEBHOOK_FORMAT = "ACCORD_WEBHOOK_URL", "ACCORD_WEBHOOK_FORMAT"
+PAGERDUTY_KEY, PAGERDUTY_URL = "ACCORD_PAGERDUTY_KEY", "https://events.pagerduty.com/v2/enqueue"
 SMTP_URL, SMTP_FROM = "ACCORD_SMTP_URL", "ACCORD_SMTP_FROM"
-_ADDRESS = re.compile(r"[\w.+'-]+@[\w.-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Destination:
     kind: str
-    """slack, json or email."""
+    """A webhook format, or email."""
     name: str = field(compare=False)
-    """Safe to print and to store: an address, or the variable that holds the URL."""
+    """Safe to print and to store: an address, or the variable that holds the URL or the key."""
     address: str = field(repr=False)
+    key: str = field(default="", repr=False)
+    route: Route = field(default=Route(), compare=False)
+
+    @property
+    def is_pager(self) -> bool:
+        return self.kind == "pagerduty"
+
+    @property
+    def is_read_by_people(self) -> bool:
+        """The others take only what is about one contract's data, and no digest or notice."""
+        return self.kind not in ("pagerduty", "openlineage")
 
 
-def _webhook(variable: str, kind: str | None = None) -> Destination:
-    kind = kind or os.environ.get(WEBHOOK_FORMAT, "slack").lower()
-    if kind not in ("slack", "json"):
-        raise problem(None, f"{WEBHOOK_FORMAT} must be slack or json.")
-    return Destination(kind, variable, os.environ.get(variable, "").strip())
+NOWHERE = Destination("none", "no destination", "")
 
 
-def destinations(contract: Contract, settings: Notifications) -> list[Destination]:
-    owner = [name for key in ("team", "slack_channel") if (name := contract.owner.get(key))]
-    consumers = [c.team for c in contract.consumers if c.version in (None, contract.major)]
-    own, others = (_routed(names, settings) for names in (owner, consumers))
-    if os.environ.get(DEFAULT_WEBHOOK) and all(found.kind == "email" for found in own):
-        own.append(_webhook(DEFAULT_WEBHOOK))
-    email = contract.owner.get("email", "")
-    if (
-        os.environ.get(SMTP_URL)
-        and _ADDRESS.fullmatch(email)
-        and all(d.kind != "email" for d in own)
-    ):
-        own.append(Destination("email", email, email))
-    return list(dict.fromkeys(own + others))
+class Audience(NamedTuple):
+    owners: list[Destination]
+    consumers: list[Destination]
+    """None of them pages, since a consumer can't mend the data."""
+
+    @property
+    def everyone(self) -> list[Destination]:
+        return _distinct(self.owners + self.consumers)
 
 
-def _routed(names: list[str], settings: Notifications) -> list[Destination]:
-    found = []
+def _distinct(destinations: Iterable[Destination]) -> list[Destination]:
+    """Two variables may hold one URL. One that is not set stays, so that each is reported."""
+    by_place: dict[object, Destination] = {}
+    for destination in destinations:
+        by_place.setdefault(destination if destination.address else destination.name, destination)
+    return list(by_place.values())
+
+
+def _default_format() -> str:
+    kind = os.environ.get(WEBHOOK_FORMAT, "slack").lower()
+    if kind not in WEBHOOK_FORMATS:
+        raise problem(None, f"{WEBHOOK_FORMAT} must be one of {', '.join(WEBHOOK_FORMATS)}.")
+    return kind
+
+
+def _webhook(route: Route) -> Destination:
+    kind = route.format or ("pagerduty" if route.key_env else _default_format())
+    url = os.environ.get(route.webhook_env, "").strip() if route.webhook_env else PAGERDUTY_URL
+    name = route.key_env or route.webhook_env or PAGERDUTY_KEY
+    key = os.environ.get(route.key_env or PAGERDUTY_KEY, "").strip() if kind == "pagerduty" else ""
+    return Destination(kind, name, url, key, route)
+
+
+def _of_route(route: Route) -> Iterator[Destination]:
+    if route.webhook_env or route.key_env or route.format == "pagerduty":
+        yield _webhook(route)
+    yield from (Destination("email", address, address, route=route) for address in route.email)
+
+
+def _default() -> list[Destination]:
+    if os.environ.get(DEFAULT_WEBHOOK):
+        return [_webhook(Route(webhook_env=DEFAULT_WEBHOOK))]
+    pages = os.environ.get(PAGERDUTY_KEY) and _default_format() == "pagerduty"
+    return [_webhook(Route())] if pages else []
+
+
+def _routed(names: Iterable[str], settings: Notifications) -> list[Destination]:
+    found: list[Destination] = []
     for name in (name.lstrip("#").lower() for name in names):
         variable = f"{DEFAULT_WEBHOOK}_{re.sub('[^A-Z0-9]+', '_', name.upper())}"
-        found += [_webhook(variable)] if os.environ.get(variable) else []
-        for route in settings.routes:
-            if name in (str(route.get(key, "")).lstrip("#").lower() for key in ("team", "channel")):
-                found += (
-                    [_webhook(route["webhook_env"], route.get("format"))]
-                    if "webhook_env" in route
-                    else []
-                )
-                found += [
-                    Destination("email", address, address) for address in route.get("email", ())
-                ]
+        routes = [
+            route
+            for route in settings.routes
+            if name in ((given or "").lstrip("#").lower() for given in (route.team, route.channel))
+        ]
+        if os.environ.get(variable) and all(route.webhook_env != variable for route in routes):
+            routes.insert(0, Route(webhook_env=variable))
+        found += (destination for route in routes for destination in _of_route(route))
     return found
+
+
+def audience(contract: Contract, settings: Notifications) -> Audience:
+    owner = [name for key in ("team", "slack_channel", "name") if (name := contract.owner.get(key))]
+    consumers = [c.team for c in contract.consumers if c.version in (None, contract.major)]
+    own, others = (_routed(names, settings) for names in (owner, consumers))
+    if all(found.kind == "email" for found in own):
+        own += _default()
+    email = contract.owner.get("email", "")
+    if os.environ.get(SMTP_URL) and EMAIL.fullmatch(email) and all(d.kind != "email" for d in own):
+        own.append(Destination("email", email, email))
+    return Audience(_distinct(own), _distinct(d for d in others if not d.is_pager))
+
+
+def by_name(name: str, settings: Notifications) -> Destination | None:
+    """A destination that was told something, even if no contract leads to it any more."""
+    known = [destination for route in settings.routes for destination in _of_route(route)]
+    known += _default()
+    if name.startswith(DEFAULT_WEBHOOK) and os.environ.get(name):
+        known.append(_webhook(Route(webhook_env=name)))
+    if EMAIL.fullmatch(name) and os.environ.get(SMTP_URL):
+        known.append(Destination("email", name, name))
+    return next((destination for destination in known if destination.name == name), None)

@@ -1,0 +1,139 @@
+"""A message as each service takes it."""
+
+from __future__ import annotations
+
+import hashlib
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from accord.markup import one_line
+from accord.monitoring.alerts.messages import Message
+from accord.monitoring.alerts.routes import Destination
+from accord.monitoring.history import History
+from accord.monitoring.report import status_data
+from accord.monitoring.rules import RuleStatus
+from accord.monitoring.status import ContractStatus
+
+Payload = dict[str, Any]
+# Slack cuts a text off at 40,000 characters. Teams refuses a card of more than 28 KB.
+_SLACK_LENGTH, _TEAMS_BYTES = 39_000, 15_000
+_PAGERDUTY_SUMMARY = 1024
+_PAGERDUTY_SEVERITIES = {"missed": "warning", "warning": "warning"}
+_PRODUCER = "urn:dbt-accord"
+_SPEC = "https://openlineage.io/spec"
+_ASSERTIONS = "DataQualityAssertionsDatasetFacet"
+
+
+def _slack(message: Message, destination: Destination, history: History) -> Payload:
+    # Unescaped, <!channel> in a contract would page a whole workspace.
+    text = message.text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return {"text": text[:_SLACK_LENGTH], "mrkdwn": False}
+
+
+def _json(message: Message, destination: Destination, history: History) -> Payload:
+    contracts = [status_data(status) for status in message.statuses]
+    return {"event": message.kind, "text": message.text, "contracts": contracts}
+
+
+def _teams(message: Message, destination: Destination, history: History) -> Payload:
+    """A TextRun, unlike a TextBlock, is never read as Markdown."""
+    blocks, room = [], _TEAMS_BYTES
+    for number, line in enumerate([message.title, *message.lines]):
+        text = one_line(line)[:1000]
+        room -= len(text.encode("ascii", "backslashreplace")) + 100
+        run = {"type": "TextRun", "text": text if room > 0 else "The rest does not fit here."}
+        blocks.append(
+            {"type": "RichTextBlock", "inlines": [run if number else run | {"weight": "Bolder"}]}
+        )
+        if room <= 0:
+            break
+    link = {"type": "Action.OpenUrl", "title": "Open the catalog", "url": message.link}
+    card = {
+        "type": "AdaptiveCard",
+        "version": "1.4",
+        "body": blocks,
+        "actions": [link] if message.link else [],
+    }
+    attachment = {"contentType": "application/vnd.microsoft.card.adaptive", "content": card}
+    return {"type": "message", "attachments": [attachment]}
+
+
+def _pagerduty(message: Message, destination: Destination, history: History) -> Payload:
+    (record,) = message.records
+    relation = history.relations.get(record.node_id or "", record.node_id)
+    key = "accord-" + hashlib.sha256(record.subject.encode()).hexdigest()[:32]
+    event: Payload = {"routing_key": destination.key, "dedup_key": key}
+    if message.closes:
+        return event | {"event_action": "resolve"}
+    details = {
+        "summary": one_line(f"{message.title} {record.about}")[:_PAGERDUTY_SUMMARY],
+        "source": relation,
+        "severity": _PAGERDUTY_SEVERITIES.get(message.kind, "error"),
+        "component": message.statuses[0].contract.name,
+        "class": message.kind,
+        "custom_details": {"alert": message.text},
+    }
+    links = {"links": [{"href": message.link, "text": "Catalog"}]} if message.link else {}
+    return event | {"event_action": "trigger", "payload": details, **links}
+
+
+def _openlineage(message: Message, destination: Destination, history: History) -> Payload:
+    """One run of a job that checks the contract, with each rule's result on the dataset."""
+    node_id = message.records[0].node_id
+    return {
+        "eventType": "COMPLETE" if message.closes else "FAIL",
+        "eventTime": history.now.isoformat(),
+        "producer": _PRODUCER,
+        "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
+        "run": {"runId": str(uuid.uuid4()), "facets": {}},
+        "job": {"namespace": "accord", "name": node_id, "facets": {}},
+        "inputs": [_dataset(status, history) for status in message.statuses],
+        "outputs": [],
+    }
+
+
+def _dataset(status: ContractStatus, history: History) -> Payload:
+    server = history.server
+    place = server.get("account") or server.get("path") or server.get("host")
+    port = f":{server['port']}" if "port" in server and "account" not in server else ""
+    facet = {
+        "_producer": _PRODUCER,
+        "_schemaURL": f"{_SPEC}/facets/1-2-0/{_ASSERTIONS}.json#/$defs/{_ASSERTIONS}",
+        "assertions": [_assertion(rule, status) for rule in status.rules],
+    }
+    return {
+        "namespace": f"{server['type']}://{place}{port}" if place else server["type"],
+        "name": ".".join(
+            filter(None, [history.databases.get(status.node_id), history.relations[status.node_id]])
+        ),
+        "facets": {},
+        "inputFacets": {"dataQualityAssertions": facet},
+    }
+
+
+def _assertion(rule: RuleStatus, status: ContractStatus) -> Payload:
+    outcome = {"pass": "pass", "warn": "fail", "fail": "fail", "error": "error"}.get(
+        rule.status, "skip"
+    )
+    outcome = "skip" if outcome == "pass" and status.is_overdue else outcome
+    columns = rule.rule.columns if rule.rule else ()
+    assertion = {
+        "assertion": rule.rule.check if rule.rule else rule.id,
+        "name": rule.id,
+        "success": outcome == "pass",
+        "status": outcome,
+        "column": columns[0].label if len(columns) == 1 else None,
+        "expected": rule.limit,
+        "actual": None if rule.measured is None else str(rule.measured),
+    }
+    return {key: value for key, value in assertion.items() if value is not None}
+
+
+PAYLOADS: dict[str, Callable[[Message, Destination, History], Payload]] = {
+    "slack": _slack,
+    "json": _json,
+    "teams": _teams,
+    "pagerduty": _pagerduty,
+    "openlineage": _openlineage,
+}

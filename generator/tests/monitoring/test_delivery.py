@@ -1,0 +1,195 @@
+"""Each service's payload against its own client, and servers that misbehave."""
+
+import json
+import time
+from types import SimpleNamespace
+from unittest import mock
+
+import pagerduty
+import pytest
+from microsoft_teams.cards import AdaptiveCard, OpenUrlAction, RichTextBlock, TextRun
+from openlineage.client import event_v2 as lineage
+from openlineage.client.facet_v2 import data_quality_assertions_dataset as quality
+from openlineage.client.serde import Serde
+
+from accord.dbt.project.notifications import Notifications
+from accord.monitoring.alerts import patience
+from accord.monitoring.alerts.routes import by_name
+from servers import dripping_server, free_port, mail_server, web_server
+
+HOSTILE = "<!channel> & [x](http://x) *co*"
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    waits = []
+    clock = SimpleNamespace(
+        sleep=lambda seconds: seconds and waits.append(seconds), monotonic=time.monotonic
+    )
+    monkeypatch.setattr(patience, "time", clock)
+    return waits
+
+
+@pytest.fixture
+def web(shop, waits, monkeypatch):
+    shop.workspace.write({"contracts/revenue.yml": None})
+    shop.edit("team: Sales Ops", f"team: '{HOSTILE}'")
+    shop.build(1, n_range="fail")
+    route(shop, "")
+    with web_server() as web:
+        monkeypatch.setenv("HOOK", f"{web.url}/secret-token")
+        yield web
+
+
+def route(shop, more, *others):
+    routes = ", ".join([f"{{channel: sales, webhook_env: HOOK, {more}}}", *others])
+    shop.workspace.write(
+        {"accord.yml": f"notify: {{catalog_url: 'https://example.com', routes: [{routes}]}}"}
+    )
+
+
+def errors(shop):
+    return [message["error"] for message in shop.workspace.json("notify", code=1)["messages"]]
+
+
+def test_slack_gets_text_that_pages_nobody(shop, web):
+    shop.workspace.accord("notify")
+    ((text, is_markdown),) = (body.values() for body in web.accepted)
+    assert "&lt;!channel&gt; &amp; [x]" in text and not is_markdown
+
+
+def test_pagerduty_gets_what_its_client_would_send_and_one_key_a_rule(shop, web, monkeypatch):
+    route(shop, "format: pagerduty")
+    assert errors(shop) == ["ACCORD_PAGERDUTY_KEY is not set"]
+    monkeypatch.setenv("ACCORD_PAGERDUTY_KEY", "k" * 32)
+    for number, results in enumerate(({"n_range": "fail"}, {"at_not_null": "fail"}), 2):
+        shop.build(number, **results)
+        shop.workspace.accord("notify")
+    first, second, resolved = web.accepted
+    assert first["dedup_key"] == resolved["dedup_key"] != second["dedup_key"]
+    assert first["payload"]["severity"] == "error" and len(first["dedup_key"]) <= 255
+
+    # The client takes only https, so what it would post is caught before it is sent.
+    client, posted = pagerduty.EventsApiV2Client("k" * 32, base_url="https://127.0.0.1:9"), []
+
+    def catch(method, url, **given):
+        posted.append(given["json"])
+        return mock.Mock(status_code=202, is_success=True, json=lambda: {"dedup_key": "a"})
+
+    monkeypatch.setattr(client, "request", catch)
+    details = first["payload"]
+    client.trigger(details["summary"], details["source"], first["dedup_key"], "error", details, links=first["links"])  # fmt: skip
+    client.resolve(first["dedup_key"])
+    assert posted == [first, resolved]
+
+
+def test_pagerdutys_own_address_is_the_default(shop, monkeypatch):
+    monkeypatch.setenv("ACCORD_WEBHOOK_FORMAT", "pagerduty")
+    monkeypatch.setenv("ACCORD_PAGERDUTY_KEY", "k" * 32)
+    found = by_name("ACCORD_PAGERDUTY_KEY", Notifications())
+    assert found.address == f"{pagerduty.EventsApiV2Client('k').url}/v2/enqueue"
+
+
+def test_teams_gets_a_card_that_its_sdk_reads(shop, web):
+    route(shop, "format: teams")
+    shop.workspace.accord("notify")
+    (body,) = web.accepted
+    (attachment,) = body["attachments"]
+    assert (body["type"], attachment["contentType"]) == (
+        "message",
+        "application/vnd.microsoft.card.adaptive",
+    )
+    card = attachment["content"]
+    runs = [run for block in card["body"] for run in block["inlines"]]
+    parts = {
+        AdaptiveCard: [card],
+        RichTextBlock: card["body"],
+        TextRun: runs,
+        OpenUrlAction: card["actions"],
+    }
+    for kind, found in parts.items():
+        assert found and not any(kind.model_validate(part).model_extra for part in found)
+    assert f"Owner: {HOSTILE}, #sales" in [run["text"] for run in runs]
+
+
+def test_openlineage_gets_what_its_client_would_send(shop, web):
+    route(shop, "format: openlineage")
+    shop.workspace.accord("notify")
+    (event,) = web.accepted
+    (dataset,) = event["inputs"]
+    assertions = [
+        quality.Assertion(**a)
+        for a in dataset["inputFacets"]["dataQualityAssertions"]["assertions"]
+    ]
+    assert [(a.assertion, a.column) for a in assertions if not a.success] == [("range", "n")]
+    facet = quality.DataQualityAssertionsDatasetFacet(assertions, producer=event["producer"])
+    expected = lineage.RunEvent(
+        eventType=lineage.RunState.FAIL,
+        eventTime=event["eventTime"],
+        producer=event["producer"],
+        run=lineage.Run(event["run"]["runId"]),
+        job=lineage.Job("accord", "model.shop.orders"),
+        inputs=[lineage.InputDataset("postgres://db.example.com:5432", "shop.main.orders", inputFacets={"dataQualityAssertions": facet})],
+    )  # fmt: skip
+    assert json.loads(Serde.to_json(expected).replace('"params": {}, ', "")) == event
+
+
+@pytest.mark.parametrize(
+    ("stated", "value"),
+    [("{Authorization: TOKEN}", "Bearer t"), ("TOKEN", '{"Authorization": "Bearer t"}'), ("TOKEN", "Authorization: Bearer t")],
+)  # fmt: skip
+def test_headers_come_from_the_environment(shop, web, monkeypatch, stated, value):
+    route(shop, f"headers_env: {stated}")
+    assert errors(shop) == ["TOKEN is not set"]
+    monkeypatch.setenv("TOKEN", value)
+    shop.workspace.accord("notify")
+    assert web.headers[-1]["Authorization"] == "Bearer t"
+
+
+@pytest.mark.parametrize("absurd", ["Fri, 31 Dec 99999999999 23:59:59 GMT", "soon", "-5"])
+def test_retries_wait_as_told_if_that_makes_sense(shop, web, waits, absurd):
+    web.answers += [(429, {"Retry-After": "7"}), (500, {}), (503, {"Retry-After": absurd})]
+    shop.workspace.accord("notify")
+    assert (waits, len(web.accepted)) == ([7, 2, 4], 1)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [[(302, {"Location": "/"})], [(403, {})], [(503, {})] * 4, [(429, {"Retry-After": "9999"})], [(429, {"Retry-After": "Fri, 31 Dec 9999 23:59:59 GMT"})]],
+)  # fmt: skip
+def test_what_does_not_count_as_delivered_goes_out_next_time(shop, web, answers):
+    web.answers += answers
+    assert str(answers[0][0]) in errors(shop)[0]
+    assert web.answers == web.accepted == []
+    shop.workspace.accord("notify")
+    assert len(web.accepted) == 1
+
+
+@pytest.mark.parametrize(
+    "url", ["file:///token", "http://127.0.0.1:token/", "http://127.0.0.1:{}/token"]
+)
+def test_an_error_never_quotes_the_url(shop, web, monkeypatch, url):
+    monkeypatch.setenv("HOOK", url.format(free_port()))
+    assert "token" not in shop.workspace.accord("notify", code=1).output
+
+
+def test_a_server_that_drips_times_out_and_holds_up_no_other(shop, web, monkeypatch):
+    monkeypatch.setattr(patience, "TIMEOUT", 0.5)
+    monkeypatch.setenv("SECOND", web.url)
+    route(shop, "", "{team: bi, webhook_env: SECOND}")
+    with dripping_server(lambda: bool(web.accepted)) as slow:
+        monkeypatch.setenv("HOOK", slow.url)
+        assert errors(shop) == ["the server did not answer in time", None]
+    assert True in slow.seen
+
+
+@pytest.mark.parametrize(
+    ("verb", "answer", "retries"), [("QUIT", "421 Bye", []), ("RCPT", "450 Later", [1])]
+)
+def test_mail_arrives_once(shop, web, waits, monkeypatch, verb, answer, retries):
+    shop.workspace.write({"accord.yml": "notify: {routes: [{team: bi, email: bi@example.com}]}"})
+    with mail_server() as mail:
+        monkeypatch.setenv("ACCORD_SMTP_URL", mail.url)
+        mail.answers[verb].append(answer)
+        shop.workspace.accord("notify")
+    assert (len(mail.received), waits, mail.answers[verb]) == (1, retries, [])
