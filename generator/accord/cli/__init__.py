@@ -20,6 +20,8 @@ _COMMANDS = (
     "codeowners",
     "status",
     "notify",
+    "mute",
+    "unmute",
     "report",
     "accept",
     "prune",

@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
+from accord.cli.monitored import judged, reading_history
 from accord.cli.terminal import print_json, say
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.settings import read_settings
 from accord.diagnostics import count
-from accord.monitoring.alerts import notifier
-from accord.monitoring.history import read_history
-from accord.monitoring.status import statuses
+from accord.monitoring.alerts.notifier import Notifier
 
 
 @accord_command("notify")
@@ -23,13 +22,12 @@ def command(
     run: Run, digest: bool, dry_run: bool, manifest: Path | None, variables: str | None
 ) -> int:
     """Tell owners what broke or recovered. Exit 1 if a message was not delivered."""
-    plans, dbt = run.plans(), Dbt(run.project, variables)
-    settings = read_settings(run.project.root).notify
-    history = read_history(dbt)
-    found = statuses(plans, history, run.manifest(manifest))
-    posts = list(
-        notifier.digests(found, settings) if digest else notifier.due(found, history, settings)
-    )
+    dbt, settings = Dbt(run.project, variables), read_settings(run.project.root).notify
+    with reading_history(dbt) as reading:
+        plans = run.plans()
+    history = reading.result()
+    notifier = Notifier(judged(run, plans, history, run.manifest(manifest)), history, settings)
+    posts = notifier.digests() if digest else notifier.due()
     if not dry_run:
         notifier.deliver(posts, dbt)
     failed = sum(post.error is not None for post in posts)

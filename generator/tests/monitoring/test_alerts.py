@@ -1,141 +1,201 @@
-"""Status and alerts, from a history that the test supplies in the warehouse's place."""
-
-from datetime import datetime, timezone
-from xml.etree import ElementTree
+"""Who hears what, and when."""
 
 import pytest
 
-from accord.monitoring.alerts.delivery import Courier, DeliveryError
-from accord.monitoring.alerts.messages import Message
-from accord.monitoring.alerts.routes import Destination
-from accord.monitoring.history import History
-from servers import free_port, web_server
-
-CONTRACT = """
-    owner: {team: Sales Ops, slack_channel: "#sales"}
-    consumers: [{team: bi, columns: [at]}]
-    schema: [{name: at, type: timestamp, nullable: false}]
-    sla: {freshness: 1h}
-"""
+from histories import day
+from servers import web_server
 
 
 @pytest.fixture
-def record(workspace, monkeypatch):
-    history = History(datetime(2030, 1, 1, tzinfo=timezone.utc))
-    for command in ("status", "notify"):
-        monkeypatch.setattr(f"accord.cli.{command}.read_history", lambda dbt: history)
-    monkeypatch.setenv("ACCORD_WEBHOOK_URL", "http://127.0.0.1/unused")
-    workspace.write({"models/orders.sql": "", "contracts/orders.yml": CONTRACT})
-
-    def record(rule, status, in_a_row=1):
-        row = dict.fromkeys(
-            ("failures", "measured", "recent_breaches", "breaches_in_a_row"), str(in_a_row)
-        )
-        row |= dict.fromkeys(("since", "checked_at"), "2030-01-01 00:00:00")
-        row |= {
-            "rule_id": f"accord_orders__{rule}",
-            "status": status,
-            "limits": "a limit",
-            "message": "a fact",
-        }
-        history.rows["rules", "model.shop.orders"].append(row)
-
-    return record
-
-
-def due(workspace, *flags):
-    return [
-        (m["event"], m["to"]) for m in workspace.json("notify", "--dry-run", *flags)["messages"]
-    ]
-
-
-@pytest.mark.parametrize(
-    ("results", "state", "event"),
-    [
-        ([], "unknown", None),
-        (["pass"], "valid", None),
-        (["pass", "skipped"], "unknown", None),
-        (["fail", "skipped"], "broken", "broken"),
-        (["warn"], "warning", None),
-    ],
-)
-def test_states(workspace, record, results, state, event):
-    record("sla_freshness", "pass")
-    for status in results:
-        record("at_not_null", status)
-    (contract,) = workspace.json("status", code=int(state == "broken"))["contracts"]
-    assert contract["status"] == state
-    assert due(workspace) == [(event, "ACCORD_WEBHOOK_URL")] * bool(event)
-
-
-def test_an_alert_is_held_back_until_enough_breaches_in_a_row(workspace, record):
-    workspace.write({"accord.yml": "notify: {after: 2}"})
-    record("sla_freshness", "warn")
-    assert due(workspace) == []
-    record("sla_freshness", "warn", in_a_row=2)
-    assert due(workspace) == [("missed", "ACCORD_WEBHOOK_URL")]
-
-
-def test_routes_sunsets_and_the_digest(workspace, record, monkeypatch):
-    monkeypatch.setenv("ACCORD_WEBHOOK_URL_SALES_OPS", "http://127.0.0.1/team")
-    monkeypatch.setenv("CHANNEL_HOOK", "http://127.0.0.1/channel")
-    routes = "notify: {routes: [{channel: sales, webhook_env: CHANNEL_HOOK}, {team: bi, email: bi@example.com}]}"
-    workspace.write(
-        {"accord.yml": routes, "contracts/orders.yml": CONTRACT + "    sunset: 2030-01-15"}
-    )
-    places = ["ACCORD_WEBHOOK_URL_SALES_OPS", "CHANNEL_HOOK", "bi@example.com"]
-    assert due(workspace) == [("sunset", place) for place in places]
-    record("at_not_null", "fail", in_a_row=3)
-    digests = workspace.json("notify", "--dry-run", "--digest")["messages"]
-    assert [message["to"] for message in digests] == places
-    assert "at.not_null: a fact (limit: a limit); breached 3 times" in digests[0]["text"]
-
-
-def test_junit_and_prometheus(workspace, record):
-    record("at_not_null", "fail", in_a_row=3)
-    suite = ElementTree.fromstring(workspace.accord("status", "--format", "junit", code=1).stdout)[
-        0
-    ]
-    assert [suite.get(key) for key in ("tests", "failures", "skipped")] == ["2", "1", "1"]
-    metrics = workspace.accord("status", "--format", "prometheus", code=1).stdout.splitlines()
-    assert 'accord_contract_status{contract="orders",major="0",status="broken"} 1' in metrics
-    assert 'accord_rule_failures{contract="orders",major="0",rule="at.not_null"} 3' in metrics
-
-
-MESSAGE = Message("broken", "<!channel> & co", [])
-
-
-def test_retries_wait_as_told_and_text_is_escaped():
-    waits = []
+def web(monkeypatch):
+    monkeypatch.setattr("accord.monitoring.alerts.delivery._INTERVALS", {})
     with web_server() as web:
-        web.answers += [(429, {"Retry-After": "7"}), (500, {})]
-        courier = Courier(waits.append)
-        for kind in ("slack", "slack", "json"):
-            courier.send(MESSAGE, Destination(kind, "HOOK", web.url))
-    assert waits == [7, 2, 1]
-    assert [body["text"] for body in web.accepted] == [
-        *["&lt;!channel&gt; &amp; co"] * 2,
-        "<!channel> & co",
+        monkeypatch.setenv("ACCORD_WEBHOOK_FORMAT", "json")
+        for name in ("SALES", "FINANCE", "OTHER"):
+            monkeypatch.setenv(name, f"{web.url}/{name}")
+        yield web
+
+
+@pytest.fixture
+def told(shop, web):
+    def told(*flags, code=0):
+        sent = shop.workspace.json("notify", *flags, code=code)["messages"]
+        told.texts = [message["text"] for message in sent]
+        return [f"{message['to']} {message['event']}" for message in sent]
+
+    told.route = lambda *routes: shop.workspace.write(
+        {"accord.yml": f"notify: {{routes: [{', '.join(routes)}]}}"}
+    )
+    told.route("{team: sales ops, webhook_env: SALES}", "{team: finance, webhook_env: FINANCE}")
+    return told
+
+
+def test_an_alert_says_what_broke_who_is_affected_and_what_to_run(shop, told):
+    settings = shop.workspace.text("accord.yml").replace(
+        "{routes", "{catalog_url: 'https://example.com/c/', routes"
+    )
+    shop.workspace.write({"accord.yml": settings})
+    shop.build(1, n_range="fail", sla_volume="warn", small="warn")
+    assert told() == ["SALES broken", "FINANCE upstream-broken"]
+    assert told.texts[0].splitlines() == [
+        "Data contract orders is broken.",
+        "- n.range: a fact (limit: a limit), since 2030-01-01 08:00 UTC",
+        "- sla.volume: a fact (limit: a limit), since 2030-01-01 08:00 UTC",
+        "Also breached: small",
+        "Owner: Sales Ops, #sales",
+        "Affects: consumer bi, exposure board (cfo), model between, model revenue",
+        "Next: Mend the data, then run: dbt build --select orders+",
+        "Catalog: https://example.com/c/contracts/orders.html",
     ]
+    assert told.texts[1].splitlines()[:3:2] == [
+        "Upstream of revenue, orders is broken.",
+        "It belongs to: Sales Ops, #sales",
+    ]
+    assert told() == []
 
 
 @pytest.mark.parametrize(
-    "answers",
-    [[(302, {"Location": "/"})], [(403, {})], [(503, {})] * 4, [(429, {"Retry-After": "9999"})]],
+    ("severity", "expected"),
+    [("", ["sla.volume"]), ("severity: warn", ["small", "sla.volume"]), ("severity: error", [])],
 )
-def test_what_does_not_count_as_delivered(answers):
-    with web_server() as web, pytest.raises(DeliveryError, match=str(answers[0][0])):
-        web.answers += answers
-        Courier(lambda seconds: None).send(MESSAGE, Destination("slack", "HOOK", web.url))
-    assert web.answers == web.accepted == []
+def test_a_route_chooses_the_lowest_severity(shop, told, severity, expected):
+    told.route(f"{{channel: sales, webhook_env: SALES, {severity}}}")
+    shop.build(1, sla_volume="warn", small="warn")
+    told()
+    lines = "".join(told.texts).splitlines()
+    assert [line[2:].partition(":")[0] for line in lines if line.startswith("- ")] == expected
+
+
+def test_a_flapping_rule_is_held_back_by_each_routes_own_count(shop, told):
+    told.route("{channel: sales, webhook_env: SALES, after: 2}", "{team: bi, webhook_env: OTHER}", "{team: finance, webhook_env: FINANCE, after: 2}")  # fmt: skip
+    heard = []
+    for number, verdict in enumerate(("fail", "pass", "fail", "fail"), 1):
+        shop.build(number, n_range=verdict)
+        heard.append(told())
+    assert heard == [["OTHER broken"], ["OTHER recovered"], ["OTHER broken"], ["SALES broken", "FINANCE upstream-broken"]]  # fmt: skip
 
 
 @pytest.mark.parametrize(
-    "url", ["file:///token", "http://127.0.0.1:token/", "http://127.0.0.1:{}/token"]
-)
-def test_an_error_never_quotes_the_url(url):
-    with pytest.raises(DeliveryError) as caught:
-        Courier(lambda seconds: None).send(
-            MESSAGE, Destination("slack", "HOOK", url.format(free_port()))
-        )
-    assert "token" not in str(caught.value)
+    ("edit", "results", "said"),
+    [
+        ((", min: 0", ""), {}, "n.range was removed while it was breached"),
+        (("min: 0}]\nquality: [", "}]\nquality: [{check: range, field: n, min: 0, severity: monitor}, "), {}, "n.range now only monitors"),
+        (("min: 0", "min: -9"), {"limits": "another limit"}, "n.range was changed, and holds in its new form"),
+        (("owner:", "status: retired\nowner:"), {}, "The contract is no longer in force"),
+    ],
+)  # fmt: skip
+def test_a_rule_that_was_changed_has_not_recovered(shop, told, edit, results, said):
+    shop.build(1, n_range="fail")
+    told()
+    shop.edit(*edit)
+    shop.build(2, **results)
+    assert told()[0] == "SALES changed"
+    assert said in told.texts[0] and "recovered" not in told.texts[0]
+
+
+def test_a_missing_day_recovers_only_if_that_day_is_checked_again(shop, told):
+    shop.build(2, sla_volume="warn")
+    told()
+    shop.build(2.25)
+    assert told() == ["SALES recovered"]
+    shop.build(3, sla_volume="warn")
+    told()
+    shop.build(4)
+    assert told() == ["SALES moved-on"]
+    assert "holds for the day 2030-01-03. The day 2030-01-02 broke it" in told.texts[0]
+    assert "still missing" in told.texts[0]
+
+
+def test_a_test_of_the_old_rows_after_a_blocked_build_is_no_recovery(shop, told):
+    shop.build(1, build="fail", n_range="fail")
+    assert told() == ["SALES broken", "FINANCE upstream-broken"]
+    assert "- build" not in told.texts[0]
+    shop.build(2, build="fail")
+    assert "SALES recovered" not in told() and "holds again" not in "".join(told.texts)
+
+
+def test_rules_that_cannot_run_are_told(shop, told):
+    shop.build(1, n_range="error", small="error")
+    assert told() == ["SALES not-checked"]
+    assert "2 rules could not run: n.range, small" in told.texts[0]
+    shop.build(2)
+    assert told() == ["SALES resumed"]
+
+
+def test_contracts_that_fall_overdue_together_share_a_message(shop, told, monkeypatch, web):
+    monkeypatch.setenv("ACCORD_WEBHOOK_URL", web.url)
+    told.route()
+    shop.build(1)
+    shop.warehouse.now = day(5)
+    assert told() == ["ACCORD_WEBHOOK_URL overdue"]
+    assert told.texts[0].startswith("Data contracts: 2 are overdue.")
+    told("--digest")
+    assert "- overdue: It was last checked at" in told.texts[0] and "held" not in told.texts[0]
+    shop.build(6)
+    assert told() == ["ACCORD_WEBHOOK_URL resumed"]
+
+
+def test_a_mute_holds_back_one_rule_until_it_ends_or_is_lifted(shop, told):
+    shop.build(1, n_range="fail")
+    mute = ("mute", "orders", "--reason", "Backfill", "--until")
+    said = shop.workspace.accord(*mute, "2 Jan 2030", "--rule", "n.range").output
+    assert said == "orders: n.range is muted until 2030-01-03 00:00 UTC: Backfill\n"
+    assert (told(), shop.status()["status"]) == ([], "broken")
+    assert shop.status()["mutes"] == [{"rule": "n.range", "until": "2030-01-03T00:00:00+00:00", "reason": "Backfill"}]  # fmt: skip
+    shop.build(2, n_range="fail", at_not_null="fail")
+    assert told() == ["SALES broken", "FINANCE upstream-broken"]
+    assert "- n.range" not in "".join(told.texts)
+    assert shop.workspace.json("unmute", "orders") == {"lifted": 1}
+    assert told() == ["SALES broken"]
+    assert "has passed" in shop.workspace.accord(*mute, "2030-01-01", code=2).output
+    assert "Did you mean `n.range`" in shop.workspace.accord(*mute, "2031-01-01", "--rule", "n_range", code=2).output  # fmt: skip
+
+
+def test_an_alert_that_never_arrived_is_told_with_its_ending(shop, told, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setenv("SALES", "")
+        shop.build(1, n_range="fail")
+        assert told(code=1) == ["SALES broken", "FINANCE upstream-broken"]
+        assert told(code=1) == ["SALES broken"]
+    shop.build(2)
+    assert "SALES recovered" in told()
+    assert "Its alert could not be delivered, and said: n.range: a fact" in "".join(told.texts)
+
+
+def test_what_format_1_told_is_not_told_again_but_a_hidden_breach_is(shop, told):
+    told.route("{channel: sales, webhook_env: SALES}")
+    shop.build(1, n_range="fail")
+    blank = dict.fromkeys(("node_id", "relation_name", "sent_at", "about"))
+    old = {"subject": "orders v0", "destination": "SALES", "state": "broken"}
+    shop.warehouse.stored["alerts"].append(blank | old | {"written_at": str(shop.warehouse.now)})
+    shop.build(2, n_range="fail", at_not_null="fail")
+    assert told() == ["SALES broken"]
+    assert "- at.not_null" in told.texts[0] and "- n.range" not in told.texts[0]
+    shop.build(3, at_not_null="fail")
+    assert told() == ["SALES partly-recovered"]
+
+
+def test_routes_sunsets_and_the_digest(shop, told, monkeypatch, web):
+    monkeypatch.setenv("ACCORD_WEBHOOK_URL_SALES_OPS", f"{web.url}/team")
+    told.route("{channel: sales, webhook_env: SALES}", "{team: bi, email: bi@example.com}", "{channel: sales, key_env: KEY, webhook_env: OTHER}")  # fmt: skip
+    shop.edit("owner:", "sunset: 2030-01-15\nowner:")
+    shop.build(1)
+    places = ["ACCORD_WEBHOOK_URL_SALES_OPS", "SALES", "bi@example.com"]
+    assert told("--dry-run") == [f"{place} sunset" for place in places]
+    assert told("--dry-run", "--digest")[:3] == [f"{place} digest" for place in places]
+    assert told.texts[0].splitlines()[1] == "Every rule held."
+
+
+@pytest.mark.parametrize(
+    ("route", "said"),
+    [
+        ("{team: a}", "A route needs"),
+        ("{team: a, format: teams, key_env: K}", "Only `format: pagerduty` takes a key"),
+        ("{team: a, webhook_env: A, headers_env: {Authorization: Bearer x}}", "name of an environment variable"),
+        ("{team: a, webhook_env: A, severity: monitor}", "is not a severity"),
+    ],
+)  # fmt: skip
+def test_a_bad_route_is_refused_with_its_place(shop, told, route, said):
+    told.route(route)
+    (error,) = shop.workspace.errors("notify")
+    assert error.startswith("accord.yml:1:") and said in error

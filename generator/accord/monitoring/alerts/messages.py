@@ -1,70 +1,171 @@
-"""What there is to tell."""
+"""What there is to tell, in words."""
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from accord.changes.sunsets import near_sunsets
 from accord.diagnostics import count
-from accord.markup import shortened
-from accord.monitoring.status import BROKEN, UNKNOWN, ContractStatus
+from accord.markup import one_line, shortened
+from accord.monitoring.alerts.concerns import Concern, Topic
+from accord.monitoring.alerts.endings import CHANGED, MOVED_ON, RECOVERED, RESUMED, Ending
+from accord.monitoring.history import Outcome
+from accord.monitoring.rules import Reason
+from accord.monitoring.status import VALID, ContractStatus
+from accord.monitoring.wording import explanation, mute_text, remedy, score_text, selector
 
 CALM = "ok"
 _MOST_LINES = 15
+# The gravest first.
+_VERBS = {
+    "broken": "is broken",
+    "missed": "has missed a service level",
+    "warning": "has a warning",
+    "build-failed": "did not build",
+    "not-checked": "could not be checked",
+    "overdue": "is overdue",
+    RECOVERED: "has recovered",
+    "partly-recovered": "has a rule that holds again",
+    CHANGED: "has changed, which closes an alert",
+    MOVED_ON: "holds again, but not for the period that it missed",
+    RESUMED: "is being built and checked again",
+}
+
+
+class Record(NamedTuple):
+    """What to remember once a message has arrived."""
+
+    subject: str
+    state: str
+    node_id: str | None = None
+    about: str = ""
 
 
 @dataclass(frozen=True)
 class Message:
     kind: str
-    """broken, missed, recovered, sunset or digest."""
     title: str
     lines: Sequence[str]
-    statuses: Sequence[ContractStatus] = field(default=())
-    subject: str = ""
-    state: str = ""
-    """A destination hears of a subject only when this differs from what it last heard."""
+    statuses: Sequence[ContractStatus] = ()
+    records: Sequence[Record] = ()
+    link: str | None = None
+
+    @property
+    def closes(self) -> bool:
+        return bool(self.records) and self.records[0].state == CALM
 
     @property
     def text(self) -> str:
-        return "\n".join([self.title, *self.lines])
+        lines = [self.title, *self.lines, *([f"Catalog: {self.link}"] if self.link else [])]
+        return "\n".join(map(one_line, lines))
 
 
 def _shortened(lines: Sequence[Any]) -> list[str]:
     return shortened(lines, _MOST_LINES)
 
 
-def _people(status: ContractStatus) -> list[str]:
-    affected = [f"Affects: {', '.join(_shortened(status.affected))}"] if status.affected else []
-    return [f"Owner: {status.owner}", *affected]
+def _titles(statuses: Sequence[ContractStatus]) -> str:
+    return ", ".join(_shortened([status.contract.title for status in statuses]))
 
 
-def state_message(status: ContractStatus, after: int) -> Message | None:
-    """None while the state is unknown, or a breach is held back."""
-    contract = status.contract
-    breaches = [r for r in status.breached if r.verdict == "fail" or r.is_service_level]
-    # Uptime has no streak: it already sums up many runs.
-    ripe = [rule for rule in breaches if not 0 < rule.breaches_in_a_row < after]
-    if (breaches and not ripe) or (not breaches and status.status == UNKNOWN):
-        return None
-    if not breaches:
-        kind, verb = "recovered", "has recovered"
-    elif any(rule.verdict == "fail" for rule in ripe):
-        kind, verb = BROKEN, "is broken"
+def _people(statuses: Sequence[ContractStatus]) -> list[str]:
+    owners = list(dict.fromkeys(status.owner for status in statuses))
+    affected = list(dict.fromkeys(item for status in statuses for item in status.affected))
+    affects = [f"Affects: {', '.join(_shortened(affected))}"] if affected else []
+    return [f"Owner: {'; '.join(_shortened(owners))}", *affects]
+
+
+def _headline(statuses: Sequence[ContractStatus], event: str, is_reminder: bool = False) -> str:
+    start = "Reminder: data" if is_reminder else "Data"
+    if len(statuses) == 1:
+        return f"{start} contract {statuses[0].contract.title} {_VERBS[event]}."
+    return f"{start} contracts: {len(statuses)} {_VERBS[event].replace('is', 'are', 1)}."
+
+
+def alert(concerns: Sequence[Concern], is_reminder: bool) -> Message:
+    """The concerns share a topic and a node, unless they are overdue."""
+    first = concerns[0]
+    statuses = list(dict.fromkeys(status for concern in concerns for status in concern.statuses))
+    records = [Record(c.subject, c.event, c.node_id, c.line) for c in concerns]
+    lines = _shortened([f"- {concern.line}" for concern in concerns])
+    event = next((name for name in _VERBS if any(c.event == name for c in concerns)), first.event)
+    reminder = "Reminder: " if is_reminder else ""
+    if first.topic is Topic.UPSTREAM:
+        assert first.cause
+        trouble = "is broken" if first.cause.is_broken else "did not build"
+        title = (
+            f"{reminder}Upstream of {_titles(statuses)}, {first.cause.contract.title} {trouble}."
+        )
+        lines += [f"It belongs to: {first.cause.owner}", *_people(statuses)[1:]]
+        lines += [f"Next: {remedy(statuses[0], Reason.UPSTREAM_BROKEN)}"]
+    elif first.node_id != statuses[0].node_id:
+        title = (
+            f"{reminder}Upstream of {_titles(statuses)}, a model without a contract did not build."
+        )
+        lines += [
+            *_people(statuses),
+            f"Next: See dbt's error with: dbt build --select {selector(first.node_id)}+",
+        ]
     else:
-        kind, verb = "missed", "has missed a service level"
-    lines = [*_shortened([f"- {rule.sentence}" for rule in breaches]), *_people(status)]
-    subject = f"{contract.name} v{contract.major or 0}"
-    return Message(
-        kind,
-        f"Data contract {contract.title} {verb}.",
-        lines,
-        [status],
-        subject,
-        kind if breaches else CALM,
-    )
+        title = _headline(statuses, event, is_reminder)
+        if len(statuses) > 1:
+            lines = _shortened([f"- {c.statuses[0].contract.title}: {c.line}" for c in concerns])
+        lines += [*_context(concerns), *_people(statuses), f"Next: {_next_step(concerns)}"]
+    return Message(event, title, lines, statuses, records)
+
+
+def _context(concerns: Sequence[Concern]) -> Iterator[str]:
+    if concerns[0].topic is not Topic.RULE:
+        return
+    told = [concern.rule for concern in concerns]
+    if others := [
+        rule.id for rule in concerns[0].statuses[0].breached if rule not in told and rule.rule
+    ]:
+        yield f"Also breached: {', '.join(_shortened(others))}"
+    for cause in dict.fromkeys(concern.cause for concern in concerns if concern.cause):
+        yield f"Upstream, {cause.contract.title} broke first. It belongs to: {cause.owner}"
+
+
+def _next_step(concerns: Sequence[Concern]) -> str:
+    topic, status = concerns[0].topic, concerns[0].statuses[0]
+    if topic is Topic.BUILD:
+        return remedy(status, Reason.BUILD_FAILED)
+    if topic is Topic.UNCHECKED:
+        return f"See dbt's error with: dbt test --select {selector(status.node_id)}"
+    if topic is Topic.OVERDUE:
+        return remedy(status, Reason.OVERDUE)
+    step = f"Mend the data, then run: dbt build --select {selector(status.node_id)}+"
+    if any(c.rule and "the row count went from" in c.rule.message for c in concerns):
+        accept = f"accord accept {shlex.quote(status.contract.name)}"
+        return f"{step}. If the new count is right, run: {accept}"
+    return step
+
+
+def all_clear(
+    endings: Sequence[tuple[Record, Ending]], statuses: Sequence[ContractStatus], is_whole: bool
+) -> Message:
+    """The endings share an event. `is_whole` is false if some rule has not recovered."""
+    (record, ending), records = endings[0], [record for record, _ in endings]
+    event = "partly-recovered" if ending.event == RECOVERED and not is_whole else ending.event
+    lines = _shortened([f"- {ending.line}" for _, ending in endings])
+    if not statuses:
+        assert record.node_id
+        title = f"The alert about {record.node_id.split('.', 2)[2]} is closed."
+    elif record.subject.startswith(Topic.UPSTREAM.value):
+        title = f"Upstream, {statuses[0].contract.title} is no longer broken or failing to build."
+    else:
+        title = _headline(statuses, event)
+        if len(statuses) > 1:
+            pairs = zip(statuses, endings, strict=True)
+            lines = _shortened([f"- {s.contract.title}: {ending.line}" for s, (_, ending) in pairs])
+        elif others := [rule.id for rule in statuses[0].breached]:
+            lines.append(f"Still breached: {', '.join(_shortened(others))}")
+        lines += _people(statuses)
+    return Message(event, title, lines, statuses, records)
 
 
 def sunset_messages(statuses: Sequence[ContractStatus], today: date) -> Iterator[Message]:
@@ -75,27 +176,33 @@ def sunset_messages(statuses: Sequence[ContractStatus], today: date) -> Iterator
             status.contract.title, f"{status.contract.name} v{status.contract.major or 0}"
         )
         if sunset.day >= today:
-            yield Message(
-                "sunset",
-                sunset.message,
-                _people(status),
-                [status],
-                f"sunset of {subject}",
-                str(sunset.day),
-            )
+            record = Record(f"sunset of {subject}", str(sunset.day))
+            yield Message("sunset", sunset.message, _people([status]), [status], [record])
 
 
 def digest(statuses: Sequence[ContractStatus]) -> Message:
-    runs = sum(status.recent_runs for status in statuses)
-    broken = sum(status.recent_broken_runs for status in statuses)
-    totals = f"{count(len(statuses), 'contract')}, {count(runs, 'run')}, {broken} broken"
-    title = f"Data contracts in the last 24 hours: {totals}."
+    outcomes = [run.outcome for status in statuses for run in status.recent_runs]
+    totals = f"{count(len(statuses), 'contract')}, {count(len(outcomes), 'run')}"
+    totals += f", {outcomes.count(Outcome.FAILED)} broken"
+    if unchecked := outcomes.count(Outcome.NOT_BUILT) + outcomes.count(Outcome.COULD_NOT_RUN):
+        totals += f", {unchecked} not built or not checked"
     lines = []
     for status in statuses:
-        recent = [rule for rule in status.rules if rule.recent_breaches or rule in status.breached]
-        if recent or status.status == UNKNOWN:
+        recent = [r for r in status.rules if r.recent_breaches or r.verdict in ("fail", "warn")]
+        if recent or status.status != VALID:
             lines.append(f"{status.contract.title} is now {status.status}. Owner: {status.owner}")
+            lines += [
+                f"- {r.value}: {explanation(status, r)}" for r in filter(None, [status.reason])
+            ]
             lines += _shortened(
                 [f"- {r.sentence}; breached {count(r.recent_breaches, 'time')}" for r in recent]
             )
-    return Message("digest", title, lines or ["Every rule held."], statuses)
+            lines += [f"- {mute_text(mute)}" for mute in status.mutes]
+    if not lines:
+        was_checked = all(status.recent_runs for status in statuses) and not unchecked
+        lines = ["Every rule held." if was_checked else "Every rule held when it was last checked."]
+    scores = [
+        f"{s.contract.title} {score_text(s)}" for s in sorted(statuses, key=lambda s: s.score or 0)
+    ]
+    lines.append(f"Scores: {'; '.join(_shortened(scores))}")
+    return Message("digest", f"Data contracts in the last 24 hours: {totals}.", lines, statuses)

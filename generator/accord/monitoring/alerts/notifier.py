@@ -3,19 +3,27 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
+from accord.dbt.project.notifications import Notifications
 from accord.dbt.project.process import Dbt
-from accord.dbt.project.settings import Notifications
-from accord.monitoring.alerts.delivery import Courier, DeliveryError
-from accord.monitoring.alerts.messages import CALM, Message, digest, state_message, sunset_messages
-from accord.monitoring.alerts.routes import Destination, destinations
-from accord.monitoring.history import History
+from accord.monitoring.alerts import messages
+from accord.monitoring.alerts.concerns import Concern, Topic, breach_event, concerns, subject_of
+from accord.monitoring.alerts.delivery import Courier
+from accord.monitoring.alerts.endings import RECOVERED, Ending, ending_of
+from accord.monitoring.alerts.errors import DeliveryError
+from accord.monitoring.alerts.messages import CALM, Message, Record
+from accord.monitoring.alerts.routes import NOWHERE, Destination, audience, by_name
+from accord.monitoring.catalog.addresses import contract_address
+from accord.monitoring.history import History, Told, stored
 from accord.monitoring.status import ContractStatus
 
-NOWHERE = Destination("none", "no destination", "")
-_BATCH = 300
+UNDELIVERED = "undelivered"
+_BATCH = 100
+_LONGEST_ABOUT = 500
+_MOST_AT_ONCE = 32
 
 
 @dataclass
@@ -25,46 +33,195 @@ class Post:
     error: str | None = None
 
 
-def due(
-    statuses: Sequence[ContractStatus], history: History, settings: Notifications
-) -> Iterator[Post]:
-    states = filter(None, (state_message(status, settings.after) for status in statuses))
-    for message in (*states, *sunset_messages(statuses, history.now.date())):
-        for destination in destinations(message.statuses[0].contract, settings) or [NOWHERE]:
-            if history.alerts.get((message.subject, destination.name), CALM) != message.state:
-                yield Post(message, destination)
+class Notifier:
+    def __init__(
+        self, statuses: Sequence[ContractStatus], history: History, settings: Notifications
+    ) -> None:
+        self.statuses = {status.node_id: status for status in statuses}
+        self.history = history
+        self.settings = settings
+        self.audiences = {s.node_id: audience(s.contract, settings) for s in statuses}
+        self.told = dict(history.alerts)
+        self._to_record = list(self._split_old_alerts())
 
+    def _split_old_alerts(self) -> Iterator[tuple[Record, str]]:
+        """Format 1 recorded one state for a contract. That told of the rules breached by then."""
+        by_subject = {
+            f"{s.contract.name} v{s.contract.major or 0}": s for s in self.statuses.values()
+        }
+        for (subject, name), told in self.history.alerts.items():
+            status = by_subject.get(subject)
+            if status is None or told.state == CALM:
+                continue
+            for rule in status.rules:
+                verdict = rule.verdict_when(told.written_at) if rule.name else rule.verdict
+                own, event = (
+                    subject_of(Topic.RULE, status.node_id, rule.id),
+                    breach_event(rule, verdict),
+                )
+                if (
+                    verdict in ("fail", "warn")
+                    and event != "warning"
+                    and (own, name) not in self.told
+                ):
+                    self.told[own, name] = told._replace(
+                        state=event, node_id=status.node_id, sent_at=self.history.now
+                    )
+                    yield Record(own, event, status.node_id), name
+            yield Record(subject, CALM), name
 
-def digests(statuses: Sequence[ContractStatus], settings: Notifications) -> Iterator[Post]:
-    covered = defaultdict(list)
-    for status in statuses:
-        for destination in destinations(status.contract, settings) or [NOWHERE]:
-            covered[destination].append(status)
-    return (Post(digest(theirs), destination) for destination, theirs in covered.items())
+    def due(self) -> list[Post]:
+        pairs = concerns(list(self.statuses.values()), self.audiences)
+        wanted = [
+            (concern, destination) for concern, destination in pairs if _wants(destination, concern)
+        ]
+        standing = {(concern.subject, destination.name) for concern, destination in wanted}
+        posts = [*self._alerts(wanted), *self._endings(standing), *self._sunsets()]
+        return [replace(post, message=self._linked(post.message)) for post in posts]
 
+    def _alerts(self, wanted: Sequence[tuple[Concern, Destination]]) -> Iterator[Post]:
+        together: dict[tuple[Destination, str, Hashable, bool], list[Concern]] = defaultdict(list)
+        for concern, destination in wanted:
+            told = self.told.get((concern.subject, destination.name))
+            is_known = told is not None and told.state == concern.event
+            is_early = 0 < concern.in_a_row < (destination.route.after or self.settings.after)
+            # The owner of what broke first is paged, and that is enough.
+            is_anothers = destination.is_pager and concern.cause is not None
+            if concern.is_muted or is_early or is_anothers:
+                continue
+            if not is_known or (told and self._needs_reminder(destination, told)):
+                about = _group(destination, concern.topic, concern.subject, concern.node_id)
+                together[destination, destination.name, about, is_known].append(concern)
+        for (destination, _, _, is_reminder), theirs in together.items():
+            yield Post(messages.alert(theirs, is_reminder), destination)
 
-def deliver(posts: Sequence[Post], dbt: Dbt) -> None:
-    """Only what arrived is recorded, so the rest goes out on the next run."""
-    courier, delivered = Courier(), []
-    try:
+    def _needs_reminder(self, destination: Destination, told: Told) -> bool:
+        every = destination.route.remind_every
+        waited = (self.history.now - told.sent_at).total_seconds()
+        return every is not None and waited >= every.seconds
+
+    def _endings(self, standing: set[tuple[str, str]]) -> Iterator[Post]:
+        together: dict[tuple[str, Hashable, str], list[tuple[Record, Ending]]] = defaultdict(list)
+        unmended = {
+            (name, told.node_id)
+            for (subject, name), told in self.told.items()
+            if (subject, name) in standing and subject.startswith(Topic.RULE.value)
+        }
+        routed = {d.name: d for audience in self.audiences.values() for d in audience.everyone}
+        project = {node_id.split(".")[1] for node_id in self.history.relations}
+        for (subject, name), told in self.told.items():
+            # Other projects may share the table.
+            if told.state == CALM or not told.node_id or told.node_id.split(".")[1] not in project:
+                continue
+            destination = routed.get(name) or by_name(name, self.settings)
+            if (subject, name) in standing or destination is None:
+                continue
+            routed[name], topic = destination, Topic(subject.partition(" ")[0])
+            ending = ending_of(subject, told, self.statuses, self.history)
+            if topic is Topic.RULE and not (ending and ending.event == RECOVERED):
+                unmended.add((name, told.node_id))
+            if ending is None:
+                continue
+            if told.state == UNDELIVERED:
+                missed = f"Its alert could not be delivered, and said: {told.about}"
+                line = f"{ending.line.rstrip('.')}. {missed}"
+                ending = ending._replace(line=line)
+            about = _group(destination, topic, subject, told.node_id)
+            together[name, about, ending.event].append(
+                (Record(subject, CALM, told.node_id), ending)
+            )
+        for (name, _, _), endings in together.items():
+            nodes = dict.fromkeys(record.node_id for record, _ in endings)
+            statuses = [self.statuses[node] for node in nodes if node in self.statuses]
+            is_whole = not any(s.is_broken or (name, s.node_id) in unmended for s in statuses)
+            yield Post(messages.all_clear(endings, statuses, is_whole), routed[name])
+
+    def _sunsets(self) -> Iterator[Post]:
+        for message in messages.sunset_messages(
+            list(self.statuses.values()), self.history.now.date()
+        ):
+            (record,) = message.records
+            for destination in self._readers(message.statuses[0]):
+                told = self.told.get((record.subject, destination.name))
+                if told is None or told.state != record.state:
+                    yield Post(message, destination)
+
+    def digests(self) -> list[Post]:
+        covered = defaultdict(list)
+        for status in self.statuses.values():
+            for destination in self._readers(status):
+                covered[destination, destination.name].append(status)
+        return [
+            Post(self._linked(messages.digest(theirs)), destination)
+            for (destination, _), theirs in covered.items()
+        ]
+
+    def _readers(self, status: ContractStatus) -> list[Destination]:
+        everyone = self.audiences[status.node_id].everyone or [NOWHERE]
+        return [destination for destination in everyone if destination.is_read_by_people]
+
+    def _linked(self, message: Message) -> Message:
+        if self.settings.catalog_url is None:
+            return message
+        is_one = len(message.statuses) == 1
+        page = contract_address(message.statuses[0].contract) if is_one else "index.html"
+        return replace(message, link=f"{self.settings.catalog_url}/{page}")
+
+    def deliver(self, posts: Sequence[Post], dbt: Dbt) -> None:
+        """Each destination has a thread, so that a slow one holds up no other."""
+        queues = defaultdict(list)
         for post in posts:
+            queues[post.destination].append(post)
+        try:
+            with ThreadPoolExecutor(_MOST_AT_ONCE) as threads:
+                list(threads.map(self._send, queues.values()))
+        finally:
+            rows = [self._row(record, name) for record, name in self._to_record]
+            for start in range(0, len(rows), _BATCH):
+                list(
+                    dbt.operation("accord.record_alerts", {"alerts": rows[start : start + _BATCH]})
+                )
+
+    def _send(self, posts: Sequence[Post]) -> None:
+        courier = Courier(posts[0].destination, self.history)
+        for post in posts:
+            name, records = post.destination.name, post.message.records
             try:
-                if post.destination is NOWHERE:
-                    raise DeliveryError("set ACCORD_WEBHOOK_URL, or add a route in accord.yml")
-                courier.send(post.message, post.destination)
+                courier.send(post.message)
             except DeliveryError as error:
                 post.error = str(error)
-                continue
-            if message := post.message if post.message.subject else None:
-                delivered.append(
-                    {
-                        "subject": message.subject,
-                        "destination": post.destination.name,
-                        "state": message.state,
-                    }
+                # It goes out again while it stands. If it ends first, the ending tells of it.
+                is_alert = not post.message.closes and post.destination is not NOWHERE
+                news = (
+                    r for r in records if is_alert and r.node_id and self._is_calm(r.subject, name)
                 )
-    finally:
-        for start in range(0, len(delivered), _BATCH):
-            list(
-                dbt.operation("accord.record_alerts", {"alerts": delivered[start : start + _BATCH]})
-            )
+                records = [record._replace(state=UNDELIVERED) for record in news]
+            self._to_record += [(record, name) for record in records]
+
+    def _is_calm(self, subject: str, name: str) -> bool:
+        return (subject, name) not in self.told or self.told[subject, name].state == CALM
+
+    def _row(self, record: Record, name: str) -> dict[str, str | None]:
+        return record._asdict() | {
+            "about": record.about[:_LONGEST_ABOUT],
+            "destination": name,
+            "relation_name": self.history.relations.get(record.node_id or ""),
+            "sent_at": stored(self.history.now),
+        }
+
+
+def _wants(destination: Destination, concern: Concern) -> bool:
+    severity = destination.route.severity
+    if concern.event == "warning":
+        return severity == "warn"
+    if concern.event == "missed":
+        return severity != "error"
+    return True
+
+
+def _group(destination: Destination, topic: Topic, subject: str, node_id: str) -> Hashable:
+    """Concerns with the same value share a message. A pager has one incident for each."""
+    if destination.is_pager:
+        return subject
+    # When a scheduler stops, every contract is overdue at once.
+    return topic if topic is Topic.OVERDUE and destination.is_read_by_people else (topic, node_id)

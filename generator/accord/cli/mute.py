@@ -1,0 +1,89 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
+
+import click
+
+from accord.cli.common import Run, accord_command, vars_option
+from accord.cli.terminal import print_json, say
+from accord.contract.quantities import parse_timestamp
+from accord.dbt.plan.fingerprints import BUILD
+from accord.dbt.plan.planner import ContractPlan
+from accord.dbt.project.process import Dbt
+from accord.diagnostics import problem, suggest
+from accord.monitoring.history import History, Mute, read_history, stored
+from accord.monitoring.wording import mute_text, when
+
+rule_option = click.option("--rule", metavar="ID", help="One rule, by its id in `accord status`.")
+
+
+def _parse_until(text: str) -> datetime:
+    """A date lasts to its end, and a time without a zone is in UTC."""
+    until = parse_timestamp(text)
+    if until.year > 9000:
+        raise ValueError("A mute must end. Give a nearer date.")
+    until += timedelta(days=0 if re.search(r"\d:\d|[ap]m\b", text.lower()) else 1)
+    return until.astimezone(timezone.utc) if until.tzinfo else until.replace(tzinfo=timezone.utc)
+
+
+def in_force(run: Run, name: str) -> dict[str, ContractPlan]:
+    """By dbt node."""
+    plans = {plan.relation.node_id: plan for plan in run.plans(name) if plan.relation}
+    if not plans:
+        raise problem(None, f"`{name}` is not in force, so it has no alerts.")
+    return plans
+
+
+def record(
+    dbt: Dbt, history: History, mutes: Sequence[tuple[str, str | None, datetime | None, str]]
+) -> None:
+    """Each is a node, a rule, an end and a reason. One without an end lifts the mute before it."""
+    rows = [
+        {
+            "node_id": node_id,
+            "relation_name": history.relations.get(node_id),
+            "rule_id": rule,
+            "muted_until": until and stored(until),
+            "reason": reason,
+        }
+        for node_id, rule, until, reason in mutes
+    ]
+    list(dbt.operation("accord.record_mutes", {"mutes": rows}))
+
+
+def _rule_ids(plan: ContractPlan) -> list[str]:
+    uptimes = [rule.id for rule in plan.contract.rules if rule.check == "uptime"]
+    return [*(check.id for check in plan.checks), *uptimes, BUILD]
+
+
+@accord_command("mute")
+@click.argument("contract")
+@rule_option
+@click.option("--until", required=True, type=_parse_until, metavar="DATE", help="A date or a time.")
+@click.option("--reason", required=True, metavar="TEXT", help="Why, for whoever sees the mute.")
+@vars_option
+def command(
+    run: Run, contract: str, rule: str | None, until: datetime, reason: str, variables: str | None
+) -> None:
+    """Hold back a contract's alerts for a time. Its verdicts stay as they are."""
+    every = in_force(run, contract)
+    plans = {node: plan for node, plan in every.items() if rule in (None, *_rule_ids(plan))}
+    if rule and not plans:
+        choices = suggest(
+            rule, dict.fromkeys(i for plan in every.values() for i in _rule_ids(plan))
+        )
+        raise problem(None, f"`{contract}` has no rule `{rule}`. {choices}")
+    if not 0 < len(reason.strip()) <= 1000:
+        raise problem(None, "Give a --reason of 1,000 characters at most.")
+    dbt = Dbt(run.project, variables)
+    history = read_history(dbt)
+    if until <= history.now:
+        raise problem(None, f"{when(until)} has passed. Give a later --until.")
+    record(dbt, history, [(node_id, rule, until, reason.strip()) for node_id in plans])
+    titles = [plan.contract.title for plan in plans.values()]
+    if run.format == "json":
+        print_json({"muted": titles, "rule": rule, "until": until.isoformat()})
+    else:
+        say(f"{', '.join(titles)}: {mute_text(Mute(rule, until, reason.strip()))}")

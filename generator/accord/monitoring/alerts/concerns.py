@@ -1,0 +1,166 @@
+"""What is wrong now, one concern for each thing that can end by itself, and whose concern it is."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from accord.dbt.plan.fingerprints import BUILD
+from accord.diagnostics import count
+from accord.monitoring.alerts.routes import NOWHERE, Audience, Destination
+from accord.monitoring.rules import Reason, RuleStatus
+from accord.monitoring.status import ContractStatus, FailedBuild
+from accord.monitoring.wording import explanation, failure_text, when
+
+
+class Topic(Enum):
+    RULE = "rule"
+    BUILD = "build"
+    UNCHECKED = "unchecked"
+    OVERDUE = "overdue"
+    UPSTREAM = "upstream"
+    """A notice to the owners of what rests on the node."""
+
+
+@dataclass(frozen=True)
+class Concern:
+    topic: Topic
+    node_id: str
+    event: str
+    """A destination hears of the concern again only if this changes, or as a reminder."""
+    line: str
+    statuses: tuple[ContractStatus, ...]
+    """The node's contract or, if it has none or this is a notice, those that rest on it."""
+    rule: RuleStatus | None = None
+    cause: ContractStatus | None = None
+    """The contract upstream whose trouble this is, or probably is."""
+    is_muted: bool = False
+    in_a_row: int = 0
+    """For a rule that is checked in builds, how many times running it was breached."""
+
+    @property
+    def subject(self) -> str:
+        return subject_of(self.topic, self.node_id, self.rule.id if self.rule else "")
+
+
+def subject_of(topic: Topic, node_id: str, rule_id: str = "") -> str:
+    return f"{topic.value} {node_id} {rule_id}".rstrip()
+
+
+def breach_event(rule: RuleStatus, verdict: str | None) -> str:
+    return "broken" if verdict == "fail" else "missed" if rule.is_service_level else "warning"
+
+
+def concerns(
+    statuses: Sequence[ContractStatus], audiences: Mapping[str, Audience]
+) -> list[tuple[Concern, Destination]]:
+    """`audiences` is by dbt node. Whether a destination wants a concern is not asked here."""
+    own = {status.node_id: list(_own_concerns(status)) for status in statuses}
+    pairs = [
+        (concern, destination)
+        for node_id, theirs in own.items()
+        for concern in theirs
+        for destination in audiences[node_id].everyone or [NOWHERE]
+    ]
+    return pairs + list(_from_upstream(statuses, own, audiences))
+
+
+def _own_concerns(status: ContractStatus) -> Iterator[Concern]:
+    def concern(topic: Topic, event: str, line: str) -> Concern:
+        return Concern(
+            topic, status.node_id, event, line, (status,), is_muted=bool(status.mute_of())
+        )
+
+    failing = [rule for rule in status.breached if rule.verdict == "fail" and rule.name]
+    for rule in status.breached:
+        # A blocked build is told through the rules that blocked it.
+        if rule.name != BUILD or len(failing) == 1:
+            line = rule.sentence + (f", since {when(rule.since)}" if rule.since else "")
+            yield replace(
+                concern(Topic.RULE, breach_event(rule, rule.verdict), line),
+                rule=rule,
+                cause=_probable_cause(status, rule),
+                is_muted=bool(status.mute_of(rule.id)),
+                in_a_row=rule.breaches_in_a_row,
+            )
+    for failed in (failed for failed in status.failed_builds if failed.node_id == status.node_id):
+        yield concern(Topic.BUILD, "build-failed", _failure_line(failed, status))
+    if crashed := [r.id for r in status.rules if r.status == "error" and r.name != BUILD]:
+        listed = ", ".join(crashed[:10])
+        yield concern(
+            Topic.UNCHECKED, "not-checked", f"{count(len(crashed), 'rule')} could not run: {listed}"
+        )
+    elif (
+        status.doubts[:1] not in ([Reason.BUILD_FAILED], [Reason.UPSTREAM_BROKEN])
+        and status.is_overdue
+    ):
+        line = explanation(status, Reason.OVERDUE)
+        stopped = next((other for other in reversed(status.ancestors) if other.is_overdue), None)
+        yield replace(concern(Topic.OVERDUE, "overdue", line), cause=stopped)
+
+
+def _failure_line(failed: FailedBuild, status: ContractStatus) -> str:
+    since = status.not_built_since
+    return failure_text(failed) + (f", since {when(since)}" if since else "")
+
+
+def _probable_cause(status: ContractStatus, rule: RuleStatus) -> ContractStatus | None:
+    """One that was broken when the rule broke, and still when the rule was last checked."""
+    began, checked = rule.since, rule.judged_at
+    for other in reversed(status.ancestors) if began and checked else ():
+        assert began and checked
+        if any(s.start <= began and (s.end is None or checked < s.end) for s in other.spells):
+            return other
+    return None
+
+
+def _from_upstream(
+    statuses: Sequence[ContractStatus],
+    own: Mapping[str, Sequence[Concern]],
+    audiences: Mapping[str, Audience],
+) -> Iterator[tuple[Concern, Destination]]:
+    """One concern for each cause and destination, however many of its contracts rest on that."""
+    resting: dict[tuple[Concern, Destination], list[ContractStatus]] = defaultdict(list)
+    for status in statuses:
+        heard_of = {concern.cause for concern in own[status.node_id] if concern.topic is Topic.RULE}
+        roots = [other for other in status.upstream if other.is_broken and other not in heard_of]
+        for failed in (f for f in status.failed_builds if f.node_id != status.node_id):
+            if failed.node_id in own:
+                roots += [other for other in status.ancestors if other.node_id == failed.node_id]
+                continue
+            # Nobody owns the model, so the nearest contracts' owners are asked to look.
+            is_nearest = all(failed not in other.failed_builds for other in status.ancestors)
+            concern = Concern(Topic.BUILD, failed.node_id, "build-failed", failure_text(failed), ())
+            for destination in audiences[status.node_id].everyone or [NOWHERE]:
+                if is_nearest or not destination.is_pager:
+                    resting[concern, destination].append(status)
+        for root in dict.fromkeys(roots):
+            for destination in audiences[status.node_id].owners:
+                if (
+                    destination.is_read_by_people
+                    and destination not in audiences[root.node_id].everyone
+                ):
+                    resting[_notice(root, own[root.node_id]), destination].append(status)
+    for (concern, destination), theirs in resting.items():
+        heard = [status for status in theirs if not status.mute_of()]
+        is_muted = concern.is_muted or not heard
+        yield replace(concern, statuses=tuple(heard or theirs), is_muted=is_muted), destination
+
+
+def _notice(root: ContractStatus, its_own: Sequence[Concern]) -> Concern:
+    """It is held back as long as all that the root's owner would hear is."""
+    grave = [concern for concern in its_own if concern.event in ("broken", "build-failed")]
+    heard = [concern for concern in grave if not concern.is_muted]
+    streaks = [concern.in_a_row for concern in heard]
+    return Concern(
+        Topic.UPSTREAM,
+        root.node_id,
+        "upstream-broken" if root.is_broken else "upstream-failed",
+        "; ".join(concern.line for concern in (heard or grave)[:3]),
+        (),
+        cause=root,
+        is_muted=not heard,
+        in_a_row=max(streaks) if all(streaks) and streaks else 0,
+    )
