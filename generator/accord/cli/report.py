@@ -5,15 +5,16 @@ from pathlib import Path
 import click
 
 from accord.cli.common import Run, accord_command, manifest_option, vars_option
+from accord.cli.monitored import judged, reading_history
 from accord.cli.terminal import print_json, say
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.writing import write_all
 from accord.diagnostics import InputError, count, display_path
 from accord.monitoring.catalog.pages import catalog
-from accord.monitoring.history import History, read_history
-from accord.monitoring.status import statuses
+from accord.monitoring.catalog.site import Site
+from accord.monitoring.history import History
 
-_DAYS_IN_CHARTS = 366
+_DAYS_IN_CHARTS = 90
 
 
 @accord_command("report")
@@ -31,12 +32,21 @@ def command(
     run: Run, folder: Path, offline: bool, manifest: Path | None, variables: str | None
 ) -> None:
     """Write a static catalog of the contracts."""
-    plans, history = run.plans(), History()
-    try:
-        history = history if offline else read_history(Dbt(run.project, variables), _DAYS_IN_CHARTS)
-    except InputError as error:
-        run.report.warn(None, f"The catalog shows no results. {error.diagnostics[0].message}")
-    write_all(catalog(plans, statuses(plans, history, run.manifest(manifest)), history, folder))
+    history, trouble = History(), "This catalog was made without asking the warehouse."
+    if offline:
+        plans = run.plans()
+    else:
+        with reading_history(Dbt(run.project, variables), _DAYS_IN_CHARTS) as reading:
+            plans = run.plans()
+        try:
+            history, trouble = reading.result(), ""
+        except InputError as error:
+            trouble = "The warehouse could not be read when this catalog was made."
+            run.report.warn(None, f"The catalog shows no results. {error.diagnostics[0].message}")
+    graph = run.manifest(manifest)
+    write_all(
+        catalog(Site(plans, judged(run, plans, history, graph), history, graph, trouble), folder)
+    )
     index = display_path(folder / "index.html")
     if run.format == "json":
         print_json({"index": index, "contracts": len(plans), **run.warnings()})

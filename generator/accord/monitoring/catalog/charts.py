@@ -1,55 +1,109 @@
-"""The geometry of the two charts. The templates draw them as SVG."""
+"""The geometry of the charts. The templates draw them as SVG."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from itertools import pairwise
+from typing import NamedTuple
 
-from accord.monitoring.history import Day
+from accord.monitoring.cadence import silences
+from accord.monitoring.history import Outcome, Point
+from accord.monitoring.rules import RuleStatus
+from accord.monitoring.status import ContractStatus
+from accord.monitoring.wording import span, when
+from accord.rules.base import kind_of
 
 WIDTH, HEIGHT = 600, 120
-_FEWEST_DAYS = 14
+_MARGIN = 8
+_MOST_RUNS = 400
+_OUTCOMES = {
+    Outcome.ONLY_BUILT: ("pass", "built"),
+    Outcome.PASSED: ("pass", "every rule that ran passed"),
+    Outcome.WARNED: ("warn", "a rule warned"),
+    Outcome.COULD_NOT_RUN: ("unknown", "a rule could not run"),
+    Outcome.NOT_BUILT: ("unknown", "not built"),
+    Outcome.FAILED: ("fail", "broken"),
+}
+
+
+class Tick(NamedTuple):
+    """A run, or a silence between runs."""
+
+    tone: str
+    label: str
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    point: Point
 
 
 @dataclass(frozen=True)
 class Chart:
-    first: date
-    last: date
-    top: int
-    paths: dict[str, str]
-    """SVG path data by CSS class."""
+    rule: RuleStatus
+    unit: str
+    low: float
+    high: float
+    dots: list[Dot]
+    limits: str
+    """SVG path data."""
+
+    @property
+    def line(self) -> str:
+        return " ".join(f"{dot.x},{dot.y}" for dot in self.dots)
 
 
-def _step(days: Sequence[Day]) -> float:
-    return WIDTH / max((days[-1].day - days[0].day).days + 1, _FEWEST_DAYS)
+def ticks(status: ContractStatus) -> list[Tick]:
+    runs = status.runs[-_MOST_RUNS:]
+    silent_after = set(silences(status.runs, status.cadence.stated, status.now))
+    found = []
+    for run, following in pairwise([*runs, None]):
+        assert run
+        tone, words = _OUTCOMES[run.outcome]
+        found.append(Tick(tone, f"{when(run.at)}: {words}"))
+        if run.at in silent_after:
+            end = following.at if following else status.now
+            found.append(Tick("silence", f"No check for {span(end - run.at)}"))
+    return found
 
 
-def _bar(x: float, width: float, low: float, high: float) -> str:
-    return f"M{x:.1f} {HEIGHT - low:.1f}V{HEIGHT - high:.1f}h{width * 0.8:.2f}V{HEIGHT - low:.1f}z"
+def unit_of(status: RuleStatus) -> str:
+    """What the rule's measured value is."""
+    assert status.rule
+    kind = kind_of(status.rule)
+    if "group_by" in kind.stated():
+        return "groups that break the limit"
+    period = kind.period(status.rule)
+    unit = kind.measures or "offending rows"
+    unit += f" of the last whole {period.per}" if period else ""
+    return unit + (f" where {status.rule.where}" if status.rule.where else "")
 
 
-def _stacked(days: Sequence[Day], layers: dict[str, str]) -> Chart | None:
-    top = max((sum(getattr(day, name) or 0 for name in layers.values()) for day in days), default=0)
-    if not top:
-        return None
-    paths = dict.fromkeys(layers, "")
-    step = _step(days)
-    for day in days:
-        x, low = WIDTH - ((days[-1].day - day.day).days + 1) * step, 0.0
-        for layer, name in layers.items():
-            if value := getattr(day, name):
-                # One failure among hundreds of passes must still show.
-                high = min(low + max(value * HEIGHT / top, 4), HEIGHT)
-                paths[layer] += _bar(x, step, low, high)
-                low = high
-    first = date.fromordinal(days[-1].day.toordinal() - round(WIDTH / step) + 1)
-    return Chart(first, days[-1].day, top, paths)
+def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
+    assert rule.rule
+    kind = kind_of(rule.rule)
+    if (kind.counts_rows and not rule.rule.tolerance) or "group_by" in kind.stated():
+        points = [point._replace(upper=point.upper or 0) for point in points]
+    values = [
+        v for point in points for v in (point.value, point.lower, point.upper) if v is not None
+    ]
+    low, high = min(*values, 0), max(*values, 0)
+    step = WIDTH / len(points)
 
+    def height(value: float) -> float:
+        share = (value / 2 - low / 2) / (high / 2 - low / 2 or 1)
+        return round(HEIGHT - _MARGIN - share * (HEIGHT - 2 * _MARGIN), 1)
 
-def row_counts(days: Sequence[Day]) -> Chart | None:
-    return _stacked(days, {"rows": "rows"})
+    def limit_steps(side: str) -> Iterator[str]:
+        earlier = None
+        for number, limit in enumerate(getattr(point, side) for point in points):
+            if limit is not None:
+                start = "" if limit == earlier else f"M{number * step:.1f} {height(limit)}"
+                yield f"{start}H{(number + 1) * step:.1f}"
+            earlier = limit
 
-
-def results(days: Sequence[Day]) -> Chart | None:
-    return _stacked(days, {"fail": "failed", "warn": "warned", "pass": "passed"})
+    dots = [Dot(round((n + 0.5) * step, 1), height(p.value), p) for n, p in enumerate(points)]
+    limits = "".join([*limit_steps("lower"), *limit_steps("upper")])
+    return Chart(rule, unit_of(rule), low, high, dots, limits)
