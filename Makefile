@@ -41,8 +41,8 @@ demo-v2: $(V2)/.ready
 	cp -R accord.yml contracts dbt_project.yml macros models profiles.yml target/v2
 	$(MAKE) --no-print-directory --directory target/v2 --file $(CURDIR)/Makefile run-demo DEMO=$(abspath $(V2))/bin
 
-test: lint
-	$(BIN)/$(PYTEST)
+test: lint $(if $(shell command -v npm),$(VENV)-axe/.ready)
+	ACCORD_VENVS=$(abspath $(VENV)) $(BIN)/$(PYTEST)
 
 # Spark needs Java 17. Trino and PostgreSQL 9.6 come from conda-forge, through micromamba.
 test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(VENV)-postgres-9.6/.ready \
@@ -81,6 +81,11 @@ $(V2)/.ready: $(REQUIREMENTS)/v2.txt pyproject.toml
 	$(PYTHON) -m venv --clear $(@D)
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable . --requirement $<
 	micromamba create --yes --quiet --prefix $(abspath $(@D))/duckdb --channel conda-forge libduckdb=1.5.1
+	touch $@
+
+# The accessibility checker that the browser tests load.
+$(VENV)-axe/.ready:
+	npm install --silent --no-audit --no-fund --prefix $(@D) axe-core@4.14.1
 	touch $@
 
 $(VENV)-trino/.ready:

@@ -1,6 +1,7 @@
 """From valid to broken to recovered, through real builds, an HTTP server and an SMTP server."""
 
 import json
+import re
 
 import pytest
 
@@ -46,7 +47,7 @@ def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
     with web_server() as web, mail_server() as mail:
         monkeypatch.setenv("ACCORD_WEBHOOK_URL", f"{web.url}/secret-token")
         monkeypatch.setenv("ACCORD_SMTP_URL", mail.url)
-        project.dbt("build")
+        project.configure(vars={"accord_now": "2030-01-02 08:00"}).dbt("build")
         assert project.json("notify")["messages"] == []
 
         project.dbt("build", code=1, amount=-1)
@@ -59,10 +60,11 @@ def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
         (broken,) = (message["text"] for message in web.accepted)
         assert broken.splitlines() == [
             "Data contract orders 1.0.0 is broken.",
-            "- amount.range: 1 offending (limit: min 0, no offending row)",
+            "- amount.range: 1 offending (limit: min 0, no offending row), since 2030-01-02 08:00 UTC",
             "- sla.uptime: 50% of the last 30 days' runs were not broken (limit: min 60%)",
             "Owner: sales, sales@example.com",
             "Affects: consumer finance, exposure board (cfo), model revenue",
+            "Next: Mend the data, then run: dbt build --select orders+",
         ]
 
         project.dbt("build")
@@ -108,10 +110,25 @@ def test_status_report_and_prune(project):
         "{alerts: [{subject: a, destination: b, state: c}]}",
     )
     assert project.query("select state from accord_alerts") == [("c",)]
+    project.accord(
+        "mute",
+        "orders",
+        "--until",
+        "2030-01-02",
+        "--reason",
+        "It's {{ known }}",
+        *at("2030-01-02 11:00"),
+    )
 
     project.accord("report", "--output", "site", *at("2030-01-02 11:00"))
     page = project.text("site/contracts/orders.v1.html")
-    assert all(f'<path class="{layer}"' in page for layer in ("pass", "fail", "rows"))
+    assert re.findall(r'<rect class="(\w+)"', page) == ["pass", "fail", "pass"]
+    assert re.findall(r"<title>(.*?)</title></path>", page) == [
+        "2030-01-01 08:00 UTC: 1 rows",
+        "2030-01-02 10:00 UTC: 1 rows",
+    ]
+    assert '<path class="limit" d="M300.0 8.0H600.0"' in page
+    assert "every alert is muted until 2030-01-03 00:00 UTC: It&#39;s {{ known }}" in page
     assert "98765" not in page + logs + str(project.query("select * from accord_history"))
 
     assert project.json("prune", "--keep", "1d", *at("2031-01-01"))["deleted"] > 0

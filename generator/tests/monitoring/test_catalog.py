@@ -1,8 +1,8 @@
-import os
-import shutil
+"""The catalog's files."""
 
-import pytest
-from playwright.sync_api import sync_playwright
+import sys
+
+from accord.diagnostics import problem
 
 HOSTILE = "<img src=x onerror=alert(1)></script>"
 FILES = {
@@ -37,29 +37,39 @@ def test_only_an_earlier_catalog_is_replaced(workspace):
     )
 
 
-def test_a_browser_searches_and_follows_a_link(workspace):
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    if chromium is None:
-        (pytest.fail if os.environ.get("ACCORD_REQUIRE_ENGINES") else pytest.skip)(
-            "Chromium is not installed."
+def test_pages_say_that_the_warehouse_could_not_be_read(shop, monkeypatch):
+    shop.build(1)
+    shop.workspace.accord("report", "--output", "site")
+
+    def fail(*_):
+        raise problem(None, "dbt failed: password=hunter2")
+
+    monkeypatch.setattr("accord.cli.monitored.read_history", fail)
+    shop.workspace.accord("report", "--output", "site")
+    for name in ("index", "contracts/orders", "dashboards/board"):
+        page = shop.workspace.text(f"site/{name}.html")
+        assert "The warehouse could not be read" in page
+        assert not [
+            text
+            for text in ("hunter2", "is recorded", 'badge valid">valid</span>\n</div>')
+            if text in page
+        ]
+
+
+def test_the_work_grows_with_the_columns_and_not_their_square(workspace):
+    def calls(columns):
+        listed = "".join(
+            f"  - {{name: c{n}, type: int, min: 0, nullable: false}}\n" for n in range(columns)
         )
-    workspace.write(FILES).accord("report", "--offline", "--output", "site")
-    complaints, requests = [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": 375, "height": 700}
-        )
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda complaint: complaints.append(complaint))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((workspace.root / "site/index.html").as_uri())
-        page.keyboard.press("/")
-        page.keyboard.type("amount")
-        assert page.locator(".cards > li:visible a").all_inner_texts() == ["orders"]
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
-        page.wait_for_url("**/contracts/orders.html")
-        assert page.inner_text(".lead") == HOSTILE
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert complaints == []
-    assert {url.partition(":")[0] for url in requests} == {"file"}
+        workspace.write({"models/wide.sql": "", "contracts/wide.yml": f"schema:\n{listed}"})
+        counted = []
+        sys.setprofile(lambda *_: counted.append(None))
+        try:
+            workspace.accord("report", "--offline", "--output", "site")
+        finally:
+            sys.setprofile(None)
+        return len(counted)
+
+    calls(1)
+    small, medium, large = map(calls, (100, 200, 400))
+    assert large - medium < 2.1 * (medium - small)
