@@ -6,9 +6,11 @@ import shlex
 import shutil
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
+from servers import web_server
 from workspace import REPOSITORY
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -68,7 +70,11 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
             assert project.dbt(*arguments).warnings == [], line
         elif arguments == ["notify"]:
             assert project.json("notify")["messages"] == []
-        else:
+        elif arguments[0] == "notify":
+            with web_server() as web, mock.patch.dict(os.environ, ACCORD_WEBHOOK_URL=web.url):
+                project.accord(*arguments)
+                assert web.accepted
+        elif arguments[0] != "selfcheck":  # It has a test of its own, which takes a minute.
             project.accord(*arguments)
 
     found = sorted(commands(), key=lambda line: "--state" in line)

@@ -204,6 +204,7 @@ def test_an_accepted_count_is_no_recovery_and_each_run_keeps_its_limit(project, 
 def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_short(project):
     release.opened(release.FORMAT_1, project)
     if project.engine.name == "postgres":
+        (project.root / "tests/dispatched.sql").unlink()  # It calls macros in DuckDB's way.
         project.query(
             "update accord_history set relation_name = replace(relation_name, 'main.', 'public.')"
         )

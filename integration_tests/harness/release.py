@@ -27,6 +27,8 @@ _ON_TODAY = ("--vars", json.dumps({"accord_now": TODAY}))
 _TABLES = ("accord_history", "accord_alerts")
 _RESULT = """node_id, relation_name, contract, contract_version, rule_id, group_key, check_name,
     severity, status, breached, failures, measured, baseline, limits, series, message"""
+# Format 1 did not record the builds of what is upstream of a contract.
+_UPSTREAM_BUILD = "contract is null and rule_id = 'build'"
 
 
 def opened(release, project):
@@ -73,8 +75,7 @@ def built(project, now, **variables):
     """Each test's outcome, and the rows that the run added to the history."""
     build = project.dbt("build", code=1, accord_now=now, **variables)
     added = f"select {_RESULT} from accord_history where checked_at = '{now}'"
-    # Later releases also record the builds of what is upstream of a contract.
-    added += " and not (contract is null and rule_id = 'build')"
+    added += f" and not ({_UPSTREAM_BUILD})"
     rows = (" | ".join(map(str, row)) for row in project.query(added))
     return {"outcomes": {name: build.outcome(name) for name in build.results}, "rows": sorted(rows)}
 
@@ -85,6 +86,7 @@ def after_builds(project):
         "show", "--inline", f"select amount from ({{{{ accord.offenders('{rule}') }}}}) t"
     )
     project.dbt("run-operation", "accord.accept", "--args", "{contract: by_hand}")
+    project.query(f"delete from accord_history where {_UPSTREAM_BUILD}")
     return {
         "offenders": re.findall(r"[|│] +(-?\d+)", shown.output),
         "accept": project.json("accept", "separate_fail"),

@@ -89,8 +89,8 @@ def test_a_rule_that_was_changed_has_not_recovered(shop, told, edit, results, sa
     told()
     shop.edit(*edit)
     shop.build(2, **results)
-    assert told()[0] == "SALES changed"
-    assert said in told.texts[0] and "recovered" not in told.texts[0]
+    position = told().index("SALES changed")
+    assert said in told.texts[position] and "recovered" not in "".join(told.texts)
 
 
 def test_a_missing_day_recovers_only_if_that_day_is_checked_again(shop, told):

@@ -112,7 +112,7 @@ def test_filters_combine_and_live_in_the_address(visit):
     page.check("[name=gaps]")
     page.select_option("select", "Personnel")
     page.fill("#search", "2.0")
-    address = page.url.rpartition("/")[2]
+    address = page.evaluate("location.href").rpartition("/")[2]
     assert address == "index.html#state=broken&state=unknown&q=2.0&owner=Personnel&gaps=yes"
     visit("contracts/orders.html")
     assert listed(visit(address)) == ["people 2.0.0"]

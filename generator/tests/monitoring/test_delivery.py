@@ -73,7 +73,8 @@ def test_pagerduty_gets_what_its_client_would_send_and_one_key_a_rule(shop, web,
     client, posted = pagerduty.EventsApiV2Client("k" * 32, base_url="https://127.0.0.1:9"), []
 
     def catch(method, url, **given):
-        posted.append(given["json"])
+        # The method that this replaces adds the key to the body.
+        posted.append({"routing_key": "k" * 32} | given["json"])
         return mock.Mock(status_code=202, is_success=True, json=lambda: {"dedup_key": "a"})
 
     monkeypatch.setattr(client, "request", catch)

@@ -109,7 +109,7 @@ class Notifier:
         }
         routed = {d.name: d for audience in self.audiences.values() for d in audience.everyone}
         project = {node_id.split(".")[1] for node_id in self.history.relations}
-        for (subject, name), told in self.told.items():
+        for (subject, name), told in sorted(self.told.items()):
             # Other projects may share the table.
             if told.state == CALM or not told.node_id or told.node_id.split(".")[1] not in project:
                 continue
