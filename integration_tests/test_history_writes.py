@@ -5,8 +5,6 @@ import time
 
 import pytest
 
-from harness.engines import EVERY
-
 CONTRACT = "schema: [{name: id, type: integer, min: 0}]"
 # The rows need three statements.
 APPEND = """
@@ -76,7 +74,8 @@ def test_a_kill_during_the_insert_leaves_no_row(project):
     assert project.query("select count(*) from accord_history") == [(0,)]
 
 
-@pytest.mark.engines(*EVERY)
+# Spark casts the bad number to NULL, so the write does not fail there.
+@pytest.mark.engines(but=("spark",))
 def test_a_write_of_several_statements_that_fails_leaves_no_row(project):
     project.answer(APPEND, last="1")
     assert project.tables() == {"accord_history"}

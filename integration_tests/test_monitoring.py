@@ -124,8 +124,8 @@ def test_status_report_and_prune(project):
     page = project.text("site/contracts/orders.v1.html")
     assert re.findall(r'<rect class="(\w+)"', page) == ["pass", "fail", "pass"]
     assert re.findall(r"<title>(.*?)</title></path>", page) == [
-        "2030-01-01 08:00 UTC: 1 rows",
-        "2030-01-02 10:00 UTC: 1 rows",
+        "2030-01-01 08:00 UTC: 1 (rows)",
+        "2030-01-02 10:00 UTC: 1 (rows)",
     ]
     assert '<path class="limit" d="M300.0 8.0H600.0"' in page
     assert "every alert is muted until 2030-01-03 00:00 UTC: It&#39;s {{ known }}" in page

@@ -85,6 +85,8 @@ def test_only_a_constraints_own_error_counts_as_a_breach(project):
     project.dbt("run", code=1)
     recorded = project.query("select contract, status from accord_history order by 1")
     assert recorded == [("crashed", "error"), ("refused", "fail")]
+    told = project.query("select message from accord_history where contract = 'refused'")
+    assert told == [(f"a constraint stopped the build, since {name} would hold NULL",)]
 
 
 @pytest.mark.engines("duckdb", "dbt_v2")

@@ -24,9 +24,11 @@ class Warehouse:
             monkeypatch.setattr(f"accord.cli.{module}.read_history", lambda *_: self._history())
 
     def run(self, number, model, measured=0, limits="a limit", **statuses):
-        """A build on that day. `statuses` is by the end of each test's name."""
+        """A run on that day. `statuses` is by the end of each test's name. None leaves it out."""
         self.now = day(number) + timedelta(hours=1)
         for name, status in ({"build": "pass"} | statuses).items():
+            if status is None:
+                continue
             rule = name if name == "build" else f"accord_{model}__{name}"
             shared = {"checked_at": str(day(number)), "written_at": str(day(number))}
             self.results[f"model.shop.{model}", rule].append(
@@ -39,7 +41,7 @@ class Warehouse:
         return []
 
     def _history(self):
-        nodes = {node for node, _ in self.results}
+        nodes = {node for node, _ in self.results} | {"model.shop.revenue"}
         relations = {node: f"main.{node.rpartition('.')[2]}" for node in nodes}
         server = {"type": "postgres", "host": "db.example.com", "port": "5432"}
         history = History(self.now, relations, dict.fromkeys(nodes, "shop"), server)
@@ -52,9 +54,14 @@ class Warehouse:
                 outcome = _OUTCOMES[result["status"]]
                 outcome = {2: 1, 4: 5, 0: 5}.get(outcome, outcome) if rule == "build" else outcome
                 seconds = _seconds(result)
-                outcomes[node][seconds] = max(outcomes[node].get(seconds, 0), outcome)
+                worst, number, builds = outcomes[node].get(seconds, (0, 0, 0))
+                outcomes[node][seconds] = (
+                    max(worst, outcome),
+                    number + 1,
+                    builds + (rule == "build"),
+                )
         for node, runs in outcomes.items():
-            packed = ";".join(f"{seconds} {outcome}" for seconds, outcome in runs.items())
+            packed = ";".join(" ".join(map(str, (seconds, *run))) for seconds, run in runs.items())
             history.add(
                 "runs", {"node_id": node, "relation_name": relations[node], "packed": packed}
             )

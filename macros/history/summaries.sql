@@ -44,12 +44,13 @@
 
 
 {#
-  Each contract's recent runs, as texts of `seconds outcome;`. Those of the 30 days up to its last run count as
-  recent, and so does the one before a gap. Warehouses limit a text's length, so one holds 500 runs at most.
+  Each contract's recent runs, as texts of `seconds outcome results builds;`. Those of the 30 days up to its last
+  run count as recent, and so does the one before a gap. Warehouses limit a text's length, so one holds 500 runs.
 #}
 {% macro runs_sql(results, ago) %}
   with runs as (
-    select node_id, relation_name, max(checked_at) as checked,
+    select node_id, relation_name, max(checked_at) as checked, count(*) as result_count,
+      count(case when rule_id = 'build' then 1 end) as build_count,
       max(case
         when status = 'fail' then 6
         when rule_id = 'build' and status in ('error', 'skipped') then 5
@@ -64,14 +65,15 @@
     group by node_id, relation_name, invocation_id
   ),
   placed as (
-    select node_id, relation_name, checked, outcome,
+    select node_id, relation_name, checked, outcome, result_count, build_count,
       lead(checked) over (partition by node_id, relation_name, least(outcome, 2) order by checked) as next_checked,
       max(checked) over (partition by node_id, relation_name, least(outcome, 2)) as last_checked,
       floor(row_number() over (partition by node_id, relation_name order by checked desc) / 500) as batch
     from runs
     where outcome > 0
   )
-  select node_id, relation_name, {{ accord.packed_sql('checked', ['outcome']) }} as packed
+  select node_id, relation_name,
+    {{ accord.packed_sql('checked', ['outcome', 'result_count', 'build_count']) }} as packed
   from placed
   where next_checked > {{ ago.runs }} or {{ accord.seconds_between('checked', 'last_checked') }} <= 30 * 86400
   group by node_id, relation_name, batch

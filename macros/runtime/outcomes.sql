@@ -83,7 +83,8 @@
 
   {% set cause = none %}
   {% if status == 'error' %}
-    {% set cause = accord.recall('stopped_builds', node.unique_id) or accord.cause_in_error(outcome.message or '') %}
+    {% set cause = accord.recall('stopped_builds', node.unique_id)
+      or accord.cause_in_error(outcome.message or '', node.columns) %}
   {% endif %}
   {% if cause %}
     {% set status, message = 'fail', cause %}
@@ -118,7 +119,7 @@
   dbt's model contract and a warehouse's constraints make themselves known only in an error's text. Only
   the words that start the warehouse's own message are read, since names and values come later.
 #}
-{% macro cause_in_error(error) %}
+{% macro cause_in_error(error, columns) %}
   {% set starts = [
     'constraint error: ',
     '(?:null value in column|duplicate key value violates|new row for relation) ',
@@ -132,7 +133,10 @@
   {% if modules.re.match('[^\\n]*(?:\\n *|: )This model has an enforced contract that failed[.]\\n', error) %}
     {{ return("dbt's model contract stopped the build") }}
   {% elif modules.re.match('[^\\n]*\\n *(?:' ~ starts | join('|') ~ ')', error | lower) %}
-    {{ return('a constraint stopped the build') }}
+    {% set named = '[^\\n]*\\n[^\\n]*?(?:not null constraint failed: \\w+[.]|null value in(?:to)? column "?)(\\w+)' %}
+    {% set found = modules.re.match(named, error | lower) %}
+    {% set column = found.group(1) if found and found.group(1) in columns | map('lower') | list %}
+    {{ return('a constraint stopped the build' ~ (', since ' ~ column ~ ' would hold NULL' if column else '')) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}

@@ -22,18 +22,21 @@ rule_option = click.option("--rule", metavar="ID", help="One rule, by its id in 
 def _parse_until(text: str) -> datetime:
     """A date lasts to its end, and a time without a zone is in UTC."""
     until = parse_timestamp(text)
-    if until.year > 9000:
-        raise ValueError("A mute must end. Give a nearer date.")
+    if not 1000 < until.year < 9000:
+        raise ValueError("That is too far from today. Give a nearer date.")
     until += timedelta(days=0 if re.search(r"\d:\d|[ap]m\b", text.lower()) else 1)
     return until.astimezone(timezone.utc) if until.tzinfo else until.replace(tzinfo=timezone.utc)
 
 
-def in_force(run: Run, name: str) -> dict[str, ContractPlan]:
-    """By dbt node."""
+def in_force(run: Run, name: str, rule: str | None) -> dict[str, ContractPlan]:
+    """Those that have the rule, by dbt node."""
     plans = {plan.relation.node_id: plan for plan in run.plans(name) if plan.relation}
     if not plans:
         raise problem(None, f"`{name}` is not in force, so it has no alerts.")
-    return plans
+    ids = dict.fromkeys(i for plan in plans.values() for i in _rule_ids(plan))
+    if rule and rule not in ids:
+        raise problem(None, f"`{name}` has no rule `{rule}`. {suggest(rule, ids)}")
+    return {node: plan for node, plan in plans.items() if rule in (None, *_rule_ids(plan))}
 
 
 def record(
@@ -68,13 +71,7 @@ def command(
     run: Run, contract: str, rule: str | None, until: datetime, reason: str, variables: str | None
 ) -> None:
     """Hold back a contract's alerts for a time. Its verdicts stay as they are."""
-    every = in_force(run, contract)
-    plans = {node: plan for node, plan in every.items() if rule in (None, *_rule_ids(plan))}
-    if rule and not plans:
-        choices = suggest(
-            rule, dict.fromkeys(i for plan in every.values() for i in _rule_ids(plan))
-        )
-        raise problem(None, f"`{contract}` has no rule `{rule}`. {choices}")
+    plans = in_force(run, contract, rule)
     if not 0 < len(reason.strip()) <= 1000:
         raise problem(None, "Give a --reason of 1,000 characters at most.")
     dbt = Dbt(run.project, variables)

@@ -16,7 +16,7 @@ from accord.monitoring.history import read_history
 @vars_option
 def command(run: Run, contract: str, rule: str | None, variables: str | None) -> None:
     """Lift a contract's mutes, or one rule's."""
-    plans, dbt = in_force(run, contract), Dbt(run.project, variables)
+    plans, dbt = in_force(run, contract, rule), Dbt(run.project, variables)
     history = read_history(dbt)
     mutes = [(node_id, mute) for node_id in plans for mute in history.mutes(node_id)]
     lifted = [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
@@ -82,6 +82,27 @@ def silences(runs: Sequence[Run], stated: timedelta | None, now: datetime) -> It
         if end - start > gaps.patience:
             yield start
         gaps.add(start, end)
+
+
+def cadence_since(
+    checked_at: datetime | None, runs: Sequence[Run], stated: timedelta | None, now: datetime
+) -> Cadence:
+    """A job that runs only some rules must not hide that the one for the rest has stopped."""
+    every = cadence_of(runs, stated, now)
+    partial = {
+        r.results for r in runs if checked_at and r.at > checked_at and r.outcome <= Outcome.WARNED
+    }
+    if not checked_at or not partial:
+        return every
+    whole = [
+        r
+        for r in runs
+        if r.results not in partial or r.at == checked_at or r.outcome > Outcome.WARNED
+    ]
+    theirs = cadence_of(whole, stated, now)
+    return (
+        theirs if now - checked_at > theirs.patience else replace(every, patience=theirs.patience)
+    )
 
 
 def cadence_of(runs: Sequence[Run], stated: timedelta | None, now: datetime) -> Cadence:

@@ -32,6 +32,9 @@ class Outcome(IntEnum):
 class Run(NamedTuple):
     at: datetime
     outcome: Outcome
+    results: int = 0
+    """How many it has. That tells a job which runs a few of the rules from one which runs all."""
+    has_build: bool = True
 
 
 class Point(NamedTuple):
@@ -103,7 +106,10 @@ class History:
 
     def runs(self, node_id: str) -> list[Run]:
         entries = (entry for row in self.rows["runs", node_id] for entry in _unpacked(row))
-        return sorted(Run(at, Outcome(int(outcome))) for at, (outcome,) in entries)
+        return sorted(
+            Run(at, Outcome(int(outcome)), int(results), builds != "0")
+            for at, (outcome, results, builds) in entries
+        )
 
     def points(self, node_id: str) -> dict[str, list[Point]]:
         """By the rule's name in the history, oldest first."""

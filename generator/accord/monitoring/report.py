@@ -10,10 +10,19 @@ from typing import Any
 
 import click
 
+from accord.dbt.plan.fingerprints import BUILD
 from accord.markup import Case, junit, one_line
 from accord.monitoring.rules import Reason, RuleStatus
 from accord.monitoring.status import BROKEN, STATES, UNKNOWN, VALID, WARNING, ContractStatus
-from accord.monitoring.wording import explanation, mute_text, remedy, score_text, span, when
+from accord.monitoring.wording import (
+    breach_remedy,
+    explanation,
+    mute_text,
+    remedy,
+    score_text,
+    span,
+    when,
+)
 
 _COLOURS = {VALID: "green", WARNING: "yellow", BROKEN: "red", UNKNOWN: "bright_black"}
 _METRICS = {
@@ -107,10 +116,16 @@ def _details(status: ContractStatus) -> Iterator[str]:
         yield explanation(status, Reason.UPSTREAM_BROKEN)
     for rule in status.breached:
         yield f"{rule.verdict} {rule.sentence}" + (f", since {when(rule.since)}" * bool(rule.since))
+    if status.is_broken:
+        yield breach_remedy(status)
     if status.is_broken and status.is_overdue:
         yield explanation(status, Reason.OVERDUE)
     unchecked = (
-        r.message for r in status.rules if r.status != "pass" and r.verdict in (None, "pass")
+        r.message
+        for r in status.rules
+        if r.status != "pass"
+        and r.verdict in (None, "pass")
+        and (r.name != BUILD or not status.failed_builds)
     )
     for message, number in Counter(unchecked).items():
         yield f"{number} not checked: {message}"

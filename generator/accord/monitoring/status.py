@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from bisect import bisect
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -15,7 +16,7 @@ from accord.contract.quantities import Duration
 from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
-from accord.monitoring.cadence import DAY, Cadence, cadence_of
+from accord.monitoring.cadence import DAY, Cadence, cadence_since
 from accord.monitoring.contacts import owner_text
 from accord.monitoring.history import History, Mute, Outcome, Run
 from accord.monitoring.rules import (
@@ -31,6 +32,7 @@ from accord.rules.base import Dimension
 from accord.rules.checked_every import CheckedEvery
 
 VALID, WARNING, BROKEN, UNKNOWN = STATES = ("valid", "warning", "broken", "unknown")
+_SECOND = timedelta(seconds=1)
 
 
 class Spell(NamedTuple):
@@ -44,6 +46,10 @@ class FailedBuild(NamedTuple):
     node_id: str
     name: str
     was_skipped: bool = False
+    is_mended: bool = False
+    """For one that was skipped: what it rests on has run well since, so it only needs a build."""
+    is_of_tests: bool = False
+    """For one upstream: it is its rules that could not run."""
 
 
 @dataclass(eq=False)
@@ -53,9 +59,9 @@ class ContractStatus:
     now: datetime
     rules: list[RuleStatus]
     build: RuleStatus
-    runs: list[Run]
-    """Those that checked it or should have, oldest first."""
-    cadence: Cadence
+    recorded_runs: list[Run]
+    """Oldest first."""
+    stated_gap: timedelta | None
     affected: list[Affected]
     mutes: list[Mute]
     ancestors: list[ContractStatus] = field(default_factory=list)
@@ -85,8 +91,47 @@ class ContractStatus:
     def checked_at(self) -> datetime | None:
         """Building alone is a check only where it stopped, or where there is no other."""
         counts_build = self.build.verdict == "fail" or not self.plan.checks
-        checks = (rule for rule in self.rules if rule.name != BUILD or counts_build)
-        return max(filter(None, (rule.judged_at for rule in checks)), default=None)
+        checks = [rule for rule in self.rules if rule.name != BUILD or counts_build]
+        times = [(rule.judged_at, rule.status) for rule in checks if rule.judged_at]
+        # A contract is checked as of its oldest result.
+        current = [at for at, status in times if status in VERDICTS and not counts_build]
+        return min(current) if current else max((at for at, _ in times), default=None)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """A run in which some rules pass is not good while the rest is broken or was not built."""
+        found, is_built = [], True
+        for run in self.recorded_runs:
+            is_built = run.outcome is not Outcome.NOT_BUILT if run.has_build else is_built
+            if run.outcome is Outcome.ONLY_BUILT and self.plan.checks:
+                continue
+            # A run's time is known to the second.
+            is_within = self.was_broken(run.at - _SECOND) and self.was_broken(run.at + _SECOND)
+            if run.outcome <= Outcome.WARNED and is_within:
+                run = run._replace(outcome=Outcome.FAILED)
+            elif run.outcome <= Outcome.WARNED and not is_built:
+                run = run._replace(outcome=Outcome.NOT_BUILT)
+            found.append(run)
+        return found
+
+    @cached_property
+    def cadence(self) -> Cadence:
+        return cadence_since(self.checked_at, self.runs, self.stated_gap, self.now)
+
+    def was_broken(self, at: datetime) -> bool:
+        earlier = bisect(self.spells, at, key=lambda spell: spell.start)
+        end = self.spells[earlier - 1].end if earlier else at
+        return end is None or at < end
+
+    @property
+    def could_not_run(self) -> list[RuleStatus]:
+        return [rule for rule in self.rules if rule.status == "error" and rule.name != BUILD]
+
+    @property
+    def is_held_up(self) -> bool:
+        """Whether a failure that still stands keeps it from being built."""
+        is_skipped = self.build.status == "skipped" and any(o.is_broken for o in self.upstream)
+        return is_skipped or any(not failed.is_mended for failed in self.failed_builds)
 
     @property
     def is_overdue(self) -> bool:
@@ -182,6 +227,9 @@ class ContractStatus:
     def dimensions(self) -> dict[str, float | None]:
         return {d.value: _share([r for r in self._scored if r.dimension is d]) for d in Dimension}
 
+    def has_rules(self, dimension: str) -> bool:
+        return any(rule.dimension.value == dimension for rule in self.rules)
+
     def mute_of(self, rule_id: str | None = None) -> Mute | None:
         return next((mute for mute in self.mutes if mute.rule in (None, rule_id)), None)
 
@@ -244,22 +292,26 @@ def _status(
 ) -> ContractStatus:
     history, contract = builds.history, plan.contract
     rules = rule_statuses(plan, history, node_id, builds.last_change(node_id))
-    runs = [r for r in history.runs(node_id) if r.outcome > Outcome.ONLY_BUILT or not plan.checks]
     stated = [r.parameters.max for r in contract.rules if isinstance(r.parameters, CheckedEvery)]
     longest = min((_length(d) for d in stated or filter(None, [checked_every])), default=None)
-    cadence = cadence_of(runs, longest, history.now)
-    rules += [uptime_status(rule, cadence) for rule in contract.rules if rule.check == "uptime"]
     build = next((rule for rule in rules if rule.name == BUILD), RuleStatus(BUILD, BUILD))
     affected = affected_by(contract, (), builds.manifest)
     mutes = history.mutes(node_id)
-    return ContractStatus(plan, node_id, history.now, rules, build, runs, cadence, affected, mutes)
+    runs = history.runs(node_id)
+    status = ContractStatus(
+        plan, node_id, history.now, rules, build, runs, longest, affected, mutes
+    )
+    rules += [
+        uptime_status(rule, status.cadence) for rule in contract.rules if rule.check == "uptime"
+    ]
+    return status
 
 
 def _length(duration: Duration) -> timedelta:
     return timedelta(seconds=min(float(duration.seconds), 100 * 365 * 86400))
 
 
-def _look_upstream(status: ContractStatus, lineage: Iterable[DbtNode], builds: _Builds) -> None:
+def _look_upstream(status: ContractStatus, lineage: Sequence[DbtNode], builds: _Builds) -> None:
     status.failed_builds = [
         FailedBuild(node["unique_id"], full_name(node))
         for node in lineage
@@ -275,11 +327,17 @@ def _look_upstream(status: ContractStatus, lineage: Iterable[DbtNode], builds: _
         return
     skipped_at = status.build.checked_at
     assert skipped_at
-    status.upstream = [
-        other
+    status.upstream = [other for other in status.ancestors if other.was_broken(skipped_at)]
+    if status.upstream:
+        return
+    status.failed_builds = [
+        FailedBuild(other.node_id, other.contract.name, is_of_tests=True)
         for other in status.ancestors
-        if any(s.start <= skipped_at and (not s.end or skipped_at < s.end) for s in other.spells)
+        if other.could_not_run
     ]
-    if not status.upstream:
-        earlier = (failed for other in status.ancestors for failed in other.failed_builds)
-        status.failed_builds = list(dict.fromkeys(earlier)) or [own._replace(was_skipped=True)]
+    earlier = (failed for other in status.ancestors for failed in other.failed_builds)
+    times = [builds.of(node["unique_id"]).judged_at for node in lineage]
+    times += (other.checked_at for other in status.ancestors)
+    is_mended = any(time and time > skipped_at for time in times)
+    own = own._replace(was_skipped=True, is_mended=is_mended)
+    status.failed_builds = status.failed_builds or list(dict.fromkeys(earlier)) or [own]

@@ -34,6 +34,10 @@ def mute_text(mute: Mute) -> str:
 
 
 def failure_text(failed: FailedBuild) -> str:
+    if failed.is_of_tests:
+        return f"the rules of {failed.name} could not run"
+    if failed.is_mended:
+        return f"dbt skipped {failed.name}, and has not built it since what it rests on ran again"
     if failed.was_skipped:
         return f"dbt skipped {failed.name}, after a failure that no contract covers"
     return f"{failed.name} failed to build"
@@ -68,14 +72,27 @@ def selector(node_id: str) -> str:
     return shlex.quote(f"source:{name}" if kind == "source" else name)
 
 
+def breach_remedy(status: ContractStatus) -> str:
+    step = f"Mend the data, then run: dbt build --select {selector(status.node_id)}+"
+    if any("the row count went from" in rule.message for rule in status.breached):
+        accept = f"accord accept {shlex.quote(status.contract.name)}"
+        return f"{step}. If the new count is right, run: {accept}"
+    return step
+
+
 def remedy(status: ContractStatus, reason: Reason) -> str:
     build = f"dbt build --select {selector(status.node_id)}"
     if reason is Reason.BUILD_FAILED:
         failed = status.failed_builds[0]
+        if failed.is_mended:
+            return f"Run: dbt build --select {selector(failed.node_id)}+"
         start = "+" if failed.was_skipped else ""
         return f"See dbt's error with: dbt build --select {start}{selector(failed.node_id)}+"
+    first = (
+        "Once its owner has mended it, run" if any(o.is_broken for o in status.upstream) else "Run"
+    )
     return {
-        Reason.UPSTREAM_BROKEN: f"Once its owner has mended it, run: {build}",
+        Reason.UPSTREAM_BROKEN: f"{first}: {build}",
         Reason.CONTRACT_CHANGED: f"Run `accord generate`, and then: {build}",
         Reason.NEVER_RUN: f"Run `accord generate` if the rule is new, and then: {build}",
         Reason.NOT_TESTED: f"Run: dbt test --select {selector(status.node_id)}",

@@ -199,3 +199,74 @@ def test_a_bad_route_is_refused_with_its_place(shop, told, route, said):
     told.route(route)
     (error,) = shop.workspace.errors("notify")
     assert error.startswith("accord.yml:1:") and said in error
+
+
+SKIPPED = {"build": "skipped", "total_range": "skipped"}
+UNTESTED = dict.fromkeys(("at_not_null", "n_range", "small", "sla_volume"))
+
+
+def test_a_build_without_its_tests_is_no_whole_recovery(shop, told):
+    shop.build(1)
+    shop.build(2, build="fail", **UNTESTED)
+    told()
+    shop.build(3, **UNTESTED)
+    position = told().index("SALES partly-recovered")
+    assert "Still unknown: The last build or test left 4 rules unchecked." in told.texts[position]
+
+
+def test_a_stopped_build_is_told_while_an_older_breach_is_open(shop, told):
+    shop.build(1, n_range="fail")
+    told()
+    shop.build(2, build="fail", **UNTESTED)
+    assert told() == ["SALES broken"] and "- build: " in told.texts[0]
+
+
+@pytest.mark.parametrize(
+    ("trouble", "events"),
+    [
+        ({"build": "error"}, ["SALES build-failed", "FINANCE upstream-failed"]),
+        ({"n_range": "error"}, ["SALES not-checked", "FINANCE upstream-failed"]),
+        ({"n_range": "fail"}, ["SALES broken", "FINANCE upstream-broken"]),
+    ],
+)
+def test_what_dbt_skipped_is_not_blamed_but_falls_overdue(shop, told, trouble, events):
+    shop.build(1)
+    shop.warehouse.run(2, "orders", **dict.fromkeys(UNTESTED, "pass") | trouble)
+    shop.warehouse.run(2, "revenue", **SKIPPED)
+    assert told() == events
+    shop.warehouse.run(2.1, "orders", **dict.fromkeys(UNTESTED, "pass"))
+    assert [event for event in told() if "FINANCE" in event] == ["FINANCE upstream-cleared"]
+    shop.warehouse.run(3, "orders", **dict.fromkeys(UNTESTED, "pass"))
+    assert told() == ["FINANCE overdue"]
+
+
+@pytest.mark.parametrize(("teams", "paged"), [(["finance"], "finance"), (["finance", "sales"], "sales")])  # fmt: skip
+def test_a_stopped_job_pages_the_first_owner_who_has_a_pager(shop, told, monkeypatch, teams, paged):
+    route = "{{channel: {0}, key_env: {0}, webhook_env: {1}}}".format
+    told.route(*(route(team, team.upper()) for team in teams))
+    shop.build(1)
+    shop.warehouse.now = day(5)
+    assert [event for event in told("--dry-run") if "no dest" not in event] == [f"{paged} overdue"]
+
+
+def test_a_warning_that_is_not_sent_leaves_the_notice_from_upstream(shop, told):
+    shop.workspace.write({"contracts/revenue.yml": "owner: finance\nschema: [{name: total}]\nquality: [{check: not_null, name: own, field: total, severity: warn}]"})  # fmt: skip
+    shop.build(1, n_range="fail")
+    shop.warehouse.run(1.1, "revenue", own="warn")
+    assert told() == ["SALES broken", "FINANCE upstream-broken"]
+
+
+def test_changing_a_failing_rule_clears_nothing_until_it_has_run(shop, told):
+    shop.build(1, n_range="fail")
+    told()
+    shop.warehouse.results["model.shop.orders", "accord_orders__n_range"][0]["fingerprint"] = "old"
+    assert (shop.status()["reason"], told()) == ("contract-changed", [])
+
+
+def test_a_contract_that_no_job_runs_falls_overdue(shop, told):
+    shop.warehouse.run(1, "orders", **dict.fromkeys(UNTESTED, "pass"))
+    assert told() == []
+    shop.warehouse.run(3, "orders", **dict.fromkeys(UNTESTED, "pass"))
+    assert told() == ["FINANCE overdue"] and "has never been checked" in told.texts[0]
+    shop.build(4)
+    assert told() == ["FINANCE resumed"]

@@ -136,7 +136,7 @@ def test_a_contracts_page_puts_the_breach_first_and_charts_every_run(visit):
     ]
     volume = page.locator("figure", has_text="sla.volume")
     assert [title.partition(": ")[2] for title in volume.locator("title").all_text_contents()] == [
-        f"{rows} rows of the last whole day" for rows in (11, 20, 3)
+        f"{rows} (rows of the last whole day)" for rows in (11, 20, 3)
     ]
     assert volume.locator(".limit").count() == 1
 

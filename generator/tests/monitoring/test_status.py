@@ -139,6 +139,7 @@ def test_a_fingerprint_follows_the_meaning_alone(shop):
         shop.workspace.accord("generate")
         return shop.workspace.entry("models/orders.yml")["config"]["meta"]["accord"]["fingerprints"]
 
+    shop.workspace.write({"models/orders.sql": "{{ config(materialized='table') }}"})
     before = fingerprints()
     # Were this to change, every stored result would count as one for another rule.
     assert before["accord_orders__n_range"] == "fef2bd1b06"
@@ -149,8 +150,38 @@ def test_a_fingerprint_follows_the_meaning_alone(shop):
         ("min: 0", "min: 50", "accord_orders__n_range"),
         ("severity: warn", "severity: monitor", "accord_orders__small"),
         ("type: integer", "type: bigint", "build"),
+        ("on_breach: block", "constraints: false", "build"),
     ):
         shop.edit(old, new)
         after = fingerprints()
         assert [key for key in after if after[key] != before[key]] == [name]
         before = after
+
+
+def only(rule):
+    """The arguments of a run of one test."""
+    return {"build": None, rule: "pass"}
+
+
+def test_a_job_that_runs_one_rule_does_not_hide_that_the_other_has_stopped(shop):
+    for number in (1, 8, 15):
+        shop.build(number)
+        for later in range(1, 7):
+            shop.warehouse.run(number + later, "orders", **only("sla_volume"))
+    assert (state(shop.status()), shop.status()["uptime"]) == (("valid", None), 1)
+    for number in range(22, 28):
+        shop.warehouse.run(number, "orders", **only("sla_volume"))
+    orders = shop.status()
+    assert (state(orders), orders["checked_at"]) == (("unknown", "overdue"), day(15).isoformat())
+    assert orders["uptime"] < 1
+
+
+@pytest.mark.parametrize("trouble", [{"n_range": "fail"}, {"build": "error"}])
+def test_a_run_of_other_rules_is_not_good_while_the_contract_is_broken_or_unbuilt(shop, trouble):
+    shop.build(1)
+    shop.build(2, **trouble)
+    for number in (2.1, 2.2):
+        shop.warehouse.run(number, "orders", **only("small"))
+    assert (shop.status()["uptime"], shop.status()["since"]) == (1 / 4, day(2).isoformat())
+    shop.build(3)
+    assert shop.status()["uptime"] == 2 / 5

@@ -69,8 +69,9 @@ class BigQuery(StandIn):
             if database.fetch(listed, schema, name):
                 columns = database.described(f'select * from "{schema}"."{name}"')
                 tables[f"warehouse.{schema}.{name}"] = columns
-        for view in re.findall(r"INFORMATION_SCHEMA\.(\w+)", statement):
-            tables[f"warehouse.main.INFORMATION_SCHEMA.{view}"] = database.described(_CATALOG[view])
+        for schema, view in re.findall(r"(\w+)`?\.INFORMATION_SCHEMA\.(\w+)", statement):
+            columns = database.described(_CATALOG[view])
+            tables[f"warehouse.{schema}.INFORMATION_SCHEMA.{view}"] = columns
         zetasql_judge.write_down(database.folder, statement, tables)
 
     @classmethod

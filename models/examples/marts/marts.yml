@@ -20,7 +20,7 @@ models:
             accord_customers__email_format: f41a0a041a
             accord_customers__country_enum: f4f0baee12
             accord_customers__order_count_range: f456cd3963
-            build: fdc8c3beb6
+            build: f05b28d807
     columns:
       - name: customer_id
         data_type: bigint  # by accord

@@ -27,7 +27,7 @@ models:  # by accord
             accord_orders__status_enum: f51cadad9f
             accord_orders__amount_range: f1b788c9e3
             accord_orders__row_count_delta: f733135d0a
-            build: f350822016
+            build: fe874b8a03
     data_tests:
       - accord.schema:  # by accord
           name: accord_orders__schema

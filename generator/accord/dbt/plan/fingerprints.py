@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from accord.contract.model import Column
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.checks import Check
 from accord.dbt.plan.entry import Entry
@@ -15,14 +16,21 @@ BUILD = "build"
 """Stands for building the relation, which dbt's model contract and the constraints judge."""
 
 
-def fingerprints(entry: Entry, checks: Iterable[Check], model_contract: bool) -> dict[str, str]:
+def fingerprints(
+    entry: Entry,
+    checks: Iterable[Check],
+    model_contract: bool,
+    constraints: Mapping[str, Sequence[Column]],
+) -> dict[str, str]:
     """By the name in the history. Neither a mode nor a rule's line or description changes one."""
     found = {check.name: _digest(_meaning(check)) for check in checks}
     if model_contract:
         columns = (inner for column in entry.contract.columns for inner in column.walk())
-        found[BUILD] = _digest(
-            sorted([c.label, str(c.type), *c.physical_types.values()] for c in columns)
+        types = sorted([c.label, str(c.type), *c.physical_types.values()] for c in columns)
+        constrained = sorted(
+            [kind, c.label] for kind, theirs in constraints.items() for c in theirs
         )
+        found[BUILD] = _digest(types + constrained)
     return found
 
 

@@ -139,10 +139,11 @@ def _write(
                 # dbt v2 would put a view of the latest version in that relation's place.
                 pointer = entry.base.mapping("config").mapping("latest_version_pointer")
                 pointer.set("enabled", False)
-    model_contract = False
+    model_contract, constraints = False, {}
     with report.collecting():
         model_contract = write_structure(entry, checks)
-        write_stored_table(entry, checks, model_contract, write_constraints(entry, model_contract))
+        constraints = write_constraints(entry, model_contract)
+        write_stored_table(entry, checks, model_contract, constraints)
     checks.add_rules(report)
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed, dependencies)
@@ -151,7 +152,7 @@ def _write(
     tests = TestWriter(entry)
     tests.write(checks)
     plan.tests = tests.count
-    plan.fingerprints = fingerprints(entry, checks.listed, model_contract)
+    plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     write_documentation(entry, tests.own_tests, plan.fingerprints)
     write_grants(entry)
     _account_for_the_rest(entry)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from enum import Enum
 
 from accord.dbt.plan.fingerprints import BUILD
@@ -54,10 +55,15 @@ def breach_event(rule: RuleStatus, verdict: str | None) -> str:
 
 
 def concerns(
-    statuses: Sequence[ContractStatus], audiences: Mapping[str, Audience]
+    statuses: Sequence[ContractStatus],
+    audiences: Mapping[str, Audience],
+    first_seen: Mapping[str, datetime],
 ) -> list[tuple[Concern, Destination]]:
-    """`audiences` is by dbt node. Whether a destination wants a concern is not asked here."""
-    own = {status.node_id: list(_own_concerns(status)) for status in statuses}
+    """The mappings are by dbt node. Whether a destination wants a concern is not asked here."""
+    paged = {
+        node for node, audience in audiences.items() if any(d.is_pager for d in audience.owners)
+    }
+    own = {s.node_id: list(_own_concerns(s, paged, first_seen.get(s.node_id))) for s in statuses}
     pairs = [
         (concern, destination)
         for node_id, theirs in own.items()
@@ -67,13 +73,16 @@ def concerns(
     return pairs + list(_from_upstream(statuses, own, audiences))
 
 
-def _own_concerns(status: ContractStatus) -> Iterator[Concern]:
+def _own_concerns(
+    status: ContractStatus, paged: Collection[str], first_seen: datetime | None
+) -> Iterator[Concern]:
     def concern(topic: Topic, event: str, line: str) -> Concern:
         return Concern(
             topic, status.node_id, event, line, (status,), is_muted=bool(status.mute_of())
         )
 
-    failing = [rule for rule in status.breached if rule.verdict == "fail" and rule.name]
+    stopped_at = status.build.written_at
+    failing = [r for r in status.breached if r.verdict == "fail" and r.written_at == stopped_at]
     for rule in status.breached:
         # A blocked build is told through the rules that blocked it.
         if rule.name != BUILD or len(failing) == 1:
@@ -86,19 +95,24 @@ def _own_concerns(status: ContractStatus) -> Iterator[Concern]:
                 in_a_row=rule.breaches_in_a_row,
             )
     for failed in (failed for failed in status.failed_builds if failed.node_id == status.node_id):
-        yield concern(Topic.BUILD, "build-failed", _failure_line(failed, status))
-    if crashed := [r.id for r in status.rules if r.status == "error" and r.name != BUILD]:
+        if not failed.is_mended:
+            yield concern(Topic.BUILD, "build-failed", _failure_line(failed, status))
+    if crashed := [rule.id for rule in status.could_not_run]:
         listed = ", ".join(crashed[:10])
         yield concern(
             Topic.UNCHECKED, "not-checked", f"{count(len(crashed), 'rule')} could not run: {listed}"
         )
-    elif (
-        status.doubts[:1] not in ([Reason.BUILD_FAILED], [Reason.UPSTREAM_BROKEN])
-        and status.is_overdue
-    ):
+    elif status.is_held_up:
+        return
+    elif status.is_overdue:
         line = explanation(status, Reason.OVERDUE)
-        stopped = next((other for other in reversed(status.ancestors) if other.is_overdue), None)
+        # Where a job has stopped, the first of its contracts that can page someone does.
+        paging = (o for o in reversed(status.ancestors) if o.node_id in paged and not o.mute_of())
+        stopped = next((o for o in paging if o.is_overdue and not o.is_held_up), None)
         yield replace(concern(Topic.OVERDUE, "overdue", line), cause=stopped)
+    elif not status.checked_at and first_seen and status.now - first_seen > status.cadence.patience:
+        line = f"It has been in force since {when(first_seen)}, and has never been checked."
+        yield concern(Topic.OVERDUE, "overdue", line)
 
 
 def _failure_line(failed: FailedBuild, status: ContractStatus) -> str:
@@ -124,7 +138,7 @@ def _from_upstream(
     """One concern for each cause and destination, however many of its contracts rest on that."""
     resting: dict[tuple[Concern, Destination], list[ContractStatus]] = defaultdict(list)
     for status in statuses:
-        heard_of = {concern.cause for concern in own[status.node_id] if concern.topic is Topic.RULE}
+        heard_of = {c.cause for c in own[status.node_id] if c.event == "broken" and not c.is_muted}
         roots = [other for other in status.upstream if other.is_broken and other not in heard_of]
         for failed in (f for f in status.failed_builds if f.node_id != status.node_id):
             if failed.node_id in own:
@@ -151,7 +165,9 @@ def _from_upstream(
 
 def _notice(root: ContractStatus, its_own: Sequence[Concern]) -> Concern:
     """It is held back as long as all that the root's owner would hear is."""
-    grave = [concern for concern in its_own if concern.event in ("broken", "build-failed")]
+    grave = [
+        concern for concern in its_own if concern.event in ("broken", "build-failed", "not-checked")
+    ]
     heard = [concern for concern in grave if not concern.is_muted]
     streaks = [concern.in_a_row for concern in heard]
     return Concern(

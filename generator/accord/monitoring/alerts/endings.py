@@ -42,7 +42,14 @@ def ending_of(
             subject.removeprefix(f"{topic.value} {told.node_id} "), told, status, history
         )
     if topic is Topic.UPSTREAM:
-        if status.is_broken or status.build.status == "error":
+        # A failing rule that is changed has no verdict until it has run again.
+        is_unsettled = any(r.turns and r.turns[-1].verdict == "fail" for r in status.rules)
+        if (
+            status.is_broken
+            or is_unsettled
+            or status.build.status == "error"
+            or status.could_not_run
+        ):
             return None
         return Ending(
             "upstream-cleared", f"It is now {status.status}. What dbt skipped needs a new build."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,7 +15,14 @@ from accord.monitoring.alerts.endings import CHANGED, MOVED_ON, RECOVERED, RESUM
 from accord.monitoring.history import Outcome
 from accord.monitoring.rules import Reason
 from accord.monitoring.status import VALID, ContractStatus
-from accord.monitoring.wording import explanation, mute_text, remedy, score_text, selector
+from accord.monitoring.wording import (
+    breach_remedy,
+    explanation,
+    mute_text,
+    remedy,
+    score_text,
+    selector,
+)
 
 CALM = "ok"
 _MOST_LINES = 15
@@ -32,7 +38,7 @@ _VERBS = {
     "partly-recovered": "has a rule that holds again",
     CHANGED: "has changed, which closes an alert",
     MOVED_ON: "holds again, but not for the period that it missed",
-    RESUMED: "is being built and checked again",
+    RESUMED: "is running again",
 }
 
 
@@ -96,12 +102,14 @@ def alert(concerns: Sequence[Concern], is_reminder: bool) -> Message:
     reminder = "Reminder: " if is_reminder else ""
     if first.topic is Topic.UPSTREAM:
         assert first.cause
-        trouble = "is broken" if first.cause.is_broken else "did not build"
+        trouble = "did not build" if first.cause.failed_builds else "could not be checked"
+        trouble = "is broken" if first.cause.is_broken else trouble
         title = (
             f"{reminder}Upstream of {_titles(statuses)}, {first.cause.contract.title} {trouble}."
         )
         lines += [f"It belongs to: {first.cause.owner}", *_people(statuses)[1:]]
-        lines += [f"Next: {remedy(statuses[0], Reason.UPSTREAM_BROKEN)}"]
+        build = f"dbt build --select {selector(statuses[0].node_id)}"
+        lines += [f"Next: Once its owner has mended it, run: {build}"]
     elif first.node_id != statuses[0].node_id:
         title = (
             f"{reminder}Upstream of {_titles(statuses)}, a model without a contract did not build."
@@ -137,12 +145,8 @@ def _next_step(concerns: Sequence[Concern]) -> str:
     if topic is Topic.UNCHECKED:
         return f"See dbt's error with: dbt test --select {selector(status.node_id)}"
     if topic is Topic.OVERDUE:
-        return remedy(status, Reason.OVERDUE)
-    step = f"Mend the data, then run: dbt build --select {selector(status.node_id)}+"
-    if any(c.rule and "the row count went from" in c.rule.message for c in concerns):
-        accept = f"accord accept {shlex.quote(status.contract.name)}"
-        return f"{step}. If the new count is right, run: {accept}"
-    return step
+        return remedy(status, Reason.OVERDUE if status.checked_at else Reason.NEVER_RUN)
+    return breach_remedy(status)
 
 
 def all_clear(
@@ -164,6 +168,8 @@ def all_clear(
             lines = _shortened([f"- {s.contract.title}: {ending.line}" for s, (_, ending) in pairs])
         elif others := [rule.id for rule in statuses[0].breached]:
             lines.append(f"Still breached: {', '.join(_shortened(others))}")
+        elif reason := statuses[0].reason:
+            lines.append(f"Still {statuses[0].status}: {explanation(statuses[0], reason)}")
         lines += _people(statuses)
     return Message(event, title, lines, statuses, records)
 

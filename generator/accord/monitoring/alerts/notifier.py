@@ -21,6 +21,7 @@ from accord.monitoring.history import History, Told, stored
 from accord.monitoring.status import ContractStatus
 
 UNDELIVERED = "undelivered"
+_UNSEEN = "never-run"
 _BATCH = 100
 _LONGEST_ABOUT = 500
 _MOST_AT_ONCE = 32
@@ -43,6 +44,13 @@ class Notifier:
         self.audiences = {s.node_id: audience(s.contract, settings) for s in statuses}
         self.told = dict(history.alerts)
         self._to_record = list(self._split_old_alerts())
+        # The history can't say how long a contract without any result has waited for one.
+        self._first_seen = {}
+        for node_id in (status.node_id for status in statuses if not status.checked_at):
+            if seen := self.told.get((subject := f"{_UNSEEN} {node_id}", _UNSEEN)):
+                self._first_seen[node_id] = seen.sent_at
+            else:
+                self._to_record.append((Record(subject, CALM, node_id), _UNSEEN))
 
     def _split_old_alerts(self) -> Iterator[tuple[Record, str]]:
         """Format 1 recorded one state for a contract. That told of the rules breached by then."""
@@ -71,7 +79,7 @@ class Notifier:
             yield Record(subject, CALM), name
 
     def due(self) -> list[Post]:
-        pairs = concerns(list(self.statuses.values()), self.audiences)
+        pairs = concerns(list(self.statuses.values()), self.audiences, self._first_seen)
         wanted = [
             (concern, destination) for concern, destination in pairs if _wants(destination, concern)
         ]
@@ -133,7 +141,9 @@ class Notifier:
         for (name, _, _), endings in together.items():
             nodes = dict.fromkeys(record.node_id for record, _ in endings)
             statuses = [self.statuses[node] for node in nodes if node in self.statuses]
-            is_whole = not any(s.is_broken or (name, s.node_id) in unmended for s in statuses)
+            is_whole = not any(
+                s.is_broken or s.doubts or (name, s.node_id) in unmended for s in statuses
+            )
             yield Post(messages.all_clear(endings, statuses, is_whole), routed[name])
 
     def _sunsets(self) -> Iterator[Post]:

@@ -81,6 +81,13 @@ def unit_of(status: RuleStatus) -> str:
     return unit + (f" where {status.rule.where}" if status.rule.where else "")
 
 
+def _places(points: Sequence[Point]) -> list[float]:
+    """By time, so that a silence shows."""
+    start, end = min(point.at for point in points), max(point.at for point in points)
+    shares = ((point.at - start) / (end - start) if end > start else 0.5 for point in points)
+    return [round(_MARGIN + share * (WIDTH - 2 * _MARGIN), 1) for share in shares]
+
+
 def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
     assert rule.rule
     kind = kind_of(rule.rule)
@@ -90,7 +97,8 @@ def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
         v for point in points for v in (point.value, point.lower, point.upper) if v is not None
     ]
     low, high = min(*values, 0), max(*values, 0)
-    step = WIDTH / len(points)
+    places = _places(points)
+    edges = [0, *((left + right) / 2 for left, right in pairwise(places)), WIDTH]
 
     def height(value: float) -> float:
         share = (value / 2 - low / 2) / (high / 2 - low / 2 or 1)
@@ -100,10 +108,10 @@ def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
         earlier = None
         for number, limit in enumerate(getattr(point, side) for point in points):
             if limit is not None:
-                start = "" if limit == earlier else f"M{number * step:.1f} {height(limit)}"
-                yield f"{start}H{(number + 1) * step:.1f}"
+                start = "" if limit == earlier else f"M{edges[number]:.1f} {height(limit)}"
+                yield f"{start}H{edges[number + 1]:.1f}"
             earlier = limit
 
-    dots = [Dot(round((n + 0.5) * step, 1), height(p.value), p) for n, p in enumerate(points)]
+    dots = [Dot(x, height(p.value), p) for x, p in zip(places, points, strict=True)]
     limits = "".join([*limit_steps("lower"), *limit_steps("upper")])
     return Chart(rule, unit_of(rule), low, high, dots, limits)

@@ -20,6 +20,7 @@ from accord.monitoring.contacts import Contact, contacts
 from accord.monitoring.history import History
 from accord.monitoring.rules import RuleStatus, build_status
 from accord.monitoring.status import BROKEN, UNKNOWN, VALID, WARNING, ContractStatus
+from accord.rules.references import References
 
 NO_CONTRACT, BUILD_FAILED = "no contract", "build failed"
 _URGENCY = (BROKEN, BUILD_FAILED, UNKNOWN, WARNING, VALID)
@@ -95,6 +96,8 @@ class Page:
                 hidden = column.is_sensitive and rule.check == "enum"
                 stated = {} if hidden else rule.parameters.stated()
                 limits = shown(stated).removeprefix("values: ") if stated else ""
+                if isinstance(parent := rule.parameters, References):
+                    limits = f"{parent.to.name}.{', '.join(parent.to_fields)}"
                 found[column.path].append(f"{label} {limits}".strip())
         return found
 

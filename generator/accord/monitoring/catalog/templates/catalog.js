@@ -70,6 +70,8 @@ function filter(form) {
 // The filters stand after the #, which works for a page opened from disk too.
 function filterAsAddressed(form) {
   const given = new URLSearchParams(location.hash.slice(1));
+  const [owner, owners] = [given.get("owner"), form.elements.owner];
+  if (owner && ![...owners.options].some((option) => option.value === owner)) owners.add(new Option(owner, owner));
   for (const field of form.querySelectorAll("[name]")) {
     if (field.type === "checkbox") field.checked = given.getAll(field.name).includes(field.value);
     else field.value = given.get(field.name) ?? "";
