@@ -13,6 +13,7 @@ from accord.contract.model import Rule, Severity
 from accord.contract.quantities import Amount
 from accord.diagnostics import Position
 from accord.rules.base import kind_of
+from accord.rules.sql_text import meaning
 from accord.rules.strictness import Direction, Shift, ceiling_direction
 
 _GENERAL = {
@@ -91,13 +92,9 @@ def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | N
     yield from ((None, now) for now in new)
 
 
-def _squeezed(sql: str | None) -> list[str]:
-    return (sql or "").split()
-
-
 def _shifts(old: Rule, new: Rule) -> Iterator[Shift]:
     yield from kind_of(old).compare(kind_of(new))
-    if _squeezed(old.where) != _squeezed(new.where):
+    if old.where != new.where and meaning(old.where) != meaning(new.where):
         yield Shift(Direction.UNKNOWN, {"where": old.where}, {"where": new.where}, "where-changed")
     if direction := ceiling_direction(-_LEVELS.index(old.severity), -_LEVELS.index(new.severity)):
         finding = "severity-raised" if direction is Direction.STRICTER else "severity-lowered"

@@ -14,7 +14,8 @@ from accord.dbt.plan.nesting import check_reach
 from accord.dbt.plan.rule_tests import DBTS_OWN, DbtTest, rule_tests
 from accord.diagnostics import Report
 from accord.rules.base import NotEnforcedError, kind_of
-from accord.rules.custom_sql import Expression, mentioned_columns
+from accord.rules.custom_sql import Expression
+from accord.rules.sql_text import mentioned_columns
 
 T = TypeVar("T")
 _LONGEST_NAME = 63

@@ -25,8 +25,8 @@ from accord.diagnostics import InputError, Report, problem
 from accord.formats.shared.building import node_of
 from accord.rules import rule_kinds
 from accord.rules.base import RuleKind, Subject
-from accord.rules.custom_sql import SQL
 from accord.rules.scope import Scope
+from accord.rules.sql_text import SQL
 from accord.yamltree.nodes import Mapping, Node, Scalar
 
 SEVERITY = converted(one_of("a severity", [level.value for level in reversed(Severity)]), Severity)

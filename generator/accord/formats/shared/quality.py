@@ -15,7 +15,7 @@ from accord.diagnostics import Report, nearest, problem, suggest
 from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.native.spellings.table import SEVERITIES
 from accord.formats.shared.building import View, external, lookup, rule_of
-from accord.rules.custom_sql import code_of
+from accord.rules.sql_text import table_spelling
 from accord.yamltree.nodes import Mapping, Node, Scalar, is_null
 from accord.yamltree.parse import load_bytes
 
@@ -182,11 +182,8 @@ class Quality:
         sql = sql.strip().rstrip(";")
         for name in self.table_names:
             # The table's own name would miss dbt's schema, so a CTE of that name stands in for it.
-            pattern = rf'\b(?:from|join)\s+({re.escape(name)}\b(?!\.)|"{re.escape(name)}")'
-            if found := re.search(pattern, sql if '"' in sql else code_of(sql), re.IGNORECASE):
-                sql = (
-                    f"with {found[1]} as (select * from {{model}})\nselect * from (\n{sql}\n) query"
-                )
+            if table := table_spelling(sql, name):
+                sql = f"with {table} as (select * from {{model}})\nselect * from (\n{sql}\n) query"
                 break
         if bounds.pop("boolean", False):
             sql = f"select case when (\n{sql}\n) then 1 else 0 end"

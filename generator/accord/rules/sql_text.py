@@ -1,0 +1,136 @@
+"""What a contract's `sql` and `where` say, read with sqlglot before the warehouse is known."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+from accord.contract.model import Column
+from accord.contract.values import TEXT_SCHEMA, parsed
+
+if TYPE_CHECKING:
+    from sqlglot import exp
+
+# A backslash in a literal is plain text in the first, and an escape in the second.
+_DIALECTS = ("duckdb", "bigquery")
+_MODEL, _FIELD = "accord_the_model", "accord_the_field"
+
+
+class Token(NamedTuple):
+    text: str
+    """As it is written, quotes included."""
+    name: str | None
+    """In lower case and without quotes. None for a literal."""
+    start: int
+
+    @property
+    def is_code(self) -> bool:
+        return self.text.lower() == self.name
+
+
+@cache
+def _quieten() -> None:
+    """sqlglot logs what it can't read, and Accord says that in its own words."""
+    logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
+
+
+def syntax_tree(sql: str, dialect: str | None) -> exp.Expr | None:
+    """None unless the SQL is one statement that sqlglot can read."""
+    import sqlglot
+
+    _quieten()
+    try:
+        trees = [tree for tree in sqlglot.parse(sql, dialect) if tree and tree.key != "semicolon"]
+    except Exception:  # Its parser raises more than its own errors.
+        return None
+    return trees[0] if len(trees) == 1 else None
+
+
+@lru_cache(maxsize=1024)
+def tokens(sql: str) -> tuple[Token, ...]:
+    import sqlglot
+
+    for dialect in _DIALECTS:
+        with suppress(sqlglot.TokenError):
+            # In brackets, a first word such as `show` is a name and no command.
+            found = sqlglot.tokenize(f"({sql}\n)", dialect)[1:-1]
+            return tuple(
+                Token(
+                    sql[token.start - 1 : token.end],
+                    None if token.token_type.name.endswith("STRING") else token.text.lower(),
+                    token.start - 1,
+                )
+                for token in found
+            )
+    raise ValueError("A quote or a comment in the SQL is never closed. Close it.")
+
+
+def meaning(sql: str | None) -> list[str]:
+    """Equal for two texts that differ only in spacing, comments and the case of bare words."""
+    words = [t.text.lower() if t.is_code else t.text for t in tokens(sql)] if sql else []
+    return [word for word in words if word != ";"]
+
+
+def _parse_sql(text: str) -> str:
+    found = tokens(text)
+    if not meaning(text):
+        raise ValueError("The SQL is empty. Write it, or remove the key.")
+    if any(one.text == ";" != other.text for one, other in pairwise(found)):
+        raise ValueError("The SQL holds several statements. Keep one.")
+    if any(t.text[0] == "{" and text.startswith(("{{", "{%"), t.start) for t in found):
+        raise ValueError("A contract's SQL is never run as Jinja. In a metric, use {model}.")
+    return text.strip()
+
+
+SQL = parsed(_parse_sql, TEXT_SCHEMA)
+
+
+def placeholders(sql: str) -> Iterator[str]:
+    for brace, word in pairwise(tokens(sql)):
+        if sql.startswith(placeholder := f"{{{word.text}}}", brace.start):
+            yield placeholder
+
+
+def table_spelling(sql: str, name: str) -> str | None:
+    """How a query spells a table that it reads by that bare name, if it does."""
+    with suppress(ValueError):
+        found = tokens(sql)
+        for keyword, table in pairwise(found):
+            is_bare = not sql.startswith(".", table.start + len(table.text))
+            if keyword.text.lower() in ("from", "join") and table.name == name.lower() and is_bare:
+                return table.text
+    return None
+
+
+def mentioned_columns(sql: str, columns: Iterable[Column]) -> list[Column]:
+    names = {token.name for token in tokens(sql)}
+    return [column for column in columns if column.name.lower() in names]
+
+
+def names_all_it_reads(sql: str, columns: Iterable[Column]) -> bool:
+    """False where a query could reach a column by `*`, by position, or as part of a whole row."""
+    filled = sql.replace("{model}", _MODEL).replace("{field}", _FIELD)
+    tree = syntax_tree(filled, _DIALECTS[0])
+    known = {_FIELD, *(column.name.lower() for column in columns)}
+    return tree is not None and all(_is_plain(node, known) for node in tree.walk())
+
+
+def _is_plain(node: exp.Expr, known: set[str]) -> bool:
+    from sqlglot import exp
+
+    if isinstance(node, exp.Star):
+        return isinstance(node.parent, exp.Count)
+    if isinstance(node, exp.Table):
+        return node.name == _MODEL
+    if isinstance(node, exp.Column):
+        return all(part.name.lower() in known for part in node.parts)
+    if isinstance(node, exp.Anonymous):
+        return node.name.lower() != "identifier"
+    if isinstance(node, exp.Select):
+        return bool(node.expressions)
+    hiding = exp.Columns, exp.PositionalColumn, exp.Parameter, exp.Placeholder, exp.TableAlias
+    return not isinstance(node, (*hiding, exp.Command))
