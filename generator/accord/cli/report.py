@@ -43,6 +43,8 @@ def command(
         except InputError as error:
             trouble = "The warehouse could not be read when this catalog was made."
             run.report.warn(None, f"The catalog shows no results. {error.diagnostics[0].message}")
+    # A consumer's file shows on the page of the contract that it relies on.
+    plans = [plan for plan in plans if plan.relation or not plan.contract.expects]
     graph = run.manifest(manifest)
     write_all(
         catalog(Site(plans, judged(run, plans, history, graph), history, graph, trouble), folder)

@@ -189,6 +189,19 @@ class Consumer:
 
 
 @dataclass(frozen=True)
+class Expects:
+    """The producer's contract that a consumer's own file relies on."""
+
+    contract: str
+    position: Position = field(compare=False)
+    version: int | None = None
+
+    def applies_to(self, contract: Contract) -> bool:
+        is_named = contract.name == self.contract and contract.expects is None
+        return is_named and self.version in (None, contract.major)
+
+
+@dataclass(frozen=True)
 class Waiver:
     change: str
     reason: str
@@ -203,6 +216,13 @@ class Policy:
     communication_channel: str | None = None
     approval_required_from: tuple[str, ...] = ()
     waivers: tuple[Waiver, ...] = ()
+
+    @property
+    def sunset_notice(self) -> Duration | None:
+        """A sunset that has passed excuses a breaking change, so it must honour both notices."""
+        return max(
+            filter(None, (self.breaking_change_notice, self.deprecation_notice)), default=None
+        )
 
 
 @dataclass(frozen=True)
@@ -227,6 +247,12 @@ class Contract:
     """Where each key outside `schema` and the rules is, such as `changes.compatibility`."""
     is_foreign: bool = field(default=False, compare=False)
     """Whether it was written to another standard."""
+    linked_files: tuple[str, ...] = field(default=(), compare=False)
+    """The real paths of the files that it takes columns from."""
+    expects: Expects | None = None
+    """Set in a consumer's file, which states what that team relies on and promises nothing."""
+    expectations: tuple[Contract, ...] = field(default=(), compare=False)
+    """The consumers' files that rely on this contract."""
 
     @property
     def major(self) -> int | None:
@@ -234,7 +260,23 @@ class Contract:
 
     @property
     def is_in_force(self) -> bool:
-        return self.status.is_binding and bool(self.columns)
+        is_bound = self.expects is None or self.resource is not None
+        return self.status.is_binding and bool(self.columns) and is_bound
+
+    @property
+    def owning_team(self) -> str | None:
+        return self.owner.get("team") or self.owner.get("name") or self.owner.get("email")
+
+    @property
+    def all_consumers(self) -> list[Consumer]:
+        """Those that it lists, and those that speak for themselves."""
+        return [*self.consumers, *(expectation.as_consumer() for expectation in self.expectations)]
+
+    def as_consumer(self) -> Consumer:
+        assert self.expects and self.owning_team
+        details = {key: value for key, value in self.owner.items() if key != "team"}
+        columns = tuple(column.name for column in self.columns)
+        return Consumer(self.owning_team, self.position, self.expects.version, columns, details)
 
     @property
     def title(self) -> str:

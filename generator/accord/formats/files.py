@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from accord.contract.families import with_expectations, with_family_names
 from accord.contract.model import Contract
 from accord.diagnostics import Position, Report, display_path, problem
 from accord.formats.native.contract import read_contract
@@ -71,27 +72,38 @@ def read_contracts(
     followed: set[str] = set()
     read = []
     for path in find_files(paths):
-        own = Report()
-        read.append((path, own, _read_file(path, Links(root or _boundary(path), followed), own)))
+        own, links = Report(), Links(root or _boundary(path))
+        found = _read_file(path, links, own)
+        if linked := tuple(sorted(links.followed)):
+            found = [replace(contract, linked_files=linked) for contract in found]
+        followed |= links.followed
+        read.append((path, own, found))
     contracts: list[Contract] = []
-    seen: dict[tuple[str, int | None], Contract] = {}
     for path, own, found in read:
-        if followed and os.path.realpath(path) in followed:
-            continue
-        report.errors += own.errors
-        report.warnings += own.warnings
-        for contract in found:
-            first = seen.setdefault((contract.name, contract.major), contract)
-            # Loose files of a standard have ids of their own, and may belong to many projects.
-            harmless = root is None and contract.is_foreign
-            if first is not contract:
-                (report.warn if harmless else report.error)(
-                    contract.position,
-                    f"The contract `{contract.name}` is also defined at {first.position}. "
-                    "Give one another name or another major version.",
-                )
-            contracts += [contract] if first is contract or harmless else []
-    return contracts
+        if not (followed and os.path.realpath(path) in followed):
+            report.errors += own.errors
+            report.warnings += own.warnings
+            contracts += found
+    return with_expectations(_distinct(with_family_names(contracts, report), root, report))
+
+
+def _distinct(contracts: Sequence[Contract], root: Path | None, report: Report) -> list[Contract]:
+    kept = []
+    seen: dict[tuple[str, int | None], Contract] = {}
+    for contract in contracts:
+        # A team may state what it expects in several files.
+        is_loose = contract.expects and not contract.resource
+        first = contract if is_loose else seen.setdefault((contract.name, contract.major), contract)
+        # Loose files of a standard have ids of their own, and may belong to many projects.
+        harmless = root is None and contract.is_foreign
+        if first is not contract:
+            (report.warn if harmless else report.error)(
+                contract.position,
+                f"The contract `{contract.name}` is also defined at {first.position}. "
+                "Give one another name or another major version.",
+            )
+        kept += [contract] if first is contract or harmless else []
+    return kept
 
 
 def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:

@@ -16,7 +16,6 @@ from accord.contract.model import (
     Column,
     Contract,
     Reference,
-    default_enforcement,
 )
 from accord.dbt.editing.draft import Draft, ListDraft, is_shared
 from accord.dbt.plan.arguments import Jinja
@@ -78,8 +77,7 @@ class Entry:
         self._drafts: dict[str, Draft] = {}
 
     def setting(self, key: str) -> Any:
-        defaults = default_enforcement(self.kind == "model")
-        return {**defaults, **self.settings.enforcement, **self.contract.enforcement}.get(key)
+        return self.settings.enforcement_of(self.contract, self.kind == "model").get(key)
 
     def place_of_setting(self, key: str) -> Position | None:
         return self.contract.positions.get(f"enforcement.{key}") or self.settings.positions.get(key)

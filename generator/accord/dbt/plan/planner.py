@@ -113,7 +113,10 @@ def _plan_contracts(
     dependencies = Dependencies(relations)
     for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
         contract, relation = plan.contract, plan.relation
-        if relation is None:
+        if relation is None and contract.expects:
+            how = f"Given the file of `{contract.expects.contract}`, checks that it promises this."
+            plan.ledger.enforced(_all_clauses(contract), "accord lint", how)
+        elif relation is None:
             state = f"is {contract.status.value}" if contract.columns else "lists no column"
             reason = f"The contract {state}, so it generates nothing."
             plan.ledger.not_enforced(_all_clauses(contract), reason)
@@ -162,6 +165,7 @@ def _account_for_the_rest(entry: Entry) -> None:
     contract, ledger = entry.contract, entry.ledger
     for key in (*RESOURCE_KINDS, "relation", "model_version"):
         ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
+    ledger.enforced(entry.clause("expects"), "accord lint", "Compares it with the producer's file.")
     if entry.setting("on_breach") == "fail":
         stops = "A breach fails the build, and dbt skips what is downstream."
         ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build", stops)

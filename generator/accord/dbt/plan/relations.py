@@ -77,6 +77,10 @@ class Relations:
         for contract in contracts:
             self._by_name[contract.name].append(contract)
         in_force = [contract for contract in contracts if contract.is_in_force]
+        self._plain_names = {
+            name.partition(".")[2] if kind == "source" else name
+            for kind, name in inventory.resources
+        }
         self._declare_versions(in_force, report)
         self._index = _Index(list(inventory.resources.values()))
         for contract in in_force:
@@ -92,7 +96,11 @@ class Relations:
     def _stated_version(self, contract: Contract) -> str | None:
         """Majors that run side by side take the model versions of the same numbers."""
         alike = [other for other in self.majors_of(contract) if other.resource == contract.resource]
-        implied = str(contract.major) if len(alike) > 1 and contract.major is not None else None
+        name = _subject(contract).name
+        # The major that is left when the others have gone keeps its file, and so its table.
+        is_last = name not in self._plain_names and f"{name}_v{contract.major}" in self._plain_names
+        is_versioned = (len(alike) > 1 or is_last) and contract.major is not None
+        implied = str(contract.major) if is_versioned else None
         return contract.model_version or implied
 
     def _declare_versions(self, contracts: Sequence[Contract], report: Report) -> None:

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from accord.contract.model import Contract, default_enforcement
 from accord.contract.quantities import Duration
-from accord.contract.values import BOOLEAN, DURATION, NAME, Keys, list_of, one_of
+from accord.contract.values import BOOLEAN, DURATION, NAME, Fields, Keys, list_of, one_of
 from accord.dbt.editing.file import YamlFile
 from accord.dbt.project import process
+from accord.dbt.project.governance import STYLE, TEAMS, Style, Teams
 from accord.dbt.project.notifications import NOTIFY, Notifications
 from accord.dbt.project.project import DbtProject
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Position, Report, nearest, problem
-from accord.formats.native.contract import ENFORCEMENT
+from accord.formats.native.contract import ENFORCEMENT, POLICY
 from accord.warehouses import adapters, warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import load
@@ -35,6 +37,9 @@ _KEYS = Keys(
         "grants": BOOLEAN,
         "notify": NOTIFY,
         "checked_every": DURATION,
+        "changes": Keys("`changes`", POLICY).value(lambda fields: fields),
+        "teams": TEAMS,
+        "style": STYLE,
         **ENFORCEMENT,
     },
 )
@@ -50,7 +55,25 @@ class Settings:
     checked_every: Duration | None = None
     notify: Notifications = field(default_factory=Notifications)
     enforcement: Mapping[str, Any] = field(default_factory=dict)
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    teams: Teams = field(default_factory=Teams)
+    style: Style = field(default_factory=Style)
     positions: Mapping[str, Position] = field(default_factory=dict)
+
+    def enforcement_of(self, contract: Contract, is_model: bool) -> dict[str, Any]:
+        # A consumer lists only the columns that it relies on.
+        partial = {"columns": "open"} if contract.expects else {}
+        return {
+            **default_enforcement(is_model),
+            **self.enforcement,
+            **partial,
+            **contract.enforcement,
+        }
+
+    def with_policy(self, contract: Contract) -> Contract:
+        """The contract with the default of each key of `changes` that it leaves unstated."""
+        taken = {k: v for k, v in self.changes.items() if f"changes.{k}" not in contract.positions}
+        return replace(contract, policy=replace(contract.policy, **taken)) if taken else contract
 
     def contract_folders(self, root: Path) -> list[Path]:
         """A stated path must exist, or a slip would remove every generated test."""
@@ -93,17 +116,21 @@ class Settings:
         return [warehouse(name) for name in names]
 
 
-def read_settings(root: Path) -> Settings:
+def read_settings(root: Path, faults: Report | None = None) -> Settings:
+    """With `faults`, a bad key goes there, and the others are still read."""
     path = root / SETTINGS_FILE
     documents = load(path) if path.exists() else []
     if not documents:
         return Settings()
-    report = Report()
+    report = faults or Report()
     fields = _KEYS.read(documents[0], report)
-    report.stop_on_errors()
+    if faults is None:
+        report.stop_on_errors()
+    changes = fields.values.pop("changes", Fields(fields.position))
     return Settings(
         enforcement=fields.pick(*ENFORCEMENT),
-        positions=fields.positions,
+        changes=changes.values,
+        positions=fields.positions | {f"changes.{k}": p for k, p in changes.positions.items()},
         **{key: value for key, value in fields.values.items() if key not in ENFORCEMENT},
     )
 

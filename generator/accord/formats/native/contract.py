@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
+from dataclasses import replace
 from typing import Any
 
 from accord.contract.model import (
     RESOURCE_KINDS,
     Consumer,
     Contract,
+    Expects,
     Policy,
     Reference,
     Rule,
@@ -55,6 +57,13 @@ ENFORCEMENT: dict[str, Value[Any]] = {
     "columns": one_of("a choice for `columns`", ("closed", "open")),
     "constraints": BOOLEAN,
 }
+POLICY: dict[str, Value[Any]] = {
+    "compatibility": one_of("a compatibility", ("backward", "forward", "full", "none")),
+    "breaking_change_notice": DURATION,
+    "deprecation_notice": DURATION,
+    "communication_channel": NAME,
+    "approval_required_from": list_of(NAME),
+}
 
 
 def _parse_role(text: str) -> str:
@@ -86,17 +95,24 @@ _CONSUMER = either(
         "a consumer", {**CONTACT, "table": NAME, "version": VERSION, "columns": list_of(NAME)}
     ).value(_consumer),
 )
+
+
+def _expects(fields: Fields) -> Expects:
+    version = fields.values.get("version")
+    return Expects(fields.values["contract"], fields.position, version and version.major)
+
+
+_EXPECTS = either(
+    Value(lambda node: Expects(NAME.read(node), node.position), TEXT_SCHEMA),
+    Keys("`expects`", {"contract": NAME, "version": VERSION}, ("contract",)).value(_expects),
+)
 _WAIVER = Keys("a waiver", dict.fromkeys(("change", "field", "reason"), NAME), ("change", "reason"))
 _SECTIONS = {
     "access": Keys("`access`", {"read": list_of(parsed(_parse_role, TEXT_SCHEMA))}),
     "changes": Keys(
         "`changes`",
         {
-            "compatibility": one_of("a compatibility", ("backward", "forward", "full", "none")),
-            "breaking_change_notice": DURATION,
-            "deprecation_notice": DURATION,
-            "communication_channel": NAME,
-            "approval_required_from": list_of(NAME),
+            **POLICY,
             "waivers": list_of(_WAIVER.value(lambda fields: Waiver(**fields.values))),
         },
     ),
@@ -113,6 +129,7 @@ CONTRACT_KEYS = Keys(
         "sunset": DATE,
         "description": PROSE,
         **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version"), NAME),
+        "expects": _EXPECTS,
         "owner": _OWNER,
         "consumers": list_of(_CONSUMER),
         "schema": deferred({"type": "array", "items": _NAMED_COLUMN, "minItems": 1}),
@@ -175,7 +192,22 @@ def read_contract(
         ),
     )
     _check_consumers(contract, scope, report)
-    return contract
+    return _expectation(contract, given["expects"], report) if "expects" in given else contract
+
+
+def _expectation(contract: Contract, expects: Expects, report: Report) -> Contract:
+    producers_keys = ("model", "seed", "snapshot", "relation", "model_version", "consumers")
+    for key, place in contract.positions.items():
+        if key in producers_keys or key.startswith(("changes.", "access.")):
+            report.error(
+                place, f"`{key}` is for the producer's contract, not `expects`. Remove it."
+            )
+    if contract.owning_team is None:
+        message = "Say which team relies on this, such as `owner: finance`."
+        report.error(expects.position, message)
+    team = re.sub(r"\W+", "_", contract.owning_team or "").strip("_").lower()
+    name = contract.name if "name" in contract.positions else f"{expects.contract}_for_{team}"
+    return replace(contract, name=name, expects=expects)
 
 
 def _resource(top: Fields, report: Report) -> Reference | None:

@@ -71,9 +71,7 @@ def contract_data(contract: Contract) -> Data:
             on_columns.setdefault(rule.columns[0].label, {}).update(keys)
         else:
             quality.append({"check": rule.check, **_rule_data(rule, Severity.ERROR)})
-    resource, defaults = contract.resource, asdict(Policy())
-    policy = {key: getattr(contract.policy, key) for key in defaults}
-    policy["waivers"] = [given(asdict(waiver)) for waiver in contract.policy.waivers]
+    resource, expects = contract.resource, contract.expects
     data: Data = {
         "name": contract.name,
         "version": contract.version,
@@ -82,13 +80,14 @@ def contract_data(contract: Contract) -> Data:
         "description": contract.description,
         **({resource.kind or "relation": resource.name} if resource else {}),
         "model_version": contract.model_version,
+        "expects": expects and given({"contract": expects.contract, "version": expects.version}),
         "owner": contract.owner,
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         "access": given({"read": contract.readers}),
         "schema": [_column_data(column, on_columns) for column in contract.columns],
         "quality": quality,
         "sla": {key: _shortest(key, value) for key, value in sla.items()},
-        "changes": given({key: value for key, value in policy.items() if value != defaults[key]}),
+        "changes": _policy_data(contract),
         "enforcement": dict(contract.enforcement),
     }
     documentation = {}
@@ -99,6 +98,18 @@ def contract_data(contract: Contract) -> Data:
         else:
             documentation[key] = value
     return dict(plain(given(data) | {"schema": data["schema"]} | documentation))
+
+
+def _policy_data(contract: Contract) -> Data:
+    """A default that the contract states is kept, since it overrides accord.yml."""
+    policy = vars(contract.policy).items()
+    stated = {
+        key: value
+        for key, value in policy
+        if value != getattr(Policy, key) or f"changes.{key}" in contract.positions
+    }
+    stated.pop("waivers", None)
+    return stated | given({"waivers": [given(asdict(w)) for w in contract.policy.waivers]})
 
 
 def consumer_data(consumer: Consumer) -> Any:

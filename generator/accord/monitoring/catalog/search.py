@@ -25,7 +25,9 @@ def _of_contract(page: Page) -> Iterator[_Entry]:
     yield "state", page.state, here
     yield "description", contract.description, here
     yield from (("owner", contact.text, here) for contact in page.contacts)
-    yield from (("consumer", consumer.team, f"{here}#consumers") for consumer in contract.consumers)
+    yield from (
+        ("consumer", consumer.team, f"{here}#consumers") for consumer in contract.all_consumers
+    )
     for dashboard in page.dashboards:
         for name in dict.fromkeys((dashboard.name, dashboard.node["name"])):
             yield "dashboard", name, dashboard.address

@@ -1,0 +1,63 @@
+"""How the contracts of one set belong together: majors of one name, and those who rely on them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from accord.contract.model import Contract, Status
+from accord.diagnostics import Report
+
+
+def families(contracts: Iterable[Contract]) -> dict[str, list[Contract]]:
+    """The producers' contracts by name."""
+    found = defaultdict(list)
+    for contract in contracts:
+        if contract.expects is None:
+            found[contract.name].append(contract)
+    return found
+
+
+def with_expectations(contracts: Sequence[Contract]) -> list[Contract]:
+    by_producer = defaultdict(list)
+    for contract in contracts:
+        if contract.expects and contract.status.is_binding:
+            by_producer[contract.expects.contract].append(contract)
+
+    def completed(contract: Contract) -> Contract:
+        theirs = (
+            e for e in by_producer[contract.name] if e.expects and e.expects.applies_to(contract)
+        )
+        return replace(contract, expectations=tuple(theirs))
+
+    return [completed(c) if c.name in by_producer else c for c in contracts]
+
+
+def with_family_names(contracts: Sequence[Contract], report: Report) -> list[Contract]:
+    """A copy that is made for a new major is named after its file, unless it states a name."""
+    by_name = families(contracts)
+    return [_named(contract, by_name, report) for contract in contracts]
+
+
+def _named(contract: Contract, by_name: dict[str, list[Contract]], report: Report) -> Contract:
+    if "name" in contract.positions or contract.major is None or not contract.is_in_force:
+        return contract
+    copy = re.fullmatch(rf"(.+?)(\.v|[._-]?v?){contract.major}", contract.name, re.IGNORECASE)
+    for older in by_name.get(copy[1], ()) if copy else ():
+        assert copy
+        if older.major is None or older.major >= contract.major or not older.is_in_force:
+            continue
+        bindings = {(side.resource, side.model_version) for side in (older, contract)}
+        # Otherwise its file's name may be that of a model of its own.
+        is_certain = len(bindings) == 1 and (contract.resource is not None or copy[2] == ".v")
+        fix = f"Add `name: {older.name}`"
+        if is_certain:
+            message = f"This is taken for a major of `{older.name}`. {fix}, so that it stays one."
+            report.warn(contract.position, message)
+            return replace(contract, name=older.name)
+        if older.status is Status.DEPRECATED:
+            message = f"This is a contract of its own. {fix} if it is that contract's next major."
+            report.warn(contract.position, message)
+    return contract
