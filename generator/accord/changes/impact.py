@@ -1,13 +1,26 @@
-"""Who depends on a contract: its consumers, and what dbt builds on it."""
+"""Who depends on a contract, and which of them a change reaches."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
+from accord.changes.columns import by_label
 from accord.changes.compare import relation_of
-from accord.contract.model import RESOURCE_KINDS, Contract
+from accord.changes.findings import BREAKING, WARNING, Finding
+from accord.changes.protections import consumers_of
+from accord.changes.sides import Sides
+from accord.contract.model import RESOURCE_KINDS, Consumer, Contract
+from accord.dbt.project.compiled import CHANGED, CompiledProject
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+
+if TYPE_CHECKING:
+    from accord.changes.lineage import Reach
+
+# They change who has a say, and nothing in the data.
+_ABOUT_TERMS = ("policy-weakened", "consumer-weakened")
+_KINDS = ("consumer", "exposure", "model", "snapshot")
 
 
 @dataclass(frozen=True)
@@ -17,37 +30,200 @@ class Affected:
     name: str
     owner: str | None = None
     columns: tuple[str, ...] = ()
-    """The columns in question that a consumer lists."""
+    """The changed columns that it rests on."""
+    affected: bool | None = True
+    reason: str | None = None
+    """Why Accord can't tell."""
+    through: str | None = None
+    """For a consumer of another contract, which one."""
+    consumer: Consumer | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        details = [f"reads {', '.join(self.columns)}" if self.columns else None, self.owner]
+        reading = f"reads {', '.join(self.columns)}" if self.columns else None
+        details = [reading, self.through and f"through {self.through}", self.owner]
         listed = "; ".join(filter(None, details))
         return f"{self.kind} {self.name}" + (f" ({listed})" if listed else "")
 
 
-def affected_by(
-    contract: Contract, fields: Collection[str], manifest: Manifest | None
-) -> list[Affected]:
-    wanted = {name.lower() for field in fields for name in field.split(", ")}
-    consumers = [
-        Affected(
-            "consumer",
-            c.team,
-            c.details.get("email"),
-            tuple(n for n in c.columns if n.lower() in wanted),
-        )
-        for c in contract.consumers
-        if c.version in (None, contract.major)
-    ]
-    downstream: dict[str, Affected] = {}
-    for node in _nodes(contract, manifest) if manifest else ():
-        assert manifest
-        for child in manifest.downstream(node["unique_id"]):
-            owner = ", ".join(manifest.owner(child).values()) or None
-            downstream[child["unique_id"]] = Affected(child["resource_type"], child["name"], owner)
-    return sorted(consumers, key=lambda c: not c.columns) + sorted(
-        downstream.values(), key=lambda a: a.kind != "exposure"
+@dataclass(frozen=True)
+class Impact:
+    entries: Sequence[Affected] = ()
+    note: str | None = None
+    """Why the list may lack models and exposures."""
+
+    def those(self, affected: bool | None) -> list[Affected]:
+        return [entry for entry in self.entries if entry.affected is affected]
+
+
+def dependents(contract: Contract, manifest: Manifest | None) -> list[Affected]:
+    """All that rests on a contract, whatever the column."""
+    consumers = (c for c in contract.all_consumers if c.version in (None, contract.major))
+    nodes = _downstream(_nodes(contract, manifest), manifest) if manifest else []
+    found = [*map(_of_consumer, consumers), *(_of_node(n, manifest) for n in nodes if manifest)]
+    return _in_order(found)
+
+
+def changed_columns(findings: Iterable[Finding], *contracts: Contract | None) -> set[str] | None:
+    """The outermost columns that findings are about. None if one is about the whole relation."""
+    columns = {
+        label: c for contract in contracts if contract for label, c in by_label(contract).items()
+    }
+    found = set()
+    for finding in findings:
+        text = (finding.field or "").lower()
+        labels = [text] if text in columns else text.split(", ")
+        if finding.id.startswith("service-level") or any(label not in columns for label in labels):
+            return None
+        found |= {columns[label].path[0] for label in labels}
+    return found
+
+
+def reads(consumer: Consumer, columns: Collection[str] | None) -> bool | None:
+    if columns is None:
+        return True
+    return bool(_listed(consumer, columns)) if consumer.columns or not columns else None
+
+
+def _listed(consumer: Consumer, columns: Collection[str]) -> tuple[str, ...]:
+    changed = set(map(str.lower, columns))
+    return tuple(
+        name
+        for name in consumer.columns
+        if {name.lower(), name.lower().partition(".")[0].removesuffix("[]")} & changed
     )
+
+
+def impact_of(
+    old: Contract,
+    new: Contract | None,
+    findings: Sequence[Finding],
+    sides: Sides,
+    project: CompiledProject | None,
+) -> Impact:
+    felt = [f for f in findings if f.verdict in (BREAKING, WARNING) or f.id == "expectation-broken"]
+    if not felt:
+        return Impact()
+    in_data = [finding for finding in felt if finding.id not in _ABOUT_TERMS]
+    columns = changed_columns(in_data, new, old)
+    is_beside = new is not None and sides.new.counterpart(old) not in (None, new)
+    entries = []
+    for consumer in consumers_of(old, sides.judge):
+        stays = is_beside and consumer.version is not None
+        affected = any(f.id == "policy-weakened" for f in felt) or reads(consumer, columns)
+        entries.append(
+            _of_consumer(consumer, not stays and affected, _listed(consumer, columns or ()))
+        )
+    if project is None:
+        note = "There is no dbt manifest, so Accord can't tell which models are affected."
+        is_due = in_data and sides.new.inventory is not None
+        return Impact(_in_order(entries), f"{note} Run `dbt compile` first." if is_due else None)
+    roots = _roots(old, new, is_beside, sides, project.manifest)
+    if not roots:
+        note = (
+            "The dbt manifest lacks this relation, so Accord can't tell which models are affected."
+        )
+        return Impact(_in_order(entries), f"{note} Run `dbt compile` first.")
+    return Impact(_in_order([*entries, *_below(roots, columns, sides, project)]))
+
+
+def _roots(
+    old: Contract, new: Contract | None, is_beside: bool, sides: Sides, manifest: Manifest
+) -> list[DbtNode]:
+    """The manifest may be of either side."""
+    for placement in (new and sides.new.placement(new), sides.old.placement(old)):
+        if placement and placement.node_id in manifest.nodes:
+            return [manifest.nodes[placement.node_id]]
+    return _nodes(new if new and is_beside else old, manifest)
+
+
+def _below(
+    roots: Sequence[DbtNode], columns: set[str] | None, sides: Sides, project: CompiledProject
+) -> Iterator[Affected]:
+    from accord.changes.lineage import follow
+
+    manifest = project.manifest
+    reaches = {} if columns is None else follow(project, roots, columns)
+    nodes = {node["unique_id"]: node for node in _downstream(roots, manifest)}
+    doubts = _beyond_the_manifest(roots, nodes, project) if columns != set() else {}
+    placed = (
+        (sides.judge.counterpart(c) or c, sides.old.placement(c)) for c in sides.old.contracts
+    )
+    contracts = {placement.node_id: contract for contract, placement in placed if placement}
+    for node_id, node in (nodes | {i: node for i, (node, _) in doubts.items()}).items():
+        entry, reach = _of_node(node, manifest), reaches.get(node_id)
+        if reach:
+            origins = tuple(sorted(reach.origins))
+            reason = None if origins else reach.doubt
+            entry = replace(entry, columns=origins, affected=reach.affected, reason=reason)
+        if node_id in doubts and (node_id not in nodes or entry.affected is False):
+            entry, reach = replace(entry, affected=None, reason=doubts[node_id][1]), None
+        yield entry
+        if contract := contracts.get(node_id):
+            for consumer in consumers_of(contract, sides.judge):
+                yield replace(_further(consumer, entry, reach), through=contract.name)
+
+
+def _beyond_the_manifest(
+    roots: Sequence[DbtNode], nodes: dict[str, DbtNode], project: CompiledProject
+) -> dict[str, tuple[DbtNode, str]]:
+    """What may have come to rest on these nodes since dbt wrote the manifest, and why."""
+    names = {node["name"] for node in (*roots, *nodes.values())}
+    found: dict[str, tuple[DbtNode, str]] = {}
+    pending = [pair for pair in project.unknown if pair[0] not in roots]
+    while reached := [node for node, words in pending if words & names]:
+        pending = [pair for pair in pending if not pair[1] & names]
+        for node in reached:
+            is_known = node["unique_id"] in project.manifest.nodes
+            found[node["unique_id"]] = node, CHANGED if is_known else "it is not in the manifest"
+            for child in project.manifest.downstream(node["unique_id"]):
+                found.setdefault(child["unique_id"], (child, f"it rests on {node['name']}"))
+        names |= {node["name"] for node, _ in found.values()}
+    return {node_id: pair for node_id, pair in found.items() if pair[0] not in roots}
+
+
+def _further(consumer: Consumer, model: Affected, reach: Reach | None) -> Affected:
+    """A consumer of a contract downstream."""
+    if reach is None or not model.affected or reach.flow.rows:
+        return replace(_of_consumer(consumer, model.affected), reason=model.reason)
+    carrying = [name for name, origins in reach.flow.fields if origins]
+    affected = reads(consumer, carrying) or (None if reach.doubt or not consumer.columns else False)
+    entry = _of_consumer(consumer, affected, _listed(consumer, carrying))
+    return replace(entry, reason=entry.reason or reach.doubt) if affected is None else entry
+
+
+def _of_consumer(
+    consumer: Consumer, affected: bool | None = True, columns: tuple[str, ...] = ()
+) -> Affected:
+    reason = "it lists no columns" if affected is None and not consumer.columns else None
+    email = consumer.details.get("email")
+    return Affected("consumer", consumer.team, email, columns, affected, reason, None, consumer)
+
+
+def _of_node(node: DbtNode, manifest: Manifest) -> Affected:
+    owner = manifest.owner(node)
+    team = owner.get("team") or owner.get("email")
+    reader = Consumer(team, manifest.position, details=owner) if team else None
+    return Affected(
+        node["resource_type"], node["name"], ", ".join(owner.values()) or None, consumer=reader
+    )
+
+
+def _in_order(entries: Iterable[Affected]) -> list[Affected]:
+    def order(entry: Affected) -> tuple[int, bool, bool]:
+        is_consumer = entry.kind == "consumer"
+        return (
+            min(_KINDS.index(entry.kind), 2),
+            bool(entry.through),
+            is_consumer and not entry.columns,
+        )
+
+    distinct = {entry if entry.kind == "consumer" else id(entry): entry for entry in list(entries)}
+    return sorted(distinct.values(), key=order)
+
+
+def _downstream(roots: Sequence[DbtNode], manifest: Manifest) -> list[DbtNode]:
+    below = (node for root in roots for node in manifest.downstream(root["unique_id"]))
+    return list({node["unique_id"]: node for node in below}.values())
 
 
 def _nodes(contract: Contract, manifest: Manifest) -> list[DbtNode]:

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from accord.changes.impact import Affected, affected_by
+from accord.changes.impact import Affected, dependents
 from accord.contract.model import Contract
 from accord.contract.quantities import Duration
 from accord.dbt.plan.fingerprints import BUILD
@@ -295,7 +295,7 @@ def _status(
     stated = [r.parameters.max for r in contract.rules if isinstance(r.parameters, CheckedEvery)]
     longest = min((_length(d) for d in stated or filter(None, [checked_every])), default=None)
     build = next((rule for rule in rules if rule.name == BUILD), RuleStatus(BUILD, BUILD))
-    affected = affected_by(contract, (), builds.manifest)
+    affected = dependents(contract, builds.manifest)
     mutes = history.mutes(node_id)
     runs = history.runs(node_id)
     status = ContractStatus(

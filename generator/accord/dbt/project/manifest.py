@@ -30,13 +30,17 @@ def full_name(node: DbtNode) -> str:
 
 class Manifest:
     def __init__(self, path: Path) -> None:
+        self.path, self.position = path, Position(display_path(path))
         try:
             data = json.loads(path.read_bytes())
             self.nodes: dict[str, DbtNode] = data["nodes"] | data["sources"] | data["exposures"]
         except (ValueError, KeyError, TypeError) as error:
             message = "This is not a dbt manifest. Run `dbt parse` to write one."
-            raise problem(Position(display_path(path)), message) from error
+            raise problem(self.position, message) from error
         self._groups = {g["name"]: g for g in as_mapping(data.get("groups")).values()}
+        self.macros: dict[str, DbtNode] = as_mapping(data.get("macros"))
+        self.disabled = [n for nodes in as_mapping(data.get("disabled")).values() for n in nodes]
+        self.adapter = str(as_mapping(data.get("metadata")).get("adapter_type"))
 
     @cached_property
     def children(self) -> dict[str, list[DbtNode]]:

@@ -1,0 +1,146 @@
+"""Follows changed columns from a relation through all that dbt builds on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from graphlib import TopologicalSorter
+
+from sqlglot import Dialect
+
+from accord.changes.column_flow import NONE, Field, Flow, Origins, Tracer, UnreadableError
+from accord.dbt.project.compiled import CHANGED, CompiledProject
+from accord.dbt.project.manifest import DbtNode
+from accord.dbt.project.project import as_mapping
+from accord.rules.sql_text import syntax_tree
+
+_DIALECTS = {"sqlserver": "tsql", "synapse": "tsql", "glue": "spark", "impala": "hive"}
+_CONDITIONAL = re.compile(r"\{%[-+]?\s*(if|endif)\b")
+_STAR = re.compile(r"(select|[,.])\s*\*")
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a change does to one node."""
+
+    flow: Flow
+    origins: Origins = NONE
+    doubt: str | None = None
+    """Why more may reach it than is known."""
+
+    @property
+    def affected(self) -> bool | None:
+        return True if self.origins else None if self.doubt else False
+
+
+def follow(
+    project: CompiledProject, roots: Sequence[DbtNode], columns: Collection[str]
+) -> dict[str, Reach]:
+    """By node id. It reads the SQL only of nodes whose parents the change has reached."""
+    manifest = project.manifest
+    changed = Flow([Field(name.lower(), frozenset([name])) for name in columns])
+    reaches = {root["unique_id"]: Reach(changed) for root in roots}
+    below = {n["unique_id"] for root in roots for n in manifest.downstream(root["unique_id"])}
+    parents = {node_id: manifest.parents(node_id) for node_id in below - reaches.keys()}
+    graph = {node_id: [p["unique_id"] for p in theirs] for node_id, theirs in parents.items()}
+    for node_id in TopologicalSorter(graph).static_order():
+        if node_id in parents:
+            given = [(p, reaches.get(p["unique_id"]) or Reach(Flow())) for p in parents[node_id]]
+            reaches[node_id] = _reach(project, manifest.nodes[node_id], given)
+    return reaches
+
+
+def _reach(
+    project: CompiledProject, node: DbtNode, parents: Sequence[tuple[DbtNode, Reach]]
+) -> Reach:
+    doubtful = (f"it rests on {parent['name']}" for parent, reach in parents if reach.doubt)
+    doubt = next(doubtful, None)
+    if node["resource_type"] == "exposure":
+        # dbt does not say which columns a dashboard reads.
+        origins = NONE.union(*(reach.origins | reach.flow.everything for _, reach in parents))
+        return Reach(Flow(), origins, doubt)
+    if not any(reach.flow.everything for _, reach in parents):
+        return Reach(Flow(), NONE, CHANGED if project.has_changed(node) and not doubt else doubt)
+    sql, trouble = project.sql(node)
+    if sql is None:
+        return Reach(Flow(), NONE, trouble)
+    adapter = _DIALECTS.get(project.manifest.adapter, project.manifest.adapter)
+    tree = syntax_tree(sql, adapter if Dialect.get(adapter) else None)
+    relations = _Relations(parents)
+    tracer = Tracer(relations.find)
+    try:
+        flow = tracer.trace(tree) if tree else None
+    except (UnreadableError, RecursionError):
+        flow = None
+    if flow is None:
+        return Reach(Flow(), NONE, "its SQL could not be read")
+    doubt = next(_doubts(node, relations), doubt)
+    return Reach(_as_stored(node, flow), tracer.used | flow.everything, doubt)
+
+
+def _as_stored(node: DbtNode, flow: Flow) -> Flow:
+    """Which rows an incremental model or a snapshot keeps also depends on its config."""
+    config = as_mapping(node.get("config"))
+    if config.get("check_cols") == "all":
+        return flow.blurred()
+    keys = ("unique_key", "updated_at", "check_cols", "event_time", "incremental_predicates")
+    words = re.findall(r"\w+", str([config.get(key) or "" for key in keys]).lower())
+    rows = flow.rows.union(*(flow.by_name.get(word, NONE) for word in words))
+    return Flow(flow.fields, flow.is_whole and node["resource_type"] == "model", rows)
+
+
+class _Relations:
+    """A node's parents, by the names that its SQL gives them."""
+
+    def __init__(self, parents: Sequence[tuple[DbtNode, Reach]]) -> None:
+        self.parents = [(_name_parts(node), node, reach.flow) for node, reach in parents]
+        self.found: set[str] = set()
+
+    def find(self, parts: Sequence[str]) -> Flow | None:
+        named = [parent for parent in self.parents if parent[0][-1] == parts[-1]]
+        # `--defer` may have put another schema before the name.
+        named = [parent for parent in named if parent[0][-2:] == list(parts[-2:])] or named
+        self.found.update(node["unique_id"] for _, node, _ in named)
+        flows = [flow for _, _, flow in named]
+        if len(flows) < 2:
+            return next(iter(flows), None)
+        return Flow(
+            [f for flow in flows for f in flow.fields], False, NONE.union(*(f.rows for f in flows))
+        )
+
+
+def _name_parts(node: DbtNode) -> list[str]:
+    name = node.get("identifier") if node["resource_type"] == "source" else node.get("alias")
+    name = str(name or node["name"]).strip('"`').lower()
+    if as_mapping(node.get("config")).get("materialized") == "ephemeral":
+        return [f"__dbt__cte__{name}"]
+    return [str(node.get("schema")).lower(), name]
+
+
+def _doubts(node: DbtNode, relations: _Relations) -> Iterator[str]:
+    """What the compiled SQL leaves out."""
+    names = set()
+    for _, parent, flow in relations.parents:
+        names |= {name for name, origins in flow.fields if origins}
+        if flow.everything and parent["unique_id"] not in relations.found:
+            yield f"its compiled SQL does not show how it reads {parent['name']}"
+    config = as_mapping(node.get("config"))
+    hooks = (hook for key in ("pre-hook", "post-hook") for hook in config.get(key) or ())
+    own_hooks = " ".join(text for hook in hooks if "accord." not in (text := str(hook)))
+    conditional = _conditional_parts(str(node.get("raw_code") or "").lower())
+    if names & set(re.findall(r"\w+", own_hooks.lower())):
+        yield "a hook of it names the column"
+    if names & set(re.findall(r"\w+", conditional)) or (names and _STAR.search(conditional)):
+        yield "a part of it under `{% if %}` may read the column"
+
+
+def _conditional_parts(code: str) -> str:
+    parts, depth, start = [], 0, 0
+    for tag in _CONDITIONAL.finditer(code):
+        depth += 1 if tag[1] == "if" else -1
+        if (tag[1], depth) == ("if", 1):
+            start = tag.start()
+        elif depth == 0:
+            parts.append(code[start : tag.start()])
+    return " ".join(parts)

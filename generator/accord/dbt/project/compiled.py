@@ -1,0 +1,119 @@
+"""The SQL that dbt compiled for a node, and whether it still speaks for the project's files."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from accord.dbt.project.manifest import DbtNode, Manifest
+from accord.dbt.project.project import as_mapping
+from accord.dbt.project.resources import Inventory, read_code
+
+NOT_COMPILED = "dbt has not compiled it"
+CHANGED = "it has changed since dbt compiled it"
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+class CompiledProject:
+    """Without the project's files, the manifest is taken at its word."""
+
+    def __init__(self, manifest: Manifest, inventory: Inventory | None) -> None:
+        self.manifest = manifest
+        self._inventory = inventory
+        self._texts: dict[Path, str] = {}
+
+    def _file(self, node: DbtNode) -> Path | None:
+        """A package's files are not the project's, so a change can't touch them."""
+        project = self._inventory and self._inventory.project
+        path = node.get("original_file_path")
+        is_own = project and path and node.get("package_name") == project.name
+        return project.root / str(path).replace("\\", "/") if project and is_own else None
+
+    def _text(self, file: Path) -> str:
+        if file not in self._texts:
+            self._texts[file] = _squeezed(read_code(file))
+        return self._texts[file]
+
+    def _differs(self, node: DbtNode, key: str) -> bool:
+        file = self._file(node)
+        if file is None or file.suffix not in (".sql", ".py"):
+            return False
+        known = _squeezed(node.get(key) or "")
+        if node["resource_type"] != "model":  # A file may hold several macros or snapshots.
+            return known not in self._text(file)
+        return known != self._text(file)
+
+    def _macros(self, node: DbtNode) -> Iterator[DbtNode]:
+        pending = list(as_mapping(node.get("depends_on")).get("macros") or ())
+        for macro in filter(None, map(self.manifest.macros.get, pending)):
+            yield macro
+            called = as_mapping(macro.get("depends_on")).get("macros") or ()
+            pending += [name for name in called if name not in pending]
+
+    def has_changed(self, node: DbtNode) -> bool:
+        macros = self._macros(node)
+        return self._differs(node, "raw_code") or any(self._differs(m, "macro_sql") for m in macros)
+
+    def sql(self, node: DbtNode) -> tuple[str | None, str | None]:
+        """The SQL, or else why there is none to trust."""
+        if node.get("language", "sql") != "sql":
+            return None, "it is a Python model"
+        if self.has_changed(node):
+            return None, CHANGED
+        if sql := node.get("compiled_code"):
+            return sql, None
+        # A later `dbt parse` leaves no SQL in the manifest, but the files stay.
+        place = f"compiled/{node.get('package_name')}/{node.get('original_file_path')}"
+        file = self.manifest.path.parent / place.replace("\\", "/")
+        if not file.is_file():
+            return None, NOT_COMPILED
+        sources = filter(None, map(self._file, (node, *self._macros(node))))
+        if any(os.path.getmtime(source) > os.path.getmtime(file) for source in sources):
+            return None, CHANGED
+        return read_code(file), None
+
+    @cached_property
+    def unknown(self) -> list[tuple[DbtNode, set[str]]]:
+        """New and changed nodes, with the names that they quote. Any of those may be a parent."""
+        if self._inventory is None:
+            return []
+        project = self._inventory.project
+        by_file = {
+            self._file(node): node for node in self.manifest.nodes.values() if "raw_code" in node
+        }
+        resources = self._inventory.resources.values()
+        versions = (v for resource in resources for v in resource.versions.values() if v)
+        disabled = set(map(self._file, self.manifest.disabled))
+        found = []
+        for resource in {r.code: r for r in (*resources, *versions)}.values():
+            if resource.code is None or resource.kind == "seed":
+                continue
+            node = by_file.get(resource.code)
+            if node is None and resource.code in disabled:
+                continue
+            if node is None or self._differs(node, "raw_code"):
+                node = node or _stand_in(resource.kind, project.name, resource.name)
+                found.append((node, _quoted_names(self._text(resource.code))))
+        known = {
+            n["name"] for n in self.manifest.nodes.values() if n["resource_type"] == "exposure"
+        }
+        for file in self._inventory.files.values():
+            exposures = file.draft.items("exposures")
+            for name in (name for name in exposures.names if name not in known):
+                parents = str(exposures.item(name).get("depends_on"))
+                found.append((_stand_in("exposure", project.name, name), _quoted_names(parents)))
+        return found
+
+
+def _stand_in(kind: str, package: str, name: str) -> DbtNode:
+    return {"unique_id": f"{kind}.{package}.{name}", "resource_type": kind, "name": name}
+
+
+def _quoted_names(code: str) -> set[str]:
+    return set(re.findall(r"""(?<=['"])[\w.-]+(?=\\?['"])""", code))
