@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -20,6 +22,7 @@ _MEANING = {
     "classification": "classification-changed",
     "examples": "documentation-changed",
 }
+_NEIGHBOURS = 4
 _FORMAT_BAGGAGE = ("x-odcs", "x-dcs", "x-json-schema")
 
 
@@ -74,10 +77,9 @@ def _lone(these: dict[str, Column], those: dict[str, Column]) -> list[Column]:
 def _membership(
     old: Contract, new: Contract, removed: list[Column], added: list[Column]
 ) -> Iterator[Finding]:
+    successors = _Successors(old, new, added)
     for gone in removed:
-        successor = max(added, key=lambda column: _likeness(gone, column, old, new), default=None)
-        if successor and _likeness(gone, successor, old, new) >= 0.6:
-            added.remove(successor)
+        if successor := successors.take(gone):
             yield Finding(
                 "column-renamed",
                 successor.position,
@@ -89,21 +91,60 @@ def _membership(
         else:
             yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
     required = {r.columns[0].path for r in new.rules if r.check == "not_null" and r.is_strict}
-    for column in added:
+    for column in successors.left.values():
         demanding = column.path in required and column.meaning.get("default") is None
         finding = "required-column-added" if demanding else "column-added"
         yield Finding(finding, column.position, column.label, column.label, None, column.type)
 
 
-def _likeness(gone: Column, come: Column, old: Contract, new: Contract) -> float:
-    if gone.path[:-1] != come.path[:-1] or gone.type.family is not come.type.family:
-        return 0
-    named = gone.deprecated and (gone.deprecated.replaced_by or "").lower() == come.label.lower()
-    described = gone.description is not None and gone.description == come.description
-    places = [list(by_label(side)).index(c.label.lower()) for side, c in ((old, gone), (new, come))]
-    in_its_place = places[0] == places[1] and gone.type == come.type
-    spelling = SequenceMatcher(None, gone.name.lower(), come.name.lower()).ratio()
-    return spelling + bool(named or described) + 0.6 * in_its_place
+class _Successors:
+    """Finds the added column that a removed one has become. It weighs only a few likely ones."""
+
+    def __init__(self, old: Contract, new: Contract, added: Sequence[Column]) -> None:
+        self.left = {column.label.lower(): column for column in added}
+        self._old_places = {label: place for place, label in enumerate(by_label(old))}
+        self._new_labels = list(by_label(new))
+        self._new_places = {label: place for place, label in enumerate(self._new_labels)}
+        self._by_start = sorted(self.left)
+        self._by_end = sorted(label[::-1] for label in self.left)
+        self._by_description: dict[str | None, list[str]] = defaultdict(list)
+        for label, column in self.left.items():
+            self._by_description[column.description].append(label)
+
+    def take(self, gone: Column) -> Column | None:
+        labels = sorted(self._candidates(gone) & self.left.keys(), key=self._new_places.__getitem__)
+        likeness = {label: self._likeness(gone, self.left[label]) for label in labels}
+        best = max(labels, key=likeness.__getitem__, default=None)
+        return self.left.pop(best) if best and likeness[best] >= 0.6 else None
+
+    def _candidates(self, gone: Column) -> set[str]:
+        def around(ordered: list[str], text: str) -> list[str]:
+            middle = bisect(ordered, text)
+            return ordered[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
+
+        label = gone.label.lower()
+        place = self._old_places[label]
+        return {
+            _replacement(gone),
+            *self._new_labels[place : place + 1],
+            *self._by_description[gone.description][:_NEIGHBOURS],
+            *around(self._by_start, label),
+            *(backwards[::-1] for backwards in around(self._by_end, label[::-1])),
+        }
+
+    def _likeness(self, gone: Column, come: Column) -> float:
+        if gone.path[:-1] != come.path[:-1] or gone.type.family is not come.type.family:
+            return 0
+        named = _replacement(gone) == come.label.lower()
+        described = gone.description is not None and gone.description == come.description
+        places = self._old_places[gone.label.lower()], self._new_places[come.label.lower()]
+        in_its_place = places[0] == places[1] and gone.type == come.type
+        spelling = SequenceMatcher(None, gone.name.lower(), come.name.lower()).ratio()
+        return spelling + (named or described) + 0.6 * in_its_place
+
+
+def _replacement(column: Column) -> str:
+    return ((column.deprecated and column.deprecated.replaced_by) or "").lower()
 
 
 def _compare(old: Column, new: Column) -> Iterator[Finding]:
@@ -114,7 +155,7 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
     if old.name != new.name:
         yield Finding("column-renamed", new.position, "column", old.label, old.label, new.label)
     nested = bool(old.children and new.children)
-    if finding := _type_change(old.type, new.type, nested):
+    if finding := type_change(old.type, new.type, nested):
         yield found(finding, "type", old.type, new.type)
     elif old.type.size == new.type.size and not _same_storage(old, new):
         yield found(
@@ -138,7 +179,7 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         yield found("documentation-changed", "meta", None, None)
 
 
-def _type_change(old: DataType, new: DataType, nested: bool) -> str | None:
+def type_change(old: DataType, new: DataType, nested: bool) -> str | None:
     if old.kind != new.kind:
         return "type-changed"
     if old.kind == "array" and not nested and str(old) != str(new):

@@ -10,6 +10,7 @@ from accord.changes.columns import compare_columns, own_documentation
 from accord.changes.findings import Finding
 from accord.contract.model import Contract, Reference, default_enforcement
 from accord.contract.quantities import Duration
+from accord.dbt.project.governance import team_key
 from accord.formats.native.writer import consumer_data
 from accord.rules.strictness import Direction, ceiling_direction
 
@@ -77,16 +78,20 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
         was, now = (getattr(policy, key) or Duration(Decimal(0)) for policy in (before, after))
         if was != now:
             yield moved("changes", key, now < was, was, now)
-    approvers = set(before.approval_required_from), set(after.approval_required_from)
-    if approvers[0] != approvers[1]:
-        weaker = bool(approvers[0] - approvers[1])
-        yield moved("changes", "approval_required_from", weaker, *map(sorted, approvers))
+    approvers = [{team_key(t): t for t in p.approval_required_from} for p in (before, after)]
+    if approvers[0].keys() != approvers[1].keys():
+        weaker = bool(approvers[0].keys() - approvers[1].keys())
+        was, now = (sorted(teams.values()) for teams in approvers)
+        yield moved("changes", "approval_required_from", weaker, was, now)
 
     defaults = default_enforcement(relation_of(old).kind in ("model", None))
     for key, order in _ENFORCEMENT.items():
         was, now = (side.enforcement.get(key, defaults[key]) for side in (old, new))
         if was != now:
             yield moved("enforcement", key, order.index(now) < order.index(was), was, now)
+    was, now = (side.enforcement.get("grants") for side in (old, new))
+    if was != now and old.readers:
+        yield moved("enforcement", "grants", not now, was, now)
     was, now = (side.enforcement.get("max_rejected") for side in (old, new))
     if direction := ceiling_direction(was, now):
         yield moved("enforcement", "max_rejected", direction is not Direction.STRICTER, was, now)
@@ -103,7 +108,7 @@ def _descriptive(contract: Contract) -> dict[str, Any]:
         "owner": contract.owner,
         "consumers": [consumer_data(c) for c in sorted(contract.consumers, key=lambda c: c.team)],
         "changes.communication_channel": contract.policy.communication_channel,
-        "enforcement.scan": contract.enforcement.get("scan"),
+        "enforcement.scan": contract.enforcement.get("scan", "separate"),
         **own_documentation(contract.documentation),
     }
 

@@ -26,6 +26,7 @@ class Verdicts(Enum):
     TIGHTENS = (BREAKING, FINE, BREAKING)
     DEMANDS = (WARNING, FINE, WARNING)
     LOOSENS = (WARNING, BREAKING, BREAKING)
+    WARNS = (WARNING, WARNING, WARNING)
     HARMLESS = (FINE, FINE, FINE)
     DESCRIBES = (DOCUMENTATION, DOCUMENTATION, DOCUMENTATION)
     BLOCKS = (BLOCKER, BLOCKER, BLOCKER)
@@ -54,6 +55,23 @@ KINDS = {
         "contract-renamed contract-rebound",
         "Add a contract for the new name or relation, and deprecate the old one.",
     ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "relation-removed",
+        "Keep building it, and give its contract `status: deprecated` and a `sunset` first.",
+    ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "relation-moved",
+        "Keep the relation where it is. `alias` keeps a renamed model's table.",
+    ),
+    **_kinds(
+        Verdicts.BREAKS,
+        "relation-uncertain",
+        "Only dbt can tell where this leads. If the relation stays, say so in a waiver.",
+    ),
+    **_kinds(Verdicts.WARNS, "naming-macro-changed", "Check that the relation stays where it is."),
+    **_kinds(Verdicts.WARNS, "consumer-weakened team-changed style-changed"),
     **_kinds(
         Verdicts.BREAKS,
         "column-renamed",
@@ -97,11 +115,12 @@ KINDS = {
         warning-rule-tightened service-level-strengthened policy-strengthened
         enforcement-strengthened read-access-added""",
     ),
-    **_kinds(Verdicts.DESCRIBES, "documentation-changed deprecation-changed"),
+    **_kinds(Verdicts.DESCRIBES, "documentation-changed deprecation-changed model-renamed"),
     **_kinds(
         Verdicts.BLOCKS,
         """version-lowered minor-not-raised major-not-raised waiver-needed notice-not-given
-        sunset-too-soon sunset-not-passed contract-still-pinned approval-missing""",
+        sunset-too-soon sunset-not-passed contract-still-pinned approval-missing
+        expectation-broken style-departed""",
     ),
 }
 
@@ -118,6 +137,7 @@ class Finding:
     remedy: str = ""
     waived: str | None = None
     """The waiver's reason."""
+    is_from_settings: bool = False
 
     @property
     def summary(self) -> str:

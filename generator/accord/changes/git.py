@@ -1,113 +1,162 @@
-"""The contracts as they were at the merge base."""
+"""Files as they were in a commit."""
 
 from __future__ import annotations
 
 import os
 import re
+import shlex
 import subprocess
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from accord.dbt.project.settings import read_settings
-from accord.diagnostics import InputError, problem
+from accord.diagnostics import display_path, problem
 from accord.formats.files import SUFFIXES
 
-_LINK = b"120000"
+_LINK, _SUBMODULE = "120000", "160000"
+_READ = (*SUFFIXES, ".proto", ".sql", ".py", ".dbtignore")
+_PLAIN_INDEX = ("core.sparseCheckout", "core.splitIndex", "core.fsmonitor", "submodule.recurse")
 
 
-def _git(folder: Path, *arguments: str, given: bytes | None = None) -> bytes | None:
+def git(folder: Path, *arguments: str, given: str = "", index: Path | None = None) -> str | None:
+    """What git prints, or None if it fails."""
+    environment = os.environ | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, input=given, capture_output=True)
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            env=environment,
+            input=os.fsencode(given),
+            capture_output=True,
+        )
     except FileNotFoundError as error:
         raise problem(None, "There is no `git` on the PATH. Install it.") from error
-    return None if done.returncode else done.stdout
+    return None if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
 
 def repository_root(folder: Path) -> Path | None:
-    found = _git(folder, "rev-parse", "--show-cdup")
-    return None if found is None else Path(os.path.normpath(folder / os.fsdecode(found.strip())))
+    found = git(folder, "rev-parse", "--show-cdup")
+    return None if found is None else Path(os.path.normpath(folder / found))
 
 
-def _merge_base(folder: Path, reference: str) -> str:
-    commit = _git(
-        folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{reference}^{{commit}}"
-    )
-    shallow = _git(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
-    deepen = " --unshallow" * shallow
-    if commit is None:
-        branch = reference.removeprefix("origin/")
-        fetch = f"git fetch{deepen} origin {branch}:refs/remotes/origin/{branch}"
+def commit_of(folder: Path, reference: str) -> str | None:
+    verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")
+    return git(folder, *verify, f"{reference}^{{commit}}")
+
+
+def is_shallow(folder: Path) -> bool:
+    return git(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def tip_and_merge_base(folder: Path, reference: str) -> tuple[str, str]:
+    tip, shallow = commit_of(folder, reference), is_shallow(folder)
+    if tip is None:
+        branch, deepen = reference.removeprefix("origin/"), " --unshallow" * shallow
+        fetch = f"git fetch{deepen} origin " + shlex.quote(f"{branch}:refs/remotes/origin/{branch}")
         raise problem(
             None, f"git does not know `{reference}`. Run `{fetch}`, and use --base origin/{branch}."
         )
-    base = _git(folder, "merge-base", commit.decode().strip(), "HEAD")
+    base = git(folder, "merge-base", tip, "HEAD")
     if base is None and shallow:
-        fix = "Run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`."
+        fix = "Run `git fetch --unshallow`."
         raise problem(None, f"The clone is too shallow to reach the merge base. {fix}")
     if base is None:
         raise problem(
             None, f"`{reference}` shares no history with HEAD. Name the branch that this one left."
         )
-    return base.decode().strip()
+    return tip, base
 
 
-def _extract(repository: Path, commit: str, folder: str, into: Path) -> None:
-    listing = _git(repository, "ls-tree", "-r", "-z", commit, "--", folder) or b""
-    wanted = [
-        (mode, blob, os.fsdecode(name))
-        for mode, blob, name in re.findall(rb"(\d+) blob (\w+)\t([^\0]+)", listing)
-        if mode == _LINK or os.fsdecode(name).lower().endswith((*SUFFIXES, ".proto"))
-    ]
-    names = b"".join(blob + b"\n" for _, blob, _ in wanted)
-    blobs = _git(repository, "cat-file", "--batch", given=names)
-    if blobs is None:
-        raise problem(
-            None, f"git can't read the files of {commit[:12]}. Run `git fetch --refetch`."
-        )
-    offset, links = 0, []
-    for mode, _, name in wanted:
-        start = blobs.index(b"\n", offset) + 1
-        offset = start + int(blobs[offset:start].split()[2]) + 1
-        path, content = into / name, blobs[start : offset - 1]
-        if (
-            ".." in Path(name).parts
-            or os.path.lexists(path)
-            or not path.resolve().is_relative_to(into.resolve())
-        ):
-            continue
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if mode != _LINK:
-            path.write_bytes(content)
-            continue
-        path.symlink_to(os.fsdecode(content))
-        links.append(path)
-    for link in links:
+def untracked(repository: Path, files: Iterable[Path | str], ignored: bool = False) -> list[Path]:
+    """Those of the files that git has not been given, or else those that it ignores."""
+    flags = ["--others", "--exclude-standard", "--directory", *["--ignored"] * ignored]
+    top = repository.resolve()
+    names = (git(repository, "ls-files", "-z", *flags) or "").split("\0")
+    listed = {top / name for name in names if name}
+    real = {Path(file): Path(file).resolve() for file in files}
+    return [file for file, path in real.items() if not listed.isdisjoint([path, *path.parents])]
+
+
+class Entry(NamedTuple):
+    mode: str
+    object: str
+    path: PurePosixPath
+
+
+class Snapshot:
+    """Writes the parts of a commit that are asked for into a folder, submodules included."""
+
+    def __init__(self, repository: Path, commit: str, folder: Path, may_fetch: bool) -> None:
+        self.repository, self.commit, self.folder = repository, commit, folder
+        self.gaps: dict[Path, str] = {}
+        """The places that git could not fill, each with the reason and its fix."""
+        self._may_fetch = may_fetch
+        self._done: set[Entry] = set()
+        self._index = folder / ".git-index"
+        folder.mkdir(parents=True, exist_ok=True)
+        self._git_folder = git(repository, "rev-parse", "--absolute-git-dir")
+        self._run("read-tree", commit)
+        listed = re.findall(r"(\d+) (\w+) \d\t([^\0]+)", self._run("ls-files", "--stage", "-z"))
+        self.entries = [Entry(mode, name, PurePosixPath(path)) for mode, name, path in listed]
+
+    def _run(self, *arguments: str, given: str = "") -> str:
+        places = (f"--git-dir={self._git_folder}", f"--work-tree={self.folder}")
+        settings = [part for name in _PLAIN_INDEX for part in ("-c", f"{name}=false")]
+        said = git(self.folder, *places, *settings, *arguments, given=given, index=self._index)
+        if said is None:
+            fix = "Run `git fetch --refetch`."
+            raise problem(None, f"git can't read the files of {self.commit[:12]}. {fix}")
+        return said
+
+    def add(self, place: Path) -> None:
+        """Writes what is at or under a place in the folder."""
+        parts = place.relative_to(self.folder).parts
+        common = len(parts)
+        entries = [
+            entry
+            for entry in self.entries
+            if entry.path.parts[:common] == parts[: len(entry.path.parts)]
+            if entry not in self._done
+        ]
+        self._done.update(entries)
+        read = (e for e in entries if e.mode == _LINK or e.path.name.lower().endswith(_READ))
+        self._run("checkout-index", "-z", "--stdin", given="".join(f"{e.path}\0" for e in read))
+        for entry in entries:
+            path = self.folder / entry.path
+            if entry.mode == _LINK:
+                self._follow(path)
+            elif entry.mode == _SUBMODULE:
+                self._add_submodule(entry, path)
+            elif path.suffix == ".csv":
+                # Only a seed's name counts.
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch()
+
+    def _follow(self, link: Path) -> None:
         target = Path(os.path.realpath(link))
-        if target.is_relative_to(top := into.resolve()) and not target.exists():
-            _extract(repository, commit, str(target.relative_to(top)), into)
-        # What it leads to may hold no file that a contract could be in.
-        if not link.exists() and target.is_relative_to(top):
+        if target.is_relative_to(self.folder):
+            self.add(target)
+        else:
+            name = display_path(self.repository / link.relative_to(self.folder))
+            self.gaps[link] = f"`{name}` is a link out of the repository. Commit the files instead."
+        # What it leads to may hold no file that Accord reads.
+        if link.is_symlink() and (link in self.gaps or not link.exists()):
             link.unlink()
 
-
-@contextmanager
-def checkout(root: Path, reference: str) -> Iterator[tuple[Path, Path, list[Path]]]:
-    """The repository's stand-in, the project's folder in it, and its contract paths."""
-    repository = repository_root(root)
-    if repository is None:
-        raise problem(None, f"{root} is not in a git repository. Use `accord diff OLD NEW`.")
-    commit = _merge_base(repository, reference)
-    with tempfile.TemporaryDirectory(prefix="accord-base-") as folder:
-        project = Path(folder, root.relative_to(repository))
-        _extract(repository, commit, os.path.relpath(root, repository), Path(folder))
-        try:
-            stated = read_settings(project).contract_paths
-        except InputError:
-            stated = read_settings(root).contract_paths
-        paths = [Path(os.path.normpath(project / path)) for path in stated]
-        for path in paths:
-            if path.is_relative_to(folder) and not path.is_relative_to(project):
-                _extract(repository, commit, os.path.relpath(path, folder), Path(folder))
-        yield Path(folder), project, [path for path in paths if path.exists()]
+    def _add_submodule(self, entry: Entry, path: Path) -> None:
+        own = self.repository / entry.path
+        # One that has been removed from the working tree is still kept there.
+        kept = Path(f"{self._git_folder}/modules/{entry.path}")
+        home = own if (own / ".git").exists() else kept if kept.is_dir() else None
+        if home and self._may_fetch and commit_of(home, entry.object) is None:
+            git(home, "fetch", "--no-tags", "origin", entry.object)
+        if home and commit_of(home, entry.object):
+            inner = Snapshot(home, entry.object, path, self._may_fetch)
+            inner.add(path)
+            self.gaps |= inner.gaps
+            return
+        name = shlex.quote(display_path(own))
+        fix = (
+            f"git -C {name} fetch origin {entry.object}" if home else "git submodule update --init"
+        )
+        self.gaps[path] = f"The submodule {name} lacks the commit {entry.object[:12]}. Run `{fix}`."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from accord.changes.compare import same_relation
 from accord.contract.model import Contract
@@ -15,7 +15,11 @@ def _major(contract: Contract) -> int:
     return -1 if contract.major is None else contract.major
 
 
-def successions(old: Sequence[Contract], new: Sequence[Contract]) -> Iterator[Succession]:
+def successions(
+    old: Sequence[Contract],
+    new: Sequence[Contract],
+    share_a_table: Callable[[Contract, Contract], bool],
+) -> Iterator[Succession]:
     """A new major is compared with the highest old one, even if that stays beside it."""
     earlier: dict[str, dict[int, Contract]] = defaultdict(dict)
     for contract in old:
@@ -36,8 +40,9 @@ def successions(old: Sequence[Contract], new: Sequence[Contract]) -> Iterator[Su
             strangers.append(contract)
     names = {name for name, _ in staying}
     for contract in strangers:
+        unnamed = (c for c in left.values() if c.name not in names)
         was = next(
-            (c for c in left.values() if c.name not in names and _is_renamed(c, contract)), None
+            (c for c in unnamed if _is_renamed(c, contract) or share_a_table(c, contract)), None
         )
         yield (left.pop(id(was)) if was else None), contract
     yield from ((contract, None) for contract in left.values())

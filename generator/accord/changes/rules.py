@@ -35,9 +35,14 @@ def compare_rules(
             if was and now:
                 yield from _changed(was, now)
             elif now:
-                yield _finding(_added_id(now), now, now.position, None, _described(now))
+                yield _finding(_added_id(now), now, now.position, None, described(now))
             elif was:
-                yield _finding(_removed_id(was), was, place(was), _described(was), None)
+                yield _finding(_removed_id(was), was, place(was), described(was), None)
+
+
+def merged(rules: Iterable[Rule]) -> list[Rule]:
+    """Without repeats, and with the parts of one limit joined."""
+    return [rule for group in _groups(rules).values() for rule in group]
 
 
 def _groups(rules: Iterable[Rule]) -> dict[Any, list[Rule]]:
@@ -69,7 +74,7 @@ def _can_merge(one: Rule, other: Rule) -> bool:
 
 
 def _is_same(one: Rule, other: Rule) -> bool:
-    return not any(_shifts(one, other))
+    return not any(shifts(one, other))
 
 
 def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | None, Rule | None]]:
@@ -92,7 +97,7 @@ def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | N
     yield from ((None, now) for now in new)
 
 
-def _shifts(old: Rule, new: Rule) -> Iterator[Shift]:
+def shifts(old: Rule, new: Rule) -> Iterator[Shift]:
     yield from kind_of(old).compare(kind_of(new))
     if old.where != new.where and meaning(old.where) != meaning(new.where):
         yield Shift(Direction.UNKNOWN, {"where": old.where}, {"where": new.where}, "where-changed")
@@ -109,7 +114,7 @@ def _shifts(old: Rule, new: Rule) -> Iterator[Shift]:
 
 def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
     kind = kind_of(new)
-    for shift in _shifts(old, new):
+    for shift in shifts(old, new):
         stricter = shift.direction is Direction.STRICTER
         finding = shift.id or _GENERAL[shift.direction]
         if kind.only_documents:
@@ -151,7 +156,7 @@ def _removed_id(rule: Rule) -> str:
     return reverses.get(_added_id(rule), "rule-removed")
 
 
-def _described(rule: Rule) -> dict[str, Any]:
+def described(rule: Rule) -> dict[str, Any]:
     return rule.parameters.stated() or {"check": rule.check}
 
 

@@ -1,56 +1,197 @@
-"""Reads the two sides of a comparison."""
+"""Reads the two sides of a comparison, with what is in force on each."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
-from dataclasses import replace
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from accord.changes.gate import Change
-from accord.changes.git import checkout, repository_root
-from accord.contract.model import Contract
-from accord.diagnostics import Position, Report, display_path
-from accord.formats.files import read_contracts
+from accord.changes.compare import relation_of
+from accord.changes.git import Snapshot, repository_root, tip_and_merge_base, untracked
+from accord.contract.families import families
+from accord.contract.model import Clause, Contract, Rule, Severity
+from accord.dbt.plan.placement import Placement, placements
+from accord.dbt.project.project import PROJECT_FILE, DbtProject
+from accord.dbt.project.resources import Inventory
+from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
+from accord.diagnostics import InputError, Position, Report, display_path, problem
+from accord.formats.files import find_files, read_contracts
+from accord.rules.checked_every import CheckedEvery
 
-Relocate = Callable[[Position], Position]
+_MARKS = (PROJECT_FILE, SETTINGS_FILE)
+_RESOURCE_PATHS = ("model", "seed", "snapshot", "macro")
 
 
-def _excuse(old: Report, relocate: Relocate, report: Report) -> None:
+@dataclass
+class Side:
+    stated: Sequence[Contract]
+    """Contracts and consumers' files, as they are written."""
+    settings: Settings = field(default_factory=Settings)
+    inventory: Inventory | None = None
+    placements: dict[tuple[str, int | None], Placement] = field(default_factory=dict)
+    relocate: Callable[[Position], Position] = lambda position: position
+    """A base's files are in a folder that is gone. This gives their places in the working tree."""
+
+    @cached_property
+    def contracts(self) -> list[Contract]:
+        """The producers' contracts, after the defaults in accord.yml."""
+        return [self._in_force(contract) for contract in self.stated if not contract.expects]
+
+    @cached_property
+    def families(self) -> dict[str, list[Contract]]:
+        return families(self.contracts)
+
+    def counterpart(self, contract: Contract) -> Contract | None:
+        return next((c for c in self.families[contract.name] if c.major == contract.major), None)
+
+    def placement(self, contract: Contract) -> Placement | None:
+        return self.placements.get((contract.name, contract.major))
+
+    def _in_force(self, contract: Contract) -> Contract:
+        settings, rules = self.settings, contract.rules
+        kind = (self.placement(contract) or relation_of(contract)).kind
+        enforcement = settings.enforcement_of(contract, kind in ("model", None))
+        if settings.checked_every and all(rule.check != CheckedEvery.check for rule in rules):
+            clause = Clause(SETTINGS_FILE, settings.positions["checked_every"])
+            every = CheckedEvery(max=settings.checked_every)
+            rules += (Rule(every.check, "sla", (clause,), (), every, Severity.WARN),)
+        enforcement["grants"] = settings.grants
+        return replace(settings.with_policy(contract), enforcement=enforcement, rules=rules)
+
+
+class Sides(NamedTuple):
+    old: Side
+    new: Side
+    judge: Side
+    """Whose protections count: the base branch as it is now, even if the change began earlier."""
+
+
+def _read(root: Path, settings: Settings, report: Report, with_dbt: bool = True) -> Side:
+    paths = (Path(os.path.normpath(root / path)) for path in settings.contract_paths)
+    files = find_files(filter(Path.exists, paths))
+    side = Side(read_contracts(files, report, root), settings)
+    if with_dbt and (root / PROJECT_FILE).is_file():
+        with report.collecting():
+            project = DbtProject(root)
+            side.inventory = Inventory(project, report, frozenset(files))
+            for contract, placement in placements(project, side.stated, side.inventory):
+                side.placements[contract.name, contract.major] = placement
+    return side
+
+
+def _current(root: Path, report: Report) -> Side:
+    settings = read_settings(root)
+    settings.contract_folders(root)
+    side = _read(root, settings, report)
+    report.stop_on_errors()
+    return side
+
+
+def _earlier_settings(root: Path, stand_in: Settings, faults: Report) -> Settings:
+    with faults.collecting():
+        return read_settings(root, faults)
+    return stand_in
+
+
+def _excuse(old: Side, faults: Report, report: Report) -> None:
     """A base that does not parse must not block the pull request that repairs it."""
-    for error in old.errors:
-        place = error.position and relocate(error.position)
+    for error in faults.errors:
+        place = error.position and old.relocate(error.position)
         report.warn(place, f"In the old version, which is therefore not compared: {error.message}")
 
 
-def from_paths(old: Path, new: Path, report: Report) -> tuple[list[Contract], list[Contract]]:
+def from_paths(old: Path, new: Path, settings: Settings, report: Report) -> Sides:
+    """Two projects bring their own settings. Loose files and folders share the given ones."""
     faults = Report()
-    before, after = read_contracts([old], faults), read_contracts([new], report)
-    report.stop_on_errors()
-    _excuse(faults, lambda position: position, report)
-    # Two files that are named to be compared hold one contract, whatever the files are called.
-    if old.is_file() and len(before) == len(after) == 1 and "name" not in before[0].positions:
-        before = [replace(before[0], name=after[0].name)]
-    return before, after
+    if all(any((path / name).is_file() for name in _MARKS) for path in (old, new)):
+        after = _current(new, report)
+        before = _read(old, _earlier_settings(old, after.settings, faults), faults)
+    else:
+        was, now = read_contracts([old], faults), read_contracts([new], report)
+        report.stop_on_errors()
+        # Two files that are named to be compared hold one contract, whatever they are called.
+        if old.is_file() and len(was) == len(now) == 1 and "name" not in was[0].positions:
+            was = [replace(was[0], name=now[0].name)]
+        before, after = Side(was, settings), Side(now, settings)
+    _excuse(before, faults, report)
+    return Sides(before, after, before)
 
 
-def at_base(root: Path, reference: str, report: Report) -> tuple[list[Contract], Relocate]:
-    """Positions in these contracts are in a folder that is gone, until they are relocated."""
-    faults = Report()
-    with checkout(root, reference) as (stand_in, project, paths):
-        contracts = read_contracts(paths, faults, project)
-    repository = repository_root(root) or root
+def from_git(root: Path, reference: str, report: Report, may_fetch: bool = False) -> Sides:
+    new = _current(root, report)
+    repository = repository_root(root)
+    if repository is None:
+        raise problem(None, f"{root} is not in a git repository. Use `accord diff OLD NEW`.")
+    tip, merge_base = tip_and_merge_base(repository, reference)
+    _refuse_unversioned(new, repository)
+
+    def at(commit: str) -> Side:
+        with tempfile.TemporaryDirectory(prefix="accord-base-") as folder:
+            snapshot = Snapshot(repository, commit, Path(folder).resolve(), may_fetch)
+            return _committed(snapshot, root, new.settings, commit == merge_base, report)
+
+    old = at(merge_base)
+    return Sides(old, new, old if tip == merge_base else at(tip))
+
+
+def _refuse_unversioned(side: Side, repository: Path) -> None:
+    """Such a contract would look new, or unchanged, whatever was done to it."""
+    files = [file for c in side.stated for file in (c.position.file, *c.linked_files)]
+    outside = [f for f in map(Path, files) if not f.resolve().is_relative_to(repository.resolve())]
+    fix = "Commit it, or keep it in a submodule."
+    for file in outside[:1] or untracked(repository, files, ignored=True)[:1]:
+        why = "This lies outside the repository" if outside else "git ignores this file"
+        message = f"{why}, so git can't supply its earlier version. {fix}"
+        raise problem(Position(display_path(file)), message)
+
+
+def _committed(
+    snapshot: Snapshot, root: Path, current: Settings, with_dbt: bool, report: Report
+) -> Side:
+    project, faults = _earlier_root(snapshot, root), Report()
+    snapshot.add(project)
+    settings = _earlier_settings(project, current, faults)
+    places = [project / path for path in settings.contract_paths]
+    with suppress(InputError, OSError):
+        dbt = DbtProject(project)
+        places += (
+            path for kind in _RESOURCE_PATHS for path in dbt.paths(f"{kind}-paths", f"{kind}s")
+        )
+    places = [Path(os.path.normpath(place)) for place in places]
+    for place in (place for place in places if place.is_relative_to(snapshot.folder)):
+        snapshot.add(place)
+    side = _read(project, settings, faults, with_dbt)
+    for gap, reason in snapshot.gaps.items():
+        # A contract that can't be read may refer to a file in the gap.
+        if faults.errors or any(gap.is_relative_to(p) or p.is_relative_to(gap) for p in places):
+            raise problem(None, f"git can't supply the base. {reason}")
 
     def relocate(position: Position) -> Position:
         path = Path(os.path.abspath(position.file))
-        if not path.is_relative_to(stand_in):
+        if not path.is_relative_to(snapshot.folder):
             return position
-        return position._replace(file=display_path(repository / path.relative_to(stand_in)))
+        own = snapshot.repository / path.relative_to(snapshot.folder)
+        return position._replace(file=display_path(own))
 
-    _excuse(faults, relocate, report)
-    return contracts, relocate
+    side.relocate = relocate
+    _excuse(side, faults, report)
+    return side
 
 
-def relocate_findings(changes: list[Change], relocate: Relocate) -> None:
-    for finding in (finding for change in changes for finding in change.findings):
-        finding.position = relocate(finding.position)
+def _earlier_root(snapshot: Snapshot, root: Path) -> Path:
+    """Where the project was. One that has moved is not new."""
+    own = root.relative_to(snapshot.repository)
+    marks = [Path(entry.path) for entry in snapshot.entries if entry.path.name in _MARKS]
+    gone = {mark.parent for mark in marks if not (snapshot.repository / mark).exists()}
+    if not gone or any(mark.parent == own for mark in marks):
+        return snapshot.folder / own
+    if len(gone) > 1:
+        listed = " and ".join(sorted(map(str, gone)))
+        fix = "Move or delete one project in each change."
+        raise problem(None, f"The base has no project here, and {listed} have gone. {fix}")
+    return snapshot.folder / gone.pop()

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
+from accord.contract.families import families
 from accord.contract.model import Contract, Status
 from accord.contract.quantities import Duration
 from accord.diagnostics import Position, Report
@@ -37,22 +37,18 @@ def pinned_to(contract: Contract, family: Iterable[Contract]) -> list[str]:
     return list(dict.fromkeys(pinned))
 
 
-def _families(contracts: Sequence[Contract]) -> dict[str, list[Contract]]:
-    families = defaultdict(list)
-    for contract in contracts:
-        families[contract.name].append(contract)
-    return families
-
-
 def near_sunsets(contracts: Sequence[Contract], today: date) -> Iterator[Sunset]:
     """Those within the notice period, or past."""
-    families = _families(contracts)
+    by_name = families(contracts)
     for contract in (c for c in contracts if c.is_in_force):
         policy = contract.policy
         horizon = earliest_sunset(
             today, policy.deprecation_notice or policy.breaking_change_notice or _USUAL_NOTICE
         )
-        pins = pinned_to(contract, families[contract.name])
+        pins = pinned_to(contract, by_name[contract.name])
+        pins += [
+            c.team for c in map(Contract.as_consumer, contract.expectations) if c.team not in pins
+        ]
         endings = [
             (
                 contract.title,
@@ -65,7 +61,7 @@ def near_sunsets(contracts: Sequence[Contract], today: date) -> Iterator[Sunset]
         for column in contract.columns:
             readers = [
                 c.team
-                for c in contract.consumers
+                for c in contract.all_consumers
                 if column.name.lower() in map(str.lower, c.columns)
             ]
             day = column.deprecated.sunset if column.deprecated else None
@@ -85,7 +81,7 @@ def check_versions(
     """`complete` is false when other majors may be in files that were not read."""
     for sunset in near_sunsets(contracts, today):
         report.warn(sunset.position, sunset.message)
-    for family in _families(contracts).values():
+    for family in families(contracts).values():
         majors = {c.major for c in family if c.major is not None and c.status is not Status.RETIRED}
         for contract in (c for c in family if c.status is not Status.RETIRED):
             if contract.status is Status.DEPRECATED and contract.sunset is None:

@@ -90,6 +90,34 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
     return settings
 
 
+def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
+    """The Jinja that gives a setting in a file, and that behind each name which the file sets."""
+    from jinja2 import TemplateSyntaxError, nodes
+
+    try:
+        tree = _environment().parse(_BLOCKS.sub("", sql))
+    except (TemplateSyntaxError, RecursionError):
+        return sql, {}
+    conditions: dict[int, list[nodes.Node]] = {}
+    for branch in tree.find_all(nodes.If):
+        for inner in branch.find_all((nodes.Call, nodes.Assign)):
+            conditions.setdefault(id(inner), []).append(branch.test)
+    stated: list[Any] = []
+    for call in tree.find_all(nodes.Call):
+        given = [
+            *(k for k in call.kwargs if k.key == key),
+            *call.args,
+            *filter(None, [call.dyn_kwargs]),
+        ]
+        if getattr(call.node, "name", None) == "config" and given:
+            stated += [given, conditions.get(id(call))]
+    local: dict[str, str] = {}
+    for assignment in (*tree.find_all(nodes.Assign), *tree.find_all(nodes.AssignBlock)):
+        name = getattr(next(assignment.iter_child_nodes(only=["target"])), "name", "")
+        local[name] = f"{local.get(name, '')}{assignment!r}{conditions.get(id(assignment))}"
+    return repr(stated), local
+
+
 def _literal(node: nodes.Node) -> Any:
     from jinja2 import nodes
 

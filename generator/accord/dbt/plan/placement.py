@@ -1,0 +1,157 @@
+"""Whether dbt builds a contract's relation, and where, as far as the project's files tell."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from accord.contract.model import Contract
+from accord.dbt.plan.relations import Relation, Relations
+from accord.dbt.project.project import DbtProject, as_mapping
+from accord.dbt.project.resources import Inventory, read_code
+from accord.dbt.project.templates import UNKNOWN, config_logic, has_jinja
+from accord.diagnostics import Position, Report, display_path
+
+# Each part of a relation's place, with the settings that give it.
+_KEYS = {
+    "enabled": ("enabled",),
+    "materialized": ("materialized",),
+    "database": ("target_database", "database", "project", "catalog"),
+    "schema": ("target_schema", "schema", "dataset"),
+    "name": ("alias",),
+}
+_NAMING_MACROS = ("generate_database_name", "generate_schema_name", "generate_alias_name")
+_MACRO = re.compile(r"\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A value that only dbt can work out. Two are equal if all that they rest on is."""
+
+    logic: str
+
+    def __str__(self) -> str:
+        return "set by Jinja"
+
+
+class Part(NamedTuple):
+    value: Any
+    position: Position | None = None
+
+
+@dataclass(frozen=True)
+class Placement:
+    node_id: str
+    kind: str
+    parts: Mapping[str, Part]
+    naming: str = field(repr=False)
+    """The project's own macros that turn these parts into a relation's name."""
+
+    @property
+    def address(self) -> tuple[Any, ...]:
+        where = (self.parts[key].value for key in ("database", "schema", "name"))
+        return (self.kind == "source", *where)
+
+
+def placements(
+    project: DbtProject, contracts: Sequence[Contract], inventory: Inventory
+) -> Iterator[tuple[Contract, Placement]]:
+    """A contract that finds no relation is left out. `lint` says why."""
+    relations, logic = Relations(inventory, contracts, Report(), True), _Logic(project)
+    for relation, contract in relations.contracts.items():
+        parts = {part: _first(relation, keys, logic) for part, keys in _KEYS.items()}
+        resource = relation.resource
+        if resource.kind == "source":
+            parts |= _of_source(relation, logic)
+        elif parts["name"].value is None:
+            suffix = f"_v{relation.version}" if relation.version else ""
+            parts["name"] = Part(relations.new_versions.get(relation) or resource.name + suffix)
+        naming = "" if resource.kind == "source" else logic.naming
+        yield contract, Placement(relation.node_id, resource.kind, parts, naming)
+
+
+def _of_source(relation: Relation, logic: _Logic) -> Iterator[tuple[str, Part]]:
+    resource = relation.resource
+    source, table = resource.name.split(".", 1)
+    for part, entry, keys, default in (
+        ("database", resource.source, _KEYS["database"], None),
+        ("schema", resource.source, _KEYS["schema"], source),
+        ("name", resource.entry, ("identifier",), table),
+    ):
+        assert entry is not None and resource.file
+        key = next((key for key in keys if key in entry), None)
+        value = entry.get(key) if key else default
+        place = resource.file.position(entry.node_of(key)) if key else None
+        yield part, Part(logic.behind(str(value)) if has_jinja(value) else value, place)
+
+
+def _first(relation: Relation, keys: Sequence[str], logic: _Logic) -> Part:
+    found = (_setting(relation, key, logic) for key in keys)
+    return next((part for part in found if part.value is not None), Part(None))
+
+
+def _setting(relation: Relation, key: str, logic: _Logic) -> Part:
+    config = relation.config
+    setting, path = config.get(key), config.code
+    code = read_code(path) if path and path.suffix != ".csv" else ""
+    if path and path.suffix == ".py":
+        return _in_python(code, key, display_path(path)) or Part(setting.value, setting.position)
+    macros = [name for name in logic.setters(key) if re.search(rf"\b{name}\s*\(", code)]
+    if setting.value is not UNKNOWN and not macros:
+        return Part(setting.value, setting.position)
+    stated, local = config_logic(code, key)
+    text = f"{config.every(key)} {stated} {macros}"
+    return Part(logic.behind(text, local), setting.position)
+
+
+def _in_python(code: str, key: str, file: str) -> Part | None:
+    """dbt allows only literals in a Python model's `dbt.config()`."""
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(code)):
+            if isinstance(node, ast.Call) and ast.unparse(node.func) == "dbt.config":
+                for given in (given for given in node.keywords if given.arg == key):
+                    return Part(ast.literal_eval(given.value), Position(file, given.lineno))
+    return None
+
+
+class _Logic:
+    """The project's macros and vars, which Jinja in a setting may lead to."""
+
+    def __init__(self, project: DbtProject) -> None:
+        files = (
+            file for top in project.paths("macro-paths", "macros") for file in top.rglob("*.sql")
+        )
+        self.macros = {
+            name: body for file in files for name, body in _MACRO.findall(read_code(file))
+        }
+        variables = as_mapping(project.data.get("vars"))
+        variables = variables | as_mapping(variables.get(project.name))
+        self.definitions = {name: repr(value) for name, value in variables.items()} | self.macros
+
+    @cached_property
+    def naming(self) -> str:
+        return self.behind(" ".join(n for n in self.macros if n.endswith(_NAMING_MACROS))).logic
+
+    @cached_property
+    def _configuring(self) -> dict[str, str]:
+        return {
+            name: body for name, body in self.macros.items() if re.search(r"\bconfig\s*\(", body)
+        }
+
+    def setters(self, key: str) -> list[str]:
+        gives = re.compile(rf"""\b{key}(\s*=(?!=)|['"]\s*:)""")
+        return [name for name, body in self._configuring.items() if gives.search(body)]
+
+    def behind(self, text: str, local: Mapping[str, str] | None = None) -> Computed:
+        """The text with the definition of each word in it, and of each word in those."""
+        definitions, found, pending = {**self.definitions, **(local or {})}, {"": text}, [text]
+        for current in pending:
+            for word in (set(re.findall(r"\w+", current)) & definitions.keys()) - found.keys():
+                found[word] = re.sub(r"\{#.*?#\}", "", definitions[word], flags=re.DOTALL)
+                pending.append(found[word])
+        return Computed(" ".join(repr(sorted(found.items())).replace("\\n", " ").split()))
