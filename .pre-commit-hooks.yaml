@@ -7,7 +7,7 @@
   always_run: true
 - id: accord-generate
   name: accord generate
-  entry: accord generate
+  entry: accord generate --pre-commit
   language: python
   pass_filenames: false
   always_run: true

@@ -19,8 +19,8 @@ from accord.contract.model import Contract
 from accord.contract.quantities import parse_date
 from accord.dbt.plan.planner import ContractPlan, plan_project
 from accord.dbt.project.manifest import Manifest
-from accord.dbt.project.project import DbtProject, as_mapping, find_root
-from accord.dbt.project.settings import SETTINGS_FILE, read_settings
+from accord.dbt.project.project import PROJECT_FILE, DbtProject, as_mapping, find_root
+from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
 from accord.formats.files import read_contracts
 from accord.markup import annotation
@@ -65,6 +65,19 @@ class Run:
         own = (here / "contracts").is_dir() or (here / SETTINGS_FILE).is_file()
         return here if own else find_root(self.project_dir)
 
+    @property
+    def has_project(self) -> bool:
+        folders = [self.root] if self.project_dir else [self.root, *self.root.parents]
+        return any((folder / PROJECT_FILE).is_file() for folder in folders)
+
+    def nearest_settings(self) -> Settings:
+        """For a command that is given files, and so needs no project."""
+        try:
+            root = self.root
+        except InputError:
+            return Settings()
+        return read_settings(root)
+
     def contracts(self) -> list[Contract]:
         folders = read_settings(self.root).contract_folders(self.root)
         contracts = read_contracts(folders, self.report, self.root)
@@ -78,13 +91,15 @@ class Run:
         chosen = {id(found) for found in named([plan.contract for plan in plans], name)}
         return [plan for plan in plans if id(plan.contract) in chosen]
 
-    def manifest(self, path: Path | None = None) -> Manifest | None:
+    def manifest(self, path: Path | None = None, compiled: bool = False) -> Manifest | None:
         """One that was named must be readable. The newest that is found need not be."""
         if path:
             return Manifest(path / "manifest.json" if path.is_dir() else path)
         with suppress(InputError, OSError):
             folders = (self.project.target_folder, self.project.accords_target_folder)
             files = [file for folder in folders if (file := folder / "manifest.json").exists()]
+            # Accord's own runs of dbt compile no model.
+            files = files[:1] if compiled else files
             return Manifest(max(files, key=os.path.getmtime)) if files else None
         return None
 

@@ -1,11 +1,15 @@
 from __future__ import annotations
 
+from pathlib import Path
+
 import click
 
+from accord.changes.git import repository_root, untracked
 from accord.cli.common import FINDINGS, Run, accord_command, adapter_option
 from accord.cli.terminal import diagnostics_data, print_diff, print_json, say
-from accord.dbt.plan.planner import plan_project
+from accord.dbt.plan.planner import Plan, plan_project
 from accord.dbt.project.manifest import forget_partial_parse
+from accord.dbt.project.settings import SETTINGS_FILE
 from accord.dbt.project.writing import FileChange, write_all
 from accord.diagnostics import Diagnostic, Position, count, display_path
 
@@ -13,8 +17,11 @@ from accord.diagnostics import Diagnostic, Position, count, display_path
 @accord_command("generate", ("text", "json", "github"))
 @click.option("--check", is_flag=True, help="Write nothing. Show the diff, and exit 1 if any.")
 @click.option("--strict", is_flag=True, help="Exit 1 if a clause is not enforced.")
+@click.option("--pre-commit", is_flag=True, help="Exit 1 if a file changed, or git lacks one.")
 @adapter_option
-def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> int:
+def command(
+    run: Run, check: bool, strict: bool, pre_commit: bool, adapters: tuple[str, ...]
+) -> int:
     """Write contracts into the dbt project's YAML."""
     plan = plan_project(run.project, run.report, adapters, brief=True)
     active = [contract for contract in plan.contracts if contract.relation]
@@ -34,6 +41,10 @@ def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> i
         message = "The dbt package is missing. Add it to packages.yml, then run `dbt deps`."
         run.report.warn(None, message)
 
+    forgotten = _untracked(plan) if pre_commit else []
+    for path in forgotten:
+        run.report.warn(Position(display_path(path)), "git lacks this file. Add it to the commit.")
+
     tests = sum(contract.tests for contract in active)
     if run.format == "json":
         files = [{"path": display_path(c.path), "change": _verb(c)} for c in changes]
@@ -47,7 +58,17 @@ def command(run: Run, check: bool, strict: bool, adapters: tuple[str, ...]) -> i
         say(f"{count(len(active), 'contract')}, {count(tests, 'test')}. {outcome}")
         if gaps:
             say(f"Not enforced: {count(len(gaps), 'clause')}. `accord explain` says why.")
-    return FINDINGS if refused or (check and changes) else 0
+    return FINDINGS if refused or forgotten or ((check or pre_commit) and changes) else 0
+
+
+def _untracked(plan: Plan) -> list[Path]:
+    """pre-commit itself notices changes only to files that git has."""
+    planned = [contract for contract in plan.contracts if contract.relation]
+    entries = (c.relation.resource.file for c in planned if c.relation)
+    files = [*(file.path for file in entries if file), *(p for c in planned for p in c.models)]
+    files.append(plan.project.root / SETTINGS_FILE)
+    repository = repository_root(plan.project.root)
+    return untracked(repository, (file for file in files if file.exists())) if repository else []
 
 
 def _print_change(run: Run, change: FileChange, check: bool) -> None:

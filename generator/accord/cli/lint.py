@@ -1,32 +1,52 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 import click
 
+from accord.changes.expectations import check_expectations
+from accord.changes.style import departures
 from accord.changes.sunsets import check_versions
-from accord.cli.common import Run, accord_command, today_option
-from accord.cli.terminal import print_json, say
+from accord.cli.common import FINDINGS, Run, accord_command, today_option
+from accord.cli.terminal import diagnostics_data, print_json, say
+from accord.contract.model import Contract
 from accord.dbt.plan.planner import check_project
-from accord.diagnostics import count
+from accord.diagnostics import Diagnostic, count
 from accord.formats.files import find_files, read_contracts
 
 
 @accord_command("lint", ("text", "json", "github"))
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @today_option
-def command(run: Run, paths: tuple[Path, ...], today: date) -> None:
+def command(run: Run, paths: tuple[Path, ...], today: date) -> int:
     """Check contracts. With PATHS, no dbt project is needed."""
     if paths:
         contracts = read_contracts(find_files(paths), run.report)
         run.report.stop_on_errors()
-    else:
+    elif run.has_project:
         contracts = check_project(run.project, run.report)
-    check_versions(contracts, today, not any(map(Path.is_file, paths)), run.report)
-    run.report.stop_on_errors()
+    else:
+        contracts = run.contracts()
+    findings = lint_findings(run, contracts, today, not any(map(Path.is_file, paths)))
+    run.print("error", findings)
     if run.format == "json":
         listed = [{"name": c.name, "file": c.position.file} for c in contracts]
-        print_json({"contracts": listed, "errors": [], **run.warnings()})
+        print_json({"contracts": listed, "errors": diagnostics_data(findings), **run.warnings()})
     else:
-        say(f"Checked {count(len(contracts), 'contract')}: no errors.")
+        outcome = count(len(findings), "error") if findings else "no errors"
+        say(f"Checked {count(len(contracts), 'contract')}: {outcome}.")
+    return FINDINGS if findings else 0
+
+
+def lint_findings(
+    run: Run, contracts: Sequence[Contract], today: date, complete: bool = True
+) -> list[Diagnostic]:
+    """Where valid contracts depart from the house style, or from what a consumer expects."""
+    check_versions(contracts, today, complete, run.report)
+    run.report.stop_on_errors()
+    style = run.nearest_settings().style
+    departed = (departure for contract in contracts for departure in departures(contract, style))
+    found = [Diagnostic(place, f"{message} {fix}") for place, message, fix in departed]
+    return [*found, *check_expectations(contracts, run.report)]

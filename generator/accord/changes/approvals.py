@@ -1,0 +1,58 @@
+"""Who has agreed to a change, and the blocker that names those who have not."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from accord.changes.findings import BLOCKER, Finding
+from accord.dbt.project.governance import Teams, member_key, team_key
+from accord.diagnostics import Position
+
+
+def among(members: Iterable[str]) -> Callable[[str], bool]:
+    keys = set(map(member_key, members))
+    return lambda member: member_key(member) in keys
+
+
+@dataclass(frozen=True)
+class Approvals:
+    teams: Teams
+    """The base's, so that an author can't join a team in the change that needs it."""
+    named: Collection[str]
+    """Teams, or their members, that whoever runs the gate vouches for."""
+    has_reviewed: Callable[[str], bool]
+    """Whether a login or handle has approved. A login spelt like a team is not that team."""
+
+    def members(self, team: str) -> tuple[str, ...]:
+        return self.teams.members(team) or ((team,) if "@" in team else ())
+
+    def has(self, team: str) -> bool:
+        if team_key(team) in map(team_key, self.named):
+            return True
+        return any(among(self.named)(m) or self.has_reviewed(m) for m in self.members(team))
+
+    def missing(self, teams: Iterable[str]) -> list[str]:
+        distinct = {team_key(team): team for team in teams}
+        return [team for team in distinct.values() if not self.has(team)]
+
+    def how_to_get(self, teams: Collection[str]) -> str:
+        if all(self.members(team) for team in teams):
+            choices = (" or ".join(f"`{m}`" for m in self.members(team)[:4]) for team in teams)
+            return f"Get an approving review from {', and from '.join(choices)}."
+        flags = " ".join(f"--approved-by {shlex.quote(team)}" for team in teams)
+        return f"Once they agree, pass `{flags}`."
+
+    def blockers(self, needs: Mapping[str, Iterable[str]], place: Position) -> Iterator[Finding]:
+        """`needs` has the teams that each part of a change must be approved by."""
+        parts: dict[tuple[str, ...], list[str]] = {}
+        for part, teams in needs.items():
+            if missing := self.missing(teams):
+                parts.setdefault(tuple(missing), []).append(part)
+        for teams, named in parts.items():
+            what = " and ".join(named)
+            verb = "need" if len(named) > 1 else "needs"
+            subject = f"{what[0].upper()}{what[1:]} {verb} the approval of {', '.join(teams)}"
+            remedy = self.how_to_get(teams)
+            yield Finding("approval-missing", place, subject, verdict=BLOCKER, remedy=remedy)

@@ -1,0 +1,137 @@
+"""Whether a producer's contract promises all that a consumer's own file relies on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from accord.changes.columns import by_label, type_change
+from accord.changes.findings import shown
+from accord.changes.rules import described, merged, shifts
+from accord.contract.families import families
+from accord.contract.model import Column, Contract, Rule
+from accord.contract.types import NUMERIC, DataType, Family
+from accord.diagnostics import Diagnostic, Position, Report, nearest
+from accord.rules.base import Subject, kind_of
+from accord.rules.strictness import Direction
+
+# Every value of a type fits those after it.
+_WIDENING = (("smallint", "integer", "bigint"), ("real", "double"), ("uuid", "string"))
+
+
+class Shortfall(NamedTuple):
+    clause: str
+    """Names what is expected, the same way whatever the producer's contract says."""
+    position: Position
+    column: str | None
+    message: str
+
+
+def shortfalls(expected: Contract, promised: Contract) -> list[Shortfall]:
+    columns, found, absent = by_label(promised), [], set()
+    for label, column in by_label(expected).items():
+        if label not in columns:
+            absent.add(label)
+            if not any(label.startswith((f"{other}.", f"{other}[")) for other in absent):
+                message = f"the column `{column.label}`, which the contract lacks"
+                found.append(Shortfall(label, column.position, column.label, message))
+        else:
+            found += _of_column(column, columns[label])
+    offered: dict[str, list[Rule]] = {}
+    for rule in merged(promised.rules):
+        offered.setdefault(rule.check, []).append(rule)
+    for rule in expected.rules:
+        if absent.isdisjoint(_labels(rule)) and not kind_of(rule).only_documents:
+            found += _of_rule(rule, offered.get(rule.check, []))
+    return found
+
+
+def _of_column(expected: Column, promised: Column) -> Iterator[Shortfall]:
+    pairs = {
+        key: (expected.meaning.get(key), promised.meaning.get(key)) for key in ("unit", "timezone")
+    }
+    pairs["timezone"] = pairs["timezone"][0], pairs["timezone"][1] or "UTC"
+    if not _fits(promised.type, expected.type):
+        pairs["type"] = str(expected.type), str(promised.type)
+    for key, (wanted, given) in pairs.items():
+        if wanted not in (None, given):
+            label, place = expected.label, expected.positions.get(key, expected.position)
+            message = f"`{key}: {wanted}` on `{label}`, where the contract has `{shown(given)}`"
+            yield Shortfall(f"{label} {key}", place, label, message)
+
+
+def _fits(promised: DataType, expected: DataType) -> bool:
+    """What is nested is judged as columns, and a length as a rule."""
+    if expected.family is Family.NUMBER:
+        return promised.family in NUMERIC
+    if not expected.exact:
+        return expected.family in (Family.ANY, promised.family)
+    for kinds in _WIDENING:
+        if promised.kind in kinds and expected.kind in kinds:
+            return promised.exact and kinds.index(promised.kind) <= kinds.index(expected.kind)
+    if expected.kind == promised.kind == "array":
+        return not expected.items or bool(promised.items and _fits(promised.items, expected.items))
+    return type_change(expected, promised, nested=False) in (None, "size-narrowed")
+
+
+def _labels(rule: Rule) -> set[str]:
+    return {column.label.lower() for column in rule.columns}
+
+
+def _is_about_the_same(expected: Rule, promised: Rule) -> bool:
+    if expected.check == "unique":
+        return _labels(promised) <= _labels(expected)
+    # A consumer need not know which column the producer measures time by.
+    is_open = kind_of(expected).subject is Subject.TIME_COLUMN and (
+        expected.note or not expected.columns
+    )
+    return bool(is_open and promised.columns) or _labels(promised) == _labels(expected)
+
+
+def _keeps(promised: Rule, expected: Rule) -> bool:
+    # What holds for every row holds for some of them.
+    if promised.where is None and kind_of(promised).counts_rows and not promised.tolerance:
+        expected = expected.changed(where=None)
+    return all(shift.direction is Direction.STRICTER for shift in shifts(expected, promised))
+
+
+def _of_rule(expected: Rule, offered: Sequence[Rule]) -> Iterator[Shortfall]:
+    alike = [rule for rule in offered if _is_about_the_same(expected, rule)]
+    if any(_keeps(rule, expected) for rule in alike):
+        return
+    column = ", ".join(column.label for column in expected.columns) or None
+    wanted, given = described(expected), "which the contract does not promise"
+    if alike:
+        shift = next(s for s in shifts(expected, alike[0]) if s.direction is not Direction.STRICTER)
+        wanted, given = dict(shift.old) or wanted, f"where the contract has `{shown(shift.new)}`"
+    limit = "" if list(wanted) == ["check"] else f" with `{shown(wanted)}`"
+    message = f"`{expected.check}`{f' on `{column}`' if column else ''}{limit}, {given}"
+    yield Shortfall(expected.id, expected.position, column, message)
+
+
+def check_expectations(contracts: Sequence[Contract], report: Report) -> Iterator[Diagnostic]:
+    """For `lint`: what consumers rely on and are not promised."""
+    producers = families(contracts)
+    for expected in contracts:
+        if not (wanted := expected.expects) or not expected.status.is_binding:
+            continue
+        team, family = expected.owning_team, producers.get(wanted.contract)
+        if not family:
+            close = nearest(wanted.contract, producers, cutoff=0.8)
+            fix = f"Did you mean `{close}`?" if close else "Give `accord lint` both files."
+            message = f"There is no contract `{wanted.contract}` here, so this is not checked."
+            report.warn(wanted.position, f"{message} {fix}")
+            continue
+        in_force = [c for c in family if wanted.applies_to(c) and c.is_in_force]
+        if not in_force:
+            what = f"version {wanted.version} of " * (wanted.version is not None)
+            there = ", ".join(f"{c.title} ({c.status.value})" for c in family)
+            message = f"{team} expects {what}`{wanted.contract}`, which is not in force."
+            yield Diagnostic(wanted.position, f"{message} There is: {there}.")
+            continue
+        missed, promised = min(
+            ((shortfalls(expected, c), c) for c in in_force), key=lambda p: len(p[0])
+        )
+        fix = f"Agree on a change to {promised.position.file}, or expect less."
+        for shortfall in missed:
+            yield Diagnostic(shortfall.position, f"{team} expects {shortfall.message}. {fix}")

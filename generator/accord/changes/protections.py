@@ -1,0 +1,158 @@
+"""Changes to who is protected: consumers' entries and files, teams, and the house style."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from accord.changes.approvals import Approvals
+from accord.changes.columns import by_label
+from accord.changes.expectations import shortfalls
+from accord.changes.findings import BLOCKER, WARNING, Finding
+from accord.changes.sides import Side, Sides
+from accord.changes.style import departures
+from accord.contract.model import Consumer, Contract
+from accord.dbt.project.governance import member_key, team_key
+from accord.dbt.project.settings import SETTINGS_FILE
+from accord.diagnostics import Position
+from accord.formats.native.writer import consumer_data
+
+Weakening = tuple[str, Finding]
+"""The team that loses something, and what."""
+
+
+def _listed_consumers(contract: Contract, side: Side) -> list[Consumer]:
+    """Its own, and those that another major lists as pinned to it."""
+    own = [c for c in contract.consumers if c.version in (None, contract.major)]
+    others = (other for other in side.families[contract.name] if other is not contract)
+    pinned = (c for other in others for c in other.consumers if c.version is not None)
+    return own + [consumer for consumer in pinned if consumer.version == contract.major]
+
+
+def consumers_of(contract: Contract, side: Side) -> list[Consumer]:
+    """As that side has them, with those who speak in files of their own."""
+    contract = side.counterpart(contract) or contract
+    return [*_listed_consumers(contract, side), *map(Contract.as_consumer, contract.expectations)]
+
+
+def weakened_consumers(old: Contract, new: Contract, sides: Sides) -> Iterator[Weakening]:
+    after, columns = _listed_consumers(new, sides.new), by_label(new)
+    for was in _listed_consumers(old, sides.old):
+        if was.version is not None and old.major != new.major:
+            continue  # `contract-still-pinned` speaks for it.
+        theirs = [now for now in after if team_key(now.team) == team_key(was.team)]
+        keeps_pin = was.version is None or any(now.version is not None for now in theirs)
+        listed = {name.lower() for now in theirs for name in now.columns}
+        # An entry without columns stands for all of them.
+        keeps_columns = any(not now.columns for now in theirs) or (
+            was.columns and {name.lower() for name in was.columns} & columns.keys() <= listed
+        )
+        if not (theirs and keeps_pin and keeps_columns):
+            place = theirs[0].position if theirs else new.positions.get("consumers", new.position)
+            before, now = consumer_data(was), consumer_data(theirs[0]) if theirs else None
+            yield was.team, Finding("consumer-weakened", place, "consumer", None, before, now)
+
+
+def weakened_expectations(old: Contract, new: Contract | None, sides: Sides) -> Iterator[Weakening]:
+    stays = new is not None and new.major == old.major
+    for was in old.expectations if stays else ():
+        assert new and was.expects and was.owning_team
+        team = team_key(was.owning_team)
+        theirs = [now for now in new.expectations if team_key(now.owning_team or "") == team]
+        if was.expects.version is not None:
+            theirs = [now for now in theirs if now.expects and now.expects.version is not None]
+        lost = [{s.clause for s in shortfalls(was, now)} for now in theirs if now != was]
+        if len(lost) == len(theirs) and (not lost or set.intersection(*lost)):
+            what = f"expects less of `{old.name}`" if theirs else f"no longer expects `{old.title}`"
+            place = theirs[0].position if theirs else was.position
+            yield was.owning_team, Finding("consumer-weakened", place, f"{was.owning_team} {what}")
+
+
+def broken_expectations(
+    old: Contract, new: Contract | None, sides: Sides, approvals: Approvals
+) -> Iterator[Finding]:
+    """What the base's consumers were promised, and no longer are."""
+    family = [c for c in sides.new.families[(new or old).name] if c.is_in_force]
+    for expected in (sides.judge.counterpart(old) or old).expectations if old.is_in_force else ():
+        team = expected.owning_team or ""
+        # A team that agrees is judged by its files as they are after the change.
+        after = (c for c in sides.new.stated if c.expects and c.status.is_binding)
+        own = [c for c in after if team_key(c.owning_team or "") == team_key(team)]
+        current = [c for c in own if c.expects and c.expects.applies_to(old)]
+        found = _newly_missed(expected, old, family)
+        is_settled = not any(_newly_missed(now, old, family) for now in current)
+        if is_settled and approvals.has(team):
+            continue
+        file = sides.judge.relocate(expected.position).file
+        remedy = (
+            f"Keep it, in version {old.major} beside a new major." if old.version else "Keep it."
+        )
+        remedy += f" Or have {team} change `{file}`."
+        for message, column in found:
+            place = by_label(old).get((column or "").lower()) or new or old
+            yield Finding(
+                "expectation-broken",
+                place.position,
+                f"{team} expects {message}",
+                column,
+                verdict=BLOCKER,
+                remedy=approvals.how_to_get([team]) if is_settled else remedy,
+            )
+
+
+def _newly_missed(
+    expected: Contract, old: Contract, family: Sequence[Contract]
+) -> list[tuple[str, str | None]]:
+    assert expected.expects
+    offered = [c for c in family if expected.expects.applies_to(c)]
+    offered = [c for c in offered if c.major == old.major] or offered
+    if not offered:
+        what = f"version {old.major} of " * (expected.expects.version is not None)
+        return [(f"{what}`{old.name}`, which would end", None)]
+    known = {shortfall.clause for shortfall in shortfalls(expected, old)}
+    choices = ([s for s in shortfalls(expected, c) if s.clause not in known] for c in offered)
+    return [(shortfall.message, shortfall.column) for shortfall in min(choices, key=len)]
+
+
+def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
+    """What is wrong with accord.yml itself. Its defaults are judged with each contract."""
+    old, new = sides.old.settings, sides.new.settings
+    findings: list[Finding] = []
+    needs: dict[str, Sequence[str]] = {}
+    for key in {**old.teams.by_key, **new.teams.by_key}:
+        was, now = old.teams.by_key.get(key), new.teams.by_key.get(key)
+        before, after = (set(map(member_key, t.members if t else ())) for t in (was, now))
+        team = now or was
+        if team and before != after:
+            listed = sorted(before), sorted(after)
+            findings.append(
+                Finding("team-changed", team.position, f"teams.{team.name}", None, *listed)
+            )
+            # Emptying a team would let the next change fill it anew.
+            if before and (after - before or not after):
+                needs[f"a change to who speaks for {team.name}"] = [team.name]
+    place = new.positions.get("style") or old.positions.get("style") or Position(SETTINGS_FILE)
+    patterns = [
+        (getattr(old.style, k), getattr(new.style, k)) for k in ("column_names", "contract_names")
+    ]
+    if set(old.style.require) - set(new.style.require) or any(a and a != b for a, b in patterns):
+        findings.append(
+            Finding("style-changed", place, "`style` no longer asks for all that it did")
+        )
+        approvers = sides.judge.settings.changes.get("approval_required_from", ())
+        needs["a change to `style`"] = approvers
+        if not approvers:
+            findings += _new_departures(sides)
+    for finding in findings:
+        finding.verdict = finding.verdict or WARNING
+    return [*approvals.blockers(needs, findings[0].position), *findings] if findings else []
+
+
+def _new_departures(sides: Sides) -> Iterator[Finding]:
+    style = sides.judge.settings.style
+    known = {(c.name, d.message) for c in sides.old.contracts for d in departures(c, style)}
+    for contract in sides.new.contracts:
+        for place, message, fix in departures(contract, style):
+            if (contract.name, message) not in known:
+                remedy = f"{fix} Or change `style` first, in a change of its own."
+                subject = message.removesuffix(".")
+                yield Finding("style-departed", place, subject, verdict=BLOCKER, remedy=remedy)
