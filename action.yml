@@ -1,18 +1,27 @@
 name: Accord
-description: Lints data contracts, checks the generated dbt YAML, and stops unannounced breaking changes.
+description: Lints data contracts, checks the generated dbt YAML, and stops changes that would break consumers.
 inputs:
   project-dir:
     description: The dbt project's folder.
     default: .
   base:
-    description: The git ref to compare with. The default is the pull request's base branch.
+    description: The git ref to compare with. The default is the base of the pull request or merge group.
     default: ""
   approved-by:
-    description: Teams that approve a breaking change, with commas between them.
+    description: Teams that approve, beside those found in the reviews, with commas between them.
     default: ""
   manifest:
-    description: dbt's manifest.json, to name downstream models and exposures.
+    description: dbt's manifest.json, to tell which models and exposures are affected.
     default: ""
+  token:
+    description: Reads the reviews and writes the comment.
+    default: ${{ github.token }}
+  comment:
+    description: Whether to keep a comment on the pull request.
+    default: "true"
+  notify:
+    description: Whether to tell the affected consumers' routes.
+    default: "false"
 runs:
   using: composite
   steps:
@@ -20,26 +29,17 @@ runs:
       id: install
       shell: bash
       run: |
-        python3 -m venv "$RUNNER_TEMP/accord"
+        python3 -I -m venv "$RUNNER_TEMP/accord"
         "$RUNNER_TEMP/accord/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
     - name: Check the contracts
       shell: bash
       env:
         DBT_PROJECT_DIR: ${{ inputs.project-dir }}
-        BASE: ${{ inputs.base }}
-        APPROVED_BY: ${{ inputs.approved-by }}
-        MANIFEST: ${{ inputs.manifest }}
+        ACCORD_INPUT_BASE: ${{ inputs.base }}
+        ACCORD_INPUT_APPROVED_BY: ${{ inputs.approved-by }}
+        ACCORD_INPUT_MANIFEST: ${{ inputs.manifest }}
+        ACCORD_INPUT_TOKEN: ${{ inputs.token }}
+        ACCORD_INPUT_COMMENT: ${{ inputs.comment }}
+        ACCORD_INPUT_NOTIFY: ${{ inputs.notify }}
       run: |
-        accord="$RUNNER_TEMP/accord/bin/accord"
-        "$accord" lint --format github
-        status=0
-        "$accord" generate --check --format github || status=$?
-        base="${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}"
-        if [ -z "$base" ]; then
-          echo "::notice::This is no pull request and no base is given, so no versions are compared."
-          exit "$status"
-        fi
-        options=(--base="$base" --approved-by="$APPROVED_BY" ${MANIFEST:+--manifest="$MANIFEST"})
-        "$accord" diff "${options[@]}" --format github || status=$?
-        "$accord" diff "${options[@]}" --format markdown >> "$GITHUB_STEP_SUMMARY" || status=$?
-        exit "$status"
+        "$RUNNER_TEMP/accord/bin/accord" action

@@ -10,6 +10,11 @@ from xml.etree import ElementTree
 from accord.diagnostics import Position
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WORD = re.compile(r"(?P<before>\(?)(?:(?P<span>`[^`]+`)|(?P<word>\S+?))(?P<after>[).,:;]*)(?= |$)")
+# GitHub makes links of `www.` addresses, of `GH-1` and of commits' hashes.
+_PLAIN = re.compile(
+    r"(?i)(?!.*(www\.|gh-\d|[0-9a-f]{7}))(->|[.,:;)]|-{0,2}[^\W_]+([-'/.,(][^\W_]+)*%?)"
+)
 
 
 def visible(text: str) -> str:
@@ -27,10 +32,23 @@ def shortened(items: Sequence[object], most: int) -> list[str]:
     return [*map(str, items[:most]), *[f"and {more} more"] * (more > 0)]
 
 
+def code_span(text: str) -> str:
+    """Nothing inside one is markup, a link or a mention."""
+    text = one_line(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text or not text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
 def markdown(text: str) -> str:
-    """As character references, which form no markup, link or mention."""
-    escaped = re.sub(r"[\\`*_\[\]<>|&~$!#:]", lambda match: f"&#{ord(match[0])};", one_line(text))
-    return escaped.replace("@", "@&#8203;")
+    """Plain words stay as they are, and any other goes into a code span."""
+
+    def safe(match: re.Match[str]) -> str:
+        if match["span"] or _PLAIN.fullmatch(match["word"]):
+            return match[0]
+        return f"{match['before']}{code_span(match['word'])}{match['after']}"
+
+    return _WORD.sub(safe, one_line(text))
 
 
 def annotation(level: str, position: Position | None, message: str, title: str = "") -> str:

@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import click
 
 from accord.changes.findings import BLOCKER, BREAKING, WARNING, Finding
 from accord.changes.gate import Change
+from accord.changes.impact import Affected, Impact
 from accord.diagnostics import count
 from accord.formats.native.writer import plain
-from accord.markup import Case, annotation, junit, markdown, one_line, shortened
+from accord.markup import Case, annotation, junit, one_line, shortened
 
 _COLOURS = {BLOCKER: "red", BREAKING: "red", WARNING: "yellow"}
 _MOST_AFFECTED = 25
 
 
-def _outcome(changes: Sequence[Change]) -> str:
+def outcome(changes: Sequence[Change]) -> str:
     if not changes:
         return "No contract has changed."
     blocked = sum(not change.passes for change in changes)
     verdict = f"Blocked: {blocked}." if blocked else "The gate passes."
-    return f"{count(len(changes), 'contract')} changed. {verdict}"
+    contracts = sum(bool(change.old or change.new) for change in changes)
+    what = [count(contracts, "contract")] if contracts else []
+    what += [change.name for change in changes if not (change.old or change.new)]
+    return f"{' and '.join(what)} changed. {verdict}"
 
 
-def _advice(finding: Finding) -> str:
+def advice(finding: Finding) -> str:
     return f"Waived: {finding.waived}" if finding.waived is not None else finding.remedy
 
 
-def _affected(change: Change) -> list[str]:
-    return shortened(change.affected, _MOST_AFFECTED)
+def impact_lines(impact: Impact, most: int) -> Iterator[tuple[str, list[str]]]:
+    """Lists who is affected and who may be, and counts the rest."""
+    if affected := impact.those(True):
+        yield "Affects", shortened(affected, most)
+    if unsure := [f"{entry}, since {entry.reason}" for entry in impact.those(None)]:
+        yield "May affect", shortened(unsure, most)
+    if spared := Counter(entry.kind for entry in impact.those(False)):
+        yield "Does not affect", [", ".join(count(n, kind) for kind, n in spared.items())]
+    if impact.note:
+        yield "Note", [impact.note]
 
 
 def _stops(change: Change, finding: Finding) -> bool:
@@ -47,37 +59,19 @@ def as_text(changes: Sequence[Change]) -> Iterator[str]:
             verdict = click.style(finding.verdict, fg=_COLOURS.get(finding.verdict))
             place = one_line(str(finding.position))
             yield f"  {place}: {verdict} [{finding.id}] {one_line(finding.summary)}"
-            if advice := _advice(finding):
-                yield f"      {one_line(advice)}"
-        yield from (f"  affects {one_line(name)}" for name in _affected(change))
+            if advice(finding):
+                yield f"      {one_line(advice(finding))}"
+        for label, items in impact_lines(change.impact, _MOST_AFFECTED):
+            lead = "note:" if label == "Note" else label.lower()
+            yield from (f"  {lead} {one_line(item)}" for item in items)
         yield ""
-    yield _outcome(changes)
-
-
-def as_markdown(changes: Sequence[Change]) -> Iterator[str]:
-    yield f"## Data contracts\n\n{_outcome(changes)}"
-    for change in changes:
-        yield f"\n### {markdown(change.title)}: {'passes' if change.passes else 'blocked'}\n"
-        yield "| Verdict | Finding | Change | Where | What to do |\n|---|---|---|---|---|"
-        for finding in change.findings:
-            verdict = f"**{finding.verdict}**" if _stops(change, finding) else finding.verdict
-            where = f"{finding.position.file}:{finding.position.line}"
-            cells = map(markdown, (finding.summary, where, _advice(finding).replace("`", "")))
-            yield f"| {verdict} | `{finding.id}` | {' | '.join(cells)} |"
-        if change.affected:
-            yield "\nAffects:\n"
-            yield from (f"- {markdown(name)}" for name in _affected(change))
+    yield outcome(changes)
 
 
 def _message(change: Change, finding: Finding) -> str:
-    affects = (
-        f"Affects {', '.join(_affected(change))}."
-        if change.affected and finding.verdict != BLOCKER
-        else ""
-    )
-    return "\n".join(
-        filter(None, (f"{change.contract.name}: {finding.summary}", _advice(finding), affects))
-    )
+    lines = impact_lines(change.impact, _MOST_AFFECTED) if finding.verdict != BLOCKER else ()
+    impact = (f"{label}: {'; '.join(items)}" for label, items in lines)
+    return "\n".join(filter(None, (f"{change.name}: {finding.summary}", advice(finding), *impact)))
 
 
 def as_github(changes: Sequence[Change]) -> Iterator[str]:
@@ -91,15 +85,14 @@ def as_github(changes: Sequence[Change]) -> Iterator[str]:
                 else "notice"
             )
             yield annotation(level, finding.position, _message(change, finding), finding.id)
-    yield _outcome(changes)
+    yield outcome(changes)
 
 
 def as_junit(changes: Sequence[Change]) -> Iterator[str]:
     def case(change: Change, finding: Finding) -> Case:
-        outcome = "failure" if _stops(change, finding) else None
         return Case(
             f"{finding.id} {finding.subject}",
-            outcome,
+            "failure" if _stops(change, finding) else None,
             f"{finding.position}\n{_message(change, finding)}",
         )
 
@@ -111,16 +104,21 @@ def as_data(changes: Sequence[Change]) -> dict[str, Any]:
         "passed": all(change.passes for change in changes),
         "contracts": [
             {
-                "name": change.contract.name,
+                "name": change.name,
                 "old_version": plain(change.old and change.old.version),
                 "new_version": plain(change.new and change.new.version),
                 "passed": change.passes,
                 "findings": [_finding_data(finding) for finding in change.findings],
-                "impact": [asdict(affected) for affected in change.affected],
+                "impact": [_affected_data(entry) for entry in change.impact.entries],
+                "impact_note": change.impact.note,
             }
             for change in changes
         ],
     }
+
+
+def _affected_data(entry: Affected) -> dict[str, Any]:
+    return {key: value for key, value in vars(entry).items() if key != "consumer"}
 
 
 def _finding_data(finding: Finding) -> dict[str, Any]:
@@ -135,6 +133,3 @@ def _finding_data(finding: Finding) -> dict[str, Any]:
         "remedy": finding.remedy or None,
         "waived": finding.waived,
     }
-
-
-LINES = {"text": as_text, "markdown": as_markdown, "github": as_github, "junit": as_junit}

@@ -34,7 +34,8 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        # `action` serves action.yml alone.
+        if cmd_name not in (*_COMMANDS, "action"):
             from accord.diagnostics import suggest
 
             ctx.fail(f"`{cmd_name}` is not a command. {suggest(cmd_name, _COMMANDS)}")

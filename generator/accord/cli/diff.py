@@ -5,14 +5,21 @@ from pathlib import Path
 
 import click
 
-from accord.changes import sides
-from accord.changes.findings import BREAKING, WARNING
-from accord.changes.gate import judge
-from accord.changes.impact import affected_by
-from accord.changes.report import LINES, as_data
+from accord.changes import report
+from accord.changes.approvals import Approvals, among
+from accord.changes.comment import as_markdown
+from accord.changes.sides import from_git, from_paths
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, today_option
-from accord.cli.terminal import print_json
+from accord.cli.gated import changes_with_impact, send, split
+from accord.cli.terminal import print_json, say
 from accord.diagnostics import problem
+
+_LINES = {
+    "text": report.as_text,
+    "markdown": as_markdown,
+    "github": report.as_github,
+    "junit": report.as_junit,
+}
 
 
 @accord_command("diff", ("text", "json", "markdown", "github", "junit"))
@@ -21,6 +28,10 @@ from accord.diagnostics import problem
 @click.option(
     "--approved-by", multiple=True, metavar="TEAMS", help="Teams that approve, with commas."
 )
+@click.option(
+    "--reviewed-by", multiple=True, metavar="LOGINS", help="Logins that approve, for their `teams`."
+)
+@click.option("--notify", is_flag=True, help="Tell the affected consumers' routes.")
 @manifest_option
 @today_option
 def command(
@@ -28,28 +39,33 @@ def command(
     paths: tuple[Path, ...],
     base: str | None,
     approved_by: tuple[str, ...],
+    reviewed_by: tuple[str, ...],
+    notify: bool,
     manifest: Path | None,
     today: date,
 ) -> int:
     """Judge changes to contracts. OLD and NEW are files or folders."""
     if len(paths) != (0 if base else 2):
         raise problem(None, "Give either OLD and NEW, or --base GIT_REF.")
-    approved = [team for teams in approved_by for team in teams.split(",")]
     if base:
-        new = run.contracts()
-        old, relocate = sides.at_base(run.root, base, run.report)
-        changes = judge(old, new, today, approved)
-        sides.relocate_findings(changes, relocate)
+        sides = from_git(run.root, base, run.report)
     else:
-        changes = judge(*sides.from_paths(paths[0], paths[1], run.report), today, approved)
+        sides = from_paths(paths[0], paths[1], run.nearest_settings(), run.report)
+    settings = sides.judge.settings
+    approvals = Approvals(settings.teams, split(approved_by), among(split(reviewed_by)))
+    changes = changes_with_impact(run, sides, approvals, manifest, today)
 
-    graph = run.manifest(manifest) if changes or manifest else None
-    for change in changes:
-        felt = [finding for finding in change.findings if finding.verdict in (BREAKING, WARNING)]
-        if change.old and felt:
-            change.affected = affected_by(change.old, {f.field for f in felt if f.field}, graph)
+    posts, arrived = [], True
+    if notify:
+        from accord.monitoring.alerts.proposals import proposals
+
+        posts = list(proposals(changes, settings.notify, None, run.report))
+        arrived = send(run, posts)
     if run.format == "json":
-        print_json(as_data(changes) | run.warnings())
+        told = {"messages": [post.data() for post in posts]} if notify else {}
+        print_json(report.as_data(changes) | told | run.warnings())
     else:
-        click.echo("\n".join(LINES[run.format](changes)))
-    return 0 if all(change.passes for change in changes) else FINDINGS
+        click.echo("\n".join(_LINES[run.format](changes)))
+        for post in (post for post in posts if not post.error):
+            say(f"sent to {post.destination.name}: {post.message.title}", err=True)
+    return 0 if arrived and all(change.passes for change in changes) else FINDINGS

@@ -33,16 +33,7 @@ def command(
     failed = sum(post.error is not None for post in posts)
 
     if run.format == "json":
-        listed = [
-            {
-                "event": p.message.kind,
-                "to": p.destination.name,
-                "text": p.message.text,
-                "error": p.error,
-            }
-            for p in posts
-        ]
-        print_json({"messages": listed})
+        print_json({"messages": [post.data() for post in posts]})
         return FINDINGS if failed else 0
     for post in posts:
         name, message = post.destination.name, post.message

@@ -33,6 +33,10 @@ class Post:
     destination: Destination
     error: str | None = None
 
+    def data(self) -> dict[str, str | None]:
+        about = {"event": self.message.kind, "to": self.destination.name}
+        return {**about, "text": self.message.text, "error": self.error}
+
 
 class Notifier:
     def __init__(

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from accord.contract.model import Contract
+from accord.contract.model import Consumer, Contract
 from accord.dbt.project.notifications import WEBHOOK_FORMATS, Notifications, Route
 from accord.diagnostics import problem
 from accord.monitoring.contacts import EMAIL
@@ -104,7 +104,7 @@ def _routed(names: Iterable[str], settings: Notifications) -> list[Destination]:
 
 def audience(contract: Contract, settings: Notifications) -> Audience:
     owner = [name for key in ("team", "slack_channel", "name") if (name := contract.owner.get(key))]
-    consumers = [c.team for c in contract.consumers if c.version in (None, contract.major)]
+    consumers = [c.team for c in contract.all_consumers if c.version in (None, contract.major)]
     own, others = (_routed(names, settings) for names in (owner, consumers))
     if all(found.kind == "email" for found in own):
         own += _default()
@@ -112,6 +112,16 @@ def audience(contract: Contract, settings: Notifications) -> Audience:
     if os.environ.get(SMTP_URL) and EMAIL.fullmatch(email) and all(d.kind != "email" for d in own):
         own.append(Destination("email", email, email))
     return Audience(_distinct(own), _distinct(d for d in others if not d.is_pager))
+
+
+def of_consumer(consumer: Consumer, settings: Notifications, must_hear: bool) -> list[Destination]:
+    """Where a team reads a notice. One that `must_hear` and has no route gets the default."""
+    names = filter(None, (consumer.team, consumer.details.get("slack_channel")))
+    found = [d for d in _routed(names, settings) if d.is_read_by_people]
+    email = consumer.details.get("email", "")
+    if must_hear and not found and os.environ.get(SMTP_URL) and EMAIL.fullmatch(email):
+        found.append(Destination("email", email, email))
+    return _distinct(found or [d for d in _default() if must_hear and d.is_read_by_people])
 
 
 def by_name(name: str, settings: Notifications) -> Destination | None:

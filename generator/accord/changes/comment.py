@@ -1,0 +1,96 @@
+"""The gate's result as Markdown that fits a pull request's comment, and reads as plain text too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from accord.changes.findings import BLOCKER, BREAKING, WARNING, Finding
+from accord.changes.gate import Change
+from accord.changes.report import advice, impact_lines, outcome
+from accord.diagnostics import Diagnostic, Position, count
+from accord.markup import code_span, markdown, shortened
+
+HEADING = "## Data contracts"
+_MOST_CONTRACTS, _MOST_FINDINGS, _MOST_AFFECTED, _MOST_PROBLEMS = 10, 8, 6, 5
+_LONGEST_TEXT = 300
+
+
+def as_markdown(changes: Sequence[Change]) -> Iterator[str]:
+    yield f"{HEADING}\n\n{outcome(changes)}"
+    telling = [change for change in changes if _felt(change)]
+    for change in telling[:_MOST_CONTRACTS]:
+        yield from _section(change)
+    if rest := telling[_MOST_CONTRACTS:]:
+        names = (f"{change.name} ({_state(change)})" for change in rest)
+        yield f"\nAlso changed: {_listed(list(names), 30)}. `accord diff` shows them."
+    if harmless := [change for change in changes if not _felt(change)]:
+        yield "\nHarmless:\n" if telling else ""
+        for change in harmless[:_MOST_CONTRACTS]:
+            yield f"- {code_span(change.title[:_LONGEST_TEXT])}: {_brief(change.findings)}"
+        if more := len(harmless[_MOST_CONTRACTS:]):
+            yield f"- and {count(more, 'more contract')}"
+
+
+def problems_as_markdown(
+    errors: Sequence[Diagnostic], warnings: Sequence[Diagnostic]
+) -> Iterator[str]:
+    for heading, listed in (("To mend before merging", errors), ("Warnings", warnings)):
+        distinct = list(dict.fromkeys(listed))
+        if distinct:
+            yield f"\n### {heading}\n"
+        for diagnostic in distinct[:_MOST_PROBLEMS]:
+            place = f"At {_place(diagnostic.position)}" if diagnostic.position else "In this run"
+            yield f"- {place}: {_text(diagnostic.message)}"
+        if more := len(distinct[_MOST_PROBLEMS:]):
+            yield f"- and {more} more"
+
+
+def _place(position: Position) -> str:
+    return code_span(f"{position.file[:_LONGEST_TEXT]}:{position.line}")
+
+
+def _state(change: Change) -> str:
+    return "passes" if change.passes else "blocked"
+
+
+def _felt(change: Change) -> list[Finding]:
+    return [f for f in change.findings if f.verdict in (BLOCKER, BREAKING, WARNING)]
+
+
+def _text(text: str) -> str:
+    return markdown(text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]} ...")
+
+
+def _listed(items: Sequence[object], most: int) -> str:
+    return ", ".join(map(_text, shortened(items, most)))
+
+
+def _brief(findings: Sequence[Finding]) -> str:
+    return _listed([f"{finding.subject} ({finding.id})" for finding in findings], 4)
+
+
+def _section(change: Change) -> Iterator[str]:
+    yield f"\n### {_text(change.title)}: {_state(change)}\n"
+    felt = _felt(change)
+    blockers = [finding for finding in felt if finding.verdict == BLOCKER]
+    for group in ([finding for finding in felt if finding.verdict != BLOCKER], blockers):
+        told = set()
+        for finding in group[:_MOST_FINDINGS]:
+            label = "Blocked" if finding.verdict == BLOCKER else finding.verdict.capitalize()
+            label = "Waived" if finding.waived is not None and label == "Blocked" else label
+            place = _place(finding.position)
+            yield f"- **{label}** (`{finding.id}`, {place}): {_text(finding.summary)}"
+            is_due = not change.passes or finding.verdict == WARNING or finding.waived is not None
+            if is_due and advice(finding) and advice(finding) not in told:
+                told.add(advice(finding))
+                yield f"  - Next: {_text(advice(finding))}".replace("Next: Waived:", "Waived:", 1)
+        if more := len(group[_MOST_FINDINGS:]):
+            yield f"- and {more} more"
+    if others := [
+        finding
+        for finding in change.findings
+        if finding.verdict not in (BLOCKER, BREAKING, WARNING)
+    ]:
+        yield f"- Harmless: {_brief(others)}"
+    for label, items in impact_lines(change.impact, _MOST_AFFECTED):
+        yield f"\n{label}: {'; '.join(map(_text, items))}"

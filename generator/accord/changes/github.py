@@ -1,0 +1,169 @@
+"""The pull request that a GitHub workflow runs for: its base, its reviews and Accord's comment."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+
+from accord.changes.git import commit_of, git, is_shallow
+from accord.dbt.project.governance import member_key
+from accord.diagnostics import Report
+
+_TIMEOUT = 20
+# A POST is not repeated, since the first may have arrived.
+_RETRIES = urllib3.Retry(
+    total=3,
+    backoff_factor=0.5,
+    status_forcelist=(429, 500, 502, 503, 504),
+    allowed_methods=("GET", "PATCH"),
+    respect_retry_after_header=False,
+    raise_on_status=False,
+)
+_QUEUED = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
+_FIRST_DEPTH = 64
+
+
+class GitHubError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Event:
+    number: int | None = None
+    base: str | None = None
+    """A git reference."""
+    head: str | None = None
+    """The commit that approvals must be for. A merge queue's event does not say."""
+
+    @classmethod
+    def current(cls) -> Event:
+        path = os.environ.get("GITHUB_EVENT_PATH")
+        event = json.loads(Path(path).read_bytes()) if path else {}
+        if group := event.get("merge_group"):
+            queued = _QUEUED.search(group.get("head_ref", ""))
+            return cls(int(queued[1]) if queued else None, group["base_sha"])
+        request = event.get("pull_request") or {}
+        branch = request.get("base", {}).get("ref") or os.environ.get("GITHUB_BASE_REF")
+        number = request.get("number") or (event.get("number") if request else None)
+        base = f"origin/{branch}" if branch else None
+        return cls(number, base, request.get("head", {}).get("sha"))
+
+
+def fetch_base(folder: Path, reference: str) -> None:
+    """Gives a shallow clone enough history to reach the merge base. The gate reports a failure."""
+    branch = reference.removeprefix("origin/")
+    wanted = f"+refs/heads/{branch}:refs/remotes/origin/{branch}" if branch != reference else branch
+    steps = (f"--depth={_FIRST_DEPTH}", "--unshallow") if is_shallow(folder) else ("--no-tags",)
+    head = commit_of(folder, "HEAD") or "HEAD"
+    for step in steps:
+        tip = commit_of(folder, reference)
+        if tip and git(folder, "merge-base", tip, "HEAD"):
+            return
+        for refs in (wanted, head):
+            deepens = [step] if is_shallow(folder) else []
+            git(folder, "fetch", "--no-tags", *deepens, "--end-of-options", "origin", refs)
+
+
+class PullRequest:
+    def __init__(self, event: Event, token: str, report: Report) -> None:
+        self._event, self._report = event, report
+        self._api = os.environ["GITHUB_API_URL"].rstrip("/")
+        self._repository = os.environ.get("GITHUB_REPOSITORY", "")
+        self._members: dict[str, set[str]] = {}
+        self._session = requests.Session()
+        self._session.mount(self._api, HTTPAdapter(max_retries=_RETRIES))
+        self._session.headers["Accept"] = "application/vnd.github+json"
+        self._session.headers["X-GitHub-Api-Version"] = "2022-11-28"
+        if token:
+            self._session.headers["Authorization"] = f"Bearer {token}"
+
+    @property
+    def link(self) -> str | None:
+        server = os.environ.get("GITHUB_SERVER_URL")
+        return server and f"{server}/{self._repository}/pull/{self._event.number}"
+
+    def _ask(self, method: str, url: str, body: Any = None) -> tuple[Any, str | None]:
+        """The answer, and the address of its next page."""
+        try:
+            response = self._session.request(method, url, json=body, timeout=_TIMEOUT)
+            if not response.ok:
+                raise GitHubError(f"GitHub answered {response.status_code}")
+            return response.json(), response.links.get("next", {}).get("url")
+        except requests.RequestException as error:
+            raise GitHubError(f"GitHub gave no answer ({type(error).__name__})") from None
+
+    def _listed(self, path: str) -> Iterator[Any]:
+        url: str | None = f"{self._api}/{path}?per_page=100"
+        while url:
+            if not url.startswith(f"{self._api}/"):
+                raise GitHubError("GitHub named a next page on another server")
+            items, url = self._ask("GET", url)
+            yield from items
+
+    @cached_property
+    def _approvers(self) -> set[str]:
+        """Those whose last verdict approves the commit that is judged. A comment is no verdict."""
+        path = f"repos/{self._repository}/pulls/{self._event.number}"
+        try:
+            head = self._event.head or self._ask("GET", f"{self._api}/{path}")[0]["head"]["sha"]
+            verdicts = {
+                member_key(review["user"]["login"]): (review["state"], review.get("commit_id"))
+                for review in self._listed(f"{path}/reviews")
+                if review.get("user") and review["state"] not in ("COMMENTED", "PENDING")
+            }
+        except GitHubError as error:
+            fix = "The token needs `pull-requests: read`."
+            self._report.warn(None, f"No review counts, since {error}. {fix}")
+            return set()
+        return {login for login, verdict in verdicts.items() if verdict == ("APPROVED", head)}
+
+    def has_reviewed(self, member: str) -> bool:
+        organisation, _, team = member_key(member).partition("/")
+        if not team or not self._approvers:
+            return member_key(member) in self._approvers
+        if member not in self._members:
+            self._members[member] = set()
+            path = f"orgs/{quote(organisation, safe='')}/teams/{quote(team, safe='')}/members"
+            try:
+                self._members[member] = {member_key(user["login"]) for user in self._listed(path)}
+            except GitHubError as error:
+                fix = (
+                    "List their logins under `teams`, or give a `token` that can read the members."
+                )
+                self._report.warn(None, f"Accord can't see who is in `{member}`: {error}. {fix}")
+        return not self._approvers.isdisjoint(self._members[member])
+
+    def own_comment(self, mark: str) -> dict[str, Any] | None:
+        """Anyone can copy the mark, so the author must be an app or the token's owner."""
+        path = f"repos/{self._repository}/issues/{self._event.number}/comments"
+        for comment in self._listed(path):
+            user = comment.get("user") or {}
+            is_marked = (comment.get("body") or "").startswith(mark)
+            if is_marked and (user.get("type") == "Bot" or user.get("login") == self._login):
+                return dict(comment)
+        return None
+
+    @cached_property
+    def _login(self) -> str:
+        try:
+            return str(self._ask("GET", f"{self._api}/user")[0]["login"])
+        except GitHubError:  # A workflow's own token is no user's.
+            return ""
+
+    def write_comment(self, earlier: dict[str, Any] | None, body: str) -> None:
+        issues = f"{self._api}/repos/{self._repository}/issues"
+        if earlier is None:
+            self._ask("POST", f"{issues}/{self._event.number}/comments", {"body": body})
+        elif earlier["body"] != body:
+            self._ask("PATCH", f"{issues}/comments/{earlier['id']}", {"body": body})
