@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-_SUITES = ("generate", "peer", "builds", "idle", "postgres", "v2", "history")
+_SUITES = ("generate", "peer", "builds", "idle", "postgres", "v2", "history", "gate")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=", ".join(_SUITES))
