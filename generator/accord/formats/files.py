@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from accord.contract.families import with_expectations, with_family_names
 from accord.contract.model import Contract
-from accord.diagnostics import Position, Report, display_path, problem
+from accord.diagnostics import Diagnostic, Position, Report, display_path, problem
 from accord.formats.native.contract import read_contract
 from accord.formats.native.spellings.contract import main_spelling
-from accord.formats.registry import inline_columns, standard_contracts
+from accord.formats.registry import Schema, inline_columns, own_schemas, standard_contracts
 from accord.formats.shared.building import lookup, mapping_of
 from accord.formats.shared.links import Links
+from accord.formats.strangers import what_it_is
 from accord.yamltree.nodes import Node
 from accord.yamltree.parse import load
 
@@ -108,7 +111,9 @@ def _distinct(contracts: Sequence[Contract], root: Path | None, report: Report) 
 
 def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:
     contracts = []
-    with report.collecting():
+    with report.collecting(), _within_limits(path):
+        if schemas := own_schemas(path, default_name(path), links):
+            return [_of_schema(schema, None, name, report) for name, schema in schemas.items()]
         documents = load(path)
         if not documents:
             message = "The file is empty. Write a contract in it, or delete it."
@@ -118,14 +123,37 @@ def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:
             with report.collecting():
                 found = read_document(document, default_name(path), links, report)
                 contracts += found if len(report.errors) == errors else []
+            if report.errors[errors:] and (what := what_it_is(document)):
+                report.errors[errors:] = [Diagnostic(document.position, what)]
     return contracts
+
+
+@contextmanager
+def _within_limits(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        message = "Its references lead through too many files or definitions. Shorten the chain."
+        raise problem(Position(display_path(path)), message) from None
+
+
+def _of_schema(schema: Schema, document: Node | None, name: str, report: Report) -> Contract:
+    """A schema file that is a contract by itself."""
+    place = document or schema.columns
+    stated: dict[str, Any] = {"description": lookup(document, "description", "doc")}
+    if version := re.fullmatch(r"[vV]?(\d+(?:[.-]\d+){0,2})", name):
+        # Registries keep a schema as NAME/1.0.0.json, or as NAME/jsonschema/1-0-0.
+        folders = (folder.name for folder in Path(os.path.abspath(place.file)).parents)
+        name = next(folder for folder in folders if folder not in ("jsonschema", "avro")) or name
+        stated["version"] = version[1].replace("-", ".")
+    closed = schema.closed and mapping_of(schema.closed, {"columns": "closed"})
+    stated |= {"schema": schema.columns, "quality": schema.rules, "enforcement": closed}
+    return replace(read_contract(mapping_of(place, stated), name, report), is_foreign=bool(version))
 
 
 def read_document(document: Node, name: str, links: Links, report: Report) -> list[Contract]:
     if (nodes := standard_contracts(document, name, links, report)) is not None:
         return [replace(read_contract(node, name, report, True), is_foreign=True) for node in nodes]
     if schema := inline_columns(document, links, report):
-        about = {"description": lookup(document, "description", "doc")}
-        document = mapping_of(document, {**about, "schema": schema[0], "quality": schema[1]})
-        return [read_contract(document, name, report)]
+        return [_of_schema(schema, document, name, report)]
     return [read_contract(main_spelling(document, name, links, report), name, report)]

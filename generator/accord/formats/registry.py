@@ -11,7 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from accord.contract.model import Contract
 from accord.contract.values import text_of
@@ -19,8 +19,15 @@ from accord.diagnostics import Report, problem
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Node
 
-Schema = tuple[Node, list[Node]]
-"""Columns, and the rules that no column key states, in the main spelling."""
+
+class Schema(NamedTuple):
+    """In the main spelling."""
+
+    columns: Node
+    rules: list[Node]
+    """Those that no column key states."""
+    closed: Node | None = None
+    """What says that there are no other columns, if anything does."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class Format:
     """For a schema language: a document that it recognises."""
     read_schema_file: Callable[[SchemaFile, Links, Report], Schema | None] | None = None
     """The same for a file or a part that only it can find its way in. None if it is another's."""
+    read_own_file: Callable[[Path, str, Links], dict[str, Schema] | None] | None = None
+    """For a file that is no YAML or JSON, with its default name: its schemas by name."""
     write: Callable[[Contract], dict[str, Any]] | None = None
 
 
@@ -67,6 +76,11 @@ def inline_columns(node: Node, links: Links, report: Report) -> Schema | None:
         if found.read_schema and found.recognises(node):
             return found.read_schema(node, links, report)
     return None
+
+
+def own_schemas(path: Path, name: str, links: Links) -> dict[str, Schema] | None:
+    readers = (found.read_own_file for found in formats().values() if found.read_own_file)
+    return next(filter(None, (read(path, name, links) for read in readers)), None)
 
 
 def referenced_columns(reference: Node, contract: str, links: Links, report: Report) -> Schema:

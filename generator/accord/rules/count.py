@@ -15,7 +15,7 @@ from accord.contract.values import (
     items_of,
     one_of,
 )
-from accord.diagnostics import problem
+from accord.diagnostics import InputError, problem
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
@@ -35,7 +35,7 @@ from accord.rules.scope import Scope
 from accord.rules.strictness import Shift
 from accord.rules.text import PATTERN, check_pattern
 from accord.warehouses.base import Warehouse
-from accord.yamltree.nodes import Node, is_null
+from accord.yamltree.nodes import Node, Sequence, is_null
 
 _TAKES = {
     "rows": (),
@@ -49,6 +49,22 @@ _TAKES = {
 def _read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
     null = [None] if any(map(is_null, items_of(node))) else []
     return (*read_values(node, rule, scope), *null)
+
+
+def _possible(node: Node, rule: Rule, scope: Scope) -> Node:
+    """A list of missing values is often shared, and holds a text such as `N/A` for a number too."""
+
+    def fits(item: Node) -> bool:
+        try:
+            return is_null(item) or bool(read_values(listed([item]), rule, scope))
+        except InputError:
+            return False
+
+    def listed(items: list[Node]) -> Node:
+        return Sequence(node.file, node.line, node.column, items)
+
+    kept = list(filter(fits, items_of(node)))
+    return listed(kept) if kept else node
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +95,12 @@ class Count(RuleKind):
         if stated - set(_TAKES[counted]) or (_TAKES[counted] and not stated):
             wanted = " or ".join(f"`{name}`" for name in _TAKES[counted]) or "no values or pattern"
             raise problem(rule.position, f"A count of {counted} takes {wanted}. Mend the rule.")
+        if counted == "missing":
+            given = {**given, "values": _possible(given["values"], rule, scope)}
+        if counted == "missing" and all(map(is_null, items_of(given["values"]))):
+            given = {key: value for key, value in given.items() if key != "values"} | {
+                "of": "nulls"
+            }
         return super().read(given, rule, scope)
 
     def checked(self, rule: Rule, scope: Scope) -> Count:

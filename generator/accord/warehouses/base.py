@@ -152,7 +152,7 @@ class Warehouse:
     def data_type(self, column: Column) -> str | None:
         """The exact type, if the contract names one."""
         if physical := column.physical_type(self.adapter):
-            return physical
+            return self._respelt(physical)
         if not column.children:
             return self._simple_type(column.type, column.meaning.get("timezone"))
         inner = [self.data_type(child) for child in column.children]
@@ -165,6 +165,21 @@ class Warehouse:
             return None
         fields = ", ".join(f"{name} {kind}" for name, kind in zip(names, inner, strict=True))
         return self.types["struct"].format(fields=fields)
+
+    def _respelt(self, physical: str) -> str:
+        """Angle brackets are one way to write a nested type, and some warehouses have another."""
+        if "<" not in physical or self.takes_angle_brackets or not self.has_structs:
+            return physical
+        from sqlglot import ParseError, exp
+
+        try:
+            return exp.DataType.build(physical, dialect="databricks").sql(self.adapter or "duckdb")
+        except ParseError:
+            return physical
+
+    @property
+    def takes_angle_brackets(self) -> bool:
+        return "<" in self.types.get("struct", "")
 
     def _array_of(self, items: str | None) -> str | None:
         if not self.has_typed_arrays:

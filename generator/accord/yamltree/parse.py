@@ -18,6 +18,8 @@ MAX_CONTRACT_BYTES = 8 * 2**20
 MAX_PROJECT_FILE_BYTES = 128 * 2**20
 MAX_DEPTH = 64
 MAX_ALIASED_NODES = 1_000_000
+_CHARACTERS_IN_A_VALUE = 32
+_JSON_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?<![^\s,{\[])(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _SURROGATES = re.compile(r"\\\\|\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
@@ -32,6 +34,7 @@ _HINTS = {
 }
 
 _SIGNS = {
+    r"^(<{7}|={7}|>{7})( |\r?$)": "This is a merge conflict. Resolve it.",
     "^```": "Remove the Markdown fence around the text.",
     r"(^ *|:|-)\xa0": "A no-break space stands where YAML needs a plain one. Retype it.",
     r"^\s*//": "A comment starts with #, not with //.",
@@ -75,6 +78,9 @@ def load(path: Path) -> list[Node]:
 def load_bytes(content: bytes, file: str) -> list[Node]:
     """The documents of a YAML or JSON file, with aliases and merge keys resolved."""
     text = decode(content, file)
+    if file.lower().endswith((".avsc", ".json")) and ("//" in text or "/*" in text):
+        # Avro's own parser takes comments. Spaces in their place keep every position.
+        text = _JSON_COMMENT.sub(lambda m: re.sub(r"\S", " ", m[0]) if m[1] else m[0], text)
     if text.lstrip().startswith(("{", "[")):
         # JSON may indent with tabs and writes emoji as surrogate pairs. libyaml takes neither.
         text = _SURROGATES.sub(_join_surrogates, text.replace("\t", " "))
@@ -219,7 +225,7 @@ class _Builder:
         if isinstance(node, Alias):
             return self.extent(node.target)
         if not isinstance(node, Mapping | Sequence):
-            return 1, 0
+            return 1 + len(getattr(node, "text", "")) // _CHARACTERS_IN_A_VALUE, 0
         if id(node) not in self.extents:
             inner = node.items if isinstance(node, Sequence) else [v for _, v in node.pairs]
             extents = [self.extent(child) for child in inner]

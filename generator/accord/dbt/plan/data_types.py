@@ -9,6 +9,7 @@ from accord.contract.types import recognise_type
 from accord.dbt.plan.entry import Entry
 from accord.dbt.project.templates import has_jinja
 from accord.diagnostics import problem
+from accord.warehouses import adapters
 from accord.warehouses.base import squeezed
 
 _UNSIZED = ("numeric", "decimal")
@@ -19,6 +20,7 @@ def data_type_of(entry: Entry, column: Column) -> str | None:
         _refuse_precision(entry, column)
     _refuse_nested_arrays(entry, column)
     by_adapter = {w.adapter: w.data_type(column) for w in entry.warehouses}
+    _refuse_angle_brackets(entry, column, by_adapter)
     existing = entry.column(column).get("data_type")
     if (
         isinstance(existing, str)
@@ -57,6 +59,16 @@ def _refuse_nested_arrays(entry: Entry, column: Column) -> None:
                     f"{warehouse.title} has no array of arrays. "
                     "Put the inner array in a struct, or give a `physical_type`.",
                 )
+
+
+def _refuse_angle_brackets(entry: Entry, column: Column, types: dict[str, str | None]) -> None:
+    for warehouse in (w for w in entry.warehouses if w.adapter in adapters()):
+        if "<" in (stated := types[warehouse.adapter] or "") and not warehouse.takes_angle_brackets:
+            raise problem(
+                column.positions.get("physical_type", column.position),
+                f"{warehouse.title} has no type `{stated}`. Give the column one of its own, as "
+                f"`physical_type: {{{warehouse.adapter}: TYPE}}`.",
+            )
 
 
 def _fits(entry: Entry, column: Column, existing: str) -> bool:

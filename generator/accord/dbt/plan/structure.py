@@ -232,8 +232,8 @@ def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
         has_fields = any(inner.type.kind == "struct" for inner in column.walk())
         stated = {
             w.adapter: w.data_type(column)
-            if has_fields and w.has_structs
-            else column.physical_type(w.adapter)
+            if (has_fields and w.has_structs) or column.physical_type(w.adapter)
+            else None
             for w in entry.warehouses
         }
         first, *others = set(stated.values())

@@ -9,8 +9,11 @@ import fastavro
 
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import problem
+from accord.formats.avro.names import Names, name_of
+from accord.formats.registry import Schema
 from accord.formats.shared.building import mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
+from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
 _TYPES = {
@@ -26,22 +29,38 @@ _TYPES = {
     "array": "array",
     "map": "map",
     "record": "struct",
+    "error": "struct",
 }
 _LOGICAL_TYPES = {"date": "date", "time": "time", "timestamp": "timestamp", "duration": "interval"}
 
 
-def avro_columns(root: Node) -> tuple[Node, list[Node]]:
+def avro_columns(root: Node, links: Links) -> Schema:
+    names = Names(root, links)
+    known: dict[str, Any] = {}
+    for document in names.documents:
+        for schema in items_of(document):
+            _judge(schema, known)
+    reader = _Avro(names)
+    fields = reader.column(items_of(root)[-1], "", (), "")["fields"]
+    return Schema(node_of(root, fields), reader.columns.rules)
+
+
+def _judge(schema: Node, known: dict[str, Any]) -> None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            fastavro.parse_schema(_without_defaults(to_data(root)))
+            fastavro.parse_schema(_without_defaults(to_data(schema)), known)
+    except fastavro.schema.UnknownType as error:
+        fix = "Define it above its use, or in an .avsc file beside this one."
+        raise problem(
+            schema.position,
+            f"This is not a valid Avro schema, since `{error.name}` is not defined. {fix}",
+        ) from None
     except Exception as error:  # fastavro lets plain errors through on malformed input.
         what = f"{type(error).__name__}: {error}"
         raise problem(
-            root.position, f"This is not a valid Avro schema ({what}). Mend it."
+            schema.position, f"This is not a valid Avro schema ({what}). Mend it."
         ) from error
-    reader = _Avro()
-    return node_of(root, reader.column(root, "", ())["fields"]), reader.columns.rules
 
 
 def _without_defaults(data: Any) -> Any:
@@ -52,43 +71,52 @@ def _without_defaults(data: Any) -> Any:
 
 
 class _Avro:
-    def __init__(self) -> None:
+    def __init__(self, names: Names) -> None:
         self.columns = Columns()
-        self._named: dict[str, Mapping] = {}
+        self._names = names
 
-    def column(self, node: Node, label: str, within: tuple[Node, ...]) -> dict[str, Any]:
+    def column(
+        self, node: Node, label: str, within: tuple[Node, ...], namespace: str
+    ) -> dict[str, Any]:
         self.columns.admit(node, label)
         if isinstance(node, Sequence):
             options = [o for o in node.items if not (isinstance(o, Scalar) and o.text == "null")]
-            found = [self.column(option, label, within) for option in options]
+            found = [self.column(option, label, within, namespace) for option in options]
             column = found[0] if len(found) == 1 else {"nullable": False}
             return column | ({"nullable": None} if len(options) < len(node.items) else {})
         if isinstance(node, Scalar):
-            named = None if node.text in _TYPES else self._named.get(node.text.rpartition(".")[2])
-            if named in within:
+            named = None if node.text in _TYPES else self._names.find(node.text, namespace)
+            if named and named[0] in within:
                 return {"type": "struct", "nullable": False}
             if named:
-                return self.column(named, label, within)
+                return self.column(named[0], label, within, named[1])
             return {
                 "type": _TYPES.get(node.text),
                 "nullable": False if node.text != "null" else None,
             }
         assert isinstance(node, Mapping)
         kind = node.get("type") or node
-        if name := node.get("name"):
-            self._named[text_of(name).rpartition(".")[2]] = node
-        column = self.column(kind, label, within) | {"enum": node.get("symbols")}
+        namespace = (name_of(node, namespace) or f"{namespace}.").rpartition(".")[0]
+        column = self.column(kind, label, within, namespace)
+        column |= {"enum": node.get("symbols")} if node.get("symbols") else {}
         if items := node.get("items"):
-            column["items"] = mapping_of(items, self.column(items, f"{label}[]", within))
+            column["items"] = mapping_of(items, self.column(items, f"{label}[]", within, namespace))
         if fields := node.get("fields"):
-            column["fields"] = [self._field(f, label, (*within, node)) for f in items_of(fields)]
+            inside = (*within, node)
+            column["fields"] = [self._field(f, label, inside, namespace) for f in items_of(fields)]
+        if (size := node.get("size")) and not node.get("logicalType"):
+            self.columns.unenforced(
+                size, label, "size", "Accord has no rule about a binary's length."
+            )
         return _with_logical_type(column, node)
 
-    def _field(self, field: Node, parent: str, within: tuple[Node, ...]) -> Node:
+    def _field(self, field: Node, parent: str, within: tuple[Node, ...], namespace: str) -> Node:
         if not isinstance(field, Mapping):
             raise problem(field.position, "Write `fields` as a list, each with `name` and `type`.")
         name = field.get("name") or field
-        column = self.column(field.get("type") or field, child_label(parent, text_of(name)), within)
+        column = self.column(
+            field.get("type") or field, child_label(parent, text_of(name)), within, namespace
+        )
         default = field.get("default")
         about = {
             "description": field.get("doc"),

@@ -9,7 +9,15 @@ from accord.contract.values import items_of, squash, text_of
 from accord.diagnostics import Report
 from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.shared import standards
-from accord.formats.shared.building import View, external, is_true, lookup, mapping_of, node_of
+from accord.formats.shared.building import (
+    View,
+    external,
+    is_true,
+    lookup,
+    mapping_of,
+    node_of,
+    required_by,
+)
 from accord.formats.shared.constraints import Columns, child_label
 from accord.formats.shared.links import Links, is_remote
 from accord.formats.shared.quality import Quality
@@ -163,8 +171,8 @@ class _Model:
         view = self._with_definition(node, label)
         column = self._type(view)
         self.columns.constrain(view, column, label)
-        if is_true(required := view.take("required")):
-            column["nullable"] = node_of(required or node, False)
+        if required := required_by(view):
+            column["nullable"] = node_of(required, False)
         column |= {
             key: view.take(key) for key in ("unique", "description", "classification", "tags")
         }

@@ -18,7 +18,8 @@ def _recognises(node: Node) -> bool:
     properties = node.get("properties")
     # In a map of columns, `properties` could be a column, whose `type` is then plain text.
     listed = isinstance(properties, Mapping) and type_name(properties) is None
-    return declared or (listed and type_name(node) in ("object", None))
+    is_indirect = any(node.get(key) for key in ("$ref", "allOf"))
+    return declared or is_indirect or (listed and type_name(node) in ("object", None))
 
 
 def _read(document: Node, links: Links, report: Report) -> Schema:

@@ -9,8 +9,9 @@ from jsonschema.validators import validator_for
 
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
+from accord.formats.registry import Schema
 from accord.formats.shared.building import View, mapping_of, node_of
-from accord.formats.shared.constraints import Columns, child_label
+from accord.formats.shared.constraints import KEYWORDS, Columns, child_label
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null, to_data
 
@@ -19,12 +20,18 @@ _UNENFORCED = """not if then else oneOf anyOf contains minContains maxContains p
 patternProperties propertyNames dependencies dependentRequired dependentSchemas additionalItems
 unevaluatedItems unevaluatedProperties""".split()
 _ANNOTATIONS = """title readOnly writeOnly contentEncoding contentMediaType contentSchema""".split()
+_OF_ONE_TYPE = [
+    *(k for k in KEYWORDS.values() if k != "enum"),
+    "format",
+    "items",
+    "properties",
+    "required",
+]
+_LONGEST_CHAIN = 100
 _STRUCTURE = "$schema $id id $anchor $comment $defs definitions $vocabulary".split()
 
 
-def json_schema_columns(
-    node: Node, root: Node, links: Links, report: Report
-) -> tuple[Node, list[Node]]:
+def json_schema_columns(node: Node, root: Node, links: Links, report: Report) -> Schema:
     data = to_data(root)
     try:
         declared = isinstance(data, dict) and isinstance(data.get("$schema"), str)
@@ -41,7 +48,7 @@ def json_schema_columns(
     fields = reader.column(node, "", ()).get("fields")
     if not fields:
         raise problem(node.position, "The JSON Schema has no `properties`. List the columns there.")
-    return node_of(node, fields), reader.columns.rules
+    return Schema(node_of(node, fields), reader.columns.rules, reader.closed)
 
 
 def _is_null_schema(node: Node) -> bool:
@@ -55,14 +62,18 @@ class _JsonSchema:
         self.links = links
         self.report = report
         self.columns = Columns()
+        self.closed: Node | None = None
 
-    def _flattened(self, node: Node, within: list[Node]) -> list[Pair]:
+    def _flattened(self, node: Node, within: list[Node], depth: int = 0) -> list[Pair]:
         """A schema's keywords, with those that `$ref`, `allOf` and "this or null" bring in."""
         if not isinstance(node, Mapping):
             return []
         if node in within:
             return mapping_of(node, {"type": "object"}).pairs
         self.columns.admit(node, "")
+        if depth > _LONGEST_CHAIN:
+            message = f"References lead through more than {_LONGEST_CHAIN} schemas in a row."
+            raise problem(node.position, f"{message} Shorten the chain.")
         within.append(node)
         pairs, parts = [], []
         for key, value in node.pairs:
@@ -76,7 +87,7 @@ class _JsonSchema:
                 ).pairs
             else:
                 pairs.append((key, value))
-        return pairs + [pair for part in parts for pair in self._flattened(part, within)]
+        return pairs + [pair for part in parts for pair in self._flattened(part, within, depth + 1)]
 
     def _merged(self, node: Node, label: str, within: list[Node]) -> View:
         merged: dict[str, Pair] = {}
@@ -108,6 +119,7 @@ class _JsonSchema:
         self.columns.admit(node, label)
         seen = list(within)
         view = self._merged(node, label, seen)
+        is_open = view.peek("patternProperties")
         stated = view.take("type")
         kinds = [
             kind.text for kind in items_of(stated or node_of(node, [])) if isinstance(kind, Scalar)
@@ -116,10 +128,14 @@ class _JsonSchema:
         nullable = view.take("nullable")
         allows_null = "null" in kinds or bool(nullable and to_data(nullable) is True)
         allows_null |= any(map(is_null, items_of(values))) if values and not kinds else False
-        kinds = [kind for kind in kinds if kind != "null"]
+        kinds = [k for k in kinds if k != "null" and not (k == "integer" and "number" in kinds)]
         column: dict[str, Any] = {"nullable": allows_null}
         if len(kinds) == 1:
             column["type"] = _TYPES.get(kinds[0], kinds[0])
+        for keyword in _OF_ONE_TYPE if len(kinds) > 1 else ():
+            if found := view.take(keyword):
+                reason = "It is about one of several types, and a column has only one."
+                self.columns.unenforced(found, label, keyword, reason)
         self.columns.constrain(view, column, label)
         if constant := view.take("const"):
             column["enum"] = [constant]
@@ -130,7 +146,13 @@ class _JsonSchema:
         column |= {
             key: view.take(key) for key in ("description", "default", "examples", "deprecated")
         }
-        view.take("additionalProperties", *_STRUCTURE)
+        others = view.take("additionalProperties")
+        if isinstance(others, Mapping) and others.pairs:
+            reason = "Accord checks only the columns that are listed."
+            self.columns.unenforced(others, label, "additionalProperties", reason)
+        elif others and not (label or is_open) and to_data(others) is False:
+            self.closed = others
+        view.take(*_STRUCTURE)
         return column | {"x-json-schema": view.rest(_ANNOTATIONS) or None}
 
     def _nested(

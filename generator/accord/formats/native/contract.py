@@ -180,7 +180,7 @@ def read_contract(
         name=given.get("name", default_name),
         position=top.positions.get("name", top.position),
         columns=columns,
-        rules=_with_ids(_in_order(rules, scope), report),
+        rules=_with_ids(_in_order(_without_repeats(rules), scope), report),
         resource=_resource(top, report),
         readers=sections["access"].values.get("read", ()),
         policy=Policy(**sections["changes"].values),
@@ -230,6 +230,28 @@ def _check_consumers(contract: Contract, scope: Scope, report: Report) -> None:
             if name.lower() not in scope.columns:
                 message = f"{consumer.team} reads `{name}`, which `schema` doesn't list."
                 report.warn(consumer.position, message)
+
+
+def _without_repeats(rules: list[Rule]) -> list[Rule]:
+    """A rule under `quality` may say what a column, or a schema file, says already."""
+    if all(rule.section != "quality" for rule in rules):
+        return rules
+    on_columns = {
+        (r.check, r.columns[0].path): n for n, r in enumerate(rules) if r.section == "schema"
+    }
+    kept = dict(enumerate(rules))
+    for number, rule in enumerate(rules):
+        place = on_columns.get((rule.check, rule.columns[0].path)) if rule.columns else None
+        first = kept.get(place) if place is not None and rule.section == "quality" else None
+        if (
+            first
+            and place is not None
+            and first == rule.changed(section="schema", name=None, description=None)
+        ):
+            # One with a name keeps it, since its test and its history go by that.
+            stays, goes = (number, place) if rule.name or rule.description else (place, number)
+            kept[stays] = kept[stays].changed(clauses=kept[stays].clauses + kept.pop(goes).clauses)
+    return list(kept.values())
 
 
 def _in_order(rules: list[Rule], scope: Scope) -> list[Rule]:

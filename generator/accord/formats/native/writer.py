@@ -148,7 +148,13 @@ def _column_keys(rule: Rule) -> Data | None:
     if rule.check == "not_null":
         return {} if column.primary_key else {"nullable": False}
     if rule.check == "unique":
-        return {"unique": True} if rule.clauses[-1].name.endswith(".unique") else {}
+        return (
+            {"unique": True}
+            if any(
+                c.name.startswith("schema.") and c.name.endswith(".unique") for c in rule.clauses
+            )
+            else {}
+        )
     if isinstance(rule.parameters, References):
         parent, (key,) = plain(rule.parameters.to), rule.parameters.to_fields
         return {

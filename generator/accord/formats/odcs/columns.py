@@ -10,7 +10,7 @@ from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem, suggest
 from accord.formats.native.columns import is_physical_type
 from accord.formats.odcs.references import References
-from accord.formats.shared.building import View, is_true, lookup, mapping_of, node_of
+from accord.formats.shared.building import View, is_true, lookup, mapping_of, node_of, required_by
 from accord.formats.shared.constraints import Columns, child_label, type_of
 from accord.formats.shared.quality import Quality
 from accord.formats.shared.standards import take_settings, with_settings
@@ -108,6 +108,8 @@ class Properties:
             column["enum"] = node_of(values, [lookup(entry, "value") or entry for entry in entries])
             described = any(isinstance(e, Mapping) and len(e.pairs) > 1 for e in entries)
             carried |= {"enum": values} if described else {}
+        # Many files put these beside `logicalTypeOptions`, and not under it.
+        self.columns.constrain(view, column, label)
         if size := options.take("dimensions"):
             column |= {"min_items": size, "max_items": size}
         for key, keyword in (
@@ -117,8 +119,8 @@ class Properties:
         ):
             if is_true(stated := view.take(keyword, f"is{keyword}")):
                 column.setdefault(key, stated)
-        if is_true(required := view.take("required")):
-            column["nullable"] = node_of(required or item, False)
+        if required := required_by(view):
+            column["nullable"] = node_of(required, False)
         for key in ("description", "classification", "examples", "tags"):
             if (node := view.take(key)) and items_of(node):
                 column.setdefault(key, node)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from accord.diagnostics import Report
 from accord.formats.registry import Format, Schema, SchemaFile
 from accord.formats.shared.links import Links
@@ -15,4 +17,12 @@ def _read(file: SchemaFile, links: Links, report: Report) -> Schema | None:
     return protobuf_columns(file.path, file.part, file.contract, file.reference, links)
 
 
-FORMAT = Format("protobuf", read_schema_file=_read)
+def _read_alone(path: Path, name: str, links: Links) -> dict[str, Schema] | None:
+    if path.suffix.lower() != ".proto":
+        return None
+    from accord.formats.protobuf.reader import protobuf_schemas
+
+    return protobuf_schemas(path, name, links)
+
+
+FORMAT = Format("protobuf", read_schema_file=_read, read_own_file=_read_alone)

@@ -12,6 +12,7 @@ from proto_schema_parser.parser import Parser
 
 from accord.contract.values import squash
 from accord.diagnostics import InputError, Position, display_path, problem, suggest
+from accord.formats.registry import Schema
 from accord.formats.shared.building import mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
 from accord.formats.shared.links import Links
@@ -78,9 +79,29 @@ class _Complaints:
 
 def protobuf_columns(
     path: Path, wanted: str, contract: str, reference: Node, links: Links
-) -> tuple[Node, list[Node]]:
+) -> Schema:
     reader = _Protobuf(links)
-    own = {d.body.name: d for d in reader.read(path) if isinstance(d.body, ast.Message)}
+    own = reader.messages(path)
+    choices = [wanted] if wanted else _likely(own, contract)
+    if len(choices) != 1 or choices[0] not in own:
+        fix = f"Write {path.name}#MESSAGE. {suggest(wanted, own)}"
+        raise problem(reference.position, f"It is not clear which message is meant. {fix}")
+    return reader.schema(own[choices[0]])
+
+
+def protobuf_schemas(path: Path, name: str, links: Links) -> dict[str, Schema]:
+    reader = _Protobuf(links)
+    own = {key: message for key, message in reader.messages(path).items() if message.fields()}
+    if not own:
+        raise problem(
+            Position(display_path(path)), "The file has no message with a field. Add one."
+        )
+    choices = _likely(own, name) or list(own)
+    return {key if choices[1:] else name: reader.schema(own[key]) for key in choices}
+
+
+def _likely(own: dict[str, _Definition], contract: str) -> list[str]:
+    """The message that is named like the contract, or else those that no other holds."""
     used = {
         field.type.rpartition(".")[2]
         for name, message in own.items()
@@ -88,12 +109,7 @@ def protobuf_columns(
         if isinstance(field, ast.Field) and field.type != name
     }
     alike = [name for name in own if squash(name) in (squash(contract), squash(contract)[:-1])]
-    choices = [wanted] if wanted else alike or [name for name in own if name not in used]
-    if len(choices) != 1 or choices[0] not in own:
-        fix = f"Write {path.name}#MESSAGE. {suggest(wanted, own)}"
-        raise problem(reference.position, f"It is not clear which message is meant. {fix}")
-    message = own[choices[0]]
-    return node_of(message.place(), reader.fields(message, "", ())), []
+    return alike or [name for name in own if name not in used]
 
 
 class _Protobuf:
@@ -102,6 +118,12 @@ class _Protobuf:
         self.columns = Columns()
         self.definitions: dict[str, _Definition] = {}
         self._read: set[Path] = set()
+
+    def messages(self, path: Path) -> dict[str, _Definition]:
+        return {d.body.name: d for d in self.read(path) if isinstance(d.body, ast.Message)}
+
+    def schema(self, message: _Definition) -> Schema:
+        return Schema(node_of(message.place(), self.fields(message, "", ())), [])
 
     def read(self, path: Path) -> list[_Definition]:
         """Returns the file's top-level definitions."""
@@ -115,21 +137,22 @@ class _Protobuf:
             raise problem(Position(file), "The messages nest too deeply. Flatten them.") from error
         package = next((e.name for e in elements if isinstance(e, ast.Package)), "")
         for element in elements:
-            if isinstance(element, ast.Import) and not element.name.startswith("google/"):
+            if isinstance(element, ast.Import) and not element.name.startswith("google/protobuf/"):
                 line = text.count("\n", 0, max(text.find(element.name), 0))
                 imported = self._locate(element.name, Scalar(file, line, 0, ""))
-                if imported not in self._read:
+                if imported and imported not in self._read:
                     self.read(imported)
         return self._define(elements, package, file, text)
 
-    def _locate(self, name: str, at: Node) -> Path:
+    def _locate(self, name: str, at: Node) -> Path | None:
         """An import is relative to a root that the file does not name, so parents are tried."""
         for levels in range(1, len(Path(at.file).absolute().parents)):
             try:
                 return self.links.locate("../" * (levels - 1) + name, at)
             except InputError:
                 continue
-        return self.links.locate(name, at)
+        # Google's files often only annotate, and a type of theirs that is missed is reported.
+        return None if name.startswith("google/") else self.links.locate(name, at)
 
     def _define(self, elements: list[Any], scope: str, file: str, text: str) -> list[_Definition]:
         found = []
@@ -163,7 +186,7 @@ class _Protobuf:
         scopes = [] if name.startswith(".") else within[-1].name.split(".")
         names = (".".join([*scopes[:end], name.lstrip(".")]) for end in range(len(scopes), -1, -1))
         found = next(filter(None, map(self.definitions.get, names)), None)
-        if found is None:
+        if found is None or found.name == "google.type.Date":
             plain = re.sub(r"^\.?google\.(protobuf|type)\.", "", name)
             if plain not in _TYPES:
                 raise problem(at.position, f"The type `{name}` is not defined. Import its file.")

@@ -74,6 +74,12 @@ def is_true(node: Node | None) -> bool:
     return bool(node and BOOLEAN.read(node))
 
 
+def required_by(view: View) -> Node | None:
+    """What says that a column holds no NULL. Many files write `nullable` for it."""
+    required, nullable = view.take("required", "isRequired"), view.take("nullable", "isNullable")
+    return required if is_true(required) else None if is_true(nullable) else nullable
+
+
 class View:
     """A mapping of another standard. Keys are taken from it until only documentation is left."""
 
@@ -121,7 +127,12 @@ class View:
                 self.report.error(key.position, f"{message} Did you mean `{meant}`?")
             else:
                 self.report.warn(key.position, f"{message} It is kept as documentation.")
-        return {key.text: value for key, value in self._pairs.values() if not _says_nothing(value)}
+        pairs = (
+            pair
+            for name, pair in self._pairs.items()
+            if not (name in known and _says_nothing(pair[1]))
+        )
+        return {key.text: value for key, value in pairs if not is_null(value)}
 
 
 _PROSE = ("description", "examples", "example", "tags")

@@ -7,7 +7,8 @@ from typing import Any
 from accord.contract.types import ANY, DATED, NUMERIC, DataType, Family, recognise_type
 from accord.contract.values import squash, text_of
 from accord.diagnostics import problem
-from accord.formats.shared.building import View, external, is_true
+from accord.formats.shared.building import View, external, is_true, node_of, rule_of
+from accord.formats.shared.date_formats import as_regular_expression, in_iso_form
 from accord.rules.text import FORMATS
 from accord.yamltree.nodes import Node, Scalar
 
@@ -28,6 +29,7 @@ _KEYWORDS = {
 }
 KEYWORDS = {key: keyword for keyword, (key, _) in _KEYWORDS.items()}
 _FORMATS = {squash(name): name for name in FORMATS} | {"url": "uri"}
+_BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
 _MOST_FIELDS = 100_000
 _DEEPEST = 24
 
@@ -58,7 +60,7 @@ class Columns:
 
     def constrain(self, view: View, column: dict[str, Any], label: str) -> None:
         """Moves the keywords from `view` to `column`, whose type is already set."""
-        data_type = type_of(column)
+        data_type, written_as = type_of(column), view.peek("format")
         for keyword, (key, families) in _KEYWORDS.items():
             if (node := view.take(keyword)) is None:
                 continue
@@ -69,6 +71,8 @@ class Columns:
                 bound = key.removeprefix("exclusive_")
                 if is_true(node) and bound in column:
                     column[key] = column.pop(bound)
+            elif written_as and key in _BOUNDS and data_type.family not in NUMERIC:
+                column[key] = node_of(node, in_iso_form(text_of(node), text_of(written_as)))
             else:
                 column[key] = node
         for keyword in ("minProperties", "maxProperties"):
@@ -78,13 +82,21 @@ class Columns:
             self._format(node, column, label, data_type)
 
     def _format(self, node: Node, column: dict[str, Any], label: str, data_type: DataType) -> None:
-        known = _FORMATS.get(squash(text_of(node)))
+        known = known_format(text_of(node))
         if data_type.family not in (Family.TEXT, Family.ANY):
             column["x-format"] = node
         elif known:
             column["format"] = Scalar(node.file, node.line, node.column, known)
+        elif pattern := as_regular_expression(text_of(node)):
+            rule = {"check": "pattern", "field": label, "pattern": pattern}
+            note = "It checks how the text is written, and not that each month has that day."
+            self.rules.append(rule_of(node, rule, f"schema.{label}.format", note))
         else:
             self.unenforced(node, label, "format", f"Accord checks only {', '.join(FORMATS)}.")
+
+
+def known_format(text: str) -> str | None:
+    return "date" if text.lower() == "yyyy-mm-dd" else _FORMATS.get(squash(text))
 
 
 def type_of(column: dict[str, Any]) -> DataType:

@@ -15,6 +15,7 @@ from accord.diagnostics import Report, nearest, problem, suggest
 from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.native.spellings.table import SEVERITIES
 from accord.formats.shared.building import View, external, lookup, rule_of
+from accord.formats.shared.constraints import known_format
 from accord.rules.sql_text import table_spelling
 from accord.yamltree.nodes import Mapping, Node, Scalar, is_null
 from accord.yamltree.parse import load_bytes
@@ -46,6 +47,10 @@ _BY_SQUASHED = {squash(name): counted for name, counted in _METRICS.items()}
 _DOCUMENTATION = """authoritativeDefinitions businessImpact customProperties dimension method
 schedule scheduler scheduleCronExpression tags dialect""".split()
 _PLACEHOLDERS = {"object table model": "{model}", "property column field": "{field}"}
+_BOUNDED = {
+    "range": {"min": "min", "minimum": "min", "max": "max", "maximum": "max"},
+    "length": {"minlength": "min", "maxlength": "max"},
+}
 _LEVELS = {**SEVERITIES, **{level: level for level in SEVERITIES.values()}}
 
 
@@ -91,7 +96,11 @@ class Quality:
                 else self._library(view, metric or entry, label, bounds)
             )
             bodies = [body] if body else []
-            reason = "It has no operator." if kind == "sql" else "Accord does not know this metric."
+            reason = (
+                "It has no operator."
+                if kind == "sql"
+                else "Accord does not know this metric, or its arguments."
+            )
         else:
             choices = suggest(kind, ("library", "sql", "text", "custom"))
             raise problem((kind_node or entry).position, f"`{kind}` is not a rule type. {choices}")
@@ -217,6 +226,8 @@ class Quality:
         elif counted == "invalid":
             rule["values"] = arguments.take("validValues") or view.take("validValues")
             rule["pattern"] = arguments.take("pattern")
+            if not (rule["values"] or rule["pattern"]):
+                return _by_other_arguments(arguments, rule["field"], bounds, unit)
         elif counted == "missing":
             rule["values"] = arguments.take("missingValues")
         arguments.rest()
@@ -231,6 +242,23 @@ class Quality:
 
 def _as_text(bounds: dict[str, Any]) -> dict[str, Any]:
     return {key: v if isinstance(v, int) else number_text(v) for key, v in bounds.items()}
+
+
+def _by_other_arguments(
+    arguments: View, label: str | None, bounds: dict[str, Any], unit: str
+) -> dict[str, Any] | None:
+    """`invalidValues` with what the standard leaves open. None unless one rule says the same."""
+    stated = {squash(key.text): value for key, value in arguments}
+    blank = {"field": label, "values": None, "pattern": None}
+    rule = _simplest("invalid", blank, bounds or {"max": 0}, unit in ("percent", "%"))
+    if rule["check"] == "count" or not label:
+        return None
+    if stated.keys() == {"format"} and (known := known_format(text_of(stated["format"]))):
+        return rule | {"check": "format", "format": known}
+    for check, keys in _BOUNDED.items():
+        if stated and stated.keys() <= keys.keys():
+            return rule | {"check": check} | {keys[key]: value for key, value in stated.items()}
+    return None
 
 
 def _simplest(

@@ -2,7 +2,8 @@ from __future__ import annotations
 
 from accord.contract.types import DATED, Family, recognise_type
 from accord.contract.values import BOOLEAN, items_of, squash
-from accord.diagnostics import Report
+from accord.diagnostics import Report, nearest, problem
+from accord.formats.native.columns import COLUMN_KEYS
 from accord.formats.native.spellings import table
 from accord.formats.native.spellings.merging import Merger, pairs_of, squashed, unrepeated
 from accord.formats.shared.building import key_at, lookup, mapping_of, node_of
@@ -10,7 +11,9 @@ from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, is_null
 
 _RENAMED = squashed(table.COLUMN)
 _OPPOSITES = squashed(table.COLUMN_OPPOSITES)
-_NEEDS_WORK = frozenset((*_RENAMED, *_OPPOSITES, "constraints", "format", "fields", "items"))
+_MAIN = frozenset(map(squash, COLUMN_KEYS.values))
+_PLAIN = _MAIN - {"format", "fields", "items"}
+_OTHER_KEYS = (*table.COLUMN, *table.COLUMN_OPPOSITES, "constraints")
 
 
 def columns(node: Node, report: Report) -> Node:
@@ -32,9 +35,10 @@ def columns(node: Node, report: Report) -> Node:
 def _column(node: Node, report: Report) -> Node:
     if not isinstance(node, Mapping):
         return node
-    if _NEEDS_WORK.isdisjoint([squash(key.text) for key, _ in node.pairs]):
+    if _PLAIN.issuperset([squash(key.text) for key, _ in node.pairs]):
         return node
     merged = Merger(node, report)
+    merged.node.flow = node.flow
     pairs = unrepeated(node, report)
     for constraint in items_of(lookup(node, "constraints") or node_of(node, [])):
         pairs += pairs_of(constraint) or [(_bare(constraint), node_of(constraint, True))]
@@ -50,8 +54,19 @@ def _column(node: Node, report: Report) -> Node:
             elif name == "format":
                 _format(merged, key, value, lookup(node, "type"))
             elif name != "constraints":
+                _refuse_misspelt(key)
                 merged.put(_RENAMED.get(name, key.text), key, value)
     return merged.node
+
+
+def _refuse_misspelt(key: Scalar) -> None:
+    """The reader suggests main spellings. This suggests the others."""
+    if squash(key.text) in (*_MAIN, *_RENAMED) or key.text.lower().startswith("x-"):
+        return
+    if (meant := nearest(key.text, [*COLUMN_KEYS.values, *_OTHER_KEYS])) in _OTHER_KEYS:
+        raise problem(
+            key.position, f"`{key.text}` is not a key of a column. Did you mean `{meant}`?"
+        )
 
 
 def _bare(constraint: Node) -> Scalar:

@@ -19,7 +19,7 @@ from accord.formats.native.spellings.merging import (
     squashed,
     unrepeated,
 )
-from accord.formats.registry import inline_columns, referenced_columns
+from accord.formats.registry import Schema, inline_columns, referenced_columns
 from accord.formats.shared.building import key_at, lookup, mapping_of, node_of
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null
@@ -65,6 +65,7 @@ class _Respelling:
         self.owners: list[Pair] = []
         self.consumers: list[Pair] = []
         self.schema_ref: Node | None = None
+        self.closed: Node | None = None
 
     def add(self, key: Scalar, value: Node) -> None:
         name = _TOP.get(squash(key.text), squash(key.text))
@@ -103,9 +104,13 @@ class _Respelling:
             self.add(key_at(policy, "compatibility"), policy)
             value.pairs = [pair for pair in value.pairs if pair[1] is not policy]
         if inline := inline_columns(value, self.links, self.report):
-            value, more = inline
-            self.promises.quality += more
+            value = self._take(inline)
         self.top.put("schema", key, columns(value, self.report))
+
+    def _take(self, schema: Schema) -> Node:
+        self.promises.quality += schema.rules
+        self.closed = schema.closed
+        return schema.columns
 
     def finish(self, default_name: str) -> Node:
         top = self.top
@@ -113,6 +118,8 @@ class _Respelling:
             default_name = self._identify(default_name)
         if self.schema_ref:
             self._read_schema_ref(self.schema_ref, default_name)
+        if self.closed and not lookup(top.get("enforcement"), "columns"):
+            self._close(self.closed)
         if self.owners:
             top.put("owner", self.owners[0][0], _owner([value for _, value in self.owners]))
         if self.consumers:
@@ -121,6 +128,14 @@ class _Respelling:
         sections = {"quality": self.promises.rules(), "sla": self.promises.sla.node}
         top.node.pairs += mapping_of(self.node, sections).pairs
         return top.node
+
+    def _close(self, at: Node) -> None:
+        pairs, stated = self.top.node.pairs, self.top.get("enforcement")
+        closed = mapping_of(at, {"columns": "closed"})
+        if isinstance(stated, Mapping):
+            stated.pairs += closed.pairs
+        elif stated is None:
+            pairs.append((key_at(at, "enforcement"), closed))
 
     def _identify(self, default_name: str) -> str:
         top = self.top
@@ -155,8 +170,7 @@ class _Respelling:
 
     def _read_schema_ref(self, reference: Node, name: str) -> None:
         beside = self.top.get("schema")
-        found, more = referenced_columns(reference, name, self.links, self.report)
-        self.promises.quality += more
+        found = self._take(referenced_columns(reference, name, self.links, self.report))
         pairs = self.top.node.pairs
         pairs[:] = [pair for pair in pairs if pair[1] is not beside]
         pairs.append((key_at(reference, "schema"), _overlaid(found, beside, self.report)))

@@ -52,8 +52,10 @@ class Promises:
                 self.quality.append(self._rule(item))
 
     def _quality_key(self, key: Scalar, value: Node) -> None:
-        if squash(key.text) in ("validation", "rules", "checks"):
+        if squash(key.text) in ("validation", "quality", "rules", "checks"):
             self.add_quality(value)
+        elif squash(key.text) in ("sla", "slo"):
+            self.add_sla(value)
         elif not self.add_key(key, value):
             forms = " or ".join(f"{prefix}COLUMN" for prefix in table.QUALITY_PREFIXES)
             fix = f"Write {forms}, a service level, or a list of rules that each have `check`."

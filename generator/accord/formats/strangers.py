@@ -1,0 +1,38 @@
+"""Files of formats that Accord does not read. Each gets one message, and not one for each key."""
+
+from __future__ import annotations
+
+from accord.contract.values import items_of
+from accord.formats.shared.building import lookup, type_name
+from accord.yamltree.nodes import Mapping, Node
+
+_REWRITE = "State its rules in Accord's format or in ODCS, or move it out of the contracts."
+_MOVE = "Move it out of the contracts."
+
+
+def what_it_is(document: Node) -> str | None:
+    """For a document that could not be read as a contract."""
+    if not isinstance(document, Mapping):
+        return None
+    columns = items_of(lookup(document, "columns") or document)
+    is_soda = any(lookup(part, "checks") for part in (document, *columns))
+    if (is_soda and lookup(document, "dataset")) or any(
+        key.text.startswith("checks for ") for key, _ in document.pairs
+    ):
+        return f"This is a Soda contract or check file, which Accord does not read. {_REWRITE}"
+    if (kind := type_name(document)) in ("enum", "fixed") and document.get("name"):
+        fix = "Refer to it from a record in a file beside it, or move it out of the contracts."
+        return f"This is an Avro {kind}, and only a record has columns. {fix}"
+    for keys, what, fix in (
+        (("protocol",), "an Avro protocol", "Put its record in an .avsc file."),
+        (("expectations",), "a Great Expectations suite", _REWRITE),
+        (
+            ("openapi", "swagger", "asyncapi"),
+            "an API's description",
+            "Use `schema_ref: FILE#/PATH`.",
+        ),
+        (("models", "sources", "seeds", "snapshots"), "dbt's own YAML", _MOVE),
+    ):
+        if lookup(document, *keys) and not lookup(document, "schema", "columns", "fields"):
+            return f"This is {what}, and not a contract. {fix}"
+    return None
