@@ -195,6 +195,8 @@ class Tracer:
     def _keys(self, clause: exp.Expr, flow: Flow, scope: _Scope) -> Origins:
         """A number in `group by` or `order by` stands for the column at that place."""
         found = self._value(clause, scope)
+        if any(word.name.lower() == "all" for word in clause.find_all(exp.Var, exp.Column)):
+            found |= flow.everything
         for number in (n.to_py() for n in clause.find_all(exp.Literal) if n.is_int):
             places = flow.fields[int(number) - 1 : int(number)] if flow.is_whole else flow.fields
             found |= _joined(place.origins for place in places)
@@ -269,10 +271,10 @@ class Tracer:
                 found |= self._noted(
                     _joined(scope.look_up([n.name.lower()]) for n in node.expressions)
                 )
-            elif isinstance(node, exp.Var):
-                # A column such as `year` may be taken for a unit.
+            elif isinstance(node, exp.Var) or isinstance(node.parent, exp.Dot):
+                # `year` may be taken for a unit, and `amount` in `amount.abs()` for a schema.
                 found |= self._noted(scope.look_up([node.name.lower()]))
-            elif _reaches_any_column(node):
+            if _reaches_any_column(node):
                 found |= self._noted(scope.everything())
         return found
 

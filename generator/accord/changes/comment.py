@@ -80,10 +80,9 @@ def _section(change: Change) -> Iterator[str]:
             label = "Waived" if finding.waived is not None and label == "Blocked" else label
             place = _place(finding.position)
             yield f"- **{label}** (`{finding.id}`, {place}): {_text(finding.summary)}"
-            is_due = not change.passes or finding.verdict == WARNING or finding.waived is not None
-            if is_due and advice(finding) and advice(finding) not in told:
-                told.add(advice(finding))
-                yield f"  - Next: {_text(advice(finding))}".replace("Next: Waived:", "Waived:", 1)
+            if (said := advice(change, finding)) and said not in told:
+                told.add(said)
+                yield f"  - {'Next: ' * (finding.waived is None)}{_text(said)}"
         if more := len(group[_MOST_FINDINGS:]):
             yield f"- and {more} more"
     if others := [
@@ -94,3 +93,5 @@ def _section(change: Change) -> Iterator[str]:
         yield f"- Harmless: {_brief(others)}"
     for label, items in impact_lines(change.impact, _MOST_AFFECTED):
         yield f"\n{label}: {'; '.join(map(_text, items))}"
+    if any(change.impact.those(kind)[_MOST_AFFECTED:] for kind in (True, None)):
+        yield "\n`accord diff --format json` lists them all."

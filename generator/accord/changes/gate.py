@@ -90,7 +90,9 @@ def _judged(
         kind = KINDS[finding.id]
         finding.verdict = kind.verdicts.under(current.policy.compatibility)
         finding.remedy = kind.advice if finding.verdict in (BREAKING, WARNING) else ""
-    blockers = list(broken_expectations(old, new, sides, approvals)) if new is heir else []
+    blockers = (
+        list(broken_expectations(old, new, findings, sides, approvals)) if new is heir else []
+    )
     needs = {"what a consumer gives up": [team for team, _ in weakenings]}
     if _protects(current):
         ruling = Ruling(replace(old, policy=current.policy), new, findings, sides, today, approvals)

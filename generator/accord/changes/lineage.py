@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
@@ -16,8 +16,8 @@ from accord.dbt.project.project import as_mapping
 from accord.rules.sql_text import syntax_tree
 
 _DIALECTS = {"sqlserver": "tsql", "synapse": "tsql", "glue": "spark", "impala": "hive"}
-_CONDITIONAL = re.compile(r"\{%[-+]?\s*(if|endif)\b")
-_STAR = re.compile(r"(select|[,.])\s*\*")
+# What follows a last `from` is a ref() of its own, which dbt lists as a parent if it is reached.
+_STAR = re.compile(r"(select|[,.]) ?\*(?! from$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,13 @@ def _reach(
         # dbt does not say which columns a dashboard reads.
         origins = NONE.union(*(reach.origins | reach.flow.everything for _, reach in parents))
         return Reach(Flow(), origins, doubt)
+    # dbt pastes an ephemeral parent's SQL in, so this node fails if that does.
+    pasted = NONE.union(*(reach.origins for parent, reach in parents if _is_ephemeral(parent)))
     if not any(reach.flow.everything for _, reach in parents):
-        return Reach(Flow(), NONE, CHANGED if project.has_changed(node) and not doubt else doubt)
+        return Reach(Flow(), pasted, CHANGED if project.has_changed(node) and not doubt else doubt)
     sql, trouble = project.sql(node)
     if sql is None:
-        return Reach(Flow(), NONE, trouble)
+        return Reach(Flow(), pasted, trouble)
     adapter = _DIALECTS.get(project.manifest.adapter, project.manifest.adapter)
     tree = syntax_tree(sql, adapter if Dialect.get(adapter) else None)
     relations = _Relations(parents)
@@ -74,9 +76,9 @@ def _reach(
     except (UnreadableError, RecursionError):
         flow = None
     if flow is None:
-        return Reach(Flow(), NONE, "its SQL could not be read")
-    doubt = next(_doubts(node, relations), doubt)
-    return Reach(_as_stored(node, flow), tracer.used | flow.everything, doubt)
+        return Reach(Flow(), pasted, "its SQL could not be read")
+    doubt = next(_doubts(relations, tracer.used, *project.left_out(node, sql)), doubt)
+    return Reach(_as_stored(node, flow), pasted | tracer.used | flow.everything, doubt)
 
 
 def _as_stored(node: DbtNode, flow: Flow) -> Flow:
@@ -113,34 +115,28 @@ class _Relations:
 def _name_parts(node: DbtNode) -> list[str]:
     name = node.get("identifier") if node["resource_type"] == "source" else node.get("alias")
     name = str(name or node["name"]).strip('"`').lower()
-    if as_mapping(node.get("config")).get("materialized") == "ephemeral":
+    if _is_ephemeral(node):
         return [f"__dbt__cte__{name}"]
     return [str(node.get("schema")).lower(), name]
 
 
-def _doubts(node: DbtNode, relations: _Relations) -> Iterator[str]:
+def _is_ephemeral(node: DbtNode) -> bool:
+    return bool(as_mapping(node.get("config")).get("materialized") == "ephemeral")
+
+
+def _doubts(relations: _Relations, used: Origins, skipped: str, quoted: str) -> Iterator[str]:
     """What the compiled SQL leaves out."""
-    names = set()
+    names: dict[str, Origins] = {}
     for _, parent, flow in relations.parents:
-        names |= {name for name, origins in flow.fields if origins}
+        names |= {name: origins for name, origins in flow.by_name.items() if origins}
         if flow.everything and parent["unique_id"] not in relations.found:
             yield f"its compiled SQL does not show how it reads {parent['name']}"
-    config = as_mapping(node.get("config"))
-    hooks = (hook for key in ("pre-hook", "post-hook") for hook in config.get(key) or ())
-    own_hooks = " ".join(text for hook in hooks if "accord." not in (text := str(hook)))
-    conditional = _conditional_parts(str(node.get("raw_code") or "").lower())
-    if names & set(re.findall(r"\w+", own_hooks.lower())):
-        yield "a hook of it names the column"
-    if names & set(re.findall(r"\w+", conditional)) or (names and _STAR.search(conditional)):
-        yield "a part of it under `{% if %}` may read the column"
+    unused = [name for name, origins in names.items() if not origins <= used]
+    if _mentions(skipped, names) or (names and _STAR.search(skipped)):
+        yield "a hook, or SQL that dbt did not compile this time, may read the column"
+    if _mentions(quoted, unused):
+        yield "its Jinja, or a macro or var behind it, names the column"
 
 
-def _conditional_parts(code: str) -> str:
-    parts, depth, start = [], 0, 0
-    for tag in _CONDITIONAL.finditer(code):
-        depth += 1 if tag[1] == "if" else -1
-        if (tag[1], depth) == ("if", 1):
-            start = tag.start()
-        elif depth == 0:
-            parts.append(code[start : tag.start()])
-    return " ".join(parts)
+def _mentions(text: str, names: Iterable[str]) -> bool:
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) for name in names if name)

@@ -30,9 +30,13 @@ def successions(
     for contract in sorted(new, key=lambda contract: (contract.name, _major(contract))):
         majors = earlier[contract.name]
         was = majors.get(_major(contract))
-        if was is None and majors:
-            highest = majors[max(majors)]
-            was = highest if _major(highest) < _major(contract) or id(highest) in left else None
+        in_force = [major for major, other in majors.items() if other.status.is_binding]
+        highest = majors[max(in_force or majors)] if majors else None
+        # A draft of a new major is judged when it comes into force.
+        is_new = was is None or not was.status.is_binding
+        follows = contract.status.is_binding and highest and _major(highest) < _major(contract)
+        if (is_new and follows) or (was is None and id(highest) in left):
+            was = highest
         if was:
             left.pop(id(was), None)
             yield was, contract

@@ -17,6 +17,7 @@ from accord.changes.sunsets import earliest_sunset, pinned_to
 from accord.contract.model import Consumer, Contract, Status
 from accord.contract.quantities import Version
 from accord.diagnostics import Position
+from accord.yamltree.emit import inline
 
 _ENDINGS = ("contract-removed", "contract-retired", "relation-removed")
 # They leave the contract's promises as they are, so they need no new version.
@@ -142,18 +143,19 @@ class Ruling:
         was, now = self.old.version, new.version
         if was is None:
             for finding in breaking:
-                field = f", field: {finding.field}" if finding.field else ""
-                remedy = f"Add `{{change: {finding.id}{field}, reason: ...}}` to `changes.waivers`."
+                remedy = f"To make it anyway, {_how_to_waive(finding)}"
                 subject = "A contract without a version can't make a breaking change"
                 yield self._blocker("waiver-needed", subject, remedy, finding.position)
             return
         major, minor = Version(was.major + 1), Version(was.major, was.minor + 1)
         needed = major if breaking else minor if counted else was
-        pins = pinned_to(self.old, self.sides.judge.families[self.old.name])
+        pins = list(dict.fromkeys(c.team for c in self.consumers if c.version is not None))
         is_held = breaking and (pins or self.old.policy.sunset_notice)
         release = f"it as version {needed}" + (f", beside version {was.major}" if is_held else "")
         for finding in counted if now is None or now < needed else ():
-            step = "Or release" if finding.verdict == BREAKING else "Release"
+            has_ended = (self._sunset_of(finding) or date.max) <= self.today
+            finding.remedy = "Its sunset has passed." if has_ended else finding.remedy
+            step = "Or release" if finding.verdict == BREAKING and not has_ended else "Release"
             finding.remedy = f"{finding.remedy} {step} {release}.".strip()
         if now is None or now < was:
             subject = f"The version went down from {was}"
@@ -166,6 +168,8 @@ class Ruling:
                     f"Keep version {was.major} for {', '.join(pins)}, "
                     f"and make the change in a copy with `version: {needed}`."
                 )
+            if len(breaking) == 1 and breaking[0].field and not self._readers(breaking):
+                remedy += f" Or, since no consumer lists it, {_how_to_waive(breaking[0])}"
             yield self._blocker(f"{kind}-not-raised", f"{what} needs a new {kind} version", remedy)
 
     def _notice(self, breaking: list[Finding]) -> Iterator[Finding]:
@@ -177,11 +181,8 @@ class Ruling:
         kept = (c for c in self.family if c.major == self.old.major and c is not self.new)
         if any(c.status is Status.DEPRECATED and c.sunset and c.sunset >= earliest for c in kept):
             return
-        columns = by_label(self.old)
         for finding in breaking:
-            removes = finding.id in ("column-removed", "column-renamed")
-            column = columns.get((finding.field or "").lower()) if removes else None
-            sunset = column.deprecated.sunset if column and column.deprecated else None
+            sunset = self._sunset_of(finding)
             if sunset is None or sunset > self.today:
                 remedy = (
                     f"Keep version {self.old.major} as its own file, `deprecated`, with "
@@ -192,12 +193,20 @@ class Ruling:
                 place = finding.position
                 yield self._blocker("notice-not-given", subject, remedy, place, finding.field)
 
+    @cached_property
+    def _column_sunsets(self) -> dict[str, date | None]:
+        return {
+            label: c.deprecated.sunset for label, c in by_label(self.old).items() if c.deprecated
+        }
+
+    def _sunset_of(self, finding: Finding) -> date | None:
+        removes = finding.id in ("column-removed", "column-renamed")
+        return self._column_sunsets.get((finding.field or "").lower()) if removes else None
+
     def _sunsets(self, new: Contract) -> Iterator[Finding]:
         notice = self.old.policy.sunset_notice
         earliest = earliest_sunset(self.today, notice)
-        before = {
-            label: c.deprecated.sunset for label, c in by_label(self.old).items() if c.deprecated
-        }
+        before = self._column_sunsets
         sunsets = [(self.old.sunset, new.sunset, new.positions.get("sunset"), "")]
         for label, column in by_label(new).items():
             if column.deprecated:
@@ -208,6 +217,11 @@ class Ruling:
                 subject = f"The sunset {now} gives less than {notice} of notice"
                 remedy = f"Use {earliest} or later."
                 yield self._blocker("sunset-too-soon", subject, remedy, place, label or None)
+
+
+def _how_to_waive(finding: Finding) -> str:
+    field = f", field: {inline(finding.field, True)}" if finding.field else ""
+    return f"add `{{change: {finding.id}{field}, reason: ...}}` to `changes.waivers`."
 
 
 def _counts(finding: Finding) -> bool:

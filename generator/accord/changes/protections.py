@@ -52,10 +52,11 @@ def weakened_consumers(old: Contract, new: Contract, sides: Sides) -> Iterator[W
             yield was.team, Finding("consumer-weakened", place, "consumer", None, before, now)
 
 
-def weakened_expectations(old: Contract, new: Contract | None, sides: Sides) -> Iterator[Weakening]:
-    stays = new is not None and new.major == old.major
-    for was in old.expectations if stays else ():
-        assert new and was.expects and was.owning_team
+def weakened_expectations(old: Contract, new: Contract, sides: Sides) -> Iterator[Weakening]:
+    for was in old.expectations:
+        assert was.expects and was.owning_team
+        if was.expects.version is not None and new.major != old.major:
+            continue  # `expectation-broken` speaks for it.
         team = team_key(was.owning_team)
         theirs = [now for now in new.expectations if team_key(now.owning_team or "") == team]
         if was.expects.version is not None:
@@ -68,10 +69,15 @@ def weakened_expectations(old: Contract, new: Contract | None, sides: Sides) -> 
 
 
 def broken_expectations(
-    old: Contract, new: Contract | None, sides: Sides, approvals: Approvals
+    old: Contract,
+    new: Contract | None,
+    findings: Sequence[Finding],
+    sides: Sides,
+    approvals: Approvals,
 ) -> Iterator[Finding]:
     """What the base's consumers were promised, and no longer are."""
     family = [c for c in sides.new.families[(new or old).name] if c.is_in_force]
+    moves = any(f.id.startswith("relation-") or f.id == "contract-rebound" for f in findings)
     for expected in (sides.judge.counterpart(old) or old).expectations if old.is_in_force else ():
         team = expected.owning_team or ""
         # A team that agrees is judged by its files as they are after the change.
@@ -79,6 +85,7 @@ def broken_expectations(
         own = [c for c in after if team_key(c.owning_team or "") == team_key(team)]
         current = [c for c in own if c.expects and c.expects.applies_to(old)]
         found = _newly_missed(expected, old, family)
+        found += [(f"the relation of `{old.name}` where it is", None)] if moves else []
         is_settled = not any(_newly_missed(now, old, family) for now in current)
         if is_settled and approvals.has(team):
             continue
@@ -128,8 +135,9 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
                 Finding("team-changed", team.position, f"teams.{team.name}", None, *listed)
             )
             # Emptying a team would let the next change fill it anew.
-            if before and (after - before or not after):
-                needs[f"a change to who speaks for {team.name}"] = [team.name]
+            if after - before or not after:
+                speakers = [team.name] if before else _handles(sides.judge, key)
+                needs[f"a change to who speaks for {team.name}"] = speakers
     place = new.positions.get("style") or old.positions.get("style") or Position(SETTINGS_FILE)
     patterns = [
         (getattr(old.style, k), getattr(new.style, k)) for k in ("column_names", "contract_names")
@@ -145,6 +153,13 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
     for finding in findings:
         finding.verdict = finding.verdict or WARNING
     return [*approvals.blockers(needs, findings[0].position), *findings] if findings else []
+
+
+def _handles(side: Side, key: str) -> list[str]:
+    """Approvers and consumers that are written as a login or a handle, and so need no `teams`."""
+    names = [name for c in side.contracts for name in c.policy.approval_required_from]
+    names += (consumer.team for c in side.contracts for consumer in c.all_consumers)
+    return [name for name in names if "@" in name and team_key(name) == key]
 
 
 def _new_departures(sides: Sides) -> Iterator[Finding]:

@@ -30,8 +30,10 @@ def outcome(changes: Sequence[Change]) -> str:
     return f"{' and '.join(what)} changed. {verdict}"
 
 
-def advice(finding: Finding) -> str:
-    return f"Waived: {finding.waived}" if finding.waived is not None else finding.remedy
+def advice(change: Change, finding: Finding) -> str:
+    if finding.waived is not None:
+        return f"Waived: {finding.waived}"
+    return "" if change.passes and finding.verdict == BREAKING else finding.remedy
 
 
 def impact_lines(impact: Impact, most: int) -> Iterator[tuple[str, list[str]]]:
@@ -59,8 +61,8 @@ def as_text(changes: Sequence[Change]) -> Iterator[str]:
             verdict = click.style(finding.verdict, fg=_COLOURS.get(finding.verdict))
             place = one_line(str(finding.position))
             yield f"  {place}: {verdict} [{finding.id}] {one_line(finding.summary)}"
-            if advice(finding):
-                yield f"      {one_line(advice(finding))}"
+            if advice(change, finding):
+                yield f"      {one_line(advice(change, finding))}"
         for label, items in impact_lines(change.impact, _MOST_AFFECTED):
             lead = "note:" if label == "Note" else label.lower()
             yield from (f"  {lead} {one_line(item)}" for item in items)
@@ -71,7 +73,9 @@ def as_text(changes: Sequence[Change]) -> Iterator[str]:
 def _message(change: Change, finding: Finding) -> str:
     lines = impact_lines(change.impact, _MOST_AFFECTED) if finding.verdict != BLOCKER else ()
     impact = (f"{label}: {'; '.join(items)}" for label, items in lines)
-    return "\n".join(filter(None, (f"{change.name}: {finding.summary}", advice(finding), *impact)))
+    return "\n".join(
+        filter(None, (f"{change.name}: {finding.summary}", advice(change, finding), *impact))
+    )
 
 
 def as_github(changes: Sequence[Change]) -> Iterator[str]:

@@ -141,6 +141,11 @@ def from_git(root: Path, reference: str, report: Report, may_fetch: bool = False
 
 def _refuse_unversioned(side: Side, repository: Path) -> None:
     """Such a contract would look new, or unchanged, whatever was done to it."""
+    for contract in (contract for contract in side.stated if not contract.is_portable):
+        fix = "Write a relative path that stays inside the project."
+        raise problem(
+            contract.position, f"A path here would lead nowhere in the base's copy. {fix}"
+        )
     files = [file for c in side.stated for file in (c.position.file, *c.linked_files)]
     outside = [f for f in map(Path, files) if not f.resolve().is_relative_to(repository.resolve())]
     fix = "Commit it, or keep it in a submodule."

@@ -249,6 +249,8 @@ class Contract:
     """Whether it was written to another standard."""
     linked_files: tuple[str, ...] = field(default=(), compare=False)
     """The real paths of the files that it takes columns from."""
+    is_portable: bool = field(default=True, compare=False)
+    """Whether its paths to those files would hold in a copy of the project."""
     expects: Expects | None = None
     """Set in a consumer's file, which states what that team relies on and promises nothing."""
     expectations: tuple[Contract, ...] = field(default=(), compare=False)

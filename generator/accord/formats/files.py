@@ -78,7 +78,10 @@ def read_contracts(
         own, links = Report(), Links(root or _boundary(path))
         found = _read_file(path, links, own)
         if linked := tuple(sorted(links.followed)):
-            found = [replace(contract, linked_files=linked) for contract in found]
+            found = [
+                replace(contract, linked_files=linked, is_portable=links.is_portable)
+                for contract in found
+            ]
         followed |= links.followed
         read.append((path, own, found))
     contracts: list[Contract] = []

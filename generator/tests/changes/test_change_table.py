@@ -244,7 +244,7 @@ def test_each_team_must_approve(workspace, teams, code):
 
 def test_the_remedy_gives_the_version(workspace):
     blocker, removed = diff(workspace, *GATE["only a minor"][:2], code=1)
-    assert blocker["remedy"] == "Set `version: 2.0.0`."
+    assert blocker["remedy"].startswith("Set `version: 2.0.0`.")
     assert "version 2.0.0" in removed["remedy"]
 
 

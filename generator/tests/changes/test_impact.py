@@ -46,6 +46,8 @@ def traced(sql, dialect="duckdb"):
         ("select id from other union all by name select amount from orders", "amount"),
         ("select to_json(o) as whole from orders o", "whole"),
         ("select amount.cents as cents, lower(amount -> 'a') as j from orders", "cents j"),
+        ("select amount.abs() as a, o.amount.round(1) as b, id.abs() as c from orders o", "a b"),
+        ("select id from (select * from orders order by all limit 1) t", "rows"),
         ("with unused as (select amount from orders) select 1 as one", "named"),
         ("select id from (select id, amount from orders) t", "named"),
         ("select * exclude (amount) from orders", "named"),
@@ -142,6 +144,8 @@ MODELS = {
     "faxes": "select fax from @orders",
     "unread": ("select * from @faxes", {"compiled_code": "not ( SQL"}),
 }
+SKIPPED = "a hook, or SQL that dbt did not compile this time, may read the column"
+IN_JINJA = "its Jinja, or a macro or var behind it, names the column"
 BOARDS = {"board": "totals", "rolodex": "faxes"}
 
 
@@ -174,12 +178,16 @@ def test_a_column_is_followed_to_exposures_and_teams(repo):
         ({"compiled_code": "call refresh()"}, "its SQL could not be read"),
         ({"language": "python"}, "it is a Python model"),
         ({"compiled_code": "select id from identifier('x')"}, "its compiled SQL does not show how it reads orders"),
-        ({"raw_code": "select id from t {% if is_incremental() %} where amount > 0 {% endif %}"}, "a part of it under `{% if %}` may read the column"),
-        ({"config": {"post-hook": [{"sql": "delete from t where amount < 0"}]}}, "a hook of it names the column"),
+        ({"raw_code": "{% if is_incremental() %} where amount > 0 {% endif %}"}, SKIPPED),
+        ({"raw_code": "{% set q %} select max(amount) from t {% endset %}"}, SKIPPED),
+        ({"config": {"post-hook": [{"sql": "delete from t where amount < 0"}]}}, SKIPPED),
+        ({"raw_code": "{{ 'where amount > 0' if is_incremental() }}"}, IN_JINJA),
+        ({"raw_code": "{{ var('column') }}"}, IN_JINJA),
     ],
 )  # fmt: skip
 def test_what_cannot_be_told_is_never_called_unaffected(repo, node, reason):
     models = {"ids": ("select id from @orders", node), "later": "select 1 as n from @ids"}
+    repo.write({"dbt_project.yml": "name: shop\nvars: {column: amount}"})
     repo.compiled(models, {"board": "later"}).commit().edit(DROP)
     assert impact(repo) == {"finance": True, "ids": reason, "later": "it rests on ids", "board": "it rests on later"}  # fmt: skip
 

@@ -35,6 +35,7 @@ def project(text):
 APPROVERS = added(C, "changes: {approval_required_from: [governance]}")
 NOTICE = added(C, "changes: {breaking_change_notice: 14 days}")
 RENAMED = [(M, None), (C, "owner:", "model: fct_orders\nowner:")]
+DRAFT = ORDERS.replace("1.0.0", "2.0.0").replace(AMOUNT, "") + "status: draft"
 NAMING = ("macros/names.sql", "{% macro generate_schema_name(a, b) %}x{% endmacro %}")
 # The base's edits, the change's, its blockers, and the team whose approval lets it through.
 CASES = {
@@ -106,6 +107,15 @@ CASES = {
     "expectation waived": (
         [NO_FINANCE, (E, EXPECTS)], [waiver("expectation-broken", "amount"), (C, "min: 0", "min: -1"), MINOR], "expectation-broken", None),
     "expectation deleted with it": ([NO_FINANCE, (E, EXPECTS)], [(E, None), MAJOR, DROP], "expectation-broken", "bi"),
+    "unpinned expectation deleted with a new major": (
+        [NO_FINANCE, (E, EXPECTS), (E, ", version: 1", "")], [(E, None), MAJOR], "approval-missing", "bi"),
+    "table moved under an expectation": (
+        [(E, EXPECTS), added(C, "changes: {compatibility: none}")], [config("alias='gone'")], "expectation-broken", "bi"),
+    "a handle's team is defined anew": (
+        [added(C, "changes: {approval_required_from: ['@fin']}")], [added(S, "teams: {fin: [eve]}")], "approval-missing", "@fin"),
+    "honest: a draft of the next major": ([APPROVERS], [("contracts/v2.yml", DRAFT)], "", None),
+    "a draft comes into force": (
+        [APPROVERS, ("contracts/v2.yml", DRAFT)], [("contracts/v2.yml", "draft", "active"), ("models/orders_v2.sql", "")], "approval-missing", "governance"),
     "expectation deleted first": ([(E, EXPECTS)], [(E, None)], "approval-missing", "bi"),
     "expectation weakened": ([(E, EXPECTS)], [(E, ", min: 0", "")], "approval-missing", "bi"),
     "expectation handed over": ([(E, EXPECTS)], [(E, "owner: bi", "owner: sales")], "approval-missing", "bi"),
@@ -228,6 +238,23 @@ def test_contracts_that_git_does_not_keep_are_an_error(repo, tmp_path):
     assert "outside the repository" in repo.edit((".gitignore", "")).commit().diff(code=2).output
     (repo.root / "contracts").unlink()
     assert "is a link out of the repository" in repo.diff(code=2).output
+
+
+def test_a_path_that_holds_only_in_this_checkout_is_an_error(repo):
+    schema = '{"type": "record", "name": "a", "fields": [{"name": "a", "type": "int"}]}'
+    repo.edit(("a.avsc", schema), (C, "schema_ref: ../a.avsc")).commit().diff(code=0)
+    for path in ("../../../repo/dbt/a.avsc", repo.root / "a.avsc"):
+        assert "would lead nowhere" in repo.edit((C, f"schema_ref: {path}")).diff(code=2).output
+
+
+def test_the_short_way_is_offered_for_a_column_that_nobody_reads(repo):
+    repo.edit(
+        NOTICE, (C, "type: string", "type: string, deprecated: {sunset: 2029-01-01}")
+    ).commit()
+    said = repo.edit((C, "  - {name: fax", "#")).diff(code=1).output
+    waiver = said.partition("since no consumer lists it, add `")[2].partition("`")[0]
+    assert "Its sunset has passed." in said
+    repo.edit((C, "changes: {", f"changes: {{waivers: [{waiver}], ")).diff(code=0)
 
 
 def test_a_base_with_a_bad_setting_keeps_its_good_ones(repo):

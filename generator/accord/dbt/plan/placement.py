@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from accord.contract.model import Contract
 from accord.dbt.plan.relations import Relation, Relations
-from accord.dbt.project.project import DbtProject, as_mapping
+from accord.dbt.project.project import DbtProject
 from accord.dbt.project.resources import Inventory, read_code
 from accord.dbt.project.templates import UNKNOWN, config_logic, has_jinja
 from accord.diagnostics import Position, Report, display_path
@@ -129,8 +129,7 @@ class _Logic:
         self.macros = {
             name: body for file in files for name, body in _MACRO.findall(read_code(file))
         }
-        variables = as_mapping(project.data.get("vars"))
-        variables = variables | as_mapping(variables.get(project.name))
+        variables = project.variables
         self.definitions = {name: repr(value) for name, value in variables.items()} | self.macros
 
     @cached_property

@@ -7,10 +7,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from accord.dbt.project.manifest import DbtNode, Manifest
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import Inventory, read_code
+from accord.dbt.project.templates import texts_in
 
 NOT_COMPILED = "dbt has not compiled it"
 CHANGED = "it has changed since dbt compiled it"
@@ -50,11 +52,24 @@ class CompiledProject:
         return known != self._text(file)
 
     def _macros(self, node: DbtNode) -> Iterator[DbtNode]:
-        pending = list(as_mapping(node.get("depends_on")).get("macros") or ())
-        for macro in filter(None, map(self.manifest.macros.get, pending)):
-            yield macro
-            called = as_mapping(macro.get("depends_on")).get("macros") or ()
-            pending += [name for name in called if name not in pending]
+        """Those of its own package that it names. dbt lists only the ones that it has called."""
+        named = self._macros_by_name.get(node.get("package_name"), {})
+        config, seen = as_mapping(node.get("config")), set()
+        texts = [f"{node.get('raw_code')} {config.get('pre-hook')} {config.get('post-hook')}"]
+        for text in texts:
+            for name in (set(re.findall(r"\w+", text)) & named.keys()) - seen:
+                seen.add(name)
+                texts += (macro.get("macro_sql") or "" for macro in named[name])
+                yield from named[name]
+
+    @cached_property
+    def _macros_by_name(self) -> dict[str | None, dict[str, list[DbtNode]]]:
+        found: dict[str | None, dict[str, list[DbtNode]]] = {}
+        for macro in self.manifest.macros.values():
+            name = macro["name"].partition("__")[2] or macro["name"]  # As it is dispatched.
+            for key in {name, macro["name"]}:
+                found.setdefault(macro["package_name"], {}).setdefault(key, []).append(macro)
+        return found
 
     def has_changed(self, node: DbtNode) -> bool:
         macros = self._macros(node)
@@ -78,6 +93,23 @@ class CompiledProject:
             return None, CHANGED
         return read_code(file), None
 
+    def left_out(self, node: DbtNode, sql: str) -> tuple[str, str]:
+        """The node's SQL that this compilation skipped, and the texts that its Jinja could use."""
+        pieces, quoted = texts_in(node.get("raw_code") or "")
+        shown = _squeezed(sql)
+        skipped = [piece for piece in map(_squeezed, pieces) if piece not in shown]
+        config = as_mapping(node.get("config"))
+        hooks = (str(hook) for key in ("pre-hook", "post-hook") for hook in config.get(key) or ())
+        skipped += (hook for hook in hooks if "accord." not in hook)
+        quoted += (macro.get("macro_sql") or "" for macro in self._macros(node))
+        words = set(re.findall(r"\w+", " ".join([*quoted, *skipped])))
+        quoted += (str(value) for name, value in self._variables.items() if name in words)
+        return "\n".join(skipped).lower(), "\n".join(quoted).lower()
+
+    @cached_property
+    def _variables(self) -> dict[str, Any]:
+        return self._inventory.project.variables if self._inventory else {}
+
     @cached_property
     def unknown(self) -> list[tuple[DbtNode, set[str]]]:
         """New and changed nodes, with the names that they quote. Any of those may be a parent."""
@@ -100,14 +132,15 @@ class CompiledProject:
             if node is None or self._differs(node, "raw_code"):
                 node = node or _stand_in(resource.kind, project.name, resource.name)
                 found.append((node, _quoted_names(self._text(resource.code))))
-        known = {
-            n["name"] for n in self.manifest.nodes.values() if n["resource_type"] == "exposure"
-        }
+        nodes = self.manifest.nodes.values()
+        known = {node["name"]: node for node in nodes if node["resource_type"] == "exposure"}
         for file in self._inventory.files.values():
             exposures = file.draft.items("exposures")
-            for name in (name for name in exposures.names if name not in known):
-                parents = str(exposures.item(name).get("depends_on"))
-                found.append((_stand_in("exposure", project.name, name), _quoted_names(parents)))
+            for name in exposures.names:
+                node = known.get(name) or _stand_in("exposure", project.name, name)
+                parents = {parent["name"] for parent in self.manifest.parents(node["unique_id"])}
+                stated = _quoted_names(str(exposures.item(name).get("depends_on")))
+                found.append((node, stated - parents))
         return found
 
 

@@ -28,6 +28,15 @@ def full_name(node: DbtNode) -> str:
     return f"{source}.{node['name']}" if source else str(node["name"])
 
 
+def _skip_over(between: dict[str, DbtNode], exposures: dict[str, DbtNode]) -> None:
+    """An exposure that reads a metric rests on the models behind that."""
+    for exposure in exposures.values():
+        parents = as_mapping(exposure.get("depends_on")).get("nodes") or []
+        for parent in filter(None, map(between.get, parents)):
+            further = as_mapping(parent.get("depends_on")).get("nodes") or ()
+            parents += [other for other in further if other not in parents]
+
+
 class Manifest:
     def __init__(self, path: Path) -> None:
         self.path, self.position = path, Position(display_path(path))
@@ -38,6 +47,12 @@ class Manifest:
             message = "This is not a dbt manifest. Run `dbt parse` to write one."
             raise problem(self.position, message) from error
         self._groups = {g["name"]: g for g in as_mapping(data.get("groups")).values()}
+        metrics = (
+            as_mapping(data.get(key)) for key in ("semantic_models", "metrics", "saved_queries")
+        )
+        _skip_over(
+            {key: node for nodes in metrics for key, node in nodes.items()}, data["exposures"]
+        )
         self.macros: dict[str, DbtNode] = as_mapping(data.get("macros"))
         self.disabled = [n for nodes in as_mapping(data.get("disabled")).values() for n in nodes]
         self.adapter = str(as_mapping(data.get("metadata")).get("adapter_type"))

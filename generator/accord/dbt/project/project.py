@@ -75,6 +75,11 @@ class DbtProject:
         """Where dbt writes when Accord runs it, so that `dbt retry` and `--state` see no change."""
         return self.target_folder / "accord_dbt"
 
+    @property
+    def variables(self) -> dict[str, Any]:
+        stated = as_mapping(self.data.get("vars"))
+        return stated | as_mapping(stated.get(self.name))
+
     def packages(self) -> Iterator[DbtProject]:
         (folder,) = self.paths("packages-install-path", "dbt_packages")
         for file in sorted(folder.glob(f"*/{PROJECT_FILE}")):

@@ -118,6 +118,24 @@ def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
     return repr(stated), local
 
 
+def texts_in(code: str) -> tuple[list[str], list[str]]:
+    """The pieces of SQL in a template, and the texts in its Jinja that are not for dbt itself."""
+    from jinja2 import TemplateSyntaxError, nodes
+
+    try:
+        tree = _environment().parse(_BLOCKS.sub("", code))
+    except (TemplateSyntaxError, RecursionError):
+        return [code], []
+    calls = (
+        c
+        for c in tree.find_all(nodes.Call)
+        if getattr(c.node, "name", "") in ("ref", "source", "config")
+    )
+    dbts = {id(text) for call in calls for text in call.find_all(nodes.Const)}
+    quoted = (str(text.value) for text in tree.find_all(nodes.Const) if id(text) not in dbts)
+    return [piece.data for piece in tree.find_all(nodes.TemplateData)], list(quoted)
+
+
 def _literal(node: nodes.Node) -> Any:
     from jinja2 import nodes
 

@@ -23,6 +23,8 @@ class Links:
     root: Path
     followed: set[str] = field(default_factory=set)
     """Real paths. A file that a contract refers to is no contract of its own."""
+    is_portable: bool = True
+    """False once a path has been followed that would lead nowhere in a copy of the project."""
     _documents: dict[str, Node] = field(default_factory=dict)
 
     def locate(self, name: str, at: Node) -> Path:
@@ -35,6 +37,11 @@ class Links:
         if not path.is_file():
             fix = "Give its path relative to this file."
             raise problem(at.position, f"`{name}` does not exist. {fix}")
+        start = os.path.relpath(Path(at.file).absolute().parent, self.root)
+        steps = os.path.normpath(os.path.join(start, name.replace("\\", "/")))
+        self.is_portable &= start.startswith("..") or not (
+            steps.startswith("..") or os.path.isabs(steps)
+        )
         if os.path.realpath(path) != os.path.realpath(at.file):
             self.followed.add(os.path.realpath(path))
         return path
