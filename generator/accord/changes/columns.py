@@ -93,6 +93,7 @@ def _membership(
     required = {r.columns[0].path for r in new.rules if r.check == "not_null" and r.is_strict}
     for column in successors.left.values():
         demanding = column.path in required and column.meaning.get("default") is None
+        demanding &= not column.optional
         finding = "required-column-added" if demanding else "column-added"
         yield Finding(finding, column.position, column.label, column.label, None, column.type)
 
@@ -154,9 +155,12 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
 
     if old.name != new.name:
         yield Finding("column-renamed", new.position, "column", old.label, old.label, new.label)
+    if old.optional != new.optional:
+        finding = "column-now-optional" if new.optional else "column-now-present"
+        yield found(finding, "optional", old.optional, new.optional)
     nested = bool(old.children and new.children)
-    if finding := type_change(old.type, new.type, nested):
-        yield found(finding, "type", old.type, new.type)
+    if change := type_change(old.type, new.type, nested):
+        yield found(change, "type", old.type, new.type)
     elif old.type.size == new.type.size and not _same_storage(old, new):
         yield found(
             "type-changed",

@@ -20,6 +20,7 @@ _ENFORCEMENT = {
     "on_breach": ("fail", "quarantine", "block"),
     "columns": ("open", "closed"),
     "constraints": (False, True),
+    "model_contract": (False, True),
 }
 
 
@@ -43,6 +44,8 @@ def relation_of(contract: Contract) -> Reference:
 def same_relation(old: Contract, new: Contract) -> bool:
     """A dbt version of the same model is not another relation."""
     one, other = relation_of(old), relation_of(new)
+    if old.package and new.package and old.package != new.package:
+        return False
     if one.kind and other.kind and one.kind != other.kind:
         return False
     if "." in one.name and "." in other.name:
@@ -106,6 +109,7 @@ def _descriptive(contract: Contract) -> dict[str, Any]:
     return {
         "description": contract.description,
         "owner": contract.owner,
+        "dbt": contract.dbt,
         "consumers": [consumer_data(c) for c in sorted(contract.consumers, key=lambda c: c.team)],
         "changes.communication_channel": contract.policy.communication_channel,
         "enforcement.scan": contract.enforcement.get("scan", "separate"),

@@ -32,7 +32,9 @@ def shortfalls(expected: Contract, promised: Contract) -> list[Shortfall]:
     for label, column in by_label(expected).items():
         if label not in columns:
             absent.add(label)
-            if not any(label.startswith((f"{other}.", f"{other}[")) for other in absent):
+            if not column.optional and not any(
+                label.startswith((f"{other}.", f"{other}[")) for other in absent
+            ):
                 message = f"the column `{column.label}`, which the contract lacks"
                 found.append(Shortfall(label, column.position, column.label, message))
         else:
@@ -51,6 +53,8 @@ def _of_column(expected: Column, promised: Column) -> Iterator[Shortfall]:
         key: (expected.meaning.get(key), promised.meaning.get(key)) for key in ("unit", "timezone")
     }
     pairs["timezone"] = pairs["timezone"][0], pairs["timezone"][1] or "UTC"
+    if promised.optional and not expected.optional:
+        pairs["optional"] = "false", "true"
     if not _fits(promised.type, expected.type):
         pairs["type"] = str(expected.type), str(promised.type)
     for key, (wanted, given) in pairs.items():

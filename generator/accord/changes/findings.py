@@ -47,7 +47,7 @@ def _kinds(verdicts: Verdicts, ids: str, advice: str = "") -> dict[str, Kind]:
 KINDS = {
     **_kinds(
         Verdicts.BREAKS,
-        "contract-removed contract-retired column-removed",
+        "contract-removed contract-retired column-removed column-now-optional",
         "Keep it, and mark it `deprecated` with a `sunset` first.",
     ),
     **_kinds(
@@ -111,7 +111,7 @@ KINDS = {
     ),
     **_kinds(
         Verdicts.HARMLESS,
-        """contract-added contract-activated column-added warning-rule-added
+        """contract-added contract-activated column-added column-now-present warning-rule-added
         warning-rule-tightened service-level-strengthened policy-strengthened
         enforcement-strengthened read-access-added""",
     ),

@@ -126,6 +126,8 @@ def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
         keys = tuple(f".{key}" for key, name in kind.column_keys().items() if name in shift.new)
         place = next((c.position for c in new.clauses if c.name.endswith(keys)), new.position)
         yield _finding(finding, new, place, shift.old, shift.new)
+    if old.dbt != new.dbt:
+        yield _finding("documentation-changed", new, new.position, old.dbt, new.dbt)
     if old.description != new.description:
         yield _finding("documentation-changed", new, new.position, old.description, new.description)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from accord.contract.quantities import Amount, Duration, Version
@@ -42,7 +43,13 @@ class Status(Enum):
 
 def default_enforcement(is_model: bool) -> dict[str, Any]:
     columns = "closed" if is_model else "open"
-    return {"scan": "separate", "on_breach": "fail", "columns": columns, "constraints": True}
+    return {
+        "scan": "separate",
+        "on_breach": "fail",
+        "columns": columns,
+        "constraints": True,
+        "model_contract": True,
+    }
 
 
 class Clause(NamedTuple):
@@ -76,6 +83,8 @@ class Column:
     type: DataType = ANY
     physical_types: Mapping[str, str] = field(default_factory=dict)
     primary_key: bool = False
+    optional: bool = False
+    """Whether the relation may lack it."""
     description: str | None = None
     meaning: Mapping[str, Any] = field(default_factory=dict)
     """unit, timezone, default, examples and classification, where they are given."""
@@ -159,6 +168,8 @@ class Rule:
     tolerance: Amount | None = None
     name: str | None = None
     description: str | None = None
+    dbt: Mapping[str, Any] = field(default_factory=dict)
+    """Config for its tests."""
     note: str | None = field(default=None, compare=False)
     """How the rule was understood, where that is not obvious."""
     id: str = field(default="", compare=False)
@@ -237,6 +248,9 @@ class Contract:
     description: str | None = None
     resource: Reference | None = None
     model_version: str | None = None
+    package: str | None = None
+    dbt: Mapping[str, Any] = field(default_factory=dict)
+    """Config for all its tests."""
     owner: Mapping[str, Any] = field(default_factory=dict)
     consumers: tuple[Consumer, ...] = ()
     readers: tuple[str, ...] = ()
@@ -264,6 +278,13 @@ class Contract:
     def is_in_force(self) -> bool:
         is_bound = self.expects is None or self.resource is not None
         return self.status.is_binding and bool(self.columns) and is_bound
+
+    def column(self, name: str) -> Column:
+        return self._by_name[name]
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     @property
     def owning_team(self) -> str | None:

@@ -85,7 +85,7 @@ _VALUES: dict[str, Value[Any]] = {
         _read_physical_types, {"type": ["string", "object"], "additionalProperties": TEXT_SCHEMA}
     ),
     "description": PROSE,
-    **dict.fromkeys(("nullable", "unique", "primary_key"), BOOLEAN),
+    **dict.fromkeys(("nullable", "unique", "primary_key", "optional"), BOOLEAN),
     **{
         key: kind.keys()[parameter]
         for kind in rule_kinds().values()
@@ -141,6 +141,9 @@ class SchemaReader:
         for key, kind in (("items", "array"), ("fields", "struct")):
             if key in given and data_type.kind != kind:
                 self.report.error(fields.positions[key], f"`{key}` needs `type: {kind}`. Set it.")
+        if given.get("optional") and (len(path) > 1 or given.get("primary_key")):
+            message = "Only a whole column outside the primary key can be `optional`. Remove it."
+            self.report.error(fields.positions["optional"], message)
         if "items" in given and data_type.kind == "array":
             data_type = replace(data_type, items=children[0].type)
         column = Column(
@@ -149,6 +152,7 @@ class SchemaReader:
             type=data_type,
             physical_types=physical,
             primary_key=given.get("primary_key", False),
+            optional=given.get("optional", False),
             description=given.get("description"),
             meaning=fields.pick(*MEANING),
             deprecated=given.get("deprecated"),

@@ -41,7 +41,7 @@ from accord.contract.values import (
 )
 from accord.diagnostics import Report, problem
 from accord.formats.native.columns import SchemaReader, by_label
-from accord.formats.native.rules import SLA_KEYS, read_quality, read_sla
+from accord.formats.native.rules import DBT, SLA_KEYS, read_quality, read_sla
 from accord.rules.scope import Scope
 from accord.yamltree.nodes import Node
 
@@ -56,6 +56,7 @@ ENFORCEMENT: dict[str, Value[Any]] = {
     "on_breach": one_of("a response to a breach", ("fail", "block", "quarantine")),
     "columns": one_of("a choice for `columns`", ("closed", "open")),
     "constraints": BOOLEAN,
+    "model_contract": BOOLEAN,
 }
 POLICY: dict[str, Value[Any]] = {
     "compatibility": one_of("a compatibility", ("backward", "forward", "full", "none")),
@@ -128,7 +129,8 @@ CONTRACT_KEYS = Keys(
         "status": converted(one_of("a status", [status.value for status in Status]), Status),
         "sunset": DATE,
         "description": PROSE,
-        **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version"), NAME),
+        **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version", "package"), NAME),
+        "dbt": DBT,
         "expects": _EXPECTS,
         "owner": _OWNER,
         "consumers": list_of(_CONSUMER),
@@ -188,7 +190,15 @@ def read_contract(
         documentation=documentation,
         positions=positions,
         **top.pick(
-            "version", "status", "sunset", "description", "model_version", "owner", "consumers"
+            "version",
+            "status",
+            "sunset",
+            "description",
+            "model_version",
+            "package",
+            "dbt",
+            "owner",
+            "consumers",
         ),
     )
     _check_consumers(contract, scope, report)
@@ -246,10 +256,12 @@ def _without_repeats(rules: list[Rule]) -> list[Rule]:
         if (
             first
             and place is not None
-            and first == rule.changed(section="schema", name=None, description=None)
+            and first == rule.changed(section="schema", name=None, description=None, dbt={})
         ):
             # One with a name keeps it, since its test and its history go by that.
-            stays, goes = (number, place) if rule.name or rule.description else (place, number)
+            stays, goes = (
+                (number, place) if rule.name or rule.description or rule.dbt else (place, number)
+            )
             kept[stays] = kept[stays].changed(clauses=kept[stays].clauses + kept.pop(goes).clauses)
     return list(kept.values())
 

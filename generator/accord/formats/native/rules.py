@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from functools import cache
 from typing import Any
 
 from accord.contract.model import Clause, Column, Rule, Severity
 from accord.contract.values import (
     AMOUNT,
+    BOOLEAN,
+    COUNT,
+    FREE,
     NAME,
     PROSE,
     TEXT_SCHEMA,
@@ -18,6 +22,7 @@ from accord.contract.values import (
     converted,
     deferred,
     items_of,
+    list_of,
     one_of,
     squash,
 )
@@ -31,6 +36,26 @@ from accord.yamltree.nodes import Mapping, Node, Scalar
 
 SEVERITY = converted(one_of("a severity", [level.value for level in reversed(Severity)]), Severity)
 _FIELD = deferred(TEXT_SCHEMA)
+
+
+def _dbt_config(fields: Fields) -> dict[str, Any]:
+    if fields.values.get("limit") == 0:
+        raise problem(fields.positions["limit"], "A limit of 0 would hide every breach. Raise it.")
+    if not isinstance(meta := fields.values.get("meta", {}), dict) or any(
+        k.startswith("accord") for k in meta
+    ):
+        message = "Write `meta` as a mapping. Keys that start with `accord` are Accord's own."
+        raise problem(fields.positions["meta"], message)
+    for key, value in fields.values.items():
+        # Each dbt version renders another part of a test's config.
+        if re.search(r"\{[{%#]", str(value)):
+            raise problem(fields.positions[key], "dbt could run this as Jinja. Remove the braces.")
+    return fields.values
+
+
+DBT = Keys(
+    "`dbt`", {"tags": list_of(NAME), "meta": FREE, "store_failures": BOOLEAN, "limit": COUNT}
+).value(_dbt_config)
 
 
 def kinds_in(section: str) -> dict[str, type[RuleKind]]:
@@ -48,7 +73,7 @@ def rule_keys(check: str, section: str) -> Keys:
     if kind.subject in (Subject.KEY, Subject.OPTIONAL_KEY):
         values["fields"] = deferred({"type": "array", "items": TEXT_SCHEMA, "minItems": 1})
     values |= kind.keys()
-    values |= {"name": NAME, "description": PROSE, "where": SQL, "severity": SEVERITY}
+    values |= {"name": NAME, "description": PROSE, "where": SQL, "severity": SEVERITY, "dbt": DBT}
     if kind.counts_rows:
         values["tolerance"] = AMOUNT
     return Keys(f"a `{check}` rule", values)
@@ -153,6 +178,7 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
         tolerance=tolerance if tolerance and tolerance.number else None,
         name=given.get("name"),
         description=given.get("description"),
+        dbt=given.get("dbt", {}),
         note=note or getattr(node, "note", None),
     )
     return with_parameters(rule, fields.pick(*kind.keys()), scope)

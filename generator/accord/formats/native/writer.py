@@ -80,6 +80,7 @@ def contract_data(contract: Contract) -> Data:
         "description": contract.description,
         **({resource.kind or "relation": resource.name} if resource else {}),
         "model_version": contract.model_version,
+        "package": contract.package,
         "expects": expects and given({"contract": expects.contract, "version": expects.version}),
         "owner": contract.owner,
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
@@ -89,6 +90,7 @@ def contract_data(contract: Contract) -> Data:
         "sla": {key: _shortest(key, value) for key, value in sla.items()},
         "changes": _policy_data(contract),
         "enforcement": dict(contract.enforcement),
+        "dbt": contract.dbt,
     }
     documentation = {}
     for key, value in contract.documentation.items():
@@ -136,6 +138,7 @@ def _rule_data(rule: Rule, default: Severity) -> Data:
         "tolerance": rule.tolerance,
         "severity": None if rule.severity is default else rule.severity,
         "description": rule.description,
+        "dbt": rule.dbt,
     }
     return given({"name": rule.name, **subject}) | parameters | given(about)
 
@@ -177,6 +180,7 @@ def _column_data(column: Column, rules: Mapping[str, Data], named: bool = True) 
         else column.type.flavour or column.type,
         "physical_type": physical["default"] if list(physical) == ["default"] else physical,
         "primary_key": column.primary_key or None,
+        "optional": column.optional or None,
         **rules.get(column.label, {}),
         "description": column.description,
         "deprecated": column.deprecated and (given(asdict(column.deprecated)) or True),

@@ -134,6 +134,11 @@ def _service_levels(data: Data, table: str) -> list[Data]:
     return entries
 
 
+def odcs_property(column: Data) -> Data:
+    """A column in the main spelling, without rules under `quality`."""
+    return _property(column, "", {})
+
+
 def _property(column: Data, label: str, rules: dict[str | None, list[Data]]) -> Data:
     name = column.pop("name", None)
     label = child_label(label, name) if name else f"{label}[]"
@@ -213,7 +218,7 @@ def _quality(rule: Data) -> Data:
         "description": rule.pop("description", None),
         "severity": {"warn": "warning", "monitor": "info"}.get(level),
     }
-    standard = _library(dict(rule))
+    standard = None if "dbt" in rule else _library(dict(rule))
     return given(about) | (
         standard or {"type": "custom", "engine": "accord", "implementation": rule}
     )
