@@ -1,9 +1,9 @@
 {# By group ('' for none), the median of the last good counts, back to the latest accepted one. #}
 {% macro recorded_baselines(rule, scope) %}
   {% set other_schema = var('accord_baseline_schema', none) %}
-  {% set is_wanted = accord.is_checking() and not accord.partial_build() %}
+  {% set is_wanted = (accord.is_checking() or flags.WHICH == 'run-operation') and not accord.partial_build() %}
   {% set can_record = not dbt_version.startswith('1.') or 'operation.accord.accord-on-run-end-0' in graph.nodes %}
-  {% if is_wanted and other_schema is none and not can_record %}
+  {% if is_wanted and accord.is_checking() and other_schema is none and not can_record %}
     {% do accord.refuse(rule.check, "dbt_project.yml disables Accord's on-run-end hook, so no baseline can be kept."
       ~ ' Under `models`, set `accord: {+enabled: true}`.') %}
   {% endif %}

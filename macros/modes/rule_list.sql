@@ -1,6 +1,7 @@
 {#
   The lists of rules that `accord generate` writes for a combined scan, for block and for quarantine.
-  An entry has `name` and `test`, maybe `line`, `severity`, `tags` and `needs`, and the test's arguments.
+  An entry has `name` and `test`, maybe `line`, `severity`, `tags`, `needs` and `if_present`, and the test's
+  arguments.
 #}
 
 {# A test gives its rule back when its `model` is a listing, so that arguments mean the same in every mode. #}
@@ -13,7 +14,7 @@
         ~ '. Install the same version of the package and the command, and run `accord generate`.') %}
     {% endif %}
     {% set arguments = dict(entry) %}
-    {% for key in ('name', 'test', 'line', 'severity', 'tags', 'needs') if key in entry %}
+    {% for key in ('name', 'test', 'line', 'severity', 'tags', 'needs', 'if_present') if key in entry %}
       {% do arguments.pop(key) %}
     {% endfor %}
     {% if entry['column_name'] is mapping %}
@@ -29,6 +30,7 @@
       'place': contract_file ~ ':' ~ entry['line'] if contract_file and 'line' in entry else none,
       'tags': entry['tags'] if 'tags' in entry else [],
       'needs': needs,
+      'if_present': entry['if_present'] if 'if_present' in entry else [],
     }} %}
     {% do rules.append(test(listing, **arguments)) %}
   {% endfor %}

@@ -10,8 +10,10 @@
 
   {% set scope = accord.scope(accord.tested_node(model), relation, rule.filter) %}
   {% set checked = accord.recall('checked_rules', scope.node.unique_id) or [] %}
-  {% if rule.name in checked or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
-    {% do accord.leave_for_finish(rule, results=[]) %}
+  {% set idle = accord.without_its_column(rule, accord.column_names(accord.rows_sql(relation)) | map('lower') | list)
+    if rule['if_present'] and accord.is_checking() and rule.name not in checked %}
+  {% if idle or rule.name in checked or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
+    {% do accord.leave_for_finish(rule, results=[idle] if idle else []) %}
     {{ return('select * from (select 1 as idle) accord_idle where 1 = 0') }}
   {% elif rule.limits or rule.severity == 'monitor' %}
     {{ return(accord.measured_test_query(rule, scope)) }}

@@ -32,9 +32,10 @@
 
 
 {# For `accord import`: each resource's columns and, unless `most_values` is 0, a profile of its data. #}
-{% macro describe(ids, most_values) %}
+{% macro describe(ids, most_values, queries=none) %}
   {% for id in ids %}
-    {% set relation = accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
+    {% set relation = '(\n' ~ queries[id] ~ '\n) accord_new' if queries and queries[id]
+      else accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
     {% set columns = [] %}
     {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation, [])).rows) %}
       {% do columns.append([row[0], row[1]]) %}

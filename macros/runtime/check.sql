@@ -16,7 +16,10 @@
   {% set results, passes = [], {} %}
   {% for rule in rules %}
     {% set missing = [] if present is none else rule['needs'] | map('lower') | reject('in', present) | list %}
-    {% if missing %}
+    {% set idle = accord.without_its_column(rule, present) if rule['if_present'] and present is not none %}
+    {% if idle %}
+      {% do results.append(idle) %}
+    {% elif missing %}
       {% set measurement = accord.measurement(problem='column ' ~ missing | join(', ') ~ ' is missing') %}
       {% do results.append(accord.judge(rule, measurement, true)) %}
     {% elif ('query' not in rule['measured'] and not rule['group_by'])
@@ -31,6 +34,18 @@
     {% do results.extend(accord.check_together(shared, own_scope)) %}
   {% endfor %}
   {{ return(results) }}
+{% endmacro %}
+
+
+{# The result of a rule whose optional column the relation lacks, or none. `present` is in lower case. #}
+{% macro without_its_column(rule, present) %}
+  {% for name in rule.if_present if accord.text_argument(rule.check, 'if_present', name) | lower not in present %}
+    {{ return(accord.result(
+      rule.name, rule.check, 'pass', 'the optional column ' ~ name ~ ' is not there',
+      severity=rule.severity, breached=false, failures=0, limits=rule.limit_text
+    )) }}
+  {% endfor %}
+  {{ return(none) }}
 {% endmacro %}
 
 

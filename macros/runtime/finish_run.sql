@@ -8,7 +8,7 @@
   {% for outcome in results if outcome.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
     {% set node = graph.nodes[outcome.node.unique_id] %}
     {% set is_test = node.resource_type == 'test' %}
-    {% set called = node.get('test_metadata') %}
+    {% set called = node.get('test_metadata') or (node.config.get('meta') or {}).get('accord_scan') %}
     {% set tested = (graph.nodes.get(node.get('attached_node')) or accord.tested_node(node)) if called else node %}
     {# dbt v2 lists an ephemeral model as skipped. #}
     {% if tested and (called or not is_test) and node.config.get('materialized') != 'ephemeral' %}
@@ -19,7 +19,7 @@
       {% if resource.contract or (called and called.get('namespace') == 'accord') %}
         {% do outcomes.append([outcome, node, resource]) %}
         {% do tests.append(node) if is_test and resource.contract %}
-        {% do models.append(node) if node.resource_type == 'model' %}
+        {% do models.append(node) if node.resource_type == 'model' and not resource.is_outside %}
       {% elif not is_test %}
         {% do others.append(outcome) %}
       {% endif %}
@@ -69,6 +69,11 @@
       {% if not (is_blocked and result.status == 'fail') %}
         {% do log('accord: ' ~ accord.result_sentence(resource, result), info=true) %}
       {% endif %}
+    {% endfor %}
+    {% for result in found | rejectattr('is_news') | selectattr('breached') if resource.contract %}
+      {% set what = 'the build' if result.rule_id == 'build' else result.rule_id %}
+      {% do log('accord: ' ~ result.status | upper ~ ' ' ~ resource.label ~ ' (' ~ what ~ '): ' ~ result.message ~ '.'
+        ~ accord.rows_hint(resource, result), info=true) if not is_blocked and result.group_key is none %}
     {% endfor %}
     {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
     {% if resource.contract or found | selectattr('series') | list or 'monitor' in found | map(attribute='severity') %}

@@ -49,6 +49,10 @@
   {% if node.resource_type != 'test' or node.get('attached_node') %}
     {{ return(graph.nodes[node.get('attached_node') or node.unique_id]) }}
   {% endif %}
+  {% set outside = (node.config.get('meta') or {}).get('accord_scan') %}
+  {% if outside %}
+    {{ return(graph.nodes.get(outside.node_id) or graph.sources[outside.node_id]) }}
+  {% endif %}
   {# A test on a source is attached to nothing, and only its `model` argument tells which parent is its own. #}
   {% set tested = (node.get('test_metadata') or {}).get('kwargs', {}).get('model', '') %}
   {% for id in node.depends_on.nodes if id in graph.sources %}
@@ -74,9 +78,26 @@
 {% endmacro %}
 
 
+{# A package's resource can't be given `meta`, so the tests on it carry its contract's. They are by its id here. #}
+{% macro outside_contracts() %}
+  {% set found = accord.recall('outside_contracts', 'all') %}
+  {% if found is none %}
+    {% set found = {} %}
+    {% for test in graph.nodes.values() | selectattr('resource_type', 'eq', 'test') if not test.get('test_metadata') %}
+      {% set scan = (test.config.get('meta') or {}).get('accord_scan') %}
+      {% do found.update({scan.node_id: scan.facts}) if scan %}
+    {% endfor %}
+    {% do accord.remember('outside_contracts', 'all', found) %}
+  {% endif %}
+  {{ return(found) }}
+{% endmacro %}
+
+
 {# How a resource is named in the history and in messages. #}
 {% macro describe_node(node) %}
   {% set contract = (node.config.get('meta') or {}).get('accord') or (node.get('meta') or {}).get('accord') or {} %}
+  {% set outside = accord.outside_contracts().get(node.unique_id) if node.package_name != project_name %}
+  {% set contract = outside or contract %}
   {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
   {% set suffix = '.v' ~ node.version if node.get('version') is not none else '' %}
   {% set label = (contract.get('contract') or name) ~ suffix %}
@@ -88,6 +109,7 @@
     'contract_version': contract.get('version'),
     'own_tests': contract.get('own_tests'),
     'fingerprints': contract.get('fingerprints') or {},
+    'is_outside': outside is mapping,
     'label': label,
     'names': [name, name ~ suffix, contract.get('contract'), label],
   }) }}

@@ -1,7 +1,7 @@
 {# Results for what dbt ran. Each macro gives none if the store has lost what the node left in it. #}
 
 {% macro test_results(outcome, test, resource) %}
-  {% set status, called = outcome.status | lower, test.test_metadata %}
+  {% set status, called = outcome.status | lower, test.get('test_metadata') or test.config.meta.accord_scan %}
   {% set is_accords = called.get('namespace') == 'accord' %}
   {% if is_accords or 'accord' in test.tags %}
     {% set name = test.name %}
@@ -49,7 +49,7 @@
 
 {# For a test that was skipped or could not run: a result for each of its rules. #}
 {% macro unrun_results(test, name, is_skipped) %}
-  {% set called = test.test_metadata %}
+  {% set called = test.get('test_metadata') or test.config.meta.accord_scan %}
   {% set entries = (called.kwargs.get('rules') if called.name == 'scan' else none) or {name: {'test': called.name}} %}
   {% set status, message = ['skipped', 'dbt skipped the test'] if is_skipped else ['error', 'the test could not run'] %}
   {% set results = [] %}

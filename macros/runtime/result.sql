@@ -38,9 +38,19 @@
   {{ result.status | upper }} {{ resource.label }} ({{ result.rule_id }}{{ ', ' ~ result.place if result.place }}):
   {{- ' ' ~ result.message }}. Limit: {{ result.limits }}.
   {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
+  {{- accord.rows_hint(resource, result) if result.breached and resource.contract and not result.can_accept }}
   {%- if result.can_accept and result.status != 'pass' %} If the new count is right, run:
     {%- if resource.contract %} accord accept {{ resource.label }}
     {%- else %} dbt run-operation accord.accept --args '{contract: {{ resource.label }}}'
     {%- endif %}
   {%- endif %}
+{%- endmacro %}
+
+
+{# The command that shows what offends, safe to paste into a shell. #}
+{% macro rows_hint(resource, result) -%}
+  {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) is not none -%}
+  {{- ' To see it, run: accord rows ' }}
+  {{- (resource.label if is_plain else "'" ~ resource.label.replace("'", "'\\''") ~ "'") }}
+  {{- ' ' ~ result.rule_id if result.rule_id != 'build' }}
 {%- endmacro %}

@@ -47,6 +47,7 @@
   is_listed        whether it stands in a generated list of rules, and not in a dbt test of its own
   place, tags      its contract's file and line, and its tags, if it is listed
   needs            the columns that it can't be checked without, if it is listed
+  if_present       the optional columns without which it has nothing to check
   counts_offenders whether its failures are what offends, and not one breach
 #}
 {% macro rule(
@@ -86,6 +87,7 @@
   {% set is_listed = origin['listed_as'] is defined %}
   {% set identity = origin['listed_as'] if is_listed else {
     'name': model.name, 'severity': model.config.severity | lower, 'place': none, 'tags': [], 'needs': [],
+    'if_present': (model.config.get('meta') or {}).get('accord_if_present', []),
   } %}
   {{ return({
     'check': check,
@@ -95,6 +97,7 @@
     'place': identity['place'],
     'tags': identity['tags'],
     'needs': identity['needs'],
+    'if_present': identity['if_present'],
     'filter': none if row_filter is none else accord.sql_argument(check, 'row_filter', row_filter),
     'private': private,
     'counts_offenders': counts_offenders,

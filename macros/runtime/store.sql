@@ -18,6 +18,7 @@
       'stopped_builds': {},
       'clocks': {},
       'warehouse_answers': {},
+      'outside_contracts': {},
     }) %}
   {% endif %}
   {{ return(stores[invocation_id]) }}
@@ -34,6 +35,7 @@
   stopped_builds     by model: why Accord stopped its build
   clocks             by quarantine model, and by the relation that it splits: the moment that is "now"
   warehouse_answers  by question: what is asked only once, such as a type's name
+  outside_contracts  under `all`: the contracts on packages' resources
 #}
 {% macro remember(shelf, key, value, replace=true) %}
   {% if replace %}

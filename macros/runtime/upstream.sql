@@ -18,8 +18,10 @@
 {% macro upstream_of_contracts() %}
   {% set found, waiting = {}, [] %}
   {% set nodes = graph.nodes.values() | selectattr('resource_type', 'in', ('model', 'snapshot')) | list %}
+  {% set outside = accord.outside_contracts()
+    if nodes | rejectattr('package_name', 'eq', project_name) | list else {} %}
   {% for node in nodes %}
-    {% do waiting.append(node) if (node.config.get('meta') or {}).get('accord') %}
+    {% do waiting.append(node) if (node.config.get('meta') or {}).get('accord') or node.unique_id in outside %}
   {% endfor %}
   {# Jinja has no `while`. A node waits twice at most: as a contract's, and as a parent. #}
   {% for _ in range(2 * nodes | length if waiting else 0) %}

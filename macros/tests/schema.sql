@@ -4,10 +4,11 @@
   columns         each column's contract type, such as {id: integer, price: 'decimal(8,2)'}
   physical_types  exact warehouse types, for the columns that need one; each may be a mapping by adapter
   closed          true to refuse columns that are not listed
+  optional        the columns that may be missing
 #}
-{% test schema(model, columns=none, physical_types=none, closed=false) %}
+{% test schema(model, columns=none, physical_types=none, closed=false, optional=none) %}
   {% if kwargs %}
-    {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed') %}
+    {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed, optional') %}
   {% endif %}
   {% set physical_types = physical_types or {} %}
   {% if columns is not mapping or not columns %}
@@ -34,7 +35,7 @@
   {% set rule = accord.rule(
     model, 'schema',
     offenders=accord.schema_problems_sql, names_problems=true,
-    parameters={'expected': expected, 'kinds': kinds, 'closed': closed}
+    parameters={'expected': expected, 'kinds': kinds, 'closed': closed, 'optional': optional or []}
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
@@ -66,7 +67,11 @@
     {{ accord.column_types_sql(scope.relation, expected | list) }}
   ) actual
     on lower(actual.column_name) = lower(expected.column_name)
-  where actual.column_name is null or not case expected.place
+  where (actual.column_name is null
+    {%- for name in rule.parameters.optional %}
+    and expected.column_name <> {{ accord.text_literal(accord.text_argument('schema', 'optional', name)) }}
+    {%- endfor -%}
+  ) or actual.column_name is not null and not case expected.place
     {%- for kind in kinds %}
     when {{ loop.index0 }} then
       {%- if kind.physical %} {{ accord.is_physical_type('actual.data_type', kind.physical) }}

@@ -1,0 +1,113 @@
+{#
+  For `accord rows`: answers with each listed rule's result, its query and the rows that offend.
+
+  query        the model's SQL, if its rows are to be checked and not its relation's
+  masked, key  in lower case, the columns whose values are withheld, and those that order the rows
+  only_broken  true to leave out the rules that hold
+  only_sql     true to read no rows
+#}
+{% macro offending_rows(node_id, entries, query, limit, masked, key, only_broken, only_sql) %}
+  {% set node = graph.nodes.get(node_id) or graph.sources[node_id] %}
+  {% set relation = '(\n' ~ query ~ '\n) accord_candidate' if query else accord.relation_of(node) %}
+  {% if relation is none %}
+    {% do accord.refuse('rows', node.name ~ ' is not built. Run `dbt build` first.') %}
+  {% endif %}
+  {% set listed = [] %}
+  {% for entry in entries if not (query and entry.test == 'stored_table') %}
+    {% do listed.append(accord.with_relations(entry, node, relation)) %}
+  {% endfor %}
+  {% set rules = accord.listed_rules(listed) %}
+
+  {% set results = {} %}
+  {% for result in ([] if only_sql and not only_broken else accord.check_rules(rules, accord.scope(node, relation))) %}
+    {% do results.setdefault(result.rule_id, []).append(result) %}
+  {% endfor %}
+  {% for rule in rules %}
+    {% set result, groups = (results.get(rule.name) or [{}])[0], results.get(rule.name, [])[1:] %}
+    {% if result.get('breached') or not only_broken %}
+      {% set scope = accord.scope(node, relation, rule.filter) %}
+      {% set sql = accord.whole_offenders_sql(rule, scope) if rule.counts_offenders
+        else accord.checking_sql(rule, scope) %}
+      {% set found = {'columns': ['group', 'problem'], 'rows': []} %}
+      {% for group in groups if group.breached %}
+        {% do found.rows.append([['text', group.group_key], ['text', group.message]]) if loop.index <= limit %}
+      {% endfor %}
+      {% if rule.counts_offenders and not only_sql and result.measured not in (none, '0') %}
+        {% set found = accord.first_rows(sql, limit, masked, key) %}
+      {% endif %}
+      {% do accord.answer(dict(
+        found, name=rule.name, sql=sql | string, counts_rows=rule.counts_offenders, status=result.get('status'),
+        message=result.get('message'), limit=result.get('limits'), measured=result.get('measured'),
+        baseline=result.get('baseline')
+      )) %}
+    {% endif %}
+  {% endfor %}
+{% endmacro %}
+
+
+{# The entry with a relation for each {call, names, version}. The node's own is the one that is checked. #}
+{% macro with_relations(entry, node, own) %}
+  {% set found = dict(entry) %}
+  {% for key, given in entry.items() if given is mapping %}
+    {% set called = given.get('relation') or given %}
+    {% if called is mapping and 'call' in called %}
+      {% if called.call == 'ref' and called.names[-1] == node.name and called.version in (none, node.get('version')) %}
+        {% set relation = {'candidate': own} if own is string else own %}
+      {% elif called.call == 'source' %}
+        {% set relation = source(*called.names) %}
+      {% else %}
+        {% set relation = ref(*called.names) if called.version is none else ref(*called.names, v=called.version) %}
+      {% endif %}
+      {% do found.update({key: {'relation': relation} if 'relation' in given else relation}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{# A test of uniqueness gives each repeated key once, but a person wants to see the rows that share it. #}
+{% macro whole_offenders_sql(rule, scope) -%}
+  {%- if rule.check == 'unique_key' -%}
+    select accord_rows.*
+    from {{ scope.rows }}
+    join ({{ accord.offenders_sql(rule, scope) }}) accord_repeated
+    {%- for column in rule.parameters.key %}
+      {%- set name = column.rpartition('.')[2] if column[-1] not in '"`' else column %}
+      {{ 'on' if loop.first else 'and' }} accord_repeated.{{ name }} = accord_rows.{{ column }}
+    {%- endfor -%}
+  {%- else -%}
+    {{ accord.offenders_sql(rule, scope) }}
+  {%- endif -%}
+{%- endmacro %}
+
+
+{# A masked value is never selected, so it reaches no log. Each value goes as [kind, text], or none. #}
+{% macro first_rows(sql, limit, masked, key) %}
+  {% set rows = '(' ~ sql ~ ') accord_offenders' %}
+  {% set names = accord.column_names(rows) %}
+  {% set query %}
+    select
+      {%- for name in names %}
+      {%- if name | lower in masked %}
+      case when {{ adapter.quote(name) }} is not null then {{ accord.as_text("'(masked)'") }} end
+      {%- else %}
+      {{ adapter.quote(name) }}
+      {%- endif %} as value_{{ loop.index }}{{ ',' if not loop.last }}
+      {%- endfor %}
+    from {{ rows }}
+    {%- for name in names if name | lower in key %}
+    {{ 'order by' if loop.first else ',' }} {{ adapter.quote(name) }}
+    {%- endfor %}
+    limit {{ limit }}
+  {% endset %}
+  {% set found = [] %}
+  {% for row in run_query(query).rows %}
+    {% set cells = [] %}
+    {% for value in row %}
+      {% set kind = 'boolean' if value is boolean else 'number' if value is number else 'text' %}
+      {% do cells.append(none if value is none else [kind, value | string]) %}
+    {% endfor %}
+    {% do found.append(cells) %}
+  {% endfor %}
+  {{ return({'columns': names, 'rows': found}) }}
+{% endmacro %}
