@@ -10,7 +10,7 @@ from accord.cli.terminal import diagnostics_data, print_diff, print_json, say
 from accord.dbt.plan.planner import Plan, plan_project
 from accord.dbt.project.manifest import forget_partial_parse
 from accord.dbt.project.settings import SETTINGS_FILE
-from accord.dbt.project.writing import FileChange, write_all
+from accord.dbt.project.writing import FileChange, one_at_a_time, write_all
 from accord.diagnostics import Diagnostic, Position, count, display_path
 
 
@@ -23,6 +23,7 @@ def command(
     run: Run, check: bool, strict: bool, pre_commit: bool, adapters: tuple[str, ...]
 ) -> int:
     """Write contracts into the dbt project's YAML."""
+    click.get_current_context().with_resource(one_at_a_time(run.project.root))
     plan = plan_project(run.project, run.report, adapters, brief=True)
     active = [contract for contract in plan.contracts if contract.relation]
     gaps = [
@@ -64,7 +65,11 @@ def command(
 def _untracked(plan: Plan) -> list[Path]:
     """pre-commit itself notices changes only to files that git has."""
     planned = [contract for contract in plan.contracts if contract.relation]
-    entries = (c.relation.resource.file for c in planned if c.relation)
+    entries = (
+        c.relation.resource.file
+        for c in planned
+        if c.relation and not c.relation.resource.project.parent
+    )
     files = [*(file.path for file in entries if file), *(p for c in planned for p in c.models)]
     files.append(plan.project.root / SETTINGS_FILE)
     repository = repository_root(plan.project.root)

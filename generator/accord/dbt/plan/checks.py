@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
 from accord.dbt.plan.entry import Entry, bare_name
@@ -14,10 +13,8 @@ from accord.dbt.plan.nesting import check_reach
 from accord.dbt.plan.rule_tests import DBTS_OWN, DbtTest, rule_tests
 from accord.diagnostics import Report
 from accord.rules.base import NotEnforcedError, kind_of
-from accord.rules.custom_sql import Expression
-from accord.rules.sql_text import mentioned_columns
+from accord.rules.reading import columns_read, found_in
 
-T = TypeVar("T")
 _LONGEST_NAME = 63
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
 _ACCORDS_OWN = {dbts: accords for accords, dbts in DBTS_OWN.items()}
@@ -41,6 +38,8 @@ class Check:
     severity: Severity = Severity.ERROR
     tags: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
+    optional: list[str] = field(default_factory=list)
+    """The optional columns that it reads. Without one of them, it has nothing to check."""
 
     @property
     def clauses(self) -> tuple[Clause, ...]:
@@ -54,7 +53,7 @@ class Check:
     @property
     def parents(self) -> list[Reference]:
         """The other relations that it reads."""
-        return list(_found_in(self.rule.parameters.stated(), Reference)) if self.rule else []
+        return list(found_in(self.rule.parameters.stated(), Reference)) if self.rule else []
 
     @property
     def accord_test(self) -> str:
@@ -88,28 +87,16 @@ class Check:
         if self.column:
             listed["column_name"] = entry.column_sql(self.column)
         listed |= self.arguments()
-        needs = _needed_columns(self.rule, entry) if self.rule else []
+        needs = (
+            [c.name for c in columns_read(self.rule, entry.contract, False)] if self.rule else []
+        )
         if needs and needs != [bare_name(listed.get("column_name", ""))]:
             listed["needs"] = needs
+        if self.optional:
+            listed["if_present"] = self.optional
         if self.severity is Severity.WARN:
             listed["severity"] = "warn"
         return listed | ({"tags": self.tags} if self.tags else {})
-
-
-def _found_in(value: Any, wanted: type[T]) -> Iterator[T]:
-    if isinstance(value, wanted):
-        yield value
-    elif isinstance(value, dict | tuple):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _found_in(inner, wanted)
-
-
-def _needed_columns(rule: Rule, entry: Entry) -> list[str]:
-    given = rule.parameters
-    columns = [*rule.columns, *_found_in(given.stated(), Column)]
-    for sql in (rule.where, given.sql if isinstance(given, Expression) else None):
-        columns += mentioned_columns(sql, entry.contract.columns) if sql else ()
-    return list(dict.fromkeys(column.path[0] for column in columns))
 
 
 class Checks:
@@ -117,6 +104,7 @@ class Checks:
         self.entry = entry
         self.listed: list[Check] = []
         self._taken = taken
+        self._has_optional = any(column.optional for column in entry.contract.columns)
         relation = entry.relation
         self._stem = relation.resource.name + (f"_v{relation.version}" if relation.version else "")
 
@@ -150,9 +138,18 @@ class Checks:
                 check_reach(self.entry, column, kind.reaches_items)
         if self.entry.materialized == "ephemeral" and "group_by" in kind.stated():
             raise NotEnforcedError("`group_by` can't read an ephemeral model. Make it a view.")
+        contract = self.entry.contract
+        optional = (
+            [c.name for c in columns_read(rule, contract) if c.optional]
+            if self._has_optional
+            else []
+        )
+        if optional and self.entry.materialized == "ephemeral":
+            raise NotEnforcedError("An ephemeral model's columns can't be listed. Make it a view.")
         for test in tests:
             check = self.add(rule.id + test.suffix, test)
             capped = test.only_warns and rule.severity is Severity.ERROR
             check.rule, check.severity = rule, Severity.WARN if capped else rule.severity
             check.tags = ("accord_sla", *kind.tags) if rule.section == "sla" else kind.tags
+            check.optional = optional
             check.notes += filter(None, (rule.note, test.note))

@@ -7,6 +7,7 @@ from typing import Any
 
 from accord.contract.model import Clause, Column, Status
 from accord.dbt.editing.draft import Draft
+from accord.dbt.editing.recovery import USERS_OWN
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.ledger import DOCS
 from accord.dbt.project.config import Origin
@@ -62,6 +63,7 @@ def write_documentation(
         **contract.documentation,
         "own_tests": own_tests,
         "fingerprints": fingerprints,
+        USERS_OWN: _users_own(entry) if "build" in fingerprints else None,
         "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }
     meta.set("accord", _escaped(given(facts)))
@@ -80,6 +82,20 @@ def write_documentation(
         ledger.enforced(entry.clause("sunset"), "dbt deprecation_date")
     for column in contract.columns:
         _write_column(entry, column)
+
+
+def _users_own(entry: Entry) -> list[str]:
+    """So that they are not taken for Accord's, should a tool drop the marks."""
+    own = [entry.base, entry.draft]
+    is_enforced = any(
+        "enforced" in as_mapping(as_mapping(d.get("config")).get("contract"))
+        for d in own
+        if "config" in d
+    )
+    own += (draft for column in entry.contract.columns for draft in entry.users_columns(column))
+    return ["enforced"] * is_enforced + ["constraints"] * any(
+        "constraints" in draft for draft in own
+    )
 
 
 def _column_facts(column: Column) -> dict[str, Any]:

@@ -64,7 +64,11 @@ class Entry:
         self.ledger = ledger
         self.kind = relation.resource.kind
         self.config = relation.config
-        self.base = relations.inventory.entry_of(relation.resource)
+        self.is_outside = relation.resource.project.parent is not None
+        """Whether it is a package's, so that nothing here is written."""
+        self.base = (
+            Draft(None) if self.is_outside else relations.inventory.entry_of(relation.resource)
+        )
         """The resource's entry. `draft` is the same, or one version's block in it."""
         self.draft = self.base
         if relation.version:
@@ -84,7 +88,7 @@ class Entry:
 
     @cached_property
     def contract_file(self) -> str:
-        root = self.relation.resource.project.root
+        root = self.relations.inventory.project.root
         return Path(os.path.relpath(self.contract.position.file, root)).as_posix()
 
     @property

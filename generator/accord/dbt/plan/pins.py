@@ -22,7 +22,8 @@ _NEUTRAL = {
 
 def pinned_config(resource: Resource) -> dict[str, Any]:
     """macros/runtime/weakening.sql catches what is set later."""
-    sections = (as_mapping(resource.project.data.get(key)) for key in ("tests", "data_tests"))
+    project = resource.project.parent or resource.project
+    sections = (as_mapping(project.data.get(key)) for key in ("tests", "data_tests"))
     weakening = {
         key
         for section in sections
@@ -47,7 +48,8 @@ def _settings(block: dict[str, Any], resource: Resource) -> Iterator[tuple[str, 
 def _could_select(key: str, resource: Resource) -> bool:
     """A key names the project, a folder or one test. A needless pin does no harm, so guess wide."""
     file = resource.file
-    assert file is not None
+    if file is None or resource.project.parent:
+        return True
     names_a_test = (
         key.startswith("accord_")
         or resource.name.replace(".", "_") in key

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Clause, Contract
+from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.block import Dependencies, write_block
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.constraints import write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry
-from accord.dbt.plan.fingerprints import fingerprints
+from accord.dbt.plan.fingerprints import BUILD, fingerprints
 from accord.dbt.plan.ledger import DOCS, Ledger
+from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.plan.stored_table import write_stored_table
@@ -37,6 +40,22 @@ class ContractPlan:
     checks: list[Check] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)
     models: dict[Path, str] = field(default_factory=dict)
+    """Whole files: quarantine's models, and the tests on a package's resource."""
+    entry: Entry | None = None
+    """Left out of a brief plan."""
+
+    def entry_of(self, check: Check) -> dict[str, Any]:
+        """As it would stand in a list of rules."""
+        assert self.entry
+        return dict(argument(check.as_entry(self.entry)))
+
+    @property
+    def blocks(self) -> bool:
+        return self.entry is not None and self.entry.setting("on_breach") == "block"
+
+    @property
+    def can_stop_builds(self) -> bool:
+        return self.blocks or BUILD in self.fingerprints
 
 
 @dataclass
@@ -127,7 +146,8 @@ def _plan_contracts(
             checks = Checks(entry, test_names)
             with report.collecting():
                 _write(plan, entry, checks, dependencies, report)
-            plan.checks = [] if plan.ledger.only_gaps else checks.listed
+            if not plan.ledger.only_gaps:
+                plan.checks, plan.entry = checks.listed, entry
 
 
 def _write(
@@ -142,9 +162,11 @@ def _write(
                 # dbt v2 would put a view of the latest version in that relation's place.
                 pointer = entry.base.mapping("config").mapping("latest_version_pointer")
                 pointer.set("enabled", False)
+    if entry.is_outside:
+        refuse_what_needs_yaml(entry)
     model_contract, constraints = False, {}
     with report.collecting():
-        model_contract = write_structure(entry, checks)
+        model_contract = write_structure(entry, checks, report)
         constraints = write_constraints(entry, model_contract)
         write_stored_table(entry, checks, model_contract, constraints)
     checks.add_rules(report)
@@ -152,19 +174,24 @@ def _write(
         write_block(entry, checks.listed, dependencies)
     elif entry.setting("on_breach") == "quarantine":
         plan.models = write_quarantine(entry, checks, report)
-    tests = TestWriter(entry)
-    tests.write(checks)
-    plan.tests = tests.count
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
-    write_documentation(entry, tests.own_tests, plan.fingerprints)
-    write_grants(entry)
+    if entry.is_outside:
+        files = write_test_files(entry, checks, plan.fingerprints)
+        plan.models, plan.tests = plan.models | files, len(files)
+    else:
+        tests = TestWriter(entry)
+        tests.write(checks)
+        plan.tests = tests.count
+        write_documentation(entry, tests.own_tests, plan.fingerprints)
+        write_grants(entry)
     _account_for_the_rest(entry)
 
 
 def _account_for_the_rest(entry: Entry) -> None:
     contract, ledger = entry.contract, entry.ledger
-    for key in (*RESOURCE_KINDS, "relation", "model_version"):
+    for key in (*RESOURCE_KINDS, "relation", "model_version", "package"):
         ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
+    ledger.enforced(entry.clause("dbt"), "accord generate", "Passed to its tests.")
     ledger.enforced(entry.clause("expects"), "accord lint", "Compares it with the producer's file.")
     if entry.setting("on_breach") == "fail":
         stops = "A breach fails the build, and dbt skips what is downstream."

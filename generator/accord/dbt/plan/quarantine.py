@@ -31,6 +31,11 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
         if hidden := check.pseudo_column(entry):
             check.notes.append(f"Quarantine can't see `{hidden}`, so a breach fails the build.")
             continue
+        if check.optional:
+            check.notes.append(
+                "Quarantine needs the column in every run, so a breach fails the build."
+            )
+            continue
         listed = check.as_entry(entry) | {"name": check.id}
         rules.append({k: v for k, v in listed.items() if k not in ("line", "needs", "tolerance")})
         check.severity = Severity.WARN
@@ -90,5 +95,5 @@ def _folder(entry: Entry) -> Path:
     """Beside the relation's own file if dbt looks for models there."""
     resource = entry.relation.resource
     own = entry.config.code or (resource.file.path if resource.file else None)
-    tops = resource.project.paths("model-paths", "models")
+    tops = entry.relations.inventory.project.paths("model-paths", "models")
     return own.parent if own and any(own.is_relative_to(top) for top in tops) else tops[0]

@@ -132,9 +132,8 @@ class Relations:
         subject = _subject(contract)
         # A physical name may have a schema before it, or be an alias of the contract's name.
         others = [] if subject.kind else [subject.name.rpartition(".")[2], contract.name]
-        matches = (self._index.find(name, subject.kind) for name in [subject.name, *others])
-        found: list[Resource] = next(filter(None, matches), [])
-        fix = "Say which with `model`, `source`, `seed` or `snapshot`."
+        found = self._candidates(contract, [subject.name, *others])
+        fix = "Say which with `model`, `source`, `seed` or `snapshot`, or with `package`."
         resource = self._only(found, subject, fix)
         if (
             resource.code
@@ -156,6 +155,21 @@ class Relations:
                 "Keep one, or bind each to its own `model_version`.",
             )
         self._relations[id(contract)] = relation
+
+    def _candidates(self, contract: Contract, names: Sequence[str]) -> list[Resource]:
+        """The project's own come before its packages'. Accord's example is no candidate."""
+        for in_packages in (False, True):
+            for name in names:
+                index = self._package_index if in_packages else self._index
+                found = index.find(name, _subject(contract).kind)
+                found = [r for r in found if not (in_packages and r.project.name == "accord")]
+                if found := [r for r in found if contract.package in (None, r.project.name)]:
+                    return found
+        return []
+
+    def has_resource(self, contract: Contract) -> bool:
+        found = self._candidates(contract, [_subject(contract).name])
+        return bool(self.relation_of(contract) or (found and not self._stated_version(contract)))
 
     @cached_property
     def _package_index(self) -> _Index:
@@ -202,9 +216,14 @@ class Relations:
             known = self._index.names(reference.kind) + [n for n in contracts if n != name]
             what = reference.kind or "model, source, seed or snapshot"
             message = f"The project has no {what} called `{name}`. {suggest(name, known)}"
+            if self.inventory.project.lacks_packages:
+                message += " If it is a package's, run `dbt deps`."
             raise problem(reference.position, message)
         if len(found) > 1:
-            choices = " and ".join(f"the {r.kind} {r.name}" for r in found)
+            choices = " and ".join(
+                f"the {r.kind} {r.name}" + f" of {r.project.name}" * bool(r.project.parent)
+                for r in found
+            )
             raise problem(reference.position, f"`{name}` matches {choices}. {fix}")
         return found[0]
 

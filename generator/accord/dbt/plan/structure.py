@@ -13,10 +13,11 @@ from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import unchecked_fields, why_unwritable
+from accord.dbt.plan.regressions import warn_of_regressions
 from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import Origin
 from accord.dbt.project.templates import UNKNOWN, has_jinja
-from accord.diagnostics import problem
+from accord.diagnostics import Report, problem
 from accord.warehouses.base import squeezed
 
 MODEL_CONTRACT = "dbt model contract"
@@ -25,7 +26,7 @@ _SAFE_SCHEMA_CHANGES = ("append_new_columns", "fail")
 _SIZE_HOOK = "{{ accord.check_sizes(every_type=true) }}"
 
 
-def write_structure(entry: Entry, checks: Checks) -> bool:
+def write_structure(entry: Entry, checks: Checks, report: Report) -> bool:
     """Returns whether dbt's model contract is on."""
     columns = entry.contract.columns
     before = {column.name: entry.column(column).get("data_type") for column in columns}
@@ -46,6 +47,9 @@ def write_structure(entry: Entry, checks: Checks) -> bool:
         if types[column.name] and not (is_guessed or restriction):
             draft.set("data_type", types[column.name])
 
+    if not entry.is_outside:
+        warn_of_regressions(entry, obstacle, report)
+    entry.ledger.enforced(entry.clause("enforcement.model_contract"), "accord generate", obstacle)
     unchecked = list(columns)
     if obstacle is None:
         _enforce(entry, types)
@@ -84,7 +88,7 @@ class _ColumnClauses:
     def __iter__(self) -> Iterator[Clause]:
         for column in (inner for outer in self.columns for inner in outer.walk()):
             yield Clause(f"schema.{column.label}", column.position)
-            for key in ("type", "physical_type"):
+            for key in ("type", "physical_type", "optional"):
                 if key in column.positions:
                     yield Clause(f"schema.{column.label}.{key}", column.positions[key])
 
@@ -97,6 +101,10 @@ def _is_opaque(column: Column, before: Any, data_type: str | None) -> bool:
 
 def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
     """Why dbt's model contract can't check the schema, and how to get it back."""
+    if entry.is_outside:
+        return "dbt lets no project give a package's resource a model contract or constraints."
+    if not entry.setting("model_contract"):
+        return "Remove `model_contract: false` to use dbt's model contract."
     if entry.materialized is UNKNOWN:
         return "Jinja chooses the materialization. Make it a constant for dbt's model contract."
     if entry.materialized not in _ENFORCEABLE:
@@ -104,6 +112,8 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return f"dbt has no model contracts for {what}."
     if entry.setting("columns") == "open":
         return "dbt's model contract allows no other columns. Set `columns: closed` to use it."
+    if optional := [column.name for column in entry.contract.columns if column.optional]:
+        return f"dbt's model contract needs every column, and `{optional[0]}` is optional."
     if vague := [column for column in entry.contract.columns if not types[column.name]]:
         return why_unwritable(entry, vague[0]) or (
             f"`{vague[0].name}` has no exact type. "
@@ -241,6 +251,8 @@ def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
             physical[column.name] = {a: t for a, t in stated.items() if t} if others else first
     if physical:
         arguments["physical_types"] = physical
+    if optional := [column.name for column in columns if column.optional]:
+        arguments["optional"] = optional
     if closed and entry.setting("columns") == "closed":
         arguments["closed"] = True
     return DbtTest("accord.schema", arguments)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from accord.contract.model import Column, Severity
+from accord.contract.model import Column, Contract, Rule, Severity
 from accord.dbt.editing.draft import ListDraft, is_shared
 from accord.dbt.plan.adoption import HandWritten
 from accord.dbt.plan.arguments import argument
@@ -16,6 +17,26 @@ from accord.dbt.plan.stored_table import STORED_TABLE
 from accord.dbt.project.templates import escape
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
+
+SCAN_CONFIG = {"error_if": "> 0 and max(stops) = 1", "tags": ["accord"]}
+
+
+def scan_rules(entry: Entry, checks: Iterable[Check]) -> dict[str, dict[str, Any]]:
+    """Names are keys, because dbt takes a millisecond to render each distinct value."""
+    listed = (check.as_entry(entry) for check in checks)
+    return {rule.pop("name"): rule for rule in listed}
+
+
+def with_settings(
+    config: Mapping[str, Any], contract: Contract, rule: Rule | None
+) -> dict[str, Any]:
+    """Adds what `dbt` says on the contract, and then on the rule."""
+    found = dict(config)
+    for stated in (contract.dbt, rule.dbt if rule else {}):
+        tags = list(dict.fromkeys([*found["tags"], *stated.get("tags", ())]))
+        meta = {**found.get("meta", {}), **stated.get("meta", {})}
+        found |= {**stated, "tags": tags} | ({"meta": meta} if meta else {})
+    return found
 
 
 class TestWriter:
@@ -41,12 +62,14 @@ class TestWriter:
         together = []
         for check in checks.listed:
             rule = check.rule
-            adoptable = rule and not self._pins and check.severity is rule.severity
+            is_plain = not (
+                self._pins or check.optional or entry.contract.dbt or (rule and rule.dbt)
+            )
+            adoptable = rule and is_plain and check.severity is rule.severity
             if rule and adoptable and (own := hand_written.same_as(rule, check.test)):
                 self.own_tests[own[1]] = check.name
                 ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
-            # A test with two parents would not stop what depends on this relation alone.
-            elif combines and not check.parents and (rule or check.id in ("schema", STORED_TABLE)):
+            elif combines and _can_share(check):
                 together.append(check)
                 ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
             else:
@@ -54,20 +77,23 @@ class TestWriter:
                     check.clauses, f"{self._single(check)} ({check.name})", *check.notes
                 )
         if together:
-            # Names are keys, because dbt takes a millisecond to render each distinct value.
-            listed = (argument(check.as_entry(entry)) for check in together)
-            rules = {rule.pop("name"): OneLine(rule) for rule in listed}
+            rules = {n: OneLine(argument(rule)) for n, rule in scan_rules(entry, together).items()}
             arguments = {"contract_file": argument(entry.contract_file), "rules": rules}
-            config = {"error_if": "> 0 and max(stops) = 1", "tags": ["accord"]}
+            config = with_settings(SCAN_CONFIG, entry.contract, None)
             self._put(checks.name("scan"), DbtTest("accord.scan", arguments), config)
 
     def _single(self, check: Check) -> str:
         # Only Accord's own tests know to stand down after `block` has checked the rule.
         blocks = self.entry.setting("on_breach") == "block" and check.severity is Severity.ERROR
-        plain = not blocks and all(warehouse.suits_dbt_tests for warehouse in self.entry.warehouses)
+        plain = not (blocks or check.optional) and all(
+            warehouse.suits_dbt_tests for warehouse in self.entry.warehouses
+        )
         test = DbtTest(check.test.name if plain else check.accord_test, argument(check.arguments()))
         config: dict[str, Any] = {"severity": "warn"} if check.severity is Severity.WARN else {}
         config["tags"] = ["accord", *check.tags]
+        if check.optional:
+            config["meta"] = {"accord_if_present": argument(check.optional)}
+        config = with_settings(config, self.entry.contract, check.rule)
         self._put(
             check.name, test, config, check.column, check.rule.description if check.rule else None
         )
@@ -115,6 +141,13 @@ class TestWriter:
         ):
             return None
         return draft.items(key or self._key)
+
+
+def _can_share(check: Check) -> bool:
+    """A test with two parents would not stop what depends on this relation alone."""
+    if check.rule is None:
+        return check.id in ("schema", STORED_TABLE)
+    return not check.parents and not check.rule.dbt
 
 
 def _add_or_replace(tests: ListDraft, name: str, test: dict[str, Any]) -> None:

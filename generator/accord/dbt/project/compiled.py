@@ -4,22 +4,34 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from accord.dbt.project.manifest import DbtNode, Manifest
+from accord.dbt.project.process import Dbt
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import Inventory, read_code
 from accord.dbt.project.templates import texts_in
 
+_MOST_SELECTORS = 300
 NOT_COMPILED = "dbt has not compiled it"
 CHANGED = "it has changed since dbt compiled it"
 
 
 def _squeezed(text: str) -> str:
     return " ".join(text.split())
+
+
+def compile_nodes(dbt: Dbt, node_ids: Sequence[str]) -> dict[str, str]:
+    """Has dbt compile models now, and gives the SQL of each."""
+    selectors = (f"fqn:{node_id.split('.')[2]},resource_type:model" for node_id in node_ids)
+    chosen = ["--select", *selectors] if len(node_ids) <= _MOST_SELECTORS else []
+    list(dbt.lines("compile", *chosen))
+    project = CompiledProject(Manifest(dbt.manifest_file), None)
+    found = {node_id: project.sql(project.manifest.nodes[node_id])[0] for node_id in node_ids}
+    return {node_id: sql for node_id, sql in found.items() if sql}
 
 
 class CompiledProject:
@@ -54,7 +66,8 @@ class CompiledProject:
     def _macros(self, node: DbtNode) -> Iterator[DbtNode]:
         """Those of its own package that it names. dbt lists only the ones that it has called."""
         named = self._macros_by_name.get(node.get("package_name"), {})
-        config, seen = as_mapping(node.get("config")), set()
+        config = as_mapping(node.get("config"))
+        seen: set[str] = set()
         texts = [f"{node.get('raw_code')} {config.get('pre-hook')} {config.get('post-hook')}"]
         for text in texts:
             for name in (set(re.findall(r"\w+", text)) & named.keys()) - seen:

@@ -30,12 +30,12 @@ class Setting:
 
 
 def _project_layers(
-    project: DbtProject, section: str, path: tuple[str, ...]
+    project: DbtProject, resource: Resource, path: tuple[str, ...]
 ) -> list[dict[str, Any]]:
     """The blocks of dbt_project.yml that apply to a resource, from the widest to the narrowest."""
-    block = as_mapping(project.data.get(section))
+    block = as_mapping(project.data.get(f"{resource.kind}s"))
     blocks = [block]
-    for step in (project.name, *path):
+    for step in (resource.project.name, *path):
         block = as_mapping(block.get(step))
         blocks.append(block)
     return [{key.lstrip("+").strip(): value for key, value in b.items()} for b in blocks]
@@ -49,9 +49,7 @@ class Config:
         self.path = (*defining.folders, *name, *([f"v{version}"] if version else []))
         self._settings: dict[str, list[Setting]] = {}
         project = resource.project
-        for layer in _project_layers(project, f"{resource.kind}s", self.path):
-            for key, value in layer.items():
-                self._add(key, Setting(value, Origin.PROJECT, project.position))
+        self._add_project(project, resource)
         entries = [resource.source, resource.entry]
         if version and resource.entry is not None:
             versions = resource.entry.items("versions", "v")
@@ -69,6 +67,14 @@ class Config:
             )
             for key, (value, line) in config_calls(sql).items():
                 self._add(key, Setting(value, Origin.CODE, Position(display_path(self.code), line)))
+        if project.parent:
+            # The installing project overrides all that a package says.
+            self._add_project(project.parent, resource)
+
+    def _add_project(self, project: DbtProject, resource: Resource) -> None:
+        for layer in _project_layers(project, resource, self.path):
+            for key, value in layer.items():
+                self._add(key, Setting(value, Origin.PROJECT, project.position))
 
     def _add(self, key: str, setting: Setting) -> None:
         self._settings.setdefault(key, []).append(setting)

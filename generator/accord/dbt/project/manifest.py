@@ -53,6 +53,9 @@ class Manifest:
         _skip_over(
             {key: node for nodes in metrics for key, node in nodes.items()}, data["exposures"]
         )
+        self.doc_blocks = {
+            d.get("block_contents", "").strip() for d in as_mapping(data.get("docs")).values()
+        }
         self.macros: dict[str, DbtNode] = as_mapping(data.get("macros"))
         self.disabled = [n for nodes in as_mapping(data.get("disabled")).values() for n in nodes]
         self.adapter = str(as_mapping(data.get("metadata")).get("adapter_type"))

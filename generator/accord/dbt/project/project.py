@@ -86,6 +86,17 @@ class DbtProject:
             yield DbtProject(file.parent, parent=self)
 
     @property
+    def lacks_packages(self) -> bool:
+        """Whether it asks for others than Accord, and has none installed."""
+        files = (self.root / name for name in ("packages.yml", "dependencies.yml"))
+        listed = (
+            item for file in files if file.is_file() for item in _read(file).get("packages") or ()
+        )
+        return any("accord" not in str(item).lower() for item in listed) and not any(
+            self.packages()
+        )
+
+    @property
     def lists_accord(self) -> bool:
         """Whether the dbt package is installed, or at least asked for."""
         files = (self.root / name for name in ("packages.yml", "dependencies.yml"))

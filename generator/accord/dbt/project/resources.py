@@ -69,6 +69,12 @@ class Inventory:
                         found.setdefault(os.path.realpath(path), (path, folders))
                     elif path.suffix in suffixes:
                         self._add_code(kind, path, folders)
+        tests = (
+            path
+            for top in project.paths("test-paths", "tests")
+            for path in top.rglob("accord_*.sql")
+        )
+        self.generated_models.update(p for p in tests if read_code(p).startswith(GENERATED_MODEL))
         for path, folders in found.values():
             with report.collecting():
                 self.files[path] = YamlFile(path)

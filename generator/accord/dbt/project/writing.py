@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import shutil
+import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,14 @@ class FileChange:
     path: Path
     old: bytes | None
     new: bytes | None
+
+
+def one_at_a_time(root: Path) -> AbstractContextManager[object]:
+    """Makes a second run in the same project wait for the first."""
+    from filelock import FileLock
+
+    name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
+    return FileLock(Path(tempfile.gettempdir(), f"accord-{name}.lock"), mode=0o666)
 
 
 def _staged(path: Path) -> Path:

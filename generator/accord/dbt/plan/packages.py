@@ -1,0 +1,91 @@
+"""A contract on a resource of an installed package, whose tests must be files of their own."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from accord.contract.model import Clause
+from accord.dbt.plan.arguments import Jinja
+from accord.dbt.plan.calls import call
+from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.pins import pinned_config
+from accord.dbt.plan.tests import SCAN_CONFIG, scan_rules, with_settings
+from accord.dbt.project.resources import GENERATED_MODEL
+from accord.diagnostics import problem
+
+OUTSIDE = "dbt lets no project add YAML to a package's resource"
+
+
+def refuse_what_needs_yaml(entry: Entry) -> None:
+    package = entry.relation.resource.project.name
+    if entry.setting("on_breach") == "block":
+        raise problem(
+            entry.place_of_setting("on_breach"),
+            f"`block` needs a hook, and {OUTSIDE}. "
+            f"Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
+        )
+    if entry.materialized == "ephemeral":
+        message = (
+            f"The model is ephemeral. Make it a view under `models: {package}` in dbt_project.yml."
+        )
+        raise problem(entry.contract.position, message)
+
+
+def write_test_files(entry: Entry, checks: Checks, fingerprints: dict[str, str]) -> dict[Path, str]:
+    contract, root = entry.contract, entry.relations.inventory.project
+    # A test with two parents would not stop what depends on this relation alone.
+    alone = [
+        c for c in checks.listed if c.parents or c.id == "max_rejected" or (c.rule and c.rule.dbt)
+    ]
+    groups = {check.name: [check] for check in alone}
+    groups[checks.name("scan")] = [check for check in checks.listed if check.name not in groups]
+    facts = {"contract": contract.name, "version": contract.version and str(contract.version)}
+    facts_with = facts | {"fingerprints": fingerprints}
+    files = {}
+    for name, group in groups.items():
+        for check in group:
+            entry.ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
+        files[root.paths("test-paths", "tests")[0] / f"{name}.sql"] = _test(
+            entry, group, facts_with
+        )
+    _account_for_the_rest(entry)
+    return files
+
+
+def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
+    """`accord_scan` tells the run's last hook what a generic test's own metadata would."""
+    rules = scan_rules(entry, group)
+    config = {"severity": "error", **pinned_config(entry.relation.resource), **SCAN_CONFIG}
+    config = with_settings(config, entry.contract, group[0].rule if len(group) == 1 else None)
+    called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}
+    listed = {"kwargs": {"rules": {name: {"test": rule["test"]} for name, rule in rules.items()}}}
+    config["meta"] = {**config.get("meta", {}), "accord_scan": called | listed | {"facts": facts}}
+    settings = "".join(f"  {key}={value!r},\n" for key, value in config.items())
+    scan = call("accord.test_scan", Jinja(entry.relation.call()), rules, entry.contract_file)
+    return f"{GENERATED_MODEL}\n{{{{ config(\n{settings}) }}}}\n\n{scan}\n"
+
+
+def _account_for_the_rest(entry: Entry) -> None:
+    contract, ledger = entry.contract, entry.ledger
+    shown = f"{OUTSIDE}, so dbt's docs lack it."
+    for key in ("name", "version", "status", "sunset", "description", "owner", "consumers"):
+        ledger.enforced(entry.clause(key), "accord report", shown)
+    for key in contract.documentation:
+        ledger.enforced(entry.clause(key), "accord report", shown)
+    for column in (inner for outer in contract.columns for inner in outer.walk()):
+        for key in column.positions.keys() & {
+            "description",
+            "deprecated",
+            *column.meaning,
+            *column.documentation,
+        }:
+            clause = Clause(f"schema.{column.label}.{key}", column.positions[key])
+            ledger.enforced([clause], "accord report", shown)
+    ledger.enforced(
+        entry.clause("enforcement.scan"), "dbt build", "A package's rules are always combined."
+    )
+    ledger.not_enforced(
+        entry.clause("access.read"), f"{OUTSIDE}. Set `+grants` in dbt_project.yml."
+    )
