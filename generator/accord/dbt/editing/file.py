@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import codecs
+import re
 import string
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from accord.dbt.editing import marks
+from accord.dbt.editing import marks, recovery
 from accord.dbt.editing.draft import Draft
 from accord.dbt.editing.splice import splice
 from accord.diagnostics import Diagnostic, InputError, Position, display_path, problem
@@ -28,22 +30,70 @@ class YamlFile:
         self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
         self._unterminated = bool(text) and not text.endswith("\n")
         self._lines = (text + self._newline * self._unterminated).splitlines(keepends=True)
-        self._has_marks = "# by accord" in text
+        self.has_marks = "# by accord" in text
         self._numbers: list[int] = []
-        if self._has_marks:
+        self._is_recovered = text.startswith("<<<<<<<") or "\n<<<<<<<" in text
+        if self._is_recovered:
+            self._lines = recovery.without_conflicts(self._lines, self.name)
+        self._on_disk = "".join(self._lines)
+        if self.has_marks:
             kept = marks.users_lines(self._lines)
             self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
+        root = self._root()
+        if (
+            root
+            and recovery.may_have_orphans(self._lines)
+            and (lost := recovery.orphans(root, self._lines))
+        ):
+            numbers = self._numbers or range(len(self._lines))
+            kept = [
+                pair
+                for n, pair in enumerate(zip(numbers, self._lines, strict=True))
+                if n not in lost
+            ]
+            self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
+            self.has_marks = self._is_recovered = True
+            root = self._root()
+        self.draft = Draft(root)
+
+    def _root(self) -> Node | None:
         with self._real_positions():
             documents = parse("".join(self._lines), self.name)
             if len(documents) > 1:
                 raise problem(documents[1].position, "dbt reads one document a file. Split it.")
-        self.draft = Draft(documents[0] if documents else None)
+        return documents[0] if documents else None
+
+    @cached_property
+    def generated_models(self) -> dict[str, dict[str, Any]]:
+        """The entries as an earlier run left them. Parsing that is slow, so few runs ask."""
+        with suppress(InputError):
+            documents = (
+                parse(self._on_disk, self.name)
+                if self.has_marks and "enforced" in self._on_disk
+                else []
+            )
+            entries = Draft(documents[0]).items("models").values() if documents else []
+            return {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
+        return {}
+
+    def lists_in_order(self, model: str, columns: list[str]) -> bool:
+        """A quick look at whether the names after a model's are these columns."""
+        start = self._first_places.get(model.lower(), 0) + 1
+        return self._names[start : start + len(columns)] == columns
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return re.findall(r"- name: ['\"]?([^\s'\"]+)", self._on_disk.lower())
+
+    @cached_property
+    def _first_places(self) -> dict[str, int]:
+        return {name: place for place, name in reversed(list(enumerate(self._names)))}
 
     @property
     def is_accords(self) -> bool:
         """Nothing in it is the user's."""
         rest = [line.strip() for line in self._lines]
-        return self.content is None or (self._has_marks and rest in ([], [marks.HEADER]))
+        return self.content is None or (self.has_marks and rest in ([], [marks.HEADER]))
 
     def position(self, node: Node | None) -> Position:
         return self._real(node.position) if node else Position(self.name)
@@ -70,7 +120,7 @@ class YamlFile:
             if self.is_accords:
                 return None
             return (
-                self._encode(marks.without_marks(self._lines)) if self._has_marks else self.content
+                self._encode(marks.without_marks(self._lines)) if self.has_marks else self.content
             )
         own = [marks.HEADER + self._newline] * header if self.is_accords else self._lines
         with self._real_positions():
@@ -93,7 +143,11 @@ class YamlFile:
 
     def _means_the_same(self, content: bytes) -> bool:
         """A formatter's changes, or a test that the user put after Accord's, need no rewrite."""
-        if not self._has_marks or _letters(content) != _letters(self.content or b""):
+        if (
+            self._is_recovered
+            or not self.has_marks
+            or _letters(content) != _letters(self.content or b"")
+        ):
             return False
         try:
             return self._meaning(content) == self._meaning(self.content or b"")

@@ -24,6 +24,11 @@ _CONTAINER = re.compile(
     r" *(?:- (?:name|v): |(?:models|seeds|snapshots|sources|tables|versions|columns|config|meta"
     r"|contract|grants|\+?select|data_tests|tests|constraints|(?:pre|post)[-_]hook):\s*(?:#|$))"
 )
+# dbt can't parse most of these without a value, so one that holds only Accord's lines goes too.
+_NEVER_EMPTY = re.compile(
+    r" *(?:config|meta|contract|grants|\+?select|constraints|data_tests|tests"
+    r"|(?:pre|post)[-_]hook):\s*$"
+)
 _BLOCK_TEXT = re.compile(
     r"( *(?:- +)*)(?:([^#\s].*?): +)?(?:[&!]\S+ +)*[|>][-+0-9]*\s*(?:#.*\s*)?$"
 )
@@ -35,6 +40,10 @@ NumberedLine = tuple[int, str]
 
 def is_container(line: str) -> bool:
     return bool(_CONTAINER.match(line))
+
+
+def is_never_empty(line: str) -> bool:
+    return bool(_NEVER_EMPTY.match(line))
 
 
 def marked(lines: list[str]) -> list[str]:
@@ -125,7 +134,7 @@ class _Stripper:
             None if index in self.opens_text else _MARKED.match(line, line.rfind("# by accord") - 1)
         )
 
-    def keep(self, start: int, stop: int, ours: bool) -> list[NumberedLine]:
+    def keep(self, start: int, stop: int, ours: bool, in_copy: bool = False) -> list[NumberedLine]:
         kept: list[NumberedLine] = []
         index = start
         while index < stop:
@@ -135,10 +144,14 @@ class _Stripper:
             if mark and mark[1]:
                 end = self._block_end(index)
                 self._undo_copy(index, end, mark[1], kept)
-            elif (mark or (ours and structural)) and is_container(line):
+            elif ((mark or (ours and structural)) and is_container(line)) or (
+                structural and not in_copy and is_never_empty(line)
+            ):
                 end = self._block_end(index)
-                inner = self.keep(index + 1, end, ours=True)
-                emptied = all(self.indents[number] == _NO_CONTENT for number, _ in inner)
+                inner = self.keep(index + 1, end, ours or bool(mark), in_copy)
+                emptied = all(
+                    self.indents[n] == _NO_CONTENT and text is self.lines[n] for n, text in inner
+                )
                 if not emptied or not (mark or end > index + 1):
                     kept.append((index, line))
                 kept += inner
@@ -152,7 +165,8 @@ class _Stripper:
         return kept
 
     def _undo_copy(self, index: int, end: int, fingerprint: str, kept: list[NumberedLine]) -> None:
-        copy = [(index, _MARKED.sub("", self.lines[index])), *self.keep(index + 1, end, ours=False)]
+        inner = self.keep(index + 1, end, ours=False, in_copy=True)
+        copy = [(index, _MARKED.sub("", self.lines[index])), *inner]
         if _fingerprint(line for _, line in copy) == fingerprint:
             self._restore(kept)
             return

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from accord.dbt.editing.draft import Draft, Leaf, ListDraft, is_shared
-from accord.dbt.editing.marks import marked_as_copy, set_aside
+from accord.dbt.editing.marks import is_never_empty, marked_as_copy, set_aside
 from accord.dbt.editing.render import Renderer, rank, wanted_parts
 from accord.diagnostics import problem
 from accord.yamltree.emit import Style
@@ -34,7 +34,7 @@ def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> l
         lines = editor.applied(editor.copies, newline)
         (copied,) = parse("".join(lines), root.file)
         assert isinstance(copied, Mapping)
-        editor = _Editor(lines, renderer)
+        editor = _Editor(lines, renderer, has_copies=True)
         editor.mapping(copied, draft)
         assert not editor.copies
     return editor.applied(editor.additions, newline)
@@ -82,8 +82,9 @@ def _shared_inside(node: Node) -> Node | None:
 
 
 class _Editor:
-    def __init__(self, lines: list[str], renderer: Renderer) -> None:
+    def __init__(self, lines: list[str], renderer: Renderer, has_copies: bool = False) -> None:
         self.lines = lines
+        self.has_copies = has_copies
         self.render = renderer
         self.copies: list[_Splice] = []
         self.additions: list[_Splice] = []
@@ -107,7 +108,7 @@ class _Editor:
         if isinstance(part, Leaf):
             lines = self.render.pair(key.text, part, key.column, top=True)
             self._displace(key.line, value, key.column, lines)
-        elif _is_blank(value):
+        elif _is_blank(value) and (self.has_copies or not is_never_empty(self.lines[key.line])):
             lines = self.render.inside(part, key.column, top=True)
             self.additions.append(self._after(key, key.column + 1, lines))
         elif not _is_editable(value, part):
