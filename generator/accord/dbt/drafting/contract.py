@@ -35,13 +35,21 @@ class Drafter:
         self.manifest = manifest
         self.warehouse = warehouse
 
-    def draft(self, node: DbtNode, name: str, types: Sequence[tuple[str, str]]) -> Data:
+    def columns(self, node: DbtNode, types: Sequence[tuple[str, str]]) -> dict[str, Data]:
         documented = {key.strip('"`').lower(): value for key, value in node["columns"].items()}
         key = _primary_key(node)
-        columns = {
+        return {
             column.lower(): self._column(column, stored, documented.get(column.lower(), {}), key)
             for column, stored in types
         }
+
+    def _description(self, about: DbtNode) -> str | None:
+        """A copy of a doc() block would go stale."""
+        text = about.get("description", "").strip()
+        return None if about.get("doc_blocks") or text in self.manifest.doc_blocks else text or None
+
+    def draft(self, node: DbtNode, name: str, types: Sequence[tuple[str, str]]) -> Data:
+        columns = self.columns(node, types)
         version = str(node["version"]) if node.get("version") is not None else None
         switched_off = (
             as_mapping(node.get("unrendered_config", {}).get("contract")).get("enforced") is False
@@ -49,7 +57,7 @@ class Drafter:
         data = {
             "name": name,
             "version": f"{version if version and version.isdigit() else 1}.0.0",
-            "description": node.get("description", "").strip() or None,
+            "description": self._description(node),
             node["resource_type"]: full_name(node),
             "model_version": version,
             "owner": self.manifest.owner(node),
@@ -58,9 +66,10 @@ class Drafter:
         }
         scope = Scope({column.name.lower(): column for column in read_draft(given(data)).columns})
         quality = [r for r in self._rules(node, scope) if not _moved_to_column(r, columns)]
+        enforcement = {"columns": "open"} if switched_off else None
         return given(
             data
-            | {"quality": quality, "enforcement": {"columns": "open"} if switched_off else None}
+            | {"quality": quality, "sla": _service_levels(node, scope), "enforcement": enforcement}
         )
 
     def _column(self, name: str, stored: str, documented: Data, key: set[str]) -> Data:
@@ -90,7 +99,7 @@ class Drafter:
                 "classification": "pii"
                 if meta.get("contains_pii") is True or meta.get("pii") is True
                 else None,
-                "description": documented.get("description", "").strip() or None,
+                "description": self._description(documented),
             }
         )
 
@@ -146,6 +155,31 @@ class Drafter:
         except InputError:
             return False
         return not (pattern and self.warehouse.missing_for(pattern))
+
+
+def would_reorder(node: DbtNode, draft: Data) -> bool:
+    """Under dbt's model contract, a table's columns follow its YAML."""
+    stored = [column["name"].lower() for column in draft["schema"]]
+    listed = [name for key in node["columns"] if (name := key.strip('"`').lower()) in stored]
+    is_table = node["config"].get("materialized") in ("table", "incremental")
+    is_enforced = as_mapping(node.get("contract")).get("enforced")
+    return is_table and not is_enforced and listed != [name for name in stored if name in listed]
+
+
+def _service_levels(node: DbtNode, scope: Scope) -> Data | None:
+    """A source's `freshness`. It only warns, since `dbt build` has never failed on it."""
+    config = as_mapping(node.get("config"))
+    stated = as_mapping(node.get("freshness") or config.get("freshness"))
+    limits = (as_mapping(stated.get(key)) for key in ("warn_after", "error_after"))
+    limit = next((limit for limit in limits if limit.get("count")), None)
+    loaded = str(node.get("loaded_at_field") or config.get("loaded_at_field"))
+    column = scope.columns.get(loaded.partition("::")[0].strip('"` ').lower())
+    if not (limit and column and column.is_dated):
+        return None
+    age = f"{limit['count']} {limit['period']}" + "s" * (limit["count"] != 1)
+    return {
+        "freshness": given({"field": column.name, "max_age": age, "where": stated.get("filter")})
+    }
 
 
 def _is_attached(test: DbtNode, node: DbtNode) -> bool:

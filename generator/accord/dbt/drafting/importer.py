@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Contract
-from accord.dbt.drafting.contract import Drafter, read_draft
+from accord.dbt.drafting.contract import Drafter, read_draft, would_reorder
 from accord.dbt.drafting.suggestions import MOST_VALUES, suggestions
 from accord.dbt.plan.relations import Relations
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
@@ -24,65 +24,96 @@ from accord.formats.files import read_contracts
 from accord.warehouses import warehouse
 from accord.yamltree.emit import dump, inline
 
-_BATCH = 200
+_BATCH, _LONGEST_ARGUMENT = 200, 90_000
+_KEEPS_ORDER = """\
+# The model's YAML lists its columns in another order than the table has, and dbt's model
+# contract would reorder the table. So a test checks the schema. To switch the model contract
+# on, put the YAML's columns in the order above, and remove `model_contract`.
+"""
 Progress = Callable[[str], None]
+
+
+class Survey:
+    """What dbt selects, and which of that has a contract."""
+
+    def __init__(self, dbt: Dbt, selection: Sequence[str], is_strict: bool) -> None:
+        self.dbt, project = dbt, dbt.project
+        self.settings, report = read_settings(project.root), Report()
+        folders = (project.root / path for path in self.settings.contract_paths)
+        self.contracts = read_contracts(filter(Path.exists, folders), report, project.root)
+        if is_strict:
+            report.stop_on_errors()
+        inventory = Inventory(project, Report(), frozenset())
+        relations = Relations(inventory, self.contracts, Report(), True)
+        self.covered = {r.node_id: contract for r, contract in relations.contracts.items()}
+        self.left_out: Counter[str] = Counter()
+        """By package, the resources that only a selector would draft."""
+        self.ids = list(self._selected(selection))
+        if not self.ids:
+            fix = f"Give --select package:{min(self.left_out)}." if self.left_out else "Widen it."
+            raise problem(None, f"The selection matches no model, source, seed or snapshot. {fix}")
+        self.manifest = Manifest(dbt.manifest_file)
+
+    def _selected(self, selection: Sequence[str]) -> Iterator[str]:
+        kinds = [part for kind in RESOURCE_KINDS for part in ("--resource-type", kind)]
+        output = ("--output", "json", "--output-keys", "unique_id package_name")
+        lines = self.dbt.lines("ls", *kinds, *output, *selection)
+        for node in (json.loads(line) for line in lines if line.startswith("{")):
+            is_own = node["package_name"] == self.dbt.project.name
+            if is_own or "--select" in selection or node["unique_id"] in self.covered:
+                yield node["unique_id"]
+            else:
+                self.left_out[node["package_name"]] += 1
+
+    def described(
+        self, ids: Sequence[str], most_values: int = 0, queries: Mapping[str, str] | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """A node that has a query is described by that, and not by its relation."""
+        batches: list[dict[str, str | None]] = [{}]
+        for node_id in ids:
+            query = (queries or {}).get(node_id)
+            size = sum(len(sql or "") for sql in (*batches[-1].values(), query))
+            batches += [{}] if len(batches[-1]) == _BATCH or size > _LONGEST_ARGUMENT else []
+            batches[-1][node_id] = query
+        for batch in filter(None, batches):
+            given = {"ids": list(batch), "most_values": most_values}
+            yield from self.dbt.answers(
+                "accord.describe", given | ({"queries": batch} if queries else {})
+            )
 
 
 @dataclass
 class Importer:
-    dbt: Dbt
+    survey: Survey
     force: bool
     profile: bool
     progress: Progress
     changes: list[FileChange] = field(default_factory=list)
+    paths: set[Path] = field(default_factory=set)
     columns: int = 0
     skipped: dict[str, str] = field(default_factory=dict)
 
-    def run(self, selection: Sequence[str]) -> None:
-        project = self.dbt.project
-        settings = read_settings(project.root)
-        self.folder = project.root / settings.contract_paths[0]
-        report = Report()
-        folders = (project.root / path for path in settings.contract_paths)
-        contracts = read_contracts(filter(Path.exists, folders), report, project.root)
-        if not self.force:
-            report.stop_on_errors()
-        relations = Relations(Inventory(project, Report(), frozenset()), contracts, Report(), True)
-        self.covered = {r.node_id: contract for r, contract in relations.contracts.items()}
-        self.sharing = Counter(contract.position.file for contract in contracts)
-
-        self.progress("Asking dbt what is selected")
-        ids = self._selected(selection)
-        manifest = Manifest(self.dbt.manifest_file)
-        taken = {c.name for c in contracts if c not in self.covered.values()}
+    def run(self) -> None:
+        survey, manifest = self.survey, self.survey.manifest
+        self.folder = survey.dbt.project.root / survey.settings.contract_paths[0]
+        self.sharing = Counter(contract.position.file for contract in survey.contracts)
+        taken = {c.name for c in survey.contracts if c not in survey.covered.values()}
         taken |= {
             n["name"]
             for n in manifest.nodes.values()
             if n["resource_type"] in ("model", "seed", "snapshot")
         }
-        places = {i: place for i in ids if (place := self._place(manifest.nodes[i], taken))}
-        for number, answer in enumerate(self._described(list(places)), 1):
+        places = {i: place for i in survey.ids if (place := self._place(manifest.nodes[i], taken))}
+        for number, answer in enumerate(
+            survey.described(list(places), MOST_VALUES * self.profile), 1
+        ):
             node = manifest.nodes[answer["id"]]
             self.progress(f"{number}/{len(places)} {full_name(node)}")
             self._add(node, answer, *places[answer["id"]], manifest)
 
-    def _selected(self, selection: Sequence[str]) -> list[str]:
-        kinds = [part for kind in RESOURCE_KINDS for part in ("--resource-type", kind)]
-        output = ("--output", "json", "--output-keys", "unique_id package_name")
-        lines = self.dbt.lines("ls", *kinds, *output, *selection)
-        listed = [json.loads(line) for line in lines if line.startswith("{")]
-        ids = [
-            node["unique_id"] for node in listed if node["package_name"] == self.dbt.project.name
-        ]
-        if not ids:
-            raise problem(
-                None, "The selection matches no model, source, seed or snapshot. Widen it."
-            )
-        return ids
-
     def _place(self, node: DbtNode, taken: set[str]) -> tuple[str, Path] | None:
         """The contract's name and file."""
-        existing: Contract | None = self.covered.get(node["unique_id"])
+        existing: Contract | None = self.survey.covered.get(node["unique_id"])
         name = re.sub(r"[^\w-]+", "_", full_name(node))
         name += "_source" if node["resource_type"] == "source" and name in taken else ""
         suffix = f"_v{node['version']}" if node.get("version") is not None else ""
@@ -91,22 +122,17 @@ class Importer:
             reason = "it is ephemeral, so the warehouse has no types for it"
         elif path.exists() and not self.force:
             reason = f"{path.name} exists; --force overwrites it"
+        elif path in self.paths:
+            reason = f"another package's resource is drafted as {path.name}"
         elif existing and (
             self.sharing[existing.position.file] > 1 or path.suffix not in (".yml", ".yaml")
         ):
             reason = f"{path.name} holds other contracts or is not YAML"
         else:
+            self.paths.add(path)
             return existing.name if existing else name, path
         self.skipped[full_name(node) + suffix] = reason
         return None
-
-    def _described(self, ids: list[str]) -> Iterator[dict[str, Any]]:
-        for start in range(0, len(ids), _BATCH):
-            arguments = {
-                "ids": ids[start : start + _BATCH],
-                "most_values": MOST_VALUES * self.profile,
-            }
-            yield from self.dbt.answers("accord.describe", arguments)
 
     def _add(
         self, node: DbtNode, answer: dict[str, Any], name: str, path: Path, manifest: Manifest
@@ -123,7 +149,16 @@ class Importer:
             self.skipped[full_name(node)] = error.diagnostics[0].message
             return
         rules = draft.pop("quality", None)
-        text = dump(draft | ({"quality": rules} if rules else {}))
+        enforcement, note = draft.pop("enforcement", {}), ""
+        if node["package_name"] != self.survey.dbt.project.name:
+            is_shared = len(manifest.named(node["name"])) > 1
+            draft |= {"package": node["package_name"]} if is_shared else {}
+            is_blocked = self.survey.settings.enforcement.get("on_breach") == "block"
+            enforcement |= {"on_breach": "fail"} if is_blocked else {}
+        elif would_reorder(node, draft) and not enforcement:
+            enforcement, note = {"model_contract": False}, _KEEPS_ORDER
+        text = dump(draft) + (note + dump({"enforcement": enforcement}) if enforcement else "")
+        text += dump({"quality": rules}) if rules else ""
         if self.profile and (
             ideas := list(suggestions(draft | {"quality": rules or []}, answer["profile"]))
         ):

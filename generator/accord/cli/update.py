@@ -1,0 +1,65 @@
+"""What `accord import --update` prints."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from accord.changes.compare import compare
+from accord.changes.findings import BREAKING, DOCUMENTATION, KINDS
+from accord.cli.common import FINDINGS, Run
+from accord.cli.terminal import print_json, say
+from accord.dbt.drafting.importer import Survey
+from accord.dbt.drafting.updater import Update, Updater
+from accord.dbt.project.writing import write_all
+from accord.diagnostics import count, display_path
+from accord.markup import one_line
+
+
+def update_contracts(run: Run, survey: Survey, check: bool) -> int:
+    updater = Updater(survey)
+    updater.run()
+    if not check:
+        write_all(updater.changes)
+    listed = [_data(update, survey) for update in updater.updates]
+    if run.format == "json":
+        skipped = [{"name": name, "reason": reason} for name, reason in updater.skipped.items()]
+        files = [display_path(change.path) for change in updater.changes]
+        print_json({"files": files, "contracts": listed, "skipped": skipped})
+    else:
+        _print(listed, updater.skipped, check)
+    return FINDINGS if check and (listed or updater.skipped) else 0
+
+
+def _data(update: Update, survey: Survey) -> dict[str, Any]:
+    mode = survey.settings.with_policy(update.old).policy.compatibility
+    judged = ((f, KINDS[f.id].verdicts.under(mode)) for f in compare(update.old, update.new))
+    return {
+        "name": update.old.name,
+        "file": update.old.position.file,
+        "changes": [
+            {"id": finding.id, "verdict": verdict, "message": finding.summary}
+            for finding, verdict in judged
+            if verdict != DOCUMENTATION
+        ],
+        "dropped_rules": update.dropped_rules,
+    }
+
+
+def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -> None:
+    for contract in listed:
+        say(f"{'out of date:' if check else 'updated'} {contract['file']}")
+        for change in contract["changes"]:
+            say(f"  {change['verdict']} [{change['id']}] {one_line(change['message'])}")
+        if rules := contract["dropped_rules"]:
+            say(f"  {'would drop' if check else 'dropped'} with their columns: {', '.join(rules)}")
+    for name, reason in skipped.items():
+        say(f"skipped {name}: {reason}")
+    verdicts = [change["verdict"] for contract in listed for change in contract["changes"]]
+    if BREAKING in verdicts:
+        say(f"The gate will call {count(verdicts.count(BREAKING), 'change')} breaking.")
+    if check and listed:
+        say("Run `accord import --update`.")
+    elif listed:
+        say("Set each contract's version, then run `accord generate`.")
+    elif not skipped:
+        say("Every contract's columns are up to date.")

@@ -1,0 +1,170 @@
+"""Brings the columns of existing contracts in line with their relations."""
+
+from __future__ import annotations
+
+import codecs
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ruamel.yaml.error import YAMLError
+
+from accord.contract.model import Column, Contract
+from accord.contract.types import Family, recognise_type
+from accord.dbt.drafting.contract import Drafter
+from accord.dbt.drafting.importer import Survey
+from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
+from accord.dbt.project.compiled import compile_nodes
+from accord.dbt.project.manifest import DbtNode
+from accord.dbt.project.writing import FileChange
+from accord.diagnostics import InputError, Report
+from accord.formats.files import default_name, read_document
+from accord.formats.native.writer import Data
+from accord.formats.shared.links import Links
+from accord.rules.reading import columns_read
+from accord.warehouses import warehouse
+from accord.warehouses.base import Warehouse
+from accord.yamltree.parse import decode, load_bytes
+
+_ADDED_BY_SNAPSHOTS = (
+    "dbt_scd_id",
+    "dbt_updated_at",
+    "dbt_valid_from",
+    "dbt_valid_to",
+    "dbt_is_deleted",
+)
+
+
+@dataclass(frozen=True)
+class Update:
+    old: Contract
+    new: Contract
+
+    @property
+    def dropped_rules(self) -> list[str]:
+        kept = {rule.id for rule in self.new.rules}
+        return [rule.id for rule in self.old.rules if rule.id not in kept]
+
+
+@dataclass
+class Updater:
+    survey: Survey
+    changes: list[FileChange] = field(default_factory=list)
+    updates: list[Update] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    def run(self) -> None:
+        survey = self.survey
+        contracts = {i: survey.covered[i] for i in survey.ids if i in survey.covered}
+        nodes = [survey.manifest.nodes[node_id] for node_id in contracts]
+        # The old contract stops such a model from being built, so its query is asked instead.
+        queried = [
+            node["unique_id"]
+            for node in nodes
+            if node.get("language") == "sql" and node["resource_type"] == "model"
+        ]
+        queries = compile_nodes(survey.dbt, queried) if queried else {}
+        by_file: dict[str, list[tuple[Contract, Edit]]] = defaultdict(list)
+        for answer in survey.described(list(contracts), queries=queries):
+            contract, node = contracts[answer["id"]], survey.manifest.nodes[answer["id"]]
+            drafter = Drafter(survey.manifest, warehouse(answer["adapter"]))
+            if not answer["columns"]:
+                self.skipped[contract.title] = "it is not built; run `dbt build` first"
+            elif edit := _edit(contract, node, answer["columns"], drafter):
+                by_file[contract.position.file].append((contract, edit))
+        for file, edits in by_file.items():
+            try:
+                self._rewrite(Path(file), edits)
+            except (UneditableError, InputError, YAMLError) as error:
+                reason = (
+                    error.diagnostics[0].message if isinstance(error, InputError) else str(error)
+                )
+                self.skipped |= {
+                    c.title: f"{_summary(edit)} by hand: {reason}" for c, edit in edits
+                }
+
+    def _rewrite(self, path: Path, edits: Sequence[tuple[Contract, Edit]]) -> None:
+        content = path.read_bytes()
+        text = decode(content, str(path))
+        for contract, _ in edits:
+            if contract.columns[0].position.file != contract.position.file:
+                raise UneditableError(f"its columns come from {contract.columns[0].position.file}")
+            if path.suffix == ".avsc" or (contract.is_foreign and "apiVersion" not in text):
+                raise UneditableError("Accord edits only its own format and ODCS")
+        new = rewritten(text, path.suffix.lower() == ".json", edits).encode()
+        new = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + new
+        report, links = Report(), Links(self.survey.dbt.project.root)
+        documents = load_bytes(new, edits[0][0].position.file)
+        found = [
+            c
+            for document in documents
+            for c in read_document(document, default_name(path), links, report)
+        ]
+        report.stop_on_errors()
+        for contract, _ in edits:
+            alike = [c for c in found if (c.name, c.major) == (contract.name, contract.major)]
+            self.updates.append(Update(contract, (alike or found)[0]))
+        self.changes.append(FileChange(path, content, new))
+
+
+def _summary(edit: Edit) -> str:
+    parts = {
+        "add": [data["name"] for _, data in edit.added],
+        "drop": sorted(edit.dropped),
+        "retype": list(edit.retyped),
+    }
+    return "; ".join(f"{verb} {', '.join(names)}" for verb, names in parts.items() if names)
+
+
+def _edit(
+    contract: Contract, node: DbtNode, stored: Sequence[tuple[str, str]], drafter: Drafter
+) -> Edit:
+    edit, previous = Edit(), None
+    stated = {column.name.lower(): column for column in contract.columns}
+    # The documented types are those that the old contract generated.
+    untyped = {name: {**about, "data_type": None} for name, about in node["columns"].items()}
+    drafts = drafter.columns({**node, "columns": untyped}, stored).values()
+    for (name, kind), drafted in zip(stored, drafts, strict=True):
+        column = stated.get(name.lower())
+        if (
+            column is None
+            and node["resource_type"] == "snapshot"
+            and name.lower() in _ADDED_BY_SNAPSHOTS
+        ):
+            continue
+        if column is None:
+            edit.added.append((previous, drafted))
+        elif not _still_fits(column, kind, drafted, drafter.warehouse):
+            edit.retyped[name.lower()] = drafted
+        previous = name.lower()
+    present = {name.lower() for name, _ in stored}
+    edit.dropped = {
+        name for name, column in stated.items() if name not in present and not column.optional
+    }
+    edit.rule_lines = set(_rules_about(contract, edit.dropped))
+    return edit
+
+
+def _rules_about(contract: Contract, names: set[str]) -> Iterator[tuple[int, int]]:
+    for rule in contract.rules:
+        if rule.section == "quality" and any(
+            c.name.lower() in names for c in columns_read(rule, contract)
+        ):
+            yield rule.position.line - 1, rule.position.column - 1
+
+
+def _still_fits(column: Column, stored: str, drafted: Data, place: Warehouse) -> bool:
+    """A type that is as true as it was stays as it is written."""
+    if physical := column.physical_type(place.adapter):
+        return place.is_same_type(physical, stored)
+    stated, found = column.type, recognise_type(drafted.get("type", ""))
+    if stated.family is Family.ANY or found is None:
+        return True
+    if not stated.exact or column.children or stated.kind == "uuid":
+        return stated.same_family(found)
+    # Many warehouses keep no length, and one type may be stored as another.
+    is_stored_so = place.is_same_type(place.data_type(column) or "", stored)
+    return is_stored_so or (
+        stated.kind == found.kind and (None in (stated.size, found.size) or stated == found)
+    )

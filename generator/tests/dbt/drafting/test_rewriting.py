@@ -1,0 +1,101 @@
+"""`import --update` changes columns, and nothing else in the file."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from accord.dbt.drafting.rewriting import Edit, rewritten
+from accord.diagnostics import Report
+from accord.formats.files import read_document
+from accord.formats.shared.links import Links
+from accord.yamltree.parse import load_bytes
+
+
+def read(text):
+    report = Report()
+    documents = load_bytes(text.encode(), "c.yml")
+    found = [
+        c for document in documents for c in read_document(document, "c", Links(Path()), report)
+    ]
+    report.stop_on_errors()
+    return found
+
+
+STYLES = {
+    "braces": "{pad}- {{name: {name},  type: decimal(8,2), min: 0, description: 'a # b'}}{remark}\n",
+    "block": '{pad}- name: "{name}"{remark}\n{pad}  type: decimal(8,2)\n{pad}  min: 0\n{pad}  description: |\n{pad}    # no comment\n\n',
+    "map": "  {name}: {{type: 'decimal(8,2)', min: 0}}{remark}\n",
+    "odcs": "    {pad}- name: {name}{remark}\n    {pad}  logicalType: number\n    {pad}  physicalType: decimal(8,2)\n    {pad}  logicalTypeOptions: {{minimum: 0}}\n",
+}
+HEADS = {
+    "odcs": "apiVersion: v3.1.0\nkind: DataContract\nschema:\n{pad}- name: c\n{pad}  properties:\n"
+}
+
+
+@given(
+    style=st.sampled_from(list(STYLES)),
+    pad=st.sampled_from(["", "  "]),
+    newline=st.sampled_from(["\n", "\r\n"]),
+    start=st.sampled_from(["", "---\n", "# Top.\n\n"]),
+    fates=st.lists(st.tuples(st.sampled_from(["keep", "drop", "retype", "add"]), st.booleans(), st.booleans()), max_size=5),
+)  # fmt: skip
+def test_every_comment_and_rule_stays(style, pad, newline, start, fates):
+    fates = [*fates, ("keep", False, True)]
+    text, edit, expected, untouched = (
+        start + HEADS.get(style, "schema:\n").format(pad=pad),
+        Edit(),
+        [],
+        [],
+    )
+    for number, (fate, is_above, is_beside) in enumerate(fates):
+        name, remark = f"c{number}", f"  # Beside {number}." * is_beside
+        lines = STYLES[style].format(pad=pad, name=name, remark=remark)
+        text += f"{pad}# Above {number}.\n" * is_above + lines
+        untouched += [lines] if fate in ("keep", "add") else []
+        expected += [(name, "bigint" if fate == "retype" else "decimal(8,2)")] * (fate != "drop")
+        if fate == "drop":
+            edit.dropped.add(name)
+        elif fate == "retype":
+            edit.retyped[name] = {"name": name, "type": "bigint"}
+        elif fate == "add":
+            edit.added.append((name, {"name": f"no: {number}", "type": "decimal(9,1)"}))
+            expected.append((f"no: {number}", "decimal(9,1)"))
+    text = (text + "# End.\n").replace("\n", newline)
+    (old,) = read(text)
+    result = rewritten(text, False, [(old, edit)])
+    (new,) = read(result)
+    assert [(column.name, str(column.type)) for column in new.columns] == expected
+    assert [r.id for r in new.rules] == [
+        r.id for r in old.rules if r.columns[0].name not in edit.dropped
+    ]
+    assert sorted(re.findall(r"# [A-Z].*\.", result)) == sorted(re.findall(r"# [A-Z].*\.", text))
+    assert all(lines.rstrip().replace("\n", newline) in result for lines in untouched)
+    assert edit or result == text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_json"),
+    [
+        ("schema: {a: int, b: int}\n", False),
+        (
+            "name: x\nschema: [{name: a}, {name: b}]\n---\nname: c\nschema: [{name: a}, {name: b}]\n",
+            False,
+        ),
+        (json.dumps({"schema": [{"name": "a"}, {"name": "b"}]}, indent="\t"), True),
+    ],
+)
+def test_other_layouts(text, is_json):
+    *others, old = read(text)
+    edit = Edit(
+        [("a", {"name": "c", "type": "date"})], {"b"}, {"a": {"name": "a", "type": "string"}}
+    )
+    result = rewritten(text, is_json, [(old, edit)])
+    assert read(result)[:-1] == others and (not is_json or json.loads(result))
+    assert [(c.name, str(c.type)) for c in read(result)[-1].columns] == [
+        ("a", "string"),
+        ("c", "date"),
+    ]
