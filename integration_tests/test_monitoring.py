@@ -64,7 +64,7 @@ def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
             "- sla.uptime: 50% of the last 30 days' runs were not broken (limit: min 60%)",
             "Owner: sales, sales@example.com",
             "Affects: consumer finance, exposure board (cfo), model revenue",
-            "Next: Mend the data, then run: dbt build --select orders+",
+            "Next: See the rows with `accord rows orders`. Mend the data, then run: dbt build --select orders+",
         ]
 
         project.dbt("build")

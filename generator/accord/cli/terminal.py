@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import difflib
 import json
+import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import accumulate
 from typing import Any
 
 import click
@@ -18,6 +20,7 @@ from accord.markup import visible
 _LEVEL_COLOURS = {"error": "red", "warning": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _LONGEST_DIFF = 20_000
+_WIDEST_CELL = 60
 
 
 def say(text: str = "", *, err: bool = False) -> None:
@@ -40,6 +43,29 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 def print_json(data: Any) -> None:
     click.echo(json.dumps(data, indent=2, default=str))
+
+
+def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Columns that don't fit the terminal are left out from the right, and named."""
+
+    def cell(value: Any) -> str:
+        text = (
+            "NULL"
+            if value is None
+            else visible(str(value)).replace("\n", "\\n").replace("\t", "\\t")
+        )
+        # Only quotes show an empty text, or a space at one end.
+        text = f"'{text}'" if text != text.strip() or not text else text
+        return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 3]}..."
+
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    columns = [[cell(name), *(cell(row[name]) for row in rows)] for name in rows[0]]
+    widths = [max(map(len, column)) for column in columns]
+    shown = max(sum(end <= room for end in accumulate(width + 2 for width in widths)), 1)
+    for line in zip(*columns[:shown], strict=True):
+        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+    if hidden := [column[0] for column in columns[shown:]]:
+        say(f"Not shown: {', '.join(hidden)}. `--format json` has every column.")
 
 
 def _in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:

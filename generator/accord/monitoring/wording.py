@@ -73,7 +73,8 @@ def selector(node_id: str) -> str:
 
 
 def breach_remedy(status: ContractStatus) -> str:
-    step = f"Mend the data, then run: dbt build --select {selector(status.node_id)}+"
+    rows = f"See the rows with `accord rows {shlex.quote(status.contract.name)}`."
+    step = f"{rows} Mend the data, then run: dbt build --select {selector(status.node_id)}+"
     if any("the row count went from" in rule.message for rule in status.breached):
         accept = f"accord accept {shlex.quote(status.contract.name)}"
         return f"{step}. If the new count is right, run: {accept}"

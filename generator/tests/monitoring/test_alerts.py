@@ -44,7 +44,7 @@ def test_an_alert_says_what_broke_who_is_affected_and_what_to_run(shop, told):
         "Also breached: small",
         "Owner: Sales Ops, #sales",
         "Affects: consumer bi, exposure board (cfo), model between, model revenue",
-        "Next: Mend the data, then run: dbt build --select orders+",
+        "Next: See the rows with `accord rows orders`. Mend the data, then run: dbt build --select orders+",
         "Catalog: https://example.com/c/contracts/orders.html",
     ]
     assert told.texts[1].splitlines()[:3:2] == [

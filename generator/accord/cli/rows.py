@@ -1,0 +1,110 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from accord.cli.common import Run, accord_command, vars_option
+from accord.cli.terminal import print_json, print_table, say
+from accord.contract.quantities import exact_number
+from accord.dbt.offenders import Offence, Request, offences
+from accord.dbt.plan.planner import ContractPlan
+from accord.dbt.project.process import Dbt
+from accord.diagnostics import problem, suggest
+from accord.monitoring.history import read_history
+from accord.monitoring.rules import build_status
+
+_FROM_QUERY = "The last build was stopped, so these rows come from running the model's query again."
+
+
+@accord_command("rows")
+@click.argument("contract")
+@click.argument("rule", required=False)
+@click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Rows for each rule.")
+@click.option("--sql", "only_sql", is_flag=True, help="Print the query, and not its rows.")
+@click.option("--reveal", is_flag=True, help="Show personal and secret values.")
+@vars_option
+def command(
+    run: Run,
+    contract: str,
+    rule: str | None,
+    limit: int,
+    only_sql: bool,
+    reveal: bool,
+    variables: str | None,
+) -> None:
+    """Show the rows that break a rule, given by id or test name, or each broken rule."""
+    dbt, is_requeried = Dbt(run.project, variables), False
+    found: list[Offence] = []
+    for plan, names in _chosen(run, contract, rule):
+        is_stopped = _was_stopped(plan, dbt)
+        from_query = is_stopped or (
+            plan.entry is not None and plan.entry.materialized == "ephemeral"
+        )
+        is_requeried |= is_stopped
+        found += offences(plan, Request(names, limit, reveal, only_sql, from_query), dbt)
+    if run.format == "json":
+        print_json({"rules": list(map(_data, found)), "from_query": is_requeried})
+        return
+    if is_requeried:
+        say("-- " * only_sql + _FROM_QUERY)
+    for offence in found:
+        _print(offence, only_sql, limit)
+    if not found:
+        say(f"No rule of {contract} is broken now.", err=only_sql)
+
+
+def _chosen(run: Run, contract: str, rule: str | None) -> Iterator[tuple[ContractPlan, list[str]]]:
+    plans = [plan for plan in run.plans(contract) if plan.relation]
+    if not plans:
+        raise problem(None, f"`{contract}` is not in force, so nothing checks it.")
+    # The name of a combined scan, or a stopped build, stands for all the rules.
+    if rule is None or rule == "build" or rule.endswith("__scan"):
+        yield from ((plan, []) for plan in plans)
+        return
+    chosen = [
+        (p, [c.name for c in p.checks if rule in (c.id, c.name, c.rule and c.rule.id)])
+        for p in plans
+    ]
+    if not any(names for _, names in chosen):
+        ids = dict.fromkeys(check.id for plan in plans for check in plan.checks)
+        raise problem(
+            None, f"`{contract}` has no rule `{rule}` that a query checks. {suggest(rule, ids)}"
+        )
+    yield from ((plan, names) for plan, names in chosen if names)
+
+
+def _was_stopped(plan: ContractPlan, dbt: Dbt) -> bool:
+    assert plan.relation
+    if not plan.can_stop_builds:
+        return False
+    build = build_status(read_history(dbt), plan.relation.node_id)
+    return build.verdict == "fail" or (build.verdict is None and plan.blocks)
+
+
+def _data(offence: Offence) -> dict[str, Any]:
+    def plain(value: Any) -> Any:
+        if not isinstance(value, Decimal):
+            return value
+        return exact_number(value) if value.is_finite() else str(value)
+
+    numbers = {key: getattr(offence, key) for key in ("measured", "baseline")}
+    return {
+        **{key: getattr(offence, key) for key in ("id", "status", "message", "limit", "sql")},
+        **{key: plain(Decimal(text)) if text else None for key, text in numbers.items()},
+        "rows": [{name: plain(value) for name, value in row.items()} for row in offence.rows],
+    }
+
+
+def _print(offence: Offence, only_sql: bool, limit: int) -> None:
+    if only_sql:
+        say(f"-- {' '.join(offence.id.split())}\n{offence.sql.strip()};")
+        return
+    say(f"{offence.status} {offence.id}: {offence.message} (limit: {offence.limit})")
+    if offence.rows:
+        print_table(offence.rows)
+    if len(offence.rows) == limit:
+        say(f"These are the first {limit}. Give --limit for more.")
+    say()

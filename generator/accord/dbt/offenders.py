@@ -1,0 +1,97 @@
+"""Asks the warehouse for the rows that break a contract's rules."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from accord.dbt.plan.planner import ContractPlan
+from accord.dbt.project.compiled import compile_nodes
+from accord.dbt.project.process import Dbt
+
+_BATCH = 150
+_KINDS: dict[str, Any] = {"number": Decimal, "boolean": lambda text: text.lower() == "true"}
+
+
+@dataclass(frozen=True)
+class Offence:
+    id: str
+    status: str | None
+    message: str | None
+    limit: str | None
+    measured: str | None
+    baseline: str | None
+    sql: str
+    rows: list[dict[str, Any]]
+    counts_rows: bool
+
+
+@dataclass(frozen=True)
+class Request:
+    names: Sequence[str]
+    """Of the tests. With none, every rule that is broken."""
+    limit: int
+    reveal: bool
+    only_sql: bool
+    from_query: bool
+    """Whether to run the model's query, since its rows were never stored."""
+
+
+def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence]:
+    assert plan.relation
+    contract, node_id = plan.contract, plan.relation.node_id
+    checks = {c.name: c for c in plan.checks if not request.names or c.name in request.names}
+    key = [column.name.lower() for column in contract.columns if column.primary_key]
+    arguments = {
+        "node_id": node_id,
+        "query": compile_nodes(dbt, [node_id])[node_id] if request.from_query else None,
+        "limit": request.limit,
+        "masked": [
+            c.name.lower() for c in contract.columns if c.is_sensitive and not request.reveal
+        ],
+        "key": key,
+        "only_broken": not request.names,
+        "only_sql": request.only_sql,
+    }
+    entries = [_with_plain_calls(plan.entry_of(check), request.reveal) for check in checks.values()]
+    for start in range(0, len(entries), _BATCH):
+        batch = {"entries": entries[start : start + _BATCH]}
+        for answer in dbt.answers("accord.offending_rows", arguments | batch):
+            check = checks[answer.pop("name")]
+            first = [
+                *key,
+                *(c.path[0].lower() for c in (check.rule.columns if check.rule else ())),
+            ]
+            rows = [_row(answer["columns"], values, first) for values in answer.pop("rows")]
+            del answer["columns"]
+            yield Offence(check.id, rows=rows, **answer)
+
+
+def _row(names: list[str], values: list[list[str] | None], first: list[str]) -> dict[str, Any]:
+    cells = (cell and _KINDS.get(cell[0], str)(cell[1]) for cell in values)
+    places = {name: place for place, name in reversed(list(enumerate(first)))}
+    return dict(
+        sorted(
+            zip(names, cells, strict=True), key=lambda pair: places.get(pair[0].lower(), len(first))
+        )
+    )
+
+
+def _with_plain_calls(entry: dict[str, Any], reveal: bool) -> dict[str, Any]:
+    """dbt evaluates no ref() in an operation's arguments, so the macro is told what to call."""
+    entry = {key: value for key, value in entry.items() if not (reveal and key == "private")}
+    for holder, key in ((entry, "to"), (entry, "valid"), (entry.get("baseline"), "relation")):
+        text = holder.get(key) if isinstance(holder, dict) else None
+        if holder and isinstance(text, str) and re.match(r"(ref|source)\(", text):
+            call = ast.parse(text, mode="eval").body
+            assert isinstance(call, ast.Call)
+            holder[key] = {
+                "call": ast.unparse(call.func),
+                "names": [ast.literal_eval(name) for name in call.args],
+                "version": next((ast.literal_eval(given.value) for given in call.keywords), None),
+            }
+    return entry
