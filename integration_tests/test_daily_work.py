@@ -91,6 +91,17 @@ def test_a_contract_can_come_first(project):
     assert project.dbt("build").problems == {}
 
 
+@pytest.mark.engines("duckdb")
+def test_a_source_can_come_from_its_contract(project):
+    project.write(
+        {"contracts/pay.yml": "source: bank.payments\nschema: [{name: id, type: integer}]"}
+    )
+    assert project.json("scaffold", "pay") == {"files": ["models/bank_payments.yml"]}
+    project.accord("generate", "--strict")
+    project.dbt("parse")
+    assert list(project.manifest()["sources"]) == ["source.shop.bank.payments"]
+
+
 def test_update_sees_the_new_columns_while_the_old_contract_stops_the_build(project):
     table = "{{ config(materialized='table') }} select 1 as id, %s"
     contract = """# Ours.

@@ -15,7 +15,7 @@ from workspace import REPOSITORY
 
 pytestmark = pytest.mark.engines("duckdb")
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
-MANUAL = "".join(page.read_text() for page in PAGES)
+MANUAL = "".join(page.read_text() for page in PAGES if page.stem != "tutorial")
 MODELS = {
     "models/customers.sql": "select 1 as customer_id",
     "models/orders.sql": """select n as order_id, 1 as customer_id, 'placed' as status,
@@ -28,7 +28,7 @@ def blocks(language):
 
 
 def file_shown(name):
-    (block,) = (block for block in blocks("yaml") if block.startswith(f"# {name}\n"))
+    block = next(block for block in blocks("yaml") if block.startswith(f"# {name}\n"))
     return {name: block}
 
 

@@ -69,6 +69,7 @@ RULES = [
 ANY_RULE = {
     "severity": st.sampled_from(["warn", "monitor"]),
     "where": st.just("id > 1"),
+    "dbt": st.just({"tags": ["slow"], "limit": 5}),
     "description": TEXT,
 }
 LEVELS = {
@@ -89,7 +90,9 @@ TOP = {
     "consumers": st.just(["finance", {"team": "bi", "columns": ["id"]}]),
     "access": st.just({"read": ["reporter"]}),
     "changes": st.just({"compatibility": "full", "deprecation_notice": "30 days"}),
-    "enforcement": st.just({"constraints": False}),
+    "enforcement": st.sampled_from([{"constraints": False}, {"model_contract": False}]),
+    "dbt": st.just({"store_failures": True, "meta": {"note": "a"}}),
+    "package": st.just("shop"),
     "tags": st.sampled_from([["a"], "a"]),
     "meta": st.just({"a": {"b": 1.5}}),
 }
@@ -105,6 +108,8 @@ def contracts(draw):
     for name in draw(st.lists(st.sampled_from(["a", "order", "Ship Date"]), unique=True)):
         kind = draw(st.sampled_from(list(TYPES)))
         columns.append(draw(_some({"name": name, "type": kind}, TYPES[kind] | ANY_COLUMN)))
+        if "primary_key" not in columns[-1] and draw(st.booleans()):
+            columns[-1]["optional"] = True
     picked = draw(st.lists(st.sampled_from(RULES), max_size=4))
     rules = [draw(_some(fixed, optional | ANY_RULE)) for fixed, optional in picked]
     for number, rule in enumerate(rules):

@@ -77,3 +77,11 @@ def test_every_command_flag_and_rule_is_described():
         for check in rule_kinds()
         if f"check: {check}" not in manual and f"  {check}:" not in manual
     ] == []
+
+
+def test_troubleshooting_quotes_messages_that_accord_prints():
+    rows = re.findall(r"^\| (`.*?) \|", (REPOSITORY / "docs/troubleshooting.md").read_text(), re.M)
+    quoted = [text for row in rows for text in re.findall(r"`(.*?)`", row)]
+    files = [*REPOSITORY.glob("generator/accord/**/*.py"), *REPOSITORY.glob("macros/**/*.sql")]
+    source = "".join(file.read_text() for file in files)
+    assert len(quoted) > 15 and [text for text in quoted if text not in source] == []

@@ -41,6 +41,7 @@ TABLE = {
         ("type: integer", "type: bigint", "type-changed", 6),
         ("type: integer", "type: integer, physical_type: int8", "type-changed", 6),
         ("(8,2)", "(8,3)", "type-changed", 8),
+        ("unit: EUR", "unit: EUR, optional: true", "column-now-optional", 8),
         ("EUR", "USD", "unit-changed", 8),
         ("UTC", "Europe/Berlin", "timezone-changed", 9),
         ("default: a", "default: a, primary_key: true", "primary-key-changed", 7),
