@@ -182,3 +182,41 @@ def test_adoption_keeps_the_order_of_columns_and_copies_no_doc_block(project):
     )
     (warning,) = project.json("generate")["warnings"]
     assert "has `mean` before `id`" in warning["message"]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_word_that_only_looks_like_a_column_neither_idles_nor_drops_a_rule(project):
+    contract = """schema: [{name: amount, type: integer}, {name: count, optional: true}, {name: tip, optional: true}, {name: date, optional: true}, {name: sum}]
+quality:
+  - {name: counted, check: metric, sql: "select count(*) from {model} where amount < 0", max: 0}
+  - {name: summed, check: metric, sql: "select sum(amount) as tip from {model} order by tip", min: 0}
+  - {name: dated, check: expression, sql: "amount > year(date '2000-01-01')"}"""
+    project.write({"models/m.sql": "select -5 as amount", "contracts/m.yml": contract})
+    (updated,) = project.json("import", "--update")["contracts"]
+    assert ([change["id"] for change in updated["changes"]], updated["dropped_rules"]) == (["column-removed"], [])  # fmt: skip
+    project.accord("generate")
+    assert project.dbt("build", code=1).problems == {f"accord_m__{name}": "fail 1" for name in ("counted", "summed", "dated")}  # fmt: skip
+
+
+@pytest.mark.engines("duckdb")
+def test_update_does_what_it_can_and_names_the_rest(project):
+    table = "{{ config(materialized='table') }} select "
+    project.write(
+        {
+            "models/a.sql": table + "1 as id, 'x' as mail",
+            "models/b.sql": table + "id from {{ ref('a') }}",
+            "models/c.sql": table + "1 as id, current_date as day",
+            "contracts/a.yml": "schema: [{name: id, type: integer}, {name: mail, type: string, classification: pii}]",
+            "contracts/b.yml": "schema: [{name: id, type: integer}]",
+            "contracts/c.yml": "schema: [{name: id, type: integer}, {name: day, type: date}]\nsla: {freshness: 2 days}",
+        }
+    ).dbt("run")
+    project.write(
+        {"models/a.sql": table + "1 as id, 'x' as email", "models/c.sql": table + "1 as id"}
+    )
+    project.write({"models/b.sql": table + "id, email from {{ ref('a') }}"})
+    skipped = {
+        s["name"]: s["reason"] for s in project.json("import", "--update", code=1)["skipped"]
+    }
+    assert "build the parent" in skipped["b"] and "sla.freshness reads a dropped" in skipped["c"]
+    assert project.yaml("contracts/a.yml")["schema"][1] == {"name": "email", "type": "string", "classification": "pii"}  # fmt: skip

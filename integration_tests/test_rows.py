@@ -72,3 +72,26 @@ def test_the_rows_of_a_stopped_build_on_each_warehouse(project):
     project.dbt("build", code=1, lost=2)
     (rule,) = project.json("rows", "orders", "--vars", "{lost: 2}")["rules"]
     assert [{name.lower(): value for name, value in row.items()} for row in rule["rows"]] == [{"id": None, "code": "007"}]  # fmt: skip
+
+
+def test_a_stopped_build_is_never_called_unbroken(project):
+    table = "{{ config(materialized='table') }} select "
+    mail = "{{ text(\"'a@example.com'\") }}"
+    project.write(
+        {
+            "models/again.sql": "{{ config(materialized='incremental') }} select 1 as id",
+            "contracts/again.yml": "schema: [{name: id, type: integer, primary_key: true}]\nenforcement: {on_breach: block}",
+            "models/retyped.sql": table + mail + " as id",
+            "contracts/retyped.yml": "schema: [{name: id, type: integer, min: 0}]",
+            "models/renamed.sql": f"{table} -1 as id, {mail} as email",
+            "contracts/renamed.yml": "schema: [{name: id, type: integer, min: 0}, {name: mail, classification: pii}]",
+        }
+    ).accord("generate")
+    project.dbt("build", "--select", "again")
+    project.dbt("build", code=1)
+    assert [rule["rows"] for rule in project.json("rows", "again")["rules"]] == [[{"id": 1}] * 2]
+    assert (
+        "model contract stopped the build. To see how" in project.accord("rows", "retyped").stdout
+    )
+    (rule,) = project.json("rows", "renamed", "id.range")["rules"]
+    assert rule["rows"] == [{"id": -1, "email": "(masked)"}]

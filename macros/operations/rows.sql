@@ -3,12 +3,13 @@
 
   query        the model's SQL, if its rows are to be checked and not its relation's
   masked, key  in lower case, the columns whose values are withheld, and those that order the rows
+  stated       likewise, the contract's columns
   only_broken  true to leave out the rules that hold
   only_sql     true to read no rows
 #}
-{% macro offending_rows(node_id, entries, query, limit, masked, key, only_broken, only_sql) %}
+{% macro offending_rows(node_id, entries, query, limit, masked, stated, key, only_broken, only_sql) %}
   {% set node = graph.nodes.get(node_id) or graph.sources[node_id] %}
-  {% set relation = '(\n' ~ query ~ '\n) accord_candidate' if query else accord.relation_of(node) %}
+  {% set relation = accord.rows_after_build(node, query) if query else accord.relation_of(node) %}
   {% if relation is none %}
     {% do accord.refuse('rows', node.name ~ ' is not built. Run `dbt build` first.') %}
   {% endif %}
@@ -33,7 +34,7 @@
         {% do found.rows.append([['text', group.group_key], ['text', group.message]]) if loop.index <= limit %}
       {% endfor %}
       {% if rule.counts_offenders and not only_sql and result.measured not in (none, '0') %}
-        {% set found = accord.first_rows(sql, limit, masked, key) %}
+        {% set found = accord.first_rows(sql, limit, masked, stated, key) %}
       {% endif %}
       {% do accord.answer(dict(
         found, name=rule.name, sql=sql | string, counts_rows=rule.counts_offenders, status=result.get('status'),
@@ -42,6 +43,32 @@
       )) %}
     {% endif %}
   {% endfor %}
+{% endmacro %}
+
+
+{# The query's rows and, if the model only appends, the stored ones too, since a new key may repeat an old one. #}
+{% macro rows_after_build(node, query) %}
+  {% set new = '(\n' ~ query ~ '\n) accord_candidate' %}
+  {% set strategy = node.config.get('incremental_strategy') or 'default' %}
+  {% set appends = strategy == 'append'
+    or (strategy in ('default', 'merge', 'delete+insert') and not node.config.get('unique_key')) %}
+  {% set stored = accord.relation_of(node) if node.config.materialized == 'incremental' and appends else none %}
+  {% set names = [] if stored is none else accord.column_names(new) %}
+  {% if not names or names | reject('in', accord.column_names(accord.rows_sql(stored))) | list %}
+    {{ return(new) }}
+  {% endif %}
+  {% set columns = [] %}
+  {% for name in names %}
+    {% do columns.append(adapter.quote(name)) %}
+  {% endfor %}
+  {% set both -%}
+    (
+      select {{ columns | join(', ') }} from {{ new }}
+      union all
+      select {{ columns | join(', ') }} from {{ accord.rows_sql(stored) }}
+    ) accord_candidate
+  {%- endset %}
+  {{ return(both) }}
 {% endmacro %}
 
 
@@ -82,13 +109,15 @@
 
 
 {# A masked value is never selected, so it reaches no log. Each value goes as [kind, text], or none. #}
-{% macro first_rows(sql, limit, masked, key) %}
+{% macro first_rows(sql, limit, masked, stated, key) %}
   {% set rows = '(' ~ sql ~ ') accord_offenders' %}
   {% set names = accord.column_names(rows) %}
+  {# A masked column that has gone may be there under a new name. #}
+  {% set is_renamed = masked | reject('in', names | map('lower') | list) | list %}
   {% set query %}
     select
       {%- for name in names %}
-      {%- if name | lower in masked %}
+      {%- if name | lower in masked or (is_renamed and name | lower not in stated) %}
       case when {{ adapter.quote(name) }} is not null then {{ accord.as_text("'(masked)'") }} end
       {%- else %}
       {{ adapter.quote(name) }}

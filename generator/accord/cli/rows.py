@@ -14,8 +14,9 @@ from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.process import Dbt
 from accord.diagnostics import problem, suggest
 from accord.monitoring.history import read_history
-from accord.monitoring.rules import build_status
+from accord.monitoring.rules import RuleStatus, build_status
 
+_MODEL_CONTRACT = "model contract stopped"
 _FROM_QUERY = "The last build was stopped, so these rows come from running the model's query again."
 
 
@@ -39,12 +40,20 @@ def command(
     dbt, is_requeried = Dbt(run.project, variables), False
     found: list[Offence] = []
     for plan, names in _chosen(run, contract, rule):
-        is_stopped = _was_stopped(plan, dbt)
+        build = _stopped_build(plan, dbt)
+        is_stopped = build is not None
+        if build and _MODEL_CONTRACT in build.message:
+            fix = "To see how the columns differ, run: accord import --update --check"
+            found.append(_about_the_build(f"{build.message}. {fix}"))
+            continue
         from_query = is_stopped or (
             plan.entry is not None and plan.entry.materialized == "ephemeral"
         )
         is_requeried |= is_stopped
-        found += offences(plan, Request(names, limit, reveal, only_sql, from_query), dbt)
+        own = list(offences(plan, Request(names, limit, reveal, only_sql, from_query), dbt))
+        if build and build.verdict and not own:
+            own = [_about_the_build(f"{build.message}, but the query's rows break no rule now")]
+        found += own
     if run.format == "json":
         print_json({"rules": list(map(_data, found)), "from_query": is_requeried})
         return
@@ -76,12 +85,17 @@ def _chosen(run: Run, contract: str, rule: str | None) -> Iterator[tuple[Contrac
     yield from ((plan, names) for plan, names in chosen if names)
 
 
-def _was_stopped(plan: ContractPlan, dbt: Dbt) -> bool:
+def _stopped_build(plan: ContractPlan, dbt: Dbt) -> RuleStatus | None:
+    """The last build, if its rows were not stored. Without a history, `block` may have refused."""
     assert plan.relation
     if not plan.can_stop_builds:
-        return False
+        return None
     build = build_status(read_history(dbt), plan.relation.node_id)
-    return build.verdict == "fail" or (build.verdict is None and plan.blocks)
+    return build if build.verdict == "fail" or (build.verdict is None and plan.blocks) else None
+
+
+def _about_the_build(message: str) -> Offence:
+    return Offence("build", "fail", message, None, None, None, "", [], counts_rows=False)
 
 
 def _data(offence: Offence) -> dict[str, Any]:
@@ -99,6 +113,9 @@ def _data(offence: Offence) -> dict[str, Any]:
 
 
 def _print(offence: Offence, only_sql: bool, limit: int) -> None:
+    if not offence.sql:
+        say(f"{'-- ' * only_sql}{offence.status} {offence.id}: {offence.message}")
+        return
     if only_sql:
         say(f"-- {' '.join(offence.id.split())}\n{offence.sql.strip()};")
         return

@@ -27,7 +27,7 @@ def update_contracts(run: Run, survey: Survey, check: bool) -> int:
         print_json({"files": files, "contracts": listed, "skipped": skipped})
     else:
         _print(listed, updater.skipped, check)
-    return FINDINGS if check and (listed or updater.skipped) else 0
+    return FINDINGS if (check and listed) or updater.skipped else 0
 
 
 def _data(update: Update, survey: Survey) -> dict[str, Any]:
@@ -60,6 +60,7 @@ def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -
     if check and listed:
         say("Run `accord import --update`.")
     elif listed:
-        say("Set each contract's version, then run `accord generate`.")
+        say("Set each contract's version, then run `accord generate` and `dbt build`.")
+        say("A model that selects `*` from these changes only then, so update once more.")
     elif not skipped:
         say("Every contract's columns are up to date.")

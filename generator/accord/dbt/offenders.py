@@ -53,6 +53,7 @@ def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence
         "masked": [
             c.name.lower() for c in contract.columns if c.is_sensitive and not request.reveal
         ],
+        "stated": [column.name.lower() for column in contract.columns],
         "key": key,
         "only_broken": not request.names,
         "only_sql": request.only_sql,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from accord.contract.model import Column, Contract, Rule
-from accord.rules.sql_text import mentioned_columns
+from accord.rules.sql_text import own_column_names
 
 T = TypeVar("T")
 
@@ -20,10 +20,10 @@ def found_in(value: Any, wanted: type[T]) -> Iterator[T]:
 
 
 def columns_read(rule: Rule, contract: Contract, in_queries: bool = True) -> list[Column]:
-    """The outermost ones. `in_queries` counts names in a metric, which may be of another table."""
+    """The outermost ones that it surely reads. `in_queries` counts those in a metric."""
     stated = rule.parameters.stated()
     columns = [*rule.columns, *found_in(stated, Column)]
     for sql in (rule.where, stated.get("sql") if in_queries or rule.check != "metric" else None):
-        columns += mentioned_columns(sql, contract.columns) if sql else ()
+        columns += (c for c in contract.columns if sql and c.name.lower() in own_column_names(sql))
     names = dict.fromkeys(column.path[0] for column in columns)
     return [contract.column(name) for name in names]

@@ -111,10 +111,33 @@ def mentioned_columns(sql: str, columns: Iterable[Column]) -> list[Column]:
     return [column for column in columns if column.name.lower() in names]
 
 
+def _tree_of(sql: str, dialect: str) -> exp.Expr | None:
+    return syntax_tree(sql.replace("{model}", _MODEL).replace("{field}", _FIELD), dialect)
+
+
+@lru_cache(maxsize=1024)
+def own_column_names(sql: str) -> frozenset[str]:
+    """In lower case, the names that are surely the relation's columns.
+
+    A function, a type, an alias or another table's column may have the same name as one.
+    """
+    from sqlglot import exp
+
+    tree = next(filter(None, (_tree_of(sql, dialect) for dialect in _DIALECTS)), None)
+    if tree is None:
+        return frozenset()
+    aliases = {alias.alias.lower() for alias in tree.find_all(exp.Alias)}
+    names = set()
+    for column in tree.find_all(exp.Column):
+        select = column.find_ancestor(exp.Select)
+        if select is None or all(table.name == _MODEL for table in select.find_all(exp.Table)):
+            names |= {part.name.lower() for part in column.parts}
+    return frozenset(names - aliases)
+
+
 def names_all_it_reads(sql: str, columns: Iterable[Column]) -> bool:
     """False where a query could reach a column by `*`, by position, or as part of a whole row."""
-    filled = sql.replace("{model}", _MODEL).replace("{field}", _FIELD)
-    tree = syntax_tree(filled, _DIALECTS[0])
+    tree = _tree_of(sql, _DIALECTS[0])
     known = {_FIELD, *(column.name.lower() for column in columns)}
     return tree is not None and all(_is_plain(node, known) for node in tree.walk())
 

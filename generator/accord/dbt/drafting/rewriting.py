@@ -23,6 +23,8 @@ from accord.formats.odcs.writer import odcs_property
 _TYPE_KEYS = ("type", "physicaltype", "logicaltype")
 # Inside braces, YAML splits an unquoted `decimal(8,2)` at its comma.
 _SIZED = re.compile(r"(\w *\( *\d+ *),( *\d+ *\))")
+_JSON_FRACTION = re.compile(r'"(?:[^"\\]|\\.)*"|(-?\d+[.eE][-+.\deE]*)|\d+')
+_RULE_KEYS = ("check", "query", "metric", "rule", "implementation")
 _COMMA = "\N{FULLWIDTH COMMA}"
 
 
@@ -59,19 +61,27 @@ def rewritten(text: str, is_json: bool, edits: Sequence[tuple[Contract, Edit]]) 
     if is_json:
         indent = re.search(r"\n([ \t]+)", text)
         result = json.dumps(documents[0], indent=indent and indent[1], ensure_ascii=False) + "\n"
+        result = _with_numbers_as_written(result, text)
     else:
         result = "".join(_merged(masked, before, _dumped(editor, documents)))
         result = re.sub(rf"(\w *\( *\d+ *){_COMMA}( *\d+ *\))", r"\1,\2", result)
     return result.replace("\n", newline)
 
 
+def _with_numbers_as_written(result: str, original: str) -> str:
+    """A float would lose a long limit's digits."""
+    written = {float(found[1]): found[1] for found in _JSON_FRACTION.finditer(original) if found[1]}
+    return _JSON_FRACTION.sub(lambda m: written.get(float(m[1]), m[0]) if m[1] else m[0], result)
+
+
 def _editor(text: str) -> YAML:
     editor = YAML()
     editor.preserve_quotes, editor.width = True, 1 << 20
-    dash = re.search(r"^( *)[\w-][^#\n]*:\s*(?:#.*\s*)*?\n( *)- ", text, re.MULTILINE)
+    dash = re.search(r"^( *)[\w-][^#\n]*:\s*(?:#.*\s*)*?\n( *)(- +)", text, re.MULTILINE)
     step = re.search(r"^( *)\w[^#\n]*: *\n( *)\w", text, re.MULTILINE)
     offset = max(len(dash[2]) - len(dash[1]), 0) if dash else 2
-    editor.indent(max(len(step[2]) - len(step[1]), 2) if step else 2, offset + 2, offset)
+    sequence = offset + (len(dash[3]) if dash else 2)
+    editor.indent(max(len(step[2]) - len(step[1]), 2) if step else 2, sequence, offset)
     return editor
 
 
@@ -111,11 +121,22 @@ def _columns_of(documents: list[Any], contract: Contract) -> CommentedMap | Comm
 
 
 def _drop_rules(documents: list[Any], edit: Edit) -> None:
-    for listed in [inner for document in documents for inner in _collections(document)]:
-        for index in reversed(range(len(listed))) if isinstance(listed, CommentedSeq) else ():
-            is_rule = isinstance(listed[index], CommentedMap) and "name" not in listed[index]
-            is_rule |= isinstance(listed[index], CommentedMap) and "check" in listed[index]
-            if is_rule and tuple(listed.lc.item(index)) in edit.rule_lines:
+    def goes(listed: CommentedSeq, index: int) -> bool:
+        item = listed[index]
+        is_rule = isinstance(item, CommentedMap) and (
+            "name" not in item or any(key in item for key in _RULE_KEYS)
+        )
+        return is_rule and tuple(listed.lc.item(index)) in edit.rule_lines
+
+    inner = (found for document in documents for found in _collections(document))
+    for holder in [found for found in inner if isinstance(found, CommentedMap)]:
+        for key, listed in list(holder.items()):
+            places = range(len(listed)) if isinstance(listed, CommentedSeq) else ()
+            going = [index for index in places if goes(listed, index)]
+            if going and len(going) == len(listed):
+                del holder[key]
+                continue
+            for index in reversed(going):
                 del listed[index]
 
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import codecs
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+import yaml
 from ruamel.yaml.error import YAMLError
 
-from accord.contract.model import Column, Contract
+from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import Family, recognise_type
 from accord.dbt.drafting.contract import Drafter
 from accord.dbt.drafting.importer import Survey
@@ -27,6 +29,7 @@ from accord.warehouses import warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import decode, load_bytes
 
+_MOST_FAILURES = 20
 _ADDED_BY_SNAPSHOTS = (
     "dbt_scd_id",
     "dbt_updated_at",
@@ -66,7 +69,7 @@ class Updater:
         ]
         queries = compile_nodes(survey.dbt, queried) if queried else {}
         by_file: dict[str, list[tuple[Contract, Edit]]] = defaultdict(list)
-        for answer in survey.described(list(contracts), queries=queries):
+        for answer in self._described(contracts, queries):
             contract, node = contracts[answer["id"]], survey.manifest.nodes[answer["id"]]
             drafter = Drafter(survey.manifest, warehouse(answer["adapter"]))
             if not answer["columns"]:
@@ -76,7 +79,7 @@ class Updater:
         for file, edits in by_file.items():
             try:
                 self._rewrite(Path(file), edits)
-            except (UneditableError, InputError, YAMLError) as error:
+            except (UneditableError, InputError, YAMLError, yaml.YAMLError) as error:
                 reason = (
                     error.diagnostics[0].message if isinstance(error, InputError) else str(error)
                 )
@@ -84,10 +87,32 @@ class Updater:
                     c.title: f"{_summary(edit)} by hand: {reason}" for c, edit in edits
                 }
 
+    def _described(
+        self, contracts: Mapping[str, Contract], queries: Mapping[str, str]
+    ) -> Iterator[dict[str, Any]]:
+        """A query that can't run yet stops dbt, so the rest are asked for again."""
+        waiting, failures = list(contracts), 0
+        while waiting:
+            try:
+                for answer in self.survey.described(list(waiting), queries=queries):
+                    waiting.remove(answer["id"])
+                    yield answer
+            except InputError as error:
+                failures += 1
+                if waiting[0] not in queries or failures > _MOST_FAILURES:
+                    raise
+                said = " ".join(error.diagnostics[0].message.split()[2:])[:300]
+                self.skipped[contracts[waiting.pop(0)].title] = (
+                    "its query can't run yet. If it reads a parent's new column, run `accord "
+                    f"generate`, build the parent, and update again. dbt said: {said}"
+                )
+
     def _rewrite(self, path: Path, edits: Sequence[tuple[Contract, Edit]]) -> None:
         content = path.read_bytes()
         text = decode(content, str(path))
-        for contract, _ in edits:
+        for contract, edit in edits:
+            if levels := [r.id for r in _about(contract, edit.dropped) if r.section == "sla"]:
+                raise UneditableError(f"{levels[0]} reads a dropped column, and needs another")
             if contract.columns[0].position.file != contract.position.file:
                 raise UneditableError(f"its columns come from {contract.columns[0].position.file}")
             if path.suffix == ".avsc" or (contract.is_foreign and "apiVersion" not in text):
@@ -102,9 +127,15 @@ class Updater:
             for c in read_document(document, default_name(path), links, report)
         ]
         report.stop_on_errors()
-        for contract, _ in edits:
+        updates = []
+        for contract, edit in edits:
             alike = [c for c in found if (c.name, c.major) == (contract.name, contract.major)]
-            self.updates.append(Update(contract, (alike or found)[0]))
+            updates.append(Update(contract, (alike or found)[0]))
+            kept = {rule.id for rule in updates[-1].new.rules if rule.section == "quality"}
+            for rule in _about(contract, edit.dropped):
+                if rule.section == "quality" and rule.id in kept:
+                    raise UneditableError(f"the rule {rule.id} reads a dropped column")
+        self.updates += updates
         self.changes.append(FileChange(path, content, new))
 
 
@@ -142,16 +173,24 @@ def _edit(
     edit.dropped = {
         name for name, column in stated.items() if name not in present and not column.optional
     }
-    edit.rule_lines = set(_rules_about(contract, edit.dropped))
+    rules = (rule for rule in _about(contract, edit.dropped) if rule.section == "quality")
+    edit.rule_lines = {(rule.position.line - 1, rule.position.column - 1) for rule in rules}
+    # A new column may be a personal one under another name.
+    for name in sorted(edit.dropped):
+        for _, drafted in edit.added if stated[name].is_sensitive else ():
+            drafted.setdefault("classification", _classification(stated[name]))
     return edit
 
 
-def _rules_about(contract: Contract, names: set[str]) -> Iterator[tuple[int, int]]:
-    for rule in contract.rules:
-        if rule.section == "quality" and any(
-            c.name.lower() in names for c in columns_read(rule, contract)
-        ):
-            yield rule.position.line - 1, rule.position.column - 1
+def _classification(column: Column) -> str:
+    classified = next(inner for inner in column.walk() if inner.is_classified)
+    return str(classified.meaning.get("classification", "pii"))
+
+
+def _about(contract: Contract, names: set[str]) -> Iterator[Rule]:
+    for rule in contract.rules if names else ():
+        if any(column.name.lower() in names for column in columns_read(rule, contract)):
+            yield rule
 
 
 def _still_fits(column: Column, stored: str, drafted: Data, place: Warehouse) -> bool:

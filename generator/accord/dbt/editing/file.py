@@ -40,17 +40,13 @@ class YamlFile:
             kept = marks.users_lines(self._lines)
             self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
         root = self._root()
-        if (
-            root
-            and recovery.may_have_orphans(self._lines)
-            and (lost := recovery.orphans(root, self._lines))
-        ):
+        with self._real_positions():
+            is_suspect = root and recovery.may_have_orphans(self._lines)
+            changes = recovery.orphans(root, self._lines) if root and is_suspect else {}
+        if changes:
             numbers = self._numbers or range(len(self._lines))
-            kept = [
-                pair
-                for n, pair in enumerate(zip(numbers, self._lines, strict=True))
-                if n not in lost
-            ]
+            lines = (changes.get(place, line) for place, line in enumerate(self._lines))
+            kept = [(n, line) for n, line in zip(numbers, lines, strict=True) if line is not None]
             self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
             self.has_marks = self._is_recovered = True
             root = self._root()

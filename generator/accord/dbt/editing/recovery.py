@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from accord.dbt.editing import marks
 from accord.diagnostics import Position, problem
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
-_UNMARKED_FACTS = re.compile(r"^ +accord:", re.MULTILINE)
+_UNMARKED_FACTS = re.compile(r"(^ +|[{,] *)accord:")
 _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})( |\r?\n?$)")
 _HOOK = re.compile(r"\{\{ accord\.(block\w*|check_sizes|check_stored_types)\(")
 _LISTS = ("models", "seeds", "snapshots", "sources", "tables", "versions", "columns")
@@ -36,48 +36,64 @@ def without_conflicts(lines: list[str], file: str) -> list[str]:
 
 
 def may_have_orphans(lines: list[str]) -> bool:
-    return any(_UNMARKED_FACTS.match(line) for line in lines if "accord:" in line)
+    return any(_UNMARKED_FACTS.search(line) for line in lines if "accord:" in line)
 
 
-def orphans(root: Node, lines: list[str]) -> set[int]:
-    """The lines that are Accord's by what they say, though they have lost their marks."""
-    return {line for span in _Orphans(lines).inside(root, None) for line in span}
+def constraints_of(column: str) -> str:
+    """How USERS_OWN names a column's constraints."""
+    return "constraints of " + column.strip('"`').lower()
+
+
+def orphans(root: Node, lines: list[str]) -> dict[int, str | None]:
+    """Lines that are Accord's by what they say, though they have lost their marks, as None.
+
+    Where one held a list item's dash, the line that takes the dash over is given too.
+    """
+    finder = _Orphans(lines)
+    finder.search(root, None, "constraints")
+    return finder.changes
 
 
 class _Orphans:
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
+        self.changes: dict[int, str | None] = {}
 
-    def inside(self, node: Node, facts: dict[str, Any] | None) -> Iterator[range]:
+    def search(self, node: Node, facts: dict[str, Any] | None, constraints: str) -> None:
         """`facts` is the `meta.accord` of the resource that the node belongs to."""
         if not isinstance(node, Mapping) or node.flow:
             return
         facts = _facts(node) or facts
         for key, value in node.pairs:
-            if key.text in _LISTS and isinstance(value, Sequence):
-                yield from (span for item in value.items for span in self.inside(item, facts))
-            elif facts is not None and key is not node.pairs[0][0]:
-                yield from self._pair(key, value, facts)[0]
+            for item in value.items if key.text in _LISTS and isinstance(value, Sequence) else ():
+                name = item.get("name") if isinstance(item, Mapping) else None
+                is_column = key.text == "columns" and isinstance(name, Scalar)
+                own = constraints_of(str(name and to_data(name))) if is_column else "constraints"
+                self.search(item, facts, own)
+            if facts is not None and key.text not in _LISTS:
+                spans, _ = self._pair(key, value, _Owner(facts, constraints))
+                self.changes |= {line: None for span in spans for line in span}
+        first, *others = (key.line for key, _ in node.pairs)
+        heir = next((line for line in others if line not in self.changes), None)
+        if first in self.changes and heir is not None:
+            self.changes[heir] = self.lines[first][: node.column] + self.lines[heir][node.column :]
 
-    def _pair(self, key: Scalar, value: Node, facts: dict[str, Any]) -> tuple[list[range], bool]:
+    def _pair(self, key: Scalar, value: Node, owner: _Owner) -> tuple[list[range], bool]:
         """The spans to drop, and whether they are all of the pair."""
-        name, users = key.text, facts.get(USERS_OWN) or ()
-        is_enforced = "build" in (facts.get("fingerprints") or ())
-        if name == "accord" or (name == "enforced" and is_enforced and name not in users):
-            return [self._span(key.line, value)], True
-        parts: list[tuple[list[range], bool]] = []
-        if name in ("config", "meta", "contract") and isinstance(value, Mapping) and not value.flow:
-            parts = [self._pair(*pair, facts) for pair in value.pairs]
-        elif isinstance(value, Sequence) and not value.flow:
-            is_ours = _recogniser(name, is_enforced and name not in users)
-            found = (item if is_ours(to_data(item)) else None for item in value.items)
-            parts = [
-                ([self._span(self._dash(item), item)], True) if item else ([], False)
-                for item in found
-            ]
-        if parts and all(is_all for _, is_all in parts):
-            return [self._span(key.line, value)], True
-        return [span for spans, _ in parts for span in spans], False
+        name, whole = key.text, ([self._span(key.line, value)], True)
+        shares = list(owner.shares(name, to_data(value)))
+        if shares and all(shares):
+            return whole
+        if not any(shares):
+            return [], False
+        assert isinstance(value, Mapping | Sequence)
+        if value.flow:
+            message = "This holds both your values and Accord's, which have lost their marks."
+            raise problem(key.position, f"{message} Write it on several lines, without brackets.")
+        if isinstance(value, Mapping):
+            return [span for pair in value.pairs for span in self._pair(*pair, owner)[0]], False
+        ours = (item for item, is_ours in zip(value.items, shares, strict=True) if is_ours)
+        return [self._span(self._dash(item), item) for item in ours], False
 
     def _dash(self, item: Node) -> int:
         return next(n for n in range(item.line, -1, -1) if self.lines[n].lstrip().startswith("-"))
@@ -87,6 +103,23 @@ class _Orphans:
         while isinstance(node, Mapping | Sequence) and not node.flow:
             node = node.items[-1] if isinstance(node, Sequence) else node.pairs[-1][1]
         return range(start, node.end_line + (node.end_column > 0))
+
+
+class _Owner(NamedTuple):
+    facts: dict[str, Any]
+    constraints: str
+    """How USERS_OWN would name the constraints here."""
+
+    def shares(self, key: str, value: Any) -> Iterator[bool]:
+        """For each setting or item in the value, whether it is Accord's."""
+        users = self.facts.get(USERS_OWN) or ()
+        is_enforced = "build" in (self.facts.get("fingerprints") or ())
+        if key in ("config", "meta", "contract") and isinstance(value, dict) and value:
+            yield from (share for pair in value.items() for share in self.shares(*pair))
+        elif isinstance(value, list) and value:
+            yield from map(_recogniser(key, is_enforced and self.constraints not in users), value)
+        else:
+            yield key == "accord" or (key == "enforced" and is_enforced and key not in users)
 
 
 def _facts(entry: Mapping) -> dict[str, Any] | None:

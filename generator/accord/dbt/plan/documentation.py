@@ -7,7 +7,7 @@ from typing import Any
 
 from accord.contract.model import Clause, Column, Status
 from accord.dbt.editing.draft import Draft
-from accord.dbt.editing.recovery import USERS_OWN
+from accord.dbt.editing.recovery import USERS_OWN, constraints_of
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.ledger import DOCS
 from accord.dbt.project.config import Origin
@@ -86,16 +86,19 @@ def write_documentation(
 
 def _users_own(entry: Entry) -> list[str]:
     """So that they are not taken for Accord's, should a tool drop the marks."""
-    own = [entry.base, entry.draft]
+    own = (entry.base, entry.draft)
     is_enforced = any(
         "enforced" in as_mapping(as_mapping(d.get("config")).get("contract"))
         for d in own
         if "config" in d
     )
-    own += (draft for column in entry.contract.columns for draft in entry.users_columns(column))
-    return ["enforced"] * is_enforced + ["constraints"] * any(
-        "constraints" in draft for draft in own
+    holders = ["constraints"] * any("constraints" in draft for draft in own)
+    holders += (
+        constraints_of(column.name)
+        for column in entry.contract.columns
+        if any("constraints" in draft for draft in entry.users_columns(column))
     )
+    return ["enforced"] * is_enforced + holders
 
 
 def _column_facts(column: Column) -> dict[str, Any]:

@@ -81,6 +81,7 @@ def test_every_comment_and_rule_stays(style, pad, newline, start, fates):
     ("text", "is_json"),
     [
         ("schema: {a: int, b: int}\n", False),
+        ("schema:\n-   name: a\n    type: int\n-   name: b\n    type: int\n", False),
         (
             "name: x\nschema: [{name: a}, {name: b}]\n---\nname: c\nschema: [{name: a}, {name: b}]\n",
             False,
@@ -99,3 +100,15 @@ def test_other_layouts(text, is_json):
         ("a", "string"),
         ("c", "date"),
     ]
+
+
+def test_the_last_rule_goes_with_its_key_and_leaves_its_comment():
+    text = "schema:\n  - name: a\n  - name: gone\nquality:\n  # Why.\n  - {check: expression, sql: gone > 0}\n"
+    edit = Edit(dropped={"gone"}, rule_lines={(5, 4)})
+    assert rewritten(text, False, [(*read(text), edit)]) == "schema:\n  - name: a\n  # Why.\n"
+
+
+def test_a_json_contract_keeps_its_numbers_digits():
+    text = '{"schema": [{"name": "a 1.0", "min": 1.10, "max": 12345678901234567890.55}, {"name": "b"}]}'
+    result = rewritten(text, True, [(*read(text), Edit(dropped={"b"}))])
+    assert result == text.replace(', {"name": "b"}', "") + "\n"

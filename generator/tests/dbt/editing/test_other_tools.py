@@ -48,6 +48,23 @@ def test_accord_knows_its_lines_after_a_tool_drops_the_comments(project, generat
     }
 
 
+@pytest.mark.parametrize("style", [{"default_flow_style": None, "sort_keys": False}, {"sort_keys": True}])  # fmt: skip
+def test_nothing_stays_behind_in_brackets_sorted_keys_or_beside_the_users_constraint(
+    project, style
+):
+    own = OWN + "        constraints:\n          - type: not_null\n"
+    project.write({YAML: own}).accord("generate")
+    project.write({YAML: yaml.safe_dump(project.yaml(YAML), **style)})
+    assert without_contract(project).entry(YAML) == {
+        "name": "orders",
+        "description": "Ours.",
+        "columns": [
+            {"name": "id", "data_type": "integer"},
+            {"name": "amount", "data_type": "numeric(8,2)", "data_tests": ["not_null"], "constraints": [{"type": "not_null"}]},
+        ],
+    }  # fmt: skip
+
+
 def test_the_users_own_model_contract_stays_theirs_without_the_comments(project):
     own = OWN.replace(
         "    columns:", "    config:\n      contract:\n        enforced: true\n    columns:"
