@@ -34,8 +34,12 @@ class InputError(Exception):
     """Bad input or usage. Commands print each diagnostic and exit 2."""
 
     def __init__(self, *diagnostics: Diagnostic) -> None:
-        super().__init__("\n".join(f"{d.position}: {d.message}" for d in diagnostics))
+        super().__init__(*diagnostics)
         self.diagnostics = diagnostics
+
+    def __str__(self) -> str:
+        places = (f"{d.position}: " if d.position else "" for d in self.diagnostics)
+        return "\n".join(p + d.message for p, d in zip(places, self.diagnostics, strict=True))
 
 
 def problem(position: Position | None, message: str) -> InputError:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from accord.diagnostics import Position
 
@@ -72,6 +71,8 @@ class Case(NamedTuple):
 
 
 def junit(name: str, suites: Iterable[tuple[str, Sequence[Case]]]) -> str:
+    from xml.etree import ElementTree
+
     def legal(text: str) -> str:
         return re.sub("[\ud800-\udfff\ufffe\uffff]", "?", visible(text))
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from functools import cache
+from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from accord.contract.model import Column, Contract, Parameters, Reference, Rule
@@ -14,6 +15,7 @@ from accord.contract.values import JsonSchema, Value, deferred
 from accord.diagnostics import Report
 from accord.rules import strictness
 from accord.rules.bounds import check_bounds
+from accord.rules.moments import Clock
 from accord.rules.scope import Scope
 from accord.rules.strictness import Shift
 from accord.warehouses.base import Warehouse
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 T = TypeVar("T")
+Predicate = Callable[[Any], bool]
 
 
 class Subject(Enum):
@@ -147,6 +150,25 @@ class RuleKind(Parameters):
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call(self.check, self.stated())]
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate | None:
+        """For a rule about one value: true if the value offends, as the test's `violation` is.
+
+        The value is of the column's type, and is never None. It may raise NotEnforcedError.
+        """
+        return None
+
+    def demand(self, column: Column) -> str:
+        """Completes "The value must ...", for a rule with a predicate."""
+        return f"keep the rule {self.check}"
+
+    def keeping(self, column: Column, random: Random, clock: Clock) -> Any:
+        """A value that is likely to keep the rule, if it can suggest one."""
+        return None
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
+        """Values that are likely to break it, and no other rule. `good` keeps them all."""
+        return iter(())
 
     def compare(self, new: Self) -> Iterator[Shift]:
         """How the rule became stricter or looser. By default, any change goes an unknown way."""

@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import math
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from accord.contract.model import Parameters, Rule
 from accord.diagnostics import problem
 from accord.rules.strictness import magnitude
@@ -9,6 +14,38 @@ from accord.rules.strictness import magnitude
 LOWER = ("min", "exclusive_min")
 UPPER = ("max", "exclusive_max")
 BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
+MOST_IN_A_SAMPLE = 100_000
+"""The most characters or items that a made-up value has."""
+KEPT_BY: dict[str, Callable[[Any, Any], Any]] = {
+    "min": operator.ge,
+    "exclusive_min": operator.gt,
+    "max": operator.le,
+    "exclusive_max": operator.lt,
+}
+_WORDS = {"min": "at least", "exclusive_min": "above", "max": "at most", "exclusive_max": "below"}
+
+
+def bounds_of(parameters: Parameters) -> dict[str, Any]:
+    return {name: value for name, value in parameters.stated().items() if name in BOUNDS}
+
+
+def is_within(value: Any, bounds: Mapping[str, Any]) -> bool:
+    return all(KEPT_BY[name](value, bound) for name, bound in bounds.items())
+
+
+def in_words(bounds: Mapping[str, Any]) -> str:
+    return " and ".join(f"{_WORDS[name]} {bound}" for name, bound in bounds.items())
+
+
+def whole_bounds(bounds: Mapping[str, Any]) -> tuple[float, float]:
+    """The least and the greatest whole number within them, or an infinity."""
+    lows = (
+        math.floor(v) + 1 if n != "min" else math.ceil(v) for n, v in bounds.items() if n in LOWER
+    )
+    highs = (
+        math.ceil(v) - 1 if n != "max" else math.floor(v) for n, v in bounds.items() if n in UPPER
+    )
+    return max(lows, default=-math.inf), min(highs, default=math.inf)
 
 
 def check_bounds(parameters: Parameters, rule: Rule) -> None:

@@ -2,11 +2,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
+from random import Random
 from typing import Any
 
 from accord.contract import quantities
-from accord.contract.model import Rule
+from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
 from accord.contract.values import (
     BOOLEAN,
@@ -18,11 +20,15 @@ from accord.contract.values import (
     parsed,
 )
 from accord.diagnostics import problem
+from accord.markup import shortened
 from accord.rules.base import (
     Dependent,
+    Predicate,
     RuleKind,
     required,
 )
+from accord.rules.moments import Clock, to_moment
+from accord.rules.numbers import at_precision
 from accord.rules.scope import Scope
 from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node, Sequence, is_null
@@ -56,6 +62,14 @@ def read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
     return tuple(dict.fromkeys(values))
 
 
+def _as_held(value: Any, column: Column) -> Any:
+    if isinstance(value, Decimal):
+        return at_precision(value, column)
+    if isinstance(value, datetime):
+        return to_moment(value) if column.type.kind == "timestamptz" else value.replace(tzinfo=None)
+    return value.lower() if column.type.kind == "uuid" else value
+
+
 @dataclass(frozen=True, kw_only=True)
 class Enum(RuleKind):
     check = "enum"
@@ -66,6 +80,21 @@ class Enum(RuleKind):
     values: tuple[Any, ...] = required(
         Dependent(read_values, {"type": "array", "minItems": 1}), on_column="enum"
     )
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        allowed = frozenset(_as_held(value, column) for value in self.values)
+        return lambda value: value not in allowed
+
+    def demand(self, column: Column) -> str:
+        listed = ", ".join(shortened(self.values, 10))
+        return "be one of the listed values" if column.is_sensitive else f"be one of {listed}"
+
+    def keeping(self, column: Column, random: Random, clock: Clock) -> Any:
+        return _as_held(random.choice(self.values), column)
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
+        if isinstance(good, str):
+            yield from ("unknown", good.swapcase(), f"{good[:-1]}x", f"{good[:-1]}0")
 
     def compare(self, new: Enum) -> Iterator[Shift]:
         if not set(self.values) <= set(new.values):

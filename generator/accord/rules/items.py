@@ -1,9 +1,11 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import Any, cast
 
-from accord.contract.model import Contract, Rule
+from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import Family
 from accord.contract.values import (
     BOOLEAN,
@@ -13,12 +15,23 @@ from accord.rules import strictness
 from accord.rules.base import (
     Call,
     NotEnforcedError,
+    Predicate,
     RuleKind,
     optional,
 )
-from accord.rules.bounds import BOUNDS
+from accord.rules.bounds import BOUNDS, MOST_IN_A_SAMPLE, bounds_of, in_words, whole_bounds
+from accord.rules.moments import Clock
 from accord.rules.strictness import Direction, Shift
 from accord.warehouses.base import Warehouse
+
+
+def comparable(value: Any) -> Hashable:
+    """Equal where SQL's values are, and so for two NaNs."""
+    if isinstance(value, list | dict):
+        return tuple(map(comparable, value.items() if isinstance(value, dict) else value))
+    if isinstance(value, tuple):
+        return tuple(map(comparable, value))
+    return "NaN" if value != value else cast(Hashable, value)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +56,30 @@ class Items(RuleKind):
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call("array_items", self.stated())]
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        low, high = whole_bounds(bounds_of(self))
+
+        def offends(items: list[Any]) -> bool:
+            present = (
+                [comparable(item) for item in items if item is not None] if self.distinct else []
+            )
+            return not low <= len(items) <= high or len(set(present)) < len(present)
+
+        return offends
+
+    def demand(self, column: Column) -> str:
+        sizes = [f"{in_words(bounds)} items"] if (bounds := bounds_of(self)) else []
+        return "have " + " and ".join(sizes + ["no repeated item"] * bool(self.distinct))
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
+        low, high = whole_bounds(bounds_of(self))
+        if low > 0:
+            yield good[: int(low) - 1]
+        if good and self.distinct:
+            yield [*good[: max(len(good) - 1, 1)], good[0]]
+        if good and high < MOST_IN_A_SAMPLE:
+            yield list(islice(cycle(good), int(high) + 1))
 
     def compare(self, new: Items) -> Iterator[Shift]:
         yield from strictness.bounds(self, new, "size")

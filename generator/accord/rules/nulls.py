@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from accord.contract.model import Contract, Rule
+from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import Amount
 from accord.contract.values import (
     SHARE,
@@ -12,10 +13,12 @@ from accord.rules import strictness
 from accord.rules.base import (
     Call,
     Dimension,
+    Predicate,
     RuleKind,
     optional,
 )
 from accord.rules.bounds import BOUNDS
+from accord.rules.moments import Clock
 from accord.rules.strictness import Shift
 
 
@@ -28,6 +31,16 @@ class NotNull(RuleKind):
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call("required")]
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        """Only None offends, and the caller looks for that."""
+        return lambda value: False
+
+    def demand(self, column: Column) -> str:
+        return "be given"
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
+        yield None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,11 +1,16 @@
 from __future__ import annotations
 
+import math
+import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
-from decimal import Decimal
+from datetime import datetime, time, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from random import Random
+from typing import Any
 
 from accord.contract import quantities
 from accord.contract.model import Column, Contract, Rule
@@ -20,18 +25,24 @@ from accord.rules import strictness
 from accord.rules.base import (
     Call,
     Dependent,
+    Predicate,
     RuleKind,
     optional,
 )
-from accord.rules.bounds import BOUNDS
+from accord.rules.bounds import BOUNDS, KEPT_BY, bounds_of, in_words, whole_bounds
 from accord.rules.columns import (
     time_arguments,
 )
+from accord.rules.moments import EPOCH, Clock, moment_of, to_moment, value_at, zone_of
+from accord.rules.numbers import as_printed, at_precision, least_step
 from accord.rules.scope import Scope
 from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node
 
 Bound = Decimal | time | datetime | FromNow
+_SECOND = timedelta(seconds=1)
+_FINEST = Decimal("1e-12")
+_EXACT = Context(prec=1500, rounding=ROUND_HALF_UP)
 
 
 def _parse_step(text: str) -> Decimal:
@@ -55,6 +66,11 @@ def _read_bound(node: Node, rule: Rule, scope: Scope) -> Bound:
 
 _BOUND = Dependent(_read_bound, NUMBER_SCHEMA)
 _STEP = parsed(_parse_step, NUMBER_SCHEMA)
+
+
+def _is_multiple(value: int | float | Decimal, step: Decimal, column: Column) -> bool:
+    number = as_printed(value, column) if isinstance(value, float) else Decimal(value)
+    return number.is_finite() and not _EXACT.remainder(_EXACT.quantize(number, _FINEST), step)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +99,82 @@ class Range(RuleKind):
         if any(isinstance(value, datetime | FromNow) for value in arguments.values()):
             arguments |= time_arguments(rule.columns[0])
         return [Call("range", arguments)]
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        if column.is_dated:
+            return lambda value: (
+                not all(
+                    KEPT_BY[name](
+                        moment_of(value, column, name in ("min", "exclusive_max")), moment
+                    )
+                    for name, moment in self._moments(column, clock).items()
+                )
+            )
+        limits = [
+            (KEPT_BY[name], at_precision(bound, column) if isinstance(bound, Decimal) else bound)
+            for name, bound in bounds_of(self).items()
+        ]
+        step = self.multiple_of
+
+        def offends(value: Any) -> bool:
+            for is_kept, bound in limits:
+                if not is_kept(value, bound):
+                    return True
+            return step is not None and not _is_multiple(value, step, column)
+
+        return offends
+
+    def _moments(self, column: Column, clock: Clock) -> dict[str, datetime]:
+        return {
+            name: clock() + timedelta(seconds=float(bound.seconds))
+            if isinstance(bound, FromNow)
+            else to_moment(bound, zone_of(column))
+            for name, bound in bounds_of(self).items()
+        }
+
+    def demand(self, column: Column) -> str:
+        parts = in_words(bounds_of(self)), self.multiple_of and f"a multiple of {self.multiple_of}"
+        return "be " + " and ".join(str(part) for part in parts if part)
+
+    def _on_a_line(self, column: Column, clock: Clock) -> tuple[float, float, Callable[[int], Any]]:
+        """Numbers the values that a sample may have: the first, the last, and each one's value."""
+        bounds = bounds_of(self)
+        if column.is_dated:
+            moments = self._moments(column, clock).items()
+            places = {name: (moment - EPOCH) / _SECOND for name, moment in moments}
+            return *whole_bounds(places), lambda n: value_at(EPOCH + n * _SECOND, column)
+        if column.type.family is Family.TIME:
+            places = {n: (datetime.combine(EPOCH, t) - EPOCH) / _SECOND for n, t in bounds.items()}
+            return *whole_bounds(places), lambda n: (EPOCH + n * _SECOND).time()
+        step = self.multiple_of or least_step(column)
+        exact = {name: Fraction(bound) for name, bound in bounds.items()}
+
+        def ends() -> tuple[float, float]:
+            return whole_bounds({name: bound / Fraction(step) for name, bound in exact.items()})
+
+        while operator.gt(*ends()) and not self.multiple_of and step > _FINEST:
+            step /= 10
+        return *ends(), lambda n: _EXACT.multiply(step, n)
+
+    def keeping(self, column: Column, random: Random, clock: Clock) -> Any:
+        low, high, value = self._on_a_line(column, clock)
+        # Most values are near the lower bound or zero, and times are recent.
+        width = random.choice((10**6, 10**7) if column.is_dated else (10, 10**3, 10**4, 10**5))
+        if column.is_dated and high < math.inf:
+            high = min(high, max((clock() - EPOCH) // _SECOND, low + width))
+            low = max(low, high - width)
+        start = min(max(low, 0), max(low, high - width))
+        return value(random.randint(int(start), int(max(start, min(high, start + width)))))
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
+        low, high, value = self._on_a_line(column, clock)
+        for gap in (86400 * 2, 1) if column.is_dated else (1, 2, 3, 4, 5, 10**3, 10**9):
+            for place in filter(math.isfinite, (low - gap, high + gap)):
+                with suppress(OverflowError):
+                    yield value(int(place))
+        if self.multiple_of:
+            for nudge in (least_step(column), -least_step(column), self.multiple_of / 2):
+                yield Decimal(str(good)) + nudge
 
     def compare(self, new: Range) -> Iterator[Shift]:
         yield from strictness.bounds(self, new, "range")

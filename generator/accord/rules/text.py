@@ -2,8 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from random import Random
+from string import ascii_lowercase
+from typing import Any
 
-from accord.contract.model import Rule
+from accord.contract.model import Column, Rule
 from accord.contract.patterns import Pattern, parse_pattern
 from accord.contract.types import Family
 from accord.contract.values import (
@@ -15,15 +18,20 @@ from accord.contract.values import (
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import (
+    NotEnforcedError,
+    Predicate,
     RuleKind,
     optional,
     required,
 )
-from accord.rules.bounds import BOUNDS
+from accord.rules.bounds import BOUNDS, MOST_IN_A_SAMPLE, bounds_of, in_words, whole_bounds
+from accord.rules.moments import Clock
+from accord.rules.regex import matcher, text_for
 from accord.rules.strictness import Shift
+from accord.rules.text_formats import PATTERNS, example
 from accord.warehouses.base import Warehouse
 
-FORMATS = ("uuid", "email", "uri", "ipv4", "date", "date-time")
+FORMATS = tuple(PATTERNS)
 PATTERN = parsed(parse_pattern, TEXT_SCHEMA)
 _TEXT = frozenset((Family.TEXT,))
 
@@ -35,6 +43,20 @@ def check_pattern(pattern: Pattern, rule: Rule, warehouse: Warehouse) -> None:
             f"{warehouse.title} can't run this pattern, which uses {' and '.join(missing)}. "
             "Split it into simpler rules, or use an `expression` rule.",
         )
+
+
+def _unmatched(pattern: str) -> Predicate:
+    try:
+        matches = matcher(pattern)
+    except ValueError as error:
+        raise NotEnforcedError(str(error)) from None
+    return lambda text: not matches(text)
+
+
+def _spoilt(good: str) -> Iterator[str]:
+    """Of the same length first, so that a rule about that still holds."""
+    for filler in "?x0":
+        yield from (good[:-1] + filler, filler + good[1:], filler * len(good), good + filler)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +71,18 @@ class Matches(RuleKind):
     def check_warehouse(self, rule: Rule, warehouse: Warehouse) -> None:
         check_pattern(self.pattern, rule, warehouse)
 
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        return _unmatched(self.pattern.text)
+
+    def demand(self, column: Column) -> str:
+        return f"match {self.pattern}"
+
+    def keeping(self, column: Column, random: Random, clock: Clock) -> str:
+        return text_for(self.pattern.text, random)
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[str]:
+        return _spoilt(good)
+
     def compare(self, new: Matches) -> Iterator[Shift]:
         return strictness.unordered(self, new, "pattern", finding="pattern-changed")
 
@@ -61,6 +95,18 @@ class Format(RuleKind):
     reaches_items = True
 
     format: str = required(one_of("a format", FORMATS), on_column="format")
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        return _unmatched(f"^{PATTERNS[self.format]}$")
+
+    def demand(self, column: Column) -> str:
+        return f"have the format {self.format}"
+
+    def keeping(self, column: Column, random: Random, clock: Clock) -> str:
+        return example(self.format, random)
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[str]:
+        return _spoilt(good)
 
     def compare(self, new: Format) -> Iterator[Shift]:
         return strictness.unordered(self, new, "format", finding="pattern-changed")
@@ -78,6 +124,27 @@ class Length(RuleKind):
     max: int | None = optional(COUNT, on_column="max_length")
     exclusive_min: int | None = optional(COUNT)
     exclusive_max: int | None = optional(COUNT)
+
+    def predicate(self, column: Column, clock: Clock) -> Predicate:
+        low, high = whole_bounds(bounds_of(self))
+        return lambda text: not low <= len(text) <= high
+
+    def demand(self, column: Column) -> str:
+        return f"have {in_words(bounds_of(self))} characters"
+
+    def keeping(self, column: Column, random: Random, clock: Clock) -> str:
+        low, high = whole_bounds(bounds_of(self))
+        least = int(min(max(low, min(high, 4)), MOST_IN_A_SAMPLE))
+        size = random.randint(least, int(max(least, min(high, least + 8))))
+        return "".join(random.choices(ascii_lowercase, k=size))
+
+    def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[str]:
+        low, high = whole_bounds(bounds_of(self))
+        if high < MOST_IN_A_SAMPLE:
+            yield good.ljust(int(high) + 1, good[-1:] or "x")
+            yield good.rjust(int(high) + 1, good[:1] or "x")
+        if low > 0:
+            yield good[: int(low) - 1]
 
     def compare(self, new: Length) -> Iterator[Shift]:
         return strictness.bounds(self, new, "size")

@@ -1,0 +1,67 @@
+"""A contract's pattern in Python: RE2 to match it, and rstr to make up texts for it."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Callable
+from functools import lru_cache
+from random import Random
+
+from accord.contract.patterns import parse_pattern
+from accord.extras import needed
+
+_ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\.", re.DOTALL)
+_PIECE = re.compile(
+    r"""(?P<skipped>\(\?[ims-]+\)|\\[bBAzZ])
+      | (?P<group>\(\?(?:P?<\w+>|[ims-]*:))
+      | (?P<set>\[\^?\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|\\[pP](?:\{[^}]*\}|\w)|\\[dDwWsS]|\.)
+      | \\.""",
+    re.VERBOSE | re.DOTALL,
+)
+# From the most to the least readable. A set of characters draws on the first that it meets.
+_ALPHABETS = (
+    string.ascii_letters + string.digits,
+    string.punctuation + " ",
+    "".join(map(chr, range(0xA1, 0x600))),
+    "".join(map(chr, (*range(0x600, 0x5000), 9, 10, 13))),
+)
+
+
+@lru_cache(maxsize=1024)
+def matcher(pattern: str) -> Callable[[str], object]:
+    """What it gives is true if the pattern matches anywhere in the text."""
+
+    def respelt(escape: re.Match[str]) -> str:
+        text = escape[0]
+        return f"\\x{{{text[2:]}}}" if len(text) > 2 else {"\\Z": "\\z"}.get(text, text)
+
+    re2 = needed("re2")
+    options = re2.Options()
+    options.log_errors, options.never_capture = False, True
+    try:
+        search = re2.compile(_ESCAPE.sub(respelt, pattern).encode(), options).search
+    except re2.error:
+        features = " and ".join(sorted(parse_pattern(pattern).features)) or "what it lacks"
+        raise ValueError(f"RE2 can't run this pattern, which uses {features}.") from None
+    return lambda text: search(text.encode(errors="surrogatepass"))
+
+
+@lru_cache(maxsize=1024)
+def _for_rstr(pattern: str) -> str:
+    """Sets are spelled out, since rstr knows only Python's, and would pick control characters."""
+
+    def spelled(piece: re.Match[str]) -> str:
+        if piece.lastgroup != "set":
+            return {"skipped": "", "group": "(?:"}.get(piece.lastgroup or "", piece[0])
+        members = ("".join(filter(matcher(piece[0]), alphabet)) for alphabet in _ALPHABETS)
+        return f"[{re.escape(next(filter(None, members), '?'))}]"
+
+    return _PIECE.sub(spelled, pattern)
+
+
+def text_for(pattern: str, random: Random) -> str:
+    """A text that probably matches."""
+    longest_repeat = random.choice((3, 8, 8, 8, 8, 8, 40))
+    maker = needed("rstr.xeger").Xeger(random, star_plus_limit=longest_repeat)
+    return str(maker.xeger(_for_rstr(pattern)))
