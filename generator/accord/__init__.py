@@ -1,1 +1,22 @@
-"""Accord: data contracts that dbt enforces. The command line is the public interface."""
+"""Accord: data contracts that dbt enforces, and that producers can check in their own code."""
+
+from accord.validation.api import Contract, load
+from accord.validation.results import (
+    ContractError,
+    DataError,
+    Example,
+    Result,
+    RuleResult,
+    Violation,
+)
+
+__all__ = [
+    "Contract",
+    "ContractError",
+    "DataError",
+    "Example",
+    "Result",
+    "RuleResult",
+    "Violation",
+    "load",
+]

@@ -1,0 +1,1 @@
+"""Contracts outside dbt: one record in Python, and files and frames on DuckDB."""

@@ -1,0 +1,115 @@
+"""One column's type and rules, prepared to judge a value."""
+
+from __future__ import annotations
+
+import reprlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from accord.contract.model import Column, Rule, Severity
+from accord.rules.base import NotEnforcedError, Predicate, kind_of
+from accord.rules.moments import Clock
+from accord.rules.nulls import NotNull
+from accord.validation.columns import described, folded, type_rule
+from accord.validation.objects import converter, unwrapped
+from accord.validation.results import Violation
+
+Found = dict[str, Violation]
+"""By rule. A record breaks each rule once, however many of its items offend."""
+
+
+class Judged(NamedTuple):
+    rule: Rule
+    offends: Predicate
+
+
+class Field:
+    def __init__(self, column: Column, rules: Mapping[Any, list[Rule]], clock: Clock) -> None:
+        self.column = column
+        self.convert = converter(column)
+        self.children = {folded(c.name): Field(c, rules, clock) for c in column.children}
+        self.judged: list[Judged] = []
+        self.unjudged: dict[str, str] = {}
+        """The rules that RE2 can't run, with the reason."""
+        for rule in rules.get(column.path, ()):
+            try:
+                if offends := kind_of(rule).predicate(column, clock):
+                    self.judged.append(Judged(rule, offends))
+            except NotEnforcedError as reason:
+                self.unjudged[rule.id] = str(reason)
+        self.required = [rule for rule, _ in self.judged if isinstance(rule.parameters, NotNull)]
+        self._about_values = [pair for pair in self.judged if pair.rule not in self.required]
+        self._type_rule = type_rule(column)
+
+    def walk(self) -> list[Field]:
+        return [self, *(inner for child in self.children.values() for inner in child.walk())]
+
+    def check(self, given: Any, found: Found) -> Any:
+        """Adds what the value breaks, and returns it as the column holds it."""
+        given = unwrapped(given)
+        if given is None:
+            if self._type_rule not in found:
+                for rule in self.required:
+                    found[rule.id] = self._violation(rule, given)
+            return None
+        value = self.convert(given)
+        if value is None:
+            self._refuse_type(given, found)
+            return None
+        if self.children:
+            value = self._check_inside(value, found)
+        for rule, offends in self._about_values:
+            if offends(value) and rule.id not in found:
+                found[rule.id] = self._violation(rule, given)
+        return value
+
+    def broken_by(self, given: Any) -> set[str]:
+        found: Found = {}
+        self.check(given, found)
+        return set(found)
+
+    def _check_inside(self, value: Any, found: Found) -> Any:
+        if not isinstance(value, Mapping):
+            (items,) = self.children.values()
+            return [items.check(item, found) for item in value]
+        by_name = {folded(name): inner for name, inner in reversed(list(value.items()))}
+        return {name: f.check(by_name.get(name), found) for name, f in self.children.items()}
+
+    def _refuse_type(self, given: Any, found: Found) -> None:
+        """A value of another type is not also reported as missing."""
+        for rule in self.required:
+            found.pop(rule.id, None)
+        message = self._message(f"be {described(self.column)}", given)
+        found.setdefault(self._type_rule, Violation(self._type_rule, self.column.label, message))
+
+    def _violation(self, rule: Rule, given: Any) -> Violation:
+        message = self._message(kind_of(rule).demand(self.column), given)
+        is_error = rule.severity is Severity.ERROR
+        return Violation(rule.id, self.column.label, message, "error" if is_error else "warn")
+
+    def _message(self, demand: str, given: Any) -> str:
+        start = f"{self.column.label} must {demand}"
+        if given is None:
+            return f"{start}, but is null or missing"
+        if self.column.is_sensitive:
+            return f"{start} (its value is withheld)"
+        return f"{start}, but is {_shown(given)}"
+
+
+def _shown(value: Any) -> str:
+    """Short, and on one line."""
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a number of over 60 digits"
+    if isinstance(value, str):
+        return repr(value) if len(value) <= 60 else f"{value[:57]!r}..."
+    is_container = isinstance(value, Mapping | list | tuple | set | bytes)
+    return reprlib.repr(value) if is_container else " ".join(str(value).split())[:60]
+
+
+def prepared(columns: Iterable[Column], rules: Iterable[Rule], clock: Clock) -> list[Field]:
+    by_path = defaultdict(list)
+    for rule in rules:
+        if len(rule.columns) == 1:
+            by_path[rule.columns[0].path].append(rule)
+    return [Field(column, by_path, clock) for column in columns]

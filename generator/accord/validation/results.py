@@ -1,0 +1,90 @@
+"""What the public API gives back, and what it raises."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from accord.diagnostics import Diagnostic, InputError, count
+
+READABLE, SCHEMA = "readable", "schema"
+"""The ids of the rules that a row can be read at all, and that the columns are the contract's."""
+
+
+class ContractError(InputError):
+    """A contract can't be loaded. The text gives each fault's place and its fix."""
+
+
+class DataError(InputError):
+    """Data can't be read, or is ambiguous. The text names the file, the cause and the fix."""
+
+
+def refusal(file: str | None, message: str) -> DataError:
+    return DataError(Diagnostic(None, f"{file}: {message}" if file else message))
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One rule that one record breaks."""
+
+    rule: str
+    column: str | None
+    message: str
+    severity: Literal["error", "warn"] = "error"
+
+    def __str__(self) -> str:
+        return f"{self.message} [{self.rule}]"
+
+
+@dataclass(frozen=True)
+class Example:
+    """Where a rule is broken. Records count from 1, without headers and blank rows."""
+
+    file: str | None
+    record: int
+    value: str | None
+    """None if it is NULL, personal or secret, or the rule is about no one column."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}, record {self.record}" if self.file else f"record {self.record}"
+        return place if self.value is None else f"{place}: {self.value!r}"
+
+
+@dataclass(frozen=True)
+class RuleResult:
+    id: str
+    status: Literal["pass", "warn", "fail", "skipped"]
+    failures: int = 0
+    measured: int | float | None = None
+    message: str = ""
+    reason: str | None = None
+    """Why it was skipped."""
+    examples: tuple[Example, ...] = ()
+
+    def __str__(self) -> str:
+        lines = [f"{self.status} {self.id}: {self.reason or self.message}", *self.examples]
+        return "\n  ".join(map(str, lines))
+
+
+@dataclass(frozen=True)
+class Result:
+    rows: int
+    rules: tuple[RuleResult, ...]
+    blank_rows: int = 0
+    """Rows of a CSV file without any value, which are left out."""
+
+    @property
+    def passed(self) -> bool:
+        """No error-level rule is broken. Some may have been skipped."""
+        return all(rule.status != "fail" for rule in self.rules)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        statuses: list[str] = [rule.status for rule in self.rules]
+        words = {"pass": "passed", "fail": "failed", "warn": "warned", "skipped": "skipped"}
+        counts = ", ".join(f"{statuses.count(s)} {w}" for s, w in words.items() if s in statuses)
+        blank = f", and left out {count(self.blank_rows, 'blank row')}" * bool(self.blank_rows)
+        summary = f"Checked {count(self.rows, 'row')}{blank}. Rules: {counts}."
+        return "\n".join([*(str(rule) for rule in self.rules if rule.status != "pass"), summary])
