@@ -1,0 +1,136 @@
+"""JSON Lines, and JSON files that hold an array of records."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from accord.validation.casts import JSON, Cell
+from accord.validation.columns import folded
+from accord.validation.database import literal, path_literal
+from accord.validation.results import refusal
+from accord.validation.sources.part import (
+    LONGEST_RECORD,
+    File,
+    Part,
+    Reading,
+    as_utf8,
+    reading_errors,
+)
+
+_MOST_KEYS = 2000
+
+
+def read_lines(files: Sequence[File], reading: Reading) -> list[Part]:
+    """A line is read as text, so that one that is not JSON is counted and kept."""
+    table = new_table(reading)
+    for file in files:
+        with reading_errors(file, reading):
+            add_lines(table, as_utf8(file, reading), file.name, reading)
+    return [part_of(table, files[0].name, reading)]
+
+
+def read_documents(files: Sequence[File], reading: Reading) -> list[Part]:
+    table = new_table(reading)
+    for file in files:
+        with reading_errors(file, reading):
+            path = as_utf8(file, reading)
+            first, last = _ends(path)
+            # DuckDB takes an array that is never closed for a whole one.
+            if first + last not in (b"[]", b"{}"):
+                message = (
+                    "It is not a whole JSON array of records, and may be cut off. Get it again."
+                )
+                raise refusal(file.name, message)
+            objects = f"""read_json_objects(
+                {path_literal(path)}, format = '{"array" if first == b"[" else "unstructured"}',
+                maximum_object_size = {LONGEST_RECORD}, hive_partitioning = false
+            )"""
+            _add(table, f"select json as text from {objects}", file.name, reading)
+            path.unlink()
+    return [part_of(table, files[0].name, reading)]
+
+
+def _ends(path: Path) -> tuple[bytes, bytes]:
+    with path.open("rb") as file:
+        start = file.read(4096)
+        file.seek(max(os.path.getsize(path) - 4096, 0))
+        return start.lstrip()[:1], file.read().rstrip()[-1:]
+
+
+def new_table(reading: Reading) -> str:
+    columns = "null::varchar as accord_file, 0::bigint as accord_record, null::varchar as text"
+    return reading.database.create("table", f"select {columns} limit 0")
+
+
+def add_lines(table: str, path: Path, name: str | None, reading: Reading) -> None:
+    """It deletes the file, which is a scratch copy."""
+    lines = f"""read_csv(
+        {path_literal(path)}, columns = {{text: 'varchar'}}, delim = chr(1) || chr(2), quote = '',
+        escape = '', header = false, auto_detect = false, hive_partitioning = false,
+        max_line_size = {LONGEST_RECORD}, buffer_size = {2 * LONGEST_RECORD}
+    )"""
+    _add(table, f"select text from {lines} where trim(text, ' ' || chr(9)) <> ''", name, reading)
+    path.unlink()
+
+
+def _add(table: str, texts: str, name: str | None, reading: Reading) -> None:
+    file = literal(name) if name else "null"
+    numbered = f"select {file}, row_number() over (), text from ({texts})"
+    reading.database.query(f"insert into {table} {numbered}")
+
+
+def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str] = ()) -> Part:
+    """`listed` are the columns, if the source has a list of them."""
+    database = reading.database
+    fault = """case
+        when not json_valid(text) then 'not JSON'
+        when json_type(text) <> 'OBJECT' then 'not an object'
+        when len(json_keys(text)) > list_unique(json_keys(text)) then 'a key given twice'
+    end"""
+    judged = f"(select *, {fault} as accord_fault from {table})"
+    found = database.query(f"""
+        select key
+        from (
+            select unnest(keys) as key, generate_subscripts(keys, 1) as place
+            from (
+                select distinct case when accord_fault is null then json_keys(text) end as keys
+                from {judged}
+            )
+        )
+        group by key order by max(place), key limit {_MOST_KEYS + 1}
+    """).rows
+    if len(found) > _MOST_KEYS:
+        raise refusal(
+            name, f"Its records have over {_MOST_KEYS} different keys, which is the limit."
+        )
+
+    exact = {column.name for column in reading.columns}
+    keys = list(dict.fromkeys([*listed, *(key for (key,) in found)]))
+    spellings: dict[str, list[str]] = {}
+    for key in sorted(keys, key=lambda key: key not in exact):
+        spellings.setdefault(folded(key), []).append(key)
+    pointers = ", ".join(literal("/" + k.replace("~", "~0").replace("/", "~1")) for k in keys)
+    values = f"json_extract(text, [{pointers}])" if keys else "[]::json[]"
+    query = f"""
+        select accord_file, accord_record, accord_fault,
+            case when accord_fault is null then {values} end as cells,
+            case when accord_fault is not null then text end as accord_original
+        from {judged}
+    """
+    rows = database.create("table", query)
+    database.query(f"drop table {table}")
+    places = {key: f"cells[{number}]" for number, key in enumerate(keys, 1)}
+    cells = {
+        alike[0]: Cell(f"coalesce({', '.join(places[key] for key in alike)})", JSON)
+        for alike in (spellings[folded(key)] for key in keys)
+    }
+    return Part(
+        name,
+        rows,
+        cells,
+        fault="accord_fault",
+        original="accord_original",
+        lists_columns=bool(listed),
+    )
