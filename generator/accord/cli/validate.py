@@ -1,0 +1,114 @@
+from __future__ import annotations
+
+import math
+import sys
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from accord.cli.common import FINDINGS, Run, accord_command
+from accord.cli.given_data import (
+    chosen_contract,
+    name_option,
+    now_option,
+    parent_files,
+    parent_option,
+)
+from accord.cli.terminal import print_json, progress, say
+from accord.contract.model import Contract
+from accord.diagnostics import count
+from accord.markup import Case, annotation, junit, one_line
+from accord.validation.columns import type_rule
+from accord.validation.results import Result, RuleResult
+
+_OUTPUT = click.Path(path_type=Path)
+
+
+@accord_command("validate", ("text", "json", "junit", "github"))
+@click.argument("contract")
+@click.argument("data", nargs=-1, required=True)
+@name_option
+@click.option("--strict", is_flag=True, help="Exit 1 if a rule could not be checked.")
+@click.option("--valid", type=_OUTPUT, help="Write the valid rows to this file.")
+@click.option("--rejected", type=_OUTPUT, help="Write the other rows to this file.")
+@parent_option
+@click.option("--previous", metavar="FILE", help="The last load, for row_count_delta.")
+@now_option
+@click.option("--null", "nulls", metavar="TEXT", multiple=True, help="CSV's word for NULL.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="CSV's decimal mark.")
+@click.option("--date-format", metavar="FORMAT", help="CSV's dates, such as %d/%m/%Y.")
+@click.option("--encoding", metavar="NAME", help="Such as cp1252. Default: utf-8.")
+def command(
+    run: Run,
+    contract: str,
+    data: tuple[str, ...],
+    name: str | None,
+    strict: bool,
+    valid: Path | None,
+    rejected: Path | None,
+    parents: tuple[str, ...],
+    previous: str | None,
+    now: datetime | None,
+    **dialect: Any,
+) -> int:
+    """Check CSV, JSON, JSON Lines, Parquet or Avro files against a contract, without dbt."""
+    from accord.validation.checking import Context, validating
+    from accord.validation.outputs import check_targets, split
+    from accord.validation.sources import find_data
+    from accord.validation.sources.part import Dialect
+
+    promised, written = chosen_contract(run, contract, name), {}
+    context = Context(parent_files(parents), previous, now, Dialect(**dialect))
+    if targets := [target for target in (valid, rejected) if target]:
+        names = [*data, previous, *(file for files in context.parents.values() for file in files)]
+        inputs = find_data(given for given in names if given and given != "-")
+        check_targets(targets, [*inputs, Path(promised.position.file)])
+    with (
+        progress() as show,
+        validating(promised, data, context, show if sys.stderr.isatty() else None) as validation,
+    ):
+        result = validation.result()
+        if targets:
+            written = split(validation, result, valid, rejected)
+
+    failing = ("fail", "skipped") if strict else ("fail",)
+    passed = not any(rule.status in failing for rule in result.rules)
+    if run.format == "json":
+        rules = list(map(_data, result.rules))
+        counts = {"rows": result.rows, "blank_rows": result.blank_rows, **written}
+        print_json({"passed": passed, **counts, "rules": rules})
+    elif run.format == "junit":
+        click.echo(junit("accord", [(promised.title, [_case(r, failing) for r in result.rules])]))
+    elif run.format == "github":
+        _annotate(promised, result, failing)
+    else:
+        say(str(result))
+        for kind, rows in written.items():
+            say(f"Wrote {count(rows, f'{kind} row')} to {valid if kind == 'valid' else rejected}.")
+    return 0 if passed else FINDINGS
+
+
+def _data(rule: RuleResult) -> dict[str, Any]:
+    """JSON has no NaN."""
+    is_odd = isinstance(rule.measured, float) and not math.isfinite(rule.measured)
+    return asdict(rule) | ({"measured": None} if is_odd else {})
+
+
+def _case(rule: RuleResult, failing: tuple[str, ...]) -> Case:
+    outcome = "failure" if rule.status in failing else "skipped" if rule.reason else None
+    return Case(rule.id, outcome, str(rule))
+
+
+def _annotate(contract: Contract, result: Result, failing: tuple[str, ...]) -> None:
+    places = {type_rule(c): c.position for outer in contract.columns for c in outer.walk()}
+    places |= {rule.id: rule.position for rule in contract.rules}
+    for rule in result.rules:
+        if rule.status != "pass":
+            level = "error" if rule.status in failing else "warning"
+            click.echo(
+                annotation(level, places.get(rule.id, contract.position), str(rule), rule.id)
+            )
+    say(one_line(str(result).rpartition("\n")[2]))

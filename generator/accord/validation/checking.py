@@ -1,0 +1,187 @@
+"""Checks a contract on files or a frame: the macros measure and judge, as they do under dbt."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from accord.contract.model import Column, Contract
+from accord.rules.base import NotEnforcedError
+from accord.rules.moments import real_clock, to_moment
+from accord.validation.casts import CSV
+from accord.validation.columns import described, held_as, is_closed, type_rule, typed_columns
+from accord.validation.database import Database, DatabaseError, Show, first_line, opened
+from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
+from accord.validation.entries import Check, checks_of, type_check
+from accord.validation.macros import Macros, RefusedError
+from accord.validation.others import Others
+from accord.validation.results import READABLE, SCHEMA, Example, Result, RuleResult, refusal
+from accord.validation.sources.part import Dialect, Reading
+
+_EXAMPLES = 3
+_NODE: dict[str, Any] = {"config": {}}
+_LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
+_HOLDS_NO_VALUE = ("Binder", "Parser", "Catalog", "Permission", "Refused", "OutOfMemory")
+
+
+@dataclass(frozen=True)
+class Context:
+    """All that a validation takes beside the contract and the data."""
+
+    parents: Mapping[str, Any] = field(default_factory=dict)
+    previous: Any = None
+    now: datetime | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+
+
+def validate(contract: Contract, data: Any, context: Context) -> Result:
+    with validating(contract, data, context) as validation:
+        return validation.result()
+
+
+@contextmanager
+def validating(
+    contract: Contract, data: Any, context: Context, show: Show | None = None
+) -> Iterator[Validation]:
+    with opened(show) as database:
+        try:
+            yield Validation(contract, data, context, database)
+        except DatabaseError as error:
+            raise refusal(None, f"The data can't be read: {first_line(error)}.") from None
+
+
+class Validation:
+    def __init__(self, contract: Contract, data: Any, context: Context, database: Database) -> None:
+        self.contract, self.database = contract, database
+        reading = Reading(database, typed_columns(contract), context.dialect)
+        self.data = Dataset(data, reading)
+        others = Others(contract, self.data, context.parents, context.previous, reading)
+        database.seal()
+        self.macros = Macros(database.query, to_moment(context.now or real_clock()))
+
+        self.checks: list[Check] = []
+        self._results: dict[str, RuleResult | None] = {}
+        for column in (inner for outer in reading.columns for inner in outer.walk()):
+            self._add_type(column)
+        for rule in contract.rules:
+            try:
+                for check in list(checks_of(rule, contract, self.data, others)):
+                    self._add(check)
+            except NotEnforcedError as reason:
+                self._results[rule.id] = RuleResult(rule.id, "skipped", reason=str(reason))
+
+    def _add(self, check: Check) -> None:
+        self.checks.append(check)
+        self._results[check.id] = None
+
+    def _add_type(self, column: Column) -> None:
+        is_present = any(top.name == column.path[0] for top in self.data.present)
+        if held_as(column) == "any" or not is_present:
+            return
+        if flag := self.data.flags.get(column.path):
+            self._add(type_check(column, flag))
+        else:
+            self._results[type_rule(column)] = _counted(type_rule(column), 0, "0 offending")
+
+    def result(self) -> Result:
+        self.database.stage = "Checking the rules"
+        rows, readable = self._readable()
+        problems = list(self.data.schema_problems(is_closed(self.contract)))
+        schema = _counted(SCHEMA, len(problems), "; ".join(problems) or "the columns are there")
+        for view, sees_all in ((self.data.rows, False), (self.data.plain, True)):
+            self._run([check for check in self.checks if check.sees_every_column == sees_all], view)
+        rules = (readable, schema, *filter(None, self._results.values()))
+        return Result(rows, rules, sum(part.blank_rows for part in self.data.parts))
+
+    def _readable(self) -> tuple[int, RuleResult]:
+        every = self.data.everything
+        ((rows, unread),) = self.database.query(
+            f"select count(*), count({FAULT}) from {every}"
+        ).rows
+        places = (
+            self._places(f"select * from {every} where {FAULT} is not null", FAULT)
+            if unread
+            else ()
+        )
+        message = (
+            f"{unread} can't be read, and no other rule has seen them" if unread else "0 offending"
+        )
+        return rows, replace(_counted(READABLE, unread, message), examples=places)
+
+    def _run(self, checks: Sequence[Check], view: str) -> None:
+        """If one rule's SQL can't run here, the others still do."""
+        try:
+            rules = self.macros.listed_rules([check.entry for check in checks])
+            found = self.macros.check_rules(rules, self.macros.scope(_NODE, view))
+        except (DatabaseError, RefusedError) as error:
+            self._stop_if_unreadable(error)
+            if len(checks) == 1:
+                self._results[checks[0].id] = self._not_run(checks[0], error)
+                return
+            self._run(checks[: len(checks) // 2], view)
+            self._run(checks[len(checks) // 2 :], view)
+            return
+        # A rule's own result comes before those of its groups.
+        by_name = {result["rule_id"]: result for result in reversed(found)}
+        for check, rule in zip(checks, rules, strict=True):
+            self._results[check.id] = self._result(check, rule, by_name[check.id])
+
+    def _stop_if_unreadable(self, error: Exception) -> None:
+        """A damaged file shows only when a rule reads it, and must not pass as a skipped rule."""
+        if not type(error).__name__.startswith(_HOLDS_NO_VALUE):
+            self.database.query(f"select max(hash(columns(*))) from {self.data.rows}")
+
+    def _not_run(self, check: Check, error: Exception) -> RuleResult:
+        """SQL for another warehouse is skipped. SQL that stops at a value fails, as in dbt."""
+        is_about_sql = type(error).__name__.startswith(_HOLDS_NO_VALUE)
+        is_private = any(column.is_sensitive for column in self.contract.columns)
+        what = first_line(error) if is_about_sql or not is_private else "its text is withheld"
+        if is_about_sql or check.entry.get("monitor"):
+            return RuleResult(check.id, "skipped", reason=f"DuckDB can't run it: {what}.")
+        message = f"Its SQL stopped with an error: {what}"
+        return RuleResult(check.id, check.entry.get("severity", "fail"), 1, message=message)
+
+    def _result(self, check: Check, rule: Any, found: Mapping[str, Any]) -> RuleResult:
+        message, examples = f"{found['message']} (limit: {found['limits']})", tuple[Example, ...]()
+        if found["breached"] and found["measured"] and rule["counts_offenders"]:
+            with suppress(DatabaseError):
+                scope = self.macros.scope(_NODE, self.data.rows, rule["filter"])
+                shown = self.data.shown(check.column) if check.column else "null"
+                examples = self._places(self.macros.whole_offenders_sql(rule, scope), shown)
+        if check.rule is None and check.column and found["breached"]:
+            message = f"{found['measured']} can't be read as {described(check.column)}"
+            message += self._hint(check.column, examples)
+        measured = _number(found["measured"])
+        return RuleResult(
+            check.id, found["status"], found["failures"], measured, message, None, examples
+        )
+
+    def _places(self, offenders: str, shown: str) -> tuple[Example, ...]:
+        query = (
+            f"select {FILE}, {RECORD}, {shown} from ({offenders}) order by 1, 2 limit {_EXAMPLES}"
+        )
+        return tuple(Example(*row) for row in self.database.query(query).rows)
+
+    def _hint(self, column: Column, examples: Sequence[Example]) -> str:
+        if self.data.raw[column.path[0]].type != CSV:
+            return ""
+        for example in examples:
+            if example.value and _LOOKS_NULL.fullmatch(example.value):
+                return f". If {example.value!r} stands for no value, give it as --null"
+        return ". If the dates are sound, give their --date-format" * (
+            column.is_dated and not column.epoch_unit
+        )
+
+
+def _counted(rule_id: str, failures: int, message: str) -> RuleResult:
+    return RuleResult(rule_id, "fail" if failures else "pass", failures, failures, message)
+
+
+def _number(text: str | None) -> int | float | None:
+    if text is None:
+        return None
+    return int(text) if text.removeprefix("-").isdigit() else float(text)

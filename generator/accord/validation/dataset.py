@@ -1,0 +1,105 @@
+"""Data as one relation with the contract's columns and types, whatever it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from accord.contract.model import Column
+from accord.diagnostics import Position, nearest
+from accord.validation.casts import CSV, NOTHING, Cell, mistyped, typed
+from accord.validation.columns import folded
+from accord.validation.database import identifier
+from accord.validation.sources import read_parts
+from accord.validation.sources.part import Part, Reading, refuse_repeats
+
+# No column of a contract can have these names, since it can't hold a backtick.
+FILE, RECORD, FAULT, ORIGINAL = (f'"`{name}"' for name in ("file", "record", "fault", "original"))
+IS_INCOMPLETE = '"`incomplete"'
+"""True for the rows of a file that lacks a promised column."""
+
+
+class Dataset:
+    """Its views are:
+
+    everything  each row, with each column, its value as it came, and where it came from
+    rows        the readable rows, without the columns that the data lacks
+    plain       those, with only the data's own columns
+    """
+
+    def __init__(self, data: Any, reading: Reading) -> None:
+        self.parts, self.stated = read_parts(data, reading), reading.columns
+        known = {folded(column.name) for column in self.stated}
+        others: dict[str, str] = {}
+        for part in self.parts:
+            refuse_repeats(list(part.cells), part.name)
+            others |= {folded(name): name for name in part.cells if folded(name) not in known}
+        self.extra = [Column((name or "(no name)",), Position("")) for name in others.values()]
+        self.columns = [*self.stated, *self.extra]
+        self._keys = [*(folded(column.name) for column in self.stated), *others]
+        lacking = [self._lacking(part) for part in self.parts]
+        self.present = [c for c in self.columns if not all(c in found for found in lacking)]
+
+        self.flags: dict[tuple[str, ...], str] = {}
+        """By column, a column that is true for a value of another type, if there can be one."""
+        self.raw: dict[str, Cell] = {}
+        selects = [self._select(part) for part in self.parts]
+        database = reading.database
+        self.everything = database.create("view", " union all by name ".join(selects))
+        own = [identifier(column.name) for column in self.present]
+        notes = [FILE, RECORD, *self.flags.values(), *(cell.sql for cell in self.raw.values())]
+        readable = f"from {self.everything} where {FAULT} is null"
+        self.rows = database.create("view", f"select {', '.join(own + notes)} {readable}")
+        self.plain = database.create("view", f"select {', '.join(own) or 1} {readable}")
+
+    def _lacking(self, part: Part) -> list[Column]:
+        names = set(map(folded, part.cells))
+        absent = (c for c, key in zip(self.columns, self._keys, strict=True) if key not in names)
+        return [c for c in absent if part.lists_columns or c.optional or c in self.extra]
+
+    def _missing(self, part: Part) -> list[Column]:
+        return [c for c in self._lacking(part) if c in self.stated and not c.optional]
+
+    def has(self, column: Column) -> bool:
+        """Whether some row names the column, or it need not be there."""
+        names = {folded(name) for part in self.parts for name in part.cells}
+        return column.optional or not names or folded(column.name) in names
+
+    def _select(self, part: Part) -> str:
+        given = [f"{part.file} as {FILE}", f"{part.record} as {RECORD}"]
+        given += [f"{part.fault} as {FAULT}", f"{part.original} as {ORIGINAL}"]
+        given.append(f"{bool(self._missing(part))} as {IS_INCOMPLETE}")
+        values, flags = [], []
+        names = {folded(name): name for name in part.cells}
+        for number, (column, key) in enumerate(zip(self.columns, self._keys, strict=True)):
+            raw = part.cells[names[key]] if key in names else NOTHING
+            cell = Cell(f'"`given {number}"', raw.type)
+            given.append(f"{part.respelt.get(names.get(key, ''), raw.sql)} as {cell.sql}")
+            # Parts may differ in a column's type, and then have only its text in common.
+            raw = raw if len(self.parts) == 1 else Cell(raw.text, CSV)
+            self.raw[column.name] = Cell(f'"`raw {number}"', raw.type)
+            given.append(f"{raw.sql} as {self.raw[column.name].sql}")
+            values.append(f"{typed(column, cell)} as {identifier(column.name)}")
+            for path, test in mistyped(column, cell, identifier(column.name)).items():
+                flag = self.flags.setdefault(path, f'"`mistyped {len(self.flags)}"')
+                flags.append(f"{test} as {flag}")
+        inner = f"select {', '.join(given)} from {part.rows}"
+        with_values = f"select {', '.join(['*', *values])} from ({inner})"
+        sources = ", ".join(f'"`given {number}"' for number in range(len(self.columns)))
+        kept = f"* exclude ({sources})" if sources else "*"
+        return f"select {', '.join([kept, *flags])} from ({with_values})"
+
+    def schema_problems(self, is_closed: bool) -> Iterator[str]:
+        for part in self.parts:
+            place = f" in {part.name}" if len(self.parts) > 1 else ""
+            for column in self._missing(part):
+                alike = nearest(column.name, [extra.name for extra in self.extra], 0.75)
+                hint = f" (there is one called {alike!r})" if alike else ""
+                yield f"column {column.name} is missing{place}{hint}"
+        for column in self.extra if is_closed else ():
+            yield f"column {column.name!r} is not in the contract"
+
+    def shown(self, column: Column) -> str:
+        """SQL for a value's text, if it may be shown."""
+        top = next(c for c in self.stated if c.name == column.path[0])
+        return "null" if top.is_sensitive else f"left({self.raw[top.name].text}, 80)"

@@ -1,0 +1,113 @@
+"""The other relations that rules read: parents, and the previous load."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from accord.contract.model import Column, Contract, Reference, Rule
+from accord.diagnostics import suggest
+from accord.rules.base import NotEnforcedError
+from accord.rules.reading import columns_read, found_in
+from accord.rules.references import References
+from accord.rules.row_count_delta import OtherRelation, PeriodBefore, RowCountDelta
+from accord.validation.columns import folded
+from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
+from accord.validation.results import refusal
+from accord.validation.sources.part import Reading
+
+
+@dataclass(frozen=True)
+class Relation:
+    """What the macros need of dbt's."""
+
+    sql: str
+    identifier: str
+
+    def render(self) -> str:
+        return self.sql
+
+    __str__ = render
+
+
+def is_itself(reference: Reference, contract: Contract) -> bool:
+    return reference.name in (contract.name, contract.resource and contract.resource.name)
+
+
+def parents_of(contract: Contract) -> dict[str, list[Column]]:
+    """By name, the columns that rules read of each, with the types that they have here."""
+    parents: dict[str, dict[str, Column]] = {}
+    for rule in contract.rules:
+        stated = rule.parameters.stated()
+        read = list(stated.get("group_by", ()))
+        if isinstance(rule.parameters, References):
+            pairs = zip(rule.columns, rule.parameters.to_fields, strict=True)
+            read = [replace(column, path=(name,), optional=False) for column, name in pairs]
+        for reference in found_in(stated, Reference):
+            parents.setdefault(reference.name, {}).update({folded(c.name): c for c in read})
+    return {name: list(columns.values()) for name, columns in parents.items()}
+
+
+def read_parents(contract: Contract, given: Mapping[str, Any], reading: Reading) -> dict[str, str]:
+    """A view for each."""
+    wanted, views = parents_of(contract), {}
+    for name, data in given.items():
+        if name not in wanted:
+            raise refusal(None, f"No rule reads a parent called `{name}`. {suggest(name, wanted)}")
+        views[name] = _view(data, reading._replace(columns=wanted[name]), f"The parent `{name}`")
+    return views
+
+
+def _view(data: Any, reading: Reading, title: str) -> str:
+    """A fault in it would change the verdict on other data, and so is refused."""
+    dataset = Dataset(data, reading)
+    absent = [f"column {c.name} is missing" for c in reading.columns if not dataset.has(c)]
+    for problem in (*dataset.schema_problems(is_closed=False), *absent):
+        raise refusal(dataset.parts[0].name, f"{title} can't serve, since {problem}.")
+    unread = f"select {FILE}, {RECORD}, {FAULT} from {dataset.everything} where {FAULT} is not null"
+    for file, record, fault in reading.database.query(f"{unread} limit 1").rows:
+        raise refusal(file, f"{title} can't serve, since record {record} is unreadable: {fault}.")
+    return dataset.plain
+
+
+class Others:
+    def __init__(
+        self,
+        contract: Contract,
+        own: Dataset,
+        parents: Mapping[str, Any],
+        previous: Any,
+        reading: Reading,
+    ) -> None:
+        self._contract, self._own = contract, own
+        self._parents = read_parents(contract, parents, reading)
+        self._previous = None
+        if previous is not None:
+            rules = filter(_needs_history, contract.rules)
+            read = {column.name for rule in rules for column in columns_read(rule, contract)}
+            columns = [replace(c, optional=c.name not in read) for c in reading.columns]
+            self._previous = _view(previous, reading._replace(columns=columns), "The previous data")
+
+    def parent(self, reference: Reference) -> Relation:
+        name = reference.name
+        if name not in self._parents and not is_itself(reference, self._contract):
+            raise NotEnforcedError(f"It needs the rows of {name}. Give --parent {name}=FILE.")
+        return Relation(self._parents.get(name, self._own.plain), name)
+
+    def baseline(self, rule: Rule) -> dict[str, Any]:
+        """The previous load stands in for the history."""
+        if not _needs_history(rule):
+            return {}
+        if self._previous is None:
+            raise NotEnforcedError("It needs an earlier count. Give --previous FILE.")
+        where = f"where {rule.where.rstrip('; ')}\n" if rule.where else ""
+        rows = f"(select * from {self._previous} {where})"
+        return {"baseline": {"relation": Relation(rows, "the previous data")}}
+
+
+def _needs_history(rule: Rule) -> bool:
+    kind = rule.parameters
+    return isinstance(kind, RowCountDelta) and not isinstance(
+        kind.baseline, OtherRelation | PeriodBefore
+    )

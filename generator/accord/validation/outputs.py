@@ -1,0 +1,161 @@
+"""Files of rows. Each is written whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from accord.contract.model import Column
+from accord.diagnostics import display_path
+from accord.validation.casts import CSV, JSON, Cell, is_nested
+from accord.validation.checking import Validation
+from accord.validation.columns import folded, held_as, is_closed
+from accord.validation.database import Database, identifier, literal
+from accord.validation.dataset import FAULT, FILE, IS_INCOMPLETE, ORIGINAL, RECORD
+from accord.validation.results import READABLE, SCHEMA, Result, refusal
+from accord.validation.sources import kind_of_file
+
+_FORMATS = {
+    ".csv": "format csv, header",
+    ".tsv": "format csv, header, delimiter '\t'",
+    ".jsonl": "format json",
+    ".ndjson": "format json",
+    ".json": "format json, array true",
+    ".parquet": "format parquet",
+}
+_OWN_COLUMNS = ("accord_violations", "accord_text")
+_VIOLATIONS = '"`violations"'
+
+
+def check_targets(targets: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    taken = set(map(os.path.realpath, inputs))
+    for target in targets:
+        name = display_path(target)
+        if kind_of_file(target) not in _FORMATS or name.lower().endswith(".parquet.gz"):
+            raise refusal(name, f"Give a name that ends in one of {', '.join(_FORMATS)}.")
+        if os.path.realpath(target) in taken or target.is_dir():
+            raise refusal(
+                name, "That is an input, a folder or the other output. Give another name."
+            )
+        taken.add(os.path.realpath(target))
+
+
+def copied(
+    database: Database, cells: Mapping[str, Cell], rows: str, target: Path
+) -> tuple[Path, int]:
+    """Writes a scratch file in the target's format. Returns it, and how many rows it has."""
+    options = _FORMATS[kind_of_file(target)]
+    listed = []
+    for name, cell in cells.items():
+        is_nested_value = cell.type.endswith("]") or cell.type.startswith(("STRUCT", "MAP"))
+        if "csv" in options and (is_nested_value or cell.type == JSON):
+            cell = Cell(Cell(f"to_json({cell.sql})", JSON).text, CSV)
+        listed.append(f"{cell.sql} as {identifier(name)}")
+    options += ", compression gzip" * (target.suffix.lower() == ".gz")
+    scratch = database.scratch_file()
+    copy = f"copy (select {', '.join(listed)} from {rows}) to {literal(str(scratch))} ({options})"
+    return scratch, database.query(copy).rows[0][0]
+
+
+def publish(files: Mapping[Path, Path]) -> None:
+    """Moves each scratch file beside its target first, so that a full disk changes nothing."""
+    staged = {target: target.with_name(f".{target.name}.accord-tmp") for target in files}
+    try:
+        for target, scratch in files.items():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(scratch, staged[target])
+        for target in files:
+            os.replace(staged[target], target)
+    except OSError as error:
+        raise refusal(display_path(target), f"It can't be written: {error.strerror}.") from None
+    finally:
+        for path in staged.values():
+            with suppress(OSError):
+                path.unlink()
+
+
+def judged_rows(validation: Validation, result: Result, levels: Iterable[str] = ("error",)) -> str:
+    """A view of every row, with the ids of the rules about single rows that it breaks."""
+    data = validation.data
+    ran = {rule.id for rule in result.rules if rule.status != "skipped"}
+    present = {column.name for column in data.present}
+    entries = [
+        check.entry
+        for check in validation.checks
+        if check.is_about_one_row
+        and check.id in ran
+        and present.issuperset([*check.entry.get("if_present", ()), *check.entry.get("needs", ())])
+        and (check.rule.severity.value if check.rule else "error") in levels
+    ]
+    split = validation.macros.quarantine_split(data.everything, entries)
+    misshapen = [IS_INCOMPLETE, *(data.raw[c.name].is_given for c in _forbidden(validation))]
+    violations = f"""case
+        when {FAULT} is not null then '{READABLE}'
+        when {" or ".join(misshapen)} then '{SCHEMA}'
+        else {split["violations"]}
+    end"""
+    query = f"select accord_rows.*, {violations} as {_VIOLATIONS} from {split['rows']}"
+    return validation.database.create("view", query)
+
+
+def _forbidden(validation: Validation) -> list[Column]:
+    extra = validation.data.extra if is_closed(validation.contract) else ()
+    return [column for column in _written(validation) if column in extra]
+
+
+def violations_by_record(validation: Validation, result: Result) -> list[str]:
+    """Of every level, joined by commas."""
+    rows = judged_rows(validation, result, ("error", "warn", "monitor"))
+    query = f"select {_VIOLATIONS} from {rows} order by {RECORD}"
+    return [row[0] for row in validation.database.query(query).rows]
+
+
+def typed_cells(validation: Validation) -> dict[str, Cell]:
+    """Each column with its contract's type. A nested one keeps any fields of its own."""
+    data = validation.data
+    types = validation.database.types(data.everything)
+
+    def cell(column: Column) -> Cell:
+        raw = data.raw[column.name]
+        if is_nested(column):
+            return Cell(f"try_cast({raw.sql} as json)", JSON) if raw.type == CSV else raw
+        if held_as(column) == "any":
+            return raw
+        if types[column.name] == "HUGEINT":  # Parquet would get a float.
+            return Cell(f"cast({identifier(column.name)} as decimal(38, 0))", "DECIMAL")
+        return Cell(identifier(column.name), types[column.name])
+
+    return {column.name: cell(column) for column in _written(validation)}
+
+
+def _written(validation: Validation) -> list[Column]:
+    """A file of rejected rows can be mended and checked again."""
+    return [c for c in validation.data.present if folded(c.name) not in _OWN_COLUMNS]
+
+
+def split(
+    validation: Validation, result: Result, valid: Path | None, rejected: Path | None
+) -> dict[str, int]:
+    """Writes the valid rows and the rejected ones, and returns how many of each."""
+    database, data = validation.database, validation.data
+    database.stage = "Writing the rows"
+    rows = judged_rows(validation, result)
+    as_they_came = {column.name: data.raw[column.name] for column in _written(validation)}
+    as_they_came["accord_violations"] = Cell(_VIOLATIONS, CSV)
+    if result.rules[0].failures:
+        as_they_came["accord_text"] = Cell(ORIGINAL, CSV)
+    forbidden = {column.name for column in _forbidden(validation)}
+    typed = {name: cell for name, cell in typed_cells(validation).items() if name not in forbidden}
+    files, counts = {}, {}
+    for name, target, cells, test in (
+        ("valid", valid, typed, "="),
+        ("rejected", rejected, as_they_came, "<>"),
+    ):
+        if target:
+            chosen = f"{rows} where {_VIOLATIONS} {test} '' order by {FILE}, {RECORD}"
+            files[target], counts[name] = copied(database, cells, chosen, target)
+    publish(files)
+    return counts
