@@ -18,6 +18,8 @@ _COMMANDS = (
     "scaffold",
     "coverage",
     "rows",
+    "validate",
+    "sample",
     "export",
     "diff",
     "codeowners",

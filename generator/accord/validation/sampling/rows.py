@@ -1,0 +1,161 @@
+"""Makes up rows whose values keep their columns' rules, and whose keys hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from random import Random
+from typing import Any
+
+from accord.contract.model import Column, Contract, Rule
+from accord.rules.count import Count
+from accord.rules.items import comparable
+from accord.rules.reading import columns_read
+from accord.rules.references import References
+from accord.rules.unique import Unique
+from accord.validation.columns import typed_columns
+from accord.validation.fields import prepared
+from accord.validation.others import is_itself
+from accord.validation.sampling.values import Maker
+
+Row = dict[str, Any]
+Keys = Mapping[str, Sequence[tuple[Any, ...]]]
+"""By the id of a rule about references, its parent's keys."""
+
+_SHARE_OF_NULLS, _TRIES = 0.05, 60
+_USUAL_LATEST = datetime(2026, 1, 1)
+"""Where no rule minds the clock, times end here, so that a seed always gives the same rows."""
+
+
+def value_in(row: Row, column: Column) -> Any:
+    value: Any = row
+    for name in column.path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def put(row: Row, column: Column, value: Any) -> None:
+    """A struct is copied, since rows may share it."""
+    *outer, name = column.path
+    for step in outer:
+        row[step] = row = dict(row[step] or {})
+    row[name] = value
+
+
+def _parent_key(row: Row, rule: Rule) -> tuple[Any, ...]:
+    by_name = {name.lower(): value for name, value in row.items()}
+    return tuple(by_name.get(name.lower()) for name in rule.parameters.stated()["to_fields"])
+
+
+class RowMaker:
+    def __init__(self, contract: Contract, keys: Keys, seed: int, now: datetime) -> None:
+        self.contract, self.random, self.now, self.keys = contract, Random(seed), now, keys
+        self.makers = {
+            column.name: self._maker(column, contract.rules) for column in typed_columns(contract)
+        }
+        self._unique = [
+            rule.columns
+            for rule in contract.rules
+            if isinstance(rule.parameters, Unique)
+            or (isinstance(rule.parameters, Count) and rule.parameters.of == "duplicates")
+        ]
+        self._taken: list[set[Any]] = [set() for _ in self._unique]
+        self._references = [r for r in contract.rules if isinstance(r.parameters, References)]
+        referring = {column.path for rule in self._references for column in rule.columns}
+        alone = (
+            key[0].path for key in self._unique if len(key) == 1 and key[0].path not in referring
+        )
+        self._counters = {
+            path[0]: self.makers[path[0]].counting() for path in alone if len(path) == 1
+        }
+        # A NULL would pass most rules, and so prove nothing about them.
+        busy = {
+            column.name
+            for rule in contract.rules
+            if rule.where
+            or rule.check not in ("enum", "range", "length", "pattern", "format", "items")
+            for column in columns_read(rule, contract)
+        }
+        self._nullable = [name for name in self.makers if name not in busy]
+        self.about_itself = [
+            rule for rule in self._references if is_itself(rule.parameters.stated()["to"], contract)
+        ]
+        self._made: list[Row] = []
+
+    def _maker(self, column: Column, rules: Sequence[Rule]) -> Maker:
+        """A rule with a `where` is kept in every row, unless that leaves no value."""
+
+        def with_rules(chosen: Sequence[Rule]) -> Maker:
+            (field,) = prepared([column], chosen, lambda: self.now)
+            return Maker(field, self.random, lambda: self.now, min(self.now, _USUAL_LATEST))
+
+        maker = with_rules(rules)
+        if maker.accepts(maker.value()):
+            return maker
+        return with_rules([rule for rule in rules if not rule.where])
+
+    def maker_of(self, column: Column) -> Maker:
+        maker = self.makers[column.path[0]]
+        for name in column.path[1:]:
+            maker = next(child for child in maker.children if child.column.name == name)
+        return maker
+
+    def rows(self) -> Iterator[Row]:
+        while True:
+            row = {name: self._first_value(name) for name in self.makers}
+            for name in self._nullable:
+                row[name] = None if self.random.random() < _SHARE_OF_NULLS else row[name]
+            for rule in self._references:
+                self._refer(row, rule, self._made)
+            self._make_unique(row)
+            self._made.append(row)
+            yield row
+
+    def _first_value(self, name: str) -> Any:
+        counted = next(self._counters[name], None) if name in self._counters else None
+        return self.makers[name].value() if counted is None else counted
+
+    def relink(self, rows: Sequence[Row], but: str | None) -> None:
+        """Rows that refer to one that was dropped or changed get another of `rows`."""
+        for rule in (r for r in self.about_itself if r.id != but and r.id not in self.keys):
+            keys = {_parent_key(row, rule) for row in rows}
+            for number, row in enumerate(rows):
+                key = tuple(value_in(row, column) for column in rule.columns)
+                if None not in key and key not in keys:
+                    self._refer(row, rule, rows[max(number - 100, 0) : number])
+
+    def _refer(self, row: Row, rule: Rule, earlier: Sequence[Row]) -> None:
+        for _ in range(_TRIES):
+            if rule.id in self.keys:
+                key = self.random.choice(self.keys[rule.id] or [(None,) * len(rule.columns)])
+            elif rule in self.about_itself:
+                key = _parent_key(self.random.choice(earlier or [row]), rule)
+            else:
+                # As the keys of a parent's sample are likely to be.
+                key = (self.random.randint(1, 10),) * len(rule.columns)
+            pairs = list(zip(rule.columns, key, strict=True))
+            if not any(self.maker_of(column).field.broken_by(value) for column, value in pairs):
+                for column, value in pairs:
+                    put(row, column, value)
+                return
+
+    def _key(self, row: Row, columns: Sequence[Column]) -> Any:
+        held = [self.maker_of(c).field.check(value_in(row, c), {}) for c in columns]
+        return None if None in held else comparable(held)
+
+    def _make_unique(self, row: Row) -> None:
+        pairs = list(zip(self._unique, self._taken, strict=True))
+        for attempt in range(_TRIES + 1):
+            clash = next((key for key, taken in pairs if self._key(row, key) in taken), None)
+            if clash is None:
+                break
+            for column in clash:
+                maker = self.maker_of(column)
+                is_hopeless = attempt == _TRIES and not maker.field.required
+                put(row, column, None if is_hopeless else maker.value(is_varied=True))
+            for rule in self._references if attempt < _TRIES else ():
+                is_known = rule.id in self.keys or rule in self.about_itself
+                if is_known and set(map(id, rule.columns)) & set(map(id, clash)):
+                    self._refer(row, rule, self._made)
+        for key, taken in pairs:
+            taken.update({self._key(row, key)} - {None})

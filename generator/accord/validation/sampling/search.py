@@ -1,0 +1,209 @@
+"""Looks for rows that keep a contract, or break one rule. Validation judges each attempt."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from functools import partial
+from itertools import cycle, islice
+from typing import NamedTuple
+
+from accord.contract.model import Contract, Rule
+from accord.diagnostics import problem, suggest
+from accord.rules.base import kind_of
+from accord.rules.bounds import bounds_of, whole_bounds
+from accord.rules.reading import columns_read
+from accord.rules.references import References
+from accord.rules.row_count import RowCount
+from accord.rules.volume import Volume
+from accord.validation.checking import Context, validate, validating
+from accord.validation.columns import held_as, is_closed, type_rule, typed_columns
+from accord.validation.database import identifier, opened
+from accord.validation.others import read_parents
+from accord.validation.outputs import violations_by_record
+from accord.validation.results import SCHEMA
+from accord.validation.sampling.rows import Keys, Row, RowMaker
+from accord.validation.sampling.shaping import Change, changes, least_breach
+from accord.validation.sources.part import Reading
+
+_USUAL_ROWS, _MOST_ROWS = 100, 1_000_000
+_MOST_KEYS, _DRAWS = 100_000, 8
+
+
+def _parent_keys(contract: Contract, context: Context) -> Keys:
+    keys = {}
+    with opened() as database:
+        views = read_parents(contract, context.parents, Reading(database, (), context.dialect))
+        for rule in contract.rules:
+            kind = rule.parameters
+            if isinstance(kind, References) and kind.to.name in views:
+                names = [identifier(name) for name in kind.to_fields]
+                # Fetching a time with a zone would need another library.
+                listed = (
+                    f"cast({name} as varchar)" if held_as(column) == "timestamptz" else name
+                    for name, column in zip(names, rule.columns, strict=True)
+                )
+                keys[rule.id] = database.query(f"""
+                    select distinct {", ".join(listed)}
+                    from {views[kind.to.name]}
+                    where {" and ".join(f"{name} is not null" for name in names)}
+                    order by all limit {_MOST_KEYS}
+                """).rows
+    return keys
+
+
+class _Attempt(NamedTuple):
+    rows: list[Row]
+    misses: bool
+    """It keeps the rule that it should break."""
+    unmet: list[str]
+
+    @property
+    def harm(self) -> tuple[bool, int]:
+        return self.misses, len(self.unmet)
+
+
+class Sampler:
+    def __init__(
+        self, contract: Contract, seed: int, breaking: str | None, context: Context
+    ) -> None:
+        assert context.now
+        self._contract, self._breaking, self._context = contract, breaking, context
+        self._rules = {rule.id: rule for rule in contract.rules}
+        self._rules |= {
+            f"{r.id}_expected": r for r in contract.rules if isinstance(r.parameters, Volume)
+        }
+        self._types = {type_rule(c): c for outer in typed_columns(contract) for c in outer.walk()}
+        known = [*self._rules, *self._types, SCHEMA]
+        if breaking and breaking not in known:
+            raise problem(
+                None, f"`{contract.name}` has no rule `{breaking}`. {suggest(breaking, known)}"
+            )
+        self._maker = RowMaker(contract, _parent_keys(contract, context), seed, context.now)
+        self._fresh = self._maker.rows()
+
+    def rows(self, wanted: int | None) -> list[Row]:
+        rows = self._kept_row_by_row(self._size(wanted))
+        self._maker.relink(rows, None)
+        attempt = self._mended(self._attempt(rows))
+        if self._breaking:
+            attempt = self._mended(self._best(attempt, self._breaches(self._breaking), 0))
+        return attempt.rows
+
+    def _attempt(self, rows: list[Row]) -> _Attempt:
+        rules = validate(self._contract, rows, self._context).rules
+        broken = [rule.id for rule in rules if rule.status in ("fail", "warn")]
+        misses = bool(self._breaking) and self._breaking not in broken
+        return _Attempt(rows, misses, [rule_id for rule_id in broken if rule_id != self._breaking])
+
+    def _mended(self, attempt: _Attempt) -> _Attempt:
+        for rule_id in attempt.unmet:
+            if rule_id in self._rules and rule_id in attempt.unmet:
+                mends = changes(self._rules[rule_id], self._maker)
+                attempt = self._best(attempt, mends, len(attempt.unmet) - 1, attempt.misses)
+        return attempt
+
+    def _best(
+        self, start: _Attempt, options: Iterator[Change], most_unmet: int, may_miss: bool = False
+    ) -> _Attempt:
+        """Tries each change on the same rows, until one is good enough."""
+        best = start
+        for change in options:
+            if best.harm <= (may_miss, most_unmet):
+                break
+            rows = list(map(copy.copy, start.rows))
+            change(rows)
+            self._maker.relink(rows, self._breaking)
+            best = min(best, self._attempt(rows), key=lambda attempt: attempt.harm)
+        return best
+
+    def _size(self, wanted: int | None) -> int:
+        """Without --rows, as many as the contract asks. A count is broken whatever --rows says."""
+        size = _USUAL_ROWS if wanted is None else wanted
+        for rule in self._contract.rules if wanted is None else ():
+            if isinstance(volume := rule.parameters, Volume):
+                ends = (*whole_bounds(bounds_of(volume)), *(volume.expected or ()))
+                is_broken = self._rules.get(self._breaking or "") is rule
+                finite = [int(end) for end in ends if abs(end) < _MOST_ROWS]
+                size = max(
+                    size,
+                    (max if is_broken else min)(finite, default=0) + 2,
+                    *(volume.expected or ())[:1],
+                )
+        for rule in sorted(self._contract.rules, key=lambda rule: rule.id == self._breaking):
+            stated = kind_of(rule).stated()
+            if (
+                isinstance(rule.parameters, RowCount) or stated.get("of") == "rows"
+            ) and not rule.where:
+                low, high = whole_bounds(bounds_of(rule.parameters))
+                if (rule.id == self._breaking) != bool(stated.get("outside")):
+                    size = (
+                        size
+                        if not low <= size <= high
+                        else int(low - 1 if low > 0 else min(high + 1, _MOST_ROWS))
+                    )
+                elif wanted is None:
+                    size = int(min(max(size, low), high, _MOST_ROWS))
+        return size
+
+    def _judged(self, rows: list[Row]) -> Iterator[tuple[Row, set[str]]]:
+        with validating(self._contract, rows, self._context) as validation:
+            violations = violations_by_record(validation, validation.result())
+        relinked = {"", *(rule.id for rule in self._maker.about_itself)} - {self._breaking}
+        for row, ids in zip(rows, violations, strict=True):
+            yield row, set(ids.split(", ")) - relinked
+
+    def _kept_row_by_row(self, size: int) -> list[Row]:
+        """Only DuckDB can judge SQL, so rows that break such a rule are drawn again."""
+        if not any(rule.where or rule.check == "expression" for rule in self._contract.rules):
+            return list(islice(self._fresh, size))
+        good: list[Row] = []
+        bad: list[Row] = []
+        for draw in range(_DRAWS):
+            missing = size - len(good)
+            if missing > 0 and (good or draw < 4):
+                batch = list(islice(self._fresh, min(missing * 3**draw, max(size, 5000))))
+                for row, broken in self._judged(batch):
+                    (bad if broken else good).append(row)
+        return [*good, *bad][:size]
+
+    def _breaches(self, rule_id: str) -> Iterator[Change]:
+        rule = self._rules.get(rule_id)
+        column = self._types.get(rule_id) or (rule.columns[0] if rule and rule.columns else None)
+        bad = list(self._maker.makers[column.path[0]].spoilt(rule_id)) if column else []
+
+        def spoil(rows: list[Row], is_all: bool = False, start: int = 0) -> None:
+            assert column
+            most = len(rows) if is_all else least_breach(rule, len(rows))
+            for row, value in zip(rows[-most:], cycle(bad[start:]), strict=False):
+                row[column.path[0]] = value
+
+        if bad:
+            # Another value may keep a rule about several columns.
+            yield from (partial(spoil, start=start) for start in range(min(len(bad), 8)))
+            yield partial(spoil, is_all=True)
+        if rule and (rule.where or rule.check == "expression") and kind_of(rule).counts_rows:
+            for size in (100, 2000):
+                yield partial(self._swap_in_offenders, rule, spoil if bad else None, size)
+        if rule:
+            yield from changes(rule, self._maker)
+        if rule_id == SCHEMA:
+            yield self._misshape
+
+    def _swap_in_offenders(
+        self, rule: Rule, spoil: Change | None, size: int, rows: list[Row]
+    ) -> None:
+        batch, read = list(islice(self._fresh, size)), columns_read(rule, self._contract)
+        for row in batch:
+            if spoil:
+                spoil([row])
+            elif read and self._maker.random.random() < 0.3:
+                row[self._maker.random.choice(read).name] = None
+        judged = [(row, broken) for row, broken in self._judged(batch) if rule.id in broken]
+        judged.sort(key=lambda pair: len(pair[1]))
+        offenders = [row for row, _ in judged[: min(least_breach(rule, len(rows)), len(rows))]]
+        rows[len(rows) - len(offenders) :] = offenders
+
+    def _misshape(self, rows: list[Row]) -> None:
+        for row in rows if is_closed(self._contract) else ():
+            row["not_in_the_contract"] = 1

@@ -1,0 +1,135 @@
+"""Makes up one column's values. Its rules suggest them, and its rules judge them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import count, islice
+from random import Random
+from typing import Any
+
+from accord.rules.base import kind_of
+from accord.rules.bounds import MOST_IN_A_SAMPLE, bounds_of, whole_bounds
+from accord.rules.items import Items
+from accord.rules.moments import Clock
+from accord.rules.range import Range
+from accord.validation.columns import held_as, type_rule
+from accord.validation.fields import Field
+from accord.validation.sampling.believable import believable
+
+_TRIES, _TRIES_ONCE_STUCK = 300, 3
+
+
+class Maker:
+    def __init__(self, field: Field, random: Random, clock: Clock, latest: datetime) -> None:
+        self.field, self.column, self._random = field, field.column, random
+        self._clock, self._latest = clock, latest
+        self.children = [Maker(child, random, clock, latest) for child in field.children.values()]
+        # Those that allow the fewest values are asked first.
+        order = {"enum": 0, "format": 1, "pattern": 2}
+        self._kinds = sorted(
+            (kind_of(r) for r, _ in field.judged), key=lambda k: order.get(k.check, 3)
+        )
+        self._is_narrow = any(kind.check in order for kind in self._kinds)
+        self._tries = _TRIES
+
+    def accepts(self, value: Any) -> bool:
+        """CSV would lose an empty text."""
+        return value is not None and value != "" and not self.field.broken_by(value)
+
+    def value(self, is_varied: bool = False) -> Any:
+        """One that keeps the rules, if one can be found. `is_varied` helps to find a new key."""
+        for candidate in islice(self._candidates(is_varied), self._tries):
+            if self.accepts(candidate):
+                self._tries = _TRIES
+                return candidate
+        self._tries = _TRIES_ONCE_STUCK
+        return self._plain()
+
+    def _candidates(self, is_varied: bool) -> Iterator[Any]:
+        examples = self.column.meaning.get("examples")
+        if isinstance(examples, list) and examples and not (is_varied or self.column.is_sensitive):
+            yield self._random.choice(examples)
+        while True:
+            if not self._is_narrow:
+                plain = self._plain()
+                is_text = is_varied and held_as(self.column) in ("string", "any")
+                yield self._numbered(plain) if is_text else plain
+            for kind in self._kinds:
+                yield kind.keeping(self.column, self._random, self._clock)
+            if self._is_narrow:
+                yield self._plain()
+
+    def _numbered(self, text: str) -> str:
+        name, at, host = text.partition("@")
+        return f"{name}{'' if at else ' '}{self._random.randrange(10**7)}{at}{host}"
+
+    def _plain(self) -> Any:
+        if held_as(self.column) == "array":
+            return self._items()
+        if self.children:
+            return {child.column.name: child.value() for child in self.children}
+        return believable(self.column, self._random, self._latest)
+
+    def _items(self) -> list[Any]:
+        rules = [kind for kind in self._kinds if isinstance(kind, Items)]
+        low, high = self._ends(Items)
+        least = int(min(max(low, min(high, 1)), MOST_IN_A_SAMPLE))
+        size = self._random.randint(least, int(max(least, min(high, least + 2))))
+        is_distinct = any(rule.distinct for rule in rules)
+        items: list[Any] = []
+        for attempt in range(size * 20):
+            item = self.children[0].value(is_distinct and attempt >= size)
+            items += [item] * (len(items) < size and not (is_distinct and item in items))
+            if len(items) == size:
+                break
+        return items
+
+    def _ends(self, of: type[Items | Range]) -> tuple[float, float]:
+        ends = [whole_bounds(bounds_of(kind)) for kind in self._kinds if isinstance(kind, of)]
+        lows, highs = zip(*ends, whole_bounds({}), strict=True)
+        return max(lows), min(highs)
+
+    def counting(self) -> Iterator[int]:
+        """1, 2, 3 and so on, as far as a whole-number key allows."""
+        if held_as(self.column) != "whole" or self.column.is_dated or self._is_narrow:
+            return
+        low, high = self._ends(Range)
+        misses = 0
+        for number in count(int(max(low, min(1, high - 1000)))):
+            misses = 0 if self.accepts(number) else misses + 1
+            if misses > 10_000 or number > high:
+                return
+            if not misses:
+                yield number
+
+    def spoilt(self, rule_id: str) -> Iterator[Any]:
+        """Values that break the rule. Those that break the fewest others come first."""
+        found = []
+        for attempt in range(12):
+            good = self.value(is_varied=attempt > 3)
+            for bad in self._suggestions(rule_id, good):
+                if rule_id in (broken := self.field.broken_by(bad)):
+                    found.append((len(broken) + (bad == "") / 2, bad))
+        fewest = min((harm for harm, _ in found), default=0)
+        return (bad for harm, bad in found if harm == fewest)
+
+    def _suggestions(self, rule_id: str, good: Any) -> Iterator[Any]:
+        if rule_id == type_rule(self.column):
+            yield from ("not valid", 0.5, True)
+        for rule, _ in self.field.judged:
+            if rule.id == rule_id:
+                with suppress(ArithmeticError):
+                    yield from kind_of(rule).breaking(self.column, good, self._clock)
+                yield from islice(self._candidates(is_varied=True), 30)
+                yield self._plain()
+        for child in self.children:
+            if any(rule_id in _ids(inner) for inner in child.field.walk()):
+                for bad in islice(child.spoilt(rule_id), 3):
+                    is_array = isinstance(good, list)
+                    yield [bad, *good[1:]] if is_array else {**good, child.column.name: bad}
+
+
+def _ids(field: Field) -> set[str]:
+    return {type_rule(field.column), *(rule.id for rule, _ in field.judged)}

@@ -1,0 +1,68 @@
+"""A sample's rows as a file."""
+
+from __future__ import annotations
+
+import csv
+import gzip
+import io
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from accord.contract.model import Contract
+from accord.validation.casts import CSV, Cell
+from accord.validation.checking import Context, validating
+from accord.validation.columns import typed_columns
+from accord.validation.dataset import RECORD
+from accord.validation.outputs import copied, typed_cells
+from accord.validation.sampling.rows import Row
+from accord.validation.sources import kind_of_file
+from accord.validation.sources.python_records import as_text, forms_of, in_json_form
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool | list | dict):
+        return json.dumps(value, default=as_text, ensure_ascii=False)
+    if isinstance(value, datetime):
+        return value.isoformat(" ")
+    return as_text(value) if isinstance(value, Decimal) else value
+
+
+def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
+    kind = kind_of_file(target)
+    if kind == ".parquet":
+        return _parquet(contract, rows, target)
+    forms = forms_of(typed_columns(contract))
+    records = [in_json_form(row, forms) for row in rows]
+    if kind in (".csv", ".tsv"):
+        stream = io.StringIO()
+        writer = csv.writer(stream, delimiter="," if kind == ".csv" else "\t", lineterminator="\n")
+        writer.writerow(records[0] if records else (column.name for column in contract.columns))
+        writer.writerows(map(_cell, record.values()) for record in records)
+        text = stream.getvalue()
+    else:
+        lines = [json.dumps(record, default=as_text, ensure_ascii=False) for record in records]
+        text = "[\n" + ",\n".join(lines) + "\n]\n" if kind == ".json" else "\n".join([*lines, ""])
+    is_packed = target.suffix.lower() == ".gz"
+    return gzip.compress(text.encode(), mtime=0) if is_packed else text.encode()
+
+
+def _parquet(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
+    """A column that holds a value of another type stays JSON, which Parquet can store."""
+    with validating(contract, list(rows), Context()) as validation:
+        data, cells = validation.data, typed_cells(validation)
+        for column in data.stated:
+            flags = [flag for path, flag in data.flags.items() if path[0] == column.name]
+            mistyped = f"from {data.everything} where {' or '.join(flags) or 'false'} limit 1"
+            if column.name in cells and validation.database.query(mistyped).rows:
+                cells[column.name] = data.raw[column.name]
+            elif column.name in cells and column.children:
+                cells[column.name] = Cell(f'"{column.name}"', CSV)
+        cells = {name: cell for name, cell in cells.items() if not rows or name in rows[0]}
+        scratch, _ = copied(
+            validation.database, cells, f"{data.everything} order by {RECORD}", target
+        )
+        return scratch.read_bytes()
