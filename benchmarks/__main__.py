@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-_SUITES = ("generate", "peer", "builds", "idle", "postgres", "v2", "history", "gate")
+_SUITES = "generate peer builds idle postgres v2 history gate validate records".split()
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=", ".join(_SUITES))
@@ -14,6 +14,7 @@ parser.add_argument("--rounds", type=int, default=3)
 arguments = parser.parse_args()
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["DBT_DISABLE_VERSION_CHECK"] = "1"
+os.environ["SODA_CORE_TELEMETRY_ENABLED"] = "false"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 with tempfile.TemporaryDirectory(prefix="accord-bench-") as folder:
     for suite in arguments.suites:

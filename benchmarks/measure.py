@@ -19,7 +19,9 @@ class Sample:
     cpu_seconds: float = 0
 
 
-def run(folder: Path, *command: str | Path, environment: Mapping[str, str] = os.environ) -> Sample:
+def run(
+    folder: Path, *command: str | Path, environment: Mapping[str, str] = os.environ, code: int = 0
+) -> Sample:
     log = folder / "command.log"
     started = time.perf_counter()
     with log.open("w") as output:
@@ -28,10 +30,21 @@ def run(folder: Path, *command: str | Path, environment: Mapping[str, str] = os.
         )
         _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{command} failed:\n{log.read_text()[-3000:]}")
+    if process.returncode != code:
+        raise SystemExit(f"{command} did not exit {code}:\n{log.read_text()[-3000:]}")
     kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
     return Sample(time.perf_counter() - started, kilobytes / 1024, usage.ru_utime + usage.ru_stime)
+
+
+def peer_programs(name: str, *requirements: str) -> Path:
+    """The folder of a peer's programs, in an environment of its own."""
+    environment = Path(__file__).parents[1] / f".venv-{name}"
+    if not (environment / ".ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+        install = [BIN / "uv", "pip", "install", "--quiet", "--python", environment / "bin/python"]
+        subprocess.run([*install, *requirements], check=True)
+        (environment / ".ready").touch()
+    return environment / "bin"
 
 
 def in_turns(rounds: int, **work: Callable[[], Sample]) -> dict[str, list[Sample]]:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import shutil
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
 import yaml
 
-from benchmarks.measure import BIN, Sample, in_turns, print_ratio, run, write
+from benchmarks.measure import BIN, Sample, in_turns, peer_programs, print_ratio, run, write
 
-PEER = "datacontract-cli==1.2.8"
-_ENVIRONMENT = Path(__file__).parents[1] / ".venv-peer"
+PEER = "datacontract-cli[duckdb,parquet]==1.2.8"
 _PROPERTIES = (
     {
         "logicalType": "integer",
@@ -44,10 +41,7 @@ def _fresh(folder: Path, *command: str | Path) -> Sample:
 
 
 def main(folder: Path, rounds: int) -> None:
-    peer = _ENVIRONMENT / "bin/datacontract"
-    if not peer.exists():
-        subprocess.run([sys.executable, "-m", "venv", _ENVIRONMENT], check=True)
-        subprocess.run([_ENVIRONMENT / "bin/pip", "install", "--quiet", PEER], check=True)
+    peer = peer_programs("peer", PEER) / "datacontract"
     samples = in_turns(
         rounds,
         datacontract=partial(_fresh, folder / "peer", peer, "dbt", "sync"),

@@ -30,8 +30,8 @@ def select(rows: int) -> str:
         f"cast(chr(97 + cast((i + {n}) % 3 as integer)) as text) as {name}"
         for n, name in enumerate(_TEXTS)
     )
-    columns = ", ".join(["cast(i as integer) as id", *numbers, *texts])
-    return f"select {columns} from generate_series(1, {rows}) numbers (i)"
+    listed = ", ".join(["cast(i as integer) as id", *numbers, *texts])
+    return f"select {listed} from generate_series(1, {rows}) numbers (i)"
 
 
 def joining_view() -> str:
@@ -40,12 +40,12 @@ def joining_view() -> str:
     return f"select b.id / 4 as id, {measures} from {joined} group by 1"
 
 
-def _columns() -> list[dict[str, Any]]:
+def columns() -> list[dict[str, Any]]:
     """20 columns and 40 rules."""
-    columns: list[dict[str, Any]] = [{"name": "id", "type": "integer", "unique": True}]
-    columns += [{"name": name, "type": "integer", "min": 0, "max": 100} for name in _NUMBERS]
-    columns += [{"name": name, "type": "text", "enum": list(_VALUES)} for name in _TEXTS]
-    return [column | {"nullable": False} for column in columns]
+    listed: list[dict[str, Any]] = [{"name": "id", "type": "integer", "unique": True}]
+    listed += [{"name": name, "type": "integer", "min": 0, "max": 100} for name in _NUMBERS]
+    listed += [{"name": name, "type": "text", "enum": list(_VALUES)} for name in _TEXTS]
+    return [column | {"nullable": False} for column in listed]
 
 
 def _stock_column(column: dict[str, Any], constraints: bool) -> dict[str, Any]:
@@ -69,12 +69,12 @@ def install_accord(folder: Path, scan: str) -> None:
 
 def _files_of(name: str, sql: str, mode: str) -> dict[str, str]:
     if mode in ("separate", "combined"):
-        return {f"contracts/{name}.yml": yaml.safe_dump({"schema": _columns()})}
-    columns = [_stock_column(column, "table" in sql) for column in _columns()]
+        return {f"contracts/{name}.yml": yaml.safe_dump({"schema": columns()})}
+    stock = [_stock_column(column, "table" in sql) for column in columns()]
     if mode != "stock":
-        columns = [column | {"data_tests": []} for column in columns]
-        columns[0]["data_tests"] = ["unique"]
-    entry = {"name": name, "config": {"contract": {"enforced": True}}, "columns": columns}
+        stock = [column | {"data_tests": []} for column in stock]
+        stock[0]["data_tests"] = ["unique"]
+    entry = {"name": name, "config": {"contract": {"enforced": True}}, "columns": stock}
     return {f"models/{name}.yml": yaml.safe_dump({"models": [entry]})}
 
 
