@@ -17,7 +17,8 @@ from accord.extras import needed
 duckdb = needed("duckdb")
 DatabaseError: type[Exception] = duckdb.Error
 Show = Callable[[str], None]
-_MOST_THREADS, _MEGABYTES_A_THREAD = 8, 128
+_THREADS = min(os.cpu_count() or 1, 8)
+_MEGABYTES_A_THREAD, _MEGABYTES_A_COLUMN = 128, 1
 
 
 class Table(NamedTuple):
@@ -55,6 +56,12 @@ class Database:
         self._numbers = itertools.count(1)
         self.files_in_use: list[Path] = []
         self.stage = ""
+        self._megabytes = 0
+        self._allow(_MEGABYTES_A_THREAD)
+
+    def _allow(self, megabytes_a_thread: int) -> None:
+        self._megabytes = max(self._megabytes, max(_THREADS, 2) * megabytes_a_thread)
+        self.query(f"set memory_limit = '{self._megabytes}MB'")
 
     def query(self, sql: str) -> Table:
         cursor = self.connection.execute(str(sql))
@@ -69,6 +76,9 @@ class Database:
     def create(self, kind: str, query: str) -> str:
         """A `table` or a `view`. Returns its name."""
         name = self.new_name()
+        if kind == "table":
+            # Each thread holds blocks of each column while it writes, and those can't spill.
+            self._allow(_MEGABYTES_A_COLUMN * len(self.types(f"({query})")))
         self.query(f"create {kind} {name} as {query}")
         return name
 
@@ -85,13 +95,11 @@ class Database:
 
 @contextmanager
 def opened(show: Show | None = None) -> Iterator[Database]:
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
     with tempfile.TemporaryDirectory(prefix="accord-") as folder:
         settings = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "threads": threads,
-            "memory_limit": f"{max(threads, 2) * _MEGABYTES_A_THREAD}MB",
+            "threads": _THREADS,
             "temp_directory": os.path.join(folder, "spilled"),
         }
         with duckdb.connect(config=settings) as connection:

@@ -7,7 +7,7 @@ from typing import Any
 
 from accord.contract.model import Column
 from accord.diagnostics import Position, nearest
-from accord.validation.casts import CSV, NOTHING, Cell, mistyped, typed
+from accord.validation.casts import CSV, JSON, NOTHING, Cell, mistyped, typed
 from accord.validation.columns import folded
 from accord.validation.database import identifier
 from accord.validation.sources import read_parts
@@ -20,7 +20,7 @@ IS_INCOMPLETE = '"`incomplete"'
 
 
 class Dataset:
-    """Its views are:
+    """Its relations are:
 
     everything  each row, with each column, its value as it came, and where it came from
     rows        the readable rows, without the columns that the data lacks
@@ -45,7 +45,10 @@ class Dataset:
         self.raw: dict[str, Cell] = {}
         selects = [self._select(part) for part in self.parts]
         database = reading.database
-        self.everything = database.create("view", " union all by name ".join(selects))
+        # Text is parsed once. Typed data stays where it is, and each query reads what it needs.
+        is_text = all(cell.type in (CSV, JSON) for p in self.parts for cell in p.cells.values())
+        kind = "table" if is_text else "view"
+        self.everything = database.create(kind, " union all by name ".join(selects))
         own = [identifier(column.name) for column in self.present]
         notes = [FILE, RECORD, *self.flags.values(), *(cell.sql for cell in self.raw.values())]
         readable = f"from {self.everything} where {FAULT} is null"

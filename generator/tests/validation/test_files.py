@@ -72,6 +72,7 @@ HABITS = {
     "month_first.csv": dated("3/4/2026", "12/31/2026"),
     "dotted.csv": dated("04.03.2026", "31.12.2026"),
     "worded.csv": dated("4 Mar 2026", '"December 31, 2026"'),
+    "padded_days.csv": dated(" 2026-03-04", "2026-12-31T00:00:00Z "),
     "midnight.csv": dated("2026-03-04 00:00:00", "2026/12/31 0:00"),
     "clean.jsonl": LINES,
     "windows.ndjson": "\ufeff" + LINES.replace("\n", "\r\n\r\n"),
@@ -125,6 +126,14 @@ def test_a_word_for_null_is_suggested(workspace, orders):
     said = workspace.accord("validate", "orders.yml", "a.csv", code=1).output
     assert "If 'NA' stands for no value, give it as --null" in said
     workspace.accord("validate", "orders.yml", "a.csv", "--null", "NA")
+
+
+def test_a_wide_file_is_read(workspace, orders):
+    others = range(1200)
+    header = HEADER.rstrip() + "".join(f",c{n}" for n in others)
+    rows = [f"{row},007,,,," + "".join(f",text {row} {n}" for n in others) for row in range(2100)]
+    workspace.write({"a.csv": "\n".join([header, *rows])})
+    assert "Checked 2100 rows." in workspace.accord("validate", "orders.yml", "a.csv").output
 
 
 def test_blank_rows_are_reported(workspace, orders):

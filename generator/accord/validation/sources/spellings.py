@@ -33,13 +33,21 @@ _ONLY_A_DAY = "(1[3-9]|2[0-9]|3[01])"
 
 class _Value(NamedTuple):
     column: Column
-    text: str
+    raw: str
+
+    @property
+    def text(self) -> str:
+        return _trimmed(self.raw)
+
+
+def _trimmed(text: str) -> str:
+    return f"nullif(trim({text}, {literal(_SPACES)}), '')"
 
 
 def respelt(table: str, cells: Mapping[str, Cell], reading: Reading) -> dict[str, str]:
     by_name = {folded(column.name): column for column in reading.columns}
     values = {
-        name: _Value(column, f"nullif(trim({cell.sql}, {literal(_SPACES)}), '')")
+        name: _Value(column, cell.sql)
         for name, cell in cells.items()
         if (column := by_name.get(folded(name)))
         and held_as(column) not in ("string", "any", "binary")
@@ -54,8 +62,8 @@ def respelt(table: str, cells: Mapping[str, Cell], reading: Reading) -> dict[str
     forms = [stated] if stated else _date_forms(table, list(days.values()), reading)
     return {
         **{name: value.text for name, value in values.items() if not is_nested(value.column)},
-        **{name: _number(value.text, mark) for name, value in numbers.items()},
-        **{name: _timestamp(value.text, forms) for name, value in days.items()},
+        **{name: _number(value, mark) for name, value in numbers.items()},
+        **{name: _timestamp(value, forms) for name, value in days.items()},
         **{name: _time(value.text) for name, value in of("time").items()},
     }
 
@@ -67,11 +75,12 @@ def _written_with(mark: str) -> str:
     return f"[-+\u2212]?{whole}([{mark}][0-9]*)?([eE][-+]?[0-9]+)?"
 
 
-def _number(text: str, mark: str) -> str:
+def _number(value: _Value, mark: str) -> str:
+    raw, text = value.raw, value.text
     digits = f"regexp_replace(replace({text}, '\u2212', '-'), '[^-+0-9eE{mark}]', '', 'g')"
-    is_standard = matches(text, "[-0-9.]+" if mark == "." else "[-0-9]+")
+    is_standard = matches(raw, "[-0-9.]+" if mark == "." else "[-0-9]+")
     return f"""case
-        when {is_standard} then {text}
+        when {is_standard} then {raw}
         when {matches(text, _written_with(mark))} then replace({digits}, ',', '.')
         else replace({text}, '.', '?')
     end"""
@@ -87,7 +96,8 @@ def _time(text: str) -> str:
     end"""
 
 
-def _timestamp(text: str, forms: Sequence[str]) -> str:
+def _timestamp(value: _Value, forms: Sequence[str]) -> str:
+    raw, text = value.raw, value.text
     day = f"regexp_replace({text}, ',?[T ]+{_CLOCK}.*', '')"
     clock = f"regexp_extract({text}, '[T ]({_CLOCK}.*)', 1)"
     every = ", ".join(map(literal, [*forms, *_NAMED_FORMS, *_WORDED_FORMS]))
@@ -95,7 +105,7 @@ def _timestamp(text: str, forms: Sequence[str]) -> str:
     # Without this, 03/04/26 would be a day in the year 26.
     is_sound = f"regexp_matches({day}, '[0-9]') and year({parsed}) >= 1000"
     return f"""case
-        when {matches(text, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*)?")} then {text}
+        when {matches(raw, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*[0-9Z])?")} then {raw}
         when {is_sound} then rtrim(strftime({parsed}, '%Y-%m-%d ') || {_time(clock)})
         else {text}
     end"""
@@ -135,19 +145,22 @@ def _settled(
     if not values:
         return 0
     cells = ", ".join(
-        f"{{text: {text}, place: {place}, is_whole: {held_as(column) == 'whole'}}}"
-        for place, (column, text) in enumerate(values)
+        f"{{raw: {raw}, place: {place}, is_whole: {held_as(column) == 'whole'}}}"
+        for place, (column, raw) in enumerate(values)
     )
-    has_mark = " or ".join(f"contains(text, '{mark}')" for mark in marks)
+    has_mark = " or ".join(f"contains(raw, '{mark}')" for mark in marks)
     ((first, second, example),) = reading.database.query(f"""
         select count(*) filter ({tests[0]}), count(*) filter ({tests[1]}),
             min((accord_file, accord_record, place, text)) filter ({tests[2]})
         from (
-            select accord_file, accord_record, unnest([{cells}], recursive := true)
-            from {table}
-            where accord_fault is null
+            select *, {_trimmed("raw")} as text
+            from (
+                select accord_file, accord_record, unnest([{cells}], recursive := true)
+                from {table}
+                where accord_fault is null
+            )
+            where {has_mark}
         )
-        where {has_mark}
     """).rows
     if first == second and example:
         file, record, place, text = example
