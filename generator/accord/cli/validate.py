@@ -78,14 +78,16 @@ def command(
     passed = not any(rule.status in failing for rule in result.rules)
     if run.format == "json":
         rules = list(map(_data, result.rules))
-        counts = {"rows": result.rows, "blank_rows": result.blank_rows, **written}
-        print_json({"passed": passed, **counts, "rules": rules})
+        left_out = {"blank_rows": result.blank_rows, "title_rows": result.title_rows}
+        print_json({"passed": passed, "rows": result.rows, **left_out, **written, "rules": rules})
     elif run.format == "junit":
         click.echo(junit("accord", [(promised.title, [_case(r, failing) for r in result.rules])]))
     elif run.format == "github":
         _annotate(promised, result, failing)
     else:
         say(str(result))
+        if result.passed and not passed:
+            say("With --strict, a skipped rule fails the run.")
         for kind, rows in written.items():
             say(f"Wrote {count(rows, f'{kind} row')} to {valid if kind == 'valid' else rejected}.")
     return 0 if passed else FINDINGS

@@ -13,7 +13,7 @@ from accord.rules.moments import zone_of
 from accord.rules.numbers import is_float
 from accord.validation import grammar
 from accord.validation.columns import folded, held_as, takes_number_text, whole_bits
-from accord.validation.database import identifier, literal
+from accord.validation.database import identifier, inner_types, literal
 
 JSON, CSV = "JSON", "CSV"
 _WHOLE_TYPES = {16: "SMALLINT", 32: "INTEGER", 64: "BIGINT", 128: "HUGEINT"}
@@ -52,6 +52,12 @@ class Cell(NamedTuple):
 
 
 NOTHING = Cell("cast(null as varchar)", CSV)
+_NO_TYPE = '"NULL"'
+
+
+def cell_of(sql: str, kind: str) -> Cell:
+    """A column of nothing but NULLs has no type."""
+    return NOTHING if kind == _NO_TYPE else Cell(sql, kind)
 
 
 def sql_type(column: Column) -> str:
@@ -83,7 +89,7 @@ def typed(column: Column, cell: Cell) -> str:
     if needs_no_cast(column, cell):
         return cell.sql
     if is_nested(column):
-        return _nested(column, _as_json(cell))
+        return _nested(column, _opened(column, cell))
     if kind == "any":
         return cell.text
     if kind == "whole" and _IS_WHOLE.fullmatch(cell.type):
@@ -98,33 +104,44 @@ def mistyped(column: Column, cell: Cell, value: str) -> dict[tuple[str, ...], st
     found = {}
     if held_as(column) != "any" and not needs_no_cast(column, cell):
         is_null = f"not json_valid({cell.sql}) or " * (cell.type == CSV and is_nested(column))
-        given = _as_json(cell) if is_nested(column) and cell.type != CSV else cell
+        given = _opened(column, cell) if is_nested(column) and cell.type != CSV else cell
         found[column.path] = f"({given.is_given} and ({is_null}{value} is null))"
     for child in column.children:
-        inner = _child_cell(column, child, _as_json(cell))
+        inner = _child_cell(column, child, _opened(column, cell))
         for path, test in mistyped(child, inner, typed(child, inner)).items():
             if held_as(column) == "array":
-                test = f"list_bool_or({_each_item(column, _as_json(cell), test)})"
+                test = f"list_bool_or({_each_item(column, _opened(column, cell), test)})"
             found[path] = f"coalesce({test}, false)"
     return found
 
 
-def _as_json(cell: Cell) -> Cell:
+def _opened(column: Column, cell: Cell) -> Cell:
+    """A list or a struct keeps the types of its insides. Any other value is read as JSON."""
     if cell.type == CSV:
         return Cell(f"try_cast({cell.sql} as json)", JSON)
-    return cell if cell.type == JSON else Cell(f"to_json({cell.sql})", JSON)
+    kind = "array" if cell.type.endswith("]") else cell.type.partition("(")[0].lower()
+    if cell.type == JSON or (column.children and kind == held_as(column)):
+        return cell
+    return Cell(f"to_json({cell.sql})", JSON)
 
 
 def _child_cell(column: Column, child: Column, cell: Cell) -> Cell:
     if held_as(column) == "array":
-        return Cell(f"item_{len(column.path)}", JSON)
+        kind = JSON if cell.type == JSON else inner_types(cell.type)["child"]
+        return cell_of(f"item_{len(column.path)}", kind)
+    if cell.type != JSON:
+        named = (
+            pair for pair in inner_types(cell.type).items() if folded(pair[0]) == folded(child.name)
+        )
+        name, kind = next(named, ("", _NO_TYPE))
+        return cell_of(f"struct_extract({cell.sql}, {literal(name)})", kind)
     entries = f"map_entries(try_cast({cell.sql} as map(varchar, json)))"
     is_named = f"lower(trim(entry.key)) = {literal(folded(child.name))}"
     return Cell(f"(list_filter({entries}, lambda entry: {is_named})[1]).value", JSON)
 
 
 def _each_item(column: Column, cell: Cell, sql: str) -> str:
-    items = f"json_extract({cell.sql}, '$[*]')"
+    items = f"json_extract({cell.sql}, '$[*]')" if cell.type == JSON else cell.sql
     return f"list_transform({items}, lambda item_{len(column.path)}: {sql})"
 
 
@@ -138,6 +155,8 @@ def _nested(column: Column, cell: Cell) -> str:
     else:
         fields = ", ".join(f"{identifier(name)} := {sql}" for name, sql in inside.items())
         value = f"struct_pack({fields})" if fields else cell.sql
+    if cell.type != JSON:
+        return f"case when {cell.is_given} then {value} end"
     wanted = "ARRAY" if kind == "array" else "OBJECT"
     return f"case when json_type({cell.sql}) = '{wanted}' then {value} end"
 

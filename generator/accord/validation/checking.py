@@ -25,7 +25,12 @@ from accord.validation.sources.part import Dialect, Reading
 _EXAMPLES = 3
 _NODE: dict[str, Any] = {"config": {}}
 _LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
-_HOLDS_NO_VALUE = ("Binder", "Parser", "Catalog", "Permission", "Refused", "OutOfMemory")
+_ABOUT_SQL = ("Binder", "Parser", "Catalog", "Permission", "Refused")
+# Other warehouses write a unit or the clock as a bare word, which DuckDB takes for a column.
+_UNKNOWN_COLUMN = re.compile(
+    r'(?i)Referenced column "(?!(sys\w+|current_\w+|(milli|micro)?seconds?|'
+    r'(minute|hour|day|week|month|quarter|year)s?)")'
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,24 @@ def validating(
         try:
             yield Validation(contract, data, context, database)
         except DatabaseError as error:
-            raise refusal(None, f"The data can't be read: {first_line(error)}.") from None
+            raise refusal(None, f"The data can't be checked: {_cause(error, contract)}.") from None
+
+
+def _is_about_sql(error: Exception) -> bool:
+    return type(error).__name__.startswith(_ABOUT_SQL)
+
+
+def _lacks_memory(error: Exception) -> bool:
+    return type(error).__name__.startswith("OutOfMemory")
+
+
+def _cause(error: Exception, contract: Contract) -> str:
+    """DuckDB's message can quote a value."""
+    if _lacks_memory(error):
+        return "there is too little memory for it. Check fewer rows at a time"
+    if _is_about_sql(error) or not any(column.is_sensitive for column in contract.columns):
+        return first_line(error)
+    return "DuckDB's message is withheld, since it may quote a personal value"
 
 
 class Validation:
@@ -64,6 +86,8 @@ class Validation:
         self.macros = Macros(database.query, to_moment(context.now or real_clock()))
 
         self.checks: list[Check] = []
+        self.stopped: dict[str, RuleResult] = {}
+        """The checks whose SQL ended in an error, which fails them."""
         self._results: dict[str, RuleResult | None] = {}
         for column in (inner for outer in reading.columns for inner in outer.walk()):
             self._add_type(column)
@@ -95,7 +119,9 @@ class Validation:
         for view, sees_all in ((self.data.rows, False), (self.data.plain, True)):
             self._run([check for check in self.checks if check.sees_every_column == sees_all], view)
         rules = (readable, schema, *filter(None, self._results.values()))
-        return Result(rows, rules, sum(part.blank_rows for part in self.data.parts))
+        parts = self.data.parts
+        blank, title = sum(p.blank_rows for p in parts), sum(p.title_rows for p in parts)
+        return Result(rows, rules, blank, title)
 
     def _readable(self) -> tuple[int, RuleResult]:
         every = self.data.everything
@@ -132,18 +158,20 @@ class Validation:
 
     def _stop_if_unreadable(self, error: Exception) -> None:
         """A damaged file shows only when a rule reads it, and must not pass as a skipped rule."""
-        if not type(error).__name__.startswith(_HOLDS_NO_VALUE):
+        if _lacks_memory(error):
+            raise error
+        if not _is_about_sql(error):
             self.database.query(f"select max(hash(columns(*))) from {self.data.rows}")
 
     def _not_run(self, check: Check, error: Exception) -> RuleResult:
-        """SQL for another warehouse is skipped. SQL that stops at a value fails, as in dbt."""
-        is_about_sql = type(error).__name__.startswith(_HOLDS_NO_VALUE)
-        is_private = any(column.is_sensitive for column in self.contract.columns)
-        what = first_line(error) if is_about_sql or not is_private else "its text is withheld"
-        if is_about_sql or check.entry.get("monitor"):
+        """SQL for another warehouse is skipped. SQL that would stop anywhere fails, as in dbt."""
+        what = _cause(error, self.contract)
+        is_foreign = _is_about_sql(error) and not _UNKNOWN_COLUMN.match(what)
+        if is_foreign or check.entry.get("monitor"):
             return RuleResult(check.id, "skipped", reason=f"DuckDB can't run it: {what}.")
-        message = f"Its SQL stopped with an error: {what}"
-        return RuleResult(check.id, check.entry.get("severity", "fail"), 1, message=message)
+        status, message = check.entry.get("severity", "fail"), f"Its SQL stopped: {what}"
+        self.stopped[check.id] = RuleResult(check.id, status, 1, message=message)
+        return self.stopped[check.id]
 
     def _result(self, check: Check, rule: Any, found: Mapping[str, Any]) -> RuleResult:
         message, examples = f"{found['message']} (limit: {found['limits']})", tuple[Example, ...]()

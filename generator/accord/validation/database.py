@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -47,7 +48,15 @@ def _unglobbed(path: Path) -> str:
 
 
 def first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0].partition("Error: ")[2].rstrip(". ") or str(error)
+    line = str(error).partition("\n")[0].partition("Error: ")[2].rstrip(". ") or str(error)
+    return re.sub(r' in file "[^"]*accord_\d+",?', "", line)
+
+
+@cache
+def inner_types(name: str) -> dict[str, str]:
+    """Of a struct's fields, or of a list's items, which are called `child`."""
+    with duckdb.connect() as connection:
+        return {key: str(inner) for key, inner in connection.sqltype(name).children}
 
 
 class Database:
@@ -56,7 +65,7 @@ class Database:
         self._numbers = itertools.count(1)
         self.files_in_use: list[Path] = []
         self.stage = ""
-        self._megabytes = 0
+        self._megabytes, self._may_retry = 0, False
         self._allow(_MEGABYTES_A_THREAD)
 
     def _allow(self, megabytes_a_thread: int) -> None:
@@ -64,7 +73,14 @@ class Database:
         self.query(f"set memory_limit = '{self._megabytes}MB'")
 
     def query(self, sql: str) -> Table:
-        cursor = self.connection.execute(str(sql))
+        try:
+            cursor = self.connection.execute(str(sql))
+        except duckdb.OutOfMemoryException:
+            if not self._may_retry:
+                raise
+            # Some work can't spill, such as an exact percentile. It gets what the machine has.
+            self._may_retry = False
+            cursor = self.connection.execute(f"reset memory_limit; {sql}")
         return Table([column[0] for column in cursor.description or ()], cursor.fetchall())
 
     def types(self, rows: str) -> dict[str, str]:
@@ -90,7 +106,10 @@ class Database:
         paths = {name for p in self.files_in_use for name in (os.path.abspath(p), _unglobbed(p))}
         self.query(f"set allowed_paths = [{', '.join(map(literal, paths))}]::varchar[]")
         self.query(f"set allowed_directories = [{literal(str(self._folder))}]")
+        self.query("set allowed_configs = ['memory_limit']")
         self.query("set enable_external_access = false; set lock_configuration = true")
+        # Until now a query could read a stream, whose rows would be gone the second time.
+        self._may_retry = True
 
 
 @contextmanager

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from accord.contract.model import Column
 from accord.diagnostics import Position, nearest
-from accord.validation.casts import CSV, JSON, NOTHING, Cell, mistyped, typed
+from accord.validation.casts import CSV, JSON, NOTHING, Cell, is_nested, mistyped, typed
 from accord.validation.columns import folded
 from accord.validation.database import identifier
 from accord.validation.sources import read_parts
@@ -31,8 +32,11 @@ class Dataset:
         self.parts, self.stated = read_parts(data, reading), reading.columns
         known = {folded(column.name) for column in self.stated}
         others: dict[str, str] = {}
+        self._types: dict[str, set[str]] = defaultdict(set)
         for part in self.parts:
             refuse_repeats(list(part.cells), part.name)
+            for name, cell in part.cells.items():
+                self._types[folded(name)] |= {cell.type} if cell != NOTHING else set()
             others |= {folded(name): name for name in part.cells if folded(name) not in known}
         self.extra = [Column((name or "(no name)",), Position("")) for name in others.values()]
         self.columns = [*self.stated, *self.extra]
@@ -78,8 +82,7 @@ class Dataset:
             raw = part.cells[names[key]] if key in names else NOTHING
             cell = Cell(f'"`given {number}"', raw.type)
             given.append(f"{part.respelt.get(names.get(key, ''), raw.sql)} as {cell.sql}")
-            # Parts may differ in a column's type, and then have only its text in common.
-            raw = raw if len(self.parts) == 1 else Cell(raw.text, CSV)
+            raw = self._in_common(raw, column, key)
             self.raw[column.name] = Cell(f'"`raw {number}"', raw.type)
             given.append(f"{raw.sql} as {self.raw[column.name].sql}")
             values.append(f"{typed(column, cell)} as {identifier(column.name)}")
@@ -91,6 +94,13 @@ class Dataset:
         sources = ", ".join(f'"`given {number}"' for number in range(len(self.columns)))
         kept = f"* exclude ({sources})" if sources else "*"
         return f"select {', '.join([kept, *flags])} from ({with_values})"
+
+    def _in_common(self, raw: Cell, column: Column, key: str) -> Cell:
+        """Parts may differ in a column's type, and JSON can hold the values of each."""
+        kinds = self._types[key] or {CSV}
+        if len(kinds) == 1:
+            return raw if raw != NOTHING or not self._types[key] else Cell("null", *kinds)
+        return Cell(raw.text, CSV) if is_nested(column) else Cell(f"to_json({raw.sql})", JSON)
 
     def schema_problems(self, is_closed: bool) -> Iterator[str]:
         for part in self.parts:

@@ -100,7 +100,7 @@ class Others:
         if not _needs_history(rule):
             return {}
         if self._previous is None:
-            raise NotEnforcedError("It needs an earlier count. Give --previous FILE.")
+            raise NotEnforcedError("It needs an earlier count. Give `validate` --previous FILE.")
         where = f"where {rule.where.rstrip('; ')}\n" if rule.where else ""
         rows = f"(select * from {self._previous} {where})"
         return {"baseline": {"relation": Relation(rows, "the previous data")}}

@@ -80,7 +80,7 @@ def publish(files: Mapping[Path, Path]) -> None:
 def judged_rows(validation: Validation, result: Result, levels: Iterable[str] = ("error",)) -> str:
     """A view of every row, with the ids of the rules about single rows that it breaks."""
     data = validation.data
-    ran = {rule.id for rule in result.rules if rule.status != "skipped"}
+    ran = {rule.id for rule in result.rules if rule.status != "skipped"} - set(validation.stopped)
     present = {column.name for column in data.present}
     entries = [
         check.entry
@@ -142,6 +142,11 @@ def split(
     """Writes the valid rows and the rejected ones, and returns how many of each."""
     database, data = validation.database, validation.data
     database.stage = "Writing the rows"
+    for check in (check for check in validation.checks if check.is_about_one_row):
+        if (stopped := validation.stopped.get(check.id)) and stopped.status == "fail":
+            fix = "Mend its SQL, with try_cast in place of a cast that can fail."
+            cause = f"`{check.id}` can't say which rows break it, so nothing is written."
+            raise refusal(None, f"{cause} {stopped.message}. {fix}")
     rows = judged_rows(validation, result)
     as_they_came = {column.name: data.raw[column.name] for column in _written(validation)}
     as_they_came["accord_violations"] = Cell(_VIOLATIONS, CSV)

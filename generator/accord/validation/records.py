@@ -81,7 +81,7 @@ class RecordChecker:
             self._others.append(name)
 
     def violations(self, record: Any) -> list[Violation]:
-        if type(record) is not dict or (self._is_closed and len(record) > len(self._blank)):
+        if type(record) is not dict or len(record) > len(self._blank):
             return self._unusual(record)
         suspects = []
         try:
@@ -122,10 +122,12 @@ class RecordChecker:
             return [Violation(READABLE, None, message)]
         if record.keys() <= self._blank.keys():
             return self.violations({**self._blank, **record})
+        if len(set(map(folded, record))) < len(record):
+            message = "the record must not have two keys that differ only in letter case"
+            return [Violation(READABLE, None, message)]
         whole, extra = dict(self._blank), []
         for key, value in record.items():
-            name = self._by_folded_name.get(folded(key))
-            if name is not None and (key == name or name not in record):
+            if (name := self._by_folded_name.get(folded(key))) is not None:
                 whole[name] = value
             else:
                 extra.append(key)

@@ -72,6 +72,8 @@ class Result:
     rules: tuple[RuleResult, ...]
     blank_rows: int = 0
     """Rows of a CSV file without any value, which are left out."""
+    title_rows: int = 0
+    """Rows of a CSV file that stand above its header, which are left out."""
 
     @property
     def passed(self) -> bool:
@@ -85,6 +87,8 @@ class Result:
         statuses: list[str] = [rule.status for rule in self.rules]
         words = {"pass": "passed", "fail": "failed", "warn": "warned", "skipped": "skipped"}
         counts = ", ".join(f"{statuses.count(s)} {w}" for s, w in words.items() if s in statuses)
-        blank = f", and left out {count(self.blank_rows, 'blank row')}" * bool(self.blank_rows)
-        summary = f"Checked {count(self.rows, 'row')}{blank}. Rules: {counts}."
+        kinds = {"blank row": self.blank_rows, "title row": self.title_rows}
+        left_out = " and ".join(count(rows, kind) for kind, rows in kinds.items() if rows)
+        note = f", and left out {left_out}" if left_out else ""
+        summary = f"Checked {count(self.rows, 'row')}{note}. Rules: {counts}."
         return "\n".join([*(str(rule) for rule in self.rules if rule.status != "pass"), summary])

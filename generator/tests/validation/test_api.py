@@ -1,6 +1,7 @@
 """`accord.load`, single records and frames, as a producer's code uses them."""
 
 import enum
+import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime, timedelta, timezone
@@ -11,6 +12,7 @@ import numpy
 import pandas
 import polars
 import pyarrow
+import pyarrow.parquet
 import pytest
 
 import accord
@@ -156,6 +158,40 @@ def test_a_pattern_takes_linear_time_or_is_listed_as_unchecked(load):
     assert [violation.rule for violation in contract.violations(record)] == ["a.pattern"]
     assert "RE2 can't run" in contract.unchecked["b.pattern"]
     assert contract.validate([record]).rules[-1].status == "skipped"
+
+
+def test_names_that_differ_only_in_case_hide_no_value(workspace, orders):
+    record = dict.fromkeys(("code", "note", "day", "paid")) | {"id": 1, "amount": 1, "Amount": -5}
+    assert [violation.rule for violation in orders.violations(record)] == ["readable"]
+    assert broken(orders.validate([record])) == {"readable": 1}
+    table = pyarrow.Table.from_pylist([record])
+    pyarrow.parquet.write_table(table, workspace.root / "a.parquet")
+    for data in (table, polars.from_arrow(table), workspace.root / "a.parquet"):
+        with pytest.raises(accord.DataError, match="Two columns are called `amount`"):
+            orders.validate(data)
+
+
+def test_the_insides_of_a_frame_keep_their_types(load):
+    contract = load("""
+        schema:
+          - {name: a, type: struct, fields: [{name: b, type: "decimal(38,18)", max: 1}]}
+          - {name: c, type: array, items: {type: string}}
+          - {name: d, type: array, items: {type: interval}}
+    """)
+    record = {"a": {"B": Decimal("1.000000000000000001")}, "c": [date.min], "d": [timedelta(1)]}
+    wanted = {"a.b.range": 1, "c[].type": 1}
+    assert {violation.rule: 1 for violation in contract.violations(record)} == wanted
+    assert broken(contract.validate(pyarrow.Table.from_pylist([record | {"rowid": "x"}]))) == wanted
+
+
+def test_a_closed_object_inside_a_record_is_listed_as_unchecked(workspace):
+    inner = {
+        "type": "object",
+        "properties": {"b": {"type": "string"}},
+        "additionalProperties": False,
+    }
+    workspace.write({"a.json": json.dumps({"type": "object", "properties": {"a": inner}})})
+    assert list(accord.load(workspace.root / "a.json").unchecked) == ["a.external"]
 
 
 def test_threads_and_processes_share_a_contract(orders):

@@ -59,6 +59,8 @@ HABITS = {
     "blank_rows.csv": "\n" + CLEAN.replace("\n", "\n\n,,,,,\n  \n"),
     "title.csv": "Orders, March\nMade on 4 March\n\n" + CLEAN,
     "padded_title.csv": "Orders,,,,,\n,,,,,\n" + CLEAN,
+    "wrapped_title.csv": ',"Orders\nMarch"\r\n' + CLEAN.replace("\n", "\r\n"),
+    "used_range.csv": CLEAN.replace("\n", "," * 40 + "\n"),
     "excel_hint.csv": "sep=;\n" + separated(";"),
     "blank_columns.csv": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
     "capitals.csv": respelt(a=("true", "TRUE"), b=("false", "False")),
@@ -111,6 +113,7 @@ def test_another_encoding_is_named_and_then_read(workspace, orders, name, encodi
     [
         (dated("04/03/2026", "2026-12-31"), "record 1: In day, `04/03/2026`", ("--date-format", "%d/%m/%Y")),
         (respelt(a=("1234.50", '"1,234"'), b=("-0.5", "-1")), "In amount, `1,234`", ("--decimal", ".")),
+        (respelt(a=("1234.50", '"1234,5"'), b=("-0.5", "-1.500")), "In amount, `-1.500`", ("--decimal", ",")),
     ],
 )  # fmt: skip
 def test_what_is_ambiguous_names_its_option(workspace, orders, text, cause, option):
@@ -119,6 +122,61 @@ def test_what_is_ambiguous_names_its_option(workspace, orders, text, cause, opti
     assert f"{cause} is ambiguous. Give {option[0]}" in said
     found, rows = read_back(workspace, "a.csv", *option)
     assert (found, rows[0]["day"], int(rows[0]["amount"])) == (BROKEN, "2026-03-04", 1234)
+
+
+def test_one_file_settles_nothing_for_another(workspace, orders):
+    workspace.write({"in/de.csv": HEADER + "1,007,,,25/01/2026,\n"})
+    workspace.write({"in/us.csv": HEADER + "2,007,,,12/01/2026,\n"})
+    said = workspace.accord("validate", "orders.yml", "in", code=2).output
+    assert "us.csv, record 1: In day, `12/01/2026` is ambiguous" in said
+    workspace.write({"in/us.csv": HEADER + "2,007,,,12/01/2026,\n3,007,,,12/25/2026,\n"})
+    workspace.accord("validate", "orders.yml", "in", "--valid", "out.json")
+    days = [row["day"] for row in json.loads(workspace.text("out.json"))]
+    assert days == ["2026-01-25", "2026-12-01", "2026-12-25"]
+
+
+def test_a_date_that_is_not_whole_is_not_guessed(workspace, orders):
+    workspace.write({"a.csv": HEADER + "1,007,,,2026111,\n2,007,,,3/4/26,\n3,007,,,20261101,\n"})
+    assert broken(orders.validate(workspace.root / "a.csv")) == {"day.type": 2}
+    with pytest.raises(accord.DataError, match="--date-format gives the date"):
+        orders.validate(workspace.root / "a.csv", date_format="%d/%d/%Y")
+
+
+def test_rows_above_a_fuller_header_are_checked(workspace, load):
+    contract = load("schema: [{name: id}, {name: amount, min: 0}, {name: z, optional: true}]")
+    workspace.write({"a.csv": "March\nid,amount\n1,-5\n2,-6\nid,amount,z\n3,1,x\n"})
+    result = contract.validate(workspace.root / "a.csv")
+    assert broken(result) == {"readable": 2, "amount.range": 2}
+    assert "Checked 4 rows, and left out 1 title row." in str(result)
+
+
+def test_a_row_of_far_too_many_values_is_counted(workspace, orders):
+    workspace.write({"a.csv": CLEAN + "3" + ",x" * 100 + "\n"})
+    assert broken(orders.validate(workspace.root / "a.csv")) == BROKEN | {"readable": 1}
+
+
+def test_long_decimals_in_json_are_not_rounded(workspace, load):
+    contract = load("""
+        schema:
+          - {name: x, type: "decimal(18,2)"}
+          - {name: y, type: double}
+          - {name: z, type: array, items: {type: "decimal(38,18)", max: 1}}
+    """)
+    lines = [
+        '{"x": 9999999999999999.99, "y": 0.1000000000000000055}',
+        '{"x": 1234567890123456.789}',
+    ]
+    workspace.write({"a.jsonl": "\n".join([*lines, '{"z": [1.000000000000000001]}'])})
+    assert broken(contract.validate(workspace.root / "a.jsonl")) == {"x.type": 1, "z[].range": 1}
+    workspace.accord("validate", "orders.yml", "a.jsonl", "--valid", "out.csv", code=1)
+    assert workspace.text("out.csv") == "x,y,z\n9999999999999999.99,0.1,\n"
+
+
+def test_rejected_rows_of_mixed_files_are_as_they_came(workspace, orders):
+    workspace.write({"a.jsonl": '{"id": 7, "amount": -1, "more": 1}', "b.csv": HEADER + "x,,,,,\n"})
+    workspace.accord("validate", "orders.yml", "a.jsonl", "b.csv", "--rejected", "r.json", code=1)
+    rows = json.loads(workspace.text("r.json"))
+    assert [(row["id"], row["more"]) for row in rows] == [(7, 1), ("x", None)]
 
 
 def test_a_word_for_null_is_suggested(workspace, orders):
@@ -195,6 +253,16 @@ def test_parquet_folders_give_their_columns(workspace, load):
     query = "select range::int as id, date '2026-01-01' + (range % 2)::int as day from range(5)"
     duckdb.sql(f"copy ({query}) to '{workspace.root}/in' (format parquet, partition_by day)")
     assert broken(contract.validate(workspace.root / "in")) == {"day.range": 2}
+
+
+def test_a_folder_is_text_and_gives_way_to_the_file(workspace, load):
+    contract = load(
+        "schema: [{name: id, type: integer, min: 0}, {name: shop, enum: ['007', 'a b']}]"
+    )
+    for shop in ("007", "a%20b", "12", "__HIVE_DEFAULT_PARTITION__"):
+        (folder := workspace.root / "in" / "id=1" / f"shop={shop}").mkdir(parents=True)
+        in_form("parquet", "select -5 as id, 'x' as file_row_number", folder / "a")
+    assert broken(contract.validate(workspace.root / "in")) == {"id.range": 4, "shop.enum": 1}
 
 
 def avro_orders(path, rows):

@@ -3,10 +3,13 @@
 import json
 from xml.etree import ElementTree
 
+import pyarrow
+import pyarrow.parquet
 import pytest
 from click.testing import CliRunner
 
 from accord.cli import accord
+from data_forms import in_form
 from workspace import inside
 
 CONTRACT = """
@@ -109,6 +112,8 @@ def test_sql_that_cannot_run_here_never_passes(shop):
         schema: [{name: id, type: integer, min: 2}, {name: amount, type: string}]
         quality:
           - {name: foreign, check: expression, sql: "snowflake_only(id)"}
+          - {name: units, check: expression, sql: "datediff(day, id, id) = 0"}
+          - {name: typo, check: expression, sql: "amont > 0"}
           - {name: stops, check: expression, sql: "cast(amount || 'x' as integer) > 0"}
           - {name: reaches, check: metric, sql: "select count(*) from 'buyers.csv'", min: 0}
     """
@@ -116,6 +121,34 @@ def test_sql_that_cannot_run_here_never_passes(shop):
         "readable": ("fail", 1),
         "id.range": ("fail", 1),
         "foreign": ("skipped", 0),
+        "units": ("skipped", 0),
+        "typo": ("fail", 1),
         "stops": ("fail", 1),
         "reaches": ("skipped", 0),
     }
+
+
+def test_sql_that_stops_splits_nothing_and_shows_no_personal_value(workspace):
+    contract = """
+        schema: [{name: phone, type: string, classification: pii, format: email}]
+        quality: [{name: digits, check: expression, sql: "cast(phone as bigint) > 0"}]
+    """
+    workspace.write({"a.yml": contract, "a.csv": "phone\n+49-555\n"})
+    said = workspace.accord("validate", "a.yml", "a.csv", "--valid", "v.csv", code=2).output
+    assert "`digits` can't say which rows break it" in said
+    assert not (workspace.root / "v.csv").exists()
+    damaged = pyarrow.array([b"+49-555\xff"]).view(pyarrow.string())
+    pyarrow.parquet.write_table(pyarrow.table({"phone": damaged}), workspace.root / "a.parquet")
+    said += workspace.accord("validate", "a.yml", "a.parquet", code=2).output
+    assert "555" not in said
+
+
+def test_a_rule_that_cannot_spill_still_gives_its_verdict(workspace, monkeypatch):
+    monkeypatch.setattr("accord.validation.database._MEGABYTES_A_THREAD", 4)
+    contract = """
+        schema: [{name: x, type: bigint}]
+        quality: [{name: middle, check: metric, sql: "select median(x) from {model}", max: 5}]
+    """
+    in_form("parquet", "select range as x from range(5000001)", workspace.root / "a")
+    said = workspace.write({"a.yml": contract}).json("validate", "a.yml", "a.parquet", code=1)
+    assert said["rules"][-1]["measured"] == 2_500_000

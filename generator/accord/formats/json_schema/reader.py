@@ -147,11 +147,12 @@ class _JsonSchema:
             key: view.take(key) for key in ("description", "default", "examples", "deprecated")
         }
         others = view.take("additionalProperties")
-        if isinstance(others, Mapping) and others.pairs:
+        is_closed = others is not None and to_data(others) is False
+        if is_closed and not (label or is_open):
+            self.closed = others
+        elif others is not None and (is_closed or (isinstance(others, Mapping) and others.pairs)):
             reason = "Accord checks only the columns that are listed."
             self.columns.unenforced(others, label, "additionalProperties", reason)
-        elif others and not (label or is_open) and to_data(others) is False:
-            self.closed = others
         view.take(*_STRUCTURE)
         return column | {"x-json-schema": view.rest(_ANNOTATIONS) or None}
 

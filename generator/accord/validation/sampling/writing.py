@@ -20,7 +20,7 @@ from accord.validation.dataset import RECORD
 from accord.validation.outputs import copied, typed_cells
 from accord.validation.sampling.rows import Row
 from accord.validation.sources import kind_of_file
-from accord.validation.sources.python_records import as_text, forms_of, in_json_form
+from accord.validation.sources.json_form import as_text, forms_of, in_json_form
 
 
 def _cell(value: Any) -> Any:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ from accord.markup import shortened
 from accord.validation.casts import CSV, Cell
 from accord.validation.columns import folded
 from accord.validation.database import DatabaseError, literal, path_literal
-from accord.validation.results import refusal
+from accord.validation.results import DataError, refusal
 from accord.validation.sources.part import (
     LONGEST_RECORD,
     OPEN_QUOTE,
@@ -21,10 +23,11 @@ from accord.validation.sources.part import (
     reading_errors,
     refuse_repeats,
 )
-from accord.validation.sources.spellings import respelt
+from accord.validation.sources.spellings import Spelling, respelt, spelling_of
 
 _SEPARATORS = (",", ";", "\t", "|")
-_HEADER_WITHIN, _MOST_COLUMNS, _SPARE_COLUMNS = 50, 2000, 32
+_HEADER_WITHIN, _MOST_COLUMNS = 50, 2000
+_SPARE_COLUMNS, _MOST_SPARE = 32, 200
 _END = "\x1a" * 8
 """A last row of Accord's own. DuckDB silently drops all that follows a quote that never closes."""
 
@@ -35,29 +38,37 @@ class Header(NamedTuple):
     names: tuple[str, ...]
     row: int
     separator: str
+    width: int
+    """With the empty cells after the last name."""
+    title_rows: int
 
 
 def read(files: Sequence[File], reading: Reading) -> list[Part]:
-    """Files with the same header share a table."""
+    """Files with the same header and spelling share a table."""
     database = reading.database
-    tables: dict[tuple[str, ...], tuple[str, File]] = {}
+    tables: dict[tuple[tuple[str, ...], Spelling], tuple[str, File]] = {}
+    title_rows: Counter[str] = Counter()
     for file in files:
         with reading_errors(file, reading):
             header, table = _load(file, reading)
-            first, _ = tables.setdefault(header.names, (table, file))
+            spelling = spelling_of(table, _cells(header.names, reading), header.separator, reading)
+            first, _ = tables.setdefault((header.names, spelling), (table, file))
+            title_rows[first] += header.title_rows
             if first != table:
                 database.query(f"insert into {first} from {table}; drop table {table}")
-    return [_part(names, table, file, reading) for names, (table, file) in tables.items()]
+    return [
+        replace(_part(*layout, table, file, reading), title_rows=title_rows[table])
+        for layout, (table, file) in tables.items()
+    ]
 
 
 def _load(file: File, reading: Reading) -> tuple[Header, str]:
     try:
-        return _load_from(as_utf8(file, reading, "", _END), file, reading)
-    except DatabaseError as error:
-        # DuckDB stops at a second kind of line end, as in two files joined together.
-        if "invalid state" not in str(error):
-            raise
-    return _load_from(as_utf8(file, reading, None, _END), file, reading)
+        return _load_from(as_utf8(file, reading, "", _END), _SPARE_COLUMNS, file, reading)
+    except (DatabaseError, DataError) as error:
+        spare = _MOST_SPARE if "Expected Number of Columns" in str(error) else _SPARE_COLUMNS
+    # DuckDB stops at a second kind of line end, as in two files joined together or a wrapped cell.
+    return _load_from(as_utf8(file, reading, None, _END), spare, file, reading)
 
 
 def _split(path: Path, separator: str, width: int, is_strict: bool = True) -> str:
@@ -71,9 +82,23 @@ def _split(path: Path, separator: str, width: int, is_strict: bool = True) -> st
     )"""
 
 
+def _as_headers(rows: Sequence[Sequence[str]], separator: str, wanted: set[str]) -> list[Header]:
+    headers: list[Header] = []
+    for number, row in enumerate(rows, 1):
+        names = [name.strip() for name in row if name not in (None, _END)]
+        width = len(names)
+        while names and not names[-1]:
+            names.pop()
+        if names:
+            known = len(wanted.intersection(map(folded, names)))
+            headers.append(Header(known, tuple(names), number, separator, width, len(headers)))
+    return headers
+
+
 def _header(path: Path, file: File, reading: Reading) -> Header:
     wanted = {folded(column.name) for column in reading.columns}
-    candidates, failure = [], None
+    candidates: list[Header] = []
+    failure = None
     for separator in _SEPARATORS:
         # A narrow look is quick, and only a row that fills it needs a wide one.
         for width in (len(wanted) + _SPARE_COLUMNS, _MOST_COLUMNS + 1):
@@ -85,12 +110,7 @@ def _header(path: Path, file: File, reading: Reading) -> Header:
                 failure = failure or error
             if all(row[-1] is None for row in rows):
                 break
-        for number, row in enumerate(rows, 1):
-            names = [name.strip() for name in row if name not in (None, _END)]
-            while names and not names[-1]:
-                names.pop()
-            known = len(wanted.intersection(map(folded, names)))
-            candidates += [Header(known, tuple(names), number, separator)] * bool(names)
+        candidates += _as_headers(rows, separator, wanted)
         if any(header.known == len(wanted) > 1 for header in candidates):
             break
 
@@ -104,16 +124,19 @@ def _header(path: Path, file: File, reading: Reading) -> Header:
         message = f"None of its first {_HEADER_WITHIN} rows is a header with the columns {listed}."
         fix = "Add one, with commas, semicolons, tabs or bars between the names."
         raise refusal(file.name, f"{message} {fix} If the file is UTF-16, give --encoding utf-16.")
+    # In two exports that were joined, the first one's rows are no title.
+    alike = (header for header in candidates if header.separator == best.separator)
+    best = next(header for header in alike if header == best or 2 * header.known >= best.known > 0)
     if len(best.names) > _MOST_COLUMNS:
         raise refusal(file.name, f"It has more than {_MOST_COLUMNS} columns, which is the limit.")
     refuse_repeats([name for name in best.names if name], file.name)
     return best
 
 
-def _load_from(path: Path, file: File, reading: Reading) -> tuple[Header, str]:
+def _load_from(path: Path, spare_columns: int, file: File, reading: Reading) -> tuple[Header, str]:
     header = _header(path, file, reading)
     width = len(header.names)
-    every = [f"c{number}" for number in range(width + _SPARE_COLUMNS)]
+    every = [f"c{number}" for number in range(header.width + spare_columns)]
     own, spare = ", ".join(every[:width]), ", ".join(every[width:])
     rows = _split(path, header.separator, len(every))
     query = f"""
@@ -122,7 +145,7 @@ def _load_from(path: Path, file: File, reading: Reading) -> tuple[Header, str]:
                 over (rows unbounded preceding) as accord_record,
             case
                 when {every[width - 1]} is null then 'fewer values than the header'
-                when trim(concat({spare})) <> '' then 'more values than the header'
+                when trim(concat({spare})) <> '' then 'more values than the header has names'
             end as accord_fault,
             case when accord_fault is not null
                 then concat_ws({literal(header.separator)}, {own}, {spare})
@@ -141,22 +164,30 @@ def _load_from(path: Path, file: File, reading: Reading) -> tuple[Header, str]:
     return header, table
 
 
-def _part(names: Sequence[str], table: str, file: File, reading: Reading) -> Part:
-    database, cells = reading.database, {}
-    ((blank_rows,),) = database.query(f"delete from {table} where accord_blank").rows
+def _cells(names: Sequence[str], reading: Reading) -> dict[str, Cell]:
     nulls = ", ".join(map(literal, ("", *reading.dialect.nulls)))
-    for number, name in enumerate(names):
+    return {
+        name or f"column {n + 1}": Cell(f"case when c{n} not in ({nulls}) then c{n} end", CSV)
+        for n, name in enumerate(names)
+    }
+
+
+def _part(
+    names: Sequence[str], spelling: Spelling, table: str, file: File, reading: Reading
+) -> Part:
+    database = reading.database
+    ((blank_rows,),) = database.query(f"delete from {table} where accord_blank").rows
+    cells = {
+        name: cell
+        for name, cell in _cells(names, reading).items()
         # A spreadsheet's blank column is none.
-        if name or database.query(f"from {table} where c{number} <> '' limit 1").rows:
-            sql = f"case when c{number} not in ({nulls}) then c{number} end"
-            cells[name or f"column {number + 1}"] = Cell(sql, CSV)
-    with reading_errors(file, reading):
-        spelled = respelt(table, cells, reading)
+        if name in names or database.query(f"from {table} where {cell.is_given} limit 1").rows
+    }
     return Part(
         file.name,
         table,
         cells,
-        respelt=spelled,
+        respelt=respelt(cells, spelling, reading),
         fault="accord_fault",
         original="accord_original",
         blank_rows=blank_rows,

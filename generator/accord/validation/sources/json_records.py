@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Sequence
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 
 from accord.validation.casts import JSON, Cell
-from accord.validation.columns import folded
+from accord.validation.columns import folded, held_as
 from accord.validation.database import literal, path_literal
 from accord.validation.results import refusal
+from accord.validation.sources.json_form import encode, forms_of, in_json_form
 from accord.validation.sources.part import (
     LONGEST_RECORD,
     File,
@@ -19,7 +23,7 @@ from accord.validation.sources.part import (
     reading_errors,
 )
 
-_MOST_KEYS = 2000
+_MOST_KEYS, _DIGITS_OF_A_DOUBLE = 2000, 15
 
 
 def read_lines(files: Sequence[File], reading: Reading) -> list[Part]:
@@ -81,15 +85,47 @@ def _add(table: str, texts: str, name: str | None, reading: Reading) -> None:
     reading.database.query(f"insert into {table} {numbered}")
 
 
+def _exact(text: str) -> float | Decimal:
+    return float(text) if Decimal(repr(float(text))) == Decimal(text) else Decimal(text)
+
+
+def _keep_long_decimals(table: str, judged: str, reading: Reading) -> None:
+    """DuckDB reads a JSON number as a double. A decimal that this would round becomes text."""
+    every = (inner for outer in reading.columns for inner in outer.walk())
+    if not any(held_as(c) == "decimal" and (c.type.size or 0) > _DIGITS_OF_A_DOUBLE for c in every):
+        return
+    database, forms = reading.database, forms_of(reading.columns)
+    cursor = database.connection.execute(f"""
+        select accord_file, accord_record, text from {judged}
+        where regexp_matches(text, '[:,[]\\s*-?[0-9.]{{{_DIGITS_OF_A_DOUBLE + 2}}}')
+            and accord_fault is null
+    """)
+    with (path := database.scratch_file()).open("w", encoding="ascii") as lines:
+        for file, record, text in iter(cursor.fetchone, None):
+            with suppress(ValueError, RecursionError):
+                exact = encode(in_json_form(json.loads(text, parse_float=_exact), forms))
+                lines.write(json.dumps({"file": file, "record": record, "exact": exact}) + "\n")
+    database.query(f"""
+        update {table} set text = exact
+        from read_json(
+            {path_literal(path)}, format = 'newline_delimited', hive_partitioning = false,
+            columns = {{file: 'varchar', record: 'bigint', exact: 'varchar'}}
+        )
+        where accord_file is not distinct from file and accord_record = record
+    """)
+
+
 def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str] = ()) -> Part:
     """`listed` are the columns, if the source has a list of them."""
     database = reading.database
     fault = """case
         when not json_valid(text) then 'not JSON'
         when json_type(text) <> 'OBJECT' then 'not an object'
-        when len(json_keys(text)) > list_unique(json_keys(text)) then 'a key given twice'
+        when len(json_keys(text)) > list_unique([lower(trim(key)) for key in json_keys(text)])
+            then 'a key given twice'
     end"""
     judged = f"(select *, {fault} as accord_fault from {table})"
+    _keep_long_decimals(table, judged, reading)
     found = database.query(f"""
         select key
         from (

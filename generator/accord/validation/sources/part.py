@@ -24,6 +24,11 @@ OPEN_QUOTE = 'A quoted value does not end where it should. Write a quote inside 
 NO_TEXT = "cast(null as varchar)"
 
 
+def _is_a_whole_date(form: str) -> bool:
+    fields = "".join(sorted(re.findall("%-?(?![-aA])(.?)", form), key=str.lower))
+    return bool(re.fullmatch("([bB]d|dm|j)[yY]", fields))
+
+
 @dataclass(frozen=True)
 class Dialect:
     """What the user says about text files."""
@@ -36,7 +41,7 @@ class Dialect:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise refusal(None, "--decimal takes a point or a comma.")
-        if self.date_format and not re.fullmatch("([^%]*%-?[dmyYbBaAj])+[^%]*", self.date_format):
+        if self.date_format and not _is_a_whole_date(self.date_format):
             raise refusal(None, "--date-format gives the date without its time, like %d/%m/%Y.")
         try:
             "".encode(self.encoding or "utf-8")
@@ -82,6 +87,7 @@ class Part:
     """False for JSON, where a key that is left out stands for NULL."""
     blank_rows: int = 0
     """Left out, as a spreadsheet's gaps. A row of NULLs looks the same, so they are reported."""
+    title_rows: int = 0
 
 
 def refuse_repeats(names: Sequence[object], file: str | None) -> None:
@@ -129,7 +135,7 @@ def reading_errors(file: File, reading: Reading) -> Iterator[None]:
                 f"A record is over the limit of {LONGEST_RECORD:,} bytes. Is a quote left open?"
             )
         elif "Expected Number of Columns" in text:
-            message = "The row has far more values than the header. Quote those with a separator."
+            message = "The row has over 200 values too many. Quote those that hold a separator."
         else:
             what = getattr(error, "strerror", None) or first_line(error)
             message = f"It can't be read, and may be cut off or in another format: {what}."

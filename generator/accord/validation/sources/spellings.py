@@ -16,6 +16,8 @@ from accord.validation.results import refusal
 from accord.validation.sources.part import Reading
 
 _SPACES = " \t\xa0\u202f"
+_NUMBERS, _DAYS = ("whole", "decimal", "double", "real"), ("date", "timestamp", "timestamptz")
+_TEXTS = ("string", "any", "binary")
 _NAMED_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d")
 _WORDED_FORMS = (
     "%d %b %Y",
@@ -44,27 +46,44 @@ def _trimmed(text: str) -> str:
     return f"nullif(trim({text}, {literal(_SPACES)}), '')"
 
 
-def respelt(table: str, cells: Mapping[str, Cell], reading: Reading) -> dict[str, str]:
+class Spelling(NamedTuple):
+    decimal_mark: str
+    date_forms: tuple[str, ...]
+
+
+def _values(
+    cells: Mapping[str, Cell], reading: Reading, kinds: Sequence[str] = ()
+) -> dict[str, _Value]:
+    """Of those kinds, or of any that is not text."""
     by_name = {folded(column.name): column for column in reading.columns}
-    values = {
+    return {
         name: _Value(column, cell.sql)
         for name, cell in cells.items()
         if (column := by_name.get(folded(name)))
-        and held_as(column) not in ("string", "any", "binary")
+        and (held_as(column) in kinds if kinds else held_as(column) not in _TEXTS)
     }
 
-    def of(*kinds: str) -> dict[str, _Value]:
-        return {name: v for name, v in values.items() if held_as(v.column) in kinds}
 
-    numbers, days = of("whole", "decimal", "double", "real"), of("date", "timestamp", "timestamptz")
-    mark = reading.dialect.decimal or _decimal_mark(table, list(numbers.values()), reading)
+def spelling_of(
+    table: str, cells: Mapping[str, Cell], separator: str, reading: Reading
+) -> Spelling:
+    """`table` holds one file, since another may come from another country."""
+    numbers, days = (list(_values(cells, reading, kinds).values()) for kinds in (_NUMBERS, _DAYS))
+    mark = reading.dialect.decimal or _decimal_mark(table, numbers, separator, reading)
     stated = reading.dialect.date_format
-    forms = [stated] if stated else _date_forms(table, list(days.values()), reading)
+    return Spelling(mark, (stated,) if stated else tuple(_date_forms(table, days, reading)))
+
+
+def respelt(cells: Mapping[str, Cell], spelling: Spelling, reading: Reading) -> dict[str, str]:
+    mark, forms = spelling
+    values, numbers, days, times = (
+        _values(cells, reading, kinds) for kinds in ((), _NUMBERS, _DAYS, ("time",))
+    )
     return {
         **{name: value.text for name, value in values.items() if not is_nested(value.column)},
         **{name: _number(value, mark) for name, value in numbers.items()},
         **{name: _timestamp(value, forms) for name, value in days.items()},
-        **{name: _time(value.text) for name, value in of("time").items()},
+        **{name: _time(value.text) for name, value in times.items()},
     }
 
 
@@ -104,6 +123,8 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
     parsed = f"try_strptime({day}, [{every}])"
     # Without this, 03/04/26 would be a day in the year 26.
     is_sound = f"regexp_matches({day}, '[0-9]') and year({parsed}) >= 1000"
+    # 2026111 could be in January or in November.
+    is_sound += f" and not {matches(day, '[0-9]{7}')}" * ("%j" not in forms[0])
     return f"""case
         when {matches(raw, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*[0-9Z])?")} then {raw}
         when {is_sound} then rtrim(strftime({parsed}, '%Y-%m-%d ') || {_time(clock)})
@@ -111,13 +132,17 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
     end"""
 
 
-def _decimal_mark(table: str, values: Sequence[_Value], reading: Reading) -> str:
+def _decimal_mark(table: str, values: Sequence[_Value], separator: str, reading: Reading) -> str:
     point, comma = matches("text", _written_with(".")), matches("text", _written_with(","))
     # Few would write 1.500 for a whole number, but many for a price.
     is_open = f"{point} and {comma} and (contains(text, ',') or is_whole)"
     fix = "Give --decimal . if the comma groups thousands, or --decimal , if the point does."
     tests = f"{point} and not {comma}", f"{comma} and not {point}", is_open
-    return ".,"[_settled(table, values, ".,", tests, fix, reading)]
+    mark = ".,"[_settled(table, values, ".,", tests, fix, reading)]
+    if mark == separator:
+        # Between commas, 1,5 is more likely a stray value than a reason to read 1.500 as 1500.
+        _settled(table, values, ".", ("false", "false", f"{point} and {comma}"), fix, reading)
+    return mark
 
 
 def _date_forms(table: str, values: Sequence[_Value], reading: Reading) -> list[str]:

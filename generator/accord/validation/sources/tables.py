@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from accord.validation.casts import NOTHING, Cell
+from accord.validation.casts import CSV, Cell, cell_of
 from accord.validation.columns import folded
 from accord.validation.database import DatabaseError, first_line, identifier, literal, path_literal
 from accord.validation.results import refusal
@@ -20,38 +21,49 @@ from accord.validation.sources.part import (
 )
 from accord.validation.sources.python_records import read_records
 
+_FOLDER_NULLS = "('', 'NULL', '__HIVE_DEFAULT_PARTITION__')"
+
 
 def _cells(types: Mapping[str, str]) -> dict[str, Cell]:
-    """A column of nothing but NULLs has no type."""
-    return {
-        name: NOTHING if kind == '"NULL"' else Cell(f"accord_given.{identifier(name)}", kind)
-        for name, kind in types.items()
-    }
+    return {name: cell_of(f"accord_given.{identifier(name)}", kind) for name, kind in types.items()}
 
 
 def read_parquet(files: Sequence[File], reading: Reading) -> list[Part]:
     """Files with the same columns are read as one, and where they are."""
-    wanted = {folded(column.name) for column in reading.columns}
     groups: dict[tuple[Any, ...], list[File]] = {}
     for file in files:
-        # Folders such as day=2030-01-31 give a column, if the contract has it.
-        keys = (part.partition("=")[0] for part in file.path.parent.parts if "=" in part)
-        hive = f"hive_partitioning = {any(folded(key) in wanted for key in keys)}"
         with reading_errors(file, reading):
-            types = reading.database.types(f"read_parquet({path_literal(file.path)}, {hive})")
-        groups.setdefault((hive, *types.items()), []).append(file)
+            cells = _parquet_cells(file, reading)
+        groups.setdefault(tuple(cells.items()), []).append(file)
         reading.database.files_in_use.append(file.path)
+    return [_parquet_part(dict(cells), alike) for cells, alike in groups.items()]
 
-    parts = []
-    for (hive, *types_of_group), alike in groups.items():
-        paths = ", ".join(path_literal(file.path) for file in alike)
-        options = f"{hive}, filename = 'accord_file', file_row_number = true"
-        name = f"replace(accord_file, {literal(os.path.join(os.getcwd(), ''))}, '')"
-        rows = f"read_parquet([{paths}], {options}) accord_given"
-        parts.append(
-            Part(alike[0].name, rows, _cells(dict(types_of_group)), name, "file_row_number + 1")
-        )
-    return parts
+
+def _parquet_cells(file: File, reading: Reading) -> dict[str, Cell]:
+    database, path = reading.database, path_literal(file.path)
+    types = database.types(f"read_parquet({path}, hive_partitioning = false)")
+    stored = {name for (name,) in database.query(f"select name from parquet_schema({path})").rows}
+    # DuckDB has given the second of two columns with one name a suffix.
+    refuse_repeats([n if n in stored else n.rpartition("_")[0] for n in types], file.name)
+
+    cells = _cells(types)
+    lacking = {folded(column.name) for column in reading.columns} - set(map(folded, types))
+    for key in (folder.partition("=")[0] for folder in file.path.parent.parts if "=" in folder):
+        if folded(key) in lacking:
+            pattern = literal(rf".*[/\\]{re.escape(key)}=([^/\\]*)[/\\]")
+            value = f"url_decode(regexp_extract(accord_file, {pattern}, 1))"
+            cells[key] = Cell(f"case when {value} not in {_FOLDER_NULLS} then {value} end", CSV)
+    return cells
+
+
+def _parquet_part(cells: dict[str, Cell], files: Sequence[File]) -> Part:
+    paths = ", ".join(path_literal(file.path) for file in files)
+    options = "hive_partitioning = false, filename = 'accord_file'"
+    name = f"replace(accord_file, {literal(os.path.join(os.getcwd(), ''))}, '')"
+    rows = f"read_parquet([{paths}], {options}) accord_given"
+    is_taken = "file_row_number" in map(folded, cells)
+    record = "row_number() over (partition by accord_file)" if is_taken else "file_row_number + 1"
+    return Part(files[0].name, rows, cells, name, record)
 
 
 def is_frame(data: Any) -> bool:
@@ -71,16 +83,22 @@ def read_frame(frame: Any, reading: Reading) -> list[Part]:
             names = list(map(str, frame.columns))
             records = (dict(zip(names, row, strict=True)) for row in plain.itertuples(False, None))
             return read_records(records, reading, names)
+    elif isinstance(listed := getattr(frame, "column_names", None), list):
+        refuse_repeats(listed, None)
+    elif hasattr(frame, "collect_schema"):
+        refuse_repeats(list(frame.collect_schema()), None)
     database = reading.database
     database.stage, name = "Reading the table", database.new_name()
     try:
         database.connection.register(name, frame)
         # A copy has row numbers, and can be read twice, which a stream can't.
-        table = database.create("table", f"from {name}")
+        numbered = f"select *, row_number() over () as accord_record from {name}"
+        table = database.create("table", numbered)
     except DatabaseError as error:
-        raise refusal(None, f"The table can't be read: {first_line(error)}.") from None
-    cells = _cells(database.types(table))
-    return [Part(None, f"{table} accord_given", cells, NO_TEXT, "accord_given.rowid + 1")]
+        fix = "If a column's type is the cause, cast or drop that column."
+        raise refusal(None, f"The table can't be read: {first_line(error)}. {fix}") from None
+    cells = _cells(database.types(f"(select * exclude (accord_record) from {table})"))
+    return [Part(None, f"{table} accord_given", cells, NO_TEXT)]
 
 
 def _holds_objects(frame: Any) -> bool:
