@@ -60,6 +60,31 @@ def test_breaking_breaks_that_rule_alone(rich, rule):
     assert judged(rich, "a.csv", *PARENT) == {rule}
 
 
+@pytest.mark.parametrize("rule", [None, "sla.latency", "sla.retention", "sla.freshness", "schema"])
+def test_service_levels(workspace, rule):
+    contract = """
+        schema:
+          - {name: status, type: string, enum: [a, b]}
+          - {name: note, type: string}
+          - {name: sent_at, type: timestamp, timezone: Europe/Berlin}
+          - {name: loaded_at, type: timestamp}
+        sla:
+          field: sent_at
+          freshness: {max_age: 2 hours, group_by: status}
+          volume: {min: 5, max: 80, per: day, expected: [20, 40]}
+          latency: {from: sent_at, to: loaded_at, percentile: 95, max: 15 minutes}
+          retention: 2 years
+    """
+    options = ("--output", "a.csv", "--now", NOW, *(("--breaking", rule) if rule else ()))
+    workspace.write({"orders.yml": contract}).accord("sample", "orders.yml", *options)
+    assert judged(workspace, "a.csv", "--now", NOW) == {rule} - {None}
+
+
+def test_a_great_many_rows_are_made_only_when_asked_for(workspace):
+    workspace.write({"a.yml": "schema: [{name: a}]\nquality: [{check: row_count, min: 2000000}]"})
+    assert "Give --rows" in workspace.accord("sample", "a.yml", code=2).output
+
+
 def test_a_seed_gives_the_same_varied_rows(rich):
     def rows(seed):
         return rich.accord("sample", "orders.yml", "--seed", seed, *PARENT).stdout

@@ -27,6 +27,7 @@ from accord.validation.sampling.shaping import Change, changes, least_breach
 from accord.validation.sources.part import Reading
 
 _USUAL_ROWS, _MOST_ROWS = 100, 1_000_000
+_MOST_UNASKED, _RECENT_ROWS = 100_000, 50
 _MOST_KEYS, _DRAWS = 100_000, 8
 
 
@@ -54,9 +55,17 @@ def _parent_keys(contract: Contract, context: Context) -> Keys:
 
 class _Attempt(NamedTuple):
     rows: list[Row]
-    misses: bool
-    """It keeps the rule that it should break."""
-    unmet: list[str]
+    broken: list[str]
+    breaking: str | None
+
+    @property
+    def misses(self) -> bool:
+        """It keeps the rule that it should break."""
+        return self.breaking not in (None, *self.broken)
+
+    @property
+    def unmet(self) -> list[str]:
+        return [rule_id for rule_id in self.broken if rule_id != self.breaking]
 
     @property
     def harm(self) -> tuple[bool, int]:
@@ -83,25 +92,32 @@ class Sampler:
         self._fresh = self._maker.rows()
 
     def rows(self, wanted: int | None) -> list[Row]:
-        rows = self._kept_row_by_row(self._size(wanted))
+        size = self._size(wanted)
+        if size > max(wanted or 0, _MOST_UNASKED):
+            message = f"That would take over {_MOST_UNASKED:,} rows, which is slow."
+            raise problem(None, f"{message} Give --rows, up to {_MOST_ROWS:,}.")
+        rows = self._kept_row_by_row(size)
         self._maker.relink(rows, None)
-        attempt = self._mended(self._attempt(rows))
+        attempt = self._mended(self._attempt(rows, None))
         if self._breaking:
-            attempt = self._mended(self._best(attempt, self._breaches(self._breaking), 0))
+            kept = attempt._replace(breaking=self._breaking)
+            attempt = self._mended(self._best(kept, self._breaches(self._breaking), 0))
+        if self._breaking == SCHEMA:
+            self._misshape(attempt.rows)
         return attempt.rows
 
-    def _attempt(self, rows: list[Row]) -> _Attempt:
+    def _attempt(self, rows: list[Row], breaking: str | None) -> _Attempt:
         rules = validate(self._contract, rows, self._context).rules
-        broken = [rule.id for rule in rules if rule.status in ("fail", "warn")]
-        misses = bool(self._breaking) and self._breaking not in broken
-        return _Attempt(rows, misses, [rule_id for rule_id in broken if rule_id != self._breaking])
+        return _Attempt(rows, [r.id for r in rules if r.status in ("fail", "warn")], breaking)
 
-    def _mended(self, attempt: _Attempt) -> _Attempt:
-        for rule_id in attempt.unmet:
+    def _mended(self, start: _Attempt) -> _Attempt:
+        """Mending one rule can break another, so it goes on while the rows get better."""
+        attempt = start
+        for rule_id in start.unmet:
             if rule_id in self._rules and rule_id in attempt.unmet:
                 mends = changes(self._rules[rule_id], self._maker)
                 attempt = self._best(attempt, mends, len(attempt.unmet) - 1, attempt.misses)
-        return attempt
+        return attempt if attempt is start else self._mended(attempt)
 
     def _best(
         self, start: _Attempt, options: Iterator[Change], most_unmet: int, may_miss: bool = False
@@ -113,8 +129,8 @@ class Sampler:
                 break
             rows = list(map(copy.copy, start.rows))
             change(rows)
-            self._maker.relink(rows, self._breaking)
-            best = min(best, self._attempt(rows), key=lambda attempt: attempt.harm)
+            self._maker.relink(rows, start.breaking)
+            best = min(best, self._attempt(rows, start.breaking), key=lambda attempt: attempt.harm)
         return best
 
     def _size(self, wanted: int | None) -> int:
@@ -122,14 +138,11 @@ class Sampler:
         size = _USUAL_ROWS if wanted is None else wanted
         for rule in self._contract.rules if wanted is None else ():
             if isinstance(volume := rule.parameters, Volume):
-                ends = (*whole_bounds(bounds_of(volume)), *(volume.expected or ()))
+                (low, high), usual = whole_bounds(bounds_of(volume)), volume.expected or ()
                 is_broken = self._rules.get(self._breaking or "") is rule
-                finite = [int(end) for end in ends if abs(end) < _MOST_ROWS]
-                size = max(
-                    size,
-                    (max if is_broken else min)(finite, default=0) + 2,
-                    *(volume.expected or ())[:1],
-                )
+                ends = (low, high + 1, *(n + 1 for n in usual)) if is_broken else (low, *usual[:1])
+                in_period = max((int(end) for end in ends if abs(end) < _MOST_ROWS), default=0)
+                size = max(size, in_period + _RECENT_ROWS)
         for rule in sorted(self._contract.rules, key=lambda rule: rule.id == self._breaking):
             stated = kind_of(rule).stated()
             if (
@@ -187,8 +200,6 @@ class Sampler:
                 yield partial(self._swap_in_offenders, rule, spoil if bad else None, size)
         if rule:
             yield from changes(rule, self._maker)
-        if rule_id == SCHEMA:
-            yield self._misshape
 
     def _swap_in_offenders(
         self, rule: Rule, spoil: Change | None, size: int, rows: list[Row]
@@ -205,5 +216,13 @@ class Sampler:
         rows[len(rows) - len(offenders) :] = offenders
 
     def _misshape(self, rows: list[Row]) -> None:
-        for row in rows if is_closed(self._contract) else ():
-            row["not_in_the_contract"] = 1
+        """Adds a column, or if the contract allows that, drops the one that fewest rules read."""
+        contract = self._contract
+        read = [column.name for rule in contract.rules for column in columns_read(rule, contract)]
+        promised = [column.name for column in contract.columns if not column.optional]
+        dropped = min(promised, key=read.count, default="")
+        for row in rows:
+            if is_closed(contract):
+                row["not_in_the_contract"] = 1
+            else:
+                row.pop(dropped, None)

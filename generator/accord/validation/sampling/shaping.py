@@ -52,6 +52,8 @@ def changes(rule: Rule, maker: RowMaker) -> Iterator[Change]:
     elif isinstance(kind, Latency) and kind.from_ and kind.to:
         yield from (partial(_delay, kind, maker, times) for times in (0.5, 0, 2))
     elif column := _time_column(rule):
+        if age := kind.stated().get("max_age"):
+            yield partial(_age, column, _span(age), isinstance(kind, Retention), maker)
         for layout in _layouts(rule, column, maker):
             yield partial(_lay_out, column, layout, maker)
 
@@ -146,6 +148,18 @@ def _delay(kind: Latency, maker: RowMaker, times: float, rows: list[Row]) -> Non
         if (value := maker.maker_of(fixed).field.check(value_in(row, fixed), {})) is not None:
             moment = moment_of(value, fixed) + (-delay if is_minded else delay)
             put(row, moved, value_at(moment, moved))
+
+
+def _age(column: Column, age: timedelta, is_one: bool, maker: RowMaker, rows: list[Row]) -> None:
+    """Makes the last row too old, or each that is not, and leaves the others as they are."""
+    values = (maker.maker_of(column).field.check(value_in(row, column), {}) for row in rows)
+    young = [
+        row
+        for row, value in zip(rows, values, strict=True)
+        if value is not None and moment_of(value, column) >= maker.now - age
+    ]
+    too_old = maker.now - age - 3 * _DAY
+    _lay_out(column, lambda size: [too_old] * size, maker, young[-1:] if is_one else young)
 
 
 def _time_column(rule: Rule) -> Column | None:
