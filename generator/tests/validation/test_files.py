@@ -60,6 +60,8 @@ HABITS = {
     "title.csv": "Orders, March\nMade on 4 March\n\n" + CLEAN,
     "padded_title.csv": "Orders,,,,,\n,,,,,\n" + CLEAN,
     "wrapped_title.csv": ',"Orders\nMarch"\r\n' + CLEAN.replace("\n", "\r\n"),
+    "spaced.csv": separated("|").replace("|", ", "),
+    "spaced_but_for_quotes.csv": separated("|").replace('|"', ',"').replace("|", ", "),
     "used_range.csv": CLEAN.replace("\n", "," * 40 + "\n"),
     "excel_hint.csv": "sep=;\n" + separated(";"),
     "blank_columns.csv": "".join(f",{line},,\n" for line in CLEAN.splitlines()),

@@ -41,6 +41,8 @@ class Header(NamedTuple):
     width: int
     """With the empty cells after the last name."""
     title_rows: int
+    is_spaced: bool
+    """A space follows each separator, as people type them."""
 
 
 def read(files: Sequence[File], reading: Reading) -> list[Part]:
@@ -91,8 +93,16 @@ def _as_headers(rows: Sequence[Sequence[str]], separator: str, wanted: set[str])
             names.pop()
         if names:
             known = len(wanted.intersection(map(folded, names)))
-            headers.append(Header(known, tuple(names), number, separator, width, len(headers)))
+            is_spaced = _spaced([row]) == 1 and _spaced(rows[number:]) > 0.5
+            place = (number, separator, width, len(headers), is_spaced)
+            headers.append(Header(known, tuple(names), *place))
     return headers
+
+
+def _spaced(rows: Sequence[Sequence[str]]) -> float:
+    """The share of values that start with a space, of those that follow a separator."""
+    values = [value for row in rows for value in row[1:] if value]
+    return sum(value[0] == " " for value in values) / max(len(values), 1)
 
 
 def _header(path: Path, file: File, reading: Reading) -> Header:
@@ -139,6 +149,8 @@ def _load_from(path: Path, spare_columns: int, file: File, reading: Reading) -> 
     every = [f"c{number}" for number in range(header.width + spare_columns)]
     own, spare = ", ".join(every[:width]), ", ".join(every[width:])
     rows = _split(path, header.separator, len(every))
+    if header.is_spaced:
+        rows = f"(select regexp_replace(columns(*), '^ ', '') as '\\0' from {rows})"
     query = f"""
         select {literal(file.name)} as accord_file, {own}, accord_blank,
             count(case when not accord_blank then 1 end)
