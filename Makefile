@@ -15,7 +15,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export DBT_DISABLE_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo demo-v2 run-demo test test-warehouses lint schema bench
+.PHONY: demo demo-v2 run-demo test test-long test-warehouses lint schema bench
 
 demo: $(VENV)/.demo
 	$(MAKE) --no-print-directory run-demo DEMO=$(BIN)
@@ -42,7 +42,10 @@ demo-v2: $(V2)/.ready
 	$(MAKE) --no-print-directory --directory target/v2 --file $(CURDIR)/Makefile run-demo DEMO=$(abspath $(V2))/bin
 
 test: lint $(if $(shell command -v npm),$(VENV)-axe/.ready)
-	ACCORD_VENVS=$(abspath $(VENV)) $(BIN)/$(PYTEST)
+	ACCORD_VENVS=$(abspath $(VENV)) $(BIN)/$(PYTEST) -m 'not long'
+
+test-long: $(VENV)/.dev
+	ACCORD_VENVS=$(abspath $(VENV)) $(BIN)/$(PYTEST) -m long
 
 # Spark needs Java 17. Trino and PostgreSQL 9.6 come from conda-forge, through micromamba.
 test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(VENV)-postgres-9.6/.ready \

@@ -67,5 +67,7 @@ def pytest_collection_modifyitems(items):
         elif "built" in getattr(item, "fixturenames", ()):
             group = [item.path.stem, engine, parameters.get("built", "")]
             item.add_marker(pytest.mark.xdist_group("-".join(group)))
+        if engine == "postgres" and item.path.stem != "test_rules":
+            item.add_marker(pytest.mark.long)
         kept += [item] * (engine in CHOSEN)
     items[:] = kept

@@ -74,6 +74,7 @@ def write_cells(project):
     project.accord("generate", "--strict")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("engine", "mode"),
     [

@@ -127,6 +127,7 @@ def relations(project):
     return found
 
 
+@pytest.mark.long
 def test_each_command_gives_the_same_exit_code_and_relations(tmp_path, engine):
     plain, checked = (shop(tmp_path / str(on), engine, on) for on in (False, True))
     for command in COMMANDS:
@@ -155,6 +156,7 @@ def test_each_command_gives_the_same_exit_code_and_relations(tmp_path, engine):
     assert checked.query(recorded) == [("orders",)]
 
 
+@pytest.mark.long
 @pytest.mark.engines("duckdb")
 def test_one_process_runs_command_after_command(tmp_path, engine):
     projects = [shop(tmp_path / str(on), engine, on) for on in (False, True)]
@@ -163,6 +165,7 @@ def test_one_process_runs_command_after_command(tmp_path, engine):
     assert relations(projects[0]) == relations(projects[1])
 
 
+@pytest.mark.long
 @pytest.mark.engines("duckdb", "dbt_v2")
 def test_retry_finds_dbts_artifacts_as_dbt_left_them(project):
     project.write(FILES | {"contracts/orders.yml": CONTRACT % ""}).accord("generate")

@@ -97,6 +97,7 @@ def test_a_pull_request_compares_with_another_schemas_baseline(project):
     assert project.query("select count(series) from production.accord_history") == [(1,)]
 
 
+@pytest.mark.long
 @pytest.mark.engines("duckdb")
 @pytest.mark.dbt_executable
 def test_accept_explains_itself_when_it_cannot(project):

@@ -48,6 +48,7 @@ def commit(folder):
     return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=folder, text=True).strip()
 
 
+@pytest.mark.long
 def test_every_command_works_as_shown(project, tmp_path_factory):
     package = tmp_path_factory.mktemp("package")
     shutil.copytree(REPOSITORY / "macros", package / "macros")

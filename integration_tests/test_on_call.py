@@ -110,6 +110,7 @@ def asked_once(function):
     return ask
 
 
+@pytest.mark.long
 @pytest.mark.engines(*QUICK)
 def test_a_month_on_call(project, monkeypatch):
     project.query("create table events as select 1 as id")
@@ -200,6 +201,7 @@ def test_an_accepted_count_is_no_recovery_and_each_run_keeps_its_limit(project, 
     assert project.query(bands) == [(45, 55), (18, 25)]
 
 
+@pytest.mark.long
 @pytest.mark.engines(*QUICK)
 def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_short(project):
     release.opened(release.FORMAT_1, project)

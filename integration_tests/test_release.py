@@ -41,6 +41,7 @@ def built(tmp_path_factory, engine):
     return project, answers
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", [name for name in RECORDED if name not in ("generate", "macros")])
 def test_the_answer_is_the_releases(built, name):
     assert as_released(built[1][name], RECORDED[name]) == RECORDED[name]

@@ -20,6 +20,7 @@ enforcement: {%s}"""
 MODES = {"separate": "", "combined": "scan: combined", "block": "on_breach: block", "quarantine": "on_breach: quarantine"}  # fmt: skip
 
 
+@pytest.mark.long
 def test_each_failure_ends_in_a_command_that_shows_its_rows(project):
     project.write({"models/parent.sql": "select n as id from {{ numbers(3) }}"})
     for name, mode in MODES.items():

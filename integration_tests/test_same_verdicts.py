@@ -5,6 +5,7 @@ import re
 from datetime import datetime
 from itertools import cycle
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 
 import accord
@@ -33,6 +34,8 @@ def drawn(size):
     return found
 
 
+@pytest.mark.long
+@pytest.mark.engines("duckdb")
 def test_random_contracts_and_rows(project):
     loaded = {}
     for number, (data, rows) in enumerate(drawn(40)):

@@ -36,6 +36,7 @@ def write_snapshot(project, data_type, value):
     project.write({"snapshots/kept.sql": snapshot, "contracts/kept.yml": contract})
 
 
+@pytest.mark.long
 def test_a_type_that_the_table_would_round_fails_before_the_insert(project):
     names = [f"{name}_{columns}" for name in CHANGES for columns in ("closed", "open")]
 

@@ -33,6 +33,7 @@ def run(project, line):
     return getattr(project, program)(*arguments, code=code).output
 
 
+@pytest.mark.long
 def test_each_step_does_what_the_page_says(project):
     commands = 0
     for language, block in BLOCKS:

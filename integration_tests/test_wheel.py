@@ -13,8 +13,11 @@ README = (REPOSITORY / "README.md").read_text()
 UV = Path(sys.executable).with_name("uv")
 
 
+@pytest.mark.long
 @pytest.mark.engines("duckdb")
-def test_the_readmes_example_runs_from_a_wheel(tmp_path, engine):
+def test_the_readmes_example_runs_from_a_wheel(tmp_path, engine, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
     def run(*command, code=0):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert done.returncode == code, done.stderr

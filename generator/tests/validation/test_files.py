@@ -188,6 +188,7 @@ def test_a_word_for_null_is_suggested(workspace, orders):
     workspace.accord("validate", "orders.yml", "a.csv", "--null", "NA")
 
 
+@pytest.mark.long
 def test_a_wide_file_is_read(workspace, orders):
     others = range(1200)
     header = HEADER.rstrip() + "".join(f",c{n}" for n in others)

@@ -49,6 +49,7 @@ def test_a_sample_keeps_its_contract(rich, file):
     assert rich.json("validate", "orders.yml", file, "--strict", *PARENT)["rows"] == 60
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "rule",
     """id.not_null id.unique id.type customer_id.references replaces.references sku.pattern
@@ -113,6 +114,7 @@ def test_what_it_cannot_keep_check_or_break_is_said(workspace):
         assert not (workspace.root / "a.csv").exists()
 
 
+@pytest.mark.long
 @settings(max_examples=25)
 @given(keepable_contracts(), st.sampled_from(["a.csv", "a.jsonl", "a.parquet"]), st.data())
 def test_random_contracts(workspace, contract, file, data):
