@@ -225,11 +225,12 @@ def _moment(column: Column, text: str) -> str:
     )
     in_utc = f"({wall} - to_minutes({hours} * 60 + {minutes}))"
     own_zone, is_utc = literal(zone_of(column)), zone_of(column) == "UTC"
+    converted = in_utc if is_utc else f"timezone({own_zone}, timezone('UTC', {in_utc}))"
+    local = f"(case when {zone} = '' then {wall} else {converted} end)"
     if held_as(column) == "date":
-        value = f"case when {wall} = cast({wall} as date) then cast({wall} as date) end"
+        value = f"case when {local} = cast({local} as date) then cast({local} as date) end"
     elif held_as(column) == "timestamp":
-        shown = in_utc if is_utc else f"timezone({own_zone}, timezone('UTC', {in_utc}))"
-        value = f"case when {zone} = '' then {wall} else {shown} end"
+        value = local
     else:
         value = f"case when {zone} = '' then timezone({own_zone}, {wall})"
         value += f" else timezone('UTC', {in_utc}) end"

@@ -132,9 +132,15 @@ def _timestamp(column: Column) -> Converter:
     return convert
 
 
-def _date(value: Any) -> date | None:
-    given = _datetime_of(value)
-    return given.date() if given and given.time() == time() else None
+def _date(column: Column) -> Converter:
+    """A frame keeps a time's instant but not its zone, so midnight is that of the column."""
+    on_the_wall = _timestamp(column)
+
+    def convert(value: Any) -> date | None:
+        given = on_the_wall(value)
+        return given.date() if given and given.time() == time() else None
+
+    return convert
 
 
 def _time(value: Any) -> time | None:
@@ -178,6 +184,7 @@ _BY_COLUMN: dict[str, Callable[[Column], Converter]] = {
     "decimal": _decimal,
     "double": _float,
     "real": _float,
+    "date": _date,
     "timestamp": _timestamp,
     "timestamptz": _timestamp,
 }
@@ -185,7 +192,6 @@ _FIXED: dict[str, Converter] = {
     "string": _text,
     "uuid": _uuid,
     "boolean": lambda value: value if isinstance(value, bool) else None,
-    "date": _date,
     "time": _time,
     "interval": _interval,
     "binary": _binary,

@@ -54,6 +54,17 @@ def test_a_type_takes_objects_and_their_json_forms(load, kind):
     assert broken(contract.validate(iter(records))) == ({"a.type": len(bad)} if bad else {})
 
 
+@pytest.mark.parametrize(("zone", "midnight"), [("UTC", 1), ("Europe/Berlin", 0)])
+def test_a_date_takes_midnight_in_its_columns_zone(load, zone, midnight):
+    contract = load(f"schema: [{{name: a, type: date, timezone: {zone}, min: 2026-03-04}}]")
+    for hour in (0, 1):
+        records = [{"a": datetime(2026, 3, 4, hour, tzinfo=timezone(timedelta(hours=1)))}]
+        expected = {} if hour == midnight else {"a.type": 1}
+        assert [violation.rule for violation in contract.violations(records[0])] == list(expected)
+        for data in (records, pandas.DataFrame(records)):
+            assert broken(contract.validate(data)) == expected
+
+
 def test_violations_read_well_and_withhold_personal_values(load):
     contract = load("""
         schema:
