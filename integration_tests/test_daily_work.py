@@ -22,7 +22,7 @@ def test_an_optional_column_is_checked_when_it_is_there(project):
     project.accord("generate", "--strict")
     assert project.dbt("build").problems == {}
     assert {contract["status"] for contract in project.json("status")["contracts"]} == {"valid"}
-    tests = {node["name"]: node["config"] for node in project.manifest()["nodes"].values()}
+    tests = {node["name"]: node.get("config") for node in project.manifest()["nodes"].values()}
     below = tests["accord_m1__below"]
     assert (below["tags"][:3], below["limit"], below["meta"]["note"]) == (
         ["accord", "sales", "slow"],

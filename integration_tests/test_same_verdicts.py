@@ -85,7 +85,7 @@ def test_a_sample_serves_as_a_seed_and_as_a_fixture(project):
             given: [{input: ref('orders'), format: csv, fixture: some_orders}]
             expect: {format: csv, fixture: some_orders}
     """
-    casts = "id, sku, cast(amount as decimal(6, 2)) as amount, paid, sent_at"
+    casts = "id::integer as id, sku, amount::decimal(6, 2) as amount, paid, sent_at"
     project.write(
         {
             "contracts/orders.yml": contract,
@@ -96,7 +96,7 @@ def test_a_sample_serves_as_a_seed_and_as_a_fixture(project):
     ).accord("generate")
     project.accord("sample", "orders", "--output", "seeds/made_up.csv")
     project.accord("sample", "orders", "--rows", 20, "--output", "tests/fixtures/some_orders.csv")
-    assert "PASS passed_on::passes_rows_on" in project.dbt("build").output
+    assert project.dbt("build").outcome("passed_on.passes_rows_on") in ("pass", "success")
 
     project.accord("sample", "orders", "--breaking", "sku.pattern", "--output", "seeds/made_up.csv")
     project.dbt("build", code=1)

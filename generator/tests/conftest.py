@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, Phase, settings
+from hypothesis.internal.conjecture import providers
 
 from workspace import Workspace
 
@@ -12,6 +13,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws constants from the modules loaded so far, so cases would follow test order.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture

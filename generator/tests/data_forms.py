@@ -35,9 +35,19 @@ def select(contract, rows):
     return lines or f"select {line([None] * len(types))} where false"
 
 
+def nested_as_json(rows):
+    cells = (
+        f'to_json("{name}") as "{name}"' if kind.id in ("list", "struct") else f'"{name}"'
+        for name, kind in zip(rows.columns, rows.types, strict=True)
+    )
+    return rows.select(", ".join(cells))
+
+
 def in_form(form, query, stem):
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
         connection.execute("set timezone = 'UTC'")
+        if form == "csv":
+            query = nested_as_json(connection.sql(query)).sql_query()
         if form in ("parquet", "csv", "jsonl", "json"):
             options = {"jsonl": "json", "json": "json, array true", "csv": f"csv, null '{NULL}'"}
             path = stem.with_suffix(f".{form}")

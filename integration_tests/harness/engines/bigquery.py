@@ -30,6 +30,8 @@ class BigQuery(StandIn):
         """google_type(x) as case typeof(x) when 'TIMESTAMP' then 'DATETIME'
         when 'TIMESTAMP WITH TIME ZONE' then 'TIMESTAMP' when 'VARCHAR' then 'STRING'
         when 'BIGINT' then 'INT64' when 'INTEGER' then 'INT64' else typeof(x) end""",
+        """google_text(x) as case when typeof(x) like 'DECIMAL(%,9)'
+        then rtrim(rtrim(cast(x as text), '0'), '.') else cast(x as text) end""",
     )
     type_names: ClassVar = {r"numeric\([\d, ]+\)": "numeric", r"\bbool\b": "boolean"}
 
@@ -41,6 +43,9 @@ class BigQuery(StandIn):
             raise ValueError("Parameterized types are not allowed in CAST expressions.")
         if isinstance(node, exp.Typeof):
             return call("google_type", node.this)
+        # BigQuery prints a numeric without the zeros that DuckDB pads it with.
+        if isinstance(node, exp.Lower) and isinstance(node.this, exp.Cast):
+            return exp.Lower(this=call("google_text", node.this.this))
         if isinstance(node, exp.DataType) and node.is_type("decimal", "bigdecimal"):
             return exp.DataType.build(f"decimal(38, {9 if node.is_type('decimal') else 12})")
         # DuckDB's decimals are too narrow for both a bignumeric's digits and its decimals.
@@ -69,7 +74,7 @@ class BigQuery(StandIn):
             if database.fetch(listed, schema, name):
                 columns = database.described(f'select * from "{schema}"."{name}"')
                 tables[f"warehouse.{schema}.{name}"] = columns
-        for schema, view in re.findall(r"(\w+)`?\.INFORMATION_SCHEMA\.(\w+)", statement):
+        for schema, view in re.findall(r"\b(\w+)`?\.INFORMATION_SCHEMA\.(\w+)", statement):
             columns = database.described(_CATALOG[view])
             tables[f"warehouse.{schema}.INFORMATION_SCHEMA.{view}"] = columns
         zetasql_judge.write_down(database.folder, statement, tables)
