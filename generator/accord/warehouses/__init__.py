@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
+from functools import cache
 
 from accord.warehouses.base import Warehouse
 
 
-def adapters() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "base"]
+@cache
+def adapters() -> tuple[str, ...]:
+    return tuple(found.name for found in pkgutil.iter_modules(__path__) if found.name != "base")
 
 
 def warehouse(adapter: str) -> Warehouse:

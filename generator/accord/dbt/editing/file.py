@@ -35,7 +35,7 @@ class YamlFile:
         self._is_recovered = text.startswith("<<<<<<<") or "\n<<<<<<<" in text
         if self._is_recovered:
             self._lines = recovery.without_conflicts(self._lines, self.name)
-        self._on_disk = "".join(self._lines)
+        self._resolved = "".join(self._lines) if self._is_recovered else None
         if self.has_marks:
             kept = marks.users_lines(self._lines)
             self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
@@ -52,6 +52,10 @@ class YamlFile:
             root = self._root()
         self.draft = Draft(root)
 
+    def _on_disk(self) -> str:
+        """Decoded again when it is asked for, since a second copy of a large file costs memory."""
+        return decode(self.content or b"", self.name) if self._resolved is None else self._resolved
+
     def _root(self) -> Node | None:
         with self._real_positions():
             documents = parse("".join(self._lines), self.name)
@@ -63,11 +67,8 @@ class YamlFile:
     def generated_models(self) -> dict[str, dict[str, Any]]:
         """The entries as an earlier run left them. Parsing that is slow, so few runs ask."""
         with suppress(InputError):
-            documents = (
-                parse(self._on_disk, self.name)
-                if self.has_marks and "enforced" in self._on_disk
-                else []
-            )
+            text = self._on_disk() if self.has_marks else ""
+            documents = parse(text, self.name) if "enforced" in text else []
             entries = Draft(documents[0]).items("models").values() if documents else []
             return {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
         return {}
@@ -79,7 +80,7 @@ class YamlFile:
 
     @cached_property
     def _names(self) -> list[str]:
-        return re.findall(r"- name: ['\"]?([^\s'\"]+)", self._on_disk.lower())
+        return re.findall(r"- name: ['\"]?([^\s'\"]+)", self._on_disk().lower())
 
     @cached_property
     def _first_places(self) -> dict[str, int]:
