@@ -216,6 +216,10 @@ def _exact_number(column: Column, text: str, cast: str) -> str:
     end"""
 
 
+def _as_date(wall: str) -> str:
+    return f"case when {wall} = cast({wall} as date) then cast({wall} as date) end"
+
+
 def _moment(column: Column, text: str) -> str:
     wall = f"try_cast(regexp_extract(upper({text}), '^.{{10}}(.[0-9:.]+)?') as timestamp)"
     zone = f"regexp_extract({text}, '^.{{16}}[0-9:.]* ?(.*)', 1)"
@@ -226,11 +230,10 @@ def _moment(column: Column, text: str) -> str:
     in_utc = f"({wall} - to_minutes({hours} * 60 + {minutes}))"
     own_zone, is_utc = literal(zone_of(column)), zone_of(column) == "UTC"
     converted = in_utc if is_utc else f"timezone({own_zone}, timezone('UTC', {in_utc}))"
-    local = f"(case when {zone} = '' then {wall} else {converted} end)"
     if held_as(column) == "date":
-        value = f"case when {local} = cast({local} as date) then cast({local} as date) end"
+        value = f"case when {zone} = '' then {_as_date(wall)} else {_as_date(converted)} end"
     elif held_as(column) == "timestamp":
-        value = local
+        value = f"case when {zone} = '' then {wall} else {converted} end"
     else:
         value = f"case when {zone} = '' then timezone({own_zone}, {wall})"
         value += f" else timezone('UTC', {in_utc}) end"
