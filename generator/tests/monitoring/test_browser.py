@@ -80,6 +80,12 @@ def listed(page):
     return page.locator(".list > li:visible h3").all_inner_texts()
 
 
+def follow(page, link):
+    """A click returns before the next page has loaded and its script has run."""
+    with page.expect_navigation(wait_until="load"):
+        page.click(link)
+
+
 def test_search_shows_what_matched_and_leads_there_by_keyboard(visit):
     page = visit("index.html")
     assert [name.strip() for name in listed(page)][:2] == ["orders", "people 1.0.0"]
@@ -117,7 +123,7 @@ def test_filters_combine_and_live_in_the_address(visit):
     visit("contracts/orders.html")
     assert listed(visit(address)) == ["people 2.0.0"]
     page = visit("contracts/revenue.html")
-    page.click(".facts >> text=finance")
+    follow(page, ".facts >> text=finance")
     assert [name.strip() for name in listed(page)] == ["revenue"]
 
 
@@ -150,7 +156,7 @@ def test_lineage_leads_to_a_dashboard_and_all_that_it_rests_on(visit):
         ["revenue warning", "between no contract"],
         ["Board pack broken"],
     ]
-    page.click(".lineage >> text=Board pack")
+    follow(page, ".lineage >> text=Board pack")
     assert listed(page) == ["orders model", "revenue model", "between model", "staged model"]
     assert "n.range: a fact" in page.inner_text(".list")
 
@@ -160,10 +166,10 @@ def test_contacts_versions_and_replacements_are_links(visit):
     assert page.inner_text(".lead").endswith(HOSTILE)
     links = [link.get_attribute("href") for link in page.locator(".facts a").all()]
     assert links == ["../index.html#owner=Personnel", "https://example.com/rota", "tel:+4930123456"]
-    page.click("td >> text=wage")
+    follow(page, "td >> text=wage")
     assert page.inner_text("tr:target th") == "wage"
-    page.click(".notice >> text=people 2.0.0")
-    page.click(".versions >> text=people 1.0.0")
+    follow(page, ".notice >> text=people 2.0.0")
+    follow(page, ".versions >> text=people 1.0.0")
     assert page.url.endswith("people.v1.html")
 
 
