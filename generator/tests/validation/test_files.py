@@ -102,6 +102,14 @@ def test_a_habit_changes_nothing(workspace, orders, name):
     assert read_back(workspace, name) == (BROKEN, ROWS)
 
 
+def test_a_space_that_is_part_of_a_value_stays_in_a_spaced_file(workspace):
+    columns = ", ".join(f"{{name: {name}, type: string, enum: [a, 'a, b']}}" for name in "xy")
+    rows = 'x, y\na, a\n"a, b", "a, b"\na, " a"\na," a"\na,  a\n a, a\n5" disk, a\n'
+    workspace.write({"a.yml": f"schema: [{columns}]", "a.csv": rows})
+    rules = workspace.json("validate", "a.yml", "a.csv", code=1)["rules"]
+    assert sorted(rule["failures"] for rule in rules if rule["failures"]) == [2, 3]
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "latin-1", "utf-16"])
 @pytest.mark.parametrize("name", ["clean.csv", "clean.jsonl", "lines.json"])
 def test_another_encoding_is_named_and_then_read(workspace, orders, name, encoding):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import mmap
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -143,14 +145,31 @@ def _header(path: Path, file: File, reading: Reading) -> Header:
     return best
 
 
+def _drop_spaces(path: Path, separator: str, scratch: Path) -> None:
+    """Drops the space after each separator. DuckDB can't tell it from one inside quotes."""
+    follows = f"(?<={re.escape(separator)})"
+    starts_value = rf"(?:{follows} ?|(?<![^\r\n]))"
+    quoted_or_space = f'{starts_value}((?:"[^"]*")+)|{follows} '
+    with (
+        path.open("rb") as source,
+        mmap.mmap(source.fileno(), 0, access=mmap.ACCESS_READ) as text,
+        scratch.open("wb") as target,
+    ):
+        for match in re.finditer(quoted_or_space.encode(), text):
+            target.write(text.read(match.start() - text.tell()) + (match[1] or b""))
+            text.seek(match.end())
+        target.write(text.read())
+    scratch.replace(path)
+
+
 def _load_from(path: Path, spare_columns: int, file: File, reading: Reading) -> tuple[Header, str]:
     header = _header(path, file, reading)
     width = len(header.names)
     every = [f"c{number}" for number in range(header.width + spare_columns)]
     own, spare = ", ".join(every[:width]), ", ".join(every[width:])
-    rows = _split(path, header.separator, len(every))
     if header.is_spaced:
-        rows = f"(select regexp_replace(columns(*), '^ ', '') as '\\0' from {rows})"
+        _drop_spaces(path, header.separator, reading.database.scratch_file())
+    rows = _split(path, header.separator, len(every))
     query = f"""
         select {literal(file.name)} as accord_file, {own}, accord_blank,
             count(case when not accord_blank then 1 end)
