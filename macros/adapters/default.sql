@@ -27,6 +27,7 @@
     time_digits       how many decimals of a second a time keeps, if its type names no size
     widens_text       whether dbt widens an incremental model's text columns even under a model contract
     constraints_sql   a query for a table's constrained columns, each with `not_null` or `primary_key`
+    index_sql         a query with a row if an index of {relation} starts with the {count} columns {names}
     undoes_builds     whether an error in a post-hook can undo a build on dbt 1. If so, it needs these two:
     transaction_id    a query for the open transaction's id, with no row if {database} takes no part in it
     autocommit_key    the key by which a profile switches transactions off
@@ -65,6 +66,7 @@
     'time_digits': 6,
     'widens_text': false,
     'constraints_sql': none,
+    'index_sql': none,
     'undoes_builds': false,
     'transaction_id': none,
     'autocommit_key': none,

@@ -32,6 +32,11 @@
       ~ ' where attrelid = cast({relation_text} as regclass) and attnum > 0 and attnotnull'
       ~ " union all select attname, 'primary_key' from pg_attribute join pg_index on indrelid = attrelid"
       ~ ' where attrelid = cast({relation_text} as regclass) and indisprimary and attnum = any(indkey)',
+    'index_sql': 'select indexrelid from pg_index join pg_class on pg_class.oid = indexrelid'
+      ~ ' join pg_am on pg_am.oid = relam join pg_attribute on attrelid = indrelid'
+      ~ " where indrelid = cast({relation} as regclass) and indisvalid and indpred is null and amname = 'btree'"
+      ~ ' and attnum = any((cast(indkey as smallint[]))[0:{count} - 1]) and attname in ({names})'
+      ~ ' group by indexrelid having count(*) = {count}',
     'undoes_builds': true,
     'transaction_id': 'select txid_current()',
     'autocommit_key': 'autocommit',

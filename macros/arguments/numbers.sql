@@ -26,6 +26,12 @@
 {% endmacro %}
 
 
+{% macro median_of(numbers) %}
+  {% set ordered = numbers | sort %}
+  {{ return((ordered[(ordered | length - 1) // 2] + ordered[ordered | length // 2]) / 2) }}
+{% endmacro %}
+
+
 {% macro exact_number(number) %}
   {% set text = number | string %}
   {{ return(text if text.isdigit() else (accord.trait('exact_number') or '{}').format(text)) }}

@@ -34,6 +34,19 @@
 {% endmacro %}
 
 
+{# Days of the week, such as [mon, tue], as numbers from 0 for Monday. None stands for every day. #}
+{% macro days_argument(check, days) %}
+  {% set week, numbers = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'], [] %}
+  {% for day in ([] if days is none else accord.list_argument(check, 'days', days)) if day not in week %}
+    {% do accord.refuse(check, '`days` may list ' ~ week | join(', ') ~ ', got ' ~ day ~ '.') %}
+  {% endfor %}
+  {% for day in week %}
+    {% do numbers.append(loop.index0) if day in (days or []) %}
+  {% endfor %}
+  {{ return(numbers or none) }}
+{% endmacro %}
+
+
 {# A time column as {column, timezone, unit}, for `instant_sql`. #}
 {% macro time_column_argument(check, column, timezone, unit) %}
   {% set zone = (timezone or 'UTC') | string %}

@@ -2,11 +2,7 @@
 {% macro append_rows(table, rows) %}
   {% set transaction = accord.open_transaction(table.relation) %}
   {% do accord.prepare_table(table) %}
-  {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.real_now())} %}
-  {% set columns = [] %}
-  {% for name in table.columns %}
-    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp.get(name)] * rows | length) %}
-  {% endfor %}
+  {% set columns = accord.column_values(table, rows) %}
 
   {% set json_rows = accord.trait('json_rows') %}
   {% set lines = [] if json_rows else accord.literal_lines(table, columns) %}
@@ -46,6 +42,17 @@
     {% do run_query('commit') %}
   {% endif %}
   {% do adapter.commit() %}
+{% endmacro %}
+
+
+{# For each of the table's columns, its value in each row. #}
+{% macro column_values(table, rows) %}
+  {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.real_now())} %}
+  {% set columns = [] %}
+  {% for name in table.columns %}
+    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp.get(name)] * rows | length) %}
+  {% endfor %}
+  {{ return(columns) }}
 {% endmacro %}
 
 

@@ -1,25 +1,64 @@
-{# By group ('' for none), the median of the last good counts, back to the latest accepted one. #}
+{# Numbers are comparable when they share a relation, a filter and all that is in `about`. Limits may change freely. #}
+{% macro series_name(kind, check, row_filter, about) %}
+  {% set filter = none if row_filter is none else accord.text_argument(check, 'row_filter', row_filter) %}
+  {% set config_filter = (accord.running_node().get('config') or {}).get('where') %}
+  {% set narrowed_by = ([filter, config_filter] + about) | select | map('trim') | join('\n') %}
+  {{ return(kind ~ ':' ~ local_md5(narrowed_by) if narrowed_by else kind) }}
+{% endmacro %}
+
+
+{# By group ('' for none), the median of the recorded counts. #}
 {% macro recorded_baselines(rule, scope) %}
+  {% set counts, medians = {}, {} %}
+  {% for run in accord.recorded_runs(rule, scope) %}
+    {% for group, count in run.numbers.items() %}
+      {% do counts.setdefault(group, []).append(count | float) %}
+    {% endfor %}
+  {% endfor %}
+  {% for group, found in counts.items() %}
+    {% do medians.update({group: accord.number_text(accord.median_of(found))}) %}
+  {% endfor %}
+  {{ return(medians) }}
+{% endmacro %}
+
+
+{#
+  The runs that make a rule's baseline, the latest first, back to the latest accepted one. Each has its `checked_at`,
+  `is_accepted`, and its `numbers` by group. The rule's `baseline.history` says which:
+
+  series           from `series_name`
+  runs             how many
+  kept             `good` runs, which is the default; only `accepted` ones; or the `first`, until one is accepted
+  before_today     true to leave out today's (UTC), unless they are accepted
+  season           week or day, for only those on this weekday or in this hour (UTC)
+  counts_monitors  true if a run is not good when a rule that only monitors is breached
+#}
+{% macro recorded_runs(rule, scope) %}
+  {% set wanted = rule.baseline.history %}
+  {% set kept, season = wanted.get('kept', 'good'), wanted.get('season') %}
   {% set other_schema = var('accord_baseline_schema', none) %}
   {% set is_wanted = (accord.is_checking() or flags.WHICH == 'run-operation') and not accord.partial_build() %}
   {% set can_record = not dbt_version.startswith('1.') or 'operation.accord.accord-on-run-end-0' in graph.nodes %}
-  {% if is_wanted and accord.is_checking() and other_schema is none and not can_record %}
+  {% if is_wanted and accord.is_checking() and other_schema is none and not can_record and kept != 'accepted' %}
     {% do accord.refuse(rule.check, "dbt_project.yml disables Accord's on-run-end hook, so no baseline can be kept."
       ~ ' Under `models`, set `accord: {+enabled: true}`.') %}
   {% endif %}
   {% set history = accord.stored_rows(accord.own_table('accord_history', other_schema)) if is_wanted else none %}
   {% if not history %}
-    {{ return({}) }}
+    {{ return([]) }}
   {% endif %}
 
-  {% set wanted, resource, now = rule.baseline.history, accord.describe_node(scope.node), accord.utc_now() %}
+  {% set resource, now = accord.describe_node(scope.node), accord.utc_now() %}
   {% set relations = [resource.relation_name] if other_schema is none
     else accord.baseline_relations(history, scope.node, wanted.series, other_schema) %}
   {% if not relations %}
-    {{ return({}) }}
+    {{ return([]) }}
   {% endif %}
   {# A count that broke one rule is no baseline for its neighbours, but a warning holds back only warnings. #}
   {% set spoilers = "'error', 'warn'" if rule.severity == 'warn' else "'error'" %}
+  {% set spoilers = "'error', 'warn', 'monitor'" if wanted.get('counts_monitors') and rule.severity == 'monitor'
+    else spoilers %}
+  {% set cycle = accord.season_cycle(season, 'checked_at') %}
   {% set query %}
     with counts as (
       select *
@@ -30,41 +69,63 @@
         )
         and (series = {{ accord.text_literal(wanted.series) }} or rule_id = 'build')
         and checked_at <= {{ accord.moment_literal(now) }}
-        {%- if wanted.before_today %}
+        {%- if kept == 'accepted' %}
+        and status = 'accepted'
+        {%- elif season %}
+        and (status = 'accepted' or {{ cycle.sql }} = {{ now // cycle.step % cycle.steps }})
+        {%- endif %}
+        {%- if wanted.get('before_today') %}
         and (status = 'accepted' or checked_at < {{ accord.moment_literal(accord.period_start(now, 'day', 0, 'UTC')) }})
         {%- endif %}
     ),
     good_runs as (
-      select invocation_id, max(checked_at) as checked, max(written_at) as written
-      from counts
-      group by invocation_id
-      having count(series) > 0 and max(case when breached and severity in ({{ spoilers }}) then 1 else 0 end) = 0
+      select *
+      from (
+        select invocation_id, max(checked_at) as checked, max(written_at) as written,
+          max(case when status = 'accepted' then 1 else 0 end) as accepted
+        from counts
+        group by invocation_id
+        having count(series) > 0 and max(case when breached and severity in ({{ spoilers }}) then 1 else 0 end) = 0
+      ) accord_runs
+      {%- if kept == 'first' %}
+      order by accepted desc, case when accepted = 1 then written end desc, checked, written
+      {%- else %}
       order by checked desc, written desc
+      {%- endif %}
       limit {{ wanted.runs }}
     )
     select invocation_id, {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key,
-      max(measured) as counted, max(case when status = 'accepted' then 1 else 0 end) as accepted
+      max(measured) as counted, accepted, checked
     from counts join good_runs using (invocation_id)
     where series is not null
-    group by 1, 2, checked, written
-    order by checked desc, written desc
+    group by 1, 2, accepted, checked, written
+    order by checked desc, written desc, invocation_id
   {% endset %}
 
-  {% set counts = {} %}
-  {% set accepted = namespace(run=none) %}
-  {% for run, key, count, is_accepted in run_query(query).rows | map('list') %}
-    {% if accepted.run is none or accepted.run == run %}
-      {% do counts.setdefault(key[1:], []).append(count | string | float | int) %}
-      {% set accepted.run = run if is_accepted == 1 else accepted.run %}
+  {% set runs = [] %}
+  {% for id, key, number, accepted, checked in run_query(query).rows | map('list') %}
+    {% if not runs or (runs[-1].id != id and not runs[-1].is_accepted) %}
+      {% do runs.append({
+        'id': id, 'checked_at': accord.parse_moment(checked, 'UTC'), 'is_accepted': accepted == 1, 'numbers': {},
+      }) %}
     {% endif %}
+    {% do runs[-1].numbers.update({key[1:]: none if number is none else number | string}) if runs[-1].id == id %}
   {% endfor %}
-  {% set medians = {} %}
-  {% for group, found in counts.items() %}
-    {% set ordered = found | sort %}
-    {% set middle_two = ordered[(ordered | length - 1) // 2] + ordered[ordered | length // 2] %}
-    {% do medians.update({group: (middle_two // 2) ~ ('.5' if middle_two is odd else '')}) %}
-  {% endfor %}
-  {{ return(medians) }}
+  {# An acceptance ends the past of every weekday, but its number stands only for its own. #}
+  {% set is_off_season = season and runs and (runs[-1].checked_at // cycle.step - now // cycle.step) % cycle.steps %}
+  {{ return(runs[:-1] if is_off_season else runs) }}
+{% endmacro %}
+
+
+{# A season as `steps` of one `step` each, and `sql` for the step in which a time of the history falls. #}
+{% macro season_cycle(season, column) %}
+  {% set seconds, steps = [3600, 24] if season == 'day' else [86400, 7] %}
+  {% set elapsed = 'floor(' ~ accord.seconds_between(accord.moment_literal(0), column) ~ ' / ' ~ seconds ~ ')' %}
+  {{ return({
+    'step': seconds * 1000000,
+    'steps': steps,
+    'sql': 'mod(cast(' ~ elapsed ~ ' as ' ~ dbt.type_bigint() ~ '), ' ~ steps ~ ')',
+  }) }}
 {% endmacro %}
 
 
@@ -96,7 +157,7 @@
   {% set custom = (node.config.get('schema') or '') | lower %}
   {% set found = by_schema.get(start ~ '_' ~ custom) or by_schema.get(custom) or by_schema.get(start) %}
   {% if not found and stated is none %}
-    {% do accord.refuse('row_count_delta', 'the baseline of ' ~ node.name ~ ' is ambiguous: the history in '
+    {% do accord.refuse('baseline', 'the baseline of ' ~ node.name ~ ' is ambiguous: the history in '
       ~ history_schema ~ ' holds its counts from the schemas ' ~ by_schema | list | sort | join(', ')
       ~ '. Set the var `accord_baseline_target_schema` to the schema of the target to compare with.') %}
   {% endif %}

@@ -10,7 +10,8 @@
     group by 1, 2, 3
   )
   select node_id, relation_name, rule_id, status, case when breached then 1 else 0 end as is_breached, failures,
-    measured, limits, message, fingerprint, checked_at, written_at, first_checked, recent_breaches
+    measured, limits, message, fingerprint, checked_at, written_at, first_checked, recent_breaches,
+    {{ dbt.concat(["'='", 'checked_from']) }} as found_from, all_checked_at
   from {{ results }} results
   join marks using (node_id, relation_name, rule_id)
   where written_at = last_seen or written_at = last_judged

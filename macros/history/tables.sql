@@ -15,6 +15,7 @@
       'failures': 'whole', 'measured': 'number', 'baseline': 'number', 'limits': 'text', 'series': 'text',
       'group_key': 'text', 'message': 'text',
       'fingerprint': 'text', 'lower_limit': 'number', 'upper_limit': 'number',
+      'target_schema': 'text', 'mark': 'text', 'checked_from': 'text', 'all_checked_at': 'moment',
     },
     'accord_alerts': {
       'format_version': 'whole', 'written_at': 'moment', 'subject': 'text', 'destination': 'text', 'state': 'text',
@@ -85,6 +86,7 @@
     'relation_name': resource.relation_name,
     'contract': resource.contract,
     'contract_version': resource.contract_version,
+    'target_schema': target.schema,
   } %}
   {% set rows = [] %}
   {% for result in results %}

@@ -133,7 +133,7 @@
 {% endmacro %}
 
 
-{# Checks first, as a pre-hook. dbt then runs the model's query again, so the tests look again too. #}
+{# Checks first, as a pre-hook. dbt then runs the model's query again, so the tests look again, and move the marks. #}
 {% macro block_before(contract_file, rules) %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}
@@ -166,7 +166,8 @@
       {% do entries.append(dict(entry, baseline={'relation': {'candidate': candidate}})) %}
     {% endif %}
   {% endfor %}
-  {% set results = accord.check_entries(entries, contract_file, accord.scope(accord.tested_node(model), candidate)) %}
+  {% set scope = accord.scope(accord.tested_node(model), candidate) %}
+  {% set results = accord.check_entries(entries, contract_file, scope, moves_marks=false) %}
   {% if staged is not none %}
     {% do run_query('drop table ' ~ staged) %}
   {% endif %}

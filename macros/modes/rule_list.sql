@@ -39,7 +39,7 @@
 
 
 {# The results of the listed rules that this run is about. One test can't be half excluded, so tags count here. #}
-{% macro check_entries(entries, contract_file, scope) %}
+{% macro check_entries(entries, contract_file, scope, moves_marks=true) %}
   {% set exclude = invocation_args_dict.get('exclude') or [] %}
   {% set excluded = [] %}
   {% for selector in (exclude if exclude is string else exclude | join(' ')).split() if selector[:4] == 'tag:' %}
@@ -54,5 +54,5 @@
       {% do rules.append(rule) %}
     {% endif %}
   {% endfor %}
-  {{ return(accord.check_rules(rules, scope)) }}
+  {{ return(accord.check_rules(accord.with_parts(rules, scope, moves_marks), scope)) }}
 {% endmacro %}

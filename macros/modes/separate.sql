@@ -15,7 +15,11 @@
   {% if idle or rule.name in checked or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
     {% do accord.leave_for_finish(rule, results=[idle] if idle else []) %}
     {{ return('select * from (select 1 as idle) accord_idle where 1 = 0') }}
-  {% elif rule.limits or rule.severity == 'monitor' %}
+  {% endif %}
+
+  {% set rule = accord.with_parts([rule], scope)[0] %}
+  {% set scope = accord.scope(scope.node, relation, rule.filter, rule.part.condition) if rule.part else scope %}
+  {% if rule.limits or rule.judged_by or rule.severity == 'monitor' %}
     {{ return(accord.measured_test_query(rule, scope)) }}
   {% endif %}
   {% set query = accord.offenders_sql(rule, scope) %}
@@ -48,6 +52,9 @@
       {% do rows.append([accord.text_literal(result.group_key or '')] + numbers + [1 if result.breached else 0]) %}
     {% endfor %}
     {% set verdicts = accord.inline_rows(['group_key', 'measured_1', 'baseline_1', 'breached_1'], rows) %}
+  {% elif rule.judged_by %}
+    {% do accord.refuse(rule.check, "it can't read an ephemeral model. Make it a view.") if accord.is_checking() %}
+    {{ return(accord.checking_sql(rule, scope)) }}
   {% else %}
     {% if accord.is_checking() and rule.group_by %}
       {% do accord.refuse(rule.check, "`group_by` can't read an ephemeral model. Make it a view.") %}

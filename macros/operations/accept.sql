@@ -1,5 +1,5 @@
 {#
-  Takes the latest recorded row counts of a contract as its new baselines.
+  Takes what a contract's rules last measured as their new baselines.
 
     dbt run-operation accord.accept --args '{contract: orders}'
 
@@ -26,9 +26,10 @@
   {% for resource in (named | selectattr('label', 'eq', contract) | list or named) if history %}
     {% set latest_counts %}
       select series, max(measured) as counted, max(checked_at) as checked, min(rule_id) as rule_name,
+        max(case when breached then 1 else 0 end) as is_breached,
         {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key
       from (
-        select series, measured, checked_at, rule_id, group_key,
+        select series, measured, checked_at, rule_id, group_key, breached,
           rank() over (partition by series order by written_at desc) as recency
         from {{ history }} history
         where node_id = {{ accord.text_literal(resource.node_id) }}
@@ -39,20 +40,30 @@
       group by series, group_key
       order by series, group_key
     {% endset %}
-    {% for row in run_query(latest_counts).rows %}
-      {% set series, count, checked_at, rule_id, key = row | list %}
-      {% set count, group = accord.number_text(count), key[1:] %}
-      {% set message = 'accepted ' ~ count ~ ' rows as the baseline' ~ (' of ' ~ group if group else '') %}
-      {% set result = accord.result(
-        rule_id, 'row_count_delta', 'accepted', message, breached=false, measured=count, series=series, group_key=group
-      ) %}
-      {% do rows.extend(accord.history_rows(resource, [result], accord.parse_moment(checked_at, 'UTC'))) %}
-      {% do sentences.append(resource.label ~ ' (' ~ rule_id ~ '): ' ~ message ~ '.') %}
+    {% set latest, breached = run_query(latest_counts).rows | map('list') | list, [] %}
+    {% for row in latest if row[4] == 1 %}
+      {% do breached.append(row[0]) %}
+    {% endfor %}
+    {% for series, number, checked_at, rule_id, _, key in latest %}
+      {% set number, group, is_drift = accord.number_text(number), key[1:], series.startswith('drift') %}
+      {# Accepting costs a drift rule its past, so one that holds is spared when another is breached. #}
+      {% if not is_drift or series in breached or not breached %}
+        {% set message = 'accepted its last ' ~ ('period' if series.startswith('drift_periods') else 'run')
+          ~ ' as the new normal' if is_drift
+          else 'accepted ' ~ number ~ ' rows as the baseline' ~ (' of ' ~ group if group else '') %}
+        {% set result = accord.result(
+          rule_id, 'drift' if is_drift else 'row_count_delta', 'accepted', message,
+          breached=false, measured=number, series=series, group_key=group
+        ) %}
+        {% do rows.extend(accord.history_rows(resource, [result], accord.parse_moment(checked_at, 'UTC'))) %}
+        {% do sentences.append(resource.label ~ ' (' ~ rule_id ~ '): ' ~ message ~ '.') if not (is_drift and group) %}
+      {% endif %}
     {% endfor %}
   {% endfor %}
   {% if not rows %}
     {% do accord.refuse('accept', 'no row count of ' ~ contract ~ ' is recorded in ' ~ table.relation
-      ~ '. Run `dbt build` on this target first, with a row_count_delta rule whose baseline comes from history.') %}
+      ~ '. Run `dbt build` on this target first, with a drift rule, or a row_count_delta whose baseline'
+      ~ ' comes from history.') %}
   {% endif %}
 
   {% do accord.append_rows(table, rows) %}

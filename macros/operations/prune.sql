@@ -1,5 +1,5 @@
 {#
-  Deletes results that are older than `keep`, except the row counts that baselines still need.
+  Deletes results that are older than `keep`, except those that baselines still need.
 
     dbt run-operation accord.prune --args '{keep: 90 days}'
 #}
@@ -16,34 +16,44 @@
   {% endif %}
 
   {# The most runs that any test's baseline looks back. If Jinja chooses the number, every run may be needed. #}
-  {% set lengths = [1] %}
-  {% for node in graph.nodes.values() if (node.get('test_metadata') or {}).get('namespace') == 'accord' %}
-    {% set arguments = node.test_metadata.kwargs %}
-    {% for entry in [arguments] + arguments.get('rules', {}).values() | list if entry.get('baseline') is mapping %}
-      {% set runs = entry.baseline.get('median_of', 1) %}
+  {% set lengths, seasons = [1], [] %}
+  {% for node in graph.nodes.values() %}
+    {% set called = node.get('test_metadata') or (node.config.get('meta') or {}).get('accord_scan') or {} %}
+    {% set arguments = dict(called.kwargs, test=called.name) if called.get('namespace') == 'accord' else {} %}
+    {% for entry in [arguments] + arguments.get('rules', {}).values() | list %}
+      {% set runs = entry.baseline.get('median_of', 1) if entry.get('baseline') is mapping
+        else entry.get('periods', 8) if entry.get('test') == 'drift' else 1 %}
       {% do lengths.append(runs if runs is integer else 1000000000) %}
+      {% do seasons.append(entry.season) if entry.get('season') %}
     {% endfor %}
   {% endfor %}
 
   {% set run = dbt.concat(['invocation_id', 'node_id']) %}
   {% set midnight = accord.moment_literal(accord.period_start(now, 'day', 0, 'UTC')) %}
-  {# Runs are ranked apart by how they ended and on which side of midnight, so every kind of baseline keeps enough. #}
-  {% set doomed %}
-    format_version = {{ table['format'] }} and checked_at < {{ accord.moment_literal(cutoff) }} and {{ run }} not in (
+  {% set apart = ['node_id', 'relation_name', 'series', 'worst'] %}
+  {% for season in seasons | unique %}
+    {% do apart.append(accord.season_cycle(season, 'checked').sql) %}
+  {% endfor %}
+  {# Runs are ranked apart by how they ended, by season and by today, so every kind of baseline keeps enough. #}
+  {% set is_unneeded %}
+    {{ run }} not in (
       select {{ run }}
       from (
-        select node_id, invocation_id,
+        select node_id, invocation_id, series,
           row_number() over (
-            partition by node_id, relation_name, series, worst, is_today order by checked desc, written desc
-          ) as recency
+            partition by {{ apart | join(', ') }}, is_today order by checked desc, written desc
+          ) as recency,
+          row_number() over (partition by {{ apart | join(', ') }} order by checked, written) as seniority
         from (
           select counts.node_id, counts.relation_name, counts.series, counts.invocation_id,
             max(counts.checked_at) as checked,
             max(counts.written_at) as written,
             max(case when counts.checked_at >= {{ midnight }} then 1 else 0 end) as is_today,
             max(case
-              when builds.breached or counts.status = 'fail' then 2
-              when counts.status = 'warn' then 1
+              when counts.status = 'accepted' and counts.check_name = 'drift' then 4
+              when builds.breached or counts.status = 'fail' then 3
+              when counts.status = 'warn' then 2
+              when counts.breached and counts.check_name = 'drift' then 1
               else 0
             end) as worst
           from {{ history }} counts
@@ -55,8 +65,13 @@
           group by 1, 2, 3, 4
         ) runs
       ) ranked
-      where recency <= {{ lengths | max }}
+      where recency <= {{ lengths | max }} or (seniority = 1 and series like 'drift_accepted%')
     )
+  {% endset %}
+  {# A mark must not outlast the later rows that have ended it. #}
+  {% set doomed %}
+    format_version = {{ table['format'] }} and checked_at < {{ accord.moment_literal(cutoff) }}
+    and ({{ 'mark is not null or ' if 'mark' not in accord.missing_columns(table) }}{{ is_unneeded }})
   {% endset %}
   {% set counted = run_query('select count(*) as doomed from ' ~ history ~ ' where ' ~ doomed) %}
   {% set deleted = counted.rows[0][0] | string | int %}

@@ -15,6 +15,7 @@
 
   {% set results, passes = [], {} %}
   {% for rule in rules %}
+    {% set part = rule['part']['condition'] if rule['part'] else none %}
     {% set missing = [] if present is none else rule['needs'] | map('lower') | reject('in', present) | list %}
     {% set idle = accord.without_its_column(rule, present) if rule['if_present'] and present is not none %}
     {% if idle %}
@@ -23,15 +24,16 @@
       {% set measurement = accord.measurement(problem='column ' ~ missing | join(', ') ~ ' is missing') %}
       {% do results.append(accord.judge(rule, measurement, true)) %}
     {% elif ('query' not in rule['measured'] and not rule['group_by'])
-        or (counts_first and rule.quick_count and not rule.limits) %}
-      {% do passes.setdefault((rule['filter'] if prunes else none) or '', []).append(rule) %}
+        or (counts_first and rule.quick_count and not rule.limits and not part) %}
+      {% set filter = rule['filter'] if prunes else none %}
+      {% do passes.setdefault(filter ~ ' ' ~ part, {'filter': filter, 'part': part, 'rules': []}).rules.append(rule) %}
     {% else %}
       {% do results.extend(accord.check_alone(rule, scope)) %}
     {% endif %}
   {% endfor %}
-  {% for filter, shared in passes.items() %}
-    {% set own_scope = accord.scope(scope.node, scope.relation, filter) if filter else scope %}
-    {% do results.extend(accord.check_together(shared, own_scope)) %}
+  {% for shared in passes.values() %}
+    {% set own_scope = accord.scope(scope.node, scope.relation, shared.filter, shared.part) %}
+    {% do results.extend(accord.check_together(shared.rules, own_scope)) %}
   {% endfor %}
   {{ return(results) }}
 {% endmacro %}
@@ -63,7 +65,9 @@
     {% set query = accord.judging_sql(together, accord.measuring_sql(measures[start:end], scope.rows)) %}
     {% for result in accord.judge_row(together, run_query(query).rows[0]) %}
       {% set rule = together[loop.index0] %}
-      {% if result['breached'] and 'query' in rule.measured %}
+      {% if rule['judged_by'] %}
+        {% do results.extend(rule.judged_by(rule, scope, [[0, result.measured]])) %}
+      {% elif result['breached'] and 'query' in rule.measured %}
         {% do results.extend(accord.check_alone(rule, scope)) %}
       {% else %}
         {% do results.append(result) %}
@@ -76,9 +80,13 @@
 
 {# The results of one rule, from a pass over only the rows that it is about. #}
 {% macro check_alone(rule, scope) %}
-  {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter) %}
+  {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter, rule.part and rule.part.condition) %}
   {% if rule.group_by %}
     {{ return(accord.check_groups(rule, own_scope)) }}
+  {% elif rule.judged_by and 'query' in rule.measured %}
+    {{ return(rule.judged_by(rule, own_scope, run_query(accord.checking_sql(rule, own_scope)).rows)) }}
+  {% elif rule.judged_by %}
+    {{ return(accord.check_together([rule], own_scope)) }}
   {% endif %}
   {{ return(accord.judge_query(rule, accord.checking_sql(rule, own_scope))) }}
 {% endmacro %}
@@ -88,6 +96,8 @@
 {% macro checking_sql(rule, scope) %}
   {% if rule.names_problems %}
     {{ return(accord.offenders_sql(rule, scope)) }}
+  {% elif rule.judged_by and 'query' in rule.measured %}
+    {{ return(rule.measured.query(rule, scope)) }}
   {% endif %}
   {% set rows = none if 'query' in rule.measured else scope.rows %}
   {{ return(accord.judging_sql([rule], accord.measuring_sql([accord.measures(rule, scope)], rows, rule.group_by))) }}
@@ -105,7 +115,7 @@
 {% endmacro %}
 
 
-{# A result for each rule, from a row of `judging_sql`. #}
+{# A result for each rule, from a row of `judging_sql`. One that has `judged_by` gets only its measurement. #}
 {% macro judge_row(rules, row, group=none) %}
   {% set unread = row | list | reverse | list %}
   {% set results = [] %}
@@ -113,6 +123,8 @@
     {% if rule['limits'] %}
       {% set measured, baseline, breached = unread.pop(), unread.pop(), unread.pop() %}
       {% do results.append(accord.judge(rule, accord.measurement(measured, baseline, group), breached == 1)) %}
+    {% elif rule['judged_by'] %}
+      {% do results.append(accord.measurement(unread.pop())) %}
     {% else %}
       {% do results.append(accord.judge(rule, accord.measurement(unread.pop()))) %}
     {% endif %}

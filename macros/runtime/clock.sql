@@ -95,22 +95,3 @@
   {% endif %}
   {{ return(wall - accord.utc_offset(wall - day, timezone)) }}
 {% endmacro %}
-
-
-{# The start of the period that is `back` periods before the one that holds `now`, by the zone's calendar. #}
-{% macro period_start(now, per, back, timezone) %}
-  {% set hour, day = 3600000000, 86400000000 %}
-  {% set wall = now + accord.utc_offset(now, timezone) %}
-  {% if per == 'hour' %}
-    {{ return(now - wall % hour - back * hour) }}
-  {% elif per == 'day' %}
-    {% set start = wall - wall % day - back * day %}
-  {% elif per == 'week' %}
-    {% set start = wall - wall % day - (accord.datetime_of(wall).weekday() + 7 * back) * day %}
-  {% else %}
-    {% set today = accord.datetime_of(wall) %}
-    {% set month = today.year * 12 + today.month - 1 - back %}
-    {% set start = accord.moment_of(month // 12, month % 12 + 1) %}
-  {% endif %}
-  {{ return(accord.wall_to_utc(start, timezone)) }}
-{% endmacro %}

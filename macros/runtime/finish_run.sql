@@ -63,6 +63,7 @@
   {% endif %}
   {% for id in by_resource %}
     {% set resource, found = resources[id], accord.with_hook_results(by_resource[id], id) %}
+    {% set found = accord.with_marks(resource, found, now) if resource.new_rows else found %}
     {% set is_blocked = accord.recall('stopped_builds', id) is not none %}
     {% for result in found | selectattr('is_news') | selectattr('group_key', 'none') %}
       {# The model's error has told of the rules that blocked it. #}

@@ -109,6 +109,7 @@
     'contract_version': contract.get('version'),
     'own_tests': contract.get('own_tests'),
     'fingerprints': contract.get('fingerprints') or {},
+    'new_rows': contract.get('new_rows'),
     'is_outside': outside is mapping,
     'label': label,
     'names': [name, name ~ suffix, contract.get('contract'), label],

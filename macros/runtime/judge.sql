@@ -66,12 +66,8 @@
   {% set keeps_baseline = 'history' in rule['baseline'] and measured is not none %}
   {% set is_first = keeps_baseline and baseline is none %}
 
-  {% if not breached or rule.severity == 'monitor' %}
-    {% set status, failures = 'pass', 0 %}
-  {% else %}
-    {% set status = 'warn' if rule.severity == 'warn' else 'fail' %}
-    {% set failures = measured | int if is_count and measured is not none else 1 %}
-  {% endif %}
+  {% set status = accord.status_of(rule, breached) if breached else 'pass' %}
+  {% set failures = 0 if status == 'pass' else measured | int if is_count and measured is not none else 1 %}
 
   {% if measurement['problem'] %}
     {% set message = measurement.problem %}
@@ -96,10 +92,16 @@
     series=rule.baseline.history.series if keeps_baseline and not is_count else none,
     group_key=measurement['group'],
     place=rule['place'],
+    part=rule['part'] if not measurement['problem'] else none,
     is_news=breached or is_first,
     can_accept=keeps_baseline,
     band=accord.allowed_band(rule, baseline) if rule['limits'] and not measurement['counts_groups'] else [none, none],
   )) }}
+{% endmacro %}
+
+
+{% macro status_of(rule, breached) %}
+  {{ return({'monitor': 'pass', 'warn': 'warn'}.get(rule.severity, 'fail') if breached else 'pass') }}
 {% endmacro %}
 
 

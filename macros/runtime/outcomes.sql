@@ -43,6 +43,7 @@
     failures=outcome.failures,
     measured=outcome.failures | string if is_count else none,
     limits=left.rule.limit_text if left.rule else 'no offending row',
+    part=left.rule.part if left.rule else none,
   )]) }}
 {% endmacro %}
 

@@ -29,6 +29,8 @@
   wording          the result in words. It holds no contract text, only {measured}, {baseline} and {subject}.
   wording_if_null  the same, for when nothing could be measured
   subject          what {subject} stands for
+  judged_by        a macro (rule, scope, rows) that gives its results, where `limits` can't say when it is breached.
+                   The rows are those of its `query`, which may have several, or else one of 0 and its aggregate.
 
   Any rule may give:
 
@@ -49,12 +51,13 @@
   needs            the columns that it can't be checked without, if it is listed
   if_present       the optional columns without which it has nothing to check
   counts_offenders whether its failures are what offends, and not one breach
+  part             the rows that it reads under `new_rows`. It is none, except in the copy that `with_parts` makes.
 #}
 {% macro rule(
   origin, check, row_filter=none, tolerance=none, monitor=false, private=false,
   violation=none, column_name='', offenders=none,
   measured=none, baseline=none, limits=(), outside=false, needs_number=false, group_by=none,
-  wording=none, wording_if_null=none, subject=none,
+  wording=none, wording_if_null=none, subject=none, judged_by=none,
   limit_text='', parameters=none, idle_under=none, names_problems=false, quick_count=none, parent_join=none
 ) %}
   {% if monitor is not boolean %}
@@ -64,7 +67,7 @@
     {% set violation = accord.for_any_item(column_name, violation) %}
   {% endif %}
 
-  {% set counts_offenders = not limits %}
+  {% set counts_offenders = not limits and judged_by is none %}
   {% set wording = wording or ('{measured} offending' if counts_offenders else 'the value is {measured}') %}
   {% if tolerance is not none %}
     {% set allowed = accord.amount_argument(check, 'tolerance', tolerance) %}
@@ -101,6 +104,7 @@
     'filter': none if row_filter is none else accord.sql_argument(check, 'row_filter', row_filter),
     'private': private,
     'counts_offenders': counts_offenders,
+    'part': none,
     'violation': violation,
     'offenders': offenders,
     'measured': measured,
@@ -112,6 +116,7 @@
     'wording': wording,
     'wording_if_null': wording_if_null or wording,
     'subject': subject,
+    'judged_by': judged_by,
     'limit_text': limit_text,
     'parameters': parameters,
     'idle_under': idle_under or [],

@@ -4,10 +4,12 @@
   node      the dbt resource whose promise it is, from `graph`
   relation  where its rows are: a relation, or a subquery with an alias
   filter    a rule's filter that the rows have passed already, or none
+  part      SQL for the new rows, if only those are checked, or none
   rows      SQL for a from clause, which calls them `accord_rows`
 #}
-{% macro scope(node, relation, filter=none) %}
-  {{ return({'node': node, 'relation': relation, 'filter': filter, 'rows': accord.rows_sql(relation, filter)}) }}
+{% macro scope(node, relation, filter=none, part=none) %}
+  {% set rows = accord.rows_sql(relation, part ~ ' and ' ~ filter if part and filter else part or filter) %}
+  {{ return({'node': node, 'relation': relation, 'filter': filter, 'part': part, 'rows': rows}) }}
 {% endmacro %}
 
 

@@ -16,6 +16,7 @@
       'hook_results': {},
       'checked_rules': {},
       'stopped_builds': {},
+      'rebuilt_tables': {},
       'clocks': {},
       'warehouse_answers': {},
       'outside_contracts': {},
@@ -33,6 +34,7 @@
   hook_results       by model: the results of `block`
   checked_rules      by model: the names of the rules that `block` has checked on the rows as they now are
   stopped_builds     by model: why Accord stopped its build
+  rebuilt_tables     by incremental model with `new_rows`: true if this run has built its table anew
   clocks             by quarantine model, and by the relation that it splits: the moment that is "now"
   warehouse_answers  by question: what is asked only once, such as a type's name
   outside_contracts  under `all`: the contracts on packages' resources

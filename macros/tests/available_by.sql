@@ -2,6 +2,7 @@
   Fails unless the newest value is later than one day before the last deadline that has passed.
 
   time        the daily deadline, such as 07:00 Europe/Berlin
+  days        the days of the week that have the deadline, such as [mon, tue]
   timezone    the zone of a time column that has none (default UTC)
   unit        s or ms, for a time stored as an epoch
   private     true to keep the measured value out of logs and history
@@ -9,10 +10,11 @@
   monitor     true to record the result and always pass
 #}
 {% test available_by(
-  model, column_name=none, time=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false
+  model, column_name=none, time=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false,
+  days=none
 ) %}
   {% if kwargs %}
-    {% do accord.refuse_unknown('available_by', kwargs, 'time, timezone, unit, private, row_filter, monitor') %}
+    {% do accord.refuse_unknown('available_by', kwargs, 'time, days, timezone, unit, private, row_filter, monitor') %}
   {% endif %}
   {% set clock = '([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?' %}
   {% set found = accord.whole_match(clock ~ ' *(\\S*)', time | string | trim) %}
@@ -26,15 +28,20 @@
   {% set now, day = accord.utc_now(), 86400000000 %}
   {% set midnight = (now + accord.utc_offset(now, zone)) // day * day %}
   {% set due_today = midnight + accord.moment_of(1970, 1, 1, found[1] | int, found[2] | int, found[3] | int) %}
-  {% set days_back = 1 if accord.wall_to_utc(due_today, zone) <= now else 2 %}
-  {% set threshold = accord.wall_to_utc(due_today - days_back * day, zone) %}
+  {% set weekdays, passed = accord.days_argument('available_by', days), [] %}
+  {% for back in range(0 if accord.wall_to_utc(due_today, zone) <= now else 1, 8) %}
+    {% set due = due_today - back * day %}
+    {% do passed.append(due) if not weekdays or accord.datetime_of(due).weekday() in weekdays %}
+  {% endfor %}
+  {% set threshold = accord.wall_to_utc(passed[0] - day, zone) %}
 
   {% set rule = accord.rule(
     model, 'available_by', row_filter=row_filter, monitor=monitor, private=private,
     measured={'aggregate': accord.age_sql, 'of': column},
     parameters={'time': time_column, 'pick': 'max', 'since': threshold},
     limits=[{'operator': '<=', 'value': 0}], needs_number=true,
-    limit_text='by ' ~ time ~ ', a value later than ' ~ accord.moment_text(threshold) ~ ' UTC',
+    limit_text='by ' ~ time ~ (' on ' ~ days | join(', ') if days else '')
+      ~ ', a value later than ' ~ accord.moment_text(threshold) ~ ' UTC',
     wording='the newest {subject} is {measured} seconds after the time that it must be later than',
     wording_if_null='{subject} has no value', subject=column
   ) %}

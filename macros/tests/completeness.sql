@@ -3,32 +3,40 @@
 
   min         a percentage
   expected    the rows of a day; by default the median of the seven days before
+  season      week, for the median of the same weekday in the three weeks before
+  days        the days of the week that count, such as [mon, tue]
   timezone    the zone of a time column that has none (default UTC)
   unit        s or ms, for a time stored as an epoch
   row_filter  SQL for the rows to check
   monitor     true to record the result and always pass
 #}
 {% test completeness(
-  model, column_name=none, min=none, expected=none, timezone=none, unit=none, row_filter=none, monitor=false
+  model, column_name=none, min=none, expected=none, timezone=none, unit=none, row_filter=none, monitor=false,
+  season=none, days=none
 ) %}
   {% if kwargs %}
-    {% do accord.refuse_unknown('completeness', kwargs, 'min, expected, timezone, unit, row_filter, monitor') %}
+    {% do accord.refuse_unknown('completeness', kwargs,
+      'min, expected, season, days, timezone, unit, row_filter, monitor') %}
   {% endif %}
   {% set column = accord.column_argument('completeness', column_name) %}
   {% set time = accord.time_column_argument('completeness', column, timezone, unit) %}
   {% set share = accord.amount_argument('completeness', 'min', min) %}
   {% if not share.whole %}
     {% do accord.refuse('completeness', '`min` must be a percentage such as 99%, got ' ~ min ~ '.') %}
+  {% elif season not in (none, 'week') or (season and expected is not none) %}
+    {% do accord.refuse('completeness', '`season` must be week, and takes no `expected`, got ' ~ season ~ '.') %}
   {% endif %}
-  {% set days = accord.whole_periods(time, 'day', 8 if expected is none else 1) %}
+  {% set count = 4 if season else 8 if expected is none else 1 %}
+  {% set counted = accord.whole_periods(time, 'day', count, season, accord.days_argument('completeness', days)) %}
   {% set rule = accord.rule(
     model, 'completeness', row_filter=row_filter, monitor=monitor,
-    measured={'count': days[0]},
-    baseline={'median_count': days[1:]} if expected is none
+    measured={'count': counted[0]},
+    baseline={'median_count': counted[1:]} if expected is none
       else {'number': accord.number_argument('completeness', 'expected', expected)},
     limits=[dict(share, operator='<')], limit_text='min ' ~ share.text,
-    wording='{measured} rows in the last whole day, against {subject} {baseline}',
-    subject='a median of' if expected is none else 'an expected'
+    wording='{measured} rows in the last whole {subject} {baseline}',
+    subject='day' ~ (' among ' ~ days | join(', ') if days else '') ~ ', against '
+      ~ ("its weekday's median of" if season else 'a median of' if expected is none else 'an expected')
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

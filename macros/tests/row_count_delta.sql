@@ -3,16 +3,18 @@
 
   max_decrease, max_increase  rows, or a percentage of the baseline
   baseline                    last_run, previous_day, {median_of: N}, {relation: ref(...)} or {field: COLUMN, per: day}
+  season                      week, to compare only with the same day of the week
   group_by                    a column or several, to compare each group's count with its own baseline
   row_filter                  SQL for the rows to check
   monitor                     true to record the result and always pass
 #}
 {% test row_count_delta(
-  model, max_decrease=none, max_increase=none, baseline='last_run', group_by=none, row_filter=none, monitor=false
+  model, max_decrease=none, max_increase=none, baseline='last_run', group_by=none, row_filter=none, monitor=false,
+  season=none
 ) %}
   {% if kwargs %}
     {% do accord.refuse_unknown('row_count_delta', kwargs,
-      'max_decrease, max_increase, baseline, group_by, row_filter, monitor') %}
+      'max_decrease, max_increase, baseline, season, group_by, row_filter, monitor') %}
   {% endif %}
   {% set limits, words = [], [] %}
   {% for change, value in (('decrease', max_decrease), ('increase', max_increase)) if value is not none %}
@@ -23,7 +25,7 @@
     {% do accord.refuse('row_count_delta', 'needs `max_decrease`, `max_increase` or both.') %}
   {% endfor %}
   {% set group = accord.group_argument('row_count_delta', group_by) %}
-  {% set counts = accord.baseline_argument(baseline, row_filter, group) %}
+  {% set counts = accord.baseline_argument(baseline, row_filter, group, season) %}
   {% set rule = accord.rule(
     model, 'row_count_delta', row_filter=row_filter, monitor=monitor,
     measured={'count': counts.counted}, baseline=counts.baseline, group_by=group,
@@ -34,16 +36,15 @@
 
 
 {# Which rows are `counted`, against which `baseline`, with the rule's `wording` and `subject`. #}
-{% macro baseline_argument(baseline, row_filter, group) %}
+{% macro baseline_argument(baseline, row_filter, group, season) %}
   {% set keys = baseline | list | sort if baseline is mapping else [] %}
   {% set is_median = keys == ['median_of'] and baseline.median_of is integer and baseline.median_of > 0 %}
-  {% if baseline in ('last_run', 'previous_day') or is_median %}
-    {# Counts are comparable when they share a relation, a filter and a grouping. The limits may change freely. #}
-    {% set filter = none if row_filter is none else accord.text_argument('row_count_delta', 'row_filter', row_filter) %}
-    {% set config_filter = (accord.running_node().get('config') or {}).get('where') %}
-    {% set narrowed_by = [filter, config_filter, group] | select | map('trim') | join('\n') %}
+  {% if season not in (none, 'week') or (season and keys and not is_median and baseline.per not in ('hour', 'day')) %}
+    {% do accord.refuse('row_count_delta', '`season` must be week, with a baseline of runs, hours or days.') %}
+  {% elif baseline in ('last_run', 'previous_day') or is_median %}
     {% set history = {
-      'series': 'row_count:' ~ local_md5(narrowed_by) if narrowed_by else 'row_count',
+      'series': accord.series_name('row_count', 'row_count_delta', row_filter, [group]),
+      'season': season,
       'runs': baseline.median_of if is_median else 1,
       'before_today': baseline == 'previous_day',
     } %}
@@ -65,10 +66,11 @@
     {% set column = accord.name_argument('row_count_delta', 'baseline.field', baseline.field) %}
     {% set timezone, unit = baseline.get('timezone'), baseline.get('unit') %}
     {% set time = accord.time_column_argument('row_count_delta', column, timezone, unit) %}
-    {% set last, before = accord.whole_periods(time, baseline.per, 2) %}
+    {% set periods = accord.whole_periods(time, baseline.per, 3 if season else 2, season) %}
     {{ return({
-      'counted': last, 'baseline': {'count': before},
-      'wording': '{measured} rows in the last whole {subject}, against {baseline} in the one before',
+      'counted': periods[0], 'baseline': {'count': periods[1]},
+      'wording': '{measured} rows in the last whole {subject}, against {baseline} '
+        ~ ('a week before' if season else 'in the one before'),
       'subject': baseline.per,
     }) }}
   {% endif %}

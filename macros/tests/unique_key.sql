@@ -37,19 +37,66 @@
 {% endtest %}
 
 
+{# Where only new rows are checked, their keys are compared with those of all rows. #}
 {% macro repeated_keys_sql(rule, scope) -%}
-  {%- set key = rule.parameters.key -%}
+  {%- set key, is_recent = rule.parameters.key, rule.parameters.is_recent -%}
+  {%- set all_rows = accord.rows_sql(scope.relation, scope.filter) if scope.part else scope.rows -%}
+  {%- set new_keys -%}
+    (
+      select distinct
+        {%- for column in key %}
+        {{ column }} as accord_key_{{ loop.index }}{{ ',' if not loop.last }}
+        {%- endfor %}
+      from {{ scope.rows }}
+    ) accord_new
+  {%- endset -%}
+  {%- set is_same_key -%}
+    {%- for column in key -%}
+      accord_rows.{{ column }} = accord_new.accord_key_{{ loop.index }}{{ ' and ' if not loop.last }}
+    {%- endfor -%}
+  {%- endset -%}
+
+  {%- if scope.part and accord.has_index(scope.relation, key) -%}
+  {#- Given a join, PostgreSQL often reads the whole table. This makes it look each key up. -#}
+  select {% for column in key %}accord_key_{{ loop.index }} as {{ column }}, {% endfor %}accord_repeats
+  from {{ new_keys }}
+  cross join lateral (
+    select count(*) as accord_repeats from {{ all_rows }} where {{ is_same_key }}{{ ' and ' ~ is_recent if is_recent }}
+  ) accord_counted
+  where accord_repeats > 1
+  {%- else -%}
   select {{ key | join(', ') }}, count(*) as accord_repeats
-  from {{ scope.rows }}
+  from {{ all_rows }}
+  {%- if scope.part %}
+  join {{ new_keys }} on {{ is_same_key }}
+  {%- endif %}
   where {{ key | join(' is not null and ') }} is not null
-    {%- if rule.parameters.is_recent %}
-    and {{ rule.parameters.is_recent }}
+    {%- if is_recent %}
+    and {{ is_recent }}
     {%- endif %}
   group by {{ key | join(', ') }}
   having count(*) > 1
+  {%- endif -%}
 {%- endmacro %}
 
 
 {% macro repeated_key_count_sql(rule, scope) %}
-  {{ return(accord.count_repeats(rule.parameters.key, scope.rows, accord.repeated_keys_sql(rule, scope))) }}
+  {% set repeats = accord.repeated_keys_sql(rule, scope) %}
+  {{ return('(select count(*) from (' ~ repeats ~ ') accord_repeated)' if scope.part
+    else accord.count_repeats(rule.parameters.key, scope.rows, repeats)) }}
+{% endmacro %}
+
+
+{# Whether the relation has an index that starts with the columns. #}
+{% macro has_index(relation, columns) %}
+  {% if not accord.dialect('index_sql') or relation is string %}
+    {{ return(false) }}
+  {% endif %}
+  {% set names = [] %}
+  {% for column in columns %}
+    {% do names.append(accord.text_literal(column[1:-1] if column[0] == '"' else column | lower)) %}
+  {% endfor %}
+  {{ return(run_query(accord.dialect_sql(
+    'index_sql', relation=accord.text_literal(relation.render()), names=names | join(', '), count=names | length
+  )).rows | length > 0) }}
 {% endmacro %}

@@ -2,6 +2,7 @@
   Fails if the last whole period has too few or too many rows.
 
   per         hour or day
+  days        the days of the week whose periods are judged, such as [mon, tue]
   min, max    inclusive bounds; exclusive_min and exclusive_max are exclusive
   timezone    the zone of a time column that has none (default UTC)
   unit        s or ms, for a time stored as an epoch
@@ -10,21 +11,23 @@
 #}
 {% test volume(
   model, column_name=none, per='day', min=none, max=none, exclusive_min=none, exclusive_max=none, timezone=none,
-  unit=none, row_filter=none, monitor=false
+  unit=none, row_filter=none, monitor=false, days=none
 ) %}
   {% if kwargs %}
     {% do accord.refuse_unknown('volume', kwargs,
-      'per, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') %}
+      'per, days, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') %}
   {% endif %}
   {% if per not in ('hour', 'day') %}
     {% do accord.refuse('volume', '`per` must be hour or day, got ' ~ per ~ '.') %}
   {% endif %}
   {% set time = accord.time_column_argument('volume', accord.column_argument('volume', column_name), timezone, unit) %}
   {% set bounds = accord.bounds_argument('volume', min, max, exclusive_min, exclusive_max) %}
+  {% set is_last = accord.whole_periods(time, per, 1, days=accord.days_argument('volume', days))[0] %}
   {% set rule = accord.rule(
     model, 'volume', row_filter=row_filter, monitor=monitor,
-    measured={'count': accord.whole_periods(time, per, 1)[0]}, limits=bounds.limits, limit_text=bounds.text,
-    wording='{measured} rows in the last whole {subject}', subject=per
+    measured={'count': is_last}, limits=bounds.limits, limit_text=bounds.text,
+    wording='{measured} rows in the last whole {subject}',
+    subject=per ~ (' among ' ~ days | join(', ') if days else '')
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -1,0 +1,96 @@
+{# Marks live in the history. Each result of a rule holds the mark that its next check starts from, or none. #}
+
+{# By rule, the `mark`, `fingerprint` and `all_checked_at` of its last verdict since the table was built anew. #}
+{% macro recorded_marks(resource) %}
+  {% set question = 'the marks of ' ~ resource.node_id %}
+  {% set known = accord.recall('warehouse_answers', question) %}
+  {% set history = none if known else accord.stored_rows(accord.own_table('accord_history')) %}
+  {% if not history %}
+    {{ return(known.marks if known else {}) }}
+  {% endif %}
+  {# Targets that share a history and a source keep their marks apart by their own schemas. #}
+  {% set query %}
+    with results as (
+      select *
+      from {{ history }} history
+      where node_id = {{ accord.text_literal(resource.node_id) }}
+        and relation_name = {{ accord.text_literal(resource.relation_name) }}
+    )
+    select rule_id, {{ dbt.concat(["'='", 'mark']) }} as found_mark, fingerprint, all_checked_at
+    from (
+      select rule_id, mark, fingerprint, all_checked_at, written_at,
+        row_number() over (partition by rule_id order by written_at desc) as recency
+      from results
+      where status in ('pass', 'warn', 'fail') and target_schema = {{ accord.text_literal(target.schema) }}
+    ) accord_verdicts
+    cross join (select max(written_at) as reset_at from results where status = 'reset') accord_resets
+    where recency = 1 and mark is not null and (reset_at is null or written_at > reset_at)
+  {% endset %}
+  {% set marks = {} %}
+  {% for name, mark, fingerprint, all_checked_at in run_query(query).rows | map('list') %}
+    {% do marks.update({name: {
+      'mark': mark[1:],
+      'fingerprint': fingerprint,
+      'all_checked_at': accord.moment_text(accord.parse_moment(all_checked_at, 'UTC')),
+    }}) %}
+  {% endfor %}
+  {{ return(accord.remember('warehouse_answers', question, {'marks': marks}).marks) }}
+{% endmacro %}
+
+
+{# One resource's results as the history keeps them, and a line on the console. After any failure, no mark moves. #}
+{% macro with_marks(resource, results, now) %}
+  {% set has_failed = results | selectattr('status', 'in', ('fail', 'error')) | list %}
+  {% set marked, sentences = [], [] %}
+  {% for result in results %}
+    {% set part = result.part %}
+    {% if part and result.status in ('pass', 'warn', 'fail') %}
+      {% do marked.append(dict(
+        result,
+        mark=part.get('mark') if has_failed or result.breached else part.next_mark or part.get('mark'),
+        checked_from=part.get('start'),
+        all_checked_at=part.get('all_checked_at') or accord.moment_text(now)
+      )) %}
+      {% do sentences.append(
+        'only rows with ' ~ part.field ~ ' from ' ~ part.start ~ ' on, or NULL. All were last checked at '
+          ~ part.all_checked_at[:16] ~ ' UTC' if part.condition else 'all rows, since ' ~ part.why_all
+      ) %}
+    {% else %}
+      {% do marked.append(result) %}
+    {% endif %}
+  {% endfor %}
+  {% for sentence in sentences | unique %}
+    {% set count = sentences | select('eq', sentence) | list | length %}
+    {% do log('accord: ' ~ resource.label ~ ': ' ~ count ~ (' rule' if count == 1 else ' rules') ~ ' checked '
+      ~ sentence ~ '.', info=true) %}
+  {% endfor %}
+  {{ return(marked) }}
+{% endmacro %}
+
+
+{#
+  A pre-hook for an incremental model. If its table is about to be built anew, the marks say nothing of the new
+  rows. The history is told now, since a run that is killed after the build would never tell it.
+#}
+{% macro reset_marks() %}
+  {% if not accord.is_checking() or model.resource_type != 'model' or is_incremental() %}
+    {{ return('') }}
+  {% endif %}
+  {% do accord.remember('rebuilt_tables', model.unique_id, true) %}
+  {% set resource, table = accord.describe_node(accord.tested_node(model)), accord.own_table('accord_history') %}
+  {% if accord.history_is_on() and accord.recorded_marks(resource) %}
+    {% set result = accord.result('new_rows', 'new_rows', 'reset', 'the table is built anew', group_key='marks') %}
+    {% set columns = accord.column_values(table, accord.history_rows(resource, [result], accord.utc_now())) %}
+    {% do accord.prepare_table(table) %}
+    {% call statement('accord_reset_marks', auto_begin=true) %}
+      insert into {{ table.relation }} ({{ table.columns | join(', ') }})
+      values {{ accord.literal_lines(table, columns)[0] }}
+    {% endcall %}
+    {# One transaction of DuckDB can't write to two databases. #}
+    {% set is_open = accord.can_undo_builds() and not target.get(accord.dialect('autocommit_key')) %}
+    {% if is_open and this.database != table.relation.database %}
+      {% do run_query('commit; begin') %}
+    {% endif %}
+  {% endif %}
+  {{ return('') }}
+{% endmacro %}
