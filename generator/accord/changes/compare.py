@@ -8,10 +8,10 @@ from typing import Any
 
 from accord.changes.columns import compare_columns, own_documentation
 from accord.changes.findings import Finding
-from accord.contract.model import Contract, Reference, default_enforcement
+from accord.contract.model import Contract, NewRows, Reference, default_enforcement
 from accord.contract.quantities import Duration
 from accord.dbt.project.governance import team_key
-from accord.formats.native.writer import consumer_data
+from accord.formats.native.writer import consumer_data, plain
 from accord.rules.strictness import Direction, ceiling_direction
 
 _GUARDS = {"none": set(), "backward": {"b"}, "forward": {"f"}, "full": {"b", "f"}}
@@ -98,11 +98,21 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
     was, now = (side.enforcement.get("max_rejected") for side in (old, new))
     if direction := ceiling_direction(was, now):
         yield moved("enforcement", "max_rejected", direction is not Direction.STRICTER, was, now)
+    if old.new_rows != new.new_rows:
+        weaker = _sees_less(old.new_rows, new.new_rows)
+        yield moved("enforcement", "new_rows", weaker, plain(old.new_rows), plain(new.new_rows))
 
     if lost := sorted(set(old.readers) - set(new.readers)):
         yield _found("read-access-removed", new, "access.read", lost, None)
     if gained := sorted(set(new.readers) - set(old.readers)):
         yield _found("read-access-added", new, "access.read", None, gained)
+
+
+def _sees_less(old: NewRows | None, new: NewRows | None) -> bool:
+    if old is None or new is None or old.field != new.field:
+        return new is not None
+    is_longer = ceiling_direction(old.lookback, new.lookback) is Direction.LOOSER
+    return not (old.lookback is None or (new.lookback is not None and is_longer))
 
 
 def _descriptive(contract: Contract) -> dict[str, Any]:

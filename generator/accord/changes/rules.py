@@ -77,15 +77,16 @@ def _is_same(one: Rule, other: Rule) -> bool:
     return not any(shifts(one, other))
 
 
+def _about(rule: Rule) -> list[Any]:
+    return [rule.where, rule.severity, *map(rule.parameters.stated().get, ("sql", "of"))]
+
+
 def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | None, Rule | None]]:
     old, new = list(old), list(new)
     tests: list[Callable[[Rule, Rule], bool]] = [
         _is_same,
         lambda a, b: a.name is not None and a.name == b.name,
-        lambda a, b: (
-            (a.where, a.severity, a.parameters.stated().get("sql"))
-            == (b.where, b.severity, b.parameters.stated().get("sql"))
-        ),
+        lambda a, b: _about(a) == _about(b),
         lambda a, b: not (a.name and b.name),
     ]
     for belongs in tests:

@@ -13,7 +13,7 @@ _PREFIX = "accord: "
 @click.argument("contract")
 @vars_option
 def command(run: Run, contract: str, variables: str | None) -> None:
-    """Take a contract's latest row count as its new baseline."""
+    """Take a contract's latest row counts and drift as the new normal."""
     run.contracts()
     printed = Dbt(run.project, variables).operation("accord.accept", {"contract": contract})
     lines = [line[len(_PREFIX) :] for line in printed if line.startswith(_PREFIX)]

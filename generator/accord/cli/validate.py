@@ -35,7 +35,7 @@ _OUTPUT = click.Path(path_type=Path)
 @click.option("--valid", type=_OUTPUT, help="Write the valid rows to this file.")
 @click.option("--rejected", type=_OUTPUT, help="Write the other rows to this file.")
 @parent_option
-@click.option("--previous", metavar="FILE", help="The last load, for row_count_delta.")
+@click.option("--previous", metavar="FILE", help="The last load, for row_count_delta and drift.")
 @now_option
 @click.option("--null", "nulls", metavar="TEXT", multiple=True, help="CSV's word for NULL.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="CSV's decimal mark.")

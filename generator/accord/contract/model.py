@@ -155,6 +155,14 @@ class Parameters:
 
 
 @dataclass(frozen=True)
+class NewRows(Parameters):
+    """`enforcement.new_rows`. A time's lookback is a duration, and a number's is a number."""
+
+    field: str
+    lookback: Duration | int | None = None
+
+
+@dataclass(frozen=True)
 class Rule:
     """A promise about the data, whether it is written on a column, under `quality` or `sla`."""
 
@@ -278,6 +286,10 @@ class Contract:
     def is_in_force(self) -> bool:
         is_bound = self.expects is None or self.resource is not None
         return self.status.is_binding and bool(self.columns) and is_bound
+
+    @property
+    def new_rows(self) -> NewRows | None:
+        return self.enforcement.get("new_rows")
 
     def column(self, name: str) -> Column:
         return self._by_name[name]

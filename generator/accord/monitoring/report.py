@@ -18,6 +18,7 @@ from accord.monitoring.wording import (
     breach_remedy,
     explanation,
     mute_text,
+    part_text,
     remedy,
     score_text,
     span,
@@ -84,6 +85,8 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
                 "checked_at": _stamp(rule.checked_at),
                 "since": _stamp(rule.since),
                 "dimension": rule.dimension.value,
+                "checked_from": rule.checked_from,
+                "all_checked_at": _stamp(rule.all_checked_at),
             }
             for rule in status.rules
         ],
@@ -129,6 +132,7 @@ def _details(status: ContractStatus) -> Iterator[str]:
     )
     for message, number in Counter(unchecked).items():
         yield f"{number} not checked: {message}"
+    yield from filter(None, [part_text(status)])
     yield from map(mute_text, status.mutes)
     if status.score not in (None, 100):
         yield f"score {score_text(status)}"

@@ -67,6 +67,9 @@ class RuleStatus:
     written_at: datetime | None = None
     """These two are the last verdict's. `written_at` orders runs, as a var can set the other."""
     since: datetime | None = None
+    checked_from: str | None = None
+    """If the last verdict was on new rows only, the value that they start at."""
+    all_checked_at: datetime | None = None
     breaches_in_a_row: int = 0
     recent_breaches: int = 0
     turns: list[Turn] = field(default_factory=list)
@@ -96,6 +99,7 @@ class RuleStatus:
     def discard(self, doubt: Reason, message: str) -> None:
         self.status, self.verdict, self.doubt, self.message = "unknown", None, doubt, message
         self.failures = self.measured = self.since = None
+        self.checked_from = self.all_checked_at = None
 
 
 def _by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
@@ -154,6 +158,10 @@ def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> Rul
             rule.judged_at, rule.written_at = rule.checked_at, moment(row["written_at"])
             rule.failures, rule.measured = number(row["failures"]), number(row["measured"])
             rule.limit, rule.message = row["limits"], row["message"]
+            rule.checked_from = (row.get("found_from") or "")[1:] or None
+            rule.all_checked_at = (
+                moment(row["all_checked_at"]) if rule.checked_from else rule.checked_at
+            )
             rule.since = rule.turns[-1].at if rule.turns else moment(row["first_checked"])
         elif rule.verdict in (None, "pass"):
             rule.failures = rule.measured = None

@@ -33,6 +33,22 @@ def mute_text(mute: Mute) -> str:
     return f"{mute.rule or 'every alert'} is muted until {when(mute.until)}: {mute.reason}"
 
 
+def part_text(status: ContractStatus) -> str | None:
+    """What the last check left unread, if anything."""
+    narrowed = [rule for rule in status.rules if rule.checked_from and rule.all_checked_at]
+    new_rows = status.contract.new_rows
+    if not narrowed or not new_rows:
+        return None
+    starts = {str(rule.checked_from) for rule in narrowed}
+    latest = max(starts, key=lambda start: (len(start), start))
+    oldest = min(filter(None, (rule.all_checked_at for rule in narrowed)))
+    return (
+        f"{count(len(narrowed), 'rule')} checked only rows with {new_rows.field} from {latest} on"
+        f"{', or earlier for some' if len(starts) > 1 else ''}. "
+        f"All rows were last checked at {when(oldest)}."
+    )
+
+
 def failure_text(failed: FailedBuild) -> str:
     if failed.is_of_tests:
         return f"the rules of {failed.name} could not run"
@@ -75,9 +91,11 @@ def selector(node_id: str) -> str:
 def breach_remedy(status: ContractStatus) -> str:
     rows = f"See the rows with `accord rows {shlex.quote(status.contract.name)}`."
     step = f"{rows} Mend the data, then run: dbt build --select {selector(status.node_id)}+"
+    accept = f"accord accept {shlex.quote(status.contract.name)}"
     if any("the row count went from" in rule.message for rule in status.breached):
-        accept = f"accord accept {shlex.quote(status.contract.name)}"
         return f"{step}. If the new count is right, run: {accept}"
+    if any(rule.rule and rule.rule.check == "drift" for rule in status.breached):
+        return f"{step}. If the change is real, run: {accept}"
     return step
 
 

@@ -17,11 +17,13 @@ from accord.rules.base import (
     Dimension,
     RuleKind,
     Subject,
+    optional,
     required,
 )
 from accord.rules.columns import (
     age_arguments,
 )
+from accord.rules.seasons import DAYS, compare_days
 from accord.rules.strictness import Direction, Shift
 
 
@@ -51,6 +53,7 @@ class AvailableBy(RuleKind):
     short_form = "time"
 
     time: Deadline = required(parsed(_parse_deadline, TEXT_SCHEMA))
+    days: tuple[str, ...] | None = optional(DAYS)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call("available_by", self.stated() | age_arguments(rule))]
@@ -61,4 +64,5 @@ class AvailableBy(RuleKind):
         if was.zone != now.zone:
             direction = Direction.UNKNOWN
         if direction:
-            yield Shift(direction, self.stated(), new.stated())
+            yield Shift(direction, {"time": was}, {"time": now})
+        yield from compare_days(self.days, new.days)

@@ -55,6 +55,8 @@ class Period(NamedTuple):
 
     per: str
     column: Column
+    days: tuple[str, ...] | None = None
+    """The days of the week that are judged, if not all."""
 
 
 class NotEnforcedError(Exception):
@@ -137,6 +139,11 @@ class RuleKind(Parameters):
     def period(self, rule: Rule) -> Period | None:
         """If each run judges only the last whole period, a pass says nothing of earlier ones."""
         return None
+
+    @property
+    def needs_history(self) -> bool:
+        """Whether it compares with earlier runs."""
+        return False
 
     def checked(self, rule: Rule, scope: Scope) -> Self:
         """Checks the parameters against each other, and fills in what follows from them.

@@ -15,12 +15,14 @@ from accord.rules.base import (
     Period,
     RuleKind,
     Subject,
+    optional,
     required,
 )
 from accord.rules.columns import (
     only_time_column,
     time_arguments,
 )
+from accord.rules.seasons import DAYS, WEEKLY, compare_days, covers
 from accord.rules.strictness import Shift
 from accord.rules.volume import Volume
 
@@ -35,12 +37,19 @@ class Completeness(RuleKind):
     short_form = "min"
 
     min: Amount = required(SHARE)
+    season: str | None = optional(WEEKLY)
+    days: tuple[str, ...] | None = optional(DAYS)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         arguments = self.stated() | time_arguments(only_time_column(rule.columns))
+        if self.season:
+            note = "Compares with the median of the same weekday in the three weeks before."
+            return [Call("completeness", arguments, note)]
         for other in contract.rules:
             volume = other.parameters
-            if isinstance(volume, Volume) and volume.per == "day" and other.where == rule.where:
+            if not isinstance(volume, Volume) or not covers(volume.days, self.days):
+                continue
+            if volume.per == "day" and other.where == rule.where:
                 least = volume.expected[0] if volume.expected else volume.min
                 if least is not None:
                     note = f"Compares with the expected daily minimum of {least} rows."
@@ -49,7 +58,9 @@ class Completeness(RuleKind):
         return [Call("completeness", arguments, note)]
 
     def period(self, rule: Rule) -> Period:
-        return Period("day", only_time_column(rule.columns))
+        return Period("day", only_time_column(rule.columns), self.days)
 
     def compare(self, new: Completeness) -> Iterator[Shift]:
-        return strictness.bounds(self, new)
+        yield from strictness.bounds(self, new)
+        yield from strictness.unordered(self, new, "season")
+        yield from compare_days(self.days, new.days)

@@ -31,6 +31,7 @@ from accord.rules.columns import (
 )
 from accord.rules.references import PARENT
 from accord.rules.scope import Scope
+from accord.rules.seasons import WEEKLY
 from accord.rules.strictness import Shift
 from accord.yamltree.nodes import Mapping, Node
 
@@ -104,6 +105,18 @@ class RowCountDelta(RuleKind):
     max_increase: Amount | None = optional(AMOUNT)
     group_by: tuple[Column, ...] | None = optional(GROUP_BY)
     baseline: Baseline | None = optional(_BASELINE)
+    season: str | None = optional(WEEKLY)
+
+    @property
+    def needs_history(self) -> bool:
+        return not isinstance(self.baseline, OtherRelation | PeriodBefore)
+
+    def checked(self, rule: Rule, scope: Scope) -> RowCountDelta:
+        is_short = isinstance(self.baseline, PeriodBefore) and self.baseline.per in ("hour", "day")
+        if self.season and not (self.needs_history or is_short):
+            message = "`season` needs a baseline from earlier runs, hours or days. Remove it."
+            raise problem(rule.position, message)
+        return self
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         arguments = self.stated()
@@ -118,4 +131,4 @@ class RowCountDelta(RuleKind):
 
     def compare(self, new: RowCountDelta) -> Iterator[Shift]:
         yield from strictness.ceilings(self, new, *_LIMITS)
-        yield from strictness.unordered(self, new, "baseline", "group_by")
+        yield from strictness.unordered(self, new, "baseline", "group_by", "season")

@@ -27,6 +27,7 @@ from accord.rules.columns import (
     time_arguments,
 )
 from accord.rules.row_count import RowCount
+from accord.rules.seasons import DAYS, compare_days
 from accord.rules.strictness import Shift
 from accord.yamltree.nodes import Node
 
@@ -57,6 +58,7 @@ class Volume(RuleKind):
     exclusive_min: int | None = optional(COUNT)
     exclusive_max: int | None = optional(COUNT)
     expected: tuple[int, int] | None = optional(_EXPECTED)
+    days: tuple[str, ...] | None = optional(DAYS)
 
     @property
     def usual(self) -> RowCount:
@@ -64,7 +66,11 @@ class Volume(RuleKind):
         return RowCount(min=low, max=high)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        period = {"per": self.per, **time_arguments(only_time_column(rule.columns))}
+        period: dict[str, object] = {
+            "per": self.per,
+            **time_arguments(only_time_column(rule.columns)),
+        }
+        period |= {"days": self.days} if self.days else {}
         limits = {name: value for name, value in self.stated().items() if name in BOUNDS}
         calls = [Call("volume", limits | period)] if limits else []
         if self.expected:
@@ -73,10 +79,11 @@ class Volume(RuleKind):
         return calls
 
     def period(self, rule: Rule) -> Period:
-        return Period(self.per, only_time_column(rule.columns))
+        return Period(self.per, only_time_column(rule.columns), self.days)
 
     def compare(self, new: Volume) -> Iterator[Shift]:
         yield from strictness.bounds(self, new)
         yield from strictness.unordered(self, new, "per")
+        yield from compare_days(self.days, new.days)
         for shift in strictness.bounds(self.usual, new.usual):
             yield Shift(shift.direction, {"expected": shift.old}, {"expected": shift.new})

@@ -20,6 +20,7 @@ _ENVIRONMENT = jinja2.Environment(extensions=["jinja2.ext.do"], optimized=False)
 _DBT = SimpleNamespace(
     type_string=lambda: "text",
     type_int=lambda: "integer",
+    type_bigint=lambda: "bigint",
     type_numeric=lambda: "numeric(28, 6)",
     type_timestamp=lambda: "timestamp",
     concat=" || ".join,
@@ -86,7 +87,7 @@ class Macros:
             "flags": {"WHICH": "validate"},
             "graph": {},
             "invocation_id": "validate",
-            "model": {"unique_id": "data", "config": {}},
+            "model": {"unique_id": "data", "resource_type": "operation", "config": {}},
         }
 
     def _dispatch(self, name: str, package: str) -> Any:

@@ -8,10 +8,9 @@ from typing import Any
 
 from accord.contract.model import Column, Contract, Reference, Rule
 from accord.diagnostics import suggest
-from accord.rules.base import NotEnforcedError
+from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.reading import columns_read, found_in
 from accord.rules.references import References
-from accord.rules.row_count_delta import OtherRelation, PeriodBefore, RowCountDelta
 from accord.validation.columns import folded
 from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
 from accord.validation.results import refusal
@@ -84,7 +83,7 @@ class Others:
         self._parents = read_parents(contract, parents, reading)
         self._previous = None
         if previous is not None:
-            rules = filter(_needs_history, contract.rules)
+            rules = (rule for rule in contract.rules if kind_of(rule).needs_history)
             read = {column.name for rule in rules for column in columns_read(rule, contract)}
             columns = [replace(c, optional=c.name not in read) for c in reading.columns]
             self._previous = _view(previous, reading._replace(columns=columns), "The previous data")
@@ -97,17 +96,16 @@ class Others:
 
     def baseline(self, rule: Rule) -> dict[str, Any]:
         """The previous load stands in for the history."""
-        if not _needs_history(rule):
+        kind = kind_of(rule)
+        if not kind.needs_history:
             return {}
+        if "deviations" in kind.stated():
+            raise NotEnforcedError("`deviations` needs three earlier runs. Give the rule `per`.")
         if self._previous is None:
-            raise NotEnforcedError("It needs an earlier count. Give `validate` --previous FILE.")
+            earlier = "load" if rule.check == "drift" else "count"
+            raise NotEnforcedError(
+                f"It needs an earlier {earlier}. Give `validate` --previous FILE."
+            )
         where = f"where {rule.where.rstrip('; ')}\n" if rule.where else ""
         rows = f"(select * from {self._previous} {where})"
-        return {"baseline": {"relation": Relation(rows, "the previous data")}}
-
-
-def _needs_history(rule: Rule) -> bool:
-    kind = rule.parameters
-    return isinstance(kind, RowCountDelta) and not isinstance(
-        kind.baseline, OtherRelation | PeriodBefore
-    )
+        return {"baseline": {"relation": Relation(rows, "the previous data")}, "season": None}

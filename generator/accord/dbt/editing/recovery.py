@@ -12,7 +12,7 @@ from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
 _UNMARKED_FACTS = re.compile(r"(^ +|[{,] *)accord:")
 _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})( |\r?\n?$)")
-_HOOK = re.compile(r"\{\{ accord\.(block\w*|check_sizes|check_stored_types)\(")
+_HOOK = re.compile(r"\{\{ accord\.(block\w*|check_sizes|check_stored_types|reset_marks)\(")
 _LISTS = ("models", "seeds", "snapshots", "sources", "tables", "versions", "columns")
 USERS_OWN = "users_own"
 """In `meta.accord`: the settings that Accord would have written, had the user not."""

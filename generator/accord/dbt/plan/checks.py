@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,6 +41,8 @@ class Check:
     notes: list[str] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
     """The optional columns that it reads. Without one of them, it has nothing to check."""
+    new_rows: Mapping[str, Any] | None = None
+    """If it reads only new rows, what the macros find them by."""
 
     @property
     def clauses(self) -> tuple[Clause, ...]:
@@ -138,6 +141,8 @@ class Checks:
                 check_reach(self.entry, column, kind.reaches_items)
         if self.entry.materialized == "ephemeral" and "group_by" in kind.stated():
             raise NotEnforcedError("`group_by` can't read an ephemeral model. Make it a view.")
+        if self.entry.materialized == "ephemeral" and rule.check == "drift":
+            raise NotEnforcedError("Drift can't read an ephemeral model. Make it a view.")
         contract = self.entry.contract
         optional = (
             [c.name for c in columns_read(rule, contract) if c.optional]

@@ -35,7 +35,10 @@ def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
 
 
 def write_documentation(
-    entry: Entry, own_tests: Mapping[str, str], fingerprints: Mapping[str, str]
+    entry: Entry,
+    own_tests: Mapping[str, str],
+    fingerprints: Mapping[str, str],
+    new_rows: Mapping[str, Any] | None,
 ) -> None:
     contract, draft, ledger = entry.contract, entry.draft, entry.ledger
     if contract.description:
@@ -63,6 +66,7 @@ def write_documentation(
         **contract.documentation,
         "own_tests": own_tests,
         "fingerprints": fingerprints,
+        "new_rows": new_rows,
         USERS_OWN: _users_own(entry) if "build" in fingerprints else None,
         "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }

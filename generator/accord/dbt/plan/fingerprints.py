@@ -37,7 +37,8 @@ def fingerprints(
 def _meaning(check: Check) -> list[Any]:
     arguments = {key: value for key, value in check.arguments().items() if key != "private"}
     column = check.column and check.column.label
-    return [check.accord_test, column, check.severity.value, argument(arguments)]
+    meaning = [check.accord_test, column, check.severity.value, argument(arguments)]
+    return [*meaning, check.new_rows] if check.new_rows else meaning
 
 
 def _digest(meaning: Any) -> str:

@@ -33,7 +33,9 @@ def refuse_what_needs_yaml(entry: Entry) -> None:
         raise problem(entry.contract.position, message)
 
 
-def write_test_files(entry: Entry, checks: Checks, fingerprints: dict[str, str]) -> dict[Path, str]:
+def write_test_files(
+    entry: Entry, checks: Checks, fingerprints: dict[str, str], new_rows: dict[str, Any] | None
+) -> dict[Path, str]:
     contract, root = entry.contract, entry.relations.inventory.project
     # A test with two parents would not stop what depends on this relation alone.
     alone = [
@@ -42,7 +44,9 @@ def write_test_files(entry: Entry, checks: Checks, fingerprints: dict[str, str])
     groups = {check.name: [check] for check in alone}
     groups[checks.name("scan")] = [check for check in checks.listed if check.name not in groups]
     facts = {"contract": contract.name, "version": contract.version and str(contract.version)}
-    facts_with = facts | {"fingerprints": fingerprints}
+    facts_with = (
+        facts | {"fingerprints": fingerprints} | ({"new_rows": new_rows} if new_rows else {})
+    )
     files = {}
     for name, group in groups.items():
         for check in group:
@@ -60,11 +64,18 @@ def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
     config = {"severity": "error", **pinned_config(entry.relation.resource), **SCAN_CONFIG}
     config = with_settings(config, entry.contract, group[0].rule if len(group) == 1 else None)
     called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}
-    listed = {"kwargs": {"rules": {name: {"test": rule["test"]} for name, rule in rules.items()}}}
+    listed = {"kwargs": {"rules": {name: _outline(rule) for name, rule in rules.items()}}}
     config["meta"] = {**config.get("meta", {}), "accord_scan": called | listed | {"facts": facts}}
     settings = "".join(f"  {key}={value!r},\n" for key, value in config.items())
     scan = call("accord.test_scan", Jinja(entry.relation.call()), rules, entry.contract_file)
     return f"{GENERATED_MODEL}\n{{{{ config(\n{settings}) }}}}\n\n{scan}\n"
+
+
+def _outline(rule: dict[str, Any]) -> dict[str, Any]:
+    """Its test, and what tells `prune` how many runs its baseline needs."""
+    outline = {key: rule[key] for key in ("test", "periods", "season") if key in rule}
+    is_median = isinstance(rule.get("baseline"), dict) and "median_of" in rule["baseline"]
+    return outline | ({"baseline": rule["baseline"]} if is_median else {})
 
 
 def _account_for_the_rest(entry: Entry) -> None:

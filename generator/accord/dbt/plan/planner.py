@@ -16,6 +16,7 @@ from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.fingerprints import BUILD, fingerprints
 from accord.dbt.plan.ledger import DOCS, Ledger
+from accord.dbt.plan.new_rows import write_new_rows
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
@@ -170,19 +171,20 @@ def _write(
         constraints = write_constraints(entry, model_contract)
         write_stored_table(entry, checks, model_contract, constraints)
     checks.add_rules(report)
+    new_rows = write_new_rows(entry, checks.listed)
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed, dependencies)
     elif entry.setting("on_breach") == "quarantine":
         plan.models = write_quarantine(entry, checks, report)
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     if entry.is_outside:
-        files = write_test_files(entry, checks, plan.fingerprints)
+        files = write_test_files(entry, checks, plan.fingerprints, new_rows)
         plan.models, plan.tests = plan.models | files, len(files)
     else:
         tests = TestWriter(entry)
         tests.write(checks)
         plan.tests = tests.count
-        write_documentation(entry, tests.own_tests, plan.fingerprints)
+        write_documentation(entry, tests.own_tests, plan.fingerprints, new_rows)
         write_grants(entry)
     _account_for_the_rest(entry)
 

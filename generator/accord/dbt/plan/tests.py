@@ -65,7 +65,7 @@ class TestWriter:
             is_plain = not (
                 self._pins or check.optional or entry.contract.dbt or (rule and rule.dbt)
             )
-            adoptable = rule and is_plain and check.severity is rule.severity
+            adoptable = rule and is_plain and not check.new_rows and check.severity is rule.severity
             if rule and adoptable and (own := hand_written.same_as(rule, check.test)):
                 self.own_tests[own[1]] = check.name
                 ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
@@ -83,9 +83,9 @@ class TestWriter:
             self._put(checks.name("scan"), DbtTest("accord.scan", arguments), config)
 
     def _single(self, check: Check) -> str:
-        # Only Accord's own tests know to stand down after `block` has checked the rule.
+        # Only Accord's own tests know to stand down after `block`, or to read only new rows.
         blocks = self.entry.setting("on_breach") == "block" and check.severity is Severity.ERROR
-        plain = not (blocks or check.optional) and all(
+        plain = not (blocks or check.optional or check.new_rows) and all(
             warehouse.suits_dbt_tests for warehouse in self.entry.warehouses
         )
         test = DbtTest(check.test.name if plain else check.accord_test, argument(check.arguments()))

@@ -41,6 +41,7 @@ from accord.contract.values import (
 )
 from accord.diagnostics import Report, problem
 from accord.formats.native.columns import SchemaReader, by_label
+from accord.formats.native.new_rows import NEW_ROWS_KEYS, read_new_rows
 from accord.formats.native.rules import DBT, SLA_KEYS, read_quality, read_sla
 from accord.rules.scope import Scope
 from accord.yamltree.nodes import Node
@@ -58,6 +59,11 @@ ENFORCEMENT: dict[str, Value[Any]] = {
     "constraints": BOOLEAN,
     "model_contract": BOOLEAN,
 }
+OWN_ENFORCEMENT: dict[str, Value[Any]] = {
+    "max_rejected": AMOUNT,
+    "new_rows": deferred(NEW_ROWS_KEYS.schema),
+}
+"""What only a contract can set, and not the project."""
 POLICY: dict[str, Value[Any]] = {
     "compatibility": one_of("a compatibility", ("backward", "forward", "full", "none")),
     "breaking_change_notice": DURATION,
@@ -117,7 +123,7 @@ _SECTIONS = {
             "waivers": list_of(_WAIVER.value(lambda fields: Waiver(**fields.values))),
         },
     ),
-    "enforcement": Keys("`enforcement`", {**ENFORCEMENT, "max_rejected": AMOUNT}),
+    "enforcement": Keys("`enforcement`", {**ENFORCEMENT, **OWN_ENFORCEMENT}),
     "sla": SLA_KEYS,
 }
 _NAMED_COLUMN = {"$ref": "#/$defs/column", "required": ["name"]}
@@ -174,6 +180,10 @@ def read_contract(
     if "field" in sections["sla"].values:
         with report.collecting():
             scope = Scope(scope.columns, scope.time_column(sections["sla"].values["field"]))
+    enforcement = sections["enforcement"].values
+    if "new_rows" in enforcement:
+        with report.collecting():
+            enforcement["new_rows"] = read_new_rows(enforcement.pop("new_rows"), scope)
     rules = reader.rules(scope)
     rules += read_quality(given["quality"], scope, report) if "quality" in given else []
     rules += read_sla(sections["sla"], scope, report)
@@ -186,7 +196,7 @@ def read_contract(
         resource=_resource(top, report),
         readers=sections["access"].values.get("read", ()),
         policy=Policy(**sections["changes"].values),
-        enforcement=sections["enforcement"].values,
+        enforcement=enforcement,
         documentation=documentation,
         positions=positions,
         **top.pick(

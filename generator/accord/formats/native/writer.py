@@ -14,6 +14,7 @@ from accord.contract.model import (
     Column,
     Consumer,
     Contract,
+    NewRows,
     Policy,
     Reference,
     Rule,
@@ -24,7 +25,6 @@ from accord.contract.quantities import Amount, exact_number
 from accord.rules import rule_kinds
 from accord.rules.base import kind_of
 from accord.rules.references import References
-from accord.rules.unique import Unique
 
 Data = dict[str, Any]
 
@@ -45,6 +45,8 @@ def plain(value: Any) -> Any:
         return {key: plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
+    if isinstance(value, NewRows):
+        return plain(value.stated())
     if isinstance(value, Reference):
         return (
             given({value.kind: value.name, "version": value.version}) if value.kind else value.name
@@ -63,8 +65,8 @@ def contract_data(contract: Contract) -> Data:
     quality: list[Data] = []
     sla: Data = {}
     for rule in contract.rules:
-        if isinstance(rule.parameters, Unique) and rule.parameters.time_column:
-            sla["field"] = rule.parameters.time_column.label
+        if time_column := rule.parameters.stated().get("time_column"):
+            sla["field"] = time_column.label
         if rule.section == "sla":
             sla.setdefault(rule.check, []).append(_rule_data(rule, Severity.WARN))
         elif (keys := _column_keys(rule)) is not None:

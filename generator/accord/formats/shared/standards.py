@@ -9,7 +9,7 @@ from accord.contract.model import Status
 from accord.contract.quantities import parse_version
 from accord.contract.values import squash, text_of
 from accord.diagnostics import Report, nearest, problem
-from accord.formats.native.contract import ENFORCEMENT
+from accord.formats.native.contract import ENFORCEMENT, OWN_ENFORCEMENT
 from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.shared.building import View, key_at, mapping_of
 from accord.yamltree.nodes import Mapping, Node, Scalar, is_null
@@ -55,7 +55,7 @@ def with_settings(values: dict[str, Any], settings: Iterable[tuple[str, Node]]) 
         if not path and not isinstance(node, Mapping):
             raise problem(node.position, "Write Accord's settings as a mapping of contract keys.")
         for steps, value in [(path, node)] if path else [([k.text], v) for k, v in pairs_of(node)]:
-            steps = ["enforcement", *steps] if steps[0] in (*ENFORCEMENT, "max_rejected") else steps
+            steps = ["enforcement", *steps] if steps[0] in ENFORCEMENT | OWN_ENFORCEMENT else steps
             target = values
             for step in steps[:-1]:
                 if not isinstance(inner := target.get(step), dict):

@@ -15,6 +15,7 @@ from accord.monitoring.rules import BREACHES, RuleStatus, build_status
 from accord.monitoring.status import ContractStatus
 from accord.monitoring.wording import when
 from accord.rules.base import Period, kind_of
+from accord.rules.seasons import WEEK
 
 RECOVERED, CHANGED, MOVED_ON, RESUMED = "recovered", "changed", "moved-on", "resumed"
 
@@ -98,10 +99,9 @@ def _of_rule(rule_id: str, told: Told, status: ContractStatus, history: History)
         )
     if breach and rule.rule:
         accepted = (moment(row["written_at"]) for row in history.rows["accepted", status.node_id])
-        if rule.rule.check == "row_count_delta" and any(
-            breach[0].written_at < time < breach[-1].written_at for time in accepted
-        ):
-            return Ending(CHANGED, f"{rule_id} holds because the new row count was accepted.")
+        what = {"row_count_delta": "new row count", "drift": "change"}.get(rule.rule.check)
+        if what and any(breach[0].written_at < time < breach[-1].written_at for time in accepted):
+            return Ending(CHANGED, f"{rule_id} holds because the {what} was accepted.")
         if period := kind_of(rule.rule).period(rule.rule):
             return _of_period(rule, period)
     return Ending(RECOVERED, rule.sentence)
@@ -121,19 +121,25 @@ def _of_period(rule: RuleStatus, period: Period) -> Ending:
         missed = (
             f"The {period.per} {start}" if start == end else f"The {period.per}s {start} to {end}"
         )
+    stands = "what was missing is still missing, unless it has been loaded since"
+    if rule.rule and rule.rule.check == "drift":
+        stands = "a change that lasts becomes the baseline, so this need not mean that it has gone"
     return Ending(
         MOVED_ON,
         f"{rule.id} holds for the {period.per} {now}. {missed} broke it, and no later run "
-        "looks back: what was missing is still missing, unless it has been loaded since.",
+        f"looks back: {stands}.",
     )
 
 
 def _judged(period: Period, at: datetime) -> str:
     """The last whole period at that time."""
     local = at.astimezone(ZoneInfo(period.column.meaning.get("timezone", "UTC")))
-    if period.per == "hour":
-        return f"{(at - timedelta(hours=1)).astimezone(local.tzinfo):%Y-%m-%d %H}:00"
+    step = timedelta(hours=1) if period.per == "hour" else timedelta(days=1)
+    last = (at - step).astimezone(local.tzinfo) if period.per == "hour" else local - step
+    while period.days and WEEK[last.weekday()] not in period.days:
+        last -= step
+    if period.per in ("hour", "day"):
+        return f"{last:%Y-%m-%d %H}:00" if period.per == "hour" else str(last.date())
     if period.per == "month":
         return f"{local.date().replace(day=1) - timedelta(days=1):%Y-%m}"
-    days = local.weekday() + 7 if period.per == "week" else 1
-    return str(local.date() - timedelta(days=days))
+    return str(local.date() - timedelta(days=local.weekday() + 7))

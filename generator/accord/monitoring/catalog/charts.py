@@ -13,6 +13,7 @@ from accord.monitoring.rules import RuleStatus
 from accord.monitoring.status import ContractStatus
 from accord.monitoring.wording import span, when
 from accord.rules.base import kind_of
+from accord.rules.drift import Drift
 
 WIDTH, HEIGHT = 600, 120
 _MARGIN = 8
@@ -48,7 +49,8 @@ class Chart:
     high: float
     dots: list[Dot]
     limits: str
-    """SVG path data."""
+    band: str
+    """These two are SVG path data. The band lies between two limits."""
 
     @property
     def line(self) -> str:
@@ -77,6 +79,8 @@ def unit_of(status: RuleStatus) -> str:
         return "groups that break the limit"
     period = kind.period(status.rule)
     unit = kind.measures or "offending rows"
+    if isinstance(kind, Drift):
+        unit = "distance from the earlier shares" if kind.of == "distribution" else kind.of
     unit += f" of the last whole {period.per}" if period else ""
     return unit + (f" where {status.rule.where}" if status.rule.where else "")
 
@@ -96,7 +100,9 @@ def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
     values = [
         v for point in points for v in (point.value, point.lower, point.upper) if v is not None
     ]
-    low, high = min(*values, 0), max(*values, 0)
+    # A mean of 100 that may move by 2 would be a flat line on a scale from 0.
+    values += [] if isinstance(kind, Drift) and kind.of != "distribution" else [0]
+    low, high = min(values), max(values)
     places = _places(points)
     edges = [0, *((left + right) / 2 for left, right in pairwise(places)), WIDTH]
 
@@ -114,4 +120,9 @@ def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
 
     dots = [Dot(x, height(p.value), p) for x, p in zip(places, points, strict=True)]
     limits = "".join([*limit_steps("lower"), *limit_steps("upper")])
-    return Chart(rule, unit_of(rule), low, high, dots, limits)
+    band = "".join(
+        f"M{left:.1f} {height(point.lower)}H{right:.1f}V{height(point.upper)}H{left:.1f}z"
+        for point, (left, right) in zip(points, pairwise(edges), strict=True)
+        if point.lower is not None and point.upper is not None
+    )
+    return Chart(rule, unit_of(rule), low, high, dots, limits, band)

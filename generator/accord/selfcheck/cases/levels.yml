@@ -20,6 +20,13 @@ quality:
   - {check: row_count_delta, max_decrease: 0, group_by: region, baseline: {field: sent_at, per: day}}  # pass
   - {check: row_count_delta, max_decrease: 0, group_by: region, baseline: {field: york_at, per: day}}  # fail 2
   - {check: row_count_delta, max_decrease: 50%, group_by: [region], baseline: {relation: levels}}  # pass; empty: fail 3
+  - {check: row_count_delta, max_increase: 1, season: week, baseline: {field: sent_at, per: day}}  # fail 1
+  - {check: drift, of: rows, per: day, max_change: 100%}  # pass
+  - {check: drift, of: rows, per: day, max_change: 0.9}  # fail 1
+  - {check: drift, of: rows, per: day, max_change: 0, season: week}  # pass
+  - {check: drift, of: null_ratio, field: region, per: day, max_change: 0.99}  # fail 1
+  - {check: drift, of: distribution, field: region, per: day, max_distance: 0.75}  # pass
+  - {check: drift, of: distribution, field: region, per: day, max_distance: 0.74}  # fail 1
 sla:
   field: sent_at
   severity: error
@@ -30,7 +37,10 @@ sla:
     - {time: "22:00 UTC", field: day, where: region = 'us'}  # fail 1; empty: fail 1
     - {time: "19:59 America/New_York", field: sent_at, where: region = 'us'}  # pass; empty: fail 1
     - {time: "20:00 America/New_York", field: sent_at, where: region = 'us'}  # fail 1; empty: fail 1
+    - {time: "22:00 UTC", field: day, where: region = 'us', days: [mon]}  # pass; empty: fail 1
   volume:
+    - {min: 1, max: 1, days: [fri]}  # pass; empty: fail 1
+    - {min: 1, per: hour, days: [sun]}  # fail 1; empty: fail 1
     - {min: 1, max: 1, per: hour}  # pass; empty: fail 1
     - {min: 2, per: hour}  # fail 1; empty: fail 1
     - {max: 2, per: day}  # pass
@@ -42,6 +52,8 @@ sla:
     - {min: 1%, where: region is null or region = 'us' and day = date '2030-03-01'}  # fail 1
     - {min: 50%, where: day is not null}  # pass; empty: fail 1
     - {min: 51%, where: day is not null}  # fail 1; empty: fail 1
+    - {min: 1%, where: region is null or day = date '2030-03-01', season: week}  # pass
+    - {min: 1%, where: region is null or day = date '2030-03-01', days: [sat, sun, mon]}  # pass
   latency:
     - {from: sent_at, to: loaded_at, percentile: 75, max: 3 minutes}  # pass
     - {from: sent_at, to: loaded_at, percentile: 76, max: 9 minutes}  # fail 1
