@@ -24,14 +24,14 @@ where not {{ column_name }} >= {{ low }} or not {{ column_name }} <= {{ high }}
 TABLE = "{{ config(materialized='table') }} "
 
 
-def select(rows: int) -> str:
+def select(last: int, first: int = 1) -> str:
     numbers = (f"cast(i % {50 + n} as integer) as {name}" for n, name in enumerate(_NUMBERS))
     texts = (
         f"cast(chr(97 + cast((i + {n}) % 3 as integer)) as text) as {name}"
         for n, name in enumerate(_TEXTS)
     )
     listed = ", ".join(["cast(i as integer) as id", *numbers, *texts])
-    return f"select {listed} from generate_series(1, {rows}) numbers (i)"
+    return f"select {listed} from generate_series({first}, {last}) numbers (i)"
 
 
 def joining_view() -> str:
@@ -48,7 +48,7 @@ def columns() -> list[dict[str, Any]]:
     return [column | {"nullable": False} for column in listed]
 
 
-def _stock_column(column: dict[str, Any], constraints: bool) -> dict[str, Any]:
+def stock_column(column: dict[str, Any], constraints: bool) -> dict[str, Any]:
     test: Any = "unique"
     if "min" in column:
         test = {"in_range": {"arguments": {"low": column["min"], "high": column["max"]}}}
@@ -70,7 +70,7 @@ def install_accord(folder: Path, scan: str) -> None:
 def _files_of(name: str, sql: str, mode: str) -> dict[str, str]:
     if mode in ("separate", "combined"):
         return {f"contracts/{name}.yml": yaml.safe_dump({"schema": columns()})}
-    stock = [_stock_column(column, "table" in sql) for column in columns()]
+    stock = [stock_column(column, "table" in sql) for column in columns()]
     if mode != "stock":
         stock = [column | {"data_tests": []} for column in stock]
         stock[0]["data_tests"] = ["unique"]
@@ -87,10 +87,17 @@ class Project:
     idle                the same, with Accord installed
     """
 
-    def __init__(self, folder: Path, engine: Any, mode: str, models: dict[str, str]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        engine: Any,
+        mode: str,
+        models: dict[str, str],
+        output: dict[str, Any] | None = None,
+    ) -> None:
         folder.mkdir(parents=True)
         self.folder, self.engine = folder, engine
-        output = engine.new_output(folder) | {"threads": 4}
+        output = (output or engine.new_output(folder)) | {"threads": 4}
         files = {
             "dbt_project.yml": "name: bench\nprofile: bench",
             # In every project, because dbt dispatches slowly in one with no macro of its own.

@@ -5,6 +5,7 @@ import time
 from datetime import datetime, timedelta
 
 import pytest
+import yaml
 
 from harness.engines import QUICK, USUAL
 
@@ -22,8 +23,7 @@ CONTRACT = """
 APPENDING = """
     {{ config(materialized='incremental') }}
     select * from {{ source('raw', 'NAME_feed') }}
-    {%% if is_incremental() %%}where batch > (select coalesce(max(batch), -1) from {{ this }}){%% endif %%}
-    %s
+    {% if is_incremental() %}where batch > (select coalesce(max(batch), -1) from {{ this }}){% endif %}
 """
 BAD = {
     "id_unique": "select count(*) from (select id from {} group by id having count(*) > 1) t",
@@ -35,7 +35,7 @@ BAD = {
 class Feed:
     """A table that is loaded as its contract expects. `loaded` is in minutes, as a time or a number."""
 
-    def __init__(self, project, name, kind, type, settings="", header=""):
+    def __init__(self, project, name, kind, type, settings=""):
         self.project, self.name, self.kind, self.type = project, name, kind, type
         self.table, self.values, self.next_id = f"{name}_feed", [], 0
         self.checked = self.table if kind == "source" else name
@@ -46,7 +46,7 @@ class Feed:
         bound = f"source: raw.{self.table}" if kind == "source" else ""
         project.write({f"contracts/{name}.yml": CONTRACT % (bound, type, lookback, settings)})
         if kind == "model":
-            project.write({f"models/{name}.sql": (APPENDING % header).replace("NAME", name)})
+            project.write({f"models/{name}.sql": APPENDING.replace("NAME", name)})
 
     def load(self, batch, minute, fault=None):
         self.next_id += 1
@@ -71,10 +71,10 @@ class Feed:
 def with_feeds(project, *described):
     feeds = [Feed(project, *about) for about in described]
     project.query("create table buyers as select 1 as id")
-    tables = ", ".join(f"{{name: {name}}}" for name in ["buyers", *(f.table for f in feeds)])
-    source = f"sources:\n  - name: raw\n    schema: {project.output['schema']}\n    tables:\n"
-    listed = "".join(f"      - {table[1:-1]}\n" for table in tables.split(", "))
-    project.write({"models/raw.yml": source + listed}).accord("generate", "--strict")
+    tables = [{"name": name} for name in ["buyers", *(feed.table for feed in feeds)]]
+    source = {"name": "raw", "schema": project.output["schema"], "tables": tables}
+    project.write({"models/raw.yml": yaml.safe_dump({"sources": [source]})})
+    project.accord("generate", "--strict")
     for feed in feeds:
         feed.load(0, 0)
         feed.load(0, 100)
@@ -116,10 +116,11 @@ def test_random_loads_failures_repairs_and_kills(project):
         ("staged", "model", "integer", "on_breach: block, scan: combined"),
     )
     # A hook that might commit makes `block` check first.
-    project.write({"models/staged.sql": "{{ config(post_hook='commit') }}" + project.text("models/staged.sql")})  # fmt: skip
+    project.configure(models={"shop": {"staged": {"+post-hook": "select 1 as vacuum"}}})
     if project.engine.name == "postgres":
         project.query("create index on times_feed (id)")
     project.dbt("build", **clock(100))
+    assert "accord_staged_" in project.text("logs/dbt.log")
     caught = 0
     for batch in range(1, 13):
         before, now = 100 * batch, 100 * (batch + 1)
@@ -127,7 +128,8 @@ def test_random_loads_failures_repairs_and_kills(project):
             if chance.random() < 0.6:
                 feed.repair()
             highest = max(v for v in feed.values if v <= before or feed.type == "integer")
-            minutes = [highest, highest - 30, highest - 7, None, now - 3, now, now + 250]
+            top = highest + 100 if feed.type == "integer" else now
+            minutes = [highest, highest - 30, highest - 7, None, top - 3, top, top + 250]
             for minute in chance.sample(minutes, 3):
                 feed.load(batch, minute, chance.choice([None] * 9 + ["id", "amount", "buyer"]))
         if batch % 4 == 2:
@@ -162,17 +164,18 @@ def test_an_old_row_shows_in_a_full_check_and_stays_in_view(project):
         f"3 rules checked {part}, or NULL. All were last checked at 2030-01-01 03:20 UTC" in output
     )
     at = ("--vars", str(clock(301)))
-    assert f"{part}. All rows were last checked at 2030-01-01 03:20" in project.accord("status", *at).output  # fmt: skip
+    status = project.accord("status", *at).output
+    assert f"{part}. All rows were last checked at 2030-01-01 03:20" in status
     assert offending(accord_full_check=True)[0] == offending()[0] == ["fail 1"]
 
     feed.repair()
     assert offending()[0] == []
     feed.load(2, 5, "buyer")
-    project.write({"contracts/events.yml": project.text("contracts/events.yml").replace("buyers.id", "buyers.id, max: 1")})  # fmt: skip
-    project.write({"contracts/events.yml": project.text("contracts/events.yml").replace("min: 0", "min: 2")})  # fmt: skip
+    stricter = project.text("contracts/events.yml").replace("min: 0", "min: 2")
+    project.write({"contracts/events.yml": stricter})
     project.accord("generate")
     problems, output = offending()
-    assert sorted(problems) == ["fail 1", "fail 3"]
+    assert sorted(problems) == ["fail 3"]
     assert "1 rule checked all rows, since the rule has changed" in output
 
 

@@ -1,4 +1,4 @@
-"""A table too large for dbt's own process: the executors read it, and only numbers come back."""
+"""What Spark's event log shows: who reads a large table, and how much of it."""
 
 import json
 from collections import Counter
@@ -7,7 +7,7 @@ import pytest
 
 from accord.selfcheck.suite import NOW
 from harness.engines.base import Engine
-from harness.engines.spark import SETTINGS, spark_home
+from harness.engines.spark import SETTINGS, Spark, spark_home
 from harness.project import Project
 
 ROWS = 20_000_000
@@ -28,19 +28,37 @@ CONTRACT = f"""
 """
 
 
+def event_log(folder):
+    (folder / "events").mkdir()
+    return {
+        "spark.eventLog.enabled": "true",
+        "spark.eventLog.dir": str(folder / "events"),
+        "spark.eventLog.compress": "false",
+        "spark.eventLog.rolling.enabled": "false",
+    }
+
+
+def ended_tasks(folder):
+    (log,) = (folder / "events").glob("*")
+    lines = log.read_text().splitlines()
+    start = '{"Event":"SparkListenerTaskEnd"'
+    return [json.loads(line) for line in lines if line.startswith(start) and line.endswith("}")]
+
+
+def rows_from_files(task):
+    read = task["Task Metrics"]["Input Metrics"]
+    return read["Records Read"] if read["Bytes Read"] else 0
+
+
 class Cluster(Engine):
     name = "spark"
 
     def new_output(self, folder):
-        (folder / "events").mkdir()
-        settings = SETTINGS | {
+        settings = SETTINGS | event_log(folder)
+        settings |= {
             "spark.master": "local-cluster[2,1,1024]",
             "spark.scheduler.minRegisteredResourcesRatio": "1",
             "spark.sql.shuffle.partitions": "4",
-            "spark.eventLog.enabled": "true",
-            "spark.eventLog.dir": str(folder / "events"),
-            "spark.eventLog.compress": "false",
-            "spark.eventLog.rolling.enabled": "false",
         }
         self.folder = folder
         return {
@@ -76,17 +94,39 @@ def test_two_executors_check_twenty_million_rows(engine, tmp_path):
     assert "events.yml:3): 20 offending" in build.output
     assert "events.yml:4): 5 offending" in build.output
 
-    read, returned = Counter(), 0
-    (log,) = (tmp_path / "events").glob("app-*")
-    for line in log.read_text().splitlines():
-        if line.startswith('{"Event":"SparkListenerTaskEnd"') and line.endswith("}"):
-            task = json.loads(line)
-            if task["Task Metrics"]["Input Metrics"]["Bytes Read"]:
-                read[task["Task Info"]["Executor ID"]] += task["Task Metrics"]["Input Metrics"][
-                    "Records Read"
-                ]
-            returned += task["Task Metrics"]["Result Size"]
+    read, tasks = Counter(), ended_tasks(tmp_path)
+    for task in tasks:
+        read += {task["Task Info"]["Executor ID"]: rows_from_files(task)}
     assert len(read) == 2
     # One pass for the rules, and one for uniqueness.
     assert sum(read.values()) == 2 * ROWS
-    assert returned < 200_000
+    assert sum(task["Task Metrics"]["Result Size"] for task in tasks) < 200_000
+
+
+@pytest.mark.engines("spark")
+def test_a_check_of_new_rows_leaves_old_partitions_unread(engine, tmp_path):
+    # A day has 10,000 rows.
+    days = "select id % 7 as amount, 'ok' as state, date '2029-01-01' + cast(id % {} + {} as int) as day from range({})"
+    contract = """
+        source: raw.events
+        schema:
+          - {name: amount, type: bigint, min: 0}
+          - {name: state, type: string, enum: [ok]}
+          - {name: day, type: date}
+        enforcement: {scan: combined, new_rows: {field: day}}
+    """
+    with Spark.started(event_log(tmp_path)) as spark:
+        project = Project(tmp_path, spark)
+        source = f"sources:\n- name: raw\n  schema: {project.output['schema']}\n  tables:\n  - name: events"
+        project.write({"models/raw.yml": source, "contracts/events.yml": contract})
+        project.accord("generate", "--strict")
+        project.query(
+            f"create table events using parquet partitioned by (day) as {days.format(20, 0, 200_000)}"
+        )
+        project.dbt("test", accord_now=NOW)
+        project.query(f"insert into events {days.format(1, 20, 10_000).replace('% 7', '% 7 - 1')}")
+        before = len(ended_tasks(tmp_path))
+        assert "1429 offending" in project.dbt("test", code=1, accord_now=NOW).output
+        read = [rows_from_files(task) for task in ended_tasks(tmp_path)[before:]]
+    # The mark's day and the new one, each once for the next mark and once for the rules.
+    assert sum(read) // 1000 == 40

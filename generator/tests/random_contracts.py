@@ -64,6 +64,8 @@ RULES = [
     ({"check": "references", "fields": ["id", "at"], "to": "parent", "to_fields": ["a", "b"]}, {}),
     ({"check": "expression", "sql": "id > 0"}, TOLERANCE),
     ({"check": "metric", "field": "id", "sql": "select sum({field}) from {model}", "max": 5}, {}),
+    ({"check": "drift", "of": "rows", "per": "day", "max_change": "15%"}, {"season": st.just("week"), "periods": st.just(4), "deviations": st.just(3.5)}),
+    ({"check": "drift", "of": "distribution", "field": "id", "max_distance": 0.2}, {"baseline": st.just("accepted")}),
     ({"check": "count", "of": "nulls", "field": "id", "min": 1}, {"outside": st.just(True)}),
 ]  # fmt: skip
 ANY_RULE = {
@@ -76,10 +78,14 @@ LEVELS = {
     "severity": st.just("error"),
     "freshness": st.sampled_from(["2 hours", {"max_age": "90s", "description": "Soon."}]),
     "retention": st.just("1 year"),
-    "available_by": st.just("07:00 Europe/Berlin"),
+    "available_by": st.sampled_from(
+        ["07:00 Europe/Berlin", {"time": "07:00", "days": ["mon", "fri"]}]
+    ),
+    "completeness": st.just({"min": "90%", "season": "week", "days": ["sat"]}),
     "uptime": st.just("99.5%"),
     "volume": st.just({"min": 5, "expected": [6, 9]}),
 }
+NEW_ROWS = {"new_rows": {"field": "at", "lookback": "1 day"}}
 TOP = {
     "version": st.sampled_from(["1.0.0", "2.3.4"]),
     "description": TEXT,
@@ -90,7 +96,7 @@ TOP = {
     "consumers": st.just(["finance", {"team": "bi", "columns": ["id"]}]),
     "access": st.just({"read": ["reporter"]}),
     "changes": st.just({"compatibility": "full", "deprecation_notice": "30 days"}),
-    "enforcement": st.sampled_from([{"constraints": False}, {"model_contract": False}]),
+    "enforcement": st.sampled_from([{"constraints": False}, {"model_contract": False}, NEW_ROWS]),
     "dbt": st.just({"store_failures": True, "meta": {"note": "a"}}),
     "package": st.just("shop"),
     "tags": st.sampled_from([["a"], "a"]),

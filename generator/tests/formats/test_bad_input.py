@@ -14,11 +14,13 @@ SAMPLES = {
     "house style": """
         contract: {id: a-v1, ownership: {team: t, contacts: [a]}, producer: p, consumer: {system: s}}
         changelog: [{version: 1.0}]
+        enforcement: {new_rows: {field: a, lookback: 1 day}}
         schema: {compatibility: FULL, fields: [{name: a, type: timestamp, format: ISO 8601, required: yes, constraints: [{min: now}]},
           {name: b, type: struct, fields: {c: {type: array, items: {enum: [x]}}}, deprecated: {replaced_by: a}}]}
         quality: [{rule: row_count > 1}, {check: row_count_delta, max_decrease: 1, group_by: [a], baseline: {field: a, per: day}},
+          {check: drift, of: rows, per: day, periods: 4, season: week, max_change: 5%, deviations: 3},
           {check: count, of: missing, field: a, values: [2020-01-01], max: 1}, {check: references, field: a, to: {model: m, field: f}}]
-        slo: {availability: {uptime: 99}, latency_p95: 1h, latency: {from: a, to: a}, volume: {expected_daily_events: 1-2}, freshness_minutes: 5}
+        slo: {availability: {uptime: 99}, latency_p95: 1h, latency: {from: a, to: a}, volume: {expected_daily_events: 1-2, days: [mon]}, freshness_minutes: 5}
     """,
     "odcs": """
         apiVersion: v3.1.0

@@ -42,11 +42,12 @@ class Spark(Engine):
 
     @classmethod
     @contextlib.contextmanager
-    def started(cls):
+    def started(cls, more_settings=None):
         port = free_port()
         settings = (
             SETTINGS
             | _FOR_TINY_TABLES
+            | (more_settings or {})
             | {
                 "spark.connect.grpc.binding.address": "127.0.0.1",
                 "spark.connect.grpc.binding.port": port,
