@@ -33,6 +33,8 @@ def test_each_contract_and_setting_generates(workspace, block):
     }
     if block.startswith("#"):
         files |= {"contracts/orders.yml": SCHEMA, block.split()[1]: block}
+        if "new_rows" in block:
+            files["models/orders.sql"] = "{{ config(materialized='incremental') }}"
     elif block.startswith("customProperties"):
         table = {"name": "orders", "properties": [{"name": "id"}], **yaml.safe_load(block)}
         files["contracts/orders.yml"] = yaml.safe_dump({"apiVersion": "v3.1.0", "schema": [table]})
