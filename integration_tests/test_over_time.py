@@ -94,7 +94,7 @@ def contract(kind):
 def built(tmp_path_factory, engine):
     """What the history holds after each of two builds, by model and rule."""
     project = Project(tmp_path_factory.mktemp("over_time"), engine)
-    columns = [*contract("zoned")["schema"][:3], *({"name": n, **t} for n, t in TIMES.items())]
+    columns = [*contract("zoned")["schema"][:3], *(contract(kind)["schema"][3] for kind in TIMES)]
     loads = {"first_load": [cells(key, *row) for key, row in enumerate(ROWS)]}
     loads["late_load"] = [cells(*row) for row in LATE]
     for name, rows in loads.items():

@@ -90,7 +90,7 @@ class BigQuery(StandIn):
 
         def table(self, relation):
             field = relation.identifier.partition("by_")[2]
-            ranged = field == "id"
+            ranged = field in ("id", "seconds")
             partitioning = SimpleNamespace(field=None if field == "ingestion" else field)
             return SimpleNamespace(
                 require_partition_filter=bool(field),

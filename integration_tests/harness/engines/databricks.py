@@ -1,4 +1,5 @@
 import re
+from types import SimpleNamespace
 from typing import ClassVar
 
 from harness.engines.stand_in import StandIn
@@ -58,6 +59,9 @@ class Databricks(StandIn):
             BaseAdapter.get_relation(self, database, schema, identifier)
         )
         adapter.compare_dbr_version = lambda *_: 1
+        # An incremental build compares tags and properties, which DuckDB does not keep.
+        adapter.get_relation_config = lambda *_: None
+        adapter.get_config_from_model = lambda *_: SimpleNamespace(get_changeset=lambda _: None)
 
     @classmethod
     def relation(cls, adapter, schema, name, kind):

@@ -112,7 +112,7 @@ class StandIn(Engine):
 
         def drop(self, relation):
             self.cache_dropped(relation)
-            database.run(f"drop {relation.type} if exists {relation} {cls.drop_option}")
+            database.run(f"drop {relation.type or 'table'} if exists {relation} {cls.drop_option}")
 
         manager = adapter.ConnectionManager
         manager.open = staticmethod(open_connection)
