@@ -94,6 +94,7 @@ def test_a_season_spares_the_weekend_and_accept_drops_the_earlier_periods(projec
         schema: [{name: day, type: date}]
         quality:
           - {check: drift, name: plain, of: rows, per: day, max_change: 15%, severity: monitor}
+          - {check: drift, name: days, of: distinct, field: day, per: day, max_change: 0}
           - {check: drift, name: seasonal, of: rows, per: day, max_change: 15%, season: week}
         sla: {completeness: {min: 90%, season: week, name: complete}}
     """
@@ -124,11 +125,13 @@ def test_a_season_spares_the_weekend_and_accept_drops_the_earlier_periods(projec
         "the number of rows is 60 in the day 2030-01-28, against a median of 20 in 4 earlier days "
         "(2029-12-31, 2030-01-07, 2030-01-14, 2030-01-21), which allows 17 to 23."
     ) in tripled
-    project.accord("accept", "visits")
+    for _ in range(2):
+        assert project.accord("accept", "visits").output.count("as the new normal") == 2
     assert "has 1 earlier day (2030-01-28) of the 3" in build(30, tripled_from=29)
     assert breached(project) == set()
 
     clock = ("--vars", "{accord_now: 2030-01-30 07:00, days: 30}")
+    assert "pass seasonal: no baseline yet" in project.accord("status", *clock).output
     project.accord("report", "--output", "site", *clock)
     assert '<path class="band"' in project.text("site/contracts/visits.html")
 
@@ -146,6 +149,7 @@ ODD = {
     "only_nulls_ever": ("median", "null", "max_change: 0", "pass"),
     "nan": ("min", "case when back = 1 and n = 1 then 'NaN' else '1' end", "max_change: 900%", "fail"),
     "infinite": ("stddev", "case when back = 1 and n = 1 then '-Infinity' else '1' end", "max_change: 9", "fail"),
+    "nan_always": ("mean", "case when n = 1 then 'NaN' else '1' end", "max_change: 9", "fail"),
     "nan_earlier": ("median", "case when back = 4 and n = 1 then 'NaN' else '1' end", "max_change: 0", "pass"),
 }  # fmt: skip
 
@@ -157,6 +161,7 @@ def test_odd_baselines_and_values(project):
         f"name: {name}, of: {of}, field: {name}, per: day, {limit}"
         for name, (of, _, limit, _) in ODD.items()
     ]
+    rules += ["name: nan_in_runs, of: sum, field: nan_always, baseline: accepted, max_change: 9"]
     rules += ["name: secret, of: max, field: pay, per: day, max_change: 1"]
     rules += ["name: empty, of: rows, per: day, max_change: 0, where: n < 0"]
     rules += ["name: gone, of: rows, per: day, max_change: 99%, where: back > 1"]
@@ -180,9 +185,25 @@ def test_odd_baselines_and_values(project):
     ).accord("generate", "--strict")
     output = project.dbt("build", code=1, accord_now="2030-01-10 12:00").output
     failing = {name for name, (*_, verdict) in ODD.items() if verdict == "fail"}
-    assert breached(project) == failing | {"secret", "gone", "many"}
+    assert breached(project) == failing | {"nan_in_runs", "secret", "gone", "many"}
     assert "has more than 1,000 values" in output
     assert "the number of rows is 0 in the day 2030-01-09, against a median of 3" in output
     history = project.query("select message, measured, baseline, lower_limit from accord_history")
     assert "7777" not in output + str(history)
     assert len(history) < 30
+
+
+@pytest.mark.long
+@pytest.mark.engines("duckdb")
+def test_accept_takes_no_other_rule_for_a_breach_without_a_value(project):
+    model = "select cast({{ var('x') }} as integer) as x, {{ var('y') }} as y"
+    rules = [
+        f"{{check: drift, name: {name}, of: mean, field: {name}, baseline: accepted, max_change: 5}}"
+        for name in "xy"
+    ]
+    contract = f"schema: {{x: integer, y: integer}}\nquality: [{', '.join(rules)}]"
+    project.write({"models/pair.sql": model, "contracts/pair.yml": contract}).accord("generate")
+    project.dbt("build", x=1, y=1)
+    project.dbt("build", code=1, x="null", y=6)
+    assert "has no value that could be" in project.accord("accept", "pair", code=2).output
+    assert project.query("select * from accord_history where status = 'accepted'") == []

@@ -167,6 +167,13 @@ def test_an_old_row_shows_in_a_full_check_and_stays_in_view(project):
     status = project.accord("status", *at).output
     assert f"{part}. All rows were last checked at 2030-01-01 03:20" in status
     assert offending(accord_full_check=True)[0] == offending()[0] == ["fail 1"]
+    # A run that had read its marks before the full check ends after it.
+    project.query(
+        "update accord_history set written_at = written_at + interval '1 hour' "
+        "where checked_from is not null"
+    )
+    assert offending()[0] == ["fail 1"]
+    project.query("delete from accord_history where checked_from is not null")
 
     feed.repair()
     assert offending()[0] == []
@@ -248,3 +255,16 @@ def test_a_model_in_another_database_can_be_rebuilt(project):
     feed.load(0, 1, "amount")
     assert "its table stays" in project.dbt("run", "--full-refresh", code=1).output
     assert project.query("select count(*) from accord_history where status = 'reset'") == [(1,)]
+
+
+@pytest.mark.long
+@pytest.mark.engines("duckdb")
+def test_a_tolerance_counts_among_all_rows(project):
+    (feed,) = with_feeds(project, ("events", "source", "integer", "scan: combined"))
+    rule = "quality: [{check: enum, name: few, field: batch, values: [0], tolerance: 1}]"
+    project.write({"contracts/events.yml": project.text("contracts/events.yml") + rule})
+    project.accord("generate")
+    feed.load(1, 5)
+    project.dbt("build")
+    feed.load(2, 200)
+    assert "2 offending. Limit" in project.dbt("build", code=1).output

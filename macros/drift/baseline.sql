@@ -3,7 +3,7 @@
 {#
   rows  what the rule's query gave
 
-  now      the observation that is judged
+  now      the observation that is judged, and `is_finite`, which is false if NaN or infinity left it without one
   when     its period in words, or nothing
   earlier  the observations that make the baseline, the latest first. Earlier periods' distributions come as one.
   used     how many periods or runs those are, and `source`, the same in words
@@ -11,9 +11,9 @@
 #}
 {% macro drift_comparison(rule, scope, rows) %}
   {% set given = rule.parameters %}
-  {% set observed, filled = accord.drift_observations(rule, rows) %}
+  {% set observed, filled, not_finite = accord.drift_observations(rule, rows) %}
   {% set nothing = 0 if given.statistic.is_total else none %}
-  {% set found = {'now': observed.get(0, nothing), 'when': '', 'needed': 3} %}
+  {% set found = {'now': observed.get(0, nothing), 'is_finite': 0 not in not_finite, 'when': '', 'needed': 3} %}
   {% set earlier, labels = [], [] %}
 
   {% if given.per %}
@@ -58,13 +58,14 @@
 {% endmacro %}
 
 
-{# The observations by period, and the periods that have rows. #}
+{# The observations by period, the periods that have rows, and those with NaN or infinity. #}
 {% macro drift_observations(rule, rows) %}
-  {% set observed, filled = {}, [] %}
+  {% set observed, filled, not_finite = {}, [], [] %}
   {% for row in rows %}
     {% set period, number = row[0] | string | int, none if row[1] is none else row[1] | string | float %}
     {% if rule.parameters.of != 'distribution' %}
-      {% do observed.update({period: number}) %}
+      {% do not_finite.append(period) if number is not none and number > '9e99' | float %}
+      {% do observed.update({period: none if period in not_finite else number}) %}
       {% do filled.append(period) %}
     {% elif row[2] == 'all' %}
       {% do filled.append(period) %}
@@ -76,7 +77,7 @@
       {% do counts.update({value: counts.get(value, 0) + number}) %}
     {% endif %}
   {% endfor %}
-  {{ return([observed, filled]) }}
+  {{ return([observed, filled, not_finite]) }}
 {% endmacro %}
 
 

@@ -4,11 +4,14 @@
   {% set compared = accord.drift_comparison(rule, scope, rows) %}
   {% set now, is_distribution = compared.now, given.of == 'distribution' %}
   {% set too_many = is_distribution and ([now or {}] + compared.earlier) | map('length') | max > 1000 %}
-  {% set is_early = compared.used < compared.needed and not too_many %}
+  {% set is_early = compared.used < compared.needed and compared.is_finite and not too_many %}
 
   {% if too_many %}
     {% set verdict = {'breached': true, 'message': name ~ " can't be judged, since it has more than 1,000 values."
       ~ ' Use `of: distinct`, or a coarser column'} %}
+  {% elif not compared.is_finite %}
+    {% set verdict = {'breached': true, 'message': name ~ ' has no value' ~ compared.when
+      ~ ', since a row holds NaN or an infinity'} %}
   {% elif is_early %}
     {% set shown = '' if is_distribution or now is none or given.is_hidden else ' is ' ~ accord.rounded(now) %}
     {% set verdict = {'breached': false, 'message': 'no baseline yet, so nothing was compared: '
@@ -16,8 +19,7 @@
       else (', and' if shown else '') ~ ' has ' ~ compared.source ~ ' of the ' ~ compared.needed ~ ' that it needs')} %}
   {% elif now is none %}
     {% set verdict = {'breached': true, 'message': name ~ ' has no value' ~ compared.when ~ ', but had one in '
-      ~ compared.source ~ '. There are too few rows' ~ (' with a number, or one is NaN or infinite'
-      if given.statistic.shows_values else '')} %}
+      ~ compared.source ~ '. There are too few rows' ~ (' with a number' if given.statistic.shows_values else '')} %}
   {% else %}
     {% set verdict = accord.distance_verdict(rule, compared) if is_distribution
       else accord.change_verdict(rule, compared) %}
@@ -28,7 +30,8 @@
   {% for number in (measured, verdict.get('baseline'), verdict.get('lower'), verdict.get('upper')) %}
     {% do numbers.append(none if given.is_hidden else accord.number_text(number)) %}
   {% endfor %}
-  {% set can_accept = 'history' in rule.baseline and not too_many and (given.per is not none or now is not none) %}
+  {% set can_accept = 'history' in rule.baseline and compared.is_finite and not too_many
+    and (given.per is not none or now is not none) %}
   {% set series = rule.baseline.history.series if can_accept else none %}
   {% set status = accord.status_of(rule, verdict.breached) %}
   {% set results = [accord.result(

@@ -8,12 +8,12 @@
   shows_values  true if it could be one of the column's values
 #}
 {% macro drift_statistic(of, column) %}
-  {# Warehouses disagree about NaN and infinity, and squares overflow. So these leave a statistic without a value. #}
+  {# Warehouses disagree about NaN and infinity, and squares overflow. So these make a statistic 1e100. #}
   {% set double = 'cast(' ~ column ~ ' as ' ~ accord.double_type() ~ ')' %}
   {% set number -%}
     case when abs({{ double }}) < 1e100 then {{ double }} when {{ column }} is not null then 1e100 end
   {%- endset %}
-  {% set if_finite = 'case when max({0}) >= 1e100 then null else ' %}
+  {% set if_finite = 'case when max({0}) >= 1e100 then 1e100 else ' %}
   {% set is_null = 'cast(case when ' ~ column ~ ' is null then 1 else 0 end as ' ~ accord.double_type() ~ ')' %}
   {% set statistics = {
     'rows': ['1', 'count({0})', 'the number of rows'],
@@ -117,7 +117,7 @@
       case when max(accord_value) < 1e100 then (
         min(case when reached * 2 >= total then accord_value end)
         + min(case when reached * 2 > total then accord_value end)
-      ) / 2 end as measured
+      ) / 2 else max(accord_value) end as measured
     from (
       select accord_period, accord_value,
         sum(repeats) over (partition by accord_period order by accord_value rows unbounded preceding) as reached,

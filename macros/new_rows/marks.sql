@@ -8,7 +8,10 @@
   {% if not history %}
     {{ return(known.marks if known else {}) }}
   {% endif %}
-  {# Targets that share a history and a source keep their marks apart by their own schemas. #}
+  {#
+    Targets that share a history and a source keep their marks apart by their own schemas. A mark rests on the last
+    check of all rows, so a run that overlapped a failed one, or a rebuild, can't bring its old mark back.
+  #}
   {% set query %}
     with results as (
       select *
@@ -18,13 +21,16 @@
     )
     select rule_id, {{ dbt.concat(["'='", 'mark']) }} as found_mark, fingerprint, all_checked_at
     from (
-      select rule_id, mark, fingerprint, all_checked_at, written_at,
-        row_number() over (partition by rule_id order by written_at desc) as recency
+      select rule_id, mark, fingerprint, all_checked_at,
+        row_number() over (partition by rule_id order by written_at desc) as recency,
+        max(case when checked_from is null then written_at end) over (partition by rule_id) as whole_at,
+        max(case when checked_from is null and mark is null then written_at end) over (partition by rule_id) as lost_at
       from results
       where status in ('pass', 'warn', 'fail') and target_schema = {{ accord.text_literal(target.schema) }}
     ) accord_verdicts
     cross join (select max(written_at) as reset_at from results where status = 'reset') accord_resets
-    where recency = 1 and mark is not null and (reset_at is null or written_at > reset_at)
+    where recency = 1 and mark is not null
+      and (reset_at is null or whole_at > reset_at) and (lost_at is null or whole_at > lost_at)
   {% endset %}
   {% set marks = {} %}
   {% for name, mark, fingerprint, all_checked_at in run_query(query).rows | map('list') %}

@@ -1,7 +1,7 @@
 {# `enforcement.new_rows`: which part of its relation each rule reads. #}
 
 {#
-  The rules, with a `part` on each that counts rows:
+  The rules, with a `part` on each that allows no offending row. A tolerance is a count among all rows.
 
   condition       SQL that is true for the rows to check, or none for all
   field, start    the column, and as text the value that those rows start at
@@ -13,7 +13,7 @@
 {% macro with_parts(rules, scope, moves_marks=true) %}
   {% set resource, narrowed = accord.describe_node(scope.node), [] %}
   {% for rule in (rules if resource.new_rows and accord.is_checking() else [])
-      if rule.counts_offenders and not rule.names_problems and rule.name in resource.fingerprints %}
+      if rule.counts_offenders and not (rule.limits or rule.names_problems) and rule.name in resource.fingerprints %}
     {% do narrowed.append(rule.name) %}
   {% endfor %}
   {% if not narrowed or accord.partial_build() or accord.is_deferred(scope.node) or accord.reads_ephemeral() %}

@@ -22,19 +22,22 @@
 
   {% set table = accord.own_table('accord_history') %}
   {% set history = accord.stored_rows(table) %}
-  {% set rows, sentences = [], [] %}
+  {% set rows, sentences, unfit = [], [], [] %}
   {% for resource in (named | selectattr('label', 'eq', contract) | list or named) if history %}
+    {# A drift rule's result has no series if it has no value to accept. #}
     {% set latest_counts %}
       select series, max(measured) as counted, max(checked_at) as checked, min(rule_id) as rule_name,
         max(case when breached then 1 else 0 end) as is_breached,
         {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key
       from (
         select series, measured, checked_at, rule_id, group_key, breached,
-          rank() over (partition by series order by written_at desc) as recency
+          rank() over (
+            partition by case when check_name = 'drift' then rule_id else series end order by written_at desc
+          ) as recency
         from {{ history }} history
         where node_id = {{ accord.text_literal(resource.node_id) }}
           and relation_name = {{ accord.text_literal(resource.relation_name) }}
-          and series is not null
+          and (series is not null or check_name = 'drift') and status in ('pass', 'warn', 'fail')
       ) accord_counts
       where recency = 1
       group by series, group_key
@@ -43,8 +46,9 @@
     {% set latest, breached = run_query(latest_counts).rows | map('list') | list, [] %}
     {% for row in latest if row[4] == 1 %}
       {% do breached.append(row[0]) %}
+      {% do unfit.append(row[3]) if not row[0] %}
     {% endfor %}
-    {% for series, number, checked_at, rule_id, _, key in latest %}
+    {% for series, number, checked_at, rule_id, _, key in latest if series %}
       {% set number, group, is_drift = accord.number_text(number), key[1:], series.startswith('drift') %}
       {# Accepting costs a drift rule its past, so one that holds is spared when another is breached. #}
       {% if not is_drift or series in breached or not breached %}
@@ -60,7 +64,9 @@
       {% endif %}
     {% endfor %}
   {% endfor %}
-  {% if not rows %}
+  {% if unfit and not rows %}
+    {% do accord.refuse('accept', unfit[0] ~ ' has no value that could be a baseline. Mend the data or the rule.') %}
+  {% elif not rows %}
     {% do accord.refuse('accept', 'no row count of ' ~ contract ~ ' is recorded in ' ~ table.relation
       ~ '. Run `dbt build` on this target first, with a drift rule, or a row_count_delta whose baseline'
       ~ ' comes from history.') %}

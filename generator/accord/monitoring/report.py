@@ -24,6 +24,7 @@ from accord.monitoring.wording import (
     span,
     when,
 )
+from accord.rules.base import NO_BASELINE
 
 _COLOURS = {VALID: "green", WARNING: "yellow", BROKEN: "red", UNKNOWN: "bright_black"}
 _METRICS = {
@@ -132,6 +133,9 @@ def _details(status: ContractStatus) -> Iterator[str]:
     )
     for message, number in Counter(unchecked).items():
         yield f"{number} not checked: {message}"
+    for rule in status.rules:
+        if rule.status == "pass" and rule.message.startswith(NO_BASELINE):
+            yield f"pass {rule.sentence}"
     yield from filter(None, [part_text(status)])
     yield from map(mute_text, status.mutes)
     if status.score not in (None, 100):

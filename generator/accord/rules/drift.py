@@ -94,6 +94,9 @@ class Drift(RuleKind):
                 yield f"`{column.label}` is {column.type}, but `of: {self.of}` needs a number."
             if self.of != "null_ratio" and column.type.family in _NOT_COMPARABLE:
                 yield f"`{column.label}` is {column.type}, which takes only `of: null_ratio`."
+        change = self.max_change
+        if self.of == "null_ratio" and change and not change.percent and change.number >= 1:
+            yield f"A share can't move by {change}, so nothing could fail. Write it like 0.05."
         for limit in self.stated().keys() & _LIMITS:
             if (limit == "max_distance") != (self.of == "distribution"):
                 fits = (

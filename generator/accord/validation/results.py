@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from accord.diagnostics import Diagnostic, InputError, count
+from accord.rules.base import NO_BASELINE
 
 READABLE, SCHEMA = "readable", "schema"
 """The ids of the rules that a row can be read at all, and that the columns are the contract's."""
@@ -91,4 +92,5 @@ class Result:
         left_out = " and ".join(count(rows, kind) for kind, rows in kinds.items() if rows)
         note = f", and left out {left_out}" if left_out else ""
         summary = f"Checked {count(self.rows, 'row')}{note}. Rules: {counts}."
-        return "\n".join([*(str(rule) for rule in self.rules if rule.status != "pass"), summary])
+        told = (r for r in self.rules if r.status != "pass" or r.message.startswith(NO_BASELINE))
+        return "\n".join([*map(str, told), summary])

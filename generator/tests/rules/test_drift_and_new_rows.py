@@ -33,6 +33,7 @@ def new_rows(text):
         (rule("check: drift, of: mean, field: channel, max_change: 1"), "needs a number"),
         (rule("check: drift, of: distribution, field: channel, max_change: 1"), "`max_distance`"),
         (rule("check: drift, of: distribution, field: channel, max_distance: 1"), "nothing could"),
+        (rule("check: drift, of: null_ratio, field: id, max_change: 5"), "nothing could"),
         (rule(f"{ROWS}, field: day, max_change: 1"), "takes no `field`"),
         (rule(f"{ROWS}, max_change: -5%"), "drop the sign"),
         (rule(f"{ROWS}, max_change: 1, periods: 2"), "from 3 to 200"),
@@ -90,6 +91,12 @@ def test_explain_says_what_is_read(workspace):
     assert "at or after the mark less 2 days, or NULL" in explained
     assert "Reads only new rows." in explained and "Compares new rows with all." in explained
 
+    model = "{{ config(materialized='incremental', incremental_strategy='microbatch') }}"
+    workspace.write({"models/orders.sql": model})
+    assert "lookback" not in workspace.accord("generate").stderr
+    workspace.write({"contracts/orders.yml": CONTRACT + new_rows("field: day")})
+    assert "Give a `lookback`" in workspace.accord("generate").stderr
+
     workspace.write({"models/orders.sql": "{{ config(materialized='table') }}"})
     (unmet,) = workspace.json("generate")["not_enforced"]
     assert "keeps its old rows. So all rows are checked." in str(unmet)
@@ -114,6 +121,8 @@ def test_validate_compares_periods_of_one_file(workspace):
     stated = rule("check: drift, of: mean, field: amount, per: day, max_change: 20%")
     workspace.write({"a.yml": CONTRACT + stated, "a.csv": loads((5, 9), (6, 10), (7, 30), (8, 12))})
     assert drift_of(workspace)[0] == "pass"
+    early = workspace.accord("validate", "a.yml", "a.csv", "--now", "2030-03-07").output
+    assert "no baseline yet, so nothing was compared" in early
     workspace.write({"a.csv": loads((5, 9), (6, 10), (7, 30), (8, 12.1))})
     status, message = drift_of(workspace)
     assert status == "fail" and "is 12.1 in the day 2030-03-08, against a median of 10" in message

@@ -11,11 +11,12 @@ from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.checks import Check
 from accord.dbt.plan.entry import Entry
 from accord.dbt.project.templates import UNKNOWN
+from accord.diagnostics import Report
 from accord.rules.base import kind_of
 from accord.rules.columns import time_arguments
 
 
-def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | None:
+def write_new_rows(entry: Entry, checks: Sequence[Check], report: Report) -> dict[str, Any] | None:
     """Returns what the macros need under `meta.accord`."""
     stated, clause = entry.contract.new_rows, entry.clause("enforcement.new_rows")
     if stated is None:
@@ -25,6 +26,9 @@ def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | No
         entry.ledger.not_enforced(clause, f"{obstacle} So all rows are checked.")
         return None
 
+    if entry.config.get("incremental_strategy").value == "microbatch" and not stated.lookback:
+        message = "dbt rewrites a microbatch model's last batches, and `new_rows` would not see it."
+        report.warn(clause[0].position, f"{message} Give a `lookback` that covers them.")
     column = entry.contract.column(stated.field)
     facts: dict[str, Any] = {"field": argument(entry.column_sql(column)), **time_arguments(column)}
     # The macros tell a time from a number by whether its lookback is text.
@@ -41,19 +45,21 @@ def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | No
     if entry.kind == "model":
         entry.add_hook("pre", "{{ accord.reset_marks() }}")
     note = (
-        f"Rules that count rows read only {rows}. The mark is its highest value when the rule last "
-        "passed. All rows are checked without one, and under the var `accord_full_check`. "
-        "`accord status` says when they last were."
+        f"Rules that allow no offending row read only {rows}. The mark is its highest value when "
+        "the rule last passed. All rows are checked without one, and under the var "
+        "`accord_full_check`. `accord status` says when they last were."
     )
     entry.ledger.enforced(clause, "dbt build", note)
     return facts
 
 
 def _can_narrow(check: Check, entry: Entry) -> bool:
-    """A test that reads an ephemeral model can't ask the warehouse for its mark."""
+    """A tolerance counts among all rows. A test of an ephemeral model can't ask for its mark."""
+    if check.rule is None or check.rule.tolerance is not None:
+        return False
     parents = (entry.relations.resolve(reference).config for reference in check.parents)
     reads_ephemeral = any(config.get("materialized").value == "ephemeral" for config in parents)
-    return check.rule is not None and kind_of(check.rule).counts_rows and not reads_ephemeral
+    return kind_of(check.rule).counts_rows and not reads_ephemeral
 
 
 def _obstacle(entry: Entry, narrowed: Sequence[Check]) -> str | None:
@@ -63,4 +69,4 @@ def _obstacle(entry: Entry, narrowed: Sequence[Check]) -> str | None:
             return "Only a source or an incremental model keeps its old rows."
         if entry.is_outside:
             return "A package's model can't be given the hook that notices a full refresh."
-    return None if narrowed else "No rule counts rows."
+    return None if narrowed else "No rule counts rows without a tolerance."

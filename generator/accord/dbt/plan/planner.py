@@ -171,7 +171,7 @@ def _write(
         constraints = write_constraints(entry, model_contract)
         write_stored_table(entry, checks, model_contract, constraints)
     checks.add_rules(report)
-    new_rows = write_new_rows(entry, checks.listed)
+    new_rows = write_new_rows(entry, checks.listed, report)
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed, dependencies)
     elif entry.setting("on_breach") == "quarantine":
