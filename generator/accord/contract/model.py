@@ -49,6 +49,7 @@ def default_enforcement(is_model: bool) -> dict[str, Any]:
         "columns": columns,
         "constraints": True,
         "model_contract": True,
+        "stamp": False,
     }
 
 
@@ -286,6 +287,12 @@ class Contract:
     def is_in_force(self) -> bool:
         is_bound = self.expects is None or self.resource is not None
         return self.status.is_binding and bool(self.columns) and is_bound
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether it rules out other columns. A model's contract does by default, as under dbt."""
+        is_model = self.resource is not None and self.resource.kind == "model"
+        return bool((default_enforcement(is_model) | dict(self.enforcement))["columns"] == "closed")
 
     @property
     def new_rows(self) -> NewRows | None:

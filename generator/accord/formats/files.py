@@ -16,7 +16,7 @@ from accord.diagnostics import Diagnostic, Position, Report, display_path, probl
 from accord.formats.native.contract import read_contract
 from accord.formats.native.spellings.contract import main_spelling
 from accord.formats.registry import Schema, inline_columns, own_schemas, standard_contracts
-from accord.formats.shared.building import lookup, mapping_of
+from accord.formats.shared.building import entries, lookup, mapping_of
 from accord.formats.shared.links import Links
 from accord.formats.strangers import what_it_is
 from accord.yamltree.nodes import Node
@@ -149,8 +149,10 @@ def _of_schema(schema: Schema, document: Node | None, name: str, report: Report)
         folders = (folder.name for folder in Path(os.path.abspath(place.file)).parents)
         name = next(folder for folder in folders if folder not in ("jsonschema", "avro")) or name
         stated["version"] = version[1].replace("-", ".")
-    closed = schema.closed and mapping_of(schema.closed, {"columns": "closed"})
-    stated |= {"schema": schema.columns, "quality": schema.rules, "enforcement": closed}
+    stated |= {**(schema.about or {}), "schema": schema.columns, "quality": schema.rules}
+    if schema.closed and "model" not in stated and not lookup(stated.get("enforcement"), "columns"):
+        others = entries(stated.get("enforcement"))
+        stated["enforcement"] = mapping_of(schema.closed, others | {"columns": "closed"})
     return replace(read_contract(mapping_of(place, stated), name, report), is_foreign=bool(version))
 
 

@@ -7,17 +7,21 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from accord.contract.model import Contract
 from accord.contract.values import text_of
 from accord.diagnostics import Report, problem
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Node
+
+if TYPE_CHECKING:
+    from accord.formats.shared.exporting import Export, Request
+    from accord.formats.shared.notes import Notes
 
 
 class Schema(NamedTuple):
@@ -28,6 +32,15 @@ class Schema(NamedTuple):
     """Those that no column key states."""
     closed: Node | None = None
     """What says that there are no other columns, if anything does."""
+    about: Mapping[str, Any] | None = None
+    """The contract's own keys, where the file is an export that has kept them."""
+
+
+def with_notes(schema: Schema, notes: Notes, description: str | None = None) -> Schema:
+    about = {"description": description} if description else {}
+    return schema._replace(
+        columns=notes.applied(schema.columns), about=about | notes.about_contract
+    )
 
 
 @dataclass(frozen=True)
@@ -53,6 +66,36 @@ class Format:
     read_own_file: Callable[[Path, str, Links], dict[str, Schema] | None] | None = None
     """For a file that is no YAML or JSON, with its default name: its schemas by name."""
     write: Callable[[Contract], dict[str, Any]] | None = None
+    """For a standard, which holds all of a contract."""
+    export: Callable[[Contract, Request], Export] | None = None
+    """For a format that holds only some of it."""
+    conflicts: Callable[[Path, str, bool], Iterable[str]] | None = None
+    """Why an export can't read an earlier file's data or, if not backward, the other way round."""
+    suffix: str = ""
+
+
+def later(module: str, function: str) -> Callable[..., Any]:
+    """A function of a format's module, which is imported when it is called."""
+
+    def call(*arguments: Any) -> Any:
+        return getattr(importlib.import_module(f"{__package__}.{module}"), function)(*arguments)
+
+    return call
+
+
+def conflicts_in_mode(target: Format, previous: Path, text: str, mode: str) -> list[str]:
+    """Sentences. `mode` is backward, forward, full or none."""
+    assert target.conflicts
+    directions = {
+        "backward": "A reader with it can't read the earlier data",
+        "forward": "An earlier reader can't read its data",
+    }
+    return [
+        f"{effect}: {cause}."
+        for direction, effect in directions.items()
+        if mode in (direction, "full")
+        for cause in target.conflicts(previous, text, direction == "backward")
+    ]
 
 
 @cache

@@ -25,7 +25,6 @@ def what_it_is(document: Node) -> str | None:
         return f"This is an Avro {kind}, and only a record has columns. {fix}"
     for keys, what, fix in (
         (("protocol",), "an Avro protocol", "Put its record in an .avsc file."),
-        (("expectations",), "a Great Expectations suite", _REWRITE),
         (
             ("openapi", "swagger", "asyncapi"),
             "an API's description",

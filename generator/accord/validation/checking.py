@@ -13,7 +13,7 @@ from accord.contract.model import Column, Contract
 from accord.rules.base import NotEnforcedError
 from accord.rules.moments import real_clock, to_moment
 from accord.validation.casts import CSV
-from accord.validation.columns import described, held_as, is_closed, type_rule, typed_columns
+from accord.validation.columns import described, held_as, type_rule, typed_columns
 from accord.validation.database import Database, DatabaseError, Show, first_line, opened
 from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
 from accord.validation.entries import Check, checks_of, type_check
@@ -114,7 +114,7 @@ class Validation:
     def result(self) -> Result:
         self.database.stage = "Checking the rules"
         rows, readable = self._readable()
-        problems = list(self.data.schema_problems(is_closed(self.contract)))
+        problems = list(self.data.schema_problems(self.contract.is_closed))
         schema = _counted(SCHEMA, len(problems), "; ".join(problems) or "the columns are there")
         for view, sees_all in ((self.data.rows, False), (self.data.plain, True)):
             self._run([check for check in self.checks if check.sees_every_column == sees_all], view)

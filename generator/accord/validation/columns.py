@@ -46,12 +46,6 @@ def typed_columns(contract: Contract) -> tuple[Column, ...]:
     return tuple(map(completed, contract.columns))
 
 
-def is_closed(contract: Contract) -> bool:
-    """A model's contract is closed by default, as under dbt."""
-    is_model = contract.resource is not None and contract.resource.kind == "model"
-    return bool(contract.enforcement.get("columns", "closed" if is_model else "open") == "closed")
-
-
 def held_as(column: Column) -> str:
     """The column's kind, but `whole`, `decimal`, `real` or `double` for any number."""
     if column.epoch_unit or column.type.family is Family.WHOLE:

@@ -12,7 +12,7 @@ from accord.contract.model import Column
 from accord.diagnostics import display_path
 from accord.validation.casts import CSV, JSON, Cell, is_nested
 from accord.validation.checking import Validation
-from accord.validation.columns import folded, held_as, is_closed
+from accord.validation.columns import folded, held_as
 from accord.validation.database import Database, identifier, literal
 from accord.validation.dataset import FAULT, FILE, IS_INCOMPLETE, ORIGINAL, RECORD
 from accord.validation.results import READABLE, SCHEMA, Result, refusal
@@ -102,7 +102,7 @@ def judged_rows(validation: Validation, result: Result, levels: Iterable[str] = 
 
 
 def _forbidden(validation: Validation) -> list[Column]:
-    extra = validation.data.extra if is_closed(validation.contract) else ()
+    extra = validation.data.extra if validation.contract.is_closed else ()
     return [column for column in _written(validation) if column in extra]
 
 

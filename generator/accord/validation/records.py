@@ -15,7 +15,7 @@ from accord.rules.enum import Enum
 from accord.rules.moments import Clock, real_clock
 from accord.rules.range import Range
 from accord.rules.text import Length
-from accord.validation.columns import folded, held_as, is_closed, typed_columns, whole_bits
+from accord.validation.columns import folded, held_as, typed_columns, whole_bits
 from accord.validation.fields import Field, Found, prepared
 from accord.validation.results import READABLE, SCHEMA, Violation
 
@@ -47,7 +47,7 @@ class RecordChecker:
 
         self._fields = {field.column.name: field for field in fields}
         self._by_folded_name = {folded(name): name for name in self._fields}
-        self._is_closed = is_closed(contract)
+        self._is_closed = contract.is_closed
         self._blank = {n: _ABSENT if f.column.optional else None for n, f in self._fields.items()}
         self._numbers: list[tuple[str, Any, float, float]] = []
         self._listed: list[tuple[str, frozenset[str]]] = []

@@ -101,6 +101,7 @@ class Warehouse:
     pseudo_columns: frozenset[str] = frozenset()
     """Those that only a stored table has, and that `select *` leaves out."""
     nests_arrays: bool = True
+    has_jagged_arrays: bool = True
     read_privilege: str | None = "select"
     undoes_builds: bool = False
     """Whether an error in a post-hook rolls the model back."""
@@ -108,6 +109,12 @@ class Warehouse:
     finds_repeated_items: bool = True
     quotes_columns_on_v2: bool = True
     """Whether dbt v2 heeds `quote: true` when it fills a table under a model contract."""
+    table_constraints: frozenset[str] = frozenset(("not_null",))
+    """What it enforces in a plain `create table`: not_null, key and check."""
+    comment_form: str = "statement"
+    """How a new table gets comments: by a `statement` for each, `inline`, or as `options`."""
+    array_length: str = "cardinality"
+    pattern_match: str = "{column} ~ {pattern}"
 
     @property
     def has_structs(self) -> bool:

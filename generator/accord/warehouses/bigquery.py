@@ -51,4 +51,5 @@ WAREHOUSE = BigQuery(
     pseudo_columns=frozenset(("_partitiontime", "_partitiondate")),
     nests_arrays=False,
     read_privilege="roles/bigquery.dataViewer",
+    comment_form="options",
 )

@@ -10,4 +10,5 @@ WAREHOUSE = replace(
     title="Databricks",
     types={**spark.WAREHOUSE.types, "json": "variant"},
     read_privilege="select",
+    table_constraints=frozenset(("not_null",)),
 )

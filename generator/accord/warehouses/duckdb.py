@@ -23,4 +23,7 @@ WAREHOUSE = Warehouse(
     undoes_builds=True,
     knows_ephemeral_types=True,
     quotes_columns_on_v2=False,
+    table_constraints=frozenset(("not_null", "key", "check")),
+    array_length="array_length",
+    pattern_match="regexp_matches({column}, {pattern})",
 )

@@ -16,9 +16,11 @@ WAREHOUSE = Warehouse(
     max_pattern_repeat=255,
     constraints=frozenset(("not_null", "primary_key")),
     errors_quote_rows=True,
+    has_jagged_arrays=False,
     contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIME, Family.TIMESTAMP)),
     contract_warns_of=r"uuid(\[\d*\])*",
     unsized_decimal="pg_catalog.numeric",
     undoes_builds=True,
     knows_ephemeral_types=True,
+    table_constraints=frozenset(("not_null", "key", "check")),
 )

@@ -24,4 +24,6 @@ WAREHOUSE = Warehouse(
     missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
     contract_overlooks=frozenset((Family.FRACTIONAL,)),
     read_privilege=None,
+    table_constraints=frozenset(),
+    comment_form="inline",
 )

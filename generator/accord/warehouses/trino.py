@@ -30,4 +30,6 @@ WAREHOUSE = Warehouse(
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
     missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
     contract_overlooks=frozenset((Family.FRACTIONAL, Family.TIME, Family.TIMESTAMP)),
+    table_constraints=frozenset(),
+    comment_form="inline",
 )

@@ -58,6 +58,7 @@ ENFORCEMENT: dict[str, Value[Any]] = {
     "columns": one_of("a choice for `columns`", ("closed", "open")),
     "constraints": BOOLEAN,
     "model_contract": BOOLEAN,
+    "stamp": BOOLEAN,
 }
 OWN_ENFORCEMENT: dict[str, Value[Any]] = {
     "max_rejected": AMOUNT,

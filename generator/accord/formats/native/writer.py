@@ -87,7 +87,7 @@ def contract_data(contract: Contract) -> Data:
         "owner": contract.owner,
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         "access": given({"read": contract.readers}),
-        "schema": [_column_data(column, on_columns) for column in contract.columns],
+        "schema": [column_data(column, on_columns) for column in contract.columns],
         "quality": quality,
         "sla": {key: _shortest(key, value) for key, value in sla.items()},
         "changes": _policy_data(contract),
@@ -170,7 +170,7 @@ def _column_keys(rule: Rule) -> Data | None:
     return {k: v for k, v in stated.items() if (k, v) != ("max_length", column.type.size)}
 
 
-def _column_data(column: Column, rules: Mapping[str, Data], named: bool = True) -> Data:
+def column_data(column: Column, rules: Mapping[str, Data], named: bool = True) -> Data:
     physical = {"default" if k == EVERY_ADAPTER else k: v for k, v in column.physical_types.items()}
     is_array = column.type.kind == "array"
     data: Data = {
@@ -196,5 +196,5 @@ def _column_data(column: Column, rules: Mapping[str, Data], named: bool = True) 
 
 def _children(children: Sequence[Column], rules: Mapping[str, Data], is_array: bool) -> Data:
     if children and is_array:
-        return {"items": _column_data(children[0], rules, named=False)}
-    return given({"fields": [_column_data(child, rules) for child in children]})
+        return {"items": column_data(children[0], rules, named=False)}
+    return given({"fields": [column_data(child, rules) for child in children]})

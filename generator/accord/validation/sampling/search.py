@@ -17,7 +17,7 @@ from accord.rules.references import References
 from accord.rules.row_count import RowCount
 from accord.rules.volume import Volume
 from accord.validation.checking import Context, validate, validating
-from accord.validation.columns import held_as, is_closed, type_rule, typed_columns
+from accord.validation.columns import held_as, type_rule, typed_columns
 from accord.validation.database import identifier, opened
 from accord.validation.others import read_parents
 from accord.validation.outputs import violations_by_record
@@ -222,7 +222,7 @@ class Sampler:
         promised = [column.name for column in contract.columns if not column.optional]
         dropped = min(promised, key=read.count, default="")
         for row in rows:
-            if is_closed(contract):
+            if contract.is_closed:
                 row["not_in_the_contract"] = 1
             else:
                 row.pop(dropped, None)

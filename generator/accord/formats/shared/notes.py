@@ -1,0 +1,119 @@
+"""Reads the notes of an export: what its contract said, and its format has no word for."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any
+
+from accord.contract.model import ARRAY_ITEM
+from accord.contract.types import NUMERIC, DataType, Family, recognise_type
+from accord.contract.values import items_of, text_of
+from accord.formats.shared.building import entries, mapping_of, node_of
+from accord.formats.shared.constraints import child_label, type_of
+from accord.formats.shared.patterns import format_of, text_form
+from accord.yamltree.emit import dump
+from accord.yamltree.nodes import Mapping, Node, Scalar, to_data
+from accord.yamltree.parse import parse
+
+KEY = "accord"
+_BITS = {"smallint": 16, "integer": 32, "bigint": 64}
+_HEADER = "Written by `accord export`. These notes let Accord read the contract back."
+
+
+def as_comment(notes: dict[str, Any], mark: str) -> str:
+    lines = [_HEADER, *dump({KEY: notes}).split("\n")[:-1]]
+    return "".join(f"{mark} {line}".rstrip(" ") + "\n" for line in lines)
+
+
+def from_comment(text: str, mark: str, file: str) -> Node | None:
+    """Only the comment at the top counts, since a description may stand in any other."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    head = itertools.takewhile(lambda line: line.startswith(mark) or not line.strip(), lines)
+    bare = [line[len(mark) + 1 :] for line in head]
+    start = next((n for n, line in enumerate(bare) if line.startswith(f"{KEY}:")), None)
+    if start is None:
+        return None
+    inner = itertools.takewhile(lambda line: not line[:1].strip(), bare[start + 1 :])
+    (document,) = parse("\n" * start + "\n".join([bare[start], *inner, ""]), file)
+    return document.get(KEY) if isinstance(document, Mapping) else None
+
+
+def implied_bounds(data_type: DataType) -> dict[str, Any]:
+    if data_type.exact and data_type.kind in _BITS:
+        limit = 2 ** (_BITS[data_type.kind] - 1)
+        return {"min": -limit, "max": limit - 1}
+    return {}
+
+
+def _implied(data_type: DataType) -> dict[str, Any]:
+    """The rules by which exports say a type that they lack."""
+    keys = implied_bounds(data_type)
+    if data_type.kind == "decimal" and data_type.size:
+        limit = 10 ** (data_type.size - (data_type.scale or 0))
+        keys |= {"exclusive_min": -limit, "exclusive_max": limit}
+    name, pattern = text_form(data_type)
+    return keys | {"format": name, "pattern": pattern}
+
+
+def _stands_for(written: DataType, noted: DataType) -> bool:
+    """False if the type was edited after the export, so that the note is out of date."""
+    if noted.family is Family.ANY or written.family in (noted.family, Family.ANY, Family.JSON):
+        return True
+    if written.family in NUMERIC:
+        return noted.family in (*NUMERIC, Family.TIMESTAMP)
+    return written.family is Family.TEXT and noted.family not in (Family.WHOLE, Family.BOOLEAN)
+
+
+class Notes:
+    def __init__(self, node: Node | None) -> None:
+        self.exist = node is not None
+        self.about_contract = entries(node)
+        self._columns = entries(self.about_contract.pop("columns", None))
+        self._spellings = entries(self.about_contract.pop("spellings", None))
+
+    def has_spelling(self, written: str) -> bool:
+        return written in self._spellings
+
+    def spelling(self, written: str) -> str:
+        return text_of(self._spellings[written]) if written in self._spellings else written
+
+    def pattern_keys(self, written: str) -> dict[str, str]:
+        name = format_of(written)
+        return {"format": name} if name else {"pattern": self.spelling(written)}
+
+    def name(self, label: str, written: str) -> str:
+        """The contract's name for a field."""
+        noted = entries(self._columns.get(label)).get("name")
+        return text_of(noted) if noted else written
+
+    def values(self, label: str) -> dict[str, str]:
+        """The contract's values, by an enum's symbols."""
+        symbols = entries(entries(self._columns.get(label)).get("symbols"))
+        return {symbol: text_of(value) for symbol, value in symbols.items()}
+
+    def applied(self, columns: Node, parent: str = "") -> Node:
+        if not self._columns:
+            return columns
+        named = ((column, entries(column)["name"]) for column in items_of(columns))
+        mended = [self._column(c, child_label(parent, text_of(name))) for c, name in named]
+        return node_of(columns, mended)
+
+    def _column(self, column: Node, label: str) -> Node:
+        keys: dict[str, Any] = entries(column)
+        if isinstance(keys.get("items"), Mapping):
+            keys["items"] = self._column(keys["items"], label + ARRAY_ITEM)
+        if "fields" in keys:
+            keys["fields"] = self.applied(keys["fields"], label)
+        note = entries(self._columns.get(label))
+        if note.pop("symbols", None) and "enum" in keys:
+            values, symbols = self.values(label), map(text_of, items_of(keys["enum"]))
+            known = (s for s in symbols if s in values or not s.endswith("_UNSPECIFIED"))
+            keys["enum"] = [values.get(symbol, symbol) for symbol in known]
+        noted = recognise_type(text_of(note["type"])) if "type" in note else None
+        if noted and not _stands_for(type_of(keys), noted):
+            note = {k: v for k, v in note.items() if k in ("name", "classification", "deprecated")}
+        elif noted:
+            for key, implied in _implied(noted).items():
+                if isinstance(keys.get(key), Scalar) and to_data(keys[key]) == implied:
+                    del keys[key]
+        return mapping_of(column, keys | note)

@@ -1,0 +1,121 @@
+"""A contract's patterns, which mean what they do in RE2, for other engines."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from accord.contract.patterns import (
+    BACK_REFERENCE,
+    INNER_FLAGS,
+    LOOK_AROUND,
+    UNICODE_CLASS,
+    Pattern,
+    parse_pattern,
+)
+from accord.contract.types import DataType
+from accord.rules.text_formats import PATTERNS
+
+_OUTSIDE = re.compile(
+    r"\[\^?\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\.|\(\?[ims-]+[:)]|\(\?P?<\w+>"
+    r"|\{\d+(?:,\d*)?\}|.",
+    re.DOTALL,
+)
+_INSIDE = re.compile(r"\[:[a-z]+:\]|\\.|.", re.DOTALL)
+_CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": r"\t\n\f\r "}
+_DATE, _TIME = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d(:\d\d(\.\d+)?)?"
+_MOMENT = rf"{_DATE}[Tt ]{_TIME}([Zz]|[+-]\d\d(:?\d\d)?)?"
+_TEXT_FORMS = {
+    "date": ("date", _DATE),
+    "time": (None, _TIME),
+    "timestamp": (None, _MOMENT),
+    "timestamptz": ("date-time", _MOMENT),
+    "interval": (None, "-?P[0-9.YMWDTHS]+"),
+    "uuid": ("uuid", PATTERNS["uuid"]),
+}
+
+
+class Engine(NamedTuple):
+    spelled: dict[str, str | None]
+    """Its own spelling of a token, or None if it has none."""
+    lacks: tuple[str, ...] = ()
+    flags: str = ""
+    has_ascii_classes: bool = True
+    has_posix_classes: bool = False
+
+
+ENGINES = {
+    "ecma": Engine({r"\A": "^", r"\z": "$", r"\Z": "$"}, (UNICODE_CLASS,)),
+    "python": Engine(
+        {r"\z": r"\Z", r"\b": None, r"\B": None}, (UNICODE_CLASS, INNER_FLAGS), "ims", False
+    ),
+    "rust": Engine(
+        {r"\Z": r"\z", r"\b": r"(?-u:\b)", r"\B": None, r"\<": "<", r"\>": ">", "{": r"\{"},
+        (LOOK_AROUND, BACK_REFERENCE),
+        "ims-",
+        has_ascii_classes=False,
+        has_posix_classes=True,
+    ),
+    "duckdb": Engine({r"\Z": r"\z"}, (LOOK_AROUND, BACK_REFERENCE), "ims-", True, True),
+    "postgres": Engine(
+        {r"\z": r"\Z", r"\b": None, r"\B": None, ".": r"[^\n]"},
+        (UNICODE_CLASS, INNER_FLAGS),
+        "i",
+        has_ascii_classes=False,
+    ),
+}
+
+
+def respelt(pattern: Pattern, name: str) -> str | None:
+    """None if the engine can't be made to match the same texts."""
+    engine = ENGINES[name]
+    parts = [_token(token, engine) for token in _OUTSIDE.findall(pattern.text)]
+    is_sayable = None not in parts and not pattern.features.intersection(engine.lacks)
+    return "".join(map(str, parts)) if is_sayable else None
+
+
+def _token(token: str, engine: Engine) -> str | None:
+    if token in engine.spelled:
+        return engine.spelled[token]
+    if token.startswith("(?") and token.endswith(">"):
+        return "("
+    if token.startswith("(?"):
+        return token if set(token[2:-1]) <= set(engine.flags) else None
+    if token.startswith("[") and len(token) > 1:
+        start = 2 if token[1] == "^" else 1
+        members = [_member(member, engine) for member in _INSIDE.findall(token[start:-1])]
+        return None if None in members else f"{token[:start]}{''.join(map(str, members))}]"
+    if token[1:].lower() in _CLASSES and not engine.has_ascii_classes:
+        return f"[{'^' if token[1].isupper() else ''}{_CLASSES[token[1].lower()]}]"
+    return token
+
+
+def _member(member: str, engine: Engine) -> str | None:
+    if member.startswith("[:"):
+        return member if engine.has_posix_classes else None
+    if member[1:].lower() in _CLASSES and not engine.has_ascii_classes:
+        return _CLASSES.get(member[1:])
+    # Some engines take these for operations on sets.
+    is_special = member in "[]" or (member in "&~" and not engine.has_ascii_classes)
+    return f"\\{member}" if is_special else member
+
+
+def of_format(name: str, engine: str) -> str:
+    return str(respelt(parse_pattern(f"^{PATTERNS[name]}$"), engine))
+
+
+@cache
+def _formats() -> dict[str, str]:
+    return {of_format(name, engine): name for name in PATTERNS for engine in ENGINES}
+
+
+def format_of(written: str) -> str | None:
+    """The named format that an export has spelled out in this way."""
+    return _formats().get(written) if len(written) > 40 else None
+
+
+def text_form(data_type: DataType) -> tuple[str | None, str | None]:
+    """JSON Schema's `format` and `pattern`, for a type that JSON holds as text."""
+    name, pattern = _TEXT_FORMS.get(data_type.kind, (None, None))
+    return name, pattern and f"^{pattern}$"

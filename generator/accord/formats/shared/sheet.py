@@ -1,0 +1,249 @@
+"""An export's account of a contract. What a writer does not take from it is listed as left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Rule, Severity
+from accord.contract.types import ANY, Family
+from accord.diagnostics import Position
+from accord.formats.native.writer import column_data, contract_data, given, plain
+from accord.formats.shared.constraints import child_label
+from accord.formats.shared.notes import implied_bounds
+from accord.rules.base import kind_of
+from accord.rules.bounds import KEPT_BY, bounds_of, whole_bounds
+
+_ABOUT_ONE_VALUE = ("not_null", "range", "enum", "pattern", "format", "length", "items")
+_DEFAULT_TYPES = {
+    Family.TEXT: (str,),
+    Family.BOOLEAN: (bool,),
+    Family.WHOLE: (int,),
+    Family.FRACTIONAL: (int, float),
+}
+
+
+class Omission(NamedTuple):
+    clause: str
+    position: Position
+    reason: str
+
+
+@dataclass
+class Promise:
+    """One key of a rule, such as a range's `min`."""
+
+    key: str
+    value: Any
+    clauses: tuple[Clause, ...]
+    shortfall: str | None
+    """Why it is not held, or not wholly. None once it is."""
+
+
+def keys_of(rule: Rule) -> dict[str, Any]:
+    """A rule about one value, in the keys that would state it on a column."""
+    kind = kind_of(rule)
+    if rule.check == "not_null":
+        return {"nullable": False}
+    stated = kind.stated()
+    if rule.check in ("length", "items"):
+        low, high = whole_bounds(bounds_of(kind))
+        ends = {"min": low, "max": high}.items()
+        stated = {k: v for k, v in ends if isinstance(v, int)} | {
+            "distinct": stated.get("distinct")
+        }
+    found = ((key, stated.get(name)) for key, name in kind.column_keys().items())
+    return {key: value for key, value in found if value is not None and value is not False}
+
+
+@dataclass(eq=False)
+class Slot:
+    """A column in an export."""
+
+    column: Column
+    name: str
+    """As the export spells it."""
+    children: list[Slot]
+    notes: dict[str, Any]
+    """The column's keys that are no rule, and that the export has not said in its own way."""
+    promises: dict[str, Promise] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why its `type` or its `default` is not held."""
+    is_opaque: bool = False
+    """Whether the export says nothing of what is nested in it."""
+
+    @property
+    def kind(self) -> str:
+        return self.column.type.kind
+
+    @property
+    def family(self) -> Family:
+        return self.column.type.family
+
+    def peek(self, key: str) -> Any:
+        return self.promises[key].value if key in self.promises else None
+
+    def take(self, key: str) -> Any:
+        self.leave(key, None)
+        return self.peek(key)
+
+    def leave(self, key: str, reason: str | None) -> None:
+        if key in self.promises:
+            self.promises[key].shortfall = reason
+
+    def take_required(self) -> bool:
+        """For a target that can't tell a missing key from NULL."""
+        if self.column.optional:
+            self.leave("nullable", "The column may be missing, which reads as NULL there.")
+        return not self.column.optional and self.take("nullable") is False
+
+    def take_default(self) -> Any:
+        """Only one that is a plain value of the column's type."""
+        default, allowed = self.notes.get("default"), self.peek("enum")
+        is_plain = type(default) in _DEFAULT_TYPES.get(self.family, ()) and self.kind != "uuid"
+        return self.notes.pop("default") if is_plain and default in (allowed or [default]) else None
+
+    def take_deprecated(self) -> bool:
+        """A sunset stays in the notes."""
+        if self.notes.get("deprecated") is True:
+            del self.notes["deprecated"]
+        return self.column.deprecated is not None
+
+    def take_bounds(self) -> dict[str, Any]:
+        """A number's bounds, within those of its type."""
+        bounds = implied_bounds(self.column.type)
+        for key, is_kept in KEPT_BY.items():
+            if (bound := self.take(key)) is None:
+                continue
+            if key in bounds and is_kept(bounds[key], bound):
+                self.notes[key] = plain(bound)
+            else:
+                bounds[key] = bound
+        return bounds
+
+    def reads_as(self, type_name: str) -> None:
+        """Says which type a reader finds. The notes keep the contract's if it is another."""
+        if self.notes.get("type", "any") == type_name:
+            self.notes.pop("type", None)
+        else:
+            self.notes.setdefault("type", "any")
+
+    def walk(self) -> Iterator[Slot]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def _slot(column: Column) -> Slot:
+    notes = plain(column_data(column, {}))
+    for key in ("name", "primary_key", "items", "fields"):
+        notes.pop(key, None)
+    children = column.children
+    if column.type.kind == "array":
+        item = Column((*column.path, ARRAY_ITEM), column.position, column.type.items or ANY)
+        children, notes["type"] = children or (item,), "array"
+    return Slot(column, column.name, list(map(_slot, children)), notes)
+
+
+class Sheet:
+    def __init__(self, contract: Contract, title: str) -> None:
+        self.contract, self.title = contract, title
+        self.slots = list(map(_slot, contract.columns))
+        self.spellings: dict[str, str] = {}
+        """The contract's patterns and SQL, by how the export spells them."""
+        self._others: list[Omission] = []
+        self._by_path = {inner.column.path: inner for s in self.slots for inner in s.walk()}
+        self._promises = {id(rule): self._promises_of(rule) for rule in contract.rules}
+
+    def slot(self, column: Column) -> Slot:
+        return self._by_path[column.path]
+
+    def _promises_of(self, rule: Rule) -> list[Promise]:
+        if obstacle := self.obstacle(rule):
+            return [Promise("", None, rule.clauses, obstacle)]
+        unsaid = f"{self.title} has no way to say it."
+        if rule.check == "unique":
+            unsaid = f"{self.title} sees one row at a time, so it can't tell that a key repeats."
+        if rule.check not in _ABOUT_ONE_VALUE:
+            return [Promise("", None, rule.clauses, unsaid)]
+        slot, promises = self.slot(rule.columns[0]), []
+        for key, value in keys_of(rule).items():
+            own = (f".{key}", ".type") if key == "max_length" else f".{key}"
+            clauses = tuple(c for c in rule.clauses if c.name.endswith(own)) or rule.clauses
+            promises.append(Promise(key, value, clauses, unsaid))
+            if slot.promises.setdefault(key, promises[-1]) is not promises[-1]:
+                promises[-1].shortfall = f"The column has another `{key}`, and only one fits."
+        return promises
+
+    def obstacle(self, rule: Rule) -> str | None:
+        """Why a schema, which can only refuse a row, can't hold the rule."""
+        is_untyped = any(column.type.family is Family.ANY for column in rule.columns)
+        if kind_of(rule).only_documents:
+            return "Accord does not check it either."
+        if rule.where:
+            return "Its `where` is SQL."
+        if is_untyped and rule.check in _ABOUT_ONE_VALUE and rule.check != "not_null":
+            return "Its column has no type. Give one."
+        if rule.section == "sla":
+            return f"{self.title} has no service levels."
+        if rule.severity is not Severity.ERROR or rule.tolerance:
+            return f"It lets some data pass, and {self.title} can only refuse."
+        return None
+
+    def hold(self, rule: Rule) -> None:
+        self.leave(rule, None)
+
+    def leave(self, rule: Rule, reason: str | None, key: str | None = None) -> None:
+        """The whole rule, or one of the keys that would state it on a column."""
+        promises = self._promises[id(rule)]
+        for promise in [p for p in promises if p.key == key] or promises:
+            promise.shortfall = reason
+
+    def cannot_close(self, reason: str) -> None:
+        position = self.contract.positions.get("enforcement.columns", self.contract.position)
+        self._others.append(Omission("enforcement.columns", position, reason))
+
+    def omissions(self) -> list[Omission]:
+        found = self._others + [
+            Omission(
+                f"schema.{column.label}.{key}", column.positions.get(key, column.position), why
+            )
+            for slot in self._by_path.values()
+            for column in [slot.column]
+            for key, why in slot.left_out.items()
+            if slot.family is not Family.ANY
+        ]
+        found += [
+            Omission(*clause, promise.shortfall)
+            for promises in self._promises.values()
+            for promise in promises
+            if promise.shortfall
+            for clause in promise.clauses
+        ]
+        once = {omission.clause: omission for omission in reversed(found)}
+        return sorted(once.values(), key=lambda omission: (omission.position, omission.clause))
+
+    def notes(self, has_description: bool = True) -> dict[str, Any]:
+        """What the export has no word for, and Accord reads back. No rule is among it."""
+        data = contract_data(replace(self.contract, rules=()))
+        for key in ("schema", "sla", *(["description"] if has_description else [])):
+            data.pop(key, None)
+        columns = dict(pair for slot in self.slots for pair in _notes_by_label(slot, slot.name))
+        return data | given({"columns": given(columns), "spellings": self.spellings})
+
+
+def _notes_by_label(slot: Slot, label: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    renamed = {} if slot.name == slot.column.name else {"name": slot.column.name}
+    yield label, renamed | (_whole(slot) if slot.is_opaque else slot.notes)
+    for child in () if slot.is_opaque else slot.children:
+        is_item = slot.kind == "array"
+        inner = label + ARRAY_ITEM if is_item else child_label(label, child.name)
+        yield from _notes_by_label(child, inner)
+
+
+def _whole(slot: Slot) -> dict[str, Any]:
+    if slot.kind == "array":
+        return slot.notes | given({"items": _whole(slot.children[0])})
+    fields = [{"name": child.column.name, **_whole(child)} for child in slot.children]
+    return slot.notes | given({"fields": fields})
