@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from accord.diagnostics import Report
-from accord.formats.registry import Format, Schema
+from accord.formats.registry import Format, Schema, later
 from accord.formats.shared.building import type_name
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Sequence
@@ -22,4 +22,11 @@ def _read(document: Node, links: Links, report: Report) -> Schema:
     return avro_columns(document, links)
 
 
-FORMAT = Format("avro", is_avro, read_schema=_read)
+FORMAT = Format(
+    "avro",
+    is_avro,
+    read_schema=_read,
+    export=later("avro.writer", "avro_export"),
+    conflicts=later("avro.previous", "avro_conflicts"),
+    suffix=".avsc",
+)

@@ -10,13 +10,14 @@ import fastavro
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import problem
 from accord.formats.avro.names import Names, name_of
-from accord.formats.registry import Schema
-from accord.formats.shared.building import mapping_of, node_of
+from accord.formats.registry import Schema, with_notes
+from accord.formats.shared.building import lookup, mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
 from accord.formats.shared.links import Links
+from accord.formats.shared.notes import KEY, Notes
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
-_TYPES = {
+TYPES = {
     "boolean": "boolean",
     "int": "integer",
     "long": "bigint",
@@ -31,7 +32,7 @@ _TYPES = {
     "record": "struct",
     "error": "struct",
 }
-_LOGICAL_TYPES = {"date": "date", "time": "time", "timestamp": "timestamp", "duration": "interval"}
+LOGICAL_TYPES = {"date": "date", "time": "time", "timestamp": "timestamp", "duration": "interval"}
 
 
 def avro_columns(root: Node, links: Links) -> Schema:
@@ -42,7 +43,8 @@ def avro_columns(root: Node, links: Links) -> Schema:
             _judge(schema, known)
     reader = _Avro(names)
     fields = reader.column(items_of(root)[-1], "", (), "")["fields"]
-    return Schema(node_of(root, fields), reader.columns.rules)
+    notes = Notes(lookup(items_of(root)[-1], KEY))
+    return with_notes(Schema(node_of(root, fields), reader.columns.rules), notes)
 
 
 def _judge(schema: Node, known: dict[str, Any]) -> None:
@@ -85,13 +87,13 @@ class _Avro:
             column = found[0] if len(found) == 1 else {"nullable": False}
             return column | ({"nullable": None} if len(options) < len(node.items) else {})
         if isinstance(node, Scalar):
-            named = None if node.text in _TYPES else self._names.find(node.text, namespace)
+            named = None if node.text in TYPES else self._names.find(node.text, namespace)
             if named and named[0] in within:
                 return {"type": "struct", "nullable": False}
             if named:
                 return self.column(named[0], label, within, named[1])
             return {
-                "type": _TYPES.get(node.text),
+                "type": TYPES.get(node.text),
                 "nullable": False if node.text != "null" else None,
             }
         assert isinstance(node, Mapping)
@@ -137,6 +139,6 @@ def _with_logical_type(column: dict[str, Any], node: Mapping) -> dict[str, Any]:
         return column | {"type": f"decimal({precision},{scale})" if precision else "decimal"}
     if logical in ("uuid", "email"):
         return column | {"type": "string", "format": logical}
-    if known := _LOGICAL_TYPES.get(logical.partition("-")[0]):
+    if known := LOGICAL_TYPES.get(logical.partition("-")[0]):
         return column | {"type": known}
     return column | {"x-logical-type": stated} if stated else column

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from accord.diagnostics import Report
 from accord.formats.avro import is_avro
-from accord.formats.registry import Format, Schema, SchemaFile
+from accord.formats.registry import Format, Schema, SchemaFile, later
 from accord.formats.shared.building import type_name
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Scalar
@@ -40,4 +40,12 @@ def _read_part(file: SchemaFile, links: Links, report: Report) -> Schema | None:
     return json_schema_columns(links.resolve(file.reference, document), document, links, report)
 
 
-FORMAT = Format("json-schema", _recognises, read_schema=_read, read_schema_file=_read_part)
+FORMAT = Format(
+    "json-schema",
+    _recognises,
+    read_schema=_read,
+    read_schema_file=_read_part,
+    export=later("json_schema.writer", "json_schema_export"),
+    conflicts=later("json_schema.conflicts", "json_schema_conflicts"),
+    suffix=".json",
+)

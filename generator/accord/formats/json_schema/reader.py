@@ -9,10 +9,12 @@ from jsonschema.validators import validator_for
 
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
-from accord.formats.registry import Schema
+from accord.formats.json_schema.decimals import is_decimal_pattern
+from accord.formats.registry import Schema, with_notes
 from accord.formats.shared.building import View, mapping_of, node_of
 from accord.formats.shared.constraints import KEYWORDS, Columns, child_label
 from accord.formats.shared.links import Links
+from accord.formats.shared.notes import KEY, Notes
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null, to_data
 
 _TYPES = {"integer": "whole number", "object": "struct"}
@@ -48,7 +50,8 @@ def json_schema_columns(node: Node, root: Node, links: Links, report: Report) ->
     fields = reader.column(node, "", ()).get("fields")
     if not fields:
         raise problem(node.position, "The JSON Schema has no `properties`. List the columns there.")
-    return Schema(node_of(node, fields), reader.columns.rules, reader.closed)
+    schema = Schema(node_of(node, fields), reader.columns.rules, reader.closed)
+    return with_notes(schema, reader.notes)
 
 
 def _is_null_schema(node: Node) -> bool:
@@ -63,6 +66,7 @@ class _JsonSchema:
         self.report = report
         self.columns = Columns()
         self.closed: Node | None = None
+        self.notes = Notes(root.get(f"x-{KEY}") if isinstance(root, Mapping) else None)
 
     def _flattened(self, node: Node, within: list[Node], depth: int = 0) -> list[Pair]:
         """A schema's keywords, with those that `$ref`, `allOf` and "this or null" bring in."""
@@ -85,9 +89,17 @@ class _JsonSchema:
                 pairs += mapping_of(
                     key, {"nullable": len(options) < len(items_of(value)) or None}
                 ).pairs
+            elif key.text == "pattern" and self.notes.exist:
+                pairs += self._pattern(value)
             else:
                 pairs.append((key, value))
         return pairs + [pair for part in parts for pair in self._flattened(part, within, depth + 1)]
+
+    def _pattern(self, node: Node) -> list[Pair]:
+        """An export spells out a format, and a decimal's digits."""
+        if is_decimal_pattern(text_of(node)):
+            return []
+        return mapping_of(node, self.notes.pattern_keys(text_of(node))).pairs
 
     def _merged(self, node: Node, label: str, within: list[Node]) -> View:
         merged: dict[str, Pair] = {}
@@ -129,6 +141,7 @@ class _JsonSchema:
         allows_null = "null" in kinds or bool(nullable and to_data(nullable) is True)
         allows_null |= any(map(is_null, items_of(values))) if values and not kinds else False
         kinds = [k for k in kinds if k != "null" and not (k == "integer" and "number" in kinds)]
+        kinds = ["number"] if self.notes.exist and kinds == ["number", "string"] else kinds
         column: dict[str, Any] = {"nullable": allows_null}
         if len(kinds) == 1:
             column["type"] = _TYPES.get(kinds[0], kinds[0])
@@ -153,7 +166,7 @@ class _JsonSchema:
         elif others is not None and (is_closed or (isinstance(others, Mapping) and others.pairs)):
             reason = "Accord checks only the columns that are listed."
             self.columns.unenforced(others, label, "additionalProperties", reason)
-        view.take(*_STRUCTURE)
+        view.take(*_STRUCTURE, f"x-{KEY}")
         return column | {"x-json-schema": view.rest(_ANNOTATIONS) or None}
 
     def _nested(
