@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from accord.diagnostics import Report
-from accord.formats.registry import Format, Schema, SchemaFile
+from accord.formats.registry import Format, Schema, SchemaFile, later
 from accord.formats.shared.links import Links
 
 
@@ -25,4 +25,11 @@ def _read_alone(path: Path, name: str, links: Links) -> dict[str, Schema] | None
     return protobuf_schemas(path, name, links)
 
 
-FORMAT = Format("protobuf", read_schema_file=_read, read_own_file=_read_alone)
+FORMAT = Format(
+    "protobuf",
+    read_schema_file=_read,
+    read_own_file=_read_alone,
+    export=later("protobuf.writer", "protobuf_export"),
+    conflicts=later("protobuf.previous", "protobuf_conflicts"),
+    suffix=".proto",
+)

@@ -1,23 +1,21 @@
-"""Protocol Buffers, through proto-schema-parser. It keeps no positions, so text is searched."""
+"""A Protobuf message as columns."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from proto_schema_parser import ast
-from proto_schema_parser.parser import Parser
 
 from accord.contract.values import squash
-from accord.diagnostics import InputError, Position, display_path, problem, suggest
-from accord.formats.registry import Schema
+from accord.diagnostics import Position, display_path, problem, suggest
+from accord.formats.protobuf.definitions import Definition, Definitions, comments_in
+from accord.formats.registry import Schema, with_notes
 from accord.formats.shared.building import mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
 from accord.formats.shared.links import Links
-from accord.yamltree.nodes import Node, Scalar
-from accord.yamltree.parse import MAX_CONTRACT_BYTES, decode, read_bytes
+from accord.yamltree.nodes import Node
 
 _SCALARS = {
     "string": "string StringValue FieldMask",
@@ -31,58 +29,24 @@ _SCALARS = {
     "timestamp": "Timestamp",
     "interval": "Duration",
     "date": "Date",
+    "time": "TimeOfDay",
+    "decimal": "Decimal",
     "json": "Struct Value ListValue Any",
 }
 _TYPES = {name: kind for kind, names in _SCALARS.items() for name in names.split()}
 
 
-@dataclass(frozen=True, eq=False)
-class _Definition:
-    name: str
-    body: ast.Message | ast.Enum
-    file: str
-    text: str
-
-    def place(self, field: str = "") -> Scalar:
-        start = re.search(rf"\b(message|enum)\s+{self.body.name}\b", self.text)
-        offset = start.start() if start else 0
-        if found := field and re.compile(rf"\b{field}\s*=").search(self.text, offset):
-            offset = found.start()
-        line = self.text.count("\n", 0, offset)
-        return Scalar(self.file, line, offset - self.text.rfind("\n", 0, offset) - 1, field, '"')
-
-    def fields(self) -> list[ast.Field | ast.MapField]:
-        members: list[Any] = []
-        for element in self.body.elements:
-            members += element.elements if isinstance(element, ast.OneOf) else ()
-            members.append(element)
-        return [member for member in members if isinstance(member, ast.Field | ast.MapField)]
-
-
-class _Complaints:
-    """ANTLR would print a syntax error and go on."""
-
-    def __init__(self, file: str) -> None:
-        self.file = file
-
-    def __getattr__(self, name: str) -> Any:
-        return self._raise if name == "syntaxError" else lambda *arguments: None
-
-    def _raise(self, _: Any, __: Any, line: int, column: int, message: str, ___: Any) -> None:
-        place = Position(self.file, line, column + 1)
-        raise problem(place, f"Invalid Protobuf: {message[:200]}. Mend the syntax here.")
-
-    def listen_to(self, recognizer: Any) -> None:
-        recognizer.removeErrorListeners()
-        recognizer.addErrorListener(self)
+def known_type(name: str) -> str | None:
+    """For a scalar, or one of Google's own messages."""
+    return _TYPES.get(re.sub(r"^\.?(google|confluent)\.(protobuf|type)\.", "", name))
 
 
 def protobuf_columns(
     path: Path, wanted: str, contract: str, reference: Node, links: Links
 ) -> Schema:
-    reader = _Protobuf(links)
-    own = reader.messages(path)
-    choices = [wanted] if wanted else _likely(own, contract)
+    reader = _Protobuf(path, links)
+    own = reader.file.messages
+    choices = [wanted] if wanted else likely(own, contract)
     if len(choices) != 1 or choices[0] not in own:
         fix = f"Write {path.name}#MESSAGE. {suggest(wanted, own)}"
         raise problem(reference.position, f"It is not clear which message is meant. {fix}")
@@ -90,17 +54,17 @@ def protobuf_columns(
 
 
 def protobuf_schemas(path: Path, name: str, links: Links) -> dict[str, Schema]:
-    reader = _Protobuf(links)
-    own = {key: message for key, message in reader.messages(path).items() if message.fields()}
+    reader = _Protobuf(path, links)
+    own = {key: message for key, message in reader.file.messages.items() if message.fields()}
     if not own:
         raise problem(
             Position(display_path(path)), "The file has no message with a field. Add one."
         )
-    choices = _likely(own, name) or list(own)
+    choices = likely(own, name) or list(own)
     return {key if choices[1:] else name: reader.schema(own[key]) for key in choices}
 
 
-def _likely(own: dict[str, _Definition], contract: str) -> list[str]:
+def likely(own: dict[str, Definition], contract: str) -> list[str]:
     """The message that is named like the contract, or else those that no other holds."""
     used = {
         field.type.rpartition(".")[2]
@@ -113,60 +77,25 @@ def _likely(own: dict[str, _Definition], contract: str) -> list[str]:
 
 
 class _Protobuf:
-    def __init__(self, links: Links) -> None:
-        self.links = links
+    def __init__(self, path: Path, links: Links) -> None:
         self.columns = Columns()
-        self.definitions: dict[str, _Definition] = {}
-        self._read: set[Path] = set()
+        self.definitions = Definitions(links)
+        self.file = self.definitions.read(path)
 
-    def messages(self, path: Path) -> dict[str, _Definition]:
-        return {d.body.name: d for d in self.read(path) if isinstance(d.body, ast.Message)}
+    def schema(self, message: Definition) -> Schema:
+        schema = Schema(node_of(message.place(), self.fields(message, "", ())), [])
+        description = self._comments(self.file.elements).get(message.body.name)
+        return with_notes(schema, self.file.notes, description)
 
-    def schema(self, message: _Definition) -> Schema:
-        return Schema(node_of(message.place(), self.fields(message, "", ())), [])
-
-    def read(self, path: Path) -> list[_Definition]:
-        """Returns the file's top-level definitions."""
-        self._read.add(path)
-        file = display_path(path)
-        text = decode(read_bytes(path, MAX_CONTRACT_BYTES), file)
-        listen = _Complaints(file).listen_to
-        try:
-            elements = Parser(setup_lexer=listen, setup_parser=listen).parse(text).file_elements
-        except RecursionError as error:
-            raise problem(Position(file), "The messages nest too deeply. Flatten them.") from error
-        package = next((e.name for e in elements if isinstance(e, ast.Package)), "")
-        for element in elements:
-            if isinstance(element, ast.Import) and not element.name.startswith("google/protobuf/"):
-                line = text.count("\n", 0, max(text.find(element.name), 0))
-                imported = self._locate(element.name, Scalar(file, line, 0, ""))
-                if imported and imported not in self._read:
-                    self.read(imported)
-        return self._define(elements, package, file, text)
-
-    def _locate(self, name: str, at: Node) -> Path | None:
-        """An import is relative to a root that the file does not name, so parents are tried."""
-        for levels in range(1, len(Path(at.file).absolute().parents)):
-            try:
-                return self.links.locate("../" * (levels - 1) + name, at)
-            except InputError:
-                continue
-        # Google's files often only annotate, and a type of theirs that is missed is reported.
-        return None if name.startswith("google/") else self.links.locate(name, at)
-
-    def _define(self, elements: list[Any], scope: str, file: str, text: str) -> list[_Definition]:
-        found = []
-        for element in elements:
-            if isinstance(element, ast.Message | ast.Enum):
-                found.append(_Definition(child_label(scope, element.name), element, file, text))
-                self.definitions[found[-1].name] = found[-1]
-                self._define(element.elements, found[-1].name, file, text)
-        return found
+    def _comments(self, elements: list[Any]) -> dict[str, str]:
+        """Only in an export are they known to be descriptions."""
+        return comments_in(elements) if self.file.notes.exist else {}
 
     def fields(
-        self, message: _Definition, parent: str, within: tuple[_Definition, ...]
+        self, message: Definition, parent: str, within: tuple[Definition, ...]
     ) -> list[Node]:
         columns: list[Node] = []
+        comments = self._comments(message.body.elements)
         for field in message.fields():
             at, label = message.place(field.name), child_label(parent, field.name)
             self.columns.admit(at, label)
@@ -177,20 +106,19 @@ class _Protobuf:
                     column = {"type": "array", "items": column}
                 elif field.cardinality is ast.FieldCardinality.REQUIRED:
                     column["nullable"] = False
-            columns.append(mapping_of(at, {"name": at, **column}))
+            columns.append(
+                mapping_of(at, {"name": at, **column, "description": comments.get(field.name)})
+            )
         return columns
 
     def _type(
-        self, name: str, at: Node, label: str, within: tuple[_Definition, ...]
+        self, name: str, at: Node, label: str, within: tuple[Definition, ...]
     ) -> dict[str, Any]:
-        scopes = [] if name.startswith(".") else within[-1].name.split(".")
-        names = (".".join([*scopes[:end], name.lstrip(".")]) for end in range(len(scopes), -1, -1))
-        found = next(filter(None, map(self.definitions.get, names)), None)
+        found = self.definitions.find(name, within[-1])
         if found is None or found.name == "google.type.Date":
-            plain = re.sub(r"^\.?google\.(protobuf|type)\.", "", name)
-            if plain not in _TYPES:
+            if not known_type(name):
                 raise problem(at.position, f"The type `{name}` is not defined. Import its file.")
-            return {"type": _TYPES[plain]}
+            return {"type": known_type(name)}
         if isinstance(found.body, ast.Enum):
             symbols = [e.name for e in found.body.elements if isinstance(e, ast.EnumValue)]
             return {"type": "string", "enum": symbols}

@@ -1,0 +1,84 @@
+"""An earlier .proto file, and whether a new one can stand beside it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from proto_schema_parser import ast
+
+from accord.diagnostics import Position, display_path, problem
+from accord.formats.protobuf.definitions import Definition, Definitions, File
+from accord.formats.protobuf.reader import likely
+from accord.formats.shared.constraints import child_label
+from accord.formats.shared.links import Links
+
+# The types in each group read each other's bytes.
+_GROUPS = (
+    "int32 int64 uint32 uint64 bool enum",
+    "sint32 sint64",
+    "string bytes",
+    "fixed32 sfixed32",
+    "fixed64 sfixed64",
+)
+_GROUP_OF = {name: group for group in _GROUPS for name in group.split()}
+Member = ast.Field | ast.MapField
+
+
+class Previous:
+    def __init__(self, definitions: Definitions, file: File, name: str) -> None:
+        self.definitions, self.file = definitions, file
+        self.message = file.messages[(likely(file.messages, name) or list(file.messages))[0]]
+
+    @classmethod
+    def read(cls, path: Path, name: str) -> Previous:
+        definitions = Definitions(Links(Path(path.absolute().anchor)))
+        if not (file := definitions.read(path)).messages:
+            message = "The file has no message. Give an earlier export of the contract."
+            raise problem(Position(display_path(path)), message)
+        return cls(definitions, file, name)
+
+    def type_of(self, field: Member | None, message: Definition | None) -> Definition | None:
+        if isinstance(field, ast.Field) and message:
+            return self.definitions.find(field.type, message)
+        return None
+
+    def on_the_wire(self, field: Member, message: Definition) -> str:
+        if isinstance(field, ast.MapField):
+            return f"map<{field.key_type}, {field.value_type}>"
+        found = self.type_of(field, message)
+        name = field.type.lstrip(".") if not found else found.name
+        name = "enum" if found and isinstance(found.body, ast.Enum) else name
+        label = (field.cardinality or ast.FieldCardinality.OPTIONAL).value.lower()
+        return f"{label} {name}".removeprefix("optional ")
+
+
+def protobuf_conflicts(previous: Path, text: str, is_backward: bool) -> Iterator[str]:
+    """Fields are matched by number, and the direction makes no difference."""
+    definitions = Definitions(Links(previous.parent))
+    new = Previous(definitions, definitions.parse(text, "the export"), "")
+    old = Previous.read(previous, new.message.body.name)
+    if old.message.name != new.message.name:
+        yield f"the message was `{old.message.name}`, and is `{new.message.name}`"
+    yield from _changed(old, old.message, new, new.message, "")
+
+
+def _changed(
+    old: Previous, was: Definition, new: Previous, now: Definition, parent: str
+) -> Iterator[str]:
+    by_number = {field.number: field for field in now.fields()}
+    for field in was.fields():
+        label, before = child_label(parent, field.name), old.on_the_wire(field, was)
+        if (successor := by_number.get(field.number)) is None:
+            yield from [f"the required `{label}` has gone"] if "required " in before else []
+            continue
+        after = new.on_the_wire(successor, now)
+        inner, other = old.type_of(field, was), new.type_of(successor, now)
+        if _grouped(before) != _grouped(after):
+            yield f"`{label}` was `{before}`, and is `{after}`"
+        elif inner and other:
+            yield from _changed(old, inner, new, other, label)
+
+
+def _grouped(wire_type: str) -> list[str]:
+    return [_GROUP_OF.get(word, word) for word in wire_type.split()]
