@@ -184,3 +184,12 @@ def named(contracts: Sequence[Contract], name: str) -> list[Contract]:
         choices = suggest(name, dict.fromkeys(contract.name for contract in contracts))
         raise problem(None, f"No contract is called `{name}`. {choices}")
     return found
+
+
+def chosen_contracts(run: Run, name: str) -> list[Contract]:
+    """Those of a file, which needs no project, or the project's of that name."""
+    if not Path(name).is_file():
+        return named(run.contracts(), name)
+    contracts = read_contracts([Path(name)], run.report)
+    run.report.stop_on_errors()
+    return contracts

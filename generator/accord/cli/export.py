@@ -1,30 +1,85 @@
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 import click
 
-from accord.cli.common import Run, accord_command, named
-from accord.cli.terminal import print_json
-from accord.formats.files import read_contracts
-from accord.formats.registry import formats
+from accord.cli.common import FINDINGS, Run, accord_command, chosen_contracts
+from accord.cli.terminal import print_json, print_omissions
+from accord.contract.model import Contract
+from accord.diagnostics import problem, suggest
+from accord.formats.registry import Format, conflicts_in_mode, formats
+from accord.warehouses import adapters, warehouse
+from accord.warehouses.base import Warehouse
 from accord.yamltree.emit import dump
 
-_WRITERS = {name: found.write for name, found in formats().items() if found.write}
+_TARGETS = [name for name, found in formats().items() if found.write or found.export]
 
 
 @accord_command("export")
 @click.argument("contract")
-@click.option("--to", type=click.Choice(list(_WRITERS)), default="odcs", show_default=True)
-def command(run: Run, contract: str, to: str) -> None:
+@click.option("--to", type=click.Choice(_TARGETS), default="odcs", show_default=True)
+@click.option("--adapter", metavar="NAME", help="The warehouse, for --to sql.")
+@click.option(
+    "--previous",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="An earlier export, to stay compatible with.",
+)
+@click.option("--strict", is_flag=True, help="Exit 1 if the format can't hold a clause.")
+def command(
+    run: Run, contract: str, to: str, adapter: str | None, previous: Path | None, strict: bool
+) -> int:
     """Print a contract, given by name or path, in a format."""
-    if Path(contract).is_file():
-        contracts = read_contracts([Path(contract)], run.report)
-        run.report.stop_on_errors()
+    target, contracts = formats()[to], chosen_contracts(run, contract)
+    if adapter and to != "sql":
+        raise problem(None, "--adapter is only for --to sql. Remove it.")
+    if previous and not target.conflicts:
+        raise problem(None, "--previous is for avro, json-schema and protobuf. Remove it.")
+    if target.write:
+        documents = list(map(target.write, contracts))
+        if run.format == "json":
+            print_json(documents[0] if len(documents) == 1 else documents)
+        else:
+            click.echo("---\n".join(map(dump, documents)).encode(), nl=False)
+        return 0
+    if len(contracts) > 1:
+        titles = ", ".join(found.title for found in contracts)
+        fix = "Give one by its name, or as NAME.v2 for a major."
+        raise problem(None, f"A file of this format holds one contract, and not {titles}. {fix}")
+    chosen = _warehouse(run, adapter) if to == "sql" else None
+    return FINDINGS if _export(run, contracts[0], target, previous, chosen) and strict else 0
+
+
+def _export(
+    run: Run, contract: Contract, target: Format, previous: Path | None, chosen: Warehouse | None
+) -> bool:
+    """Whether it falls short."""
+    from accord.formats.shared.exporting import Request
+
+    assert target.export
+    text, omissions = target.export(contract, Request(previous, chosen))
+    mode = run.nearest_settings().with_policy(contract).policy.compatibility
+    conflicts = conflicts_in_mode(target, previous, text, mode) if previous else []
+    for conflict in conflicts:
+        run.report.warn(None, f"The export is not compatible with {previous}. {conflict}")
+    if target.name == "protobuf" and not previous:
+        advice = "Give --previous FILE when you export again, so that they stay."
+        run.report.warn(None, f"The fields are numbered in the contract's order. {advice}")
+    print_omissions(omissions)
+    if run.format == "json" and text.startswith("{"):
+        print_json(json.loads(text))
+    elif run.format == "json":
+        print_json({"text": text})
     else:
-        contracts = named(run.contracts(), contract)
-    documents = [_WRITERS[to](found) for found in contracts]
-    if run.format == "json":
-        print_json(documents[0] if len(documents) == 1 else documents)
-    else:
-        click.echo("---\n".join(map(dump, documents)).encode(), nl=False)
+        click.echo(text.encode(errors="backslashreplace"), nl=False)
+    return bool(omissions or conflicts)
+
+
+def _warehouse(run: Run, adapter: str | None) -> Warehouse:
+    stated = [adapter] if adapter else run.nearest_settings().adapter
+    if len(stated) != 1:
+        raise problem(None, f"Name the warehouse with --adapter. {suggest('', adapters())}")
+    if (name := stated[0].lower()) not in adapters():
+        raise problem(None, f"Accord writes no SQL for `{name}`. {suggest(name, adapters())}")
+    return warehouse(name)

@@ -9,13 +9,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Diagnostic, display_path
 from accord.markup import visible
+
+if TYPE_CHECKING:
+    from accord.formats.shared.sheet import Omission
 
 _LEVEL_COLOURS = {"error": "red", "warning": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -77,6 +80,11 @@ def print_diagnostics(level: str, diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in _in_order(diagnostics):
         place = f"{visible(str(diagnostic.position))}: " if diagnostic.position else ""
         click.echo(f"{place}{label} {visible(diagnostic.message)}", err=True)
+
+
+def print_omissions(omissions: Iterable[Omission]) -> None:
+    for clause, position, reason in omissions:
+        say(f"{position}: not held: {clause}: {reason}", err=True)
 
 
 def diagnostics_data(diagnostics: Iterable[Diagnostic]) -> list[dict[str, Any]]:

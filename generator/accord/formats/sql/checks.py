@@ -1,0 +1,179 @@
+"""A rule as the condition of a `check` constraint, and back."""
+
+from __future__ import annotations
+
+from datetime import date, time
+from decimal import Decimal
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+
+from accord.contract.model import Column, Rule
+from accord.contract.types import Family
+from accord.formats.shared.exporting import (
+    NO_FIXED_BOUND,
+    NO_SUCH_PATTERN,
+    fixed_value,
+    spelled_pattern,
+)
+from accord.formats.shared.notes import Notes
+from accord.formats.shared.patterns import of_format
+from accord.formats.shared.sheet import Sheet
+from accord.rules.base import NotEnforcedError, kind_of
+from accord.rules.bounds import UPPER, bounds_of
+from accord.warehouses.base import Warehouse
+
+_SIGNS = {"min": ">=", "exclusive_min": ">", "max": "<=", "exclusive_max": "<"}
+_BOUNDS: dict[type, str] = {
+    exp.GTE: "min",
+    exp.GT: "exclusive_min",
+    exp.LTE: "max",
+    exp.LT: "exclusive_max",
+}
+_MEASURES = {"length": "length", "array_length": "items", "cardinality": "items"}
+_BEYOND_A_ROW = (exp.Query, exp.Window, exp.AggFunc, exp.CurrentTimestamp, exp.CurrentDate)
+
+
+def dialect_of(adapter: str) -> str:
+    return adapter if adapter in sqlglot.Dialect.classes else ""
+
+
+def identifier(name: str, warehouse: Warehouse) -> str:
+    quoted = warehouse.needs_quotes(name)
+    return exp.to_identifier(name, quoted).sql(dialect_of(warehouse.adapter))
+
+
+def literal(value: Any, warehouse: Warehouse) -> str:
+    if isinstance(value, bool | int | float | Decimal):
+        return f"{value:f}" if isinstance(value, Decimal) else str(value).lower()
+    return exp.Literal.string(str(value)).sql(dialect_of(warehouse.adapter))
+
+
+def type_text(kind: exp.Expr, dialect: str) -> str:
+    """sqlglot would drop a varchar's size on DuckDB, and make a timestamp of a time on Spark."""
+    if kind.this in exp.DataType.TEXT_TYPES and kind.expressions:
+        return f"varchar({kind.expressions[0].name})"
+    return "time" if kind.is_type("time") else kind.sql(dialect).lower()
+
+
+def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
+    """Like a rule, a check lets NULL pass."""
+    stated = kind_of(rule).stated()
+    if rule.check == "expression":
+        return _expression(sheet, stated["sql"], warehouse)
+    if rule.check not in ("range", "enum", "pattern", "format", "length", "items"):
+        raise NotEnforcedError("A constraint has no way to say it.")
+    column = rule.columns[0]
+    name = identifier(column.name, warehouse)
+    if rule.check == "enum":
+        return f"{name} in ({', '.join(_value(v, column, warehouse) for v in stated['values'])})"
+    if rule.check in ("pattern", "format"):
+        written = (
+            of_format(stated["format"], warehouse.adapter)
+            if rule.check == "format"
+            else spelled_pattern(sheet, stated["pattern"], warehouse.adapter)
+        )
+        if not written or column.type.kind == "uuid":
+            raise NotEnforcedError(NO_SUCH_PATTERN)
+        return warehouse.pattern_match.format(column=name, pattern=literal(written, warehouse))
+    if rule.check == "range":
+        return " and ".join(_range(sheet, rule, name, warehouse))
+    if stated.get("distinct"):
+        sheet.leave(rule, "A constraint can't look for repeated items.", "unique_items")
+    if column.type.kind == "uuid" or not bounds_of(kind_of(rule)):
+        raise NotEnforcedError("A constraint has no way to say it.")
+    size = f"{'length' if rule.check == 'length' else warehouse.array_length}({name})"
+    return " and ".join(f"{size} {_SIGNS[k]} {n}" for k, n in bounds_of(kind_of(rule)).items())
+
+
+def _value(stated: Any, column: Column, warehouse: Warehouse) -> str:
+    if (value := fixed_value(stated, column)) is None:
+        raise NotEnforcedError(NO_FIXED_BOUND)
+    text = literal(str(value) if isinstance(value, date | time) else value, warehouse)
+    # As a real, 0.1 is above 0.1.
+    return f"cast({text} as real)" if column.type.kind == "real" else text
+
+
+def _range(sheet: Sheet, rule: Rule, name: str, warehouse: Warehouse) -> list[str]:
+    column, parts = rule.columns[0], {}
+    is_exact = column.type.family is Family.WHOLE or column.type.kind in ("decimal", "number")
+    for key, bound in kind_of(rule).stated().items():
+        if key == "multiple_of" and is_exact:
+            parts[key] = f"{name} % {literal(bound, warehouse)} = 0"
+        elif key == "multiple_of":
+            sheet.leave(rule, "A float has no exact remainder.", key)
+        elif fixed_value(bound, column) is None:
+            sheet.leave(rule, NO_FIXED_BOUND, key)
+        else:
+            parts[key] = f"{name} {_SIGNS[key]} {_value(bound, column, warehouse)}"
+    # NaN is above every number in SQL, and outside every range of a contract.
+    lets_nan = (
+        parts and column.type.kind in ("float", "real", "double") and not parts.keys() & UPPER
+    )
+    return [*parts.values(), *([f"{name} <> 'NaN'"] if lets_nan else [])]
+
+
+def _expression(sheet: Sheet, sql: str, warehouse: Warehouse) -> str:
+    try:
+        (tree,) = sqlglot.parse(sql, read=warehouse.adapter)
+    except (sqlglot.errors.SqlglotError, ValueError):
+        tree = None
+    if tree is None or "{" in sql or tree.find(*_BEYOND_A_ROW, exp.Anonymous):
+        raise NotEnforcedError("A constraint takes only plain SQL about one row.")
+    written = tree.sql(warehouse.adapter, comments=False)
+    sheet.spellings[written] = sql
+    return written
+
+
+def rule_from(check: exp.Expr, dialect: str, notes: Notes) -> dict[str, Any]:
+    """The plain rule that a condition states, or else an expression."""
+    written = check.sql(dialect, comments=False)
+    parts = list(check.flatten()) if isinstance(check, exp.And) else [check]
+    found = [_keys(part, notes) for part in parts if not part.sql().endswith(" <> 'NaN'")]
+    subjects = {(keys["check"], keys["field"]) if keys else None for keys in found}
+    if notes.has_spelling(written) or len(subjects) != 1 or None in subjects:
+        return {"check": "expression", "sql": notes.spelling(written)}
+    rule = {key: value for keys in found for key, value in keys.items()}
+    is_whole = len(rule) == 2 + sum(len(keys) - 2 for keys in found)
+    return rule if is_whole else {"check": "expression", "sql": written}
+
+
+def _constant(node: exp.Expr | None) -> str | None:
+    node = node.this if isinstance(node, exp.Cast) else node
+    if isinstance(node, exp.Neg) and isinstance(node.this, exp.Literal):
+        return f"-{node.this.name}"
+    return (
+        node.name
+        if isinstance(node, exp.Literal)
+        else node.sql()
+        if isinstance(node, exp.Boolean)
+        else None
+    )
+
+
+def _keys(part: exp.Expr, notes: Notes) -> dict[str, Any]:
+    subject, constant, check = (
+        part.args.get("this"),
+        _constant(part.args.get("expression")),
+        "range",
+    )
+    keys: dict[str, Any] = {}
+    if isinstance(part, exp.In) and part.expressions:
+        check, keys = "enum", {"values": list(map(_constant, part.expressions))}
+    elif isinstance(part, exp.RegexpLike) and constant is not None:
+        keys = notes.pattern_keys(constant)
+        (check,) = keys
+    elif isinstance(part, exp.EQ) and isinstance(subject, exp.Mod) and constant == "0":
+        subject, keys = subject.this, {"multiple_of": _constant(subject.expression)}
+    elif type(part) in _BOUNDS:
+        keys = {_BOUNDS[type(part)]: constant}
+        if isinstance(subject, exp.Func):
+            called = subject.sql("duckdb").partition("(")[0].lower()
+            check, subject = _MEASURES.get(called, ""), next(subject.iter_expressions(), None)
+    is_plain = keys and None not in (*keys.values(), *keys.get("values", ())) and check
+    return (
+        {"check": check, "field": subject.name, **keys}
+        if is_plain and isinstance(subject, exp.Column)
+        else {}
+    )

@@ -1,0 +1,116 @@
+"""A contract as a `create table` statement, with the constraints that its warehouse enforces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from accord.contract.model import Contract, Rule
+from accord.contract.types import ANY, NUMERIC, Family, recognise_type
+from accord.formats.shared.exporting import Export, Request
+from accord.formats.shared.notes import as_comment
+from accord.formats.shared.sheet import Sheet, Slot
+from accord.formats.sql.checks import condition, identifier, literal, type_text
+from accord.rules.base import NotEnforcedError, kind_of
+from accord.warehouses.base import Warehouse
+
+_WIDEST = {Family.WHOLE: "bigint", **dict.fromkeys(NUMERIC - {Family.WHOLE}, "double")}
+_COMMENTS = {"inline": " comment {}", "options": " options (description = {})"}
+
+
+def sql_export(contract: Contract, request: Request) -> Export:
+    assert request.warehouse
+    warehouse, sheet = request.warehouse, Sheet(contract, request.warehouse.title)
+    name = contract.resource.name.rpartition(".")[2] if contract.resource else contract.name
+    table = identifier(name, warehouse)
+    lines = [_column(slot, warehouse) for slot in sheet.slots]
+    lines += _constraints(sheet, warehouse)
+    body = ",\n".join(f"  {line}" for line in lines)
+    statements = [f"create table {table} (\n{body}\n){_comment(contract.description, warehouse)};"]
+    if warehouse.comment_form == "statement":
+        described = {f"table {table}": contract.description} | {
+            f"column {table}.{identifier(slot.name, warehouse)}": slot.column.description
+            for slot in sheet.slots
+        }
+        comments = (
+            f"comment on {what} is {literal(text, warehouse)};"
+            for what, text in described.items()
+            if text
+        )
+        statements.append("\n".join(comments))
+    notes = as_comment({"adapter": warehouse.adapter} | sheet.notes(), "--")
+    return Export(
+        "\n\n".join(filter(None, [notes.rstrip(), *statements])) + "\n", sheet.omissions()
+    )
+
+
+def _comment(text: str | None, warehouse: Warehouse) -> str:
+    form = _COMMENTS.get(warehouse.comment_form, "")
+    return form.format(literal(text, warehouse)) if text else ""
+
+
+def _type(slot: Slot, warehouse: Warehouse) -> str:
+    stated = warehouse.data_type(slot.column)
+    nested = warehouse.types.get("json") if slot.family in (Family.ARRAY, Family.STRUCT) else None
+    written = stated or nested or warehouse.types[_WIDEST.get(slot.family, "string")]
+    found, wanted = recognise_type(written) or ANY, slot.column.type
+    is_narrow = wanted.kind in ("smallint", "integer") and "int64" in warehouse.synonyms
+    if not slot.column.physical_type(warehouse.adapter) and (
+        not wanted.same_family(found)
+        or (wanted.kind == "uuid" and found.kind != "uuid")
+        or (wanted.kind == "decimal" and wanted.size != found.size)
+        or (wanted.exact and is_narrow)
+    ):
+        slot.left_out["type"] = f"{warehouse.title} has no such type, so `{written}` stands in."
+    if written.endswith("[][]") and not warehouse.has_jagged_arrays:
+        slot.left_out["type"] = f"In {warehouse.title}, all inner arrays must have one length."
+    slot.is_opaque = True
+    if not slot.children:
+        parsed = exp.DataType.build(written, warehouse.adapter, udt=True)
+        read = recognise_type(type_text(parsed, warehouse.adapter)) or ANY
+        slot.reads_as(str(read.flavour or read))
+    return written
+
+
+def _column(slot: Slot, warehouse: Warehouse) -> str:
+    line = f"{identifier(slot.name, warehouse)} {_type(slot, warehouse)}"
+    if "check" in warehouse.table_constraints and (default := slot.take_default()) is not None:
+        line += f" default {literal(default, warehouse)}"
+    is_bound = "not_null" in warehouse.table_constraints
+    if is_bound and (warehouse.constrains_arrays or slot.kind != "array"):
+        line += " not null" if slot.take_required() else ""
+    return line + _comment(slot.notes.pop("description", None), warehouse)
+
+
+def _constraints(sheet: Sheet, warehouse: Warehouse) -> Iterator[str]:
+    for rule in sheet.contract.rules:
+        if rule.check == "not_null" or sheet.obstacle(rule):
+            continue
+        sheet.hold(rule)
+        try:
+            constraint = _constraint(sheet, rule, warehouse)
+        except NotEnforcedError as reason:
+            sheet.leave(rule, str(reason))
+            continue
+        name = f"constraint {identifier(rule.name, warehouse)} " if rule.name else ""
+        yield from [name + constraint] if constraint else []
+
+
+def _constraint(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str | None:
+    if rule.check == "references":
+        raise NotEnforcedError("A foreign key would keep dbt from rebuilding the parent.")
+    if ("key" if rule.check == "unique" else "check") not in warehouse.table_constraints:
+        raise NotEnforcedError(f"{warehouse.title} enforces no such constraint on a new table.")
+    if any(len(column.path) > 1 for column in rule.columns):
+        raise NotEnforcedError("A constraint is about whole columns.")
+    if rule.check != "unique" or kind_of(rule).stated():
+        written = condition(sheet, rule, warehouse)
+        return f"check ({written})" if written else None
+    if any(
+        column.type.family in (Family.JSON, Family.ARRAY, Family.STRUCT) for column in rule.columns
+    ):
+        raise NotEnforcedError("A key can't hold a nested value.")
+    is_primary = any(clause.name.endswith(".primary_key") for clause in rule.clauses)
+    names = ", ".join(identifier(column.name, warehouse) for column in rule.columns)
+    return f"{'primary key' if is_primary else 'unique'} ({names})"
