@@ -22,15 +22,23 @@ inputs:
   notify:
     description: Whether to tell the affected consumers' routes.
     default: "false"
+  registry:
+    description: check, to test the contracts against the schema registry, or push, to register them after a merge.
+    default: ""
+  registry-url:
+    description: The schema registry's URL. Glue needs none.
+    default: ""
 runs:
   using: composite
   steps:
     - name: Install Accord
       id: install
       shell: bash
+      env:
+        EXTRAS: ${{ inputs.registry && '[glue]' || '' }}
       run: |
         python3 -I -m venv "$RUNNER_TEMP/accord"
-        "$RUNNER_TEMP/accord/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/accord/bin/pip" install --quiet "$GITHUB_ACTION_PATH$EXTRAS"
     - name: Check the contracts
       shell: bash
       env:
@@ -41,5 +49,7 @@ runs:
         ACCORD_INPUT_TOKEN: ${{ inputs.token }}
         ACCORD_INPUT_COMMENT: ${{ inputs.comment }}
         ACCORD_INPUT_NOTIFY: ${{ inputs.notify }}
+        ACCORD_INPUT_REGISTRY: ${{ inputs.registry }}
+        ACCORD_INPUT_REGISTRY_URL: ${{ inputs.registry-url }}
       run: |
         "$RUNNER_TEMP/accord/bin/accord" action

@@ -10,35 +10,30 @@ import sys
 
 import click
 
-_COMMANDS = (
-    "lint",
-    "generate",
-    "explain",
-    "import",
-    "scaffold",
-    "coverage",
-    "rows",
-    "validate",
-    "sample",
-    "export",
-    "diff",
-    "codeowners",
-    "status",
-    "notify",
-    "mute",
-    "unmute",
-    "report",
-    "accept",
-    "prune",
-    "selfcheck",
-)
+_JOBS = {
+    "Write contracts": "import scaffold lint explain coverage",
+    "Enforce them in dbt": "generate rows accept selfcheck",
+    "Review a change": "diff codeowners",
+    "Watch production": "status notify mute unmute report prune",
+    "Use them outside dbt": "validate sample export registry",
+}
+_COMMANDS = " ".join(_JOBS.values()).split()
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, names in _JOBS.items():
+            commands = {name: self.get_command(ctx, name) for name in names.split()}
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(name.ljust(width), c.get_short_help_str(100)) for name, c in commands.items()]
+                )
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         # `action` serves action.yml alone.
         if cmd_name not in (*_COMMANDS, "action"):
             from accord.diagnostics import suggest

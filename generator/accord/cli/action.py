@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from accord.changes.sides import from_git
 from accord.cli.common import BAD_INPUT, FINDINGS, Run, accord_command, today_option
 from accord.cli.gated import changes_with_impact, send, split
 from accord.cli.lint import lint_findings
+from accord.cli.registry import check_or_push, lines_of
 from accord.contract.values import BOOLEAN
 from accord.dbt.plan.planner import plan_project
 from accord.dbt.project.notifications import Notifications
-from accord.diagnostics import Diagnostic, InputError, Position, display_path
+from accord.diagnostics import Diagnostic, InputError, Position, display_path, problem
 from accord.markup import annotation
 from accord.monitoring.alerts.proposals import proposals
 from accord.yamltree.nodes import Scalar
@@ -58,6 +60,8 @@ def command(run: Run, today: date) -> int:
             notice = "This is no pull request and no base is given, so no versions are compared."
             click.echo(annotation("notice", None, notice))
             lines = [f"{HEADING}\n\n{notice}"]
+        if step := _input("registry"):
+            problems += _registry(run, step, not problems and all(c.passes for c in changes))
     except InputError as error:
         problems += error.diagnostics
         lines, code = [f"{HEADING}\n\nThe change could not be judged."], BAD_INPUT
@@ -79,6 +83,22 @@ def _lint_and_check(run: Run, today: date) -> list[Diagnostic]:
     found = lint_findings(run, [planned.contract for planned in plan.contracts], today)
     places = (Position(display_path(change.path)) for change in plan.changes())
     return found + [Diagnostic(place, "Out of date. Run `accord generate`.") for place in places]
+
+
+def _registry(run: Run, step: str, is_sound: bool) -> list[Diagnostic]:
+    """The URL is the workflow's, since a pull request could point accord.yml at any server."""
+    if step not in ("check", "push"):
+        raise problem(None, f"The input `registry` is `{step}`. Give check or push.")
+    if step == "push" and Event.current().base:
+        raise problem(None, "A change that is not merged can't push. Use `registry: check` here.")
+    settings = replace(run.nearest_settings().registry, url=_input("registry_url"))
+    if not settings.url and settings.kind != "glue":
+        raise problem(None, "The input `registry` needs `registry-url`. Give it in the workflow.")
+    standings = check_or_push(run, settings, None, is_push=step == "push" and is_sound)
+    found = [(standing, " ".join(map(str.strip, lines_of(standing)))) for standing in standings]
+    for text in (text for standing, text in found if not standing.is_stopped):
+        click.echo(annotation("notice", None, text))
+    return [Diagnostic(each.contract.position, text) for each, text in found if each.is_stopped]
 
 
 def _gate(

@@ -19,6 +19,7 @@ from accord.dbt.project.project import DbtProject
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Position, Report, nearest, problem
 from accord.formats.native.contract import ENFORCEMENT, POLICY
+from accord.registries.settings import REGISTRY, RegistrySettings
 from accord.warehouses import adapters, warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import load
@@ -36,6 +37,7 @@ _KEYS = Keys(
         "dbt_v2": BOOLEAN,
         "grants": BOOLEAN,
         "notify": NOTIFY,
+        "registry": REGISTRY,
         "checked_every": DURATION,
         "changes": Keys("`changes`", POLICY).value(lambda fields: fields),
         "teams": TEAMS,
@@ -54,6 +56,7 @@ class Settings:
     grants: bool = False
     checked_every: Duration | None = None
     notify: Notifications = field(default_factory=Notifications)
+    registry: RegistrySettings = field(default_factory=RegistrySettings)
     enforcement: Mapping[str, Any] = field(default_factory=dict)
     changes: Mapping[str, Any] = field(default_factory=dict)
     teams: Teams = field(default_factory=Teams)

@@ -1,0 +1,164 @@
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from accord.cli.common import FINDINGS, Run, accord_command, chosen_contracts, named
+from accord.cli.terminal import print_json, say
+from accord.contract.model import Contract
+from accord.dbt.project.writing import FileChange, write_all
+from accord.diagnostics import InputError, count, display_path, problem
+from accord.formats.native.writer import contract_data
+from accord.registries import standing as states
+from accord.registries.base import contract_in, subject_in
+from accord.registries.settings import DEFAULT_SUBJECTS, FORMATS, RegistrySettings
+from accord.registries.standing import Standing, standing_of
+from accord.yamltree.emit import dump
+
+_SENTENCES = {
+    states.SAME: "is up to date, at version {version}",
+    states.NEW: "has no schema yet, and would take this one",
+    states.CHANGED: "would take this schema after its version {version}",
+    states.PUSHED: "now has version {version}",
+    states.BEHIND: "holds a newer schema, in version {version}",
+    states.REFUSED: "refuses the schema",
+}
+
+
+@accord_command("registry")
+@click.argument("step", type=click.Choice(["check", "push", "pull"]))
+@click.argument("contract", required=False)
+@click.option("--kind", type=click.Choice(list(DEFAULT_SUBJECTS)), help="Which API it has.")
+@click.option("--url", metavar="URL", envvar="ACCORD_REGISTRY_URL", help="Where it is.")
+@click.option("--subject", metavar="NAME", help="The subject, or Pulsar's topic.")
+@click.option("--as", "format", type=click.Choice(FORMATS), help="Default: the subject's, or avro.")
+@click.option("--registry", metavar="NAME", help="Glue's registry.")
+def command(run: Run, step: str, contract: str | None, **flags: Any) -> int:
+    """Check, push or pull a contract's schema in a schema registry."""
+    settings = replace(run.nearest_settings().registry, **{k: v for k, v in flags.items() if v})
+    if step == "pull":
+        _pull(run, _complete(settings), contract)
+        return 0
+    standings = check_or_push(run, settings, contract, is_push=step == "push")
+    if run.format == "json":
+        print_json({"subjects": list(map(_data, standings)), **run.warnings()})
+    else:
+        say("\n".join(line for standing in standings for line in lines_of(standing)))
+    return FINDINGS if any(standing.is_stopped for standing in standings) else 0
+
+
+def _complete(settings: RegistrySettings) -> RegistrySettings:
+    if not settings.kind:
+        fix = "Give --kind, or set `kind` under `registry` in accord.yml."
+        raise problem(None, f"Accord needs to know the kind of registry. {fix}")
+    return settings
+
+
+def _by_subject(run: Run, settings: RegistrySettings, name: str | None) -> dict[str, Contract]:
+    contracts = chosen_contracts(run, name) if name else run.contracts()
+    if settings.contracts and not name:
+        contracts = [found for each in settings.contracts for found in named(contracts, each)]
+    by_subject: dict[str, Contract] = {}
+    for contract in (c for c in contracts if c.is_in_force and not c.expects):
+        subject = settings.subject_for(contract)
+        if (other := by_subject.setdefault(subject, contract)) is not contract:
+            fix = "Name one, or put {name} and {major} in the subject."
+            raise problem(None, f"{other.title} and {contract.title} share `{subject}`. {fix}")
+    if not by_subject:
+        raise problem(None, "No contract in force was chosen. Name one that is not a draft.")
+    return by_subject
+
+
+def check_or_push(
+    run: Run, settings: RegistrySettings, name: str | None, is_push: bool
+) -> list[Standing]:
+    """Nothing is pushed unless every contract passes its check."""
+    project = run.nearest_settings()
+    standings = [
+        standing_of(project.with_policy(contract), subject_in(settings, subject, run.report))
+        for subject, contract in _by_subject(run, _complete(settings), name).items()
+    ]
+    for standing in standings:
+        contract, subject = standing.contract, standing.subject.name
+        if standing.mode and standing.mode != contract.policy.compatibility:
+            modes = (
+                f"`{subject}` is {standing.mode}, and the contract {contract.policy.compatibility}"
+            )
+            position = contract.positions.get("changes.compatibility", contract.position)
+            run.report.warn(position, f"The mode of {modes}. The registry judges by its own.")
+        elif not standing.mode and standing.version is not None:
+            run.report.warn(None, f"The registry does not tell the mode of `{subject}`.")
+    if is_push and any(standing.is_stopped for standing in standings):
+        run.report.warn(None, "Nothing was pushed.")
+    elif is_push:
+        for standing in standings:
+            standing.push()
+    return standings
+
+
+def lines_of(standing: Standing) -> list[str]:
+    sentence = _SENTENCES[standing.status].format(version=standing.version)
+    lines = [f"{standing.contract.title}: `{standing.subject.name}` {sentence}."]
+    lines += [f"  {' '.join(reason.split())[:1000]}" for reason in standing.reasons]
+    if standing.omissions and not standing.is_stopped:
+        listing = f"`accord export --to {standing.schema.format}` lists them"
+        lines.append(f"  Not held: {count(len(standing.omissions), 'clause')}. {listing}.")
+    return lines
+
+
+def _data(standing: Standing) -> dict[str, Any]:
+    return {
+        "contract": standing.contract.name,
+        "subject": standing.subject.name,
+        "format": standing.schema.format,
+        "status": standing.status,
+        "version": standing.version,
+        "mode": standing.mode,
+        "reasons": standing.reasons,
+        "not_held": [omission.clause for omission in standing.omissions],
+    }
+
+
+def _pull(run: Run, settings: RegistrySettings, given: str | None) -> None:
+    path = Path(given) if given and given.lower().endswith((".yml", ".yaml")) else None
+    name = path.stem if path else given
+    if not name and (not settings.subject or "{name}" in settings.subject):
+        raise problem(None, "Name the contract to write, or give --subject.")
+    subject = subject_in(settings, settings.subject_for(name or ""), run.report)
+    if not (versions := subject.versions()):
+        raise problem(None, f"The registry has no schema for `{subject.name}`. Check --subject.")
+    with versions[-1].saved(subject.name) as file:
+        contract = contract_in(file)
+    if not name:
+        is_named = "name" in contract.positions
+        name = contract.name if is_named else subject.name.rpartition("/")[2].removesuffix("-value")
+    mode = (subject.mode() or "").partition("_")[0]
+    if "changes.compatibility" not in contract.positions and mode in ("forward", "full", "none"):
+        contract = replace(contract, policy=replace(contract.policy, compatibility=mode))
+    path = path or _new_file(run, name)
+    if path.exists() or path.is_symlink():
+        fix = "To compare, pull to another file: accord registry pull NAME.yml --subject SUBJECT"
+        raise problem(None, f"`{display_path(path)}` exists, and pull overwrites nothing. {fix}")
+    write_all([FileChange(path, None, dump(contract_data(replace(contract, name=name))).encode())])
+    number, file_name = versions[-1].number, display_path(path)
+    if run.format == "json":
+        print_json(
+            {"subject": subject.name, "version": number, "file": file_name, **run.warnings()}
+        )
+    else:
+        say(f"Wrote {file_name} from version {number} of `{subject.name}`.")
+
+
+def _new_file(run: Run, name: str) -> Path:
+    """Or the file that already holds a contract of that name."""
+    file = re.sub(r"[^\w.-]+", "_", name).strip("._") + ".yml"
+    try:
+        root = run.root
+    except InputError:
+        return Path("contracts", file)
+    existing = (Path(found.position.file) for found in run.contracts() if found.name == name)
+    return next(existing, root / run.nearest_settings().contract_paths[0] / file)

@@ -1,0 +1,1 @@
+"""Schema registries. Each kind has a module of its name, which defines SUBJECT."""

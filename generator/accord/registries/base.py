@@ -1,0 +1,107 @@
+"""What each registry's module says about a subject."""
+
+from __future__ import annotations
+
+import importlib
+import re
+import tempfile
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from accord.contract.model import Contract
+from accord.diagnostics import Diagnostic, InputError, Position, Report, problem
+from accord.formats.files import read_contracts
+from accord.formats.registry import formats
+from accord.registries.settings import RegistrySettings
+
+_BEFORE_A_REFERENCE = {"json-schema": r'"\$ref"\s*:\s*"', "protobuf": r'import\s+(?:public\s+)?"'}
+
+
+class RefusedError(Exception):
+    """Raised with the registry's reason."""
+
+
+class Version(NamedTuple):
+    number: int
+    format: str
+    text: str
+    references: Mapping[str, str] = {}
+    """The texts of all that it needs, by the names that it knows them under."""
+
+    @contextmanager
+    def saved(self, subject: str) -> Iterator[Path]:
+        """As files. No name from the registry becomes a path, and no error shows one of these."""
+        suffix, before = formats()[self.format].suffix, _BEFORE_A_REFERENCE.get(self.format)
+        files = {name: f"reference_{n}{suffix}" for n, name in enumerate(self.references)}
+        texts = {files[name]: text for name, text in self.references.items()}
+        with tempfile.TemporaryDirectory(prefix="accord-") as folder:
+            for file, text in (texts | {f"subject{suffix}": self.text}).items():
+                for name, saved in files.items() if before else ():
+                    text = re.sub(f'({before}){re.escape(name)}(?=["#])', rf"\g<1>{saved}", text)
+                Path(folder, file).write_text(text, encoding="utf-8", errors="replace")
+            try:
+                yield Path(folder, f"subject{suffix}")
+            except InputError as error:
+                title = f"{subject} version {self.number}"
+                raise InputError(*(_moved(d, folder, title) for d in error.diagnostics)) from None
+
+
+def _moved(diagnostic: Diagnostic, folder: str, title: str) -> Diagnostic:
+    place = diagnostic.position
+    if place is None or Path(folder).name not in place.file:
+        return diagnostic
+    title = title if Path(place.file).stem == "subject" else f"a reference of {title}"
+    return Diagnostic(Position(title, place.line, place.column), diagnostic.message)
+
+
+def contract_in(path: Path) -> Contract:
+    """Of several messages, Confluent's serializers take the first."""
+    report = Report()
+    contracts = read_contracts([path], report, path.parent)
+    report.stop_on_errors()
+    return contracts[0]
+
+
+class Subject(ABC):
+    def __init__(self, name: str, settings: RegistrySettings, report: Report) -> None:
+        self.name, self.settings, self.report = name, settings, report
+
+    @abstractmethod
+    def versions(self) -> list[Version]:
+        """The live ones, oldest first."""
+
+    @abstractmethod
+    def mode(self) -> str | None:
+        """In lower case, as in `backward` or `full_transitive`. None if it can't be told."""
+
+    @abstractmethod
+    def refusals(self, new: Version, versions: list[Version]) -> list[str]:
+        """Why the registry would refuse it. Nothing is changed."""
+
+    @abstractmethod
+    def push(self, new: Version, first_mode: str | None) -> int:
+        """Gives the version's number, or raises RefusedError. A first version brings its mode."""
+
+    def number_of(self, new: Version) -> int | None:
+        """For a registry that keeps a schema in a form of its own: the version that equals it."""
+        return None
+
+
+def subject_in(settings: RegistrySettings, name: str, report: Report) -> Subject:
+    try:
+        address = urlsplit(settings.url)
+        is_valid = address.scheme in ("http", "https") and address.hostname and address.port != 0
+    except ValueError:
+        is_valid = False
+    if "@" in settings.url:
+        fix = "Remove it, and set ACCORD_REGISTRY_USER and ACCORD_REGISTRY_PASSWORD."
+        raise problem(None, f"The registry's URL holds a credential. {fix}")
+    if not is_valid and (settings.url or settings.kind != "glue"):
+        fix = "Give --url, or set `url` under `registry` in accord.yml."
+        raise problem(None, f"The registry needs an http or https URL. {fix}")
+    kind: type[Subject] = importlib.import_module(f"{__package__}.{settings.kind}").SUBJECT
+    return kind(name, settings, report)
