@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from github_server import github_server
+from registry_servers import TOKEN, Confluent, serving
 from repositories import AMOUNT, git
 from servers import web_server
 from workspace import REPOSITORY
@@ -169,6 +170,22 @@ def test_consumers_hear_of_a_proposal_once(workflow):
             workflow.run(1, variables=variables, notify="true")
     (body,) = web.accepted
     assert body["text"].endswith("Pull request: https://github.example.com/acme/shop/pull/7")
+
+
+def test_the_registry_is_checked_before_a_merge_and_pushed_after(workflow):
+    workflow.push(("accord.yml", "teams:", "registry: {kind: confluent, url: 'http://127.0.0.1:1', contracts: [orders]}\nteams:"))  # fmt: skip
+    with serving(Confluent()) as server:
+        given = {"variables": {"ACCORD_REGISTRY_TOKEN": TOKEN}, "registry-url": server.url}
+        assert "needs `registry-url`" in workflow.run(2, registry="check")
+        assert "can't push" in workflow.run(2, registry="push", **given)
+        assert "has no schema yet" in workflow.run(0, registry="check", **given)
+        assert server.stored() == []
+        assert "now has version 1" in workflow.run(0, event={}, registry="push", **given)
+        newer = json.loads(server.stored()[0])
+        server.add(
+            "orders-value", newer | {"fields": [*newer["fields"], {"name": "n", "type": "int"}]}
+        )
+        assert "holds a newer schema" in workflow.run(1, registry="check", **given)
 
 
 def test_the_gitlab_recipe(workflow, tmp_path):
