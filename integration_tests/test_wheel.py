@@ -1,12 +1,15 @@
-"""The README's validation example, from a wheel, outside the checkout and without dbt."""
+"""Accord as users install it, outside the checkout."""
 
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from harness.engines.dbt_v2 import DbtV2
 from workspace import REPOSITORY, Workspace
 
 README = (REPOSITORY / "README.md").read_text()
@@ -53,3 +56,38 @@ def test_the_readmes_example_runs_from_a_wheel(tmp_path, engine, monkeypatch):
     assert "fail status.enum" in run(*validate, code=1)
     assert "No module named 'dbt'" in run(python, "-c", "import dbt", code=1)
     assert list(tmp_path.glob("venv/lib/*/site-packages/accord/py.typed"))
+
+
+@pytest.mark.parametrize("dbt_version", ["1.8", "1.11", "v2"])
+def test_the_main_job_runs_from_a_wheel_and_from_git(dbt_version, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    shop, programs = tmp_path / "shop", tmp_path / "venv/bin"
+    environment = os.environ | (DbtV2().environment() if dbt_version == "v2" else {})
+
+    def run(*command, code=0):
+        done = subprocess.run(command, cwd=shop, env=environment, capture_output=True, text=True)
+        assert done.returncode == code, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    for part in ("models", "contracts"):
+        shutil.copytree(REPOSITORY / part, shop / part)
+    commit = run("git", "-C", REPOSITORY, "rev-parse", "HEAD").strip()
+    packages = f"packages: [{{git: '{REPOSITORY.as_uri()}', revision: {commit}}}]"
+    Workspace(shop, {"type": "duckdb", "path": "shop.duckdb"}).write({"packages.yml": packages})
+    run(UV, "build", "--wheel", "--python", sys.executable, "-o", tmp_path / "dist", REPOSITORY)
+    run(sys.executable, "-m", "venv", "--without-pip", programs.parent)
+    pins = {"1.8": "requirements/dbt-1.8.txt", "v2": "requirements/v2.txt"}.get(dbt_version)
+    dbt = ["-r", Path(__file__).parent / pins] if pins else ["dbt-duckdb", "-c", REPOSITORY / "constraints.txt"]  # fmt: skip
+
+    for origin in (
+        next(tmp_path.glob("dist/*.whl")).as_uri(),
+        f"git+{REPOSITORY.as_uri()}@{commit}",
+    ):
+        run(UV, "pip", "install", "--python", programs / "python", *dbt, f"dbt-accord @ {origin}")
+        assert origin.partition("@")[0].removeprefix("git+") in run(UV, "pip", "freeze", "--python", programs / "python")  # fmt: skip
+        run(programs / "dbt", "deps")
+        run(programs / "accord", "generate")
+        run(programs / "dbt", "build")
+    bad = run(programs / "dbt", "build", "--vars", "{load: bad}", code=1)
+    assert "the row count went from 20 to 11" in bad
+    assert "broken  raw_orders" in run(programs / "accord", "status", code=1)

@@ -34,6 +34,9 @@
     'constraints_sql': "select column_name, 'not_null' as kind from {schema}.INFORMATION_SCHEMA.COLUMNS"
       ~ " where lower(table_name) = {name_text} and is_nullable = 'NO' and data_type not like 'ARRAY%'",
     'add_column': 'add column if not exists',
+    'stamp_sql': 'alter {kind} {relation} set options (description = {comment})',
+    'comment_sql': 'select string(parse_json(option_value)) as stored from {dataset}.INFORMATION_SCHEMA.TABLE_OPTIONS'
+      ~ " where table_name = {name} and option_name = 'description'",
   }) }}
 {% endmacro %}
 

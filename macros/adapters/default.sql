@@ -28,6 +28,8 @@
     widens_text       whether dbt widens an incremental model's text columns even under a model contract
     constraints_sql   a query for a table's constrained columns, each with `not_null` or `primary_key`
     index_sql         a query with a row if an index of {relation} starts with the {count} columns {names}
+    stamp_sql         writes a {comment} on a {relation} of a {kind}, or properties where there is no `comment_sql`
+    comment_sql       a query for a relation's comment, as `stored`, with the arguments in `stamp_relation`
     undoes_builds     whether an error in a post-hook can undo a build on dbt 1. If so, it needs these two:
     transaction_id    a query for the open transaction's id, with no row if {database} takes no part in it
     autocommit_key    the key by which a profile switches transactions off
@@ -67,6 +69,8 @@
     'widens_text': false,
     'constraints_sql': none,
     'index_sql': none,
+    'stamp_sql': 'comment on {kind} {relation} is {comment}',
+    'comment_sql': none,
     'undoes_builds': false,
     'transaction_id': none,
     'autocommit_key': none,

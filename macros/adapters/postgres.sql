@@ -40,6 +40,7 @@
     'undoes_builds': true,
     'transaction_id': 'select txid_current()',
     'autocommit_key': 'autocommit',
+    'comment_sql': "select obj_description(cast({qualified} as regclass), 'pg_class') as stored",
   }) }}
 {% endmacro %}
 

@@ -40,6 +40,7 @@
       ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
     'asks_type_names': true,
     'most_columns': 1600,
+    'comment_sql': "select obj_description(cast({qualified} as regclass), 'pg_class') as stored",
   }) }}
 {% endmacro %}
 

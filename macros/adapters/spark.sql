@@ -38,6 +38,8 @@
     'any_item': 'exists({array}, {item} -> {predicate})',
     'array_size': 'array_size({array})',
     'array_has_repeats': 'array_size(array_compact({array})) > array_size(array_distinct(array_compact({array})))',
+    'stamp_sql': "alter {kind} {relation} set tblproperties ('accord.contract' = {contract},"
+      ~ " 'accord.version' = {version}, 'accord.fingerprint' = {fingerprint})",
   }) }}
 {% endmacro %}
 

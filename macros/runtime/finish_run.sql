@@ -45,6 +45,9 @@
   {% endfor %}
 
   {% do accord.record(upstream + accord.told_rows(by_resource, resources)) %}
+  {% for outcome, node, resource in outcomes if resource.stamp and outcome.status | lower == 'success' %}
+    {% do accord.stamp_relation(resource) %}
+  {% endfor %}
   {% if weakened %}
     {% do log('accord: ERROR ' ~ (weakened.values() | list)[:5] | join('; ') ~ '. So a contract is not fully checked.'
       ~ ' Run `accord generate`. If a macro sets that config, move it to the model or to YAML first.', info=true) %}

@@ -110,6 +110,7 @@
     'own_tests': contract.get('own_tests'),
     'fingerprints': contract.get('fingerprints') or {},
     'new_rows': contract.get('new_rows'),
+    'stamp': contract.get('stamp'),
     'is_outside': outside is mapping,
     'label': label,
     'names': [name, name ~ suffix, contract.get('contract'), label],

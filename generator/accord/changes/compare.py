@@ -21,6 +21,7 @@ _ENFORCEMENT = {
     "columns": ("open", "closed"),
     "constraints": (False, True),
     "model_contract": (False, True),
+    "stamp": (False, True),
 }
 
 

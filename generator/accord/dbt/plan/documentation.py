@@ -34,12 +34,7 @@ def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
     return draft.mapping("config").mapping("meta")
 
 
-def write_documentation(
-    entry: Entry,
-    own_tests: Mapping[str, str],
-    fingerprints: Mapping[str, str],
-    new_rows: Mapping[str, Any] | None,
-) -> None:
+def write_documentation(entry: Entry, for_macros: Mapping[str, Any]) -> None:
     contract, draft, ledger = entry.contract, entry.draft, entry.ledger
     if contract.description:
         own = entry.base.get("description") or draft.get("description")
@@ -64,10 +59,8 @@ def write_documentation(
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
-        "own_tests": own_tests,
-        "fingerprints": fingerprints,
-        "new_rows": new_rows,
-        USERS_OWN: _users_own(entry) if "build" in fingerprints else None,
+        **for_macros,
+        USERS_OWN: _users_own(entry) if "build" in for_macros["fingerprints"] else None,
         "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }
     meta.set("accord", _escaped(given(facts)))

@@ -25,13 +25,20 @@ def fingerprints(
     """By the name in the history. Neither a mode nor a rule's line or description changes one."""
     found = {check.name: _digest(_meaning(check)) for check in checks}
     if model_contract:
-        columns = (inner for column in entry.contract.columns for inner in column.walk())
-        types = sorted([c.label, str(c.type), *c.physical_types.values()] for c in columns)
         constrained = sorted(
             [kind, c.label] for kind, theirs in constraints.items() for c in theirs
         )
-        found[BUILD] = _digest(types + constrained)
+        found[BUILD] = _digest(_types(entry) + constrained)
     return found
+
+
+def contract_fingerprint(entry: Entry, checks: Iterable[Check]) -> str:
+    return _digest([_types(entry), sorted(_digest(_meaning(check)) for check in checks)])
+
+
+def _types(entry: Entry) -> list[list[str]]:
+    columns = (inner for column in entry.contract.columns for inner in column.walk())
+    return sorted([c.label, str(c.type), *c.physical_types.values()] for c in columns)
 
 
 def _meaning(check: Check) -> list[Any]:

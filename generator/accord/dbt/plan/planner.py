@@ -20,6 +20,7 @@ from accord.dbt.plan.new_rows import write_new_rows
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
+from accord.dbt.plan.stamp import write_stamp
 from accord.dbt.plan.stored_table import write_stored_table
 from accord.dbt.plan.structure import write_structure
 from accord.dbt.plan.tests import TestWriter
@@ -177,6 +178,7 @@ def _write(
     elif entry.setting("on_breach") == "quarantine":
         plan.models = write_quarantine(entry, checks, report)
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
+    stamp = write_stamp(entry, checks.listed)
     if entry.is_outside:
         files = write_test_files(entry, checks, plan.fingerprints, new_rows)
         plan.models, plan.tests = plan.models | files, len(files)
@@ -184,7 +186,8 @@ def _write(
         tests = TestWriter(entry)
         tests.write(checks)
         plan.tests = tests.count
-        write_documentation(entry, tests.own_tests, plan.fingerprints, new_rows)
+        for_macros = {"fingerprints": plan.fingerprints, "new_rows": new_rows, "stamp": stamp}
+        write_documentation(entry, {"own_tests": tests.own_tests, **for_macros})
         write_grants(entry)
     _account_for_the_rest(entry)
 
