@@ -1,6 +1,10 @@
+import re
 import subprocess
 import sys
 
+from click.testing import CliRunner
+
+from accord.cli import accord
 from workspace import REPOSITORY
 
 
@@ -27,3 +31,11 @@ def test_usage_errors_exit_2(workspace):
 def test_contract_text_cannot_drive_the_terminal(workspace):
     workspace.write({"c.yml": 'schema: [{name: a, type: "\\e[2J"}]'})
     assert "\\x1b[2J" in workspace.accord("lint", "c.yml", code=2).output
+
+
+def test_help_groups_the_commands_and_a_shell_completes_them(workspace):
+    outside = workspace.accord("--help").output.partition("Use them outside dbt:")[2]
+    assert re.findall(r"(?m)^  (\w+)", outside) == ["validate", "sample", "export", "registry"]
+    typed = {"_ACCORD_COMPLETE": "bash_complete", "COMP_WORDS": "accord export a --to p", "COMP_CWORD": "4"}  # fmt: skip
+    completed = CliRunner().invoke(accord, prog_name="accord", env=typed).output
+    assert completed.split() == ["plain,protobuf", "plain,pydantic"]
