@@ -151,7 +151,7 @@ def protobuf(text, contract, folder):
         if isinstance(value, dict) and column.children:
             return record(value, column.children, field.message_type, f"{label}.")
         if field.enum_type:
-            symbols = {own: symbol for symbol, own in notes[label]["symbols"].items()}
+            symbols = {own: symbol for symbol, own in notes[label].get("symbols", {}).items()}
             return symbols.get(value, str(value))
         value = typed(value, column) if field.message_type and isinstance(value, str) else value
         if isinstance(value, datetime):

@@ -58,11 +58,13 @@ def _export(
     from accord.formats.shared.exporting import Request
 
     assert target.export
-    text, omissions = target.export(contract, Request(previous, chosen))
+    text, omissions, dropped = target.export(contract, Request(previous, chosen))
     mode = run.nearest_settings().with_policy(contract).policy.compatibility
     conflicts = conflicts_in_mode(target, previous, text, mode) if previous else []
     for conflict in conflicts:
         run.report.warn(None, f"The export is not compatible with {previous}. {conflict}")
+    if dropped:
+        run.report.warn(None, f"The export lacks what a contract can't say: {', '.join(dropped)}.")
     if target.name == "protobuf" and not previous:
         advice = "Give --previous FILE when you export again, so that they stay."
         run.report.warn(None, f"The fields are numbered in the contract's order. {advice}")
@@ -73,7 +75,7 @@ def _export(
         print_json({"text": text})
     else:
         click.echo(text.encode(errors="backslashreplace"), nl=False)
-    return bool(omissions or conflicts)
+    return bool(omissions or conflicts or dropped)
 
 
 def _warehouse(run: Run, adapter: str | None) -> Warehouse:

@@ -62,6 +62,8 @@ def _by_subject(run: Run, settings: RegistrySettings, name: str | None) -> dict[
     contracts = chosen_contracts(run, name) if name else run.contracts()
     if settings.contracts and not name:
         contracts = [found for each in settings.contracts for found in named(contracts, each)]
+        for idle in (found for found in contracts if not found.is_in_force):
+            run.report.warn(idle.position, f"{idle.title} is not in force, so it is left out.")
     by_subject: dict[str, Contract] = {}
     for contract in (c for c in contracts if c.is_in_force and not c.expects):
         subject = settings.subject_for(contract)
@@ -89,15 +91,27 @@ def check_or_push(
                 f"`{subject}` is {standing.mode}, and the contract {contract.policy.compatibility}"
             )
             position = contract.positions.get("changes.compatibility", contract.position)
-            run.report.warn(position, f"The mode of {modes}. The registry judges by its own.")
+            is_first = standing.version is None
+            effect = "A first push replaces it" if is_first else "The registry judges by its own"
+            run.report.warn(position, f"The mode of {modes}. {effect}.")
         elif not standing.mode and standing.version is not None:
             run.report.warn(None, f"The registry does not tell the mode of `{subject}`.")
     if is_push and any(standing.is_stopped for standing in standings):
         run.report.warn(None, "Nothing was pushed.")
     elif is_push:
-        for standing in standings:
-            standing.push()
+        _push(standings)
     return standings
+
+
+def _push(standings: list[Standing]) -> None:
+    for standing in standings:
+        try:
+            standing.push()
+        except InputError as error:
+            done = ", ".join(f"`{s.subject.name}`" for s in standings if s.status == states.PUSHED)
+            before = f"{done} went through. " if done else ""
+            message = f"{before}`{standing.subject.name}` was not pushed: {error} Then push again."
+            raise problem(None, message) from error
 
 
 def lines_of(standing: Standing) -> list[str]:

@@ -16,7 +16,9 @@ from accord.contract.model import Contract
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem
 from accord.formats.files import read_contracts
 from accord.formats.registry import formats
-from accord.registries.settings import RegistrySettings
+from accord.registries.settings import FORMATS, RegistrySettings
+from accord.yamltree import nodes
+from accord.yamltree.parse import load
 
 _BEFORE_A_REFERENCE = {"json-schema": r'"\$ref"\s*:\s*"', "protobuf": r'import\s+(?:public\s+)?"'}
 
@@ -59,8 +61,14 @@ def _moved(diagnostic: Diagnostic, folder: str, title: str) -> Diagnostic:
 
 
 def contract_in(path: Path) -> Contract:
-    """Of several messages, Confluent's serializers take the first."""
+    """Of several messages, it is the first that no other holds."""
     report = Report()
+    if path.suffix != ".proto":
+        root = next(iter(load(path)), None)
+        is_known = any(formats()[name].recognises(root) for name in FORMATS) if root else False
+        if not is_known or not isinstance(root, nodes.Mapping):
+            message = "The subject does not hold one record or object, so it has no columns."
+            raise problem(Position(str(path)), f"{message} Choose another subject.")
     contracts = read_contracts([path], report, path.parent)
     report.stop_on_errors()
     return contracts[0]
@@ -85,6 +93,10 @@ class Subject(ABC):
     @abstractmethod
     def push(self, new: Version, first_mode: str | None) -> int:
         """Gives the version's number, or raises RefusedError. A first version brings its mode."""
+
+    def preset_mode(self) -> str | None:
+        """One that was set on the subject before it had a schema."""
+        return None
 
     def number_of(self, new: Version) -> int | None:
         """For a registry that keeps a schema in a form of its own: the version that equals it."""

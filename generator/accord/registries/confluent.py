@@ -84,6 +84,11 @@ class Confluent(Subject):
         with self._client.reading():
             return None if answer.status == 403 else str(answer.data["compatibilityLevel"]).lower()
 
+    def preset_mode(self) -> str | None:
+        answer = self._client.call("GET", path("config", self.name), None, 403, 404)
+        with self._client.reading():
+            return str(answer.data["compatibilityLevel"]).lower() if answer.status == 200 else None
+
     def number_of(self, new: Version) -> int | None:
         answer = self._client.call("POST", path("subjects", self.name), _body(new), 404, 422)
         found = None if answer.status == 422 else self._found(answer, _NO_SUBJECT, _NO_SCHEMA)

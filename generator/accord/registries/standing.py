@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import operator
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -51,7 +52,7 @@ class Standing:
             self.status, self.reasons = REFUSED, [str(reason)]
             return
         if self.version is not None and number < self.version:
-            self.status, self.reasons = BEHIND, [_is_old(number)]
+            self.status, self.reasons = BEHIND, [_is_old(number, self.schema)]
         else:
             self.status, self.version = SAME if number == self.version else PUSHED, number
 
@@ -62,35 +63,58 @@ def _exported(contract: Contract, kind: str, request: Request) -> Export:
     return export(contract, request)
 
 
-def _is_old(number: int) -> str:
-    return (
-        f"The contract is its version {number}. To go back to that, raise the contract's version."
-    )
+def _is_old(number: int, schema: Version) -> str:
+    said = f"The contract is its version {number}. Merge the later change."
+    if schema.format == "protobuf":
+        return f"{said} A registry takes no schema twice, so to go back, change something else too."
+    return f"{said} To go back instead, raise the contract's version."
 
 
 def standing_of(contract: Contract, subject: Subject) -> Standing:
     versions = subject.versions()
     latest = versions[-1] if versions else None
     kind = subject.settings.format or (latest.format if latest else "avro")
-    theirs, export = None, _exported(contract, kind, Request())
+    export = _exported_after(latest, contract, subject, kind)
+    schema = Version(0, kind, export.text)
+    standing = Standing(contract, subject, schema, export.omissions)
+    standing.mode = subject.mode() if latest else subject.preset_mode()
     if latest:
         with latest.saved(subject.name) as file:
             theirs = contract_in(file)
-            if latest.format == kind:
-                export = _exported(contract, kind, Request(file))
-    schema = Version(0, kind, export.text)
-    standing = Standing(contract, subject, schema, export.omissions)
-    if latest and theirs:
-        standing.version, standing.mode = latest.number, subject.mode()
-        same = [v.number for v in versions if _data(v.text) == _data(schema.text)]
-        number = max(same) if same else subject.number_of(schema)
+        standing.version, number = latest.number, _number_among(versions, contract, subject, schema)
         if number == latest.number or _is_as_pulled(contract, theirs, latest, kind):
             return replace(standing, status=SAME)
-        if reasons := [_is_old(number)] if number is not None else _lacking(contract, theirs):
+        if reasons := _lacking(contract, theirs) if number is None else [_is_old(number, schema)]:
             return replace(standing, status=BEHIND, reasons=reasons)
         standing.status = CHANGED
-    reasons = subject.refusals(schema, versions)
+    reasons = [
+        f"Accord would drop {what}. Change that schema by hand, and name it in `schema_ref`."
+        for what in export.dropped
+    ]
+    reasons = reasons or subject.refusals(schema, versions)
     return replace(standing, status=REFUSED, reasons=reasons) if reasons else standing
+
+
+def _exported_after(old: Version | None, contract: Contract, subject: Subject, kind: str) -> Export:
+    if old is None or old.format != kind:
+        return _exported(contract, kind, Request())
+    with old.saved(subject.name) as file:
+        contract_in(file)
+        return _exported(contract, kind, Request(file))
+
+
+def _number_among(
+    versions: list[Version], contract: Contract, subject: Subject, schema: Version
+) -> int | None:
+    """The latest version that the contract equals."""
+    same = [version.number for version in versions if _data(version.text) == _data(schema.text)]
+    number = max(same) if same else subject.number_of(schema)
+    # A message's numbers depend on its past, so an old contract is an old version only after that.
+    for old in reversed(versions[:-1]) if number is None and schema.format == "protobuf" else ():
+        then = schema._replace(text=_exported_after(old, contract, subject, "protobuf").text)
+        if then.text == old.text or subject.number_of(then) == old.number:
+            return old.number
+    return number
 
 
 def _data(text: str, with_notes: bool = True) -> Any:
@@ -104,7 +128,10 @@ def _data(text: str, with_notes: bool = True) -> Any:
 
 def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: str) -> bool:
     """Another tool's schema needs no successor that only says the same in Accord's way."""
-    if latest.format != kind or "name" in theirs.positions:
+    types = (
+        [(c.label, c.type) for top in s.columns for c in top.walk()] for s in (contract, theirs)
+    )
+    if latest.format != kind or "name" in theirs.positions or operator.ne(*types):
         return False
     one, other = (
         _exported(side, kind, Request()).text
@@ -114,21 +141,31 @@ def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: s
 
 
 def _lacking(contract: Contract, theirs: Contract) -> list[str]:
-    """A column that only the registry has is newer, unless the contract shows that it has gone."""
+    """What only the registry has is newer, unless it has gone in a way that the gate allows."""
     if theirs.version and (contract.version is None or contract.version < theirs.version):
         return [f"It holds version {theirs.version} of the contract. Merge that change first."]
-    if contract.version and "name" in theirs.positions and contract.version != theirs.version:
+    if "name" in theirs.positions and (contract.major or 0) > (theirs.major or 0):
         return []
     waivers = contract.policy.waivers
     waived = {_folded(w.field or "") for w in waivers if w.change.startswith("column-re")}
-    labels = _only_in(theirs.columns, contract.columns)
-    is_ours = "name" in theirs.positions
-    fix = "raise the contract's version" if is_ours else "waive `column-removed` for it"
-    return [
-        f"It has `{label}`, which the contract lacks. Add that or, if it is to go, {fix}."
-        for label in labels
-        if _folded(label) not in waived
+    major = "raise the major version or " if "name" in theirs.positions else ""
+    reasons = [
+        f"It has `{column.label}`, which the contract lacks. Add that or, if it is to go, "
+        f"{major}waive `column-removed` for it."
+        for column in _only_in(theirs.columns, contract.columns)
+        if _folded(column.label) not in waived and not column.deprecated
     ]
+    own = _allowed(contract) if theirs.version and theirs.version == contract.version else {}
+    return reasons + [
+        f"At this version, `{label}` has more values there. Add them, or raise the version."
+        for label, values in _allowed(theirs).items()
+        if values - own.get(label, values)
+    ]
+
+
+def _allowed(contract: Contract) -> dict[str, set[Any]]:
+    enums = (rule for rule in contract.rules if rule.check == "enum" and rule.is_strict)
+    return {rule.columns[0].label: set(rule.parameters.stated()["values"]) for rule in enums}
 
 
 def _folded(name: str) -> str:
@@ -136,11 +173,11 @@ def _folded(name: str) -> str:
     return snake_case(name).lower()
 
 
-def _only_in(theirs: Sequence[Column], ours: Sequence[Column]) -> Iterator[str]:
+def _only_in(theirs: Sequence[Column], ours: Sequence[Column]) -> Iterator[Column]:
     by_name = {column.name: column for column in ours}
     spelled = {_folded(column.name): column for column in ours}
     for column in theirs:
         if own := by_name.get(column.name) or spelled.get(_folded(column.name)):
             yield from _only_in(column.children, own.children) if own.children else ()
         else:
-            yield column.label
+            yield column

@@ -102,6 +102,8 @@ class Warehouse:
     """Those that only a stored table has, and that `select *` leaves out."""
     nests_arrays: bool = True
     has_jagged_arrays: bool = True
+    has_narrow_integers: bool = True
+    """Whether `smallint` and `integer` are more than other names for its one whole number."""
     read_privilege: str | None = "select"
     undoes_builds: bool = False
     """Whether an error in a post-hook rolls the model back."""

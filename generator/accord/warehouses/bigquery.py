@@ -52,4 +52,5 @@ WAREHOUSE = BigQuery(
     nests_arrays=False,
     read_privilege="roles/bigquery.dataViewer",
     comment_form="options",
+    has_narrow_integers=False,
 )

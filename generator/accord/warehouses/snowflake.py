@@ -42,4 +42,5 @@ WAREHOUSE = Warehouse(
     restricted_storage={"table_format": "iceberg", "catalog_name": ".+"},
     constraints=frozenset(("not_null",)),
     contract_overlooks=frozenset((Family.FRACTIONAL, Family.WHOLE, Family.TIME, Family.TIMESTAMP)),
+    has_narrow_integers=False,
 )

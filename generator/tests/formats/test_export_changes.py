@@ -8,6 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from export_judges import protobuf_class
 from registry_servers import avro_problems
 
 BASE = """name: orders
@@ -106,3 +107,36 @@ def test_a_column_is_added_to_a_json_schema_only_if_it_is_closed(workspace):
         exported(workspace, "a.yml", "json-schema", "o.json")
         again = exported(workspace, "b.yml", "json-schema", "n.json", "--previous", "o.json")
         assert again[1] == is_refused
+
+
+def test_a_new_column_takes_nothing_from_one_that_went(workspace):
+    workspace.write(
+        {"a.yml": "schema: {price €: timestamp}", "b.yml": "schema: {price $: timestamp}"}
+    )
+    exported(workspace, "a.yml", "protobuf", "o.proto")
+    text, _ = exported(workspace, "b.yml", "protobuf", "n.proto", "--previous", "o.proto")
+    assert "reserved 1;" in text and "price_2 = 2" in text
+
+    exported(workspace, "a.yml", "avro", "o.avsc")
+    workspace.write({"b.yml": "schema: {price €: timestamptz}"})
+    assert "local-" not in exported(workspace, "b.yml", "avro", "n.avsc", "--previous", "o.avsc")[0]
+
+
+def test_another_tools_file_is_continued_and_its_losses_are_named(workspace):
+    old = 'syntax = "proto3"; package p; message T {St s = 1; St u = 2; uint32 n = 3;} enum St {A = 0; B = 1;}'
+    columns = "[{name: s, type: string, enum: [A, B]}, {name: u, type: string, enum: [B]}, {name: n, type: bigint}]"
+    workspace.write({"o.proto": old, "c.yml": f"schema: {columns}"})
+    said = workspace.accord("export", "c.yml", "--to", "protobuf", "--previous", "o.proto", "--strict", code=1)  # fmt: skip
+    assert protobuf_class(said.stdout, workspace.root).DESCRIPTOR.full_name == "p.T"
+    for loss in ("the top-level enum `St`", "schema.u.enum", "schema.n.type"):
+        assert loss in said.stderr
+
+    bound = {"type": "number", "minimum": 0, "exclusiveMinimum": True}
+    old = {"$schema": "http://json-schema.org/draft-04/schema#", "type": "object"}
+    workspace.write(
+        {"o.json": json.dumps(old | {"properties": {"n": bound, "s": {"type": "string"}}})}
+    )
+    workspace.write({"c.yml": workspace.accord("export", "o.json", "--to", "accord").stdout})
+    said = workspace.accord("export", "c.yml", "--to", "json-schema", "--previous", "o.json")
+    jsonschema.Draft7Validator.check_schema(json.loads(said.stdout))
+    assert "schema.s.type: The previous schema's spelling stays" in said.stderr

@@ -4,6 +4,7 @@ import json
 import random
 import re
 
+import jsonschema
 import pytest
 
 from random_exports import awkward_contract
@@ -44,6 +45,46 @@ def test_a_note_does_not_outlive_the_type_that_it_is_about(workspace):
     text = workspace.accord("export", "c.yml", "--to", "avro").stdout
     workspace.write({"e.avsc": text.replace('"int"', '"string"')})
     assert workspace.json("export", "e.avsc", "--to", "accord")["schema"][0]["type"] == "string"
+
+
+@pytest.mark.parametrize(
+    ("to", "column", "more", "listed"),
+    [
+        ("avro", "type: integer", "quality: [{check: expression, sql: a > 0}, {check: expression, sql: a < 9}]", 2),
+        ("avro", "type: decimal", "", 1),
+        ("avro", "", "", 1),
+        ("pydantic", "type: 'decimal(2,2)'", "", 1),
+        ("pydantic", r"type: string, pattern: '^[\p{L} ]{1,255}$'", "", 1),
+        ("sql --adapter snowflake", "type: 'integer[]'", "", 1),
+        ("sql --adapter bigquery", "fields: [{name: u, type: uuid}]", "", 1),
+        ("sql --adapter duckdb", "fields: [{name: u, type: uuid}]", "", 0),
+        ("sql --adapter duckdb", "type: 'decimal(8,2)', physical_type: double", "", 1),
+        ("sql --adapter duckdb", "type: 'decimal(40,2)'", "", 1),
+        ("sql --adapter duckdb", "type: array, max_items: 3", "", 2),
+        ("sql --adapter duckdb", "type: date", "quality: [{check: expression, sql: a < localtimestamp}]", 1),
+        ("sql --adapter postgres", "type: string, pattern: '^a{1,300}$'", "", 1),
+    ],
+)  # fmt: skip
+def test_what_is_not_quite_held_is_listed(workspace, to, column, more, listed):
+    workspace.write({"c.yml": f"schema: [{{name: a, {column}}}]\n{more}"})
+    assert (
+        workspace.accord("export", "c.yml", "--to", *to.split()).stderr.count("not held") == listed
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        ("type: timestamp", "2026-13-45T99:99:99"),
+        ("type: time", "99:99"),
+        ("type: date", "2026-02-30"),
+        (r"type: string, pattern: '^\w+$'", "café"),
+    ],
+)
+def test_json_schema_needs_no_format_checker_to_refuse(workspace, column, value):
+    workspace.write({"c.yml": f"schema: [{{name: a, {column}}}]"})
+    schema = workspace.json("export", "c.yml", "--to", "json-schema")
+    assert not jsonschema.Draft7Validator(schema).is_valid({"a": value})
 
 
 def read_named(workspace, file, text):

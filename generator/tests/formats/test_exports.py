@@ -1,5 +1,6 @@
 """Each export is loaded by its own tool, judges rows as Accord does, and can be read back."""
 
+import itertools
 import json
 import re
 from dataclasses import replace
@@ -14,7 +15,7 @@ from accord.contract.types import Family
 from accord.diagnostics import Report
 from accord.formats.files import read_contracts
 from accord.formats.shared.sheet import keys_of
-from accord.rules.bounds import BOUNDS, whole_bounds
+from accord.rules.bounds import BOUNDS, bounds_of, whole_bounds
 from accord.rules.moments import to_moment, zone_of
 from accord.selfcheck.suite import NOW
 from accord.warehouses import adapters
@@ -47,10 +48,15 @@ def test_each_tool_judges_samples_as_accord_does(workspace, seed):
     contract = contract_in(workspace.root / "c.yml")
     exports = {to: export(workspace, to) for to in JUDGES}
     judges = {to: JUDGES[to](text, contract, workspace.root) for to, (text, _) in exports.items()}
+    reals = [column.name for column in contract.columns if column.type.kind == "real"]
 
     def sample(*options):
         made = workspace.accord("sample", "c.yml", "--rows", 12, "--now", NOW, *options, code=None)
-        return [json.loads(line) for line in made.stdout.splitlines()], made.exit_code
+        rows = [json.loads(line) for line in made.stdout.splitlines()]
+        # A real 0.1 is written with a double's digits, which are above a bound of 0.1.
+        for row, name in itertools.product(rows, reals):
+            row[name] = float(f"{row[name]:.7g}") if isinstance(row[name], float) else row[name]
+        return rows, made.exit_code
 
     rows, code = sample()
     assert code == 0 and [to for to, accepts in judges.items() if not accepts(rows)] == []
@@ -77,7 +83,10 @@ def promises(contract):
         labels = tuple(column.label for column in rule.columns)
         about = (rule.check, labels, rule.severity, rule.where, str(rule.tolerance))
         has_keys = rule.check in ("range", "length", "items", "not_null", "enum")
-        for key, value in (keys_of(rule) if has_keys else {"all": rule.parameters}).items():
+        whole = whole_bounds(bounds_of(rule.parameters)) if rule.check == "row_count" else None
+        for key, value in (
+            keys_of(rule) if has_keys else {"all": whole or rule.parameters}
+        ).items():
             if isinstance(value, datetime):
                 value = to_moment(value, zone_of(rule.columns[0]))
             if key in BOUNDS and rule.columns[0].type.family is Family.WHOLE:

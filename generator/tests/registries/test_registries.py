@@ -49,7 +49,8 @@ def test_a_subjects_life(workspace, registry):
         assert refused["status"] == "refused"
         assert "missing default value" in str(refused["reasons"]).replace("_", " ")
 
-    for stale in (ORDERS, ORDERS.replace("1.0.0", "1.1.0"), ORDERS.replace("EUR", "USD")):
+    fewer_values = later.replace(", shipped", "")
+    for stale in (ORDERS, ORDERS.replace("1.0.0", "1.2.0"), fewer_values):
         assert step(workspace, "push", stale, code=1)["status"] == "behind"
     assert len(registry.stored()) == 2
 
@@ -155,7 +156,7 @@ FOREIGN = {
         {"type": "record", "name": "Sale", "namespace": "shop", "fields": [
             {"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}},
             {"name": "price", "type": "Money"}, {"name": "tax", "type": ["null", "shop.Money"], "default": None},
-            {"name": "labels", "type": {"type": "map", "values": "string"}}]},
+            {"name": "labels", "type": {"type": "map", "values": "string"}, "confluent:tags": ["PII"], "default": {}}]},
         "shop.Money", MONEY,
     ),
     "JSON": (
@@ -195,7 +196,7 @@ def test_another_tools_subject_with_references(workspace, registry, kind):
 
     contract["schema"] += [at, {"name": "note", "type": "string"}]
     workspace.write({pulled["file"]: json.dumps(contract)}).accord("registry", "push")
-    kept = {"AVRO": ['"timestamp-millis"', '"shop.Sale"', '"map"', '["null", "shop.Money"]'], "JSON": ['"at": {"type": "string", "format": "date-time"}'], "PROTOBUF": ["sint64 at = 7;", "note = 10;", "package shop;"]}  # fmt: skip
+    kept = {"AVRO": ['"timestamp-millis"', '"shop.Sale"', '"map"', '"PII"', '"default": {}', '["null", "shop.Money"]'], "JSON": ['"at": {"type": "string", "format": "date-time"}'], "PROTOBUF": ["sint64 at = 7;", "note = 10;", "package shop;"]}  # fmt: skip
     assert [text for text in kept[kind] if text not in registry.stored()[-1]] == []
 
 
@@ -204,6 +205,35 @@ def test_a_schema_that_cant_be_read_is_named(workspace, registry):
     registry.add("orders-value", {"type": "record", "name": "A", "fields": [{"name": "a", "type": "B"}]})  # fmt: skip
     (error,) = workspace.errors("registry", "pull", "orders")
     assert error.startswith("orders-value version 1:1:1: ") and "`B` is not defined" in error
+
+
+@only("confluent")
+def test_what_only_looks_the_same_or_would_lose_something_does_not_pass(workspace, registry):
+    labels = {"name": "u", "type": {"type": "map", "values": "long"}}
+    registry.add("orders-value", {"type": "record", "name": "A", "fields": [labels]})
+    as_text = "schema: [{name: u, type: string, nullable: false}]"
+    assert step(workspace, "check", as_text, code=1)["status"] == "refused"
+
+    tagged = 'syntax = "proto3"; message A { oneof pay { string u = 1 [(confluent.field_meta).tags = "PII"]; } }'
+    registry.add("tagged", tagged, "PROTOBUF")
+    said = step(workspace, "push", "schema: {u: string, n: integer}", "--subject", "tagged", code=1)
+    assert "the oneof `pay`" in said["reasons"][0] and "field_meta" in said["reasons"][1]
+    for name, schema in (
+        ("text", '"string"'),
+        ("union", json.dumps([MONEY, MONEY | {"name": "B"}])),
+    ):
+        registry.add(name, schema)
+        assert "one record" in workspace.errors("registry", "pull", "--subject", name)[0]
+
+
+@only("confluent")
+def test_an_old_checkout_is_behind_though_its_numbers_would_be_new(workspace, registry):
+    registry.modes["orders-value"] = "FULL_TRANSITIVE"
+    first = step(workspace, "push", ORDERS + NOTE, "--as", "protobuf")
+    assert "A first push replaces it" in first["warnings"]
+    waiver = "backward, waivers: [{change: column-removed, field: note, reason: Unused.}]"
+    assert step(workspace, "push", ORDERS.replace("backward", waiver))["version"] == 2
+    assert step(workspace, "push", ORDERS + NOTE, code=1)["status"] == "behind"
 
 
 @only("glue")

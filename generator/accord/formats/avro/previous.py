@@ -46,7 +46,7 @@ def read_previous(path: Path, repeats: bool = True) -> tuple[dict[str, Any], Not
             data["name"], namespace = name, name.rpartition(".")[0]
         elif data["type"] not in ("array", "map"):
             inner = expanded(node.get("type") or node, namespace, seen)
-            return data if isinstance(inner, str) and data.get("logicalType") else inner
+            return data if isinstance(inner, str) and len(data) > 1 else inner
         for key in ("items", "values"):
             if part := node.get(key):
                 data[key] = expanded(part, namespace, seen)

@@ -40,8 +40,15 @@ def avro_export(contract: Contract, request: Request) -> Export:
     old, notes = read_previous(request.previous) if request.previous else ({}, Notes(None))
     record = _Writer(notes).record(sheet.slots, pascal_case(contract.name), old, "")
     fields = record.pop("fields")
-    record |= given({"doc": contract.description}) | {"fields": fields, KEY: sheet.notes()}
+    record |= given({"doc": contract.description}) | _extras(old)
+    record |= {"fields": fields, KEY: sheet.notes()}
     return Export(as_json(record), sheet.omissions())
+
+
+def _extras(old: dict[str, Any]) -> dict[str, Any]:
+    """What another tool wrote beside Avro's own keys, such as a tag that asks for encryption."""
+    own = ("type", "name", "namespace", "doc", "fields", "symbols", "default", KEY)
+    return {key: value for key, value in old.items() if key not in own}
 
 
 def _part(old: Type, kind: str) -> dict[str, Any]:
@@ -69,13 +76,14 @@ class _Writer:
     def record(self, slots: list[Slot], name: str, old: Type, label: str) -> Type:
         listed = _part(old, "record").get("fields", ())
         earlier = {self._notes.name(child_label(label, f["name"]), f["name"]): f for f in listed}
-        Names().give(slots, {name: field["name"] for name, field in earlier.items()})
+        written = {name: field["name"] for name, field in earlier.items()}
+        Names().give(slots, written, self._notes.exist)
         if not label:
             name = self._names.new(old.get("name", name))
         fields = [self._field(s, name, earlier.get(s.column.name, {}), label) for s in slots]
         if not label:
             return {"type": "record", "name": name, "fields": fields}
-        return self._named("record", name, old, fields=fields)
+        return self._named("record", name, old, **_extras(_part(old, "record")), fields=fields)
 
     def _field(self, slot: Slot, owner: str, old: dict[str, Any], parent: str) -> dict[str, Any]:
         name = owner.rpartition(".")[2] + pascal_case(slot.name)
@@ -87,12 +95,18 @@ class _Writer:
             field |= {"type": kind if is_required else _union(kind, "null"), "default": default}
         elif not is_required:
             field |= {"type": _union("null", kind), "default": None}
+        elif "default" in slot.notes and old.get("default") == slot.notes["default"]:
+            field["default"] = slot.notes.pop("default")
         elif "default" in slot.notes:
             slot.left_out["default"] = "Only a text, a boolean or a plain number can be one there."
         aliases = slot.notes.get("x-aliases")
         if isinstance(aliases, list) and all(is_identifier(str(alias)) for alias in aliases):
             field["aliases"] = slot.notes.pop("x-aliases")
-        return field | given({"doc": slot.notes.pop("description", None)})
+        return (
+            field
+            | {k: v for k, v in _extras(old).items() if k not in field}
+            | given({"doc": slot.notes.pop("description", None)})
+        )
 
     def _type(self, slot: Slot, name: str, old: Type, label: str) -> Type:
         kind: Type
@@ -131,8 +145,11 @@ class _Writer:
         is_named = any(isinstance(m, dict) and m["type"] in ("enum", "record") for m in members)
         stated = "timestamp" if slot.kind == "timestamptz" else slot.notes.get("type", "any")
         is_plain = kind == "string" or slot.column.epoch_unit or slot.peek("format")
-        if not members or is_named or is_plain or reads_as(kind) != stated:
+        lacks_zone = slot.kind == "timestamptz" and "local-" in str(kind)
+        if not members or is_named or is_plain or lacks_zone or reads_as(kind) != stated:
             return None
+        if stated in ("any", "struct") or (stated == "binary" and kind != "bytes"):
+            slot.left_out["type"] = "The previous schema's type stays, which takes fewer values."
         if fixed := _part(kind, "fixed"):
             rest = {key: value for key, value in fixed.items() if key not in ("type", "name")}
             return self._named("fixed", "", old, **rest) if kind is fixed else None
@@ -155,9 +172,11 @@ class _Writer:
             slot.left_out["type"] = "Avro's smallest whole number has 32 bits."
         if slot.family is Family.WHOLE:
             return "int" if data_type.exact and slot.kind != "bigint" else "long"
+        if slot.kind in ("decimal", "number"):
+            slot.left_out["type"] = "A double stands in. For exact digits, give the type a size."
         if slot.family in NUMERIC:
             return "double"
-        slot.left_out["type"] = "Avro has no such type, so the field holds its JSON as a string."
+        slot.left_out["type"] = "Avro needs an exact type, so the field holds its JSON as a string."
         return "string"
 
 

@@ -58,7 +58,8 @@ def suite_export(contract: Contract, request: Request) -> Export:
 def _of_schema(sheet: Sheet) -> Iterator[Data]:
     for slot in sheet.slots:
         slot.is_opaque = True
-        slot.left_out["type"] = "Great Expectations names types by engine, so no name suits all."
+        if slot.family is not Family.ANY:
+            slot.left_out["type"] = "Its names for types differ from engine to engine."
         if not slot.column.optional:
             about = given({"notes": slot.notes.pop("description", None)})
             yield {"type": EXISTS, "kwargs": {"column": slot.name}, **about}

@@ -40,6 +40,9 @@ def _refused(reader: Any, writer: Any, label: str) -> Iterator[str]:
     """What the writer's schema allows and the reader's does not."""
     reader, writer = ({} if side is True else side for side in (reader, writer))
     place = f"`{label}`" if label else "the root"
+    if reader is False or writer is False:
+        yield from [] if writer is False else [f"the reader allows no {place}"]
+        return
     if unknown := [key for key in _OPAQUE if key in reader or key in writer]:
         yield f"{place} has `{unknown[0]}`, which Accord can't judge"
         return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,6 @@ from accord.formats.files import read_contracts
 from accord.formats.json_schema import FORMAT
 from accord.formats.json_schema.decimals import decimal_pattern
 from accord.formats.native.writer import given
-from accord.formats.shared.building import entries, lookup
 from accord.formats.shared.constraints import KEYWORDS
 from accord.formats.shared.exporting import (
     NO_SUCH_PATTERN,
@@ -31,6 +31,9 @@ from accord.yamltree.parse import load
 
 Data = dict[str, Any]
 _EVERY_TYPE = ["string", "number", "boolean", "object", "array"]
+_PREFIXED = re.compile(rf"[:.]|^x-(?!{KEY}$)")
+# A reference needs its file, and draft 7 has no exclusive bound that is true or false.
+_NOT_PORTABLE = re.compile(r'"\$ref"|"exclusiveM\w+": [tf]')
 _ONLY_NUMBERS = "It is checked if the decimal is a JSON number, and not if it is text."
 
 
@@ -39,28 +42,44 @@ def json_schema_export(contract: Contract, request: Request) -> Export:
     schema: Data = {"$schema": "http://json-schema.org/draft-07/schema#", "title": contract.name}
     schema |= given({"description": contract.description}) | {"type": "object"}
     schema |= _properties(sheet, sheet.slots)
-    if request.previous:
-        schema["properties"] |= _unchanged(schema["properties"], request.previous)
     schema |= {"additionalProperties": False} if contract.is_closed else {}
+    schema = _continued(schema, sheet, request.previous) if request.previous else schema
     return Export(as_json(schema | {f"x-{KEY}": sheet.notes()}), sheet.omissions())
 
 
-def _unchanged(properties: Data, previous: Path) -> Data:
-    """Another tool's spelling of a column stays while it means the same, as registries compare."""
+def _continued(schema: Data, sheet: Sheet, previous: Path) -> Data:
+    """A registry compares spellings, so another tool's stays while Accord reads it the same."""
     report, documents = Report(), load(previous)
     if not documents or not FORMAT.recognises(documents[0]):
         message = "This is not a JSON Schema. Give an earlier export of the contract."
         raise problem(Position(display_path(previous)), message)
     contracts = read_contracts([previous], report)
     report.stop_on_errors()
-    sheet, stated = Sheet(contracts[0], ""), lookup(documents[0], "properties")
-    before = _properties(sheet, sheet.slots)["properties"]
-    return {
-        name: to_data(node)
-        for name, node in entries(stated).items()
-        if name in properties and before.get(name) == properties[name]
-        if "$ref" not in str(to_data(node))
+    old, earlier = to_data(documents[0]), Sheet(contracts[0], "")
+    before, schema = _properties(earlier, earlier.slots)["properties"], _with_extras(schema, old)
+    for slot in sheet.slots:
+        stated = old.get("properties", {}).get(slot.name)
+        if stated is None or _NOT_PORTABLE.search(as_json(stated)):
+            continue
+        if stated != schema["properties"][slot.name] == _with_extras(before[slot.name], stated):
+            schema["properties"][slot.name] = stated
+            slot.left_out["type"] = (
+                "The previous schema's spelling stays, which may judge otherwise."
+            )
+    return schema | {key: old[key] for key in ("title", "$id") if key in old}
+
+
+def _with_extras(schema: Any, old: Any) -> Any:
+    """Keeps what another tool wrote under a prefix of its own, such as `confluent:tags`."""
+    if not isinstance(old, dict):
+        return schema
+    extras = {key: value for key, value in old.items() if _PREFIXED.search(key)}
+    inner = {
+        name: _with_extras(part, old.get("properties", {}).get(name))
+        for name, part in schema.get("properties", {}).items()
     }
+    items = {"items": _with_extras(schema["items"], old.get("items"))} if "items" in schema else {}
+    return schema | given({"properties": inner}) | items | extras
 
 
 def _properties(sheet: Sheet, slots: list[Slot]) -> Data:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from proto_schema_parser import ast
 
@@ -43,6 +44,15 @@ class Previous:
             return self.definitions.find(field.type, message)
         return None
 
+    def beyond_a_contract(self) -> Iterator[str]:
+        """What an export in its place would lose."""
+        for element in self.file.elements:
+            is_definition = isinstance(element, ast.Message | ast.Enum | ast.Service)
+            if is_definition and element is not self.message.body:
+                yield f"the top-level {type(element).__name__.lower()} `{element.name}`"
+        options = [element for element in self.file.elements if isinstance(element, ast.Option)]
+        yield from _beyond([*options, self.message.body])
+
     def on_the_wire(self, field: Member, message: Definition) -> str:
         if isinstance(field, ast.MapField):
             return f"map<{field.key_type}, {field.value_type}>"
@@ -51,6 +61,15 @@ class Previous:
         name = "enum" if found and isinstance(found.body, ast.Enum) else name
         label = (field.cardinality or ast.FieldCardinality.OPTIONAL).value.lower()
         return f"{label} {name}".removeprefix("optional ")
+
+
+def _beyond(elements: list[Any]) -> Iterator[str]:
+    for element in elements:
+        if isinstance(element, ast.OneOf):
+            yield f"the oneof `{element.name}`"
+        elif isinstance(element, ast.Option) and "(" in element.name:
+            yield f"the option `{element.name}`"
+        yield from _beyond(getattr(element, "elements", None) or getattr(element, "options", []))
 
 
 def protobuf_conflicts(previous: Path, text: str, is_backward: bool) -> Iterator[str]:

@@ -70,7 +70,9 @@ def protobuf_export(contract: Contract, request: Request) -> Export:
         list(_options(previous.file.elements)) if previous else [],
         message,
     ]
-    return Export("\n\n".join("\n".join(p) for p in parts if p) + "\n", sheet.omissions())
+    text = "\n\n".join("\n".join(part) for part in parts if part) + "\n"
+    dropped = list(dict.fromkeys(previous.beyond_a_contract())) if previous else []
+    return Export(text, sheet.omissions(), dropped)
 
 
 def _options(elements: list[Any]) -> Iterator[str]:
@@ -138,7 +140,7 @@ class _Writer:
     ) -> list[str]:
         members = old.fields() if old else []
         earlier = {self._notes.name(child_label(label, f.name), f.name): f.name for f in members}
-        Names(folded=_folded).give(slots, earlier)
+        Names(folded=_folded).give(slots, earlier, self._notes.exist)
         by_name, numbers = {field.name: field for field in members}, _Numbers(old, members)
         scope = Names(slot.name for slot in slots)
         nested: list[list[str]] = []
@@ -166,6 +168,7 @@ class _Writer:
         label += ARRAY_ITEM if is_array else ""
         slot.leave("nullable", _NO_REQUIRED)
         if isinstance(was, ast.MapField) and slot.kind == "struct" and not slot.children:
+            slot.left_out["type"] = "The previous file's map stays, which takes fewer values."
             return f"map<{was.key_type}, {self._imported(was.value_type) or 'string'}>"
         if value.kind == "struct" and value.children:
             kind = scope.new(old.body.name if old else pascal_case(slot.name), "")
@@ -202,17 +205,20 @@ class _Writer:
         unclaimed = {member.name for member in members} - {*noted, *values}
         prefix = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).upper()
         own = Names([member.name for member in members], _folded)
+        zero = next((scope.new(member.name) for member in members if member.number == 0), None)
 
         def symbol(value: str) -> str:
             wanted = f"{prefix}_{'_'.join(words_of(value)).upper() or 'VALUE'}"
             known = earlier.get(value) or (wanted if wanted in unclaimed else None)
             unclaimed.discard(wanted)
-            return scope.new(known or own.new(wanted))
+            return known if known and known == zero else scope.new(known or own.new(wanted))
 
-        zero = next((e.name for e in members if e.number == 0), None) or symbol("unspecified")
+        zero = zero or symbol("unspecified")
         unclaimed.discard(zero)
         symbols = {symbol(value): value for value in values}
         slot.notes["symbols"] = symbols
+        if zero not in symbols and not re.search("UNSPECIFIED|UNKNOWN", zero):
+            slot.leave("enum", f"The previous file's `{zero}` must stay, as the enum's zero.")
         numbers = _Numbers(old, [e for e in members if e.number])
         lines = [f"{found} = {numbers.of(found)};" for found in symbols if found != zero]
         return _block(f"enum {name}", [numbers.reserved(), [f"{zero} = 0;", *lines]])
@@ -223,6 +229,8 @@ class _Writer:
         slot.is_opaque = slot.kind == "array"
         if known_type(earlier) == str(slot.column.type) and self._imported(earlier):
             kind = earlier
+            if re.search("(?i)uint|(?<!s)fixed", kind):
+                slot.left_out["type"] = f"The previous file's `{kind}` stays, which has no sign."
         elif kind is None:
             slot.left_out["type"] = f"Protobuf has no {slot.kind}, so the field holds it as text."
         elif slot.kind == "smallint":

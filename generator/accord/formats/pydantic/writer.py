@@ -35,8 +35,8 @@ _MODULES = {
     "decimal": "Decimal",
     "typing": "Annotated Any Literal",
     "uuid": "UUID",
-    "pydantic": "AfterValidator AwareDatetime BaseModel ConfigDict Field JsonValue StrictBool "
-    "StrictFloat StrictInt",
+    "pydantic": "AfterValidator AwareDatetime BaseModel ConfigDict Field JsonValue NaiveDatetime "
+    "StrictBool StrictFloat StrictInt",
 }
 _GLOBALS = frozenset(" ".join([*_MODULES.values(), "dt str bytes list dict"]).split())
 # A field of such a name would hide one of these from its class, or from pydantic.
@@ -114,7 +114,7 @@ class _Module:
 
     def model(self, title: str, slots: list[Slot], head: list[str]) -> str:
         name = self._class_names.new(pascal_case(title), "")
-        Names().give(slots, {}, _spelled)
+        Names().give(slots, {}, spelled=_spelled)
         body = [*(f"    {line}\n" for line in head), *map(self._field, slots)]
         self.classes.append("\n".join([f"class {name}(BaseModel):", *body]))
         return name
@@ -154,6 +154,8 @@ class _Module:
         )
         name = {"float": "double", "real": "double", "number": "decimal"}.get(name, name)
         is_sized = slot.kind == "decimal" and slot.column.type.size
+        if is_sized and slot.column.type.size == slot.column.type.scale:
+            slot.left_out["type"], is_sized = "pydantic counts the 0 of 0.5 as a digit.", False
         slot.reads_as(str(slot.column.type) if is_sized else name)
         arguments = self._text(slot) if slot.kind == "string" else _limits(slot)
         if is_sized:
@@ -163,7 +165,8 @@ class _Module:
             slot.kind in ("string", "boolean") or slot.family is Family.WHOLE
         ):
             return f"Literal[{', '.join(map(_literal, slot.take('enum')))}]", arguments
-        return TYPES[name], arguments
+        # pydantic would compare a time that has a zone by its clock face.
+        return "NaiveDatetime" if name == "timestamp" and arguments else TYPES[name], arguments
 
     def _list(self, slot: Slot, title: str) -> tuple[str, dict[str, Any]]:
         (item,) = slot.children

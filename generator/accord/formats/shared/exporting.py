@@ -33,6 +33,8 @@ class Request(NamedTuple):
 class Export(NamedTuple):
     text: str
     omissions: list[Omission]
+    dropped: Sequence[str] = ()
+    """What the previous schema has, and a contract can't say."""
 
 
 def as_json(data: Any) -> str:
@@ -93,9 +95,15 @@ class Names:
         self,
         slots: Sequence[Slot],
         earlier: Mapping[str, str],
+        is_known: bool = True,
         spelled: Callable[[str], str] = lambda n: n if is_identifier(n) else snake_case(n),
     ) -> None:
-        """A field keeps its `earlier` name. Next come those whose own name will do."""
+        """A field keeps its `earlier` name. Next come those whose own name will do.
+
+        If it `is_known` whose each earlier name was, none goes to another column.
+        """
+        gone = earlier.keys() - {slot.name for slot in slots}
+        self._taken.update(self._folded(earlier[name]) for name in gone if is_known)
         wanted = {slot: earlier.get(slot.name) or spelled(slot.name) for slot in slots}
         for slot in sorted(slots, key=lambda s: (s.name not in earlier, wanted[s] != s.name)):
             slot.name = self.new(wanted[slot])

@@ -92,7 +92,7 @@ class Notes:
         return {symbol: text_of(value) for symbol, value in symbols.items()}
 
     def applied(self, columns: Node, parent: str = "") -> Node:
-        if not self._columns:
+        if not self.exist:
             return columns
         named = ((column, entries(column)["name"]) for column in items_of(columns))
         mended = [self._column(c, child_label(parent, text_of(name))) for c, name in named]
@@ -102,6 +102,8 @@ class Notes:
         keys: dict[str, Any] = entries(column)
         if isinstance(keys.get("items"), Mapping):
             keys["items"] = self._column(keys["items"], label + ARRAY_ITEM)
+            if to_data(keys["items"]) == {"type": "any"}:
+                del keys["items"]
         if "fields" in keys:
             keys["fields"] = self.applied(keys["fields"], label)
         note = entries(self._columns.get(label))

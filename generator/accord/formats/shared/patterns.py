@@ -24,8 +24,10 @@ _OUTSIDE = re.compile(
 )
 _INSIDE = re.compile(r"\[:[a-z]+:\]|\\.|.", re.DOTALL)
 _CLASSES = {"d": "0-9", "w": "A-Za-z0-9_", "s": r"\t\n\f\r "}
-_DATE, _TIME = r"\d{4}-\d\d-\d\d", r"\d\d:\d\d(:\d\d(\.\d+)?)?"
-_MOMENT = rf"{_DATE}[Tt ]{_TIME}([Zz]|[+-]\d\d(:?\d\d)?)?"
+_DATE, _HOUR = PATTERNS["date"], "([01][0-9]|2[0-3])"
+_TIME = f"{_HOUR}:[0-5][0-9](:[0-5][0-9]([.][0-9]+)?)?"
+_MOMENT = f"{_DATE}[Tt ]{_TIME}([Zz]|[+-]{_HOUR}(:?[0-5][0-9])?)?"
+_LONGEST_UNICODE_REPEAT = 50
 _TEXT_FORMS = {
     "date": ("date", _DATE),
     "time": (None, _TIME),
@@ -41,28 +43,26 @@ class Engine(NamedTuple):
     """Its own spelling of a token, or None if it has none."""
     lacks: tuple[str, ...] = ()
     flags: str = ""
-    has_ascii_classes: bool = True
+    has_ascii_classes: bool = False
     has_posix_classes: bool = False
+    set_operators: str = ""
 
 
+_NO_BOUNDARIES: dict[str, str | None] = {r"\b": None, r"\B": None}
 ENGINES = {
-    "ecma": Engine({r"\A": "^", r"\z": "$", r"\Z": "$"}, (UNICODE_CLASS,)),
-    "python": Engine(
-        {r"\z": r"\Z", r"\b": None, r"\B": None}, (UNICODE_CLASS, INNER_FLAGS), "ims", False
-    ),
+    # JSON Schema asks for ECMA's patterns, but many validators use their own language's.
+    "ecma": Engine({r"\A": "^", r"\z": "$", r"\Z": "$", **_NO_BOUNDARIES}, (UNICODE_CLASS,)),
+    "python": Engine({r"\z": r"\Z", **_NO_BOUNDARIES}, (UNICODE_CLASS, INNER_FLAGS), "ims"),
     "rust": Engine(
         {r"\Z": r"\z", r"\b": r"(?-u:\b)", r"\B": None, r"\<": "<", r"\>": ">", "{": r"\{"},
         (LOOK_AROUND, BACK_REFERENCE),
         "ims-",
-        has_ascii_classes=False,
         has_posix_classes=True,
+        set_operators="&~",
     ),
     "duckdb": Engine({r"\Z": r"\z"}, (LOOK_AROUND, BACK_REFERENCE), "ims-", True, True),
     "postgres": Engine(
-        {r"\z": r"\Z", r"\b": None, r"\B": None, ".": r"[^\n]"},
-        (UNICODE_CLASS, INNER_FLAGS),
-        "i",
-        has_ascii_classes=False,
+        {r"\z": r"\Z", ".": r"[^\n]", **_NO_BOUNDARIES}, (UNICODE_CLASS, INNER_FLAGS), "i"
     ),
 }
 
@@ -70,6 +70,12 @@ ENGINES = {
 def respelt(pattern: Pattern, name: str) -> str | None:
     """None if the engine can't be made to match the same texts."""
     engine = ENGINES[name]
+    # Rust spells such a class out for each repeat, and refuses what grows too large.
+    is_large = (
+        UNICODE_CLASS in pattern.features and pattern.largest_repeat > _LONGEST_UNICODE_REPEAT
+    )
+    if name == "rust" and is_large:
+        return None
     parts = [_token(token, engine) for token in _OUTSIDE.findall(pattern.text)]
     is_sayable = None not in parts and not pattern.features.intersection(engine.lacks)
     return "".join(map(str, parts)) if is_sayable else None
@@ -85,7 +91,8 @@ def _token(token: str, engine: Engine) -> str | None:
     if token.startswith("[") and len(token) > 1:
         start = 2 if token[1] == "^" else 1
         members = [_member(member, engine) for member in _INSIDE.findall(token[start:-1])]
-        return None if None in members else f"{token[:start]}{''.join(map(str, members))}]"
+        is_unsayable = None in members or (engine.set_operators and "--" in token)
+        return None if is_unsayable else f"{token[:start]}{''.join(map(str, members))}]"
     if token[1:].lower() in _CLASSES and not engine.has_ascii_classes:
         return f"[{'^' if token[1].isupper() else ''}{_CLASSES[token[1].lower()]}]"
     return token
@@ -96,9 +103,7 @@ def _member(member: str, engine: Engine) -> str | None:
         return member if engine.has_posix_classes else None
     if member[1:].lower() in _CLASSES and not engine.has_ascii_classes:
         return _CLASSES.get(member[1:])
-    # Some engines take these for operations on sets.
-    is_special = member in "[]" or (member in "&~" and not engine.has_ascii_classes)
-    return f"\\{member}" if is_special else member
+    return f"\\{member}" if member in f"[]{engine.set_operators}" else member
 
 
 def of_format(name: str, engine: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Rule, Severity
 from accord.contract.types import ANY, Family
-from accord.diagnostics import Position
+from accord.diagnostics import Position, problem
 from accord.formats.native.writer import column_data, contract_data, given, plain
 from accord.formats.shared.constraints import child_label
 from accord.formats.shared.notes import implied_bounds
@@ -148,6 +148,8 @@ def _slot(column: Column) -> Slot:
 
 class Sheet:
     def __init__(self, contract: Contract, title: str) -> None:
+        if not contract.columns:
+            raise problem(contract.position, "The contract has no column to export. List them.")
         self.contract, self.title = contract, title
         self.slots = list(map(_slot, contract.columns))
         self.spellings: dict[str, str] = {}
@@ -212,7 +214,6 @@ class Sheet:
             for slot in self._by_path.values()
             for column in [slot.column]
             for key, why in slot.left_out.items()
-            if slot.family is not Family.ANY
         ]
         found += [
             Omission(*clause, promise.shortfall)
@@ -221,7 +222,7 @@ class Sheet:
             if promise.shortfall
             for clause in promise.clauses
         ]
-        once = {omission.clause: omission for omission in reversed(found)}
+        once = {omission[:2]: omission for omission in reversed(found)}
         return sorted(once.values(), key=lambda omission: (omission.position, omission.clause))
 
     def notes(self, has_description: bool = True) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date, time
 from decimal import Decimal
 from typing import Any
@@ -32,7 +33,8 @@ _BOUNDS: dict[type, str] = {
     exp.LT: "exclusive_max",
 }
 _MEASURES = {"length": "length", "array_length": "items", "cardinality": "items"}
-_BEYOND_A_ROW = (exp.Query, exp.Window, exp.AggFunc, exp.CurrentTimestamp, exp.CurrentDate)
+_BEYOND_A_ROW = (exp.Query, exp.Window, exp.AggFunc, exp.Anonymous, exp.Rand)
+_READS_THE_CLOCK = re.compile(r"(?i)\b(current_\w+|localtime(stamp)?|now|today)\b")
 
 
 def dialect_of(adapter: str) -> str:
@@ -74,14 +76,16 @@ def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
             if rule.check == "format"
             else spelled_pattern(sheet, stated["pattern"], warehouse.adapter)
         )
-        if not written or column.type.kind == "uuid":
+        is_missing = rule.check == "pattern" and warehouse.missing_for(stated["pattern"])
+        if not written or is_missing or column.type.kind == "uuid":
             raise NotEnforcedError(NO_SUCH_PATTERN)
         return warehouse.pattern_match.format(column=name, pattern=literal(written, warehouse))
     if rule.check == "range":
         return " and ".join(_range(sheet, rule, name, warehouse))
     if stated.get("distinct"):
         sheet.leave(rule, "A constraint can't look for repeated items.", "unique_items")
-    if column.type.kind == "uuid" or not bounds_of(kind_of(rule)):
+    is_json = rule.check == "items" and not warehouse.data_type(column)
+    if is_json or column.type.kind == "uuid" or not bounds_of(kind_of(rule)):
         raise NotEnforcedError("A constraint has no way to say it.")
     size = f"{'length' if rule.check == 'length' else warehouse.array_length}({name})"
     return " and ".join(f"{size} {_SIGNS[k]} {n}" for k, n in bounds_of(kind_of(rule)).items())
@@ -119,7 +123,7 @@ def _expression(sheet: Sheet, sql: str, warehouse: Warehouse) -> str:
         (tree,) = sqlglot.parse(sql, read=warehouse.adapter)
     except (sqlglot.errors.SqlglotError, ValueError):
         tree = None
-    if tree is None or "{" in sql or tree.find(*_BEYOND_A_ROW, exp.Anonymous):
+    if tree is None or "{" in sql or tree.find(*_BEYOND_A_ROW) or _READS_THE_CLOCK.search(sql):
         raise NotEnforcedError("A constraint takes only plain SQL about one row.")
     written = tree.sql(warehouse.adapter, comments=False)
     sheet.spellings[written] = sql

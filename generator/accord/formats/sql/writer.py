@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sqlglot import exp
 
-from accord.contract.model import Contract, Rule
+from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import ANY, NUMERIC, Family, recognise_type
 from accord.formats.shared.exporting import Export, Request
 from accord.formats.shared.notes import as_comment
@@ -50,21 +51,34 @@ def _comment(text: str | None, warehouse: Warehouse) -> str:
     return form.format(literal(text, warehouse)) if text else ""
 
 
+def _is_held(column: Column, warehouse: Warehouse) -> bool:
+    """Whether the warehouse has a type that takes the column's values, and no others."""
+    wanted, written = column.type, warehouse.data_type(column)
+    found = recognise_type(written or "") or ANY
+    if column.epoch_unit or (column.physical_type(warehouse.adapter) and found is ANY):
+        return True
+    if not written or not wanted.same_family(found):
+        return wanted.family is Family.WHOLE and not written
+    if wanted.kind == "array":
+        items = column.children or [replace(column, type=wanted.items or ANY, physical_types={})]
+        is_square = items[0].type.kind == "array" and not warehouse.has_jagged_arrays
+        is_typed = warehouse.has_typed_arrays and not is_square
+        return items[0].type.kind == "any" or (is_typed and _is_held(items[0], warehouse))
+    if column.children:
+        return warehouse.has_structs and all(_is_held(c, warehouse) for c in column.children)
+    if wanted.kind in ("smallint", "integer") and wanted.exact:
+        return found.kind == wanted.kind and warehouse.has_narrow_integers
+    is_same = found.kind == wanted.kind and wanted.size in (None, found.size)
+    return is_same or wanted.kind not in ("uuid", "decimal")
+
+
 def _type(slot: Slot, warehouse: Warehouse) -> str:
-    stated = warehouse.data_type(slot.column)
+    is_too_wide = slot.kind == "decimal" and (slot.column.type.size or 0) > warehouse.max_precision
+    stated = None if is_too_wide else warehouse.data_type(slot.column)
     nested = warehouse.types.get("json") if slot.family in (Family.ARRAY, Family.STRUCT) else None
     written = stated or nested or warehouse.types[_WIDEST.get(slot.family, "string")]
-    found, wanted = recognise_type(written) or ANY, slot.column.type
-    is_narrow = wanted.kind in ("smallint", "integer") and "int64" in warehouse.synonyms
-    if not slot.column.physical_type(warehouse.adapter) and (
-        not wanted.same_family(found)
-        or (wanted.kind == "uuid" and found.kind != "uuid")
-        or (wanted.kind == "decimal" and wanted.size != found.size)
-        or (wanted.exact and is_narrow)
-    ):
-        slot.left_out["type"] = f"{warehouse.title} has no such type, so `{written}` stands in."
-    if written.endswith("[][]") and not warehouse.has_jagged_arrays:
-        slot.left_out["type"] = f"In {warehouse.title}, all inner arrays must have one length."
+    if is_too_wide or not _is_held(slot.column, warehouse):
+        slot.left_out["type"] = f"`{written}` stands in, which does not take the same values."
     slot.is_opaque = True
     if not slot.children:
         parsed = exp.DataType.build(written, warehouse.adapter, udt=True)
