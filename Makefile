@@ -15,7 +15,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export DBT_DISABLE_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo demo-v2 run-demo test test-long test-warehouses lint schema bench
+.PHONY: demo demo-v2 run-demo test test-long test-warehouses test-exhaustive lint schema bench
 
 demo: $(VENV)/.demo
 	$(MAKE) --no-print-directory run-demo DEMO=$(BIN)
@@ -51,6 +51,11 @@ test-long: $(VENV)/.dev
 test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(VENV)-postgres-9.6/.ready \
 		$(V2)/.ready $(OTHER_DBTS)
 	ACCORD_ENGINES='$(ENGINES)' ACCORD_VENVS=$(abspath $(VENV)) $(VENV)-adapters/bin/$(PYTEST) integration_tests
+
+# What takes minutes for one limit or one engine, and so is left out of CI.
+test-exhaustive: export ACCORD_EXHAUSTIVE := 1
+test-exhaustive:
+	$(MAKE) --no-print-directory test-warehouses ENGINES='postgres dbt_v2 dbt_versions spark trino bigquery'
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -12,6 +12,7 @@ os.environ["DO_NOT_TRACK"] = "1"
 os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 os.environ["DBT_DISABLE_VERSION_CHECK"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+_WANTS_EXHAUSTIVE = bool(os.environ.get("ACCORD_EXHAUSTIVE"))
 
 
 def pytest_generate_tests(metafunc):
@@ -53,6 +54,12 @@ def project(tmp_path, engine, request, monkeypatch):
     return Project(tmp_path, engine)
 
 
+def _is_exhaustive(item, parameters):
+    mark = item.get_closest_marker("exhaustive")
+    variant = parameters.get("dbt_version") or parameters.get("engine")
+    return bool(mark and (not mark.args or variant in mark.args))
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keeps the chosen engines' tests. Those that share a build or a JVM go to one worker."""
@@ -69,5 +76,6 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.xdist_group("-".join(group)))
         if engine == "postgres" and item.path.stem != "test_rules":
             item.add_marker(pytest.mark.long)
-        kept += [item] * (engine in CHOSEN)
+        is_kept = engine in CHOSEN and _is_exhaustive(item, parameters) == _WANTS_EXHAUSTIVE
+        kept += [item] if is_kept else []
     items[:] = kept

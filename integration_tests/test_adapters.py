@@ -154,6 +154,7 @@ def test_an_iceberg_table_keeps_its_own_types_and_nothing_temporary_stands_besid
 
 
 @pytest.mark.engines("bigquery")
+@pytest.mark.exhaustive
 def test_no_statement_outgrows_the_limit_on_a_querys_size(project):
     name = "a_column_with_a_long_name_" * 4
     rules = [
@@ -232,6 +233,7 @@ def test_an_unknown_adapter_runs_portable_rules_and_names_the_macro_for_the_rest
 
 
 @pytest.mark.engines()
+@pytest.mark.exhaustive("spark", "trino")
 def test_a_project_compiles_before_anything_is_built(project):
     contract = """
         schema: [{name: id, physical_type: integer, min: 0}, {name: seen_at, type: timestamp}]

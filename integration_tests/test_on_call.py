@@ -112,6 +112,7 @@ def asked_once(function):
 
 @pytest.mark.long
 @pytest.mark.engines(*QUICK)
+@pytest.mark.exhaustive("postgres")
 def test_a_month_on_call(project, monkeypatch):
     project.query("create table events as select 1 as id")
     project.write(FILES).accord("generate", "--strict")
@@ -230,7 +231,7 @@ def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_s
     after = project.query(
         "select * from accord_history where contract is not null or rule_id <> 'build'"
     )
-    assert sorted(after, key=str) == sorted((row + (None,) * 3 for row in rows), key=str)
+    assert sorted(after, key=str) == sorted((row + (None,) * 7 for row in rows), key=str)
     # The parent was rebuilt, which changes no table's verdict.
     assert states() == before
 

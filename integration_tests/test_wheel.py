@@ -59,6 +59,7 @@ def test_the_readmes_example_runs_from_a_wheel(tmp_path, engine, monkeypatch):
 
 
 @pytest.mark.parametrize("dbt_version", ["1.8", "1.11", "v2"])
+@pytest.mark.exhaustive("1.11")
 def test_the_main_job_runs_from_a_wheel_and_from_git(dbt_version, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     shop, programs = tmp_path / "shop", tmp_path / "venv/bin"
@@ -85,7 +86,8 @@ def test_the_main_job_runs_from_a_wheel_and_from_git(dbt_version, tmp_path, monk
     ):
         run(UV, "pip", "install", "--python", programs / "python", *dbt, f"dbt-accord @ {origin}")
         assert origin.partition("@")[0].removeprefix("git+") in run(UV, "pip", "freeze", "--python", programs / "python")  # fmt: skip
-        run(programs / "dbt", "deps")
+        if not (shop / "dbt_packages").exists():
+            run(programs / "dbt", "deps")
         run(programs / "accord", "generate")
         run(programs / "dbt", "build")
     bad = run(programs / "dbt", "build", "--vars", "{load: bad}", code=1)

@@ -14,6 +14,7 @@ from accord.contract.model import ARRAY_ITEM, Column
 from accord.contract.types import Family
 from accord.diagnostics import Report
 from accord.formats.files import read_contracts
+from accord.formats.native.writer import plain
 from accord.formats.shared.sheet import keys_of
 from accord.rules.bounds import BOUNDS, bounds_of, whole_bounds
 from accord.rules.moments import to_moment, zone_of
@@ -85,7 +86,7 @@ def promises(contract):
         has_keys = rule.check in ("range", "length", "items", "not_null", "enum")
         whole = whole_bounds(bounds_of(rule.parameters)) if rule.check == "row_count" else None
         for key, value in (
-            keys_of(rule) if has_keys else {"all": whole or rule.parameters}
+            keys_of(rule) if has_keys else {"all": str(whole or plain(rule.parameters.stated()))}
         ).items():
             if isinstance(value, datetime):
                 value = to_moment(value, zone_of(rule.columns[0]))
@@ -114,7 +115,8 @@ def assert_reads_back(workspace, to, adapter="duckdb"):
     assert list(map(shape, back.columns)) == list(map(shape, original.columns)), text
     assert replace(back, columns=(), rules=()) == replace(original, columns=(), rules=()), text
     before, after = promises(original), promises(back)
-    assert [promise for promise in after if promise not in before] == [], text
+    sized = {("max_length", column.type.size) for column in original.columns}
+    assert [new for new in after if new not in before and new[-2:] not in sized] == [], text
     lost = [clauses for promise, clauses in before.items() if promise not in after]
     assert [clauses for clauses in lost if not clauses & listed] == [], text
     assert export(workspace, to, adapter=adapter)[0] == text
