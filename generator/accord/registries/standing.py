@@ -81,7 +81,11 @@ def standing_of(contract: Contract, subject: Subject) -> Standing:
     if latest:
         with latest.saved(subject.name) as file:
             theirs = contract_in(file)
-        standing.version, number = latest.number, _number_among(versions, contract, subject, schema)
+        # Where the contract lacks a column, its waivers tell whether it is old.
+        earlier = [] if any(_only_in(theirs.columns, contract.columns)) else versions[:-1]
+        number = _number_of(schema, versions, subject)
+        number = _earlier_message(contract, earlier, subject) if number is None else number
+        standing.version = latest.number
         if number == latest.number or _is_as_pulled(contract, theirs, latest, kind):
             return replace(standing, status=SAME)
         if reasons := _lacking(contract, theirs) if number is None else [_is_old(number, schema)]:
@@ -103,18 +107,18 @@ def _exported_after(old: Version | None, contract: Contract, subject: Subject, k
         return _exported(contract, kind, Request(file))
 
 
-def _number_among(
-    versions: list[Version], contract: Contract, subject: Subject, schema: Version
-) -> int | None:
-    """The latest version that the contract equals."""
+def _number_of(schema: Version, versions: list[Version], subject: Subject) -> int | None:
     same = [version.number for version in versions if _data(version.text) == _data(schema.text)]
-    number = max(same) if same else subject.number_of(schema)
-    # A message's numbers depend on its past, so an old contract is an old version only after that.
-    for old in reversed(versions[:-1]) if number is None and schema.format == "protobuf" else ():
-        then = schema._replace(text=_exported_after(old, contract, subject, "protobuf").text)
-        if then.text == old.text or subject.number_of(then) == old.number:
+    return max(same) if same else subject.number_of(schema)
+
+
+def _earlier_message(contract: Contract, versions: list[Version], subject: Subject) -> int | None:
+    """Field numbers depend on the past, so an old contract equals its version only after that."""
+    for old in (version for version in reversed(versions) if version.format == "protobuf"):
+        then = Version(0, old.format, _exported_after(old, contract, subject, old.format).text)
+        if _number_of(then, [old], subject) == old.number:
             return old.number
-    return number
+    return None
 
 
 def _data(text: str, with_notes: bool = True) -> Any:

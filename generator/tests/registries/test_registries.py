@@ -234,6 +234,10 @@ def test_an_old_checkout_is_behind_though_its_numbers_would_be_new(workspace, re
     waiver = "backward, waivers: [{change: column-removed, field: note, reason: Unused.}]"
     assert step(workspace, "push", ORDERS.replace("backward", waiver))["version"] == 2
     assert step(workspace, "push", ORDERS + NOTE, code=1)["status"] == "behind"
+    # A column that came and went leaves its number reserved, so this is no earlier version.
+    assert step(workspace, "push", ORDERS + NOTE.replace("note", "memo"))["version"] == 3
+    without = ORDERS.replace("backward", waiver.replace("note", "memo"))
+    assert step(workspace, "push", without)["version"] == 4
 
 
 @only("glue")

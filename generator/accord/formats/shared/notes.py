@@ -27,7 +27,7 @@ def as_comment(notes: dict[str, Any], mark: str) -> str:
 
 def from_comment(text: str, mark: str, file: str) -> Node | None:
     """Only the comment at the top counts, since a description may stand in any other."""
-    lines = text.replace("\r\n", "\n").split("\n")
+    lines = text.splitlines()
     head = itertools.takewhile(lambda line: line.startswith(mark) or not line.strip(), lines)
     bare = [line[len(mark) + 1 :] for line in head]
     start = next((n for n, line in enumerate(bare) if line.startswith(f"{KEY}:")), None)
