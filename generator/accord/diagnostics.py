@@ -81,7 +81,7 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A sentence with the nearest valid spelling, or else the choices."""
-    options = list(choices)
+    options = list(dict.fromkeys(choices))
     if match := nearest(word, options):
         return f"Did you mean `{match}`?"
     if not options:

@@ -27,6 +27,8 @@
     {% set wanted = own ~ ('\n\n' if own else '') ~ 'Accord contract: ' ~ name ~ (' ' ~ version if version else '')
       ~ ' (fingerprint ' ~ resource.stamp ~ ')' %}
     {% set values = {'comment': accord.text_literal(wanted)} if wanted != stored else none %}
+  {% elif '{comment}' in accord.dialect('stamp_sql') %}
+    {% do accord.refuse('stamp', 'the dialect of ' ~ adapter.type() ~ ' has no `comment_sql`. Switch `stamp` off.') %}
   {% else %}
     {% set values = {
       'contract': accord.text_literal(name),

@@ -21,7 +21,6 @@ _ENFORCEMENT = {
     "columns": ("open", "closed"),
     "constraints": (False, True),
     "model_contract": (False, True),
-    "stamp": (False, True),
 }
 
 
@@ -124,6 +123,7 @@ def _descriptive(contract: Contract) -> dict[str, Any]:
         "consumers": [consumer_data(c) for c in sorted(contract.consumers, key=lambda c: c.team)],
         "changes.communication_channel": contract.policy.communication_channel,
         "enforcement.scan": contract.enforcement.get("scan", "separate"),
+        "enforcement.stamp": contract.enforcement.get("stamp", False),
         **own_documentation(contract.documentation),
     }
 

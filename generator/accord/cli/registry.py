@@ -14,7 +14,7 @@ from accord.dbt.project.writing import FileChange, write_all
 from accord.diagnostics import InputError, count, display_path, problem
 from accord.formats.native.writer import contract_data
 from accord.registries import standing as states
-from accord.registries.base import contract_in, subject_in
+from accord.registries.base import contract_in, has_notes, subject_in
 from accord.registries.settings import DEFAULT_SUBJECTS, FORMATS, RegistrySettings
 from accord.registries.standing import Standing, standing_of
 from accord.yamltree.emit import dump
@@ -148,8 +148,8 @@ def _pull(run: Run, settings: RegistrySettings, given: str | None) -> None:
     with versions[-1].saved(subject.name) as file:
         contract = contract_in(file)
     if not name:
-        is_named = "name" in contract.positions
-        name = contract.name if is_named else subject.name.rpartition("/")[2].removesuffix("-value")
+        topic = subject.name.rpartition("/")[2].removesuffix("-value")
+        name = contract.name if has_notes(contract) else topic
     mode = (subject.mode() or "").partition("_")[0]
     if "changes.compatibility" not in contract.positions and mode in ("forward", "full", "none"):
         contract = replace(contract, policy=replace(contract.policy, compatibility=mode))

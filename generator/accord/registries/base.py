@@ -74,6 +74,11 @@ def contract_in(path: Path) -> Contract:
     return contracts[0]
 
 
+def has_notes(contract: Contract) -> bool:
+    """Of a schema, only Accord's notes give a contract its `name`."""
+    return "name" in contract.positions
+
+
 class Subject(ABC):
     def __init__(self, name: str, settings: RegistrySettings, report: Report) -> None:
         self.name, self.settings, self.report = name, settings, report

@@ -14,7 +14,7 @@ from accord.formats.registry import formats
 from accord.formats.shared.exporting import Export, Request, snake_case
 from accord.formats.shared.notes import KEY
 from accord.formats.shared.sheet import Omission
-from accord.registries.base import RefusedError, Subject, Version, contract_in
+from accord.registries.base import RefusedError, Subject, Version, contract_in, has_notes
 
 SAME, NEW, CHANGED, PUSHED, BEHIND, REFUSED = (
     "up-to-date",
@@ -24,6 +24,7 @@ SAME, NEW, CHANGED, PUSHED, BEHIND, REFUSED = (
     "behind",
     "refused",
 )
+_REMOVALS = ("column-removed", "column-renamed")
 
 
 @dataclass
@@ -135,7 +136,7 @@ def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: s
     types = (
         [(c.label, c.type) for top in s.columns for c in top.walk()] for s in (contract, theirs)
     )
-    if latest.format != kind or "name" in theirs.positions or operator.ne(*types):
+    if latest.format != kind or has_notes(theirs) or operator.ne(*types):
         return False
     one, other = (
         _exported(side, kind, Request()).text
@@ -148,11 +149,11 @@ def _lacking(contract: Contract, theirs: Contract) -> list[str]:
     """What only the registry has is newer, unless it has gone in a way that the gate allows."""
     if theirs.version and (contract.version is None or contract.version < theirs.version):
         return [f"It holds version {theirs.version} of the contract. Merge that change first."]
-    if "name" in theirs.positions and (contract.major or 0) > (theirs.major or 0):
+    if has_notes(theirs) and (contract.major or 0) > (theirs.major or 0):
         return []
     waivers = contract.policy.waivers
-    waived = {_folded(w.field or "") for w in waivers if w.change.startswith("column-re")}
-    major = "raise the major version or " if "name" in theirs.positions else ""
+    waived = {_folded(w.field or "") for w in waivers if w.change in _REMOVALS}
+    major = "raise the major version or " if has_notes(theirs) else ""
     reasons = [
         f"It has `{column.label}`, which the contract lacks. Add that or, if it is to go, "
         f"{major}waive `column-removed` for it."

@@ -138,6 +138,9 @@ class RuleKind(Parameters):
     def scored_under(self) -> Dimension:
         return self.dimension
 
+    def tagged(self) -> tuple[str, ...]:
+        return self.tags
+
     def period(self, rule: Rule) -> Period | None:
         """If each run judges only the last whole period, a pass says nothing of earlier ones."""
         return None

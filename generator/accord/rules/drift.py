@@ -77,6 +77,9 @@ class Drift(RuleKind):
     def scored_under(self) -> Dimension:
         return Dimension.COMPLETENESS if self.of in ("rows", "null_ratio") else Dimension.ACCURACY
 
+    def tagged(self) -> tuple[str, ...]:
+        return ("accord_volume",) if self.of == "rows" else ()
+
     def checked(self, rule: Rule, scope: Scope) -> Drift:
         time_column = scope.default_time_column if self.per else None
         for mistake in (*self._about_column(rule), *self._about_baseline(time_column)):

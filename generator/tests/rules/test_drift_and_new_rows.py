@@ -67,6 +67,7 @@ def test_a_mistake_has_a_place_and_a_fix(workspace, stated, message):
         (rule(f"{ROWS}, deviations: 4"), rule(f"{ROWS}, deviations: 4, season: week"), "rule-changed"),
         ("sla: {volume: {min: 1}}", "sla: {volume: {min: 1, days: [Monday]}}", "service-level-weakened"),
         ("sla: {volume: {min: 1, days: [mon]}}", "sla: {volume: {min: 1, days: [mon, tue]}}", "service-level-strengthened"),
+        ("enforcement: {stamp: true}", "", "documentation-changed"),
         ("", new_rows("field: day"), "enforcement-weakened"),
         (new_rows("field: day"), new_rows("field: id"), "enforcement-weakened"),
         (new_rows("field: id, lookback: 9"), new_rows("field: id"), "enforcement-weakened"),
@@ -100,6 +101,12 @@ def test_explain_says_what_is_read(workspace):
     workspace.write({"models/orders.sql": "{{ config(materialized='table') }}"})
     (unmet,) = workspace.json("generate")["not_enforced"]
     assert "keeps its old rows. So all rows are checked." in str(unmet)
+
+
+def test_a_drift_of_rows_is_left_out_with_the_other_row_counts(workspace):
+    stated = CONTRACT + rule(f"{ROWS}, max_change: 5%")
+    workspace.write({"contracts/orders.yml": stated, "models/orders.sql": ""}).accord("generate")
+    assert workspace.text("models/orders.yml").count("accord_volume") == 1
 
 
 def loads(*days):

@@ -155,6 +155,6 @@ class Checks:
             check = self.add(rule.id + test.suffix, test)
             capped = test.only_warns and rule.severity is Severity.ERROR
             check.rule, check.severity = rule, Severity.WARN if capped else rule.severity
-            check.tags = ("accord_sla", *kind.tags) if rule.section == "sla" else kind.tags
+            check.tags = ("accord_sla", *kind.tagged()) if rule.section == "sla" else kind.tagged()
             check.optional = optional
             check.notes += filter(None, (rule.note, test.note))
