@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 
+from registry_servers import TOKEN, Confluent, serving
 from servers import web_server
 from workspace import REPOSITORY
 
@@ -61,7 +62,8 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
     commit(project.write({"accord.yml": "scan: combined"}).root)
 
     def run(line):
-        program, *arguments = shlex.split(line)
+        command, _, output = line.partition(" > ")
+        program, *arguments = shlex.split(command, comments=True)
         if "--state production" in line:
             shutil.copytree(project.root / "target", project.root / "production")
             project.query("create schema analytics; create table analytics.accord_history as from accord_history")  # fmt: skip
@@ -75,8 +77,17 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
             with web_server() as web, mock.patch.dict(os.environ, ACCORD_WEBHOOK_URL=web.url):
                 project.accord(*arguments)
                 assert web.accepted
+        elif arguments[0] == "registry":
+            with (
+                serving(Confluent()) as server,
+                mock.patch.dict(os.environ, ACCORD_REGISTRY_TOKEN=TOKEN),
+            ):
+                server.add("payments-value", project.text("orders.avsc"))
+                project.accord(*arguments, "--kind", "confluent", "--url", server.url)
+            (project.root / "contracts/payments.yml").unlink(missing_ok=True)
         elif arguments[0] != "selfcheck":  # It has a test of its own, which takes a minute.
-            project.accord(*arguments)
+            printed = project.accord(*arguments).stdout
+            project.write({output: printed} if output else {})
 
     found = sorted(commands(), key=lambda line: "--state" in line)
     assert found[:3] == ["dbt deps", "accord generate", "dbt build"] and len(found) > 12
