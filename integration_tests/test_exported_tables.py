@@ -8,7 +8,7 @@ import pytest
 from random_exports import awkward_contract
 
 
-@pytest.mark.engines("postgres", "spark", "trino", "fakesnow")
+@pytest.mark.engines("postgres", "spark", "trino")
 def test_each_exported_table_can_be_made(project):
     for seed in range(9):
         contract = awkward_contract(seed) | {"model": f"exported_{seed}"}

@@ -38,14 +38,17 @@ def test_a_stamp_follows_the_contract_and_keeps_the_users_comment(project):
         "shown": "materialized='view'",
         "grown": "materialized='incremental'",
     }
+    words = WORDS
     if project.engine.name == "fakesnow":
+        # It keeps no comment on a view, and never answers one that holds a quote.
+        words = "Ours."
         del configs["shown"]
 
     def build(version, rule):
         for name, config in configs.items():
             contract = {
                 "version": version,
-                "description": WORDS,
+                "description": words,
                 "schema": [{"name": "id", **rule}],
             }
             project.write({f"models/{name}.sql": f"{{{{ config({config}) }}}} select 1 as id"})
@@ -64,4 +67,4 @@ def test_a_stamp_follows_the_contract_and_keeps_the_users_comment(project):
     for name, (_, stamp) in second.items():
         assert f"{name} 1.1.0" in stamp and stamp[-11:] != first[name][1][-11:]
     if has_comments:
-        assert (second["documented"][0], second["grown"][0]) == (WORDS, "By hand.")
+        assert (second["documented"][0], second["grown"][0]) == (words, "By hand.")

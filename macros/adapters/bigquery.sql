@@ -36,7 +36,7 @@
     'add_column': 'add column if not exists',
     'stamp_sql': 'alter {kind} {relation} set options (description = {comment})',
     'comment_sql': 'select string(parse_json(option_value)) as stored from {dataset}.INFORMATION_SCHEMA.TABLE_OPTIONS'
-      ~ " where table_name = {name} and option_name = 'description'",
+      ~ " where table_name = {table} and option_name = 'description'",
   }) }}
 {% endmacro %}
 

@@ -38,6 +38,6 @@
     'comment_sql': 'select comment as stored from (select database_name, schema_name, table_name, comment'
       ~ ' from duckdb_tables() union all select database_name, schema_name, view_name, comment from duckdb_views())'
       ~ ' where lower(database_name) = lower({database}) and lower(schema_name) = lower({schema})'
-      ~ ' and lower(table_name) = lower({name})',
+      ~ ' and lower(table_name) = lower({table})',
   }) }}
 {% endmacro %}

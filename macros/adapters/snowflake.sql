@@ -38,7 +38,7 @@
       ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
     'add_column': 'add column if not exists',
     'comment_sql': 'select comment as stored from {catalog}.information_schema.tables'
-      ~ ' where upper(table_schema) = upper({schema}) and upper(table_name) = upper({name})',
+      ~ ' where upper(table_schema) = upper({schema}) and upper(table_name) = upper({table})',
   }) }}
 {% endmacro %}
 

@@ -33,7 +33,7 @@
     'widens_text': true,
     'add_column': 'add column if not exists',
     'comment_sql': 'select comment as stored from system.metadata.table_comments'
-      ~ ' where catalog_name = lower({database}) and schema_name = lower({schema}) and table_name = lower({name})',
+      ~ ' where catalog_name = lower({database}) and schema_name = lower({schema}) and table_name = lower({table})',
   }) }}
 {% endmacro %}
 

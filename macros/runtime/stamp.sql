@@ -4,7 +4,9 @@
 #}
 {% macro stamp_relation(resource) %}
   {% set relation = accord.relation_of(resource.node) %}
-  {% if relation is none or relation.type | string not in ('table', 'view') %}
+  {# Spark's adapter notes a new incremental table without its kind. #}
+  {% set kind = (relation.type or 'table') | string if relation is not none else none %}
+  {% if kind not in ('table', 'view') %}
     {{ return(none) }}
   {% endif %}
   {% set name, version = modules.re.sub('\\s', ' ', resource.contract), resource.contract_version %}
@@ -18,7 +20,7 @@
       dataset=relation.include(identifier=false).render(),
       database=accord.text_literal(relation.database or ''),
       schema=accord.text_literal(relation.schema),
-      name=accord.text_literal(relation.identifier)
+      table=accord.text_literal(relation.identifier)
     ) %}
     {% set as_text = dbt.concat(["'='", "coalesce(stored, '')"]) %}
     {% set found = run_query('select ' ~ as_text ~ ' as found_comment from (' ~ query ~ ') accord_comments') %}
@@ -39,7 +41,7 @@
 
   {% if values %}
     {% call statement('accord_stamp', auto_begin=true) %}
-      {{ accord.dialect('stamp_sql').format(kind=relation.type, relation=relation, **values) }}
+      {{ accord.dialect('stamp_sql').format(kind=kind, relation=relation, **values) }}
     {% endcall %}
   {% endif %}
   {% do run_query('commit') if transaction and transaction.is_accords %}
