@@ -1,10 +1,10 @@
 from __future__ import annotations
 
+import json
 import os
 import statistics
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,17 +23,11 @@ def run(
     folder: Path, *command: str | Path, environment: Mapping[str, str] = os.environ, code: int = 0
 ) -> Sample:
     log = folder / "command.log"
-    started = time.perf_counter()
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            command, cwd=folder, env=environment, stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != code:
+    timed = [sys.executable, "-I", Path(__file__).with_name("timed.py"), log, *command]
+    exit_code, *measured = json.loads(subprocess.check_output(timed, cwd=folder, env=environment))
+    if exit_code != code:
         raise SystemExit(f"{command} did not exit {code}:\n{log.read_text()[-3000:]}")
-    kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-    return Sample(time.perf_counter() - started, kilobytes / 1024, usage.ru_utime + usage.ru_stime)
+    return Sample(*measured)
 
 
 def peer_programs(name: str, *requirements: str) -> Path:
