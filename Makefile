@@ -76,7 +76,8 @@ $(VENV)/.demo: pyproject.toml constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(INSTALL) --editable '.[duckdb,postgres,dev]'
+	$(INSTALL) uv
+	$(UV_INSTALL) --constraint constraints.txt --editable '.[duckdb,postgres,dev]'
 	touch $@
 
 $(VENV)-adapters/.ready: $(REQUIREMENTS)/adapters.txt $(REQUIREMENTS)/unknown-adapter.txt $(VENV)/.dev
