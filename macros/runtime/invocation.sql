@@ -108,7 +108,7 @@
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),
     'own_tests': contract.get('own_tests'),
-    'fingerprints': contract.get('fingerprints') or {},
+    'fingerprints': fromyaml(contract.get('fingerprints') or '{}'),
     'new_rows': contract.get('new_rows'),
     'stamp': contract.get('stamp'),
     'is_outside': outside is mapping,

@@ -5,6 +5,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
@@ -137,7 +138,8 @@ def test_every_format_gives_the_same_score(shop):
 def test_a_fingerprint_follows_the_meaning_alone(shop):
     def fingerprints():
         shop.workspace.accord("generate")
-        return shop.workspace.entry("models/orders.yml")["config"]["meta"]["accord"]["fingerprints"]
+        facts = shop.workspace.entry("models/orders.yml")["config"]["meta"]["accord"]
+        return yaml.safe_load(facts["fingerprints"])
 
     shop.workspace.write({"models/orders.sql": "{{ config(materialized='table') }}"})
     before = fingerprints()

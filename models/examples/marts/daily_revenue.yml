@@ -12,7 +12,7 @@ models:  # by accord
           version: 1.0.0
           owner: {team: analytics, email: analytics@example.com}
           consumers: [finance]
-          fingerprints:
+          fingerprints: |-
             accord_daily_revenue__order_date_not_null: f995b9fb63
             accord_daily_revenue__order_date_unique: ffee9d89f5
             accord_daily_revenue__revenue_range: f8074320dc

@@ -13,14 +13,14 @@ models:
           contract: customers
           version: 1.0.0
           owner: {team: analytics, email: analytics@example.com}
-          own_tests: {unique customer_id: accord_customers__customer_id_unique}
-          fingerprints:
+          fingerprints: |-
             accord_customers__customer_id_not_null: f4a2f6a4b8
             accord_customers__customer_id_unique: ff9afcb343
             accord_customers__email_format: f41a0a041a
             accord_customers__country_enum: f4f0baee12
             accord_customers__order_count_range: f456cd3963
             build: f05b28d807
+          own_tests: {unique customer_id: accord_customers__customer_id_unique}
     columns:
       - name: customer_id
         data_type: bigint  # by accord

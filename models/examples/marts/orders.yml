@@ -17,7 +17,7 @@ models:  # by accord
           consumers:
             - team: finance
               columns: [amount, ordered_at]
-          fingerprints:
+          fingerprints: |-
             accord_orders__schema: f9b0737acb
             accord_orders__stored_table: f82f805641
             accord_orders__order_id_not_null: f5c5871d7f

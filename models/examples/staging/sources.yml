@@ -20,7 +20,7 @@ sources:
               version: 1.0.0
               owner: {team: checkout, email: checkout@example.com}
               consumers: [analytics]
-              fingerprints:
+              fingerprints: |-
                 accord_shop_orders__schema: fd5daa004c
                 accord_shop_orders__id_not_null: f9d46a4a6b
                 accord_shop_orders__id_unique: f31143de1b

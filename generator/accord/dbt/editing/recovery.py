@@ -113,7 +113,7 @@ class _Owner(NamedTuple):
     def shares(self, key: str, value: Any) -> Iterator[bool]:
         """For each setting or item in the value, whether it is Accord's."""
         users = self.facts.get(USERS_OWN) or ()
-        is_enforced = "build" in (self.facts.get("fingerprints") or ())
+        is_enforced = "build:" in str(self.facts.get("fingerprints")).split()
         if key in ("config", "meta", "contract") and isinstance(value, dict) and value:
             yield from (share for pair in value.items() for share in self.shares(*pair))
         elif isinstance(value, list) and value:

@@ -9,6 +9,7 @@ from accord.contract.model import Clause, Column, Status
 from accord.dbt.editing.draft import Draft
 from accord.dbt.editing.recovery import USERS_OWN, constraints_of
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.fingerprints import BUILD, as_text
 from accord.dbt.plan.ledger import DOCS
 from accord.dbt.project.config import Origin
 from accord.dbt.project.project import as_mapping
@@ -34,7 +35,9 @@ def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
     return draft.mapping("config").mapping("meta")
 
 
-def write_documentation(entry: Entry, for_macros: Mapping[str, Any]) -> None:
+def write_documentation(
+    entry: Entry, fingerprints: Mapping[str, str], for_macros: Mapping[str, Any]
+) -> None:
     contract, draft, ledger = entry.contract, entry.draft, entry.ledger
     if contract.description:
         own = entry.base.get("description") or draft.get("description")
@@ -59,8 +62,9 @@ def write_documentation(entry: Entry, for_macros: Mapping[str, Any]) -> None:
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
+        "fingerprints": as_text(fingerprints),
         **for_macros,
-        USERS_OWN: _users_own(entry) if "build" in for_macros["fingerprints"] else None,
+        USERS_OWN: _users_own(entry) if BUILD in fingerprints else None,
         "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }
     meta.set("accord", _escaped(given(facts)))

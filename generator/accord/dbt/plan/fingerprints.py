@@ -32,6 +32,11 @@ def fingerprints(
     return found
 
 
+def as_text(found: Mapping[str, str]) -> str:
+    """YAML inside one text, since each key in a model's `meta` slows dbt v2's build of it."""
+    return "\n".join(f"{name}: {digest}" for name, digest in found.items())
+
+
 def contract_fingerprint(entry: Entry, checks: Iterable[Check]) -> str:
     return _digest([_types(entry), sorted(_digest(_meaning(check)) for check in checks)])
 

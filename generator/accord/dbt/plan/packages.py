@@ -10,6 +10,7 @@ from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.fingerprints import as_text
 from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.tests import SCAN_CONFIG, scan_rules, with_settings
 from accord.dbt.project.resources import GENERATED_MODEL
@@ -43,17 +44,14 @@ def write_test_files(
     ]
     groups = {check.name: [check] for check in alone}
     groups[checks.name("scan")] = [check for check in checks.listed if check.name not in groups]
-    facts = {"contract": contract.name, "version": contract.version and str(contract.version)}
-    facts_with = (
-        facts | {"fingerprints": fingerprints} | ({"new_rows": new_rows} if new_rows else {})
-    )
+    version = contract.version and str(contract.version)
+    facts: dict[str, Any] = {"contract": contract.name, "version": version}
+    facts |= {"fingerprints": as_text(fingerprints)} | ({"new_rows": new_rows} if new_rows else {})
     files = {}
     for name, group in groups.items():
         for check in group:
             entry.ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
-        files[root.paths("test-paths", "tests")[0] / f"{name}.sql"] = _test(
-            entry, group, facts_with
-        )
+        files[root.paths("test-paths", "tests")[0] / f"{name}.sql"] = _test(entry, group, facts)
     _account_for_the_rest(entry)
     return files
 

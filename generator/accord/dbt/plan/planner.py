@@ -186,8 +186,8 @@ def _write(
         tests = TestWriter(entry)
         tests.write(checks)
         plan.tests = tests.count
-        for_macros = {"fingerprints": plan.fingerprints, "new_rows": new_rows, "stamp": stamp}
-        write_documentation(entry, {"own_tests": tests.own_tests, **for_macros})
+        for_macros = {"own_tests": tests.own_tests, "new_rows": new_rows, "stamp": stamp}
+        write_documentation(entry, plan.fingerprints, for_macros)
         write_grants(entry)
     _account_for_the_rest(entry)
 
