@@ -55,7 +55,7 @@ test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.
 # What takes minutes for one limit or one engine, and so is left out of CI.
 test-exhaustive: export ACCORD_EXHAUSTIVE := 1
 test-exhaustive:
-	$(MAKE) --no-print-directory test-warehouses ENGINES='postgres dbt_v2 dbt_versions spark trino bigquery'
+	$(MAKE) --no-print-directory test-warehouses ENGINES='postgres dbt_v2 dbt_versions spark trino bigquery fakesnow'
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

@@ -5,14 +5,15 @@ import os
 import pytest
 
 from harness.dbt_process import stream_from_fork
-from harness.engines import CHOSEN, EVERY, NAMES, USUAL, engine_class
+from harness.engines import CHOSEN, EVERY, IS_EXHAUSTIVE, NAMES, USUAL, engine_class
 from harness.project import Project
 
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 os.environ["DBT_DISABLE_VERSION_CHECK"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-_WANTS_EXHAUSTIVE = bool(os.environ.get("ACCORD_EXHAUSTIVE"))
+# What CI runs on Spark and Trino, where a test takes several times as long.
+_ON_HEAVY_ENGINES = "adapters block_before dialects exported_tables import rules stamp".split()
 
 
 def pytest_generate_tests(metafunc):
@@ -54,10 +55,13 @@ def project(tmp_path, engine, request, monkeypatch):
     return Project(tmp_path, engine)
 
 
-def _is_exhaustive(item, parameters):
+def _belongs_in_this_run(item, variant, is_heavy):
+    if any(variant in mark.args for mark in item.iter_markers("shortened")):
+        return True
     mark = item.get_closest_marker("exhaustive")
-    variant = parameters.get("dbt_version") or parameters.get("engine")
-    return bool(mark and (not mark.args or variant in mark.args))
+    is_marked = bool(mark and (not mark.args or variant in mark.args))
+    is_slow = is_heavy and item.path.stem.removeprefix("test_") not in _ON_HEAVY_ENGINES
+    return (is_marked or is_slow) == IS_EXHAUSTIVE
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -69,13 +73,15 @@ def pytest_collection_modifyitems(items):
         engine = parameters.get(
             "engine", "dbt_versions" if "dbt_version" in parameters else "duckdb"
         )
-        if engine in NAMES and engine_class(engine).is_heavy:
+        is_heavy = engine in NAMES and engine_class(engine).is_heavy
+        if is_heavy:
             item.add_marker(pytest.mark.xdist_group(engine))
         elif "built" in getattr(item, "fixturenames", ()):
             group = [item.path.stem, engine, parameters.get("built", "")]
             item.add_marker(pytest.mark.xdist_group("-".join(group)))
         if engine == "postgres" and item.path.stem != "test_rules":
             item.add_marker(pytest.mark.long)
-        is_kept = engine in CHOSEN and _is_exhaustive(item, parameters) == _WANTS_EXHAUSTIVE
-        kept += [item] if is_kept else []
+        variant = parameters.get("dbt_version", engine)
+        if engine in CHOSEN and _belongs_in_this_run(item, variant, is_heavy):
+            kept.append(item)
     items[:] = kept

@@ -57,7 +57,7 @@ def test_bad_rows_never_replace_good_ones(project):
 
 
 @pytest.mark.engines(*USUAL, "spark", "trino", "snowflake", "redshift")
-@pytest.mark.exhaustive("spark")
+@pytest.mark.exhaustive("spark", "trino")
 def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
     configs = {"appended": "materialized='incremental'"}
     if project.engine.name in MERGES:

@@ -18,7 +18,7 @@ OTHERS = sorted(
 
 
 @pytest.mark.parametrize("dbt_version", ["1.11", *OTHERS])
-@pytest.mark.exhaustive("1.11")
+@pytest.mark.exhaustive("1.10", "1.11")
 def test_the_example_builds_without_a_warning(dbt_version, tmp_path):
     programs = (
         installed(f"dbt-{dbt_version}") / "bin"

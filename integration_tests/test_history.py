@@ -24,7 +24,6 @@ def failing(build):
 
 
 @pytest.mark.engines(*USUAL, "spark", "trino")
-@pytest.mark.exhaustive("spark", "trino")
 def test_baselines_move_only_with_good_or_accepted_counts(project):
     with_deltas(
         project,

@@ -1,6 +1,5 @@
 """Every rule's verdict and count, from contract to warehouse, through `accord selfcheck`."""
 
-import functools
 from unittest import mock
 
 import pytest
@@ -8,12 +7,15 @@ import pytest
 from accord.selfcheck.suite import NOW, cases
 from accord.warehouses import warehouse
 from harness.dbt_process import stream_from_fork
-from harness.engines import EVERY
+from harness.engines import EVERY, IS_EXHAUSTIVE
 from harness.project import Project
 
 pytestmark = pytest.mark.engines(*EVERY, "fakesnow")
 CASES = {case.name: case for case in cases()}
 EXPECTATIONS = [expectation for case in CASES.values() for expectation in case.expectations()]
+# There a test for each rule takes minutes, so CI runs one table's, and all rules combined.
+SLOW = ("spark", "trino", "bigquery", "fakesnow")
+ONE_TABLE = "extremes"
 
 
 def schemas(project):
@@ -22,22 +24,31 @@ def schemas(project):
     return {name for (name,) in rows if not name.startswith("pg_")}
 
 
+def is_shortened(engine):
+    return engine.name in SLOW and not IS_EXHAUSTIVE
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, engine):
     project = Project(tmp_path_factory.mktemp("rules"), engine)
     project.query("create table bystander as select 1 as one")
     before = schemas(project), project.tables()
-    with mock.patch(
-        "accord.dbt.project.process.stream", functools.partial(stream_from_fork, engine)
-    ):
+
+    def stream(command, folder):
+        only = ["--select", ONE_TABLE] if is_shortened(engine) and "test" in command else []
+        return stream_from_fork(engine, [*command, *only], folder)
+
+    with mock.patch("accord.dbt.project.process.stream", stream):
         trial = project.json("selfcheck", code=None)
     findings = {(finding["case"], finding["mode"]): finding for finding in trial["findings"]}
     return findings, before, (schemas(project), project.tables())
 
 
+@pytest.mark.shortened(*SLOW)
 @pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
-def test_verdict_and_count(built, expected):
-    for scan in ("separate", "combined"):
+def test_verdict_and_count(built, engine, expected):
+    ran_alone = expected.table == ONE_TABLE or not is_shortened(engine)
+    for scan in ("separate", "combined") if ran_alone else ("combined",):
         finding = built[0][str(expected), scan]
         assert finding["found"] == expected.outcome, finding
 

@@ -62,7 +62,7 @@ def test_one_pass_names_each_breach_and_stops_what_is_downstream(project):
 
 
 @pytest.mark.engines(*USUAL, "trino", "spark")
-@pytest.mark.exhaustive("dbt_v2", "spark", "trino")
+@pytest.mark.exhaustive("dbt_v2")
 def test_a_thousand_columns(project):
     # dbt v2's own model contract takes a minute at this width.
     settings = {"scan": "combined"} | (

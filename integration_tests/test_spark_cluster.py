@@ -84,7 +84,6 @@ class Cluster(Engine):
 
 
 @pytest.mark.engines("spark")
-@pytest.mark.exhaustive
 def test_two_executors_check_twenty_million_rows(engine, tmp_path):
     project = Project(tmp_path, Cluster())
     project.write({"models/events.sql": EVENTS, "contracts/events.yml": CONTRACT}).accord(

@@ -17,3 +17,4 @@ USUAL = (*QUICK, "dbt_v2")
 SLOW = [*(name for name in NAMES if name not in QUICK), "dbt_versions"]
 _ASKED = os.environ.get("ACCORD_ENGINES", "").split()
 CHOSEN = SLOW if _ASKED == ["slow"] else _ASKED or QUICK
+IS_EXHAUSTIVE = bool(os.environ.get("ACCORD_EXHAUSTIVE"))
