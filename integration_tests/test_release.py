@@ -1,72 +1,130 @@
-"""What a release generated, stored and answered still holds with today's code."""
+"""After one `accord generate`, what a release stored and answered still holds with today's code."""
 
 import functools
 import re
-from unittest import mock
 
 import pytest
-import yaml
 
 from harness import release
-from harness.dbt_process import stream_from_fork
 from harness.project import Project
-from harness.release import FORMAT_1
+from harness.release import BUILDS, FORMAT_1, RELEASES
 
 pytestmark = pytest.mark.engines("duckdb")
-RECORDED = release.answers(FORMAT_1)
+RECORDED = {name: release.answers(folder) for name, folder in RELEASES.items()}
+ANSWERS = [
+    (name, answer)
+    for name in RELEASES
+    for answer in RECORDED[name]
+    if answer not in ("generate", "macros", *BUILDS)
+]
+PARTS_OF_BUILDS = [
+    (name, build, part) for name in RELEASES for build in BUILDS for part in RECORDED[name][build]
+]
 
 
 def as_released(answer, recorded):
     """The answer without the fields that were added since."""
     if isinstance(answer, dict) and isinstance(recorded, dict):
         return {key: as_released(answer[key], recorded[key]) for key in answer.keys() & recorded}
-    if isinstance(answer, str) and isinstance(recorded, str):
+    if isinstance(answer, str) and isinstance(recorded, str) and "\nScores: " not in recorded:
         return answer.partition("\nScores: ")[0]
     if isinstance(answer, list) and isinstance(recorded, list) and len(answer) == len(recorded):
         return list(map(as_released, answer, recorded))
     return answer
 
 
+def opened(name, project):
+    return release.without_internal_macros(release.opened(RELEASES[name], project))
+
+
 @pytest.fixture(scope="module")
-def built(tmp_path_factory, engine):
-    """Nothing here runs `accord generate` before dbt has built what the release generated."""
-    project = release.opened(FORMAT_1, Project(tmp_path_factory.mktemp("release"), engine))
-    with mock.patch(
-        "accord.dbt.project.process.stream", functools.partial(stream_from_fork, engine)
-    ):
-        answers = release.without_warehouse(project, FORMAT_1) | release.from_history(project)
-        answers["good build"] = release.built(project, "2030-01-05 10:00:00", rows=21)
-        answers["bad build"] = release.built(project, "2030-01-05 11:00:00", rows=12, bad=True)
-        answers |= release.after_builds(project)
-    return project, answers
+def upgrade(tmp_path_factory, engine):
+    """Tells each release's story once, for all the tests that ask."""
+
+    @functools.cache
+    def answers(name):
+        project = opened(name, Project(tmp_path_factory.mktemp(name), engine))
+        project.accord("generate")
+        with release.forked_dbt(engine):
+            return release.story(RELEASES[name], project)
+
+    return answers
+
+
+@pytest.fixture
+def built(request, upgrade):
+    """The upgraded project's answers, and the recorded ones."""
+    return upgrade(request.param), RECORDED[request.param]
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name", [name for name in RECORDED if name not in ("generate", "macros")])
-def test_the_answer_is_the_releases(built, name):
-    assert as_released(built[1][name], RECORDED[name]) == RECORDED[name]
+@pytest.mark.parametrize(("built", "answer"), ANSWERS, indirect=["built"])
+def test_the_answer_is_the_releases(built, answer):
+    given, recorded = (answers[answer] for answers in built)
+    assert as_released(given, recorded) == recorded
 
 
-def test_a_macro_keeps_its_arguments_and_gains_only_optional_ones():
-    signatures = release.public_macros()
-    for name, recorded in RECORDED["macros"].items():
-        assert re.fullmatch(re.escape(recorded) + r"((, |^)\w+=\w+)*", signatures[name]), name
+@pytest.mark.long
+@pytest.mark.parametrize(("built", "build", "part"), PARTS_OF_BUILDS, indirect=["built"])
+def test_a_build_gives_the_releases_tests_and_history(built, build, part):
+    given, recorded = (answers[build][part] for answers in built)
+    assert given == _kept(recorded)
 
 
-def test_generate_keeps_every_test_and_its_arguments(project):
-    release.opened(FORMAT_1, project)
-    generated, recorded = project.json("generate"), RECORDED["generate"]
+@pytest.mark.long
+@pytest.mark.parametrize("built", ["format_2"], indirect=True)
+def test_the_first_check_starts_from_the_releases_marks(built, project):
+    """Each table holds a negative amount behind its mark, so a check of all rows would fail."""
+    release.opened(RELEASES["format_2"], project)
+    build = built[0]["good build"]
+    for table, kind, lookback in (
+        ("arrivals", "integer", "0"),
+        ("separate_new_rows", "timestamp", "interval 0 hour"),
+        ("combined_new_rows", "timestamp", "interval 1 hour"),
+    ):
+        assert project.query(f"select count(*) from {table} where amount < 0") == [(1,)]
+        starts = project.query(
+            f"select rule_id, max(cast(mark as {kind})) - {lookback} from accord_history "
+            f"where contract = '{table}' and mark is not null group by 1"
+        )
+        assert len(starts) == 2
+        for rule, start in starts:
+            assert build["marks"][rule].startswith(f"{start} | ")
+            (row,) = (row for row in build["rows"] if f" | {rule} | " in row)
+            assert " | pass | " in row
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", RELEASES)
+def test_before_generate_a_build_is_as_recorded_or_is_stopped_with_nothing_changed(project, name):
+    good = BUILDS["good build"]
+    release.load(RELEASES[name], opened(name, project), **good)
+    before = _warehouse(project)
+    build = project.dbt("build", code=None, **good)
+    if _warehouse(project) == before:
+        assert "accord generate" in build.output
+        assert not build.results or build.problems
+    else:
+        given = release.left_by(build, project, good["accord_now"])
+        for part, recorded in RECORDED[name]["good build"].items():
+            assert given[part] == _kept(recorded), part
+
+
+@pytest.mark.parametrize("name", RELEASES)
+def test_one_generate_is_enough_and_keeps_the_number_of_tests(project, name):
+    generated, recorded = opened(name, project).json("generate"), RECORDED[name]["generate"]
     assert as_released(generated | {"files": recorded["files"]}, recorded) == recorded
     assert generated["files"][0].keys() >= recorded["files"][0].keys()
-    for old in FORMAT_1.glob("project/models/*"):
-        if old.stem == "checked_first":  # It was generated for two adapters.
-            continue
-        new = project.text(f"models/{old.name}")
-        if old.suffix == ".sql":
-            assert new == old.read_text()
-        else:
-            released = _without_hooks(yaml.safe_load(old.read_text()))
-            assert as_released(yaml.safe_load(new), released) == released
+    project.accord("generate", "--check")
+
+
+@pytest.mark.parametrize("name", RELEASES)
+def test_a_public_macro_keeps_its_arguments_and_gains_only_optional_ones(name):
+    signatures, recorded = release.public_macros(), RECORDED[name]["macros"]
+    assert recorded.keys() > set(release.PUBLIC_MACROS)
+    for macro in filter(release.is_public, recorded):
+        with_more = re.escape(recorded[macro]) + r"((, |^)\w+=\w+)*"
+        assert re.fullmatch(with_more, signatures[macro]), macro
 
 
 @pytest.mark.engines("duckdb", "postgres", "dbt_v2")
@@ -93,8 +151,18 @@ def test_the_releases_history_gains_a_column(project):
     ]
 
 
-def _without_hooks(data):
-    for model in data["models"]:
-        for key in ("pre_hook", "post_hook"):
-            model.get("config", {}).pop(key, None)
-    return data
+def _kept(part):
+    """A part of a recorded build, without the test that the upgrade deletes."""
+    if isinstance(part, list):
+        return part
+    return {name: value for name, value in part.items() if name != "dispatched"}
+
+
+def _warehouse(project):
+    """Every schema, and each table's and view's definition, comment and rows."""
+    relations = project.query(
+        "select schema_name, table_name, sql, comment from duckdb_tables() union all "
+        "select schema_name, view_name, sql, comment from duckdb_views() where not internal"
+    )
+    rows = {r: project.query(f'from "{r[0]}"."{r[1]}" order by all') for r in relations}
+    return project.query("select schema_name from duckdb_schemas() order by 1"), rows

@@ -1,7 +1,8 @@
 """One story, told to a release to record it and to today's code to compare.
 
 `releases/format_N/` holds a project with what that release generated, the tables that it wrote, and
-what it answered. To record a new release, put its contracts in `project/` and, at its commit, run
+what it answered. To record a new release, put its contracts and models in `project/`, and the SQL
+that fills its sources in `load.sql`. Then, at its commit, run
 `PYTHONPATH=generator/tests:integration_tests python -m harness.release FOLDER`.
 """
 
@@ -15,20 +16,28 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
+from accord.dbt.project import process
 from harness.dbt_process import stream_from_fork
 from harness.engines.duckdb import DuckDB
 from harness.project import Project
 from servers import web_server
 from workspace import REPOSITORY
 
-FORMAT_1 = REPOSITORY / "integration_tests/releases/format_1"
+RELEASES = {path.name: path for path in sorted(REPOSITORY.glob("integration_tests/releases/*_*"))}
+FORMAT_1 = RELEASES["format_1"]
 TODAY = "2030-01-05 09:00:00"
+BUILDS = {
+    "good build": {"accord_now": "2030-01-05 10:00:00", "rows": 21},
+    "bad build": {"accord_now": "2030-01-05 11:00:00", "rows": 12, "bad": True},
+}
+PUBLIC_MACROS = ("macro offenders", "macro accept", "macro prune")
 _ON_TODAY = ("--vars", json.dumps({"accord_now": TODAY}))
-_TABLES = ("accord_history", "accord_alerts")
+_TABLES = ("accord_history", "accord_alerts", "accord_mutes")
 _RESULT = """node_id, relation_name, contract, contract_version, rule_id, group_key, check_name,
     severity, status, breached, failures, measured, baseline, limits, series, message"""
 # Format 1 did not record the builds of what is upstream of a contract.
 _UPSTREAM_BUILD = "contract is null and rule_id = 'build'"
+_USING_INTERNAL_MACROS = ("tests/dispatched.sql", "macros/overrides.sql")
 
 
 def opened(release, project):
@@ -38,12 +47,40 @@ def opened(release, project):
     return project
 
 
+def without_internal_macros(project):
+    """A step of the upgrade: format 1's project uses dispatched macros, which were public then."""
+    for name in _USING_INTERNAL_MACROS:
+        (project.root / name).unlink(missing_ok=True)
+    return project
+
+
 def answers(release):
     paths = sorted(release.glob("answers/*.json"))
     return {path.stem.replace("_", " "): json.loads(path.read_text()) for path in paths}
 
 
-def without_warehouse(project, release):
+def forked_dbt(engine):
+    return mock.patch.object(process, "stream", functools.partial(stream_from_fork, engine))
+
+
+def load(release, project, accord_now, bad=False, **_):
+    """Adds rows to the project's sources, if it has any."""
+    if (release / "load.sql").exists():
+        project.query((release / "load.sql").read_text().format(now=accord_now, bad=bad))
+
+
+def story(release, project):
+    """Each answer by its name, from a project whose YAML is up to date."""
+    given = _without_warehouse(project, release) | _from_history(project, release)
+    for name, build in BUILDS.items():
+        load(release, project, **build)
+        given[name] = built(project, **build)
+    if release != FORMAT_1:
+        given |= _about_rows(project)
+    return given | _after_builds(project)
+
+
+def _without_warehouse(project, release):
     earlier = project.root / "earlier.yml"
     earlier.write_text(
         "name: separate_fail\n" + (release / "earlier/separate_fail.yml").read_text()
@@ -60,32 +97,82 @@ def without_warehouse(project, release):
     }
 
 
-def from_history(project):
-    with mock.patch.dict(os.environ, ACCORD_WEBHOOK_URL="http://127.0.0.1:9/"):
-        return {
+def _from_history(project, release):
+    """Commands that ask dbt the same share one run of it, so those that write come last."""
+    stream = process.stream
+    said = functools.cache(lambda command, folder: list(stream(list(command), folder)))
+    with (
+        mock.patch.dict(os.environ, ACCORD_WEBHOOK_URL="http://127.0.0.1:9/"),
+        mock.patch.object(process, "stream", lambda command, folder: said(tuple(command), folder)),
+    ):
+        given = {
             "status": project.json("status", *_ON_TODAY, code=1),
-            # Without the record of sent alerts, each broken contract would have a message.
+            # Without the record of alerts and mutes, each broken contract would have a message.
             "notify": project.json("notify", "--dry-run", *_ON_TODAY),
             "digest": project.json("notify", "--digest", "--dry-run", *_ON_TODAY),
             "report": project.json("report", "--output", "site", *_ON_TODAY),
         }
+        if release != FORMAT_1:
+            why = ("--until", "2030-02-01", "--reason", "A refund is being mended.", *_ON_TODAY)
+            given["unmute"] = project.json("unmute", "separate_block", *_ON_TODAY)
+            given["mute"] = project.json("mute", "arrivals", "--rule", "amount.range", *why)
+        return given
 
 
-def built(project, now, **variables):
-    """Each test's outcome, and the rows that the run added to the history."""
-    build = project.dbt("build", code=1, accord_now=now, **variables)
-    added = f"select {_RESULT} from accord_history where checked_at = '{now}'"
-    added += f" and not ({_UPSTREAM_BUILD})"
-    rows = (" | ".join(map(str, row)) for row in project.query(added))
-    return {"outcomes": {name: build.outcome(name) for name in build.results}, "rows": sorted(rows)}
+def built(project, accord_now, **variables):
+    build = project.dbt("build", code=None, accord_now=accord_now, **variables)
+    return left_by(build, project, accord_now)
 
 
-def after_builds(project):
+def left_by(build, project, now):
+    """Each test's outcome, what the run added to the history, and the tables' comments."""
+    assert build.results, build.output
+    added = f"from accord_history where checked_at = '{now}' and not ({_UPSTREAM_BUILD})"
+    of_rules = f"{added} and group_key is null"
+
+    def by_name(sql):
+        return {name: _line(values) for name, *values in project.query(sql)}
+
+    return {
+        "outcomes": {name: build.outcome(name) for name in build.results},
+        "rows": sorted(map(_line, project.query(f"select {_RESULT} {added}"))),
+        "fingerprints": by_name(
+            f"select if(rule_id = 'build', node_id, rule_id), fingerprint {of_rules}"
+        ),
+        "limits": by_name(
+            f"select rule_id, lower_limit, upper_limit {of_rules} "
+            "and coalesce(lower_limit, upper_limit) is not null"
+        ),
+        "marks": by_name(
+            f"select rule_id, checked_from, mark, all_checked_at {of_rules} and mark is not null"
+        ),
+        "stamps": by_name("select table_name, comment from duckdb_tables() where comment <> ''"),
+    }
+
+
+def _line(values):
+    return " | ".join(map(str, values))
+
+
+def _about_rows(project):
+    project.write({"amounts.csv": "id,amount\n1,5\n1,-2\n"})
+    rows = project.json("rows", "combined_fail", "amount.range")
+    for rule in rows["rules"]:
+        del rule["sql"]  # Its text is no promise.
+    return {
+        "rows": rows,
+        "validate": project.json("validate", "separate_block", "amounts.csv", code=1),
+        "coverage": project.json("coverage", "--manifest", "target/manifest.json"),
+    }
+
+
+def _after_builds(project):
     rule = "accord_combined_fail__amount_range"
-    shown = project.dbt(
-        "show", "--inline", f"select amount from ({{{{ accord.offenders('{rule}') }}}}) t"
-    )
-    project.dbt("run-operation", "accord.accept", "--args", "{contract: by_hand}")
+    query = f"select amount from ({{{{ accord.offenders('{rule}') }}}}) t"
+    # With the vars of the last build, dbt need not parse the project again.
+    same = BUILDS["bad build"]
+    shown = project.dbt("show", "--inline", query, **same)
+    project.dbt("run-operation", "accord.accept", "--args", "{contract: by_hand}", **same)
     project.query(f"delete from accord_history where {_UPSTREAM_BUILD}")
     return {
         "offenders": re.findall(r"[|│] +(-?\d+)", shown.output),
@@ -95,20 +182,19 @@ def after_builds(project):
     }
 
 
+def is_public(name):
+    return name.startswith("test ") or name in PUBLIC_MACROS
+
+
 def public_macros():
-    """The arguments of each macro that the manual calls public."""
+    """The arguments of each generic test, and of each macro that the manual has users call."""
     found = {}
     for path in REPOSITORY.glob("macros/**/*.sql"):
         for kind, name, listed in re.findall(
             r"\{%-? (macro|test) (\w+)\((.*?)\) -?%\}", path.read_text(), re.DOTALL
         ):
-            if kind == "test" or path.stem == "dispatch" or name in _CALLED_BY_NAME:
-                found[f"{kind} {name}"] = " ".join(listed.split()).rstrip(",")
-    return found
-
-
-_CALLED_BY_NAME = """offenders accept prune block block_before check_sizes valid_rows
-rejected_rows""".split()
+            found[f"{kind} {name}"] = " ".join(listed.split()).rstrip(",")
+    return {name: listed for name, listed in found.items() if is_public(name)}
 
 
 def _generate(project):
@@ -120,13 +206,27 @@ def _generate(project):
     return generated
 
 
-def _write_history(project):
-    for day, rows in ((1, 20), (2, 24), (3, 22)):
-        project.dbt("build", code=None, rows=rows, accord_now=f"2030-01-0{day} 08:00:00")
-    project.dbt("build", code=1, rows=18, accord_now="2030-01-04 08:00:00")
+def _write_history(release, project):
+    """Three good days, and one with too few rows. One breach is accepted, and two are muted."""
+    for day, rows in ((1, 20), (2, 24), (3, 22), (4, 18)):
+        now = f"2030-01-0{day} 08:00:00"
+        load(release, project, now)
+        project.dbt("build", code=1 if day == 4 else 0, rows=rows, accord_now=now)
     project.accord("accept", "combined_fail")
+    until = ("--until", "2030-01-31", "--reason", "Fewer orders are expected.", *_ON_TODAY)
+    project.accord("mute", "separate_block", *until)
+    project.accord("mute", "separate_fail", "--rule", "median", *until)
     with web_server() as web, mock.patch.dict(os.environ, ACCORD_WEBHOOK_URL=web.url):
         project.accord("notify", *_ON_TODAY)
+
+
+def _spoil_old_rows(project):
+    """Only a check that forgets its mark finds these. Gives the tables that have marks."""
+    marked = "select distinct relation_name from accord_history where mark is not null order by 1"
+    tables = [name.removeprefix("main.") for (name,) in project.query(marked)]
+    for table in tables:
+        project.query(f"update {table} set amount = -9 where id = (select min(id) from {table})")
+    return tables
 
 
 def _dump(project, table):
@@ -147,17 +247,13 @@ def _dump(project, table):
 def record(release, folder):
     project = Project(folder, DuckDB())
     shutil.copytree(release / "project", folder, dirs_exist_ok=True)
-    given = {"generate": _generate(project)}
+    given = {"generate": _generate(project), "macros": public_macros()}
     shutil.copytree(folder / "models", release / "project/models", dirs_exist_ok=True)
     shutil.copy(folder / "accord.yml", release / "project")
-    given |= without_warehouse(project, release)
-    _write_history(project)
-    (release / "tables.sql").write_text("".join(_dump(project, table) for table in _TABLES))
-    given |= from_history(project)
-    given["good build"] = built(project, "2030-01-05 10:00:00", rows=21)
-    given["bad build"] = built(project, "2030-01-05 11:00:00", rows=12, bad=True)
-    given |= after_builds(project)
-    given["macros"] = public_macros()
+    _write_history(release, project)
+    tables = [*_TABLES, *_spoil_old_rows(project)]
+    (release / "tables.sql").write_text("".join(_dump(project, table) for table in tables))
+    given |= story(release, project)
     (release / "answers").mkdir(exist_ok=True)
     for name, answer in given.items():
         text = json.dumps(answer, indent=1, sort_keys=True) + "\n"
@@ -165,9 +261,5 @@ def record(release, folder):
 
 
 if __name__ == "__main__":
-    in_a_fork = functools.partial(stream_from_fork, DuckDB())
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        mock.patch("accord.dbt.project.process.stream", in_a_fork),
-    ):
+    with tempfile.TemporaryDirectory() as scratch, forked_dbt(DuckDB()):
         record(Path(sys.argv[1]).resolve(), Path(scratch))

@@ -1,0 +1,2 @@
+adapter: duckdb  # by accord
+test_syntax: arguments  # by accord

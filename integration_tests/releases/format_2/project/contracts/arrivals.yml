@@ -1,0 +1,7 @@
+source: raw.arrivals
+version: 1.0.0
+schema:
+  - {name: id, type: integer, unique: true}
+  - {name: amount, type: integer, min: 0}
+  - {name: loaded_at, type: timestamp}
+enforcement: {new_rows: {field: id}}

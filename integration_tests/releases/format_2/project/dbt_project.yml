@@ -1,0 +1,3 @@
+name: shop
+profile: shop
+models: {+materialized: table}
