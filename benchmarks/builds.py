@@ -1,12 +1,11 @@
-"""Small builds beside stock dbt: the same contract and rules, as plain tests."""
+"""Small builds beside stock dbt: the same contract with the rules as plain tests, and with none."""
 
 from __future__ import annotations
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from benchmarks.measure import Sample, in_turns, print_ratio
+from benchmarks.measure import Sample, in_turns, print_memory, print_ratio
 from benchmarks.projects import Project, small_projects
 from harness.engines.duckdb import DuckDB
 
@@ -14,13 +13,13 @@ from harness.engines.duckdb import DuckDB
 def compare_builds(
     folder: Path, rounds: int, engine: Any, title: str
 ) -> tuple[dict[str, Project], dict[str, list[Sample]]]:
-    small = small_projects(folder, engine, "stock", "one_test", "separate", "combined")
-    builds = {mode: project.build for mode, project in small.items()}
-    samples = in_turns(rounds, no_tests=partial(small["combined"].dbt, "run"), **builds)
-    print_ratio(title, samples, "combined", "no_tests")
-    print_ratio(title, samples, "one_test", "no_tests")
-    print_ratio(title, samples, "stock", "combined")
+    small = small_projects(folder, engine, "no_tests", "stock", "separate", "combined")
+    samples = in_turns(rounds, **{mode: project.build for mode, project in small.items()})
     print_ratio(title, samples, "separate", "stock")
+    print_ratio(title, samples, "combined", "no_tests")
+    print_ratio(title, samples, "stock", "combined")
+    pairs = ("separate", "stock"), ("combined", "stock"), ("combined", "no_tests")
+    print_memory(title, samples, *pairs)
     return small, samples
 
 

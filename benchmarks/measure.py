@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
@@ -48,6 +48,23 @@ def in_turns(rounds: int, **work: Callable[[], Sample]) -> dict[str, list[Sample
         for name, once in work.items():
             samples[name].append(once())
     return samples
+
+
+def by_cpu(samples: Mapping[str, Sequence[Sample]]) -> dict[str, list[Sample]]:
+    """The same samples, with CPU time in place of the clock's."""
+    return {
+        name: [replace(sample, seconds=sample.cpu_seconds) for sample in theirs]
+        for name, theirs in samples.items()
+    }
+
+
+def print_memory(
+    title: str, samples: Mapping[str, Sequence[Sample]], *pairs: tuple[str, str]
+) -> None:
+    """For each pair of sides, the ratio of their median peaks."""
+    peaks = {name: statistics.median(s.megabytes for s in samples[name]) for name in samples}
+    ratios = (f"{top} {peaks[top] / peaks[bottom]:.2f}x {bottom}" for top, bottom in pairs)
+    print(f"{title}, peak memory: {'; '.join(ratios)}", flush=True)
 
 
 def print_ratio(title: str, samples: Mapping[str, Sequence[Sample]], top: str, bottom: str) -> None:

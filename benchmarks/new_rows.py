@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import statistics
-import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,16 +11,12 @@ from typing import Any
 import yaml
 
 from benchmarks.measure import Sample, in_turns, print_ratio, write
+from benchmarks.postgres import rows_read
 from benchmarks.projects import Project, columns, install_accord, select, stock_column
 from harness.engines.postgres import Postgres
 
 ROWS, GAIN = 10_000_000, 100_000
 _LOADED_AT = {"name": "loaded_at", "type": "timestamp"}
-_COUNTERS = """
-    select seq_tup_read
-      + (select sum(idx_tup_read) from pg_stat_user_indexes i where i.relid = t.relid)
-    from pg_stat_user_tables t where relname = 'events'
-"""
 
 
 def _rows(first: int, last: int) -> str:
@@ -61,18 +56,13 @@ def main(folder: Path, rounds: int) -> None:
         sides = {mode: _project(folder / "new_rows", server, output, mode) for mode in modes}
         shares: dict[str, list[float]] = {mode: [] for mode in modes}
 
-        def rows_read() -> int:
-            # A server process reports its counters as it ends.
-            time.sleep(2)
-            return int(query(_COUNTERS)[0][0])
-
         def check(mode: str) -> Sample:
             rows = ROWS + GAIN * (len(shares[mode]) + 1)
             if mode == modes[0]:
                 query(f"insert into events {_rows(rows - GAIN + 1, rows)}")
-            before = rows_read()
+            before = rows_read(server, output, "events")
             sample = sides[mode].test_phase()
-            shares[mode].append((rows_read() - before) / rows)
+            shares[mode].append((rows_read(server, output, "events") - before) / rows)
             return sample
 
         samples = in_turns(rounds, **{mode: partial(check, mode) for mode in modes})
