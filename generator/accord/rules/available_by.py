@@ -7,22 +7,10 @@ from datetime import time
 
 from accord.contract import quantities
 from accord.contract.model import Contract, Rule
-from accord.contract.values import (
-    TEXT_SCHEMA,
-    parsed,
-)
+from accord.contract.values import TEXT_SCHEMA, parsed
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    RuleKind,
-    Subject,
-    optional,
-    required,
-)
-from accord.rules.columns import (
-    age_arguments,
-)
+from accord.rules.base import Call, Dimension, RuleKind, Subject, optional, required
+from accord.rules.columns import age_arguments
 from accord.rules.seasons import DAYS, compare_days
 from accord.rules.strictness import Direction, Shift
 

@@ -5,23 +5,10 @@ from dataclasses import dataclass
 
 from accord.contract.model import Contract, Rule
 from accord.contract.quantities import Amount
-from accord.contract.values import (
-    SHARE,
-)
+from accord.contract.values import SHARE
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    Period,
-    RuleKind,
-    Subject,
-    optional,
-    required,
-)
-from accord.rules.columns import (
-    only_time_column,
-    time_arguments,
-)
+from accord.rules.base import Call, Dimension, Period, RuleKind, Subject, optional, required
+from accord.rules.columns import only_time_column, time_arguments
 from accord.rules.seasons import DAYS, WEEKLY, compare_days, covers
 from accord.rules.strictness import Shift
 from accord.rules.volume import Volume

@@ -9,27 +9,12 @@ from typing import Any
 
 from accord.contract.model import Contract, Rule
 from accord.contract.patterns import Pattern
-from accord.contract.values import (
-    BOOLEAN,
-    NUMBER,
-    items_of,
-    one_of,
-)
+from accord.contract.values import BOOLEAN, NUMBER, items_of, one_of
 from accord.diagnostics import InputError, problem
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dependent,
-    Dimension,
-    RuleKind,
-    Subject,
-    optional,
-    required,
-)
+from accord.rules.base import Call, Dependent, Dimension, RuleKind, Subject, optional, required
 from accord.rules.bounds import BOUNDS
-from accord.rules.columns import (
-    key_arguments,
-)
+from accord.rules.columns import key_arguments
 from accord.rules.enum import read_values
 from accord.rules.scope import Scope
 from accord.rules.strictness import Shift

@@ -5,24 +5,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from accord.contract.model import Contract, Rule
-from accord.contract.values import (
-    BOOLEAN,
-    NUMBER,
-)
+from accord.contract.values import BOOLEAN, NUMBER
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    RuleKind,
-    Subject,
-    optional,
-    required,
-)
+from accord.rules.base import Call, Dimension, RuleKind, Subject, optional, required
 from accord.rules.bounds import BOUNDS
-from accord.rules.columns import (
-    privacy,
-)
+from accord.rules.columns import privacy
 from accord.rules.scope import Scope
 from accord.rules.sql_text import SQL, meaning, mentioned_columns, names_all_it_reads, placeholders
 from accord.rules.strictness import Direction, Shift

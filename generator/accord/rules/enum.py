@@ -10,23 +10,10 @@ from typing import Any
 from accord.contract import quantities
 from accord.contract.model import Column, Rule
 from accord.contract.types import DATED, NUMERIC, Family
-from accord.contract.values import (
-    BOOLEAN,
-    DATE,
-    NUMBER,
-    TEXT,
-    Value,
-    list_of,
-    parsed,
-)
+from accord.contract.values import BOOLEAN, DATE, NUMBER, TEXT, Value, list_of, parsed
 from accord.diagnostics import problem
 from accord.markup import shortened
-from accord.rules.base import (
-    Dependent,
-    Predicate,
-    RuleKind,
-    required,
-)
+from accord.rules.base import Dependent, Predicate, RuleKind, required
 from accord.rules.moments import Clock, to_moment
 from accord.rules.numbers import at_precision
 from accord.rules.scope import Scope

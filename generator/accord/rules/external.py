@@ -6,17 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from accord.contract.model import Contract, Rule
-from accord.contract.values import (
-    FREE,
-    TEXT,
-)
-from accord.rules.base import (
-    Call,
-    NotEnforcedError,
-    RuleKind,
-    Subject,
-    optional,
-)
+from accord.contract.values import FREE, TEXT
+from accord.rules.base import Call, NotEnforcedError, RuleKind, Subject, optional
 
 
 @dataclass(frozen=True, kw_only=True)

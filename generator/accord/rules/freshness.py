@@ -5,22 +5,10 @@ from dataclasses import dataclass
 
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import Duration
-from accord.contract.values import (
-    DURATION,
-)
+from accord.contract.values import DURATION
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    RuleKind,
-    Subject,
-    optional,
-    required,
-)
-from accord.rules.columns import (
-    GROUP_BY,
-    age_arguments,
-)
+from accord.rules.base import Call, Dimension, RuleKind, Subject, optional, required
+from accord.rules.columns import GROUP_BY, age_arguments
 from accord.rules.strictness import Shift
 
 

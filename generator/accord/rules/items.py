@@ -7,18 +7,9 @@ from typing import Any, cast
 
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import Family
-from accord.contract.values import (
-    BOOLEAN,
-    COUNT,
-)
+from accord.contract.values import BOOLEAN, COUNT
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    NotEnforcedError,
-    Predicate,
-    RuleKind,
-    optional,
-)
+from accord.rules.base import Call, NotEnforcedError, Predicate, RuleKind, optional
 from accord.rules.bounds import BOUNDS, MOST_IN_A_SAMPLE, bounds_of, in_words, whole_bounds
 from accord.rules.moments import Clock
 from accord.rules.strictness import Direction, Shift

@@ -8,11 +8,7 @@ from typing import Any
 from accord.contract import quantities
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import Duration
-from accord.contract.values import (
-    DURATION,
-    NUMBER_SCHEMA,
-    parsed,
-)
+from accord.contract.values import DURATION, NUMBER_SCHEMA, parsed
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
@@ -24,11 +20,7 @@ from accord.rules.base import (
     optional,
     required,
 )
-from accord.rules.columns import (
-    TIME_COLUMN,
-    privacy,
-    time_arguments,
-)
+from accord.rules.columns import TIME_COLUMN, privacy, time_arguments
 from accord.rules.strictness import Shift
 
 

@@ -6,17 +6,9 @@ from typing import Any
 
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import Amount
-from accord.contract.values import (
-    SHARE,
-)
+from accord.contract.values import SHARE
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    Predicate,
-    RuleKind,
-    optional,
-)
+from accord.rules.base import Call, Dimension, Predicate, RuleKind, optional
 from accord.rules.bounds import BOUNDS
 from accord.rules.moments import Clock
 from accord.rules.strictness import Shift

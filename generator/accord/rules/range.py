@@ -16,23 +16,12 @@ from accord.contract import quantities
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import FromNow
 from accord.contract.types import DATED, NUMERIC, Family
-from accord.contract.values import (
-    NUMBER_SCHEMA,
-    parsed,
-)
+from accord.contract.values import NUMBER_SCHEMA, parsed
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dependent,
-    Predicate,
-    RuleKind,
-    optional,
-)
+from accord.rules.base import Call, Dependent, Predicate, RuleKind, optional
 from accord.rules.bounds import BOUNDS, KEPT_BY, bounds_of, in_words, whole_bounds
-from accord.rules.columns import (
-    time_arguments,
-)
+from accord.rules.columns import time_arguments
 from accord.rules.moments import EPOCH, Clock, moment_of, to_moment, value_at, zone_of
 from accord.rules.numbers import as_printed, at_precision, least_step
 from accord.rules.scope import Scope

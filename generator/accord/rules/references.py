@@ -5,23 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Contract, Reference, Rule
-from accord.contract.values import (
-    NAME,
-    TEXT_SCHEMA,
-    Fields,
-    Keys,
-    Value,
-    either,
-    list_of,
-)
+from accord.contract.values import NAME, TEXT_SCHEMA, Fields, Keys, Value, either, list_of
 from accord.diagnostics import count, problem
-from accord.rules.base import (
-    Call,
-    Dimension,
-    ParentColumn,
-    RuleKind,
-    Subject,
-)
+from accord.rules.base import Call, Dimension, ParentColumn, RuleKind, Subject
 from accord.rules.scope import Scope
 from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node

@@ -5,20 +5,10 @@ from dataclasses import dataclass
 
 from accord.contract.model import Contract, Rule
 from accord.contract.quantities import Duration
-from accord.contract.values import (
-    DURATION,
-)
+from accord.contract.values import DURATION
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    RuleKind,
-    Subject,
-    required,
-)
-from accord.rules.columns import (
-    age_arguments,
-)
+from accord.rules.base import Call, Dimension, RuleKind, Subject, required
+from accord.rules.columns import age_arguments
 from accord.rules.strictness import Shift
 
 

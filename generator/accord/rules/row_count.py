@@ -3,16 +3,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from accord.contract.values import (
-    COUNT,
-)
+from accord.contract.values import COUNT
 from accord.rules import strictness
-from accord.rules.base import (
-    Dimension,
-    RuleKind,
-    Subject,
-    optional,
-)
+from accord.rules.base import Dimension, RuleKind, Subject, optional
 from accord.rules.bounds import BOUNDS
 from accord.rules.strictness import Shift
 

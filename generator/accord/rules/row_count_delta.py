@@ -5,30 +5,11 @@ from dataclasses import dataclass
 
 from accord.contract.model import Column, Contract, Parameters, Reference, Rule
 from accord.contract.quantities import Amount
-from accord.contract.values import (
-    AMOUNT,
-    COUNT,
-    TEXT_SCHEMA,
-    Fields,
-    Keys,
-    deferred,
-    one_of,
-)
+from accord.contract.values import AMOUNT, COUNT, TEXT_SCHEMA, Fields, Keys, deferred, one_of
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dependent,
-    Dimension,
-    Period,
-    RuleKind,
-    Subject,
-    optional,
-)
-from accord.rules.columns import (
-    GROUP_BY,
-    time_arguments,
-)
+from accord.rules.base import Call, Dependent, Dimension, Period, RuleKind, Subject, optional
+from accord.rules.columns import GROUP_BY, time_arguments
 from accord.rules.references import PARENT
 from accord.rules.scope import Scope
 from accord.rules.seasons import WEEKLY

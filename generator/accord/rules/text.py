@@ -9,21 +9,10 @@ from typing import Any
 from accord.contract.model import Column, Rule
 from accord.contract.patterns import Pattern, parse_pattern
 from accord.contract.types import Family
-from accord.contract.values import (
-    COUNT,
-    TEXT_SCHEMA,
-    one_of,
-    parsed,
-)
+from accord.contract.values import COUNT, TEXT_SCHEMA, one_of, parsed
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import (
-    NotEnforcedError,
-    Predicate,
-    RuleKind,
-    optional,
-    required,
-)
+from accord.rules.base import NotEnforcedError, Predicate, RuleKind, optional, required
 from accord.rules.bounds import BOUNDS, MOST_IN_A_SAMPLE, bounds_of, in_words, whole_bounds
 from accord.rules.moments import Clock
 from accord.rules.regex import matcher, text_for

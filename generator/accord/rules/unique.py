@@ -5,22 +5,10 @@ from dataclasses import dataclass, replace
 
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import Duration
-from accord.contract.values import (
-    DURATION,
-)
+from accord.contract.values import DURATION
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    RuleKind,
-    Subject,
-    optional,
-)
-from accord.rules.columns import (
-    key_arguments,
-    only_time_column,
-    time_arguments,
-)
+from accord.rules.base import Call, Dimension, RuleKind, Subject, optional
+from accord.rules.columns import key_arguments, only_time_column, time_arguments
 from accord.rules.scope import Scope
 from accord.rules.strictness import Shift
 

@@ -5,18 +5,9 @@ from dataclasses import dataclass
 
 from accord.contract.model import Contract, Rule
 from accord.contract.quantities import Amount
-from accord.contract.values import (
-    SHARE,
-)
+from accord.contract.values import SHARE
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    NotEnforcedError,
-    RuleKind,
-    Subject,
-    required,
-)
+from accord.rules.base import Call, Dimension, NotEnforcedError, RuleKind, Subject, required
 from accord.rules.strictness import Shift
 
 

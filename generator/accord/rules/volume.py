@@ -4,28 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from accord.contract.model import Contract, Rule
-from accord.contract.values import (
-    COUNT,
-    Value,
-    list_of,
-    one_of,
-)
+from accord.contract.values import COUNT, Value, list_of, one_of
 from accord.diagnostics import problem
 from accord.rules import strictness
-from accord.rules.base import (
-    Call,
-    Dimension,
-    Period,
-    RuleKind,
-    Subject,
-    defaulted,
-    optional,
-)
+from accord.rules.base import Call, Dimension, Period, RuleKind, Subject, defaulted, optional
 from accord.rules.bounds import BOUNDS
-from accord.rules.columns import (
-    only_time_column,
-    time_arguments,
-)
+from accord.rules.columns import only_time_column, time_arguments
 from accord.rules.row_count import RowCount
 from accord.rules.seasons import DAYS, compare_days
 from accord.rules.strictness import Shift
