@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from accord.changes.findings import Finding
-from accord.changes.rules import compare_rules
+from accord.changes.rules import compare_rules, makes_required
 from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Column, Contract, Rule
 from accord.contract.types import DataType
 from accord.diagnostics import Position
@@ -90,7 +90,7 @@ def _membership(
             )
         else:
             yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
-    required = {r.columns[0].path for r in new.rules if r.check == "not_null" and r.is_strict}
+    required = {rule.columns[0].path for rule in new.rules if makes_required(rule)}
     for column in successors.left.values():
         demanding = column.path in required and column.meaning.get("default") is None
         demanding &= not column.optional

@@ -83,7 +83,7 @@ def _labels(rule: Rule) -> set[str]:
 
 
 def _is_about_the_same(expected: Rule, promised: Rule) -> bool:
-    if expected.check == "unique":
+    if kind_of(expected).forbids_repeats:
         return _labels(promised) <= _labels(expected)
     # A consumer need not know which column the producer measures time by.
     is_open = kind_of(expected).subject is Subject.TIME_COLUMN and (

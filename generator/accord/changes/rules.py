@@ -28,7 +28,7 @@ _NO_SLACK = Amount(Decimal(0))
 def compare_rules(
     old: Iterable[Rule], new: Iterable[Rule], place: Callable[[Rule], Position]
 ) -> Iterator[Finding]:
-    """`place` says where in the new contract a removed rule is missed."""
+    """`place` gives the position in the new contract at which a removed rule is reported."""
     before, after = _groups(old), _groups(new)
     for key in {**before, **after}:
         for was, now in _paired(before[key], after[key]):
@@ -133,8 +133,8 @@ def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
         yield _finding("documentation-changed", new, new.position, old.description, new.description)
 
 
-def _is_presence(rule: Rule) -> bool:
-    return rule.check == "not_null" and rule.is_strict
+def makes_required(rule: Rule) -> bool:
+    return kind_of(rule).requires_value and rule.is_strict
 
 
 def _added_id(rule: Rule) -> str:
@@ -146,7 +146,7 @@ def _added_id(rule: Rule) -> str:
         return "warning-rule-added"
     if rule.clauses[0].name.endswith(".type"):
         return "size-narrowed"
-    return "column-now-required" if _is_presence(rule) else "rule-added"
+    return "column-now-required" if makes_required(rule) else "rule-added"
 
 
 def _removed_id(rule: Rule) -> str:

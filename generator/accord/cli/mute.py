@@ -15,6 +15,7 @@ from accord.dbt.project.process import Dbt
 from accord.diagnostics import problem, suggest
 from accord.monitoring.history import History, Mute, read_history, stored
 from accord.monitoring.wording import mute_text, when
+from accord.rules.base import kind_of
 
 rule_option = click.option("--rule", metavar="ID", help="One rule, by its id in `accord status`.")
 
@@ -57,8 +58,8 @@ def record(
 
 
 def _rule_ids(plan: ContractPlan) -> list[str]:
-    uptimes = [rule.id for rule in plan.contract.rules if rule.check == "uptime"]
-    return [*(check.id for check in plan.checks), *uptimes, BUILD]
+    about_runs = [rule.id for rule in plan.contract.rules if kind_of(rule).judges_runs]
+    return [*(check.id for check in plan.checks), *about_runs, BUILD]
 
 
 @accord_command("mute")

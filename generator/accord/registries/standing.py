@@ -15,6 +15,7 @@ from accord.formats.shared.exporting import Export, Request, snake_case
 from accord.formats.shared.notes import KEY
 from accord.formats.shared.sheet import Omission
 from accord.registries.base import RefusedError, Subject, Version, contract_in, has_notes
+from accord.rules.base import kind_of
 
 SAME, NEW, CHANGED, PUSHED, BEHIND, REFUSED = (
     "up-to-date",
@@ -169,8 +170,8 @@ def _lacking(contract: Contract, theirs: Contract) -> list[str]:
 
 
 def _allowed(contract: Contract) -> dict[str, set[Any]]:
-    enums = (rule for rule in contract.rules if rule.check == "enum" and rule.is_strict)
-    return {rule.columns[0].label: set(rule.parameters.stated()["values"]) for rule in enums}
+    strict = ((rule, kind_of(rule).keywords()) for rule in contract.rules if rule.is_strict)
+    return {rule.columns[0].label: set(keys["enum"]) for rule, keys in strict if "enum" in keys}
 
 
 def _folded(name: str) -> str:

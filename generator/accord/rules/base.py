@@ -10,6 +10,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar, cast
 
 from accord.contract.model import Column, Contract, Parameters, Reference, Rule
+from accord.contract.quantities import Duration
 from accord.contract.types import Family
 from accord.contract.values import JsonSchema, Value, deferred
 from accord.diagnostics import Report
@@ -23,6 +24,8 @@ from accord.yamltree.nodes import Node
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+    from accord.rules.count import Count
 
 T = TypeVar("T")
 Predicate = Callable[[Any], bool]
@@ -59,6 +62,14 @@ class Period(NamedTuple):
     column: Column
     days: tuple[str, ...] | None = None
     """The days of the week that are judged, if not all."""
+
+
+class Delay(NamedTuple):
+    """The longest time from one column's value to another's."""
+
+    start: Column
+    end: Column
+    most: Duration
 
 
 class NotEnforcedError(Exception):
@@ -122,6 +133,12 @@ class RuleKind(Parameters):
     """If so, it takes a tolerance, and quarantine rejects the rows that break it."""
     judges_rows_alone: ClassVar[bool] = True
     """For a rule that counts rows: whether one offends whatever the others hold."""
+    requires_value: ClassVar[bool] = False
+    """Whether NULL, and nothing else, breaks it."""
+    forbids_repeats: ClassVar[bool] = False
+    """Whether it says that its columns are a unique key."""
+    limits_oldest: ClassVar[bool] = False
+    """For a rule with `max_age`: whether that limits the oldest value, and not the newest."""
     reaches_items: ClassVar[bool] = False
     """Whether the rule can look inside an array."""
     sections: ClassVar[tuple[str, ...]] = ("quality",)
@@ -131,9 +148,58 @@ class RuleKind(Parameters):
     only_documents: ClassVar[bool] = False
     checked_by: ClassVar[str | None] = None
     """The command that checks the rule, if no test does."""
+    judges_runs: ClassVar[bool] = False
+    """Whether `accord status` gives it a verdict of its own, from the history of runs."""
     dimension: ClassVar[Dimension] = Dimension.VALIDITY
-    measures: ClassVar[str | None] = None
-    """What its measured value is, in words, if not offending rows."""
+    measures: ClassVar[str] = "offending rows"
+    """What its measured value is, in words."""
+
+    @property
+    def is_about_one_value(self) -> bool:
+        return self.counts_rows and self.subject is Subject.COLUMN
+
+    def keywords(self) -> dict[str, Any]:
+        """What a rule about one value demands, in the keys of a column: {"min_length": 2}.
+
+        An export carries the keys that it knows, and lists the others as not held. So a rule
+        that means the same as a known key, such as a `pattern`, should give that key.
+        """
+        if not self.is_about_one_value:
+            return {}
+        keys = {name: key for key, name in self.column_keys().items()}
+        found = {keys.get(name, f"{self.check}.{name}"): v for name, v in self.stated().items()}
+        return found or {self.check: True}
+
+    def says_only(self, *keys: str) -> bool:
+        """Whether it has keywords, and no others than these."""
+        return bool(own := set(self.keywords())) and own.issubset(keys)
+
+    def implied_type(self) -> str | None:
+        """The type that validation gives to the rule's column, if the contract gives none."""
+        return None
+
+    def row_condition(self) -> str | None:
+        """The contract's own SQL, if the rule says that it holds for each row."""
+        return None
+
+    def parent_key(self) -> tuple[ParentColumn, ...]:
+        """The columns of another relation in which the rule's values must be found."""
+        return ()
+
+    def as_count(self) -> Count | None:
+        """The same rule as a `count`, if it bounds how many rows are of some kind."""
+        return None
+
+    def rows_per_period(self) -> list[tuple[float, float]]:
+        """The least and most rows that its period must have, and then those that are expected."""
+        return []
+
+    def max_delay(self) -> Delay | None:
+        return None
+
+    def statistic(self) -> str | None:
+        """The statistic that it measures, if only its changes matter and not its size."""
+        return None
 
     def scored_under(self) -> Dimension:
         return self.dimension
@@ -161,6 +227,8 @@ class RuleKind(Parameters):
         """Raises if the warehouse can't check the rule."""
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        if self.checked_by:
+            raise NotEnforcedError("No build can check it.")
         return [Call(self.check, self.stated())]
 
     def predicate(self, column: Column, clock: Clock) -> Predicate | None:

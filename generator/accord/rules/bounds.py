@@ -14,6 +14,7 @@ from accord.rules.strictness import magnitude
 LOWER = ("min", "exclusive_min")
 UPPER = ("max", "exclusive_max")
 BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
+LENGTHS = ("min_length", "max_length")
 MOST_IN_A_SAMPLE = 100_000
 """The most characters or items that a made-up value has."""
 KEPT_BY: dict[str, Callable[[Any, Any], Any]] = {
@@ -27,6 +28,17 @@ _WORDS = {"min": "at least", "exclusive_min": "above", "max": "at most", "exclus
 
 def bounds_of(parameters: Parameters) -> dict[str, Any]:
     return {name: value for name, value in parameters.stated().items() if name in BOUNDS}
+
+
+def bounds_in(keywords: Mapping[str, Any], suffix: str = "") -> dict[str, Any]:
+    """With the suffix `_items`, {"min_items": 2} gives {"min": 2}."""
+    return {name: keywords[name + suffix] for name in BOUNDS if name + suffix in keywords}
+
+
+def whole_ends(parameters: Parameters, suffix: str) -> dict[str, int]:
+    """With the suffix `_items`, `exclusive_min: 1` gives {"min_items": 2}."""
+    ends = zip(("min", "max"), whole_bounds(bounds_of(parameters)), strict=True)
+    return {name + suffix: end for name, end in ends if isinstance(end, int)}
 
 
 def is_within(value: Any, bounds: Mapping[str, Any]) -> bool:

@@ -3,11 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from accord.contract.model import Contract, Rule
 from accord.contract.quantities import Duration
 from accord.contract.values import DURATION
 from accord.rules import strictness
-from accord.rules.base import Call, NotEnforcedError, RuleKind, Subject, required
+from accord.rules.base import RuleKind, Subject, required
 from accord.rules.strictness import Shift
 
 
@@ -20,9 +19,6 @@ class CheckedEvery(RuleKind):
     checked_by = "accord status"
 
     max: Duration = required(DURATION)
-
-    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        raise NotEnforcedError("No build can check it.")
 
     def compare(self, new: CheckedEvery) -> Iterator[Shift]:
         return strictness.ceilings(self, new, "max")

@@ -94,6 +94,9 @@ class Count(RuleKind):
             return replace(self, values=tuple(v for v in self.values if v is not None))
         return self
 
+    def as_count(self) -> Count:
+        return self
+
     def scored_under(self) -> Dimension:
         others = {"duplicates": Dimension.UNIQUENESS, "invalid": Dimension.VALIDITY}
         return others.get(self.of, Dimension.COMPLETENESS)

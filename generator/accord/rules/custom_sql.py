@@ -30,6 +30,9 @@ class Expression(RuleKind):
 
     sql: str = required(SQL)
 
+    def row_condition(self) -> str:
+        return self.sql
+
     def compare(self, new: Expression) -> Iterator[Shift]:
         return _compare_sql(self.sql, new.sql)
 

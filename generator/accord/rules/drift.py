@@ -58,6 +58,7 @@ class Drift(RuleKind):
     check = "drift"
     subject = Subject.OPTIONAL_COLUMN
     needs_one_of = _LIMITS
+    measures = "distance from the earlier shares"
 
     of: str = required(one_of("a statistic", _STATISTICS))
     per: str | None = optional(one_of("a period", ("hour", "day", "week")))
@@ -76,6 +77,9 @@ class Drift(RuleKind):
 
     def scored_under(self) -> Dimension:
         return Dimension.COMPLETENESS if self.of in ("rows", "null_ratio") else Dimension.ACCURACY
+
+    def statistic(self) -> str | None:
+        return None if self.of == "distribution" else self.of
 
     def tagged(self) -> tuple[str, ...]:
         return ("accord_volume",) if self.of == "rows" else ()

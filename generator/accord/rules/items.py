@@ -10,7 +10,14 @@ from accord.contract.types import Family
 from accord.contract.values import BOOLEAN, COUNT
 from accord.rules import strictness
 from accord.rules.base import Call, NotEnforcedError, Predicate, RuleKind, optional
-from accord.rules.bounds import BOUNDS, MOST_IN_A_SAMPLE, bounds_of, in_words, whole_bounds
+from accord.rules.bounds import (
+    BOUNDS,
+    MOST_IN_A_SAMPLE,
+    bounds_of,
+    in_words,
+    whole_bounds,
+    whole_ends,
+)
 from accord.rules.moments import Clock
 from accord.rules.strictness import Direction, Shift
 from accord.warehouses.base import Warehouse
@@ -38,6 +45,12 @@ class Items(RuleKind):
     exclusive_min: int | None = optional(COUNT)
     exclusive_max: int | None = optional(COUNT)
     distinct: bool | None = optional(BOOLEAN, on_column="unique_items")
+
+    def keywords(self) -> dict[str, Any]:
+        return whole_ends(self, "_items") | ({"unique_items": True} if self.distinct else {})
+
+    def implied_type(self) -> str:
+        return "array"
 
     def check_warehouse(self, rule: Rule, warehouse: Warehouse) -> None:
         if self.distinct and not warehouse.finds_repeated_items:

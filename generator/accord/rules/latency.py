@@ -12,6 +12,7 @@ from accord.contract.values import DURATION, NUMBER_SCHEMA, parsed
 from accord.rules import strictness
 from accord.rules.base import (
     Call,
+    Delay,
     Dimension,
     NotEnforcedError,
     RuleKind,
@@ -49,6 +50,9 @@ class Latency(RuleKind):
     from_: Column | None = optional(TIME_COLUMN)
     to: Column | None = optional(TIME_COLUMN)
     max: Duration = required(DURATION)
+
+    def max_delay(self) -> Delay | None:
+        return Delay(self.from_, self.to, self.max) if self.from_ and self.to else None
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         if not (self.from_ and self.to):

@@ -9,7 +9,8 @@ from accord.contract.quantities import Amount
 from accord.contract.values import SHARE
 from accord.rules import strictness
 from accord.rules.base import Call, Dimension, Predicate, RuleKind, optional
-from accord.rules.bounds import BOUNDS
+from accord.rules.bounds import BOUNDS, bounds_of
+from accord.rules.count import Count
 from accord.rules.moments import Clock
 from accord.rules.strictness import Shift
 
@@ -19,7 +20,11 @@ class NotNull(RuleKind):
     check = "not_null"
     dimension = Dimension.COMPLETENESS
     counts_rows = True
+    requires_value = True
     reaches_items = True
+
+    def keywords(self) -> dict[str, Any]:
+        return {"nullable": False}
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call("required")]
@@ -46,6 +51,10 @@ class NullRatio(RuleKind):
     max: Amount | None = optional(SHARE)
     exclusive_min: Amount | None = optional(SHARE)
     exclusive_max: Amount | None = optional(SHARE)
+
+    def as_count(self) -> Count:
+        percentages = {name: share.number for name, share in bounds_of(self).items()}
+        return Count(of="nulls", unit="percent", **percentages)
 
     def compare(self, new: NullRatio) -> Iterator[Shift]:
         return strictness.bounds(self, new, "range")

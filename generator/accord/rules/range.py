@@ -76,6 +76,10 @@ class Range(RuleKind):
     exclusive_max: Bound | None = optional(_BOUND, on_column="exclusive_max")
     multiple_of: Decimal | None = optional(_STEP, on_column="multiple_of")
 
+    def implied_type(self) -> str:
+        bound = next(iter(self.stated().values()))
+        return {Decimal: "number", time: "time"}.get(type(bound), "timestamp")
+
     def checked(self, rule: Rule, scope: Scope) -> Range:
         is_mixed = len({isinstance(value, Decimal) for value in self.stated().values()}) > 1
         if is_mixed or (self.multiple_of and not rule.columns[0].holds(*NUMERIC)):

@@ -73,8 +73,11 @@ class References(RuleKind):
             raise problem(rule.position, f"The key has {sizes}. List as many on each side.")
         return cls(to=parent, to_fields=key)
 
+    def parent_key(self) -> tuple[ParentColumn, ...]:
+        return tuple(ParentColumn(self.to, name) for name in self.to_fields)
+
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        key = [ParentColumn(self.to, name) for name in self.to_fields]
+        key = list(self.parent_key())
         if len(key) == 1:
             return [Call("references", {"to": self.to, "to_field": key[0]})]
         return [Call("references", {"to": self.to, "fields": rule.columns, "to_fields": key})]

@@ -20,6 +20,7 @@ class Retention(RuleKind):
     subject = Subject.TIME_COLUMN
     sections = ("sla",)
     short_form = "max_age"
+    limits_oldest = True
 
     max_age: Duration = required(DURATION)
 

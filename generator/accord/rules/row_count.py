@@ -7,6 +7,7 @@ from accord.contract.values import COUNT
 from accord.rules import strictness
 from accord.rules.base import Dimension, RuleKind, Subject, optional
 from accord.rules.bounds import BOUNDS
+from accord.rules.count import Count
 from accord.rules.strictness import Shift
 
 
@@ -23,6 +24,9 @@ class RowCount(RuleKind):
     max: int | None = optional(COUNT)
     exclusive_min: int | None = optional(COUNT)
     exclusive_max: int | None = optional(COUNT)
+
+    def as_count(self) -> Count:
+        return Count(of="rows", **self.stated())
 
     def compare(self, new: RowCount) -> Iterator[Shift]:
         return strictness.bounds(self, new, "range")

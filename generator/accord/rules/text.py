@@ -13,7 +13,14 @@ from accord.contract.values import COUNT, TEXT_SCHEMA, one_of, parsed
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import NotEnforcedError, Predicate, RuleKind, optional, required
-from accord.rules.bounds import BOUNDS, MOST_IN_A_SAMPLE, bounds_of, in_words, whole_bounds
+from accord.rules.bounds import (
+    BOUNDS,
+    MOST_IN_A_SAMPLE,
+    bounds_of,
+    in_words,
+    whole_bounds,
+    whole_ends,
+)
 from accord.rules.moments import Clock
 from accord.rules.regex import matcher, text_for
 from accord.rules.strictness import Shift
@@ -113,6 +120,9 @@ class Length(RuleKind):
     max: int | None = optional(COUNT, on_column="max_length")
     exclusive_min: int | None = optional(COUNT)
     exclusive_max: int | None = optional(COUNT)
+
+    def keywords(self) -> dict[str, Any]:
+        return whole_ends(self, "_length")
 
     def predicate(self, column: Column, clock: Clock) -> Predicate:
         low, high = whole_bounds(bounds_of(self))

@@ -21,6 +21,7 @@ class Unique(RuleKind):
     subject = Subject.KEY
     counts_rows = True
     judges_rows_alone = False
+    forbids_repeats = True
 
     window: Duration | None = optional(DURATION)
     time_column: Column | None = None

@@ -3,11 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from accord.contract.model import Contract, Rule
 from accord.contract.quantities import Amount
 from accord.contract.values import SHARE
 from accord.rules import strictness
-from accord.rules.base import Call, Dimension, NotEnforcedError, RuleKind, Subject, required
+from accord.rules.base import Dimension, RuleKind, Subject, required
 from accord.rules.strictness import Shift
 
 
@@ -19,11 +18,9 @@ class Uptime(RuleKind):
     sections = ("sla",)
     short_form = "min"
     checked_by = "accord status"
+    judges_runs = True
 
     min: Amount = required(SHARE)
-
-    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        raise NotEnforcedError("No build can check it.")
 
     def compare(self, new: Uptime) -> Iterator[Shift]:
         return strictness.bounds(self, new)

@@ -8,7 +8,7 @@ from accord.contract.values import COUNT, Value, list_of, one_of
 from accord.diagnostics import problem
 from accord.rules import strictness
 from accord.rules.base import Call, Dimension, Period, RuleKind, Subject, defaulted, optional
-from accord.rules.bounds import BOUNDS
+from accord.rules.bounds import BOUNDS, bounds_of, whole_bounds
 from accord.rules.columns import only_time_column, time_arguments
 from accord.rules.row_count import RowCount
 from accord.rules.seasons import DAYS, compare_days
@@ -49,13 +49,16 @@ class Volume(RuleKind):
         low, high = self.expected or (None, None)
         return RowCount(min=low, max=high)
 
+    def rows_per_period(self) -> list[tuple[float, float]]:
+        return [whole_bounds(bounds_of(self)), whole_bounds(bounds_of(self.usual))]
+
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         period: dict[str, object] = {
             "per": self.per,
             **time_arguments(only_time_column(rule.columns)),
         }
         period |= {"days": self.days} if self.days else {}
-        limits = {name: value for name, value in self.stated().items() if name in BOUNDS}
+        limits = bounds_of(self)
         calls = [Call("volume", limits | period)] if limits else []
         if self.expected:
             arguments = self.usual.stated() | period

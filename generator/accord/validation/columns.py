@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import time
-from decimal import Decimal
 
 from accord.contract.model import ARRAY_ITEM, Column, Contract
 from accord.contract.types import ANY, NUMERIC, DataType, Family
-from accord.rules.items import Items
+from accord.rules.base import kind_of
 from accord.rules.numbers import is_float
-from accord.rules.range import Range
 
 _BITS = {"smallint": 16, "integer": 32, "bigint": 64}
 _DESCRIPTIONS = {
@@ -24,15 +21,9 @@ _DESCRIPTIONS = {
 
 
 def typed_columns(contract: Contract) -> tuple[Column, ...]:
-    """Each array gains a column for its items, and an untyped column the type of its rules."""
-    implied = {}
-    for rule in contract.rules:
-        if isinstance(rule.parameters, Range):
-            bound = next(iter(rule.parameters.stated().values()))
-            kinds = {Decimal: "number", time: "time"}
-            implied[rule.columns[0].path] = kinds.get(type(bound), "timestamp")
-        elif isinstance(rule.parameters, Items):
-            implied[rule.columns[0].path] = "array"
+    """Each array gains a column for its items. An untyped column gets the type that rules imply."""
+    types = ((rule, kind_of(rule).implied_type()) for rule in contract.rules)
+    implied = {rule.columns[0].path: name for rule, name in types if name}
 
     def completed(column: Column) -> Column:
         if column.type.family is Family.ANY and column.path in implied:

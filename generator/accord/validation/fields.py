@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from accord.contract.model import Column, Rule, Severity
 from accord.rules.base import NotEnforcedError, Predicate, kind_of
 from accord.rules.moments import Clock
-from accord.rules.nulls import NotNull
 from accord.validation.columns import described, folded, type_rule
 from accord.validation.objects import converter, unwrapped
 from accord.validation.results import Violation
@@ -38,7 +37,7 @@ class Field:
                     self.judged.append(Judged(rule, offends))
             except NotEnforcedError as reason:
                 self.unjudged[rule.id] = str(reason)
-        self.required = [rule for rule, _ in self.judged if isinstance(rule.parameters, NotNull)]
+        self.required = [rule for rule, _ in self.judged if kind_of(rule).requires_value]
         self._about_values = [pair for pair in self.judged if pair.rule not in self.required]
         self._type_rule = type_rule(column)
 

@@ -10,11 +10,8 @@ from typing import Any
 
 from accord.contract.model import Contract, Rule, Severity
 from accord.rules.base import kind_of
-from accord.rules.bounds import LOWER, UPPER, bounds_of, whole_bounds
-from accord.rules.enum import Enum
+from accord.rules.bounds import BOUNDS, LENGTHS, LOWER, UPPER, bounds_in, whole_bounds
 from accord.rules.moments import Clock, real_clock
-from accord.rules.range import Range
-from accord.rules.text import Length
 from accord.validation.columns import folded, held_as, typed_columns, whole_bits
 from accord.validation.fields import Field, Found, prepared
 from accord.validation.results import READABLE, SCHEMA, Violation
@@ -34,7 +31,7 @@ def _why_unchecked(rule: Rule) -> str:
 
 
 class RecordChecker:
-    """Plain values are screened by tables. Only one that is not let through meets its Field."""
+    """Quick comparisons pass most plain values. Only the others get the full check of a column."""
 
     def __init__(self, contract: Contract, clock: Clock = real_clock) -> None:
         rules = (r for r in contract.rules if not r.where and r.severity is not Severity.MONITOR)
@@ -59,21 +56,21 @@ class RecordChecker:
 
     def _screen(self, field: Field) -> None:
         name, kind = field.column.name, held_as(field.column)
-        rules = [rule.parameters for rule, _ in field.judged if rule not in field.required]
-        bounds = [bounds_of(rule) for rule in rules]
-        is_bounded = all(isinstance(r, Range) and not r.multiple_of for r in rules)
-        if kind == "string" and (listing := next((r for r in rules if isinstance(r, Enum)), None)):
-            self._listed.append(
-                (name, frozenset(v for v in listing.values if not field.broken_by(v)))
-            )
-        elif kind == "string" and all(isinstance(rule, Length) for rule in rules):
-            self._texts.append((name, *_narrowest([*map(whole_bounds, bounds), (0, sys.maxsize)])))
+        rules = [kind_of(rule) for rule, _ in field.judged if rule not in field.required]
+        keywords = [rule.keywords() for rule in rules]
+        is_bounded = all(rule.says_only(*BOUNDS) for rule in rules)
+        enums = [keys["enum"] for keys in keywords if "enum" in keys]
+        if kind == "string" and enums:
+            self._listed.append((name, frozenset(v for v in enums[0] if not field.broken_by(v))))
+        elif kind == "string" and all(rule.says_only(*LENGTHS) for rule in rules):
+            lengths = (whole_bounds(bounds_in(keys, "_length")) for keys in keywords)
+            self._texts.append((name, *_narrowest([*lengths, (0, sys.maxsize)])))
         elif kind == "whole" and is_bounded and not field.column.is_dated:
             limit = 2 ** (whole_bits(field.column) - 1)
-            ends = _narrowest([*map(whole_bounds, bounds), (-limit, limit - 1)])
+            ends = _narrowest([*map(whole_bounds, keywords), (-limit, limit - 1)])
             self._numbers.append((name, int, *ends))
         elif kind == "double" and is_bounded:
-            ends = _narrowest([*map(_float_bounds, bounds), (-math.inf, math.inf)])
+            ends = _narrowest([*map(_float_bounds, keywords), (-math.inf, math.inf)])
             self._numbers.append((name, float, *ends))
         elif kind == "boolean" and not rules:
             self._numbers.append((name, bool, 0, 1))

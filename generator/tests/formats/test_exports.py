@@ -15,7 +15,7 @@ from accord.contract.types import Family
 from accord.diagnostics import Report
 from accord.formats.files import read_contracts
 from accord.formats.native.writer import plain
-from accord.formats.shared.sheet import keys_of
+from accord.rules.base import kind_of
 from accord.rules.bounds import BOUNDS, bounds_of, whole_bounds
 from accord.rules.moments import to_moment, zone_of
 from accord.selfcheck.suite import NOW
@@ -86,7 +86,9 @@ def promises(contract):
         has_keys = rule.check in ("range", "length", "items", "not_null", "enum")
         whole = whole_bounds(bounds_of(rule.parameters)) if rule.check == "row_count" else None
         for key, value in (
-            keys_of(rule) if has_keys else {"all": str(whole or plain(rule.parameters.stated()))}
+            kind_of(rule).keywords()
+            if has_keys
+            else {"all": str(whole or plain(rule.parameters.stated()))}
         ).items():
             if isinstance(value, datetime):
                 value = to_moment(value, zone_of(rule.columns[0]))

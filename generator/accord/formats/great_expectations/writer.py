@@ -25,17 +25,24 @@ from accord.formats.shared.exporting import (
     as_json,
     fixed_value,
     json_number,
-    spelled_pattern,
+    spelled_regex,
 )
 from accord.formats.shared.notes import KEY
-from accord.formats.shared.patterns import of_format
 from accord.formats.shared.sheet import Sheet
 from accord.rules.base import NotEnforcedError, kind_of
-from accord.rules.bounds import LOWER, bounds_of, whole_bounds
+from accord.rules.bounds import BOUNDS, LENGTHS, LOWER, bounds_in, bounds_of, whole_ends
 
 Data = dict[str, Any]
 _UNSAID = "Great Expectations has no way to say it."
 _OPPOSITE = {"min": "max", "max": "min"}
+# Which of EXPECTATIONS can say each set of a rule's keywords.
+_BY_KEYWORDS = {
+    ("enum",): "enum",
+    ("pattern",): "pattern",
+    ("format",): "pattern",
+    LENGTHS: "length",
+    (*BOUNDS, "multiple_of"): "range",
+}
 
 
 def suite_export(contract: Contract, request: Request) -> Export:
@@ -71,12 +78,14 @@ def _of_schema(sheet: Sheet) -> Iterator[Data]:
 
 
 def _expectation(sheet: Sheet, rule: Rule) -> Data:
-    if rule.where or kind_of(rule).only_documents or rule.section == "sla":
+    kind = kind_of(rule)
+    if rule.where or kind.only_documents or rule.section == "sla":
         raise NotEnforcedError(sheet.obstacle(rule))
     if any(len(column.path) > 1 or column.optional for column in rule.columns):
         raise NotEnforcedError("An expectation needs a whole column that is always there.")
-    name = EXPECTATIONS.get("pattern" if rule.check == "format" else rule.check)
-    if name is None or "window" in kind_of(rule).stated():
+    fitting = (word for keys, word in _BY_KEYWORDS.items() if kind.says_only(*keys))
+    name = EXPECTATIONS.get(next(fitting, rule.check))
+    if name is None or "window" in kind.stated():
         raise NotEnforcedError(_UNSAID)
     arguments: Data = {"column": rule.columns[0].name} if rule.columns else {}
     if len(rule.columns) > 1:
@@ -84,7 +93,7 @@ def _expectation(sheet: Sheet, rule: Rule) -> Data:
         name, arguments = COMPOUND, {"column_list": names, "ignore_row_if": "any_value_is_missing"}
     arguments |= _arguments(sheet, rule) | _slack(rule)
     sheet.hold(rule)
-    if "multiple_of" in kind_of(rule).stated():
+    if "multiple_of" in kind.keywords():
         sheet.leave(rule, _UNSAID, "multiple_of")
     about = {"description": rule.description, "meta": rule.name and {KEY: {"name": rule.name}}}
     severity = SEVERITIES[rule.severity.value]
@@ -94,38 +103,38 @@ def _expectation(sheet: Sheet, rule: Rule) -> Data:
 def _slack(rule: Rule) -> Data:
     if not rule.tolerance or not rule.tolerance.number:
         return {}
-    if rule.check != "not_null" or not rule.tolerance.percent:
+    if not kind_of(rule).requires_value or not rule.tolerance.percent:
         raise NotEnforcedError("`mostly` is a share of the values, and a tolerance is of the rows.")
     return {"mostly": json_number(1 - rule.tolerance.number / 100)}
 
 
 def _arguments(sheet: Sheet, rule: Rule) -> Data:
-    stated, bounds = kind_of(rule).stated(), bounds_of(kind_of(rule))
-    if rule.check in ("not_null", "unique"):
+    kind = kind_of(rule)
+    keys, count = kind.keywords(), kind.as_count()
+    if kind.requires_value or kind.forbids_repeats:
         return {}
-    if rule.check in ("length", "row_count"):
-        ends = zip(("min_value", "max_value"), whole_bounds(bounds), strict=True)
-        return {key: end for key, end in ends if isinstance(end, int)}
-    if rule.check == "null_ratio":
+    if count and count.of == "rows":
+        return whole_ends(count, "_value")
+    if count:
         present = {
-            key.replace(key[-3:], _OPPOSITE[key[-3:]]): json_number(1 - share.number / 100)
-            for key, share in bounds.items()
+            key.replace(key[-3:], _OPPOSITE[key[-3:]]): json_number(1 - percentage / 100)
+            for key, percentage in bounds_of(count).items()
         }
         return _between(present)
+    if kind.says_only(*LENGTHS):
+        return _between(bounds_in(keys, "_length"))
     column = rule.columns[0]
     if column.type.family is Family.ANY:
         raise NotEnforcedError("Its column has no type. Give one.")
-    if rule.check == "format":
-        return {"regex": of_format(stated["format"], "python")}
-    if rule.check == "pattern":
-        if not (written := spelled_pattern(sheet, stated["pattern"], "python")):
+    if "format" in keys or "pattern" in keys:
+        if not (written := spelled_regex(sheet, keys, "python")):
             raise NotEnforcedError(NO_SUCH_PATTERN)
         return {"regex": written}
-    if rule.check == "range":
-        return _between({key: _value(bound, rule) for key, bound in bounds.items()})
+    if "enum" not in keys:
+        return _between({key: _value(bound, rule) for key, bound in bounds_in(keys).items()})
     if column.type.family not in (*NUMERIC, Family.TEXT, Family.BOOLEAN):
         raise NotEnforcedError("Its sets hold only texts, numbers and booleans.")
-    return {"value_set": [_value(value, rule) for value in stated["values"]]}
+    return {"value_set": [_value(value, rule) for value in keys["enum"]]}
 
 
 def _value(stated: Any, rule: Rule) -> Any:

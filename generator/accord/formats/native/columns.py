@@ -241,7 +241,7 @@ def _value_rules(column: Column, fields: Fields) -> Iterator[tuple[Rule, dict[st
         keys = [key for key in names if key in fields.values]
         parameters: dict[str, Any] = {names[key]: fields.values[key] for key in keys}
         # Not every warehouse holds a varchar to its size.
-        if kind.check == "length" and column.type.kind == "string" and column.type.size:
+        if "max_length" in names and column.type.kind == "string" and column.type.size:
             parameters["max"] = min(parameters.get("max", column.type.size), column.type.size)
             keys.append("type")
         if keys:

@@ -43,6 +43,7 @@ from accord.diagnostics import Report, problem
 from accord.formats.native.columns import SchemaReader, by_label
 from accord.formats.native.new_rows import NEW_ROWS_KEYS, read_new_rows
 from accord.formats.native.rules import DBT, SLA_KEYS, read_quality, read_sla
+from accord.rules.base import kind_of
 from accord.rules.scope import Scope
 from accord.yamltree.nodes import Node
 
@@ -269,7 +270,7 @@ def _without_repeats(rules: list[Rule]) -> list[Rule]:
             and place is not None
             and first == rule.changed(section="schema", name=None, description=None, dbt={})
         ):
-            # One with a name keeps it, since its test and its history go by that.
+            # A named rule is the one that stays, since its test and its history go by the name.
             stays, goes = (
                 (number, place) if rule.name or rule.description or rule.dbt else (place, number)
             )
@@ -283,7 +284,8 @@ def _in_order(rules: list[Rule], scope: Scope) -> list[Rule]:
 
     def order(rule: Rule) -> tuple[bool, int, bool, str]:
         place = places[rule.columns[0].path] if len(rule.columns) == 1 else len(places)
-        return rule.section == "sla", place, rule.check not in ("not_null", "unique"), rule.check
+        comes_first = kind_of(rule).requires_value or kind_of(rule).forbids_repeats
+        return rule.section == "sla", place, not comes_first, rule.check
 
     return sorted(rules, key=order)
 

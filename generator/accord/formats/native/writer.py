@@ -24,7 +24,6 @@ from accord.contract.model import (
 from accord.contract.quantities import Amount, exact_number
 from accord.rules import rule_kinds
 from accord.rules.base import kind_of
-from accord.rules.references import References
 
 Data = dict[str, Any]
 
@@ -149,23 +148,18 @@ def _column_keys(rule: Rule) -> Data | None:
     """How a rule that stood on a column is written there."""
     if rule.section != "schema":
         return None
-    column = rule.columns[0]
-    if rule.check == "not_null":
+    column, kind = rule.columns[0], kind_of(rule)
+    if kind.requires_value:
         return {} if column.primary_key else {"nullable": False}
-    if rule.check == "unique":
-        return (
-            {"unique": True}
-            if any(
-                c.name.startswith("schema.") and c.name.endswith(".unique") for c in rule.clauses
-            )
-            else {}
-        )
-    if isinstance(rule.parameters, References):
-        parent, (key,) = plain(rule.parameters.to), rule.parameters.to_fields
-        return {
-            "references": f"{parent}.{key}" if isinstance(parent, str) else parent | {"field": key}
-        }
-    keys, parameters = kind_of(rule).column_keys(), rule.parameters.stated()
+    if kind.forbids_repeats:
+        names = (clause.name for clause in rule.clauses)
+        is_stated = any(name.startswith("schema.") and name.endswith(".unique") for name in names)
+        return {"unique": True} if is_stated else {}
+    if key := kind.parent_key():
+        parent, name = plain(key[0].parent), key[0].name
+        written = f"{parent}.{name}" if isinstance(parent, str) else parent | {"field": name}
+        return {"references": written}
+    keys, parameters = kind.column_keys(), kind.stated()
     stated = {key: parameters[name] for key, name in keys.items() if name in parameters}
     return {k: v for k, v in stated.items() if (k, v) != ("max_length", column.type.size)}
 

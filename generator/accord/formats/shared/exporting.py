@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from accord.contract.model import Column
 from accord.contract.patterns import Pattern
-from accord.formats.shared.patterns import respelt
+from accord.formats.shared.patterns import of_format, respelt
 from accord.formats.shared.sheet import Omission, Sheet, Slot
 from accord.rules.moments import to_moment, zone_of
 from accord.warehouses.base import Warehouse
@@ -114,6 +114,13 @@ def spelled_pattern(sheet: Sheet, pattern: Pattern, engine: str) -> str | None:
     if written and written != pattern.text:
         sheet.spellings[written] = pattern.text
     return written
+
+
+def spelled_regex(sheet: Sheet, keywords: Mapping[str, Any], engine: str) -> str | None:
+    """For a target that has only regular expressions: the `format`, or else the `pattern`."""
+    if "format" in keywords:
+        return of_format(keywords["format"], engine)
+    return spelled_pattern(sheet, keywords["pattern"], engine)
 
 
 def fixed_value(value: Any, column: Column) -> Any:

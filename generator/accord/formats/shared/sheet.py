@@ -1,4 +1,4 @@
-"""An export's account of a contract. What a writer does not take from it is listed as left out."""
+"""A contract as an export sees it. Each clause that the writer does not take is listed as lost."""
 
 from __future__ import annotations
 
@@ -13,9 +13,8 @@ from accord.formats.native.writer import column_data, contract_data, given, plai
 from accord.formats.shared.constraints import child_label
 from accord.formats.shared.notes import implied_bounds
 from accord.rules.base import kind_of
-from accord.rules.bounds import KEPT_BY, bounds_of, whole_bounds
+from accord.rules.bounds import KEPT_BY
 
-_ABOUT_ONE_VALUE = ("not_null", "range", "enum", "pattern", "format", "length", "items")
 _DEFAULT_TYPES = {
     Family.TEXT: (str,),
     Family.BOOLEAN: (bool,),
@@ -39,22 +38,6 @@ class Promise:
     clauses: tuple[Clause, ...]
     shortfall: str | None
     """Why it is not held, or not wholly. None once it is."""
-
-
-def keys_of(rule: Rule) -> dict[str, Any]:
-    """A rule about one value, in the keys that would state it on a column."""
-    kind = kind_of(rule)
-    if rule.check == "not_null":
-        return {"nullable": False}
-    stated = kind.stated()
-    if rule.check in ("length", "items"):
-        low, high = whole_bounds(bounds_of(kind))
-        ends = {"min": low, "max": high}.items()
-        stated = {k: v for k, v in ends if isinstance(v, int)} | {
-            "distinct": stated.get("distinct")
-        }
-    found = ((key, stated.get(name)) for key, name in kind.column_keys().items())
-    return {key: value for key, value in found if value is not None and value is not False}
 
 
 @dataclass(eq=False)
@@ -164,13 +147,13 @@ class Sheet:
     def _promises_of(self, rule: Rule) -> list[Promise]:
         if obstacle := self.obstacle(rule):
             return [Promise("", None, rule.clauses, obstacle)]
-        unsaid = f"{self.title} has no way to say it."
-        if rule.check == "unique":
+        kind, unsaid = kind_of(rule), f"{self.title} has no way to say it."
+        if kind.forbids_repeats:
             unsaid = f"{self.title} sees one row at a time, so it can't tell that a key repeats."
-        if rule.check not in _ABOUT_ONE_VALUE:
+        if not kind.is_about_one_value:
             return [Promise("", None, rule.clauses, unsaid)]
         slot, promises = self.slot(rule.columns[0]), []
-        for key, value in keys_of(rule).items():
+        for key, value in kind.keywords().items():
             own = (f".{key}", ".type") if key == "max_length" else f".{key}"
             clauses = tuple(c for c in rule.clauses if c.name.endswith(own)) or rule.clauses
             promises.append(Promise(key, value, clauses, unsaid))
@@ -180,12 +163,12 @@ class Sheet:
 
     def obstacle(self, rule: Rule) -> str | None:
         """Why a schema, which can only refuse a row, can't hold the rule."""
-        is_untyped = any(column.type.family is Family.ANY for column in rule.columns)
-        if kind_of(rule).only_documents:
+        kind, is_untyped = kind_of(rule), any(c.type.family is Family.ANY for c in rule.columns)
+        if kind.only_documents:
             return "Accord does not check it either."
         if rule.where:
             return "Its `where` is SQL."
-        if is_untyped and rule.check in _ABOUT_ONE_VALUE and rule.check != "not_null":
+        if kind.is_about_one_value and not kind.requires_value and is_untyped:
             return "Its column has no type. Give one."
         if rule.section == "sla":
             return f"{self.title} has no service levels."

@@ -16,15 +16,15 @@ from accord.formats.shared.exporting import (
     NO_FIXED_BOUND,
     NO_SUCH_PATTERN,
     fixed_value,
-    spelled_pattern,
+    spelled_regex,
 )
 from accord.formats.shared.notes import Notes
-from accord.formats.shared.patterns import of_format
 from accord.formats.shared.sheet import Sheet
 from accord.rules.base import NotEnforcedError, kind_of
-from accord.rules.bounds import UPPER, bounds_of
+from accord.rules.bounds import BOUNDS, LENGTHS, UPPER, bounds_in, bounds_of
 from accord.warehouses.base import Warehouse
 
+_UNSAID = "A constraint has no way to say it."
 _SIGNS = {"min": ">=", "exclusive_min": ">", "max": "<=", "exclusive_max": "<"}
 _BOUNDS: dict[type, str] = {
     exp.GTE: "min",
@@ -61,34 +61,37 @@ def type_text(kind: exp.Expr, dialect: str) -> str:
 
 def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
     """Like a rule, a check lets NULL pass."""
-    stated = kind_of(rule).stated()
-    if rule.check == "expression":
-        return _expression(sheet, stated["sql"], warehouse)
-    if rule.check not in ("range", "enum", "pattern", "format", "length", "items"):
-        raise NotEnforcedError("A constraint has no way to say it.")
+    kind = kind_of(rule)
+    if sql := kind.row_condition():
+        return _expression(sheet, sql, warehouse)
+    if not (keys := kind.keywords()):
+        raise NotEnforcedError(_UNSAID)
     column = rule.columns[0]
     name = identifier(column.name, warehouse)
-    if rule.check == "enum":
-        return f"{name} in ({', '.join(_value(v, column, warehouse) for v in stated['values'])})"
-    if rule.check in ("pattern", "format"):
-        written = (
-            of_format(stated["format"], warehouse.adapter)
-            if rule.check == "format"
-            else spelled_pattern(sheet, stated["pattern"], warehouse.adapter)
-        )
-        is_missing = rule.check == "pattern" and warehouse.missing_for(stated["pattern"])
+    if kind.says_only("enum"):
+        return f"{name} in ({', '.join(_value(v, column, warehouse) for v in keys['enum'])})"
+    if kind.says_only("pattern") or kind.says_only("format"):
+        written = spelled_regex(sheet, keys, warehouse.adapter)
+        is_missing = "pattern" in keys and warehouse.missing_for(keys["pattern"])
         if not written or is_missing or column.type.kind == "uuid":
             raise NotEnforcedError(NO_SUCH_PATTERN)
         return warehouse.pattern_match.format(column=name, pattern=literal(written, warehouse))
-    if rule.check == "range":
+    if kind.says_only(*BOUNDS, "multiple_of"):
         return " and ".join(_range(sheet, rule, name, warehouse))
-    if stated.get("distinct"):
+    if kind.says_only(*LENGTHS) and column.type.kind != "uuid":
+        size, bounds = "length", bounds_in(keys, "_length")
+    elif kind.says_only("min_items", "max_items", "unique_items") and warehouse.data_type(column):
+        size, bounds = warehouse.array_length, bounds_in(keys, "_items")
+    else:
+        raise NotEnforcedError(_UNSAID)
+    if "unique_items" in keys:
         sheet.leave(rule, "A constraint can't look for repeated items.", "unique_items")
-    is_json = rule.check == "items" and not warehouse.data_type(column)
-    if is_json or column.type.kind == "uuid" or not bounds_of(kind_of(rule)):
-        raise NotEnforcedError("A constraint has no way to say it.")
-    size = f"{'length' if rule.check == 'length' else warehouse.array_length}({name})"
-    return " and ".join(f"{size} {_SIGNS[k]} {n}" for k, n in bounds_of(kind_of(rule)).items())
+    if not bounds:
+        raise NotEnforcedError(_UNSAID)
+    # Keywords have no exclusive sizes, so the rule's own bounds read back more faithfully.
+    return " and ".join(
+        f"{size}({name}) {_SIGNS[k]} {n}" for k, n in (bounds_of(kind) or bounds).items()
+    )
 
 
 def _value(stated: Any, column: Column, warehouse: Warehouse) -> str:
@@ -102,7 +105,7 @@ def _value(stated: Any, column: Column, warehouse: Warehouse) -> str:
 def _range(sheet: Sheet, rule: Rule, name: str, warehouse: Warehouse) -> list[str]:
     column, parts = rule.columns[0], {}
     is_exact = column.type.family is Family.WHOLE or column.type.kind in ("decimal", "number")
-    for key, bound in kind_of(rule).stated().items():
+    for key, bound in kind_of(rule).keywords().items():
         if key == "multiple_of" and is_exact:
             parts[key] = f"{name} % {literal(bound, warehouse)} = 0"
         elif key == "multiple_of":
@@ -147,21 +150,14 @@ def _constant(node: exp.Expr | None) -> str | None:
     node = node.this if isinstance(node, exp.Cast) else node
     if isinstance(node, exp.Neg) and isinstance(node.this, exp.Literal):
         return f"-{node.this.name}"
-    return (
-        node.name
-        if isinstance(node, exp.Literal)
-        else node.sql()
-        if isinstance(node, exp.Boolean)
-        else None
-    )
+    if isinstance(node, exp.Literal):
+        return node.name
+    return node.sql() if isinstance(node, exp.Boolean) else None
 
 
 def _keys(part: exp.Expr, notes: Notes) -> dict[str, Any]:
-    subject, constant, check = (
-        part.args.get("this"),
-        _constant(part.args.get("expression")),
-        "range",
-    )
+    subject, constant = part.args.get("this"), _constant(part.args.get("expression"))
+    check = "range"
     keys: dict[str, Any] = {}
     if isinstance(part, exp.In) and part.expressions:
         check, keys = "enum", {"values": list(map(_constant, part.expressions))}
@@ -176,8 +172,6 @@ def _keys(part: exp.Expr, notes: Notes) -> dict[str, Any]:
             called = subject.sql("duckdb").partition("(")[0].lower()
             check, subject = _MEASURES.get(called, ""), next(subject.iter_expressions(), None)
     is_plain = keys and None not in (*keys.values(), *keys.get("values", ())) and check
-    return (
-        {"check": check, "field": subject.name, **keys}
-        if is_plain and isinstance(subject, exp.Column)
-        else {}
-    )
+    if is_plain and isinstance(subject, exp.Column):
+        return {"check": check, "field": subject.name, **keys}
+    return {}

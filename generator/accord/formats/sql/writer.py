@@ -99,7 +99,7 @@ def _column(slot: Slot, warehouse: Warehouse) -> str:
 
 def _constraints(sheet: Sheet, warehouse: Warehouse) -> Iterator[str]:
     for rule in sheet.contract.rules:
-        if rule.check == "not_null" or sheet.obstacle(rule):
+        if kind_of(rule).requires_value or sheet.obstacle(rule):
             continue
         sheet.hold(rule)
         try:
@@ -112,18 +112,17 @@ def _constraints(sheet: Sheet, warehouse: Warehouse) -> Iterator[str]:
 
 
 def _constraint(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str | None:
-    if rule.check == "references":
+    kind = kind_of(rule)
+    if kind.parent_key():
         raise NotEnforcedError("A foreign key would keep dbt from rebuilding the parent.")
-    if ("key" if rule.check == "unique" else "check") not in warehouse.table_constraints:
+    if ("key" if kind.forbids_repeats else "check") not in warehouse.table_constraints:
         raise NotEnforcedError(f"{warehouse.title} enforces no such constraint on a new table.")
     if any(len(column.path) > 1 for column in rule.columns):
         raise NotEnforcedError("A constraint is about whole columns.")
-    if rule.check != "unique" or kind_of(rule).stated():
+    if not kind.forbids_repeats or kind.stated():
         written = condition(sheet, rule, warehouse)
         return f"check ({written})" if written else None
-    if any(
-        column.type.family in (Family.JSON, Family.ARRAY, Family.STRUCT) for column in rule.columns
-    ):
+    if any(c.type.family in (Family.JSON, Family.ARRAY, Family.STRUCT) for c in rule.columns):
         raise NotEnforcedError("A key can't hold a nested value.")
     is_primary = any(clause.name.endswith(".primary_key") for clause in rule.clauses)
     names = ", ".join(identifier(column.name, warehouse) for column in rule.columns)

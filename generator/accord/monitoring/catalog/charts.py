@@ -13,7 +13,6 @@ from accord.monitoring.rules import RuleStatus
 from accord.monitoring.status import ContractStatus
 from accord.monitoring.wording import span, when
 from accord.rules.base import kind_of
-from accord.rules.drift import Drift
 
 WIDTH, HEIGHT = 600, 120
 _MARGIN = 8
@@ -78,9 +77,7 @@ def unit_of(status: RuleStatus) -> str:
     if "group_by" in kind.stated():
         return "groups that break the limit"
     period = kind.period(status.rule)
-    unit = kind.measures or "offending rows"
-    if isinstance(kind, Drift):
-        unit = "distance from the earlier shares" if kind.of == "distribution" else kind.of
+    unit = kind.statistic() or kind.measures
     unit += f" of the last whole {period.per}" if period else ""
     return unit + (f" where {status.rule.where}" if status.rule.where else "")
 
@@ -101,7 +98,7 @@ def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
         v for point in points for v in (point.value, point.lower, point.upper) if v is not None
     ]
     # A mean of 100 that may move by 2 would be a flat line on a scale from 0.
-    values += [] if isinstance(kind, Drift) and kind.of != "distribution" else [0]
+    values += [] if kind.statistic() else [0]
     low, high = min(values), max(values)
     places = _places(points)
     edges = [0, *((left + right) / 2 for left, right in pairwise(places)), WIDTH]

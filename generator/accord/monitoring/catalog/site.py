@@ -20,7 +20,7 @@ from accord.monitoring.contacts import Contact, contacts
 from accord.monitoring.history import History
 from accord.monitoring.rules import RuleStatus, build_status
 from accord.monitoring.status import BROKEN, UNKNOWN, VALID, WARNING, ContractStatus
-from accord.rules.references import References
+from accord.rules.base import kind_of
 
 NO_CONTRACT, BUILD_FAILED = "no contract", "build failed"
 _URGENCY = (BROKEN, BUILD_FAILED, UNKNOWN, WARNING, VALID)
@@ -91,13 +91,13 @@ class Page:
         """By a column's path."""
         found = defaultdict(list)
         for rule in (rule for rule in self.contract.rules if rule.section == "schema"):
-            label = {"not_null": "required"}.get(rule.check, rule.check)
+            kind = kind_of(rule)
+            label = "required" if kind.requires_value else rule.check
             for column in rule.columns:
-                hidden = column.is_sensitive and rule.check == "enum"
-                stated = {} if hidden else rule.parameters.stated()
+                stated = {} if column.is_sensitive and "enum" in kind.keywords() else kind.stated()
                 limits = shown(stated).removeprefix("values: ") if stated else ""
-                if isinstance(parent := rule.parameters, References):
-                    limits = f"{parent.to.name}.{', '.join(parent.to_fields)}"
+                if key := kind.parent_key():
+                    limits = f"{key[0].parent.name}.{', '.join(part.name for part in key)}"
                 found[column.path].append(f"{label} {limits}".strip())
         return found
 

@@ -8,11 +8,9 @@ from random import Random
 from typing import Any
 
 from accord.contract.model import Column, Contract, Rule
-from accord.rules.count import Count
+from accord.rules.base import kind_of
 from accord.rules.items import comparable
 from accord.rules.reading import columns_read
-from accord.rules.references import References
-from accord.rules.unique import Unique
 from accord.validation.columns import typed_columns
 from accord.validation.fields import prepared
 from accord.validation.others import is_itself
@@ -24,7 +22,7 @@ Keys = Mapping[str, Sequence[tuple[Any, ...]]]
 
 _SHARE_OF_NULLS, _TRIES = 0.05, 60
 _USUAL_LATEST = datetime(2026, 1, 1)
-"""Where no rule minds the clock, times end here, so that a seed always gives the same rows."""
+"""Unless a rule needs recent times, they end here, so that a seed always gives the same rows."""
 
 
 def value_in(row: Row, column: Column) -> Any:
@@ -44,7 +42,12 @@ def put(row: Row, column: Column, value: Any) -> None:
 
 def _parent_key(row: Row, rule: Rule) -> tuple[Any, ...]:
     by_name = {name.lower(): value for name, value in row.items()}
-    return tuple(by_name.get(name.lower()) for name in rule.parameters.stated()["to_fields"])
+    return tuple(by_name.get(column.name.lower()) for column in kind_of(rule).parent_key())
+
+
+def _is_about_repeats(rule: Rule) -> bool:
+    count = kind_of(rule).as_count()
+    return count.of == "duplicates" if count else kind_of(rule).forbids_repeats
 
 
 class RowMaker:
@@ -53,14 +56,9 @@ class RowMaker:
         self.makers = {
             column.name: self._maker(column, contract.rules) for column in typed_columns(contract)
         }
-        self._unique = [
-            rule.columns
-            for rule in contract.rules
-            if isinstance(rule.parameters, Unique)
-            or (isinstance(rule.parameters, Count) and rule.parameters.of == "duplicates")
-        ]
+        self._unique = [rule.columns for rule in contract.rules if _is_about_repeats(rule)]
         self._taken: list[set[Any]] = [set() for _ in self._unique]
-        self._references = [r for r in contract.rules if isinstance(r.parameters, References)]
+        self._references = [rule for rule in contract.rules if kind_of(rule).parent_key()]
         referring = {column.path for rule in self._references for column in rule.columns}
         alone = (
             key[0].path for key in self._unique if len(key) == 1 and key[0].path not in referring
@@ -72,13 +70,12 @@ class RowMaker:
         busy = {
             column.name
             for rule in contract.rules
-            if rule.where
-            or rule.check not in ("enum", "range", "length", "pattern", "format", "items")
+            if rule.where or kind_of(rule).requires_value or not kind_of(rule).is_about_one_value
             for column in columns_read(rule, contract)
         }
         self._nullable = [name for name in self.makers if name not in busy]
         self.about_itself = [
-            rule for rule in self._references if is_itself(rule.parameters.stated()["to"], contract)
+            r for r in self._references if is_itself(kind_of(r).parent_key()[0].parent, contract)
         ]
         self._made: list[Row] = []
 
@@ -116,7 +113,7 @@ class RowMaker:
         return self.makers[name].value() if counted is None else counted
 
     def relink(self, rows: Sequence[Row], but: str | None) -> None:
-        """Rows that refer to one that was dropped or changed get another of `rows`."""
+        """Where a row's parent row was dropped or changed, points it at another of `rows`."""
         for rule in (r for r in self.about_itself if r.id != but and r.id not in self.keys):
             keys = {_parent_key(row, rule) for row in rows}
             for number, row in enumerate(rows):
@@ -131,7 +128,7 @@ class RowMaker:
             elif rule in self.about_itself:
                 key = _parent_key(self.random.choice(earlier or [row]), rule)
             else:
-                # As the keys of a parent's sample are likely to be.
+                # A sample of the parent is likely to have the keys 1 to 10.
                 key = (self.random.randint(1, 10),) * len(rule.columns)
             pairs = list(zip(rule.columns, key, strict=True))
             if not any(self.maker_of(column).field.broken_by(value) for column, value in pairs):

@@ -13,9 +13,6 @@ from accord.diagnostics import problem, suggest
 from accord.rules.base import kind_of
 from accord.rules.bounds import bounds_of, whole_bounds
 from accord.rules.reading import columns_read
-from accord.rules.references import References
-from accord.rules.row_count import RowCount
-from accord.rules.volume import Volume
 from accord.validation.checking import Context, validate, validating
 from accord.validation.columns import held_as, type_rule, typed_columns
 from accord.validation.database import identifier, opened
@@ -36,9 +33,9 @@ def _parent_keys(contract: Contract, context: Context) -> Keys:
     with opened() as database:
         views = read_parents(contract, context.parents, Reading(database, (), context.dialect))
         for rule in contract.rules:
-            kind = rule.parameters
-            if isinstance(kind, References) and kind.to.name in views:
-                names = [identifier(name) for name in kind.to_fields]
+            key = kind_of(rule).parent_key()
+            if key and key[0].parent.name in views:
+                names = [identifier(column.name) for column in key]
                 # Fetching a time with a zone would need another library.
                 listed = (
                     f"cast({name} as varchar)" if held_as(column) == "timestamptz" else name
@@ -46,7 +43,7 @@ def _parent_keys(contract: Contract, context: Context) -> Keys:
                 )
                 keys[rule.id] = database.query(f"""
                     select distinct {", ".join(listed)}
-                    from {views[kind.to.name]}
+                    from {views[key[0].parent.name]}
                     where {" and ".join(f"{name} is not null" for name in names)}
                     order by all limit {_MOST_KEYS}
                 """).rows
@@ -80,7 +77,7 @@ class Sampler:
         self._contract, self._breaking, self._context = contract, breaking, context
         self._rules = {rule.id: rule for rule in contract.rules}
         self._rules |= {
-            f"{r.id}_expected": r for r in contract.rules if isinstance(r.parameters, Volume)
+            f"{r.id}_expected": r for r in contract.rules if kind_of(r).rows_per_period()
         }
         self._types = {type_rule(c): c for outer in typed_columns(contract) for c in outer.walk()}
         known = [*self._rules, *self._types, SCHEMA]
@@ -137,24 +134,19 @@ class Sampler:
         """Without --rows, as many as the contract asks. A count is broken whatever --rows says."""
         size = _USUAL_ROWS if wanted is None else wanted
         for rule in self._contract.rules if wanted is None else ():
-            if isinstance(volume := rule.parameters, Volume):
-                (low, high), usual = whole_bounds(bounds_of(volume)), volume.expected or ()
+            if sizes := kind_of(rule).rows_per_period():
+                (low, high), usual = sizes
                 is_broken = self._rules.get(self._breaking or "") is rule
                 ends = (low, high + 1, *(n + 1 for n in usual)) if is_broken else (low, *usual[:1])
                 in_period = max((int(end) for end in ends if abs(end) < _MOST_ROWS), default=0)
                 size = max(size, in_period + _RECENT_ROWS)
         for rule in sorted(self._contract.rules, key=lambda rule: rule.id == self._breaking):
-            stated = kind_of(rule).stated()
-            if (
-                isinstance(rule.parameters, RowCount) or stated.get("of") == "rows"
-            ) and not rule.where:
-                low, high = whole_bounds(bounds_of(rule.parameters))
-                if (rule.id == self._breaking) != bool(stated.get("outside")):
-                    size = (
-                        size
-                        if not low <= size <= high
-                        else int(low - 1 if low > 0 else min(high + 1, _MOST_ROWS))
-                    )
+            count = kind_of(rule).as_count()
+            if count and count.of == "rows" and not rule.where:
+                low, high = whole_bounds(bounds_of(count))
+                if (rule.id == self._breaking) != bool(count.outside):
+                    if low <= size <= high:
+                        size = int(low - 1 if low > 0 else min(high + 1, _MOST_ROWS))
                 elif wanted is None:
                     size = int(min(max(size, low), high, _MOST_ROWS))
         return size
@@ -168,7 +160,7 @@ class Sampler:
 
     def _kept_row_by_row(self, size: int) -> list[Row]:
         """Only DuckDB can judge SQL, so rows that break such a rule are drawn again."""
-        if not any(rule.where or rule.check == "expression" for rule in self._contract.rules):
+        if not any(rule.where or kind_of(rule).row_condition() for rule in self._contract.rules):
             return list(islice(self._fresh, size))
         good: list[Row] = []
         bad: list[Row] = []
@@ -195,7 +187,7 @@ class Sampler:
             # Another value may keep a rule about several columns.
             yield from (partial(spoil, start=start) for start in range(min(len(bad), 8)))
             yield partial(spoil, is_all=True)
-        if rule and (rule.where or rule.check == "expression") and kind_of(rule).counts_rows:
+        if rule and (rule.where or kind_of(rule).row_condition()) and kind_of(rule).counts_rows:
             for size in (100, 2000):
                 yield partial(self._swap_in_offenders, rule, spoil if bad else None, size)
         if rule:

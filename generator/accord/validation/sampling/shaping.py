@@ -11,19 +11,13 @@ from itertools import cycle
 from typing import Any
 
 from accord.contract.model import Column, Rule
-from accord.contract.quantities import Amount, Duration
-from accord.rules.base import kind_of
-from accord.rules.bounds import bounds_of, is_within, whole_bounds
+from accord.contract.quantities import Duration
+from accord.rules.base import Delay, kind_of
+from accord.rules.bounds import bounds_of, is_within
 from accord.rules.count import Count
-from accord.rules.latency import Latency
 from accord.rules.moments import moment_of, to_moment, to_wall, value_at, zone_of
-from accord.rules.nulls import NullRatio
-from accord.rules.references import References
 from accord.rules.regex import matcher, text_for
-from accord.rules.retention import Retention
 from accord.rules.row_count_delta import PeriodBefore
-from accord.rules.unique import Unique
-from accord.rules.volume import Volume
 from accord.validation.sampling.rows import Row, RowMaker, put, value_in
 
 Change = Callable[[list[Row]], None]
@@ -42,18 +36,19 @@ def least_breach(rule: Rule | None, rows: int) -> int:
 def changes(rule: Rule, maker: RowMaker) -> Iterator[Change]:
     """Each may make the rule hold or break. Only a validation can tell, so the caller runs one."""
     kind = kind_of(rule)
-    if isinstance(kind, Unique):
-        yield partial(_repeat, rule.columns, partial(least_breach, rule), maker, kind.time_column)
-        yield partial(_repeat, rule.columns, lambda rows: rows, maker, kind.time_column)
-    elif isinstance(kind, References):
+    if kind.forbids_repeats:
+        time_column = kind.stated().get("time_column")
+        yield partial(_repeat, rule.columns, partial(least_breach, rule), maker, time_column)
+        yield partial(_repeat, rule.columns, lambda rows: rows, maker, time_column)
+    elif kind.parent_key():
         yield from (partial(_orphan, rule, maker, is_all) for is_all in (False, True))
-    elif isinstance(kind, NullRatio | Count):
-        yield from (partial(_count, rule, maker, is_kept) for is_kept in (True, False))
-    elif isinstance(kind, Latency) and kind.from_ and kind.to:
-        yield from (partial(_delay, kind, maker, times) for times in (0.5, 0, 2))
+    elif (count := kind.as_count()) and count.of != "rows":
+        yield from (partial(_count, count, rule, maker, is_kept) for is_kept in (True, False))
+    elif delay := kind.max_delay():
+        yield from (partial(_delay, delay, maker, times) for times in (0.5, 0, 2))
     elif column := _time_column(rule):
         if age := kind.stated().get("max_age"):
-            yield partial(_age, column, _span(age), isinstance(kind, Retention), maker)
+            yield partial(_age, column, _span(age), kind.limits_oldest, maker)
         for layout in _layouts(rule, column, maker):
             yield partial(_lay_out, column, layout, maker)
 
@@ -90,68 +85,54 @@ def _orphan(rule: Rule, maker: RowMaker, is_all: bool, rows: list[Row]) -> None:
             break
 
 
-def _count(rule: Rule, maker: RowMaker, is_kept: bool, rows: list[Row]) -> None:
-    """Makes the fewest rows count that give the wanted verdict."""
-    kind = kind_of(rule)
-    stated, total = kind.stated(), len(rows)
-    bounds = {
-        n: Fraction(b.number if isinstance(b, Amount) else b) for n, b in bounds_of(kind).items()
-    }
-    scale = (
-        Fraction(100, total or 1)
-        if isinstance(kind, NullRatio) or stated.get("unit") == "percent"
-        else 1
-    )
-    is_inside = is_kept != bool(stated.get("outside"))
-    wanted = next((n for n in range(total + 1) if is_within(n * scale, bounds) == is_inside), 0)
-    counted = stated.get("of", "nulls")
-    if counted == "duplicates":
+def _count(count: Count, rule: Rule, maker: RowMaker, is_kept: bool, rows: list[Row]) -> None:
+    """Gives the count the lowest value at which the rule is kept, or broken."""
+    bounds = {name: Fraction(bound) for name, bound in bounds_of(count).items()}
+    scale = Fraction(100, len(rows) or 1) if count.unit == "percent" else 1
+    is_inside = is_kept != bool(count.outside)
+    wanted = next((n for n in range(len(rows) + 1) if is_within(n * scale, bounds) == is_inside), 0)
+    if count.of == "duplicates":
         _repeat(rule.columns, lambda rows: wanted, maker, None, rows)
-    elif counted != "rows":
-        column = rule.columns[0]
-        usual, odd = _sorted_values(stated, column, maker)
-        for number, row in enumerate(rows):
-            choices = odd if number < wanted else usual
-            if choices and _is_counted(stated, value_in(row, column)) != (number < wanted):
-                put(row, column, choices[number % len(choices)])
+        return
+    column = rule.columns[0]
+    usual, odd = _sorted_values(count, column, maker)
+    for number, row in enumerate(rows):
+        choices = odd if number < wanted else usual
+        if choices and _is_counted(count, value_in(row, column)) != (number < wanted):
+            put(row, column, choices[number % len(choices)])
 
 
-def _is_counted(stated: dict[str, Any], value: Any) -> bool:
-    if stated.get("of") != "invalid":
-        return value in stated.get("values", (None,))
-    is_listed = value in stated.get("values", (value,))
-    return value is not None and not (
-        is_listed and matcher(str(stated.get("pattern", "")))(str(value))
-    )
+def _is_counted(count: Count, value: Any) -> bool:
+    if count.of != "invalid":
+        return value in (count.values or (None,))
+    is_listed = not count.values or value in count.values
+    return value is not None and not (is_listed and matcher(str(count.pattern or ""))(str(value)))
 
 
-def _sorted_values(
-    stated: dict[str, Any], column: Column, maker: RowMaker
-) -> tuple[list[Any], ...]:
+def _sorted_values(count: Count, column: Column, maker: RowMaker) -> tuple[list[Any], ...]:
     """Values that a count leaves out, and values that it counts."""
     values = maker.maker_of(column)
-    pool = [*stated.get("values", ()), *(values.value(is_varied=True) for _ in range(30))]
-    if pattern := stated.get("pattern"):
-        pool += [text_for(str(pattern), maker.random) for _ in range(30)]
+    pool = [*(count.values or ()), *(values.value(is_varied=True) for _ in range(30))]
+    if count.pattern:
+        pool += [text_for(str(count.pattern), maker.random) for _ in range(30)]
     pool = [value for value in pool if values.accepts(value)]
-    counted = [value for value in (*pool, None) if _is_counted(stated, value)]
-    return [value for value in pool if not _is_counted(stated, value)], counted
+    counted = [value for value in (*pool, None) if _is_counted(count, value)]
+    return [value for value in pool if not _is_counted(count, value)], counted
 
 
-def _delay(kind: Latency, maker: RowMaker, times: float, rows: list[Row]) -> None:
-    """The column that no other rule minds is the one that moves."""
-    assert kind.from_ and kind.to
-    delay = timedelta(seconds=int(float(kind.max.seconds) * times)) + 2 * _DAY * (times > 1)
-    is_minded = any(_time_column(rule) == kind.to for rule in maker.contract.rules)
-    fixed, moved = (kind.to, kind.from_) if is_minded else (kind.from_, kind.to)
+def _delay(limit: Delay, maker: RowMaker, times: float, rows: list[Row]) -> None:
+    """Sets the delay to `times` its limit. The end moves, unless another rule measures its age."""
+    delay = timedelta(days=2 if times > 1 else 0, seconds=int(float(limit.most.seconds) * times))
+    is_end_fixed = any(_time_column(rule) == limit.end for rule in maker.contract.rules)
+    fixed, moved = (limit.end, limit.start) if is_end_fixed else (limit.start, limit.end)
     for row in rows:
         if (value := maker.maker_of(fixed).field.check(value_in(row, fixed), {})) is not None:
-            moment = moment_of(value, fixed) + (-delay if is_minded else delay)
+            moment = moment_of(value, fixed) + (-delay if is_end_fixed else delay)
             put(row, moved, value_at(moment, moved))
 
 
 def _age(column: Column, age: timedelta, is_one: bool, maker: RowMaker, rows: list[Row]) -> None:
-    """Makes the last row too old, or each that is not, and leaves the others as they are."""
+    """Makes the rows that are younger than `age` too old: only the last of them, if `is_one`."""
     values = (maker.maker_of(column).field.check(value_in(row, column), {}) for row in rows)
     young = [
         row
@@ -177,7 +158,8 @@ _Layout = Callable[[int], list[datetime]]
 def _layouts(rule: Rule, column: Column, maker: RowMaker) -> Iterator[_Layout]:
     now, zone = maker.now.replace(microsecond=0), zone_of(column)
     alike = [kind_of(other) for other in maker.contract.rules if _time_column(other) == column]
-    oldest = min((_span(k.max_age) for k in alike if isinstance(k, Retention)), default=365 * _DAY)
+    ages = (_span(kind.stated()["max_age"]) for kind in alike if kind.limits_oldest)
+    oldest = min(ages, default=365 * _DAY)
 
     def spread(newest: timedelta, span: timedelta) -> _Layout:
         return lambda rows: [now - newest - span * (n / rows) for n in reversed(range(rows))]
@@ -207,10 +189,10 @@ def _layouts(rule: Rule, column: Column, maker: RowMaker) -> Iterator[_Layout]:
 
     yield spread(timedelta(), min(oldest * 0.9, 30 * _DAY))
     yield spread(timedelta(), timedelta())
-    for volume in (kind for kind in alike if isinstance(kind, Volume)):
-        for low, high in (whole_bounds(bounds_of(volume)), whole_bounds(bounds_of(volume.usual))):
-            sizes = (max(low, 1), high, low - 1, high + 1)
-            yield from (filled(volume.per, size) for size in sizes if 0 <= size < float("inf"))
+    for kind in alike:
+        for low, high in kind.rows_per_period():
+            per, sizes = kind.stated()["per"], (max(low, 1), high, low - 1, high + 1)
+            yield from (filled(per, size) for size in sizes if 0 <= size < float("inf"))
     if period := kind_of(rule).period(rule):
         yield from (filled(period.per, 0, back) for back in ([2], range(2, 9)))
         yield (
@@ -229,6 +211,5 @@ def _lay_out(column: Column, layout: _Layout, maker: RowMaker, rows: list[Row]) 
     for row, moment in zip(rows, layout(len(rows)), strict=False):
         put(row, column, value_at(moment.replace(microsecond=0), column))
     for rule in maker.contract.rules:
-        kind = rule.parameters
-        if isinstance(kind, Latency) and kind.from_ and kind.to and column in (kind.from_, kind.to):
-            _delay(kind, maker, 0, rows)
+        if (delay := kind_of(rule).max_delay()) and column in (delay.start, delay.end):
+            _delay(delay, maker, 0, rows)

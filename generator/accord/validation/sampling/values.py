@@ -10,15 +10,15 @@ from random import Random
 from typing import Any
 
 from accord.rules.base import kind_of
-from accord.rules.bounds import MOST_IN_A_SAMPLE, bounds_of, whole_bounds
-from accord.rules.items import Items
+from accord.rules.bounds import MOST_IN_A_SAMPLE, bounds_in, whole_bounds
 from accord.rules.moments import Clock
-from accord.rules.range import Range
 from accord.validation.columns import held_as, type_rule
 from accord.validation.fields import Field
 from accord.validation.sampling.believable import believable
 
 _TRIES, _TRIES_ONCE_STUCK = 300, 3
+_NARROW = ("enum", "format", "pattern")
+"""The keywords that allow few values, from the fewest. Their rules suggest values first."""
 
 
 class Maker:
@@ -26,12 +26,12 @@ class Maker:
         self.field, self.column, self._random = field, field.column, random
         self._clock, self._latest = clock, latest
         self.children = [Maker(child, random, clock, latest) for child in field.children.values()]
-        # Those that allow the fewest values are asked first.
-        order = {"enum": 0, "format": 1, "pattern": 2}
         self._kinds = sorted(
-            (kind_of(r) for r, _ in field.judged), key=lambda k: order.get(k.check, 3)
+            (kind_of(rule) for rule, _ in field.judged),
+            key=lambda kind: [key not in kind.keywords() for key in _NARROW],
         )
-        self._is_narrow = any(kind.check in order for kind in self._kinds)
+        self._keywords = [kind.keywords() for kind in self._kinds]
+        self._is_narrow = any(key in keys for keys in self._keywords for key in _NARROW)
         self._tries = _TRIES
 
     def accepts(self, value: Any) -> bool:
@@ -73,11 +73,10 @@ class Maker:
         return believable(self.column, self._random, self._latest)
 
     def _items(self) -> list[Any]:
-        rules = [kind for kind in self._kinds if isinstance(kind, Items)]
-        low, high = self._ends(Items)
+        low, high = self._ends("_items")
         least = int(min(max(low, min(high, 1)), MOST_IN_A_SAMPLE))
         size = self._random.randint(least, int(max(least, min(high, least + 2))))
-        is_distinct = any(rule.distinct for rule in rules)
+        is_distinct = any("unique_items" in keys for keys in self._keywords)
         items: list[Any] = []
         for attempt in range(size * 20):
             item = self.children[0].value(is_distinct and attempt >= size)
@@ -86,8 +85,8 @@ class Maker:
                 break
         return items
 
-    def _ends(self, of: type[Items | Range]) -> tuple[float, float]:
-        ends = [whole_bounds(bounds_of(kind)) for kind in self._kinds if isinstance(kind, of)]
+    def _ends(self, suffix: str = "") -> tuple[float, float]:
+        ends = [whole_bounds(bounds_in(keys, suffix)) for keys in self._keywords]
         lows, highs = zip(*ends, whole_bounds({}), strict=True)
         return max(lows), min(highs)
 
@@ -95,7 +94,7 @@ class Maker:
         """1, 2, 3 and so on, as far as a whole-number key allows."""
         if held_as(self.column) != "whole" or self.column.is_dated or self._is_narrow:
             return
-        low, high = self._ends(Range)
+        low, high = self._ends()
         misses = 0
         for number in count(int(max(low, min(1, high - 1000)))):
             misses = 0 if self.accepts(number) else misses + 1
