@@ -82,7 +82,7 @@ def _section(change: Change) -> Iterator[str]:
             yield f"- **{label}** (`{finding.id}`, {place}): {_text(finding.summary)}"
             if (said := advice(change, finding)) and said not in told:
                 told.add(said)
-                yield f"  - {'Next: ' * (finding.waived is None)}{_text(said)}"
+                yield f"  - {'Next: ' if finding.waived is None else ''}{_text(said)}"
         if more := len(group[_MOST_FINDINGS:]):
             yield f"- and {more} more"
     if others := [

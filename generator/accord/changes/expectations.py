@@ -128,7 +128,7 @@ def check_expectations(contracts: Sequence[Contract], report: Report) -> Iterato
             continue
         in_force = [c for c in family if wanted.applies_to(c) and c.is_in_force]
         if not in_force:
-            what = f"version {wanted.version} of " * (wanted.version is not None)
+            what = f"version {wanted.version} of " if wanted.version is not None else ""
             there = ", ".join(f"{c.title} ({c.status.value})" for c in family)
             message = f"{team} expects {what}`{wanted.contract}`, which is not in force."
             yield Diagnostic(wanted.position, f"{message} There is: {there}.")

@@ -51,7 +51,7 @@ def is_shallow(folder: Path) -> bool:
 def tip_and_merge_base(folder: Path, reference: str) -> tuple[str, str]:
     tip, shallow = commit_of(folder, reference), is_shallow(folder)
     if tip is None:
-        branch, deepen = reference.removeprefix("origin/"), " --unshallow" * shallow
+        branch, deepen = reference.removeprefix("origin/"), " --unshallow" if shallow else ""
         fetch = f"git fetch{deepen} origin " + shlex.quote(f"{branch}:refs/remotes/origin/{branch}")
         raise problem(
             None, f"git does not know `{reference}`. Run `{fetch}`, and use --base origin/{branch}."
@@ -68,8 +68,8 @@ def tip_and_merge_base(folder: Path, reference: str) -> tuple[str, str]:
 
 
 def untracked(repository: Path, files: Iterable[Path | str], ignored: bool = False) -> list[Path]:
-    """Those of the files that git has not been given, or else those that it ignores."""
-    flags = ["--others", "--exclude-standard", "--directory", *["--ignored"] * ignored]
+    """The files that git does not track. With `ignored`, only those that it ignores."""
+    flags = ["--others", "--exclude-standard", "--directory", *(["--ignored"] if ignored else [])]
     top = repository.resolve()
     names = (git(repository, "ls-files", "-z", *flags) or "").split("\0")
     listed = {top / name for name in names if name}
@@ -77,7 +77,7 @@ def untracked(repository: Path, files: Iterable[Path | str], ignored: bool = Fal
     return [file for file, path in real.items() if not listed.isdisjoint([path, *path.parents])]
 
 
-class Entry(NamedTuple):
+class TrackedFile(NamedTuple):
     mode: str
     object: str
     path: PurePosixPath
@@ -91,13 +91,13 @@ class Snapshot:
         self.gaps: dict[Path, str] = {}
         """The places that git could not fill, each with the reason and its fix."""
         self._may_fetch = may_fetch
-        self._done: set[Entry] = set()
+        self._done: set[TrackedFile] = set()
         self._index = folder / ".git-index"
         folder.mkdir(parents=True, exist_ok=True)
         self._git_folder = git(repository, "rev-parse", "--absolute-git-dir")
         self._run("read-tree", commit)
         listed = re.findall(r"(\d+) (\w+) \d\t([^\0]+)", self._run("ls-files", "--stage", "-z"))
-        self.entries = [Entry(mode, name, PurePosixPath(path)) for mode, name, path in listed]
+        self.entries = [TrackedFile(mode, name, PurePosixPath(path)) for mode, name, path in listed]
 
     def _run(self, *arguments: str, given: str = "") -> str:
         places = (f"--git-dir={self._git_folder}", f"--work-tree={self.folder}")
@@ -143,7 +143,7 @@ class Snapshot:
         if link.is_symlink() and (link in self.gaps or not link.exists()):
             link.unlink()
 
-    def _add_submodule(self, entry: Entry, path: Path) -> None:
+    def _add_submodule(self, entry: TrackedFile, path: Path) -> None:
         own = self.repository / entry.path
         # One that has been removed from the working tree is still kept there.
         kept = Path(f"{self._git_folder}/modules/{entry.path}")

@@ -113,7 +113,7 @@ def _newly_missed(
     offered = [c for c in family if expected.expects.applies_to(c)]
     offered = [c for c in offered if c.major == old.major] or offered
     if not offered:
-        what = f"version {old.major} of " * (expected.expects.version is not None)
+        what = f"version {old.major} of " if expected.expects.version is not None else ""
         return [(f"{what}`{old.name}`, which would end", None)]
     known = {shortfall.clause for shortfall in shortfalls(expected, old)}
     choices = ([s for s in shortfalls(expected, c) if s.clause not in known] for c in offered)

@@ -73,8 +73,8 @@ class Items(RuleKind):
         return offends
 
     def demand(self, column: Column) -> str:
-        sizes = [f"{in_words(bounds)} items"] if (bounds := bounds_of(self)) else []
-        return "have " + " and ".join(sizes + ["no repeated item"] * bool(self.distinct))
+        parts = [f"{in_words(bounds)} items"] if (bounds := bounds_of(self)) else []
+        return "have " + " and ".join([*parts, "no repeated item"] if self.distinct else parts)
 
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
         low, high = whole_bounds(bounds_of(self))

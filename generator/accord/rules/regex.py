@@ -32,7 +32,7 @@ _ALPHABETS = (
 def matcher(pattern: str) -> Callable[[str], object]:
     """What it gives is true if the pattern matches anywhere in the text."""
 
-    def respelt(escape: re.Match[str]) -> str:
+    def re2_escape(escape: re.Match[str]) -> str:
         text = escape[0]
         return f"\\x{{{text[2:]}}}" if len(text) > 2 else {"\\Z": "\\z"}.get(text, text)
 
@@ -40,7 +40,7 @@ def matcher(pattern: str) -> Callable[[str], object]:
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     try:
-        search = re2.compile(_ESCAPE.sub(respelt, pattern).encode(), options).search
+        search = re2.compile(_ESCAPE.sub(re2_escape, pattern).encode(), options).search
     except re2.error:
         features = " and ".join(sorted(parse_pattern(pattern).features)) or "what it lacks"
         raise ValueError(f"RE2 can't run this pattern, which uses {features}.") from None

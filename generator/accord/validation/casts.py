@@ -103,7 +103,8 @@ def mistyped(column: Column, cell: Cell, value: str) -> dict[tuple[str, ...], st
     """For the column and all that is nested in it: SQL that is true for a value of another type."""
     found = {}
     if held_as(column) != "any" and not needs_no_cast(column, cell):
-        is_null = f"not json_valid({cell.sql}) or " * (cell.type == CSV and is_nested(column))
+        is_json_text = cell.type == CSV and is_nested(column)
+        is_null = f"not json_valid({cell.sql}) or " if is_json_text else ""
         given = _opened(column, cell) if is_nested(column) and cell.type != CSV else cell
         found[column.path] = f"({given.is_given} and ({is_null}{value} is null))"
     for child in column.children:
@@ -194,7 +195,7 @@ def _parsed(column: Column, cell: Cell) -> str:
     if kind in ("date", "timestamp", "timestamptz"):
         return _moment(column, text)
     if kind == "interval":
-        in_words = f" or try_cast({text} as interval) is not null" * (cell.type == CSV)
+        in_words = f" or try_cast({text} as interval) is not null" if cell.type == CSV else ""
         return f"case when {matches(text, grammar.DURATION)}{in_words} then {text} end"
     if pattern := {"time": grammar.TIME, "uuid": grammar.UUID}.get(kind):
         return f"case when {matches(text, pattern)} then {cast} end"

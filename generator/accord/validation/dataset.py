@@ -12,7 +12,7 @@ from accord.validation.casts import CSV, JSON, NOTHING, Cell, is_nested, mistype
 from accord.validation.columns import folded
 from accord.validation.database import identifier
 from accord.validation.sources import read_parts
-from accord.validation.sources.part import Part, Reading, refuse_repeats
+from accord.validation.sources.part import DataPart, Reading, refuse_repeats
 
 # No column of a contract can have these names, since it can't hold a backtick.
 FILE, RECORD, FAULT, ORIGINAL = (f'"`{name}"' for name in ("file", "record", "fault", "original"))
@@ -59,12 +59,12 @@ class Dataset:
         self.rows = database.create("view", f"select {', '.join(own + notes)} {readable}")
         self.plain = database.create("view", f"select {', '.join(own) or 1} {readable}")
 
-    def _lacking(self, part: Part) -> list[Column]:
+    def _lacking(self, part: DataPart) -> list[Column]:
         names = set(map(folded, part.cells))
         absent = (c for c, key in zip(self.columns, self._keys, strict=True) if key not in names)
         return [c for c in absent if part.lists_columns or c.optional or c in self.extra]
 
-    def _missing(self, part: Part) -> list[Column]:
+    def _missing(self, part: DataPart) -> list[Column]:
         return [c for c in self._lacking(part) if c in self.stated and not c.optional]
 
     def has(self, column: Column) -> bool:
@@ -72,7 +72,7 @@ class Dataset:
         names = {folded(name) for part in self.parts for name in part.cells}
         return column.optional or not names or folded(column.name) in names
 
-    def _select(self, part: Part) -> str:
+    def _select(self, part: DataPart) -> str:
         given = [f"{part.file} as {FILE}", f"{part.record} as {RECORD}"]
         given += [f"{part.fault} as {FAULT}", f"{part.original} as {ORIGINAL}"]
         given.append(f"{bool(self._missing(part))} as {IS_INCOMPLETE}")
@@ -81,7 +81,7 @@ class Dataset:
         for number, (column, key) in enumerate(zip(self.columns, self._keys, strict=True)):
             raw = part.cells[names[key]] if key in names else NOTHING
             cell = Cell(f'"`given {number}"', raw.type)
-            given.append(f"{part.respelt.get(names.get(key, ''), raw.sql)} as {cell.sql}")
+            given.append(f"{part.standard_texts.get(names.get(key, ''), raw.sql)} as {cell.sql}")
             raw = self._in_common(raw, column, key)
             self.raw[column.name] = Cell(f'"`raw {number}"', raw.type)
             given.append(f"{raw.sql} as {self.raw[column.name].sql}")

@@ -23,11 +23,11 @@ class Judged(NamedTuple):
     offends: Predicate
 
 
-class Field:
+class ColumnChecker:
     def __init__(self, column: Column, rules: Mapping[Any, list[Rule]], clock: Clock) -> None:
         self.column = column
         self.convert = converter(column)
-        self.children = {folded(c.name): Field(c, rules, clock) for c in column.children}
+        self.children = {folded(c.name): ColumnChecker(c, rules, clock) for c in column.children}
         self.judged: list[Judged] = []
         self.unjudged: dict[str, str] = {}
         """The rules that RE2 can't run, with the reason."""
@@ -41,7 +41,7 @@ class Field:
         self._about_values = [pair for pair in self.judged if pair.rule not in self.required]
         self._type_rule = type_rule(column)
 
-    def walk(self) -> list[Field]:
+    def walk(self) -> list[ColumnChecker]:
         return [self, *(inner for child in self.children.values() for inner in child.walk())]
 
     def check(self, given: Any, found: Found) -> Any:
@@ -106,9 +106,9 @@ def _shown(value: Any) -> str:
     return reprlib.repr(value) if is_container else " ".join(str(value).split())[:60]
 
 
-def prepared(columns: Iterable[Column], rules: Iterable[Rule], clock: Clock) -> list[Field]:
+def prepared(columns: Iterable[Column], rules: Iterable[Rule], clock: Clock) -> list[ColumnChecker]:
     by_path = defaultdict(list)
     for rule in rules:
         if len(rule.columns) == 1:
             by_path[rule.columns[0].path].append(rule)
-    return [Field(column, by_path, clock) for column in columns]
+    return [ColumnChecker(column, by_path, clock) for column in columns]

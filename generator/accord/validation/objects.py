@@ -156,7 +156,7 @@ def _uuid(value: Any) -> str | None:
 
 def _interval(value: Any) -> str | None:
     if isinstance(value, timedelta):
-        return f"{'-' * (value < timedelta())}PT{abs(value).total_seconds():f}S"
+        return f"{'-' if value < timedelta() else ''}PT{abs(value).total_seconds():f}S"
     return value if isinstance(value, str) and _DURATION.fullmatch(value) else None
 
 

@@ -54,7 +54,8 @@ def copied(
         if "csv" in options and (is_nested_value or cell.type == JSON):
             cell = Cell(Cell(f"to_json({cell.sql})", JSON).text, CSV)
         listed.append(f"{cell.sql} as {identifier(name)}")
-    options += ", compression gzip" * (target.suffix.lower() == ".gz")
+    if target.suffix.lower() == ".gz":
+        options += ", compression gzip"
     scratch = database.scratch_file()
     copy = f"copy (select {', '.join(listed)} from {rows}) to {literal(str(scratch))} ({options})"
     return scratch, database.query(copy).rows[0][0]

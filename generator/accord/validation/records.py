@@ -13,7 +13,7 @@ from accord.rules.base import kind_of
 from accord.rules.bounds import BOUNDS, LENGTHS, LOWER, UPPER, bounds_in, whole_bounds
 from accord.rules.moments import Clock, real_clock
 from accord.validation.columns import folded, held_as, typed_columns, whole_bits
-from accord.validation.fields import Field, Found, prepared
+from accord.validation.fields import ColumnChecker, Found, prepared
 from accord.validation.results import READABLE, SCHEMA, Violation
 
 _ABSENT = object()
@@ -54,7 +54,7 @@ class RecordChecker:
             self._screen(field)
         self._nullable = frozenset(n for n, field in self._fields.items() if not field.required)
 
-    def _screen(self, field: Field) -> None:
+    def _screen(self, field: ColumnChecker) -> None:
         name, kind = field.column.name, held_as(field.column)
         rules = [kind_of(rule) for rule, _ in field.judged if rule not in field.required]
         keywords = [rule.keywords() for rule in rules]

@@ -142,8 +142,9 @@ class Warehouse:
     def missing_for(self, pattern: Pattern) -> list[str]:
         """The features of a pattern that the warehouse lacks."""
         missing = sorted(pattern.features & self.missing_pattern_features)
-        too_many = pattern.largest_repeat > self.max_pattern_repeat
-        return missing + [f"a repeat count above {self.max_pattern_repeat}"] * too_many
+        if pattern.largest_repeat > self.max_pattern_repeat:
+            missing.append(f"a repeat count above {self.max_pattern_repeat}")
+        return missing
 
     def recognise(self, stored: str) -> DataType | None:
         """A synonym with a size, such as number(38,0), stands for a plainer type."""

@@ -31,7 +31,7 @@ def separated(separator, **options):
     return stream.getvalue()
 
 
-def respelt(text=CLEAN, **pairs):
+def replaced(text=CLEAN, **pairs):
     for old, new in pairs.values():
         assert old in text
         text = text.replace(old, new)
@@ -39,7 +39,7 @@ def respelt(text=CLEAN, **pairs):
 
 
 def dated(first, second):
-    return respelt(a=("2026-03-04", first), b=("2026-12-31", second))
+    return replaced(a=("2026-03-04", first), b=("2026-12-31", second))
 
 
 HABITS = {
@@ -65,13 +65,13 @@ HABITS = {
     "used_range.csv": CLEAN.replace("\n", "," * 40 + "\n"),
     "excel_hint.csv": "sep=;\n" + separated(";"),
     "blank_columns.csv": "".join(f",{line},,\n" for line in CLEAN.splitlines()),
-    "capitals.csv": respelt(a=("true", "TRUE"), b=("false", "False")),
-    "yes_no.csv": respelt(a=("true", "yes"), b=("false", "no")),
-    "padded_numbers.csv": respelt(a=("-0.5", " -0.5 "), b=("\n2,", "\n 2,")),
-    "floats_for_wholes.csv": respelt(a=("\n2,", "\n2.0,")),
-    "thousands.csv": respelt(a=("1234.50", '"1,234.50"')),
-    "german.csv": respelt(separated(";"), a=("1234.50", "1.234,50"), b=("-0.5", "-0,5")),
-    "french.csv": respelt(separated(";"), a=("1234.50", "1\u202f234,50"), b=("-0.5", "-0,5")),
+    "capitals.csv": replaced(a=("true", "TRUE"), b=("false", "False")),
+    "yes_no.csv": replaced(a=("true", "yes"), b=("false", "no")),
+    "padded_numbers.csv": replaced(a=("-0.5", " -0.5 "), b=("\n2,", "\n 2,")),
+    "floats_for_wholes.csv": replaced(a=("\n2,", "\n2.0,")),
+    "thousands.csv": replaced(a=("1234.50", '"1,234.50"')),
+    "german.csv": replaced(separated(";"), a=("1234.50", "1.234,50"), b=("-0.5", "-0,5")),
+    "french.csv": replaced(separated(";"), a=("1234.50", "1\u202f234,50"), b=("-0.5", "-0,5")),
     "day_first.csv": dated("04/03/2026", "31/12/2026"),
     "month_first.csv": dated("3/4/2026", "12/31/2026"),
     "dotted.csv": dated("04.03.2026", "31.12.2026"),
@@ -122,8 +122,8 @@ def test_another_encoding_is_named_and_then_read(workspace, orders, name, encodi
     ("text", "cause", "option"),
     [
         (dated("04/03/2026", "2026-12-31"), "record 1: In day, `04/03/2026`", ("--date-format", "%d/%m/%Y")),
-        (respelt(a=("1234.50", '"1,234"'), b=("-0.5", "-1")), "In amount, `1,234`", ("--decimal", ".")),
-        (respelt(a=("1234.50", '"1234,5"'), b=("-0.5", "-1.500")), "In amount, `-1.500`", ("--decimal", ",")),
+        (replaced(a=("1234.50", '"1,234"'), b=("-0.5", "-1")), "In amount, `1,234`", ("--decimal", ".")),
+        (replaced(a=("1234.50", '"1234,5"'), b=("-0.5", "-1.500")), "In amount, `-1.500`", ("--decimal", ",")),
     ],
 )  # fmt: skip
 def test_what_is_ambiguous_names_its_option(workspace, orders, text, cause, option):

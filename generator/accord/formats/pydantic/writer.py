@@ -59,7 +59,7 @@ def pydantic_export(contract: Contract, request: Request) -> Export:
     head = [_docstring(contract.description)] if contract.description else []
     head += ['model_config = ConfigDict(extra="forbid")'] if contract.is_closed else []
     module.model(contract.name, sheet.slots, head)
-    code = "\n\n\n".join([_DISTINCT] * module.needs_distinct + module.classes)
+    code = "\n\n\n".join([_DISTINCT, *module.classes] if module.needs_distinct else module.classes)
     text = f"{as_comment(sheet.notes(), '#')}\n{_imports(code)}\n\n\n{code}\n"
     return Export(text, sheet.omissions())
 

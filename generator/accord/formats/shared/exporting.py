@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from accord.contract.model import Column
 from accord.contract.patterns import Pattern
-from accord.formats.shared.patterns import of_format, respelt
+from accord.formats.shared.patterns import for_engine, of_format
 from accord.formats.shared.sheet import Omission, Sheet, Slot
 from accord.rules.moments import to_moment, zone_of
 from accord.warehouses.base import Warehouse
@@ -110,7 +110,7 @@ class Names:
 
 
 def spelled_pattern(sheet: Sheet, pattern: Pattern, engine: str) -> str | None:
-    written = respelt(pattern, engine)
+    written = for_engine(pattern, engine)
     if written and written != pattern.text:
         sheet.spellings[written] = pattern.text
     return written

@@ -67,7 +67,7 @@ ENGINES = {
 }
 
 
-def respelt(pattern: Pattern, name: str) -> str | None:
+def for_engine(pattern: Pattern, name: str) -> str | None:
     """None if the engine can't be made to match the same texts."""
     engine = ENGINES[name]
     # Rust spells such a class out for each repeat, and refuses what grows too large.
@@ -107,7 +107,7 @@ def _member(member: str, engine: Engine) -> str | None:
 
 
 def of_format(name: str, engine: str) -> str:
-    return str(respelt(parse_pattern(f"^{PATTERNS[name]}$"), engine))
+    return str(for_engine(parse_pattern(f"^{PATTERNS[name]}$"), engine))
 
 
 @cache

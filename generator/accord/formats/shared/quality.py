@@ -162,7 +162,8 @@ class Quality:
         if engine.lower() != "accord":
             return [], f"It is written for another engine ({engine})."
         if isinstance(body, Scalar):
-            padded = "\n" * (body.line + (body.style in "|>" and bool(body.style))) + body.text
+            first_line = body.line + 1 if body.style in ("|", ">") else body.line
+            padded = "\n" * first_line + body.text
             body = next(iter(load_bytes(padded.encode(), body.file)), None)
         rules = items_of(body) if body else []
         if not rules or not all(isinstance(rule, Mapping) for rule in rules):

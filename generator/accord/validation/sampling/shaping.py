@@ -182,7 +182,7 @@ def _layouts(rule: Rule, column: Column, maker: RowMaker) -> Iterator[_Layout]:
         def moments(rows: int) -> list[datetime]:
             others = cycle([inside(per, back) for back in earlier] or [now])
             inner = int(min(last, rows - 1 if last < rows else rows))
-            rest = [next(others) for _ in range(rows - inner - 1)] + [now] * (inner < rows)
+            rest = [next(others) for _ in range(rows - inner - 1)] + ([now] if inner < rows else [])
             return [inside(per, 1)] * inner + rest
 
         return moments

@@ -13,7 +13,7 @@ from accord.rules.base import kind_of
 from accord.rules.bounds import MOST_IN_A_SAMPLE, bounds_in, whole_bounds
 from accord.rules.moments import Clock
 from accord.validation.columns import held_as, type_rule
-from accord.validation.fields import Field
+from accord.validation.fields import ColumnChecker
 from accord.validation.sampling.believable import believable
 
 _TRIES, _TRIES_ONCE_STUCK = 300, 3
@@ -22,7 +22,9 @@ _NARROW = ("enum", "format", "pattern")
 
 
 class Maker:
-    def __init__(self, field: Field, random: Random, clock: Clock, latest: datetime) -> None:
+    def __init__(
+        self, field: ColumnChecker, random: Random, clock: Clock, latest: datetime
+    ) -> None:
         self.field, self.column, self._random = field, field.column, random
         self._clock, self._latest = clock, latest
         self.children = [Maker(child, random, clock, latest) for child in field.children.values()]
@@ -80,7 +82,8 @@ class Maker:
         items: list[Any] = []
         for attempt in range(size * 20):
             item = self.children[0].value(is_distinct and attempt >= size)
-            items += [item] * (len(items) < size and not (is_distinct and item in items))
+            if not (is_distinct and item in items):
+                items.append(item)
             if len(items) == size:
                 break
         return items
@@ -110,7 +113,7 @@ class Maker:
             good = self.value(is_varied=attempt > 3)
             for bad in self._suggestions(rule_id, good):
                 if rule_id in (broken := self.field.broken_by(bad)):
-                    found.append((len(broken) + (bad == "") / 2, bad))
+                    found.append((len(broken) + (0.5 if bad == "" else 0), bad))
         fewest = min((harm for harm, _ in found), default=0)
         return (bad for harm, bad in found if harm == fewest)
 
@@ -130,5 +133,5 @@ class Maker:
                     yield [bad, *good[1:]] if is_array else {**good, child.column.name: bad}
 
 
-def _ids(field: Field) -> set[str]:
+def _ids(field: ColumnChecker) -> set[str]:
     return {type_rule(field.column), *(rule.id for rule, _ in field.judged)}

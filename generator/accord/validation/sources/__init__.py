@@ -13,9 +13,9 @@ from typing import Any
 from accord.diagnostics import display_path
 from accord.validation.results import refusal
 from accord.validation.sources import delimited, json_records, python_records, tables
-from accord.validation.sources.part import File, Part, Reading
+from accord.validation.sources.part import DataPart, File, Reading
 
-_Reader = Callable[[Sequence[File], Reading], list[Part]]
+_Reader = Callable[[Sequence[File], Reading], list[DataPart]]
 _READERS: dict[str, _Reader] = {
     **dict.fromkeys((".csv", ".tsv", ".txt"), delimited.read),
     **dict.fromkeys((".jsonl", ".ndjson"), json_records.read_lines),
@@ -30,7 +30,7 @@ def kind_of_file(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_parts(data: Any, reading: Reading) -> list[Part]:
+def read_parts(data: Any, reading: Reading) -> list[DataPart]:
     paths = [data] if isinstance(data, str | os.PathLike) else data
     if isinstance(paths, list | tuple) and paths and all(map(_is_path, paths)):
         by_reader: dict[_Reader, list[File]] = {}

@@ -18,14 +18,14 @@ from accord.validation.results import DataError, refusal
 from accord.validation.sources.part import (
     LONGEST_RECORD,
     OPEN_QUOTE,
+    DataPart,
     File,
-    Part,
     Reading,
     as_utf8,
     reading_errors,
     refuse_repeats,
 )
-from accord.validation.sources.spellings import Spelling, respelt, spelling_of
+from accord.validation.sources.spellings import Spelling, spelling_of, standard_texts
 
 _SEPARATORS = (",", ";", "\t", "|")
 _HEADER_WITHIN, _MOST_COLUMNS = 50, 2000
@@ -47,7 +47,7 @@ class Header(NamedTuple):
     """A space follows each separator, as people type them."""
 
 
-def read(files: Sequence[File], reading: Reading) -> list[Part]:
+def read(files: Sequence[File], reading: Reading) -> list[DataPart]:
     """Files with the same header and spelling share a table."""
     database = reading.database
     tables: dict[tuple[tuple[str, ...], Spelling], tuple[str, File]] = {}
@@ -205,7 +205,7 @@ def _cells(names: Sequence[str], reading: Reading) -> dict[str, Cell]:
 
 def _part(
     names: Sequence[str], spelling: Spelling, table: str, file: File, reading: Reading
-) -> Part:
+) -> DataPart:
     database = reading.database
     ((blank_rows,),) = database.query(f"delete from {table} where accord_blank").rows
     cells = {
@@ -214,11 +214,11 @@ def _part(
         # A spreadsheet's blank column is none.
         if name in names or database.query(f"from {table} where {cell.is_given} limit 1").rows
     }
-    return Part(
+    return DataPart(
         file.name,
         table,
         cells,
-        respelt=respelt(cells, spelling, reading),
+        standard_texts=standard_texts(cells, spelling, reading),
         fault="accord_fault",
         original="accord_original",
         blank_rows=blank_rows,

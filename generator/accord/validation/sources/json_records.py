@@ -16,8 +16,8 @@ from accord.validation.results import refusal
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
 from accord.validation.sources.part import (
     LONGEST_RECORD,
+    DataPart,
     File,
-    Part,
     Reading,
     as_utf8,
     reading_errors,
@@ -26,7 +26,7 @@ from accord.validation.sources.part import (
 _MOST_KEYS, _DIGITS_OF_A_DOUBLE = 2000, 15
 
 
-def read_lines(files: Sequence[File], reading: Reading) -> list[Part]:
+def read_lines(files: Sequence[File], reading: Reading) -> list[DataPart]:
     """A line is read as text, so that one that is not JSON is counted and kept."""
     table = new_table(reading)
     for file in files:
@@ -35,7 +35,7 @@ def read_lines(files: Sequence[File], reading: Reading) -> list[Part]:
     return [part_of(table, files[0].name, reading)]
 
 
-def read_documents(files: Sequence[File], reading: Reading) -> list[Part]:
+def read_documents(files: Sequence[File], reading: Reading) -> list[DataPart]:
     table = new_table(reading)
     for file in files:
         with reading_errors(file, reading):
@@ -115,7 +115,7 @@ def _keep_long_decimals(table: str, judged: str, reading: Reading) -> None:
     """)
 
 
-def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str] = ()) -> Part:
+def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str] = ()) -> DataPart:
     """`listed` are the columns, if the source has a list of them."""
     database = reading.database
     fault = """case
@@ -162,7 +162,7 @@ def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str
         alike[0]: Cell(f"coalesce({', '.join(places[key] for key in alike)})", JSON)
         for alike in (spellings[folded(key)] for key in keys)
     }
-    return Part(
+    return DataPart(
         name,
         rows,
         cells,

@@ -69,7 +69,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Part:
+class DataPart:
     """Rows that have one layout. Each text but `name` and `cells`' keys is SQL."""
 
     name: str | None
@@ -77,7 +77,7 @@ class Part:
     cells: Mapping[str, Cell]
     file: str = "accord_file"
     record: str = "accord_record"
-    respelt: Mapping[str, str] = field(default_factory=dict)
+    standard_texts: Mapping[str, str] = field(default_factory=dict)
     """By column, its text in the standard spelling."""
     fault: str = NO_TEXT
     """Why the row can't be read, or NULL."""

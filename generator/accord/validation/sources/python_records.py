@@ -8,7 +8,7 @@ from typing import Any
 from accord.validation.results import refusal
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
 from accord.validation.sources.json_records import add_lines, new_table, part_of
-from accord.validation.sources.part import File, Part, Reading, reading_errors
+from accord.validation.sources.part import DataPart, File, Reading, reading_errors
 
 
 def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading) -> None:
@@ -27,13 +27,13 @@ def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading)
 
 def read_records(
     records: Iterable[Any], reading: Reading, listed: Sequence[str] = ()
-) -> list[Part]:
+) -> list[DataPart]:
     table = new_table(reading)
     _add(table, records, None, reading)
     return [part_of(table, None, reading, listed)]
 
 
-def read_avro(files: Sequence[File], reading: Reading) -> list[Part]:
+def read_avro(files: Sequence[File], reading: Reading) -> list[DataPart]:
     """Files with the same fields share a table."""
     tables: dict[tuple[str, ...], tuple[str, File]] = {}
     for file in files:

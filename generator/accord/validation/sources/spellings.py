@@ -74,7 +74,9 @@ def spelling_of(
     return Spelling(mark, (stated,) if stated else tuple(_date_forms(table, days, reading)))
 
 
-def respelt(cells: Mapping[str, Cell], spelling: Spelling, reading: Reading) -> dict[str, str]:
+def standard_texts(
+    cells: Mapping[str, Cell], spelling: Spelling, reading: Reading
+) -> dict[str, str]:
     mark, forms = spelling
     values, numbers, days, times = (
         _values(cells, reading, kinds) for kinds in ((), _NUMBERS, _DAYS, ("time",))
@@ -123,8 +125,9 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
     parsed = f"try_strptime({day}, [{every}])"
     # Without this, 03/04/26 would be a day in the year 26.
     is_sound = f"regexp_matches({day}, '[0-9]') and year({parsed}) >= 1000"
-    # 2026111 could be in January or in November.
-    is_sound += f" and not {matches(day, '[0-9]{7}')}" * ("%j" not in forms[0])
+    if "%j" not in forms[0]:
+        # 2026111 could be in January or in November.
+        is_sound += f" and not {matches(day, '[0-9]{7}')}"
     return f"""case
         when {matches(raw, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*[0-9Z])?")} then {raw}
         when {is_sound} then rtrim(strftime({parsed}, '%Y-%m-%d ') || {_time(clock)})

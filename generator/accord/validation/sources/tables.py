@@ -13,8 +13,8 @@ from accord.validation.database import DatabaseError, first_line, identifier, li
 from accord.validation.results import refusal
 from accord.validation.sources.part import (
     NO_TEXT,
+    DataPart,
     File,
-    Part,
     Reading,
     reading_errors,
     refuse_repeats,
@@ -28,7 +28,7 @@ def _cells(types: Mapping[str, str]) -> dict[str, Cell]:
     return {name: cell_of(f"accord_given.{identifier(name)}", kind) for name, kind in types.items()}
 
 
-def read_parquet(files: Sequence[File], reading: Reading) -> list[Part]:
+def read_parquet(files: Sequence[File], reading: Reading) -> list[DataPart]:
     """Files with the same columns are read as one, and where they are."""
     groups: dict[tuple[Any, ...], list[File]] = {}
     for file in files:
@@ -56,14 +56,14 @@ def _parquet_cells(file: File, reading: Reading) -> dict[str, Cell]:
     return cells
 
 
-def _parquet_part(cells: dict[str, Cell], files: Sequence[File]) -> Part:
+def _parquet_part(cells: dict[str, Cell], files: Sequence[File]) -> DataPart:
     paths = ", ".join(path_literal(file.path) for file in files)
     options = "hive_partitioning = false, filename = 'accord_file'"
     name = f"replace(accord_file, {literal(os.path.join(os.getcwd(), ''))}, '')"
     rows = f"read_parquet([{paths}], {options}) accord_given"
     is_taken = "file_row_number" in map(folded, cells)
     record = "row_number() over (partition by accord_file)" if is_taken else "file_row_number + 1"
-    return Part(files[0].name, rows, cells, name, record)
+    return DataPart(files[0].name, rows, cells, name, record)
 
 
 def is_frame(data: Any) -> bool:
@@ -71,7 +71,7 @@ def is_frame(data: Any) -> bool:
     return hasattr(data, "__arrow_c_stream__") or bool(library & {"pandas", "polars", "pyarrow"})
 
 
-def read_frame(frame: Any, reading: Reading) -> list[Part]:
+def read_frame(frame: Any, reading: Reading) -> list[DataPart]:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         if any(
             folded(name) == folded(c.name) for name in frame.index.names for c in reading.columns
@@ -98,7 +98,7 @@ def read_frame(frame: Any, reading: Reading) -> list[Part]:
         fix = "If a column's type is the cause, cast or drop that column."
         raise refusal(None, f"The table can't be read: {first_line(error)}. {fix}") from None
     cells = _cells(database.types(f"(select * exclude (accord_record) from {table})"))
-    return [Part(None, f"{table} accord_given", cells, NO_TEXT)]
+    return [DataPart(None, f"{table} accord_given", cells, NO_TEXT)]
 
 
 def _holds_objects(frame: Any) -> bool:
