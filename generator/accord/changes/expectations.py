@@ -65,7 +65,7 @@ def _of_column(expected: Column, promised: Column) -> Iterator[Shortfall]:
 
 
 def _fits(promised: DataType, expected: DataType) -> bool:
-    """What is nested is judged as columns, and a length as a rule."""
+    """Ignores nested fields and lengths, which are compared as columns and as rules."""
     if expected.family is Family.NUMBER:
         return promised.family in NUMERIC
     if not expected.exact:

@@ -128,7 +128,7 @@ class Snapshot:
             elif entry.mode == _SUBMODULE:
                 self._add_submodule(entry, path)
             elif path.suffix == ".csv":
-                # Only a seed's name counts.
+                # Only a seed's name is needed, so an empty file stands in for it.
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch()
 
@@ -139,13 +139,13 @@ class Snapshot:
         else:
             name = display_path(self.repository / link.relative_to(self.folder))
             self.gaps[link] = f"`{name}` is a link out of the repository. Commit the files instead."
-        # What it leads to may hold no file that Accord reads.
+        # The link's target may be a folder without any file that Accord reads.
         if link.is_symlink() and (link in self.gaps or not link.exists()):
             link.unlink()
 
     def _add_submodule(self, entry: TrackedFile, path: Path) -> None:
         own = self.repository / entry.path
-        # One that has been removed from the working tree is still kept there.
+        # git's own folder keeps a submodule that has left the working tree.
         kept = Path(f"{self._git_folder}/modules/{entry.path}")
         home = own if (own / ".git").exists() else kept if kept.is_dir() else None
         if home and self._may_fetch and commit_of(home, entry.object) is None:

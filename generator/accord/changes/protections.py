@@ -21,7 +21,7 @@ Weakening = tuple[str, Finding]
 
 
 def _listed_consumers(contract: Contract, side: Side) -> list[Consumer]:
-    """Its own, and those that another major lists as pinned to it."""
+    """The contract's consumers, and those that another major version lists as pinned to it."""
     own = [c for c in contract.consumers if c.version in (None, contract.major)]
     others = (other for other in side.families[contract.name] if other is not contract)
     pinned = (c for other in others for c in other.consumers if c.version is not None)
@@ -29,7 +29,7 @@ def _listed_consumers(contract: Contract, side: Side) -> list[Consumer]:
 
 
 def consumers_of(contract: Contract, side: Side) -> list[Consumer]:
-    """As that side has them, with those who speak in files of their own."""
+    """The consumers on one side of the change, including those with a contract file of theirs."""
     contract = side.counterpart(contract) or contract
     return [*_listed_consumers(contract, side), *map(Contract.as_consumer, contract.expectations)]
 

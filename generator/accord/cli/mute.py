@@ -30,7 +30,7 @@ def _parse_until(text: str) -> datetime:
 
 
 def in_force(run: Run, name: str, rule: str | None) -> dict[str, ContractPlan]:
-    """Those that have the rule, by dbt node."""
+    """The contracts that have the rule, by dbt node."""
     plans = {plan.relation.node_id: plan for plan in run.plans(name) if plan.relation}
     if not plans:
         raise problem(None, f"`{name}` is not in force, so it has no alerts.")

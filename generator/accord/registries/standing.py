@@ -36,7 +36,7 @@ class Standing:
     omissions: list[Omission]
     status: str = NEW
     version: int | None = None
-    """The subject's latest."""
+    """The number of the subject's latest version."""
     mode: str | None = None
     reasons: list[str] = field(default_factory=list)
 
@@ -83,7 +83,8 @@ def standing_of(contract: Contract, subject: Subject) -> Standing:
     if latest:
         with latest.saved(subject.name) as file:
             theirs = contract_in(file)
-        # Where the contract lacks a column, its waivers tell whether it is old.
+        # A contract without one of the registry's columns may be outdated, or may drop it on
+        # purpose. It can equal an earlier version either way, so `_lacking` decides by its waivers.
         earlier = [] if any(_only_in(theirs.columns, contract.columns)) else versions[:-1]
         number = _number_of(schema, versions, subject)
         number = _earlier_message(contract, earlier, subject) if number is None else number
@@ -115,7 +116,7 @@ def _number_of(schema: Version, versions: list[Version], subject: Subject) -> in
 
 
 def _earlier_message(contract: Contract, versions: list[Version], subject: Subject) -> int | None:
-    """Field numbers depend on the past, so an old contract equals its version only after that."""
+    """Field numbers come from the previous schema, so each version is tried as the previous one."""
     for old in (version for version in reversed(versions) if version.format == "protobuf"):
         then = Version(0, old.format, _exported_after(old, contract, subject, old.format).text)
         if _number_of(then, [old], subject) == old.number:
@@ -133,7 +134,7 @@ def _data(text: str, with_notes: bool = True) -> Any:
 
 
 def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: str) -> bool:
-    """Another tool's schema needs no successor that only says the same in Accord's way."""
+    """Whether the latest schema, written by another tool, already says what the contract does."""
     types = (
         [(c.label, c.type) for top in s.columns for c in top.walk()] for s in (contract, theirs)
     )
@@ -147,7 +148,7 @@ def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: s
 
 
 def _lacking(contract: Contract, theirs: Contract) -> list[str]:
-    """What only the registry has is newer, unless it has gone in a way that the gate allows."""
+    """Why the contract is behind. A column that it removes as the gate allows is no reason."""
     if theirs.version and (contract.version is None or contract.version < theirs.version):
         return [f"It holds version {theirs.version} of the contract. Merge that change first."]
     if has_notes(theirs) and (contract.major or 0) > (theirs.major or 0):

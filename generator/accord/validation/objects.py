@@ -120,7 +120,7 @@ def _datetime_of(value: Any) -> datetime | None:
 
 
 def _timestamp(column: Column) -> Converter:
-    """One with a zone is held in UTC, and one without as its column's clocks show it."""
+    """A `timestamptz` column holds a time in UTC, and any other in the column's own zone."""
     zone, is_zoned = zone_of(column), column.type.kind == "timestamptz"
 
     def convert(value: Any) -> datetime | None:

@@ -108,7 +108,7 @@ def _forbidden(validation: Validation) -> list[Column]:
 
 
 def violations_by_record(validation: Validation, result: Result) -> list[str]:
-    """Of every level, joined by commas."""
+    """For each record, the ids of the rules that it breaks at any severity, joined by commas."""
     rows = judged_rows(validation, result, ("error", "warn", "monitor"))
     query = f"select {_VIOLATIONS} from {rows} order by {RECORD}"
     return [row[0] for row in validation.database.query(query).rows]

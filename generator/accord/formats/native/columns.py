@@ -236,7 +236,7 @@ def _clause(column: Column, key: str) -> Clause:
 
 
 def _value_rules(column: Column, fields: Fields) -> Iterator[tuple[Rule, dict[str, Any]]]:
-    """Each with what was read for its parameters."""
+    """The rules that the column's keys state, each with the values of its parameters."""
     for kind, names in _KINDS_ON_COLUMNS:
         keys = [key for key in names if key in fields.values]
         parameters: dict[str, Any] = {names[key]: fields.values[key] for key in keys}

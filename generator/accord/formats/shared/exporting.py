@@ -42,7 +42,7 @@ def as_json(data: Any) -> str:
 
 
 def _json(data: Any, indent: str) -> str:
-    """What is short stays on one line."""
+    """A short list or mapping stays on one line."""
     line, inner = json.dumps(data, ensure_ascii=False), indent + "  "
     if len(indent + line) <= _SHORT or not isinstance(data, dict | list):
         return line
@@ -98,9 +98,9 @@ class Names:
         is_known: bool = True,
         spelled: Callable[[str], str] = lambda n: n if is_identifier(n) else snake_case(n),
     ) -> None:
-        """A field keeps its `earlier` name. Next come those whose own name will do.
+        """Names the slots: first those with an `earlier` name, then those whose own name is valid.
 
-        If it `is_known` whose each earlier name was, none goes to another column.
+        With `is_known`, `earlier` is sure of each name's column, and a removed one's is not reused.
         """
         gone = earlier.keys() - {slot.name for slot in slots}
         self._taken.update(self._folded(earlier[name]) for name in gone if is_known)

@@ -1,4 +1,4 @@
-"""A contract as an export sees it. Each clause that the writer does not take is listed as lost."""
+"""A contract as an export sees it. A clause that the writer does not take is listed as not held."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ class Slot:
         return not self.column.optional and self.take("nullable") is False
 
     def take_default(self) -> Any:
-        """Only one that is a plain value of the column's type."""
+        """The default, if it is a plain value of the column's type."""
         default, allowed = self.notes.get("default"), self.peek("enum")
         is_plain = type(default) in _DEFAULT_TYPES.get(self.family, ()) and self.kind != "uuid"
         return self.notes.pop("default") if is_plain and default in (allowed or [default]) else None

@@ -83,7 +83,7 @@ def unit_of(status: RuleStatus) -> str:
 
 
 def _places(points: Sequence[Point]) -> list[float]:
-    """By time, so that a silence shows."""
+    """Each point's x is in proportion to its time, so that a gap between runs shows."""
     start, end = min(point.at for point in points), max(point.at for point in points)
     shares = ((point.at - start) / (end - start) if end > start else 0.5 for point in points)
     return [round(_MARGIN + share * (WIDTH - 2 * _MARGIN), 1) for share in shares]

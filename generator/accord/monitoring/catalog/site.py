@@ -43,7 +43,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Page:
-    """A contract's."""
+    """The page of a contract."""
 
     site: Site
     plan: ContractPlan
@@ -133,7 +133,7 @@ class Page:
 
     @property
     def parents(self) -> list[Box]:
-        """The direct ones, and the nearest contracts and failed builds beyond those without one."""
+        """Also the nearest contracts and failed builds behind a parent that has no contract."""
         manifest, site = self.site.manifest, self.site
         if not (manifest and self.status):
             return []

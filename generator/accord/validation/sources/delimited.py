@@ -136,7 +136,7 @@ def _header(path: Path, file: File, reading: Reading) -> Header:
         message = f"None of its first {_HEADER_WITHIN} rows is a header with the columns {listed}."
         fix = "Add one, with commas, semicolons, tabs or bars between the names."
         raise refusal(file.name, f"{message} {fix} If the file is UTF-16, give --encoding utf-16.")
-    # In two exports that were joined, the first one's rows are no title.
+    # If two exports were joined, the rows above the second header are data, and not a title.
     alike = (header for header in candidates if header.separator == best.separator)
     best = next(header for header in alike if header == best or 2 * header.known >= best.known > 0)
     if len(best.names) > _MOST_COLUMNS:
@@ -211,7 +211,7 @@ def _part(
     cells = {
         name: cell
         for name, cell in _cells(names, reading).items()
-        # A spreadsheet's blank column is none.
+        # A spreadsheet's blank column does not count as a column.
         if name in names or database.query(f"from {table} where {cell.is_given} limit 1").rows
     }
     return DataPart(
