@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from accord.rules import rule_kinds
 from accord.warehouses import adapters
 from workspace import REPOSITORY
 
@@ -40,6 +41,33 @@ def test_macros_are_few_and_their_lines_short():
     text = "".join(path.read_text() for path in MACRO_FILES)
     assert 200 < len(re.findall(r"{%-? (?:macro|test) ", text)) < 340
     assert [line for line in text.splitlines() if len(line) > 120] == []
+
+
+def switches_on_a_rule(code):
+    """Comparisons with a rule's name, tables by name, and tests for a rule's class."""
+    names = "|".join(rule_kinds())
+    imported = re.findall(r"from accord\.rules\.\w+ import (\([^)]*\)|.*)", code)
+    classes = {kind.__name__ for kind in rule_kinds().values()}
+    classes &= set(re.findall(r"\w+", " ".join(imported)))
+    patterns = [
+        rf'\bcheck(?:"])? (?:==|!=|in|not in) [(\[{{]?\s*(?:"(?:{names})"|_?[A-Z])',
+        r'}\.get\(\s*[\w.]+(?:\.check|\["check"])',
+    ]
+    if classes:
+        patterns.append(rf"(?:isinstance\(.*?|case )\b(?:{'|'.join(classes)})\b")
+    return re.findall("|".join(patterns), code)
+
+
+def test_code_outside_rules_asks_a_rule_for_facts_and_not_for_its_name():
+    """If this fails, add a fact to RuleKind. Lower the limit whenever a switch goes."""
+    assert len(switches_on_a_rule('rule.check == "enum" or rule.check in ("range", "items")')) == 2
+    found = [
+        f"{path.relative_to(SOURCE)}: {switch}"
+        for path in sorted(SOURCE.glob("**/*.py"))
+        if path.parent != SOURCE / "rules"
+        for switch in switches_on_a_rule(path.read_text())
+    ]
+    assert len(found) <= 27, "\n".join(found)
 
 
 def test_only_adapter_macros_name_a_warehouse():
