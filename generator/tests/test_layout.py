@@ -67,7 +67,7 @@ def test_code_outside_rules_asks_a_rule_for_facts_and_not_for_its_name():
         if path.parent != SOURCE / "rules"
         for switch in switches_on_a_rule(path.read_text())
     ]
-    assert len(found) <= 27, "\n".join(found)
+    assert len(found) <= 18, "\n".join(found)
 
 
 def test_only_adapter_macros_name_a_warehouse():

@@ -28,7 +28,7 @@ from accord.monitoring.rules import (
     rule_statuses,
     uptime_status,
 )
-from accord.rules.base import Dimension
+from accord.rules.base import Dimension, kind_of
 from accord.rules.checked_every import CheckedEvery
 
 VALID, WARNING, BROKEN, UNKNOWN = STATES = ("valid", "warning", "broken", "unknown")
@@ -301,9 +301,7 @@ def _status(
     status = ContractStatus(
         plan, node_id, history.now, rules, build, runs, longest, affected, mutes
     )
-    rules += [
-        uptime_status(rule, status.cadence) for rule in contract.rules if rule.check == "uptime"
-    ]
+    rules += [uptime_status(r, status.cadence) for r in contract.rules if kind_of(r).judges_runs]
     return status
 
 

@@ -176,7 +176,7 @@ def _service_levels(node: DbtNode, scope: Scope) -> Data | None:
     column = scope.columns.get(loaded.partition("::")[0].strip('"` ').lower())
     if not (limit and column and column.is_dated):
         return None
-    age = f"{limit['count']} {limit['period']}" + "s" * (limit["count"] != 1)
+    age = f"{limit['count']} {limit['period']}" + ("" if limit["count"] == 1 else "s")
     return {
         "freshness": given({"field": column.name, "max_age": age, "where": stated.get("filter")})
     }
@@ -206,20 +206,16 @@ def _moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
     column = columns.get(rule.get("field", "").lower())
     if column is None or rule.keys() & {"where", "severity"}:
         return False
-    keys: Data = {"not_null": {"nullable": False}, "unique": {"unique": True}}.get(
-        rule["check"], {}
-    )
-    if rule["check"] == "references":
-        keys = {"references": {**rule["to"], "field": rule["to_field"]}}
-    elif not keys:
-        stated = rule_kinds()[rule["check"]].column_keys().items()
-        keys = {key: rule[parameter] for key, parameter in stated if parameter in rule}
-        if len(keys) != len(rule) - 2 or (
-            rule["check"] == "length" and "(" in column.get("type", "")
-        ):
-            return False
-    taken = rule_kinds()[rule["check"]].column_keys().keys() & column.keys()
-    if taken or not keys:
+    kind = rule_kinds()[rule["check"]]
+    names = kind.column_keys()
+    keys: Data = {key: rule[parameter] for key, parameter in names.items() if parameter in rule}
+    if kind.requires_value or kind.forbids_repeats:
+        keys = {"nullable": False} if kind.requires_value else {"unique": True}
+    elif "references" in keys:
+        keys["references"] = {**rule["to"], "field": rule["to_field"]}
+    elif len(keys) != len(rule) - 2 or ("max_length" in names and "(" in column.get("type", "")):
+        return False
+    if names.keys() & column.keys() or not keys:
         return False
     description = column.pop("description", None)
     column |= given({**keys, "description": description})

@@ -9,6 +9,7 @@ from accord.contract.model import Column, Rule
 from accord.dbt.plan.entry import Entry
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import escape
+from accord.rules.base import kind_of
 
 _WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
 _WOULD_LOSE_ROWS = (
@@ -34,17 +35,16 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
             or any(len(c.path) > 1 for c in rule.columns)
         ):
             continue
-        if (quotes_rows and rule.check == "not_null") or (
-            rule.check == "unique" and any(c.is_sensitive for c in rule.columns)
-        ):
+        is_required, is_key = kind_of(rule).requires_value, kind_of(rule).forbids_repeats
+        if (is_required and quotes_rows) or (is_key and any(c.is_sensitive for c in rule.columns)):
             entry.ledger.enforced(rule.clauses, "", _WOULD_LEAK)
-        elif rule.check == "not_null" and no_null_arrays and rule.columns[0].type.kind == "array":
+        elif is_required and no_null_arrays and rule.columns[0].type.kind == "array":
             entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(no_null_arrays[0]))
-        elif rule.check == "not_null":
+        elif is_required:
             _on_column(entry, rule, "not_null")
             written.setdefault("not_null", []).append(rule.columns[0])
         elif (
-            rule.check == "unique"
+            is_key
             and "primary_key" in kinds
             and rule.columns == key
             and not (quotes_rows or _has_primary_key(entry))
