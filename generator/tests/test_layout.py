@@ -10,7 +10,7 @@ from workspace import REPOSITORY
 
 SOURCE = REPOSITORY / "generator/accord"
 LAYERS = {
-    "accord": """diagnostics extras markup yamltree contract warehouses rules formats validation
+    "accord": """diagnostics extras markup network yamltree contract warehouses rules formats validation
     registries dbt changes monitoring selfcheck cli __main__ __init__""".split(),
     "accord.dbt": "editing known_tests project plan drafting offenders __init__".split(),
 }

@@ -12,24 +12,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import requests
-import urllib3
-from requests.adapters import HTTPAdapter
-
+from accord import network
 from accord.changes.git import commit_of, git, is_shallow
 from accord.dbt.project.governance import member_key
 from accord.diagnostics import Report
 
-_TIMEOUT = 20
-# A POST is not repeated, since the first may have arrived.
-_RETRIES = urllib3.Retry(
-    total=3,
-    backoff_factor=0.5,
-    status_forcelist=(429, 500, 502, 503, 504),
-    allowed_methods=("GET", "PATCH"),
-    respect_retry_after_header=False,
-    raise_on_status=False,
-)
 _QUEUED = re.compile(r"/pr-(\d+)-[0-9a-f]+$")
 _FIRST_DEPTH = 64
 
@@ -81,12 +68,11 @@ class PullRequest:
         self._api = os.environ["GITHUB_API_URL"].rstrip("/")
         self._repository = os.environ.get("GITHUB_REPOSITORY", "")
         self._members: dict[str, set[str]] = {}
-        self._session = requests.Session()
-        self._session.mount(self._api, HTTPAdapter(max_retries=_RETRIES))
-        self._session.headers["Accept"] = "application/vnd.github+json"
-        self._session.headers["X-GitHub-Api-Version"] = "2022-11-28"
+        self._http = network.Client(timeout=20)
+        self._http.headers["Accept"] = "application/vnd.github+json"
+        self._http.headers["X-GitHub-Api-Version"] = "2022-11-28"
         if token:
-            self._session.headers["Authorization"] = f"Bearer {token}"
+            self._http.headers["Authorization"] = f"Bearer {token}"
 
     @property
     def link(self) -> str | None:
@@ -96,12 +82,15 @@ class PullRequest:
     def _ask(self, method: str, url: str, body: Any = None) -> tuple[Any, str | None]:
         """The answer, and the address of its next page."""
         try:
-            response = self._session.request(method, url, json=body, timeout=_TIMEOUT)
-            if not response.ok:
+            # A POST is not repeated, since the first may have arrived.
+            response = self._http.call(method, url, once=method == "POST", json=body)
+            if response.status_code >= 300:
                 raise GitHubError(f"GitHub answered {response.status_code}")
             return response.json(), response.links.get("next", {}).get("url")
-        except requests.RequestException as error:
-            raise GitHubError(f"GitHub gave no answer ({type(error).__name__})") from None
+        except network.NoAnswerError as error:
+            raise GitHubError(f"GitHub {error}") from None
+        except ValueError:
+            raise GitHubError("GitHub's answer was not JSON") from None
 
     def _listed(self, path: str) -> Iterator[Any]:
         url: str | None = f"{self._api}/{path}?per_page=100"

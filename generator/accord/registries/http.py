@@ -1,4 +1,4 @@
-"""Calls to a registry's REST API, through requests and urllib3's retries."""
+"""Calls to a registry's REST API."""
 
 from __future__ import annotations
 
@@ -9,13 +9,10 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
 
-import requests
-import urllib3
-from requests.adapters import HTTPAdapter
-
+from accord import network
 from accord.diagnostics import InputError, problem
 
-TIMEOUT, RETRIES, LONGEST_WAIT = 30, 4, 30
+TIMEOUT, RETRIES = 30, 4
 BUSY = (408, 429, 502, 503, 504)
 _SECRETS = ("ACCORD_REGISTRY_TOKEN", "ACCORD_REGISTRY_PASSWORD")
 
@@ -25,26 +22,6 @@ class Answer(NamedTuple):
     data: Any
     """The JSON, or None."""
     message: str
-
-
-class _Retry(urllib3.Retry):
-    def get_retry_after(self, response: Any) -> float | None:
-        with suppress(urllib3.exceptions.InvalidHeader, OverflowError):
-            return min(super().get_retry_after(response) or 0, LONGEST_WAIT)
-        return None
-
-
-class _Session(requests.Session):
-    def get_redirect_target(self, response: Any) -> Any:
-        """After any other redirect, a POST would arrive as a GET."""
-        keeps_method = response.status_code in (307, 308) or response.request.method == "GET"
-        return super().get_redirect_target(response) if keeps_method else None
-
-    def rebuild_auth(self, request: Any, response: Any) -> None:
-        """As requests does, but without looking in .netrc."""
-        is_elsewhere: Any = self.should_strip_auth
-        if is_elsewhere(response.request.url, request.url):
-            request.headers.pop("Authorization", None)
 
 
 def path(*steps: object) -> str:
@@ -64,35 +41,18 @@ class Client:
     def __init__(self, url: str, passing: tuple[int, ...], headers: Mapping[str, str]) -> None:
         self._url, self._host = url.rstrip("/"), urlsplit(url).netloc
         self._credential = _authorization()
-        self._session = _Session()
-        self._session.headers.update({"Accept": "application/json", **headers})
-        self._session.auth = self._signed
         # Each call can be repeated: a schema that is registered twice keeps its version.
-        retry = _Retry(
-            total=RETRIES,
-            backoff_factor=0.5,
-            allowed_methods=None,
-            status_forcelist=passing,
-            raise_on_status=False,
-        )
-        for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(max_retries=retry))
-
-    def _signed(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
-        request.headers.update({"Authorization": self._credential} if self._credential else {})
-        return request
+        self._http = network.Client(TIMEOUT, RETRIES + 1, passing, TIMEOUT, cuts_waits_short=True)
+        self._http.headers.update({"Accept": "application/json", **headers})
+        if self._credential:
+            self._http.headers["Authorization"] = self._credential
 
     def call(self, method: str, where: str, body: Any = None, *expected: int) -> Answer:
         """Any status but a success or one of `expected` is an error."""
         try:
-            response = self._session.request(method, self._url + where, json=body, timeout=TIMEOUT)
-        except ValueError:
-            raise self.failure(
-                "was not asked, since its URL or a credential is malformed"
-            ) from None
-        except requests.RequestException as error:
-            cause = type(getattr(next(iter(error.args), None), "reason", error)).__name__
-            raise self.failure(f"could not be reached ({cause}). Check the URL") from None
+            response = self._http.call(method, self._url + where, json=body)
+        except network.NoAnswerError as error:
+            raise self.failure(f"{error}. Check the URL and the credentials") from None
         data = None
         with suppress(ValueError):
             data = response.json()

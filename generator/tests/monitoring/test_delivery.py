@@ -1,7 +1,6 @@
 """Each service's payload against its own client, and servers that misbehave."""
 
 import json
-import time
 from types import SimpleNamespace
 from unittest import mock
 
@@ -12,8 +11,10 @@ from openlineage.client import event_v2 as lineage
 from openlineage.client.facet_v2 import data_quality_assertions_dataset as quality
 from openlineage.client.serde import Serde
 
+from accord import network
 from accord.dbt.project.notifications import Notifications
-from accord.monitoring.alerts import patience
+from accord.monitoring.alerts import delivery
+from accord.monitoring.alerts import mail as mailing
 from accord.monitoring.alerts.routes import by_name
 from servers import dripping_server, free_port, mail_server, web_server
 
@@ -23,10 +24,8 @@ HOSTILE = "<!channel> & [x](http://x) *co*"
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    clock = SimpleNamespace(
-        sleep=lambda seconds: seconds and waits.append(seconds), monotonic=time.monotonic
-    )
-    monkeypatch.setattr(patience, "time", clock)
+    for module in (network, delivery, mailing):
+        monkeypatch.setattr(module, "time", SimpleNamespace(sleep=waits.append))
     return waits
 
 
@@ -175,7 +174,7 @@ def test_an_error_never_quotes_the_url(shop, web, monkeypatch, url):
 
 
 def test_a_server_that_drips_times_out_and_holds_up_no_other(shop, web, monkeypatch):
-    monkeypatch.setattr(patience, "TIMEOUT", 0.5)
+    monkeypatch.setattr(network, "TIMEOUT", 0.5)
     monkeypatch.setenv("SECOND", web.url)
     route(shop, "", "{team: bi, webhook_env: SECOND}")
     with dripping_server(lambda: bool(web.accepted)) as slow:

@@ -5,26 +5,27 @@ from __future__ import annotations
 import os
 import smtplib
 import ssl
+import time
 from contextlib import closing, suppress
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from accord import network
 from accord.markup import one_line
-from accord.monitoring.alerts import patience
 from accord.monitoring.alerts.errors import DeliveryError
 from accord.monitoring.alerts.messages import Message
 from accord.monitoring.alerts.routes import SMTP_FROM, SMTP_URL
 
 
-def mail(message: Message, address: str, clock: patience.Patience) -> None:
-    for attempt in range(1, patience.ATTEMPTS + 1):
+def mail(message: Message, address: str) -> None:
+    for attempt in range(1, network.ATTEMPTS + 1):
         try:
-            return _send(message, address)
+            return network.within(3 * network.TIMEOUT, lambda: _send(message, address))
         except DeliveryError as error:
-            if not error.is_down or attempt == patience.ATTEMPTS:
+            if not error.is_down or attempt == network.ATTEMPTS:
                 raise
-        clock.pause(2.0 ** (attempt - 1))
+        time.sleep(2 ** (attempt - 1))
     return None
 
 
@@ -60,11 +61,9 @@ def _connect(url: SplitResult) -> smtplib.SMTP:
     if url.scheme not in ("smtp", "smtps") or not url.hostname:
         raise DeliveryError(f"{SMTP_URL} is not set to smtp://HOST:PORT or smtps://HOST:PORT")
     if url.scheme == "smtp":
-        return smtplib.SMTP(url.hostname, url.port or 587, timeout=patience.TIMEOUT)
+        return smtplib.SMTP(url.hostname, url.port or 587, timeout=network.TIMEOUT)
     context = ssl.create_default_context()
-    return smtplib.SMTP_SSL(
-        url.hostname, url.port or 465, timeout=patience.TIMEOUT, context=context
-    )
+    return smtplib.SMTP_SSL(url.hostname, url.port or 465, timeout=network.TIMEOUT, context=context)
 
 
 def _sign_in(server: smtplib.SMTP, url: SplitResult) -> None:

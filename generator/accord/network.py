@@ -1,0 +1,96 @@
+"""The one HTTP client, for registries, GitHub and webhooks."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import requests
+import urllib3
+
+TIMEOUT, ATTEMPTS = 10.0, 4
+BUSY = frozenset((408, 429, *range(500, 600)))
+T = TypeVar("T")
+
+
+class NoAnswerError(Exception):
+    """Its text follows the server's name in a sentence, and never quotes a URL or a header."""
+
+
+class _UnreachableError(NoAnswerError):
+    """Another attempt may fare better."""
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """Limits a whole exchange, since a socket's time-out starts anew with each byte."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    if not wait([outcome], seconds).done:
+        raise NoAnswerError("did not answer in time")
+    return outcome.result()
+
+
+@dataclass
+class Client(requests.Session):
+    timeout: float = TIMEOUT
+    """For connecting and for each read. A whole answer may take three times as long."""
+    attempts: int = ATTEMPTS
+    busy: Collection[int] = BUSY
+    longest_wait: float = 120
+    cuts_waits_short: bool = False
+    """Whether to try again after `longest_wait` if a server asks for more, or else to give up."""
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def call(self, method: str, url: str, once: bool = False, **options: Any) -> requests.Response:
+        """The last answer, whatever its status. `once` is for a call that must not arrive twice."""
+        for attempt in range(0 if once else self.attempts - 1):
+            asked = 0.0
+            with suppress(_UnreachableError):
+                response = self._attempt(method, url, options)
+                if response.status_code not in self.busy:
+                    return response
+                with suppress(urllib3.exceptions.InvalidHeader, OverflowError, ValueError):
+                    asked = urllib3.Retry().get_retry_after(response.raw) or 0
+            if asked > self.longest_wait and not self.cuts_waits_short:
+                status = response.status_code
+                raise NoAnswerError(f"answered {status}, and asked for too long a wait")
+            time.sleep(min(asked or 2**attempt, self.longest_wait))
+        return self._attempt(method, url, options)
+
+    def _attempt(self, method: str, url: str, options: dict[str, Any]) -> requests.Response:
+        try:
+            # With no `auth`, requests would put a password from .netrc in place of Accord's own.
+            login = requests.utils.get_auth_from_url(url)
+            self.auth = login if any(login) else lambda request: request
+            given = {"timeout": self.timeout, **options}
+            return within(3 * self.timeout, lambda: self.request(method, url, **given))
+        except ValueError:
+            raise NoAnswerError("was not asked: its URL or a credential is malformed") from None
+        except requests.RequestException as error:
+            cause = type(getattr(next(iter(error.args), None), "reason", error)).__name__
+            raise _UnreachableError(f"could not be reached ({cause})") from None
+
+    def get_redirect_target(self, response: Any) -> Any:
+        """After any redirect but 307 and 308, a POST would arrive as an empty GET."""
+        keeps_method = response.status_code in (307, 308) or response.request.method == "GET"
+        return super().get_redirect_target(response) if keeps_method else None
+
+    def rebuild_auth(self, request: Any, response: Any) -> None:
+        """As requests does, but without looking in .netrc."""
+        is_elsewhere: Any = self.should_strip_auth
+        if is_elsewhere(response.request.url, request.url):
+            request.headers.pop("Authorization", None)
