@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -87,6 +89,14 @@ def is_null(node: Node) -> bool:
 
 def unalias(node: Node) -> Node:
     return node.target if isinstance(node, Alias) else node
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and all that is written inside it, in the file's order. Aliases are not followed."""
+    yield node
+    pairs = node.pairs if isinstance(node, Mapping) else ()
+    for inner in node.items if isinstance(node, Sequence) else chain(*pairs):
+        yield from walk(inner)
 
 
 def inherited_pairs(mapping: Mapping) -> list[Pair]:

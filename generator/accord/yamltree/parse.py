@@ -77,15 +77,19 @@ def load(path: Path) -> list[Node]:
 
 def load_bytes(content: bytes, file: str) -> list[Node]:
     """The documents of a YAML or JSON file, with aliases and merge keys resolved."""
-    text = decode(content, file)
-    if file.lower().endswith((".avsc", ".json")) and ("//" in text or "/*" in text):
+    text = as_yaml(decode(content, file), file.lower().endswith((".avsc", ".json")))
+    documents = parse(text, file)
+    return [resolve(node) for node in documents] if "*" in text or "<<" in text else documents
+
+
+def as_yaml(text: str, is_json: bool) -> str:
+    if is_json and ("//" in text or "/*" in text):
         # Avro's own parser takes comments. Spaces in their place keep every position.
         text = _JSON_COMMENT.sub(lambda m: re.sub(r"\S", " ", m[0]) if m[1] else m[0], text)
     if text.lstrip().startswith(("{", "[")):
         # JSON may indent with tabs and writes emoji as surrogate pairs. libyaml takes neither.
         text = _SURROGATES.sub(_join_surrogates, text.replace("\t", " "))
-    documents = parse(text, file)
-    return [resolve(node) for node in documents] if "*" in text or "<<" in text else documents
+    return text
 
 
 def _join_surrogates(match: re.Match[str]) -> str:

@@ -9,9 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-from ruamel.yaml.error import YAMLError
-
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import Family, recognise_type
 from accord.dbt.drafting.contract import Drafter
@@ -79,7 +76,7 @@ class Updater:
         for file, edits in by_file.items():
             try:
                 self._rewrite(Path(file), edits)
-            except (UneditableError, InputError, YAMLError, yaml.YAMLError) as error:
+            except (UneditableError, InputError) as error:
                 reason = (
                     error.diagnostics[0].message if isinstance(error, InputError) else str(error)
                 )

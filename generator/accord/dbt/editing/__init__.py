@@ -2,4 +2,5 @@
 
 Every run starts from the user's own lines (`marks`), notes what to add (`draft`), and splices that
 in (`splice`). The file is the only record of what Accord owns.
+`in_place` uses the same means for edits that stay: those of `accord import --update`.
 """

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from accord.dbt.editing import marks
+from accord.dbt.editing.splice import dash_of, end_of
 from accord.diagnostics import Position, problem
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
@@ -80,7 +81,7 @@ class _Orphans:
 
     def _pair(self, key: Scalar, value: Node, owner: _Owner) -> tuple[list[range], bool]:
         """The spans to drop, and whether they are all of the pair."""
-        name, whole = key.text, ([self._span(key.line, value)], True)
+        name, whole = key.text, ([range(key.line, end_of(value, self.lines))], True)
         shares = list(owner.shares(name, to_data(value)))
         if shares and all(shares):
             return whole
@@ -93,16 +94,7 @@ class _Orphans:
         if isinstance(value, Mapping):
             return [span for pair in value.pairs for span in self._pair(*pair, owner)[0]], False
         ours = (item for item, is_ours in zip(value.items, shares, strict=True) if is_ours)
-        return [self._span(self._dash(item), item) for item in ours], False
-
-    def _dash(self, item: Node) -> int:
-        return next(n for n in range(item.line, -1, -1) if self.lines[n].lstrip().startswith("-"))
-
-    @staticmethod
-    def _span(start: int, node: Node) -> range:
-        while isinstance(node, Mapping | Sequence) and not node.flow:
-            node = node.items[-1] if isinstance(node, Sequence) else node.pairs[-1][1]
-        return range(start, node.end_line + (node.end_column > 0))
+        return [range(dash_of(i, self.lines)[0], end_of(i, self.lines)) for i in ours], False
 
 
 class _Owner(NamedTuple):

@@ -74,9 +74,9 @@ class Renderer:
     ) -> list[str]:
         """`moves` says that the copy takes the original's place, so it keeps the anchors."""
         key, node = pair
-        head = f"{' ' * indent}{_flow(key, False)}:"
+        head = f"{' ' * indent}{in_flow(key, False)}:"
         if not part or isinstance(part, Leaf):
-            return [f"{head} {_flow(node, moves)}"]
+            return [f"{head} {in_flow(node, moves)}"]
         if isinstance(part, Draft):
             return [head, *self._copy_mapping(node, part, indent + self.style.step, moves)]
         if moves and is_shared(node):
@@ -94,7 +94,7 @@ class Renderer:
 
     def copy_item(self, node: Node, draft: Draft | None, indent: int, moves: bool) -> list[str]:
         if not draft:
-            return [f"{' ' * indent}- {_flow(node, moves)}"]
+            return [f"{' ' * indent}- {in_flow(node, moves)}"]
         first, *rest = self._copy_mapping(node, draft, indent + 2, moves)
         return [f"{' ' * indent}- {first.lstrip()}", *rest]
 
@@ -121,15 +121,15 @@ class Renderer:
         ]
 
 
-def _flow(node: Node, anchors: bool, nested: bool = False) -> str:
+def in_flow(node: Node, anchors: bool, nested: bool = False) -> str:
     """A node on one line. Unquoted scalars stay unquoted, so that they keep their types."""
     if isinstance(node, Alias):
         return f"*{node.name}"
     if isinstance(node, Mapping):
-        pairs = (f"{_flow(k, False, True)}: {_flow(v, anchors, True)}" for k, v in node.pairs)
+        pairs = (f"{in_flow(k, False, True)}: {in_flow(v, anchors, True)}" for k, v in node.pairs)
         text = "{" + ", ".join(pairs) + "}"
     elif isinstance(node, Sequence):
-        text = "[" + ", ".join(_flow(item, anchors, True) for item in node.items) + "]"
+        text = "[" + ", ".join(in_flow(item, anchors, True) for item in node.items) + "]"
     else:
         assert isinstance(node, Scalar)
         typed = not node.style and not any(sign in node.text for sign in "[]{},?#\n")

@@ -10,7 +10,7 @@ from accord.dbt.editing.marks import is_never_empty, marked_as_copy, set_aside
 from accord.dbt.editing.render import Renderer, rank, wanted_parts
 from accord.diagnostics import problem
 from accord.yamltree.emit import Style
-from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, inherited_pairs
+from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, inherited_pairs, walk
 from accord.yamltree.parse import parse
 
 
@@ -50,18 +50,42 @@ def _style_of(root: Mapping, lines: list[str]) -> Style:
             if isinstance(value, Mapping) and not value.flow:
                 found.setdefault("step", max(value.pairs[0][0].column - key.column, 1))
             elif isinstance(value, Sequence) and not value.flow:
-                found.setdefault("dash", _dash(value.items[0], lines)[1] - key.column)
+                found.setdefault("dash", dash_of(value.items[0], lines)[1] - key.column)
             pending.append(value)
     dash = found.get("dash", 2)
     return Style(found.get("step", 4 if dash == 4 else 2), dash)
 
 
-def _dash(item: Node, lines: list[str]) -> tuple[int, int]:
+def dash_of(item: Node, lines: list[str]) -> tuple[int, int]:
     """The line and column of the dash that opens a list item."""
     line = item.line
     while not lines[line].lstrip().startswith("-"):
         line -= 1
     return line, lines[line].index("-")
+
+
+def past_comments(place: int, indent: int, lines: list[str]) -> int:
+    """A comment that is indented further belongs to what stands above it."""
+    for index in range(place, len(lines)):
+        body = lines[index].lstrip(" ")
+        if body.startswith("#") and len(lines[index]) - len(body) > indent:
+            place = index + 1
+        elif body.strip():
+            break
+    return place
+
+
+def end_of(node: Node, lines: list[str]) -> int:
+    """The index of the first line after a node."""
+    while isinstance(node, Mapping | Sequence) and not node.flow:
+        node = node.items[-1] if isinstance(node, Sequence) else node.pairs[-1][1]
+    if not (isinstance(node, Scalar) and node.style in ("|", ">")):
+        return node.end_line + 1
+    end = node.end_line
+    keeps_blanks = re.match(r"(&\S+ +)?[|>]\d?\+", lines[node.line][node.column :])
+    while not keeps_blanks and not lines[end - 1].strip():
+        end -= 1
+    return end
 
 
 def _is_blank(node: Node) -> bool:
@@ -73,12 +97,6 @@ def _is_editable(node: Node, part: Draft | ListDraft) -> bool:
     kind = Mapping if isinstance(part, Draft) else Sequence
     fits = isinstance(node, Mapping | Sequence) and isinstance(node, kind) and not node.flow
     return fits and not is_shared(node)
-
-
-def _shared_inside(node: Node) -> Node | None:
-    inner = node.items if isinstance(node, Sequence) else []
-    inner = [value for _, value in node.pairs] if isinstance(node, Mapping) else inner
-    return node if is_shared(node) else next(filter(None, map(_shared_inside, inner)), None)
 
 
 class _Editor:
@@ -120,7 +138,7 @@ class _Editor:
             self._sequence(key, value, part)
 
     def _sequence(self, key: Scalar, node: Sequence, draft: ListDraft) -> None:
-        indent = _dash(node.items[0], self.lines)[1]
+        indent = dash_of(node.items[0], self.lines)[1]
         indexes = [draft.index(name) for name in draft.named]
         first = next((index for index in indexes if index is not None), len(node.items))
         previous: Node = node.items[first - 1] if first else key
@@ -132,8 +150,8 @@ class _Editor:
                 lines = self.render.named(item, indent, top=True)
                 self.additions.append(self._after(previous, indent, lines))
         for index, value in draft.replaced.items():
-            old = node.items[index]
-            self._displace(_dash(old, self.lines)[0], old, indent, self.render.item(value, indent))
+            old, lines = node.items[index], self.render.item(value, indent)
+            self._displace(dash_of(old, self.lines)[0], old, indent, lines)
         lines = [line for value in draft.added for line in self.render.item(value, indent)]
         self.additions.append(self._after(node.items[-1], indent, lines))
 
@@ -148,43 +166,21 @@ class _Editor:
                 self.mapping(node, draft)
                 return
         copy = marked_as_copy(self.render.copy_item(node, draft, indent, moves=True))
-        self.copies.append(self._instead(_dash(node, self.lines)[0], node, indent, copy))
+        self.copies.append(self._instead(dash_of(node, self.lines)[0], node, indent, copy))
 
     def _displace(self, start: int, node: Node, indent: int, lines: list[str]) -> None:
-        if shared := _shared_inside(node):
+        if shared := next(filter(is_shared, walk(node)), None):
             message = "The contract needs another value here, but aliases share this one. Mend it."
             raise problem(shared.position, message)
         self.additions.append(self._instead(start, node, indent, lines))
 
     def _instead(self, start: int, node: Node, indent: int, lines: list[str]) -> _Splice:
-        stop = self._past_comments(self._end(node), indent)
+        stop = past_comments(end_of(node, self.lines), indent, self.lines)
         return _Splice(start, stop, indent, lines)
 
     def _after(self, node: Node, indent: int, lines: list[str]) -> _Splice:
-        place = self._past_comments(self._end(node), indent)
+        place = past_comments(end_of(node, self.lines), indent, self.lines)
         return _Splice(place, place, indent, lines)
-
-    def _past_comments(self, place: int, indent: int) -> int:
-        """A comment that is indented further belongs to what stands above it."""
-        for index in range(place, len(self.lines)):
-            body = self.lines[index].lstrip(" ")
-            if body.startswith("#") and len(self.lines[index]) - len(body) > indent:
-                place = index + 1
-            elif body.strip():
-                break
-        return place
-
-    def _end(self, node: Node) -> int:
-        """The index of the first line after a node."""
-        while isinstance(node, Mapping | Sequence) and not node.flow:
-            node = node.items[-1] if isinstance(node, Sequence) else node.pairs[-1][1]
-        if not (isinstance(node, Scalar) and node.style in ("|", ">")):
-            return node.end_line + 1
-        end = node.end_line
-        keeps_blanks = re.match(r"(&\S+ +)?[|>]\d?\+", self.lines[node.line][node.column :])
-        while not keeps_blanks and not self.lines[end - 1].strip():
-            end -= 1
-        return end
 
     def applied(self, splices: list[_Splice], newline: str) -> list[str]:
         result: list[str] = []

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from accord.dbt.drafting.rewriting import Edit, rewritten
+from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
 from accord.diagnostics import Report
 from accord.formats.files import read_document
 from accord.formats.shared.links import Links
@@ -112,3 +112,51 @@ def test_a_json_contract_keeps_its_numbers_digits():
     text = '{"schema": [{"name": "a 1.0", "min": 1.10, "max": 12345678901234567890.55}, {"name": "b"}]}'
     result = rewritten(text, True, [(*read(text), Edit(dropped={"b"}))])
     assert result == text.replace(', {"name": "b"}', "") + "\n"
+
+
+NEW = {"name": "n", "type": "date"}
+RETYPE = Edit(retyped={"a": {"name": "a", "type": "decimal(9,1)"}})
+
+
+@pytest.mark.parametrize(
+    ("text", "edit", "expected"),
+    [
+        ("schema: [\n  {name: a},  # A.\n  {name: b}  # B.\n]\n", Edit([("b", NEW)]), "schema: [\n  {name: a},  # A.\n  {name: b},  # B.\n  {name: n, type: date}\n]\n"),
+        ("schema: [\n  {name: a},  # A.\n  {name: b},\n]\n", Edit(dropped={"a"}), "schema: [\n  # A.\n  {name: b},\n]\n"),
+        ("schema:\n- {name: a}\n- {name: b}  # B.\n", Edit([("a", NEW)], {"b"}), "schema:\n- {name: a}\n# B.\n- {name: n, type: date}\n"),
+        ("schema:\n  a: &t int\n  b: *t\n", RETYPE, 'schema:\n  a: "decimal(9,1)"\n  b: int\n'),
+        ("schema:\n  a: &t {type: decimal(8,2)}\n  b: *t\n", Edit(dropped={"a"}), "schema:\n  b: {type: decimal(8,2)}\n"),
+        ("schema:\n  a:\n    type: 'int'  # Why.\n", RETYPE, "schema:\n  a:\n    type: 'decimal(9,1)'  # Why.\n"),
+        ("schema:\n- name: a\n", Edit([(None, NEW), ("n", NEW | {"name": "no"})]), 'schema:\n- name: n\n  type: date\n- name: "no"\n  type: date\n- name: a\n'),
+        ("schema:\n- name: a\n\n- name: b\n\n- name: c\n", Edit(dropped={"b"}), "schema:\n- name: a\n\n- name: c\n"),
+        ("schema:\n- name: a\n  description: |\n    Text.\n- name: b\n  enum:\n    - x  # Why.\n", Edit(dropped={"b"}), "schema:\n- name: a\n  description: |\n    Text.\n# Why.\n"),
+    ],
+)  # fmt: skip
+def test_the_layout_around_an_edit_stays(text, edit, expected):
+    assert rewritten(text, False, [(*read(text), edit)]) == expected
+
+
+def test_a_definition_that_an_alias_shares_is_not_retyped():
+    text = "schema:\n  a: &t {type: int}\n  b: *t\n"
+    with pytest.raises(UneditableError, match="an alias shares the definition of a"):
+        rewritten(text, False, [(*read(text), RETYPE)])
+
+
+@given(
+    indent=st.sampled_from([None, 2, "\t"]),
+    fates=st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1, max_size=4),
+)
+def test_json_comes_out_as_its_writer_would_lay_it_out(indent, fates):
+    old, new, edit = [], [NEW], Edit([(None, NEW)])
+    for number, (is_dropped, is_followed) in enumerate(fates):
+        old.append({"name": f"c{number}", "description": "# // \N{PARTY POPPER}"})
+        if is_dropped:
+            edit.dropped.add(f"c{number}")
+        else:
+            new.append(old[-1])
+        if is_followed:
+            new.append(NEW | {"name": f"n{number}"})
+            edit.added.append((f"c{number}", new[-1]))
+    text = json.dumps({"schema": old}, indent=indent)
+    expected = json.dumps({"schema": new}, indent=indent)
+    assert rewritten(text, True, [(*read(text), edit)]) == expected + "\n"

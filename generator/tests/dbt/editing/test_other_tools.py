@@ -117,8 +117,3 @@ def test_several_runs_at_once_all_finish(workspace):
     ]
     assert [run.wait() for run in runs] == [0, 0, 0]
     workspace.accord("generate", "--check")
-
-
-def test_only_an_update_loads_the_round_trip_library(project):
-    code = "import sys, accord.cli.generate, accord.cli.import_, accord.cli.diff; sys.exit('ruamel.yaml' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
