@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -55,19 +55,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(content: bytes, file: str) -> str:
-    encoding = "utf-8-sig"
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encoding = "utf-32"
-    elif content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    """JSON and YAML tell UTF-8, UTF-16 and UTF-32 apart by the same rule, which never guesses."""
     try:
-        return content.decode(encoding)
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         column = error.start - content.rfind(b"\n", 0, error.start)
-        message = "This is not valid UTF-8. Save the file as UTF-8."
+        message = f"This is not valid {error.encoding.upper()}. Save the file as UTF-8."
         raise problem(Position(file, line, column), message) from error
 
 

@@ -49,3 +49,16 @@ def test_limits(tmp_path, content, message):
     (tmp_path / "x.yml").write_text(content)
     with pytest.raises(InputError, match=message):
         load(tmp_path / "x.yml")
+
+
+@pytest.mark.parametrize("mark", ["", "\N{BYTE ORDER MARK}"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_each_encoding_that_yaml_allows_is_read(encoding, mark):
+    (document,) = load_bytes(f"{mark}a: Größe".encode(encoding), "x.yml")
+    assert to_data(document) == {"a": "Größe"}
+
+
+def test_any_other_encoding_is_refused_with_the_place_and_the_fix():
+    with pytest.raises(InputError, match="Save the file as UTF-8") as caught:
+        load_bytes("a: 1\nb: Größe".encode("cp1252"), "x.yml")
+    assert caught.value.diagnostics[0].position == ("x.yml", 2, 6)

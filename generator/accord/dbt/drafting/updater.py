@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -114,8 +114,8 @@ class Updater:
                 raise UneditableError(f"its columns come from {contract.columns[0].position.file}")
             if path.suffix == ".avsc" or (contract.is_foreign and "apiVersion" not in text):
                 raise UneditableError("Accord edits only its own format and ODCS")
-        new = rewritten(text, path.suffix.lower() == ".json", edits).encode()
-        new = codecs.BOM_UTF8 * content.startswith(codecs.BOM_UTF8) + new
+        text = rewritten(text, path.suffix.lower() == ".json", edits)
+        new = text.encode(json.detect_encoding(content))
         report, links = Report(), Links(self.survey.dbt.project.root)
         documents = load_bytes(new, edits[0][0].position.file)
         found = [

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import codecs
+import json
 import re
 import string
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class YamlFile:
         text = decode(self.content or b"", self.name)
         self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
         self._unterminated = bool(text) and not text.endswith("\n")
-        self._lines = (text + self._newline * self._unterminated).splitlines(keepends=True)
+        self._lines = (text + self._newline if self._unterminated else text).splitlines(True)
         self.has_marks = "# by accord" in text
         self._numbers: list[int] = []
         self._is_recovered = text.startswith("<<<<<<<") or "\n<<<<<<<" in text
@@ -119,7 +119,8 @@ class YamlFile:
             return (
                 self._encode(marks.without_marks(self._lines)) if self.has_marks else self.content
             )
-        own = [marks.HEADER + self._newline] * header if self.is_accords else self._lines
+        opening = [marks.HEADER + self._newline] if header else []
+        own = opening if self.is_accords else self._lines
         with self._real_positions():
             lines = splice(own, self.draft.node, self.draft, self._newline)
         content = self._encode(lines)
@@ -133,10 +134,10 @@ class YamlFile:
     def _encode(self, lines: list[str]) -> bytes:
         text = "".join(lines)
         text = text.removesuffix(self._newline) if self._unterminated else text
-        old = self.content or b""
-        if b"\0" in old[:4]:
+        encoding = json.detect_encoding(self.content or b"")
+        if not encoding.startswith("utf-8"):
             raise problem(Position(self.name), "dbt reads only UTF-8. Save the file as UTF-8.")
-        return codecs.BOM_UTF8 * old.startswith(codecs.BOM_UTF8) + text.encode()
+        return text.encode(encoding)
 
     def _means_the_same(self, content: bytes) -> bool:
         """A formatter's changes, or a test that the user put after Accord's, need no rewrite."""
