@@ -12,8 +12,10 @@ SOURCE = REPOSITORY / "generator/accord"
 LAYERS = {
     "accord": """diagnostics extras markup network yamltree contract warehouses rules formats validation
     registries dbt changes monitoring selfcheck cli __main__ __init__""".split(),
-    "accord.dbt": "editing known_tests project plan drafting offenders __init__".split(),
+    "accord.dbt": "editing known_tests project dependents plan drafting offenders __init__".split(),
 }
+# Only the command line joins these pairs, although the order above would allow it.
+APART = {"dbt": {"registries"}, "monitoring": {"changes"}}
 MACRO_FILES = sorted(REPOSITORY.glob("macros/**/*.sql"))
 
 
@@ -33,7 +35,7 @@ def test_a_layer_imports_only_those_below_it(package):
     for height, layer in enumerate(layers):
         pattern = rf"^\s*(?:from|import) {package}(?:\.| import )(\w+)"
         imported = set(re.findall(pattern, code_of(folder, layer), re.MULTILINE))
-        assert imported <= set(layers[: height + 1]), layer
+        assert imported <= set(layers[: height + 1]) - APART.get(layer, set()), layer
 
 
 def test_macros_are_few_and_their_lines_short():

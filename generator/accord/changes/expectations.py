@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from accord.changes.columns import by_label, type_change
-from accord.changes.findings import shown
 from accord.changes.rules import described, merged, shifts
 from accord.contract.families import families
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import NUMERIC, DataType, Family
 from accord.diagnostics import Diagnostic, Position, Report, nearest
+from accord.formats.native.display import shown
 from accord.rules.base import Subject, kind_of
 from accord.rules.strictness import Direction
 

@@ -7,8 +7,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from accord.diagnostics import Position
-from accord.formats.native.writer import plain
-from accord.yamltree.emit import inline
+from accord.formats.native.display import shown
 
 BREAKING, WARNING, FINE, DOCUMENTATION, BLOCKER = (
     "breaking",
@@ -145,11 +144,3 @@ class Finding:
         if self.old is None and self.new is None:
             return self.subject
         return f"{self.subject}: {shown(self.old)} -> {shown(self.new)}"
-
-
-def shown(value: Any) -> str:
-    data = plain(value)
-    if data in (None, {}, []):
-        return "none"
-    text = data if isinstance(data, str) else inline(data)
-    return text[1:-1] if isinstance(data, dict) else " ".join(text.split())

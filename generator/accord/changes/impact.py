@@ -1,48 +1,32 @@
-"""Who depends on a contract, and which of them a change reaches."""
+"""Which of those that rest on a contract a change reaches."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from accord.changes.columns import by_label
-from accord.changes.compare import relation_of
 from accord.changes.findings import BREAKING, WARNING, Finding
 from accord.changes.protections import consumers_of
 from accord.changes.sides import Sides
-from accord.contract.model import RESOURCE_KINDS, Consumer, Contract
+from accord.contract.model import Consumer, Contract
+from accord.dbt.dependents import (
+    Affected,
+    affected_consumer,
+    affected_node,
+    downstream_of,
+    in_order,
+    nodes_of,
+)
 from accord.dbt.project.compiled import CHANGED, CompiledProject
-from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.dbt.project.manifest import DbtNode, Manifest
 
 if TYPE_CHECKING:
     from accord.changes.lineage import Reach
 
 # They change who has a say, and nothing in the data.
 _ABOUT_TERMS = ("policy-weakened", "consumer-weakened")
-_KINDS = ("consumer", "exposure", "model", "snapshot")
-
-
-@dataclass(frozen=True)
-class Affected:
-    kind: str
-    """consumer, exposure, model or snapshot."""
-    name: str
-    owner: str | None = None
-    columns: tuple[str, ...] = ()
-    """The changed columns that it rests on."""
-    affected: bool | None = True
-    reason: str | None = None
-    """Why Accord can't tell."""
-    through: str | None = None
-    """For a consumer of another contract, which one."""
-    consumer: Consumer | None = field(default=None, compare=False)
-
-    def __str__(self) -> str:
-        reading = f"reads {', '.join(self.columns)}" if self.columns else None
-        details = [reading, self.through and f"through {self.through}", self.owner]
-        listed = "; ".join(filter(None, details))
-        return f"{self.kind} {self.name}" + (f" ({listed})" if listed else "")
 
 
 @dataclass(frozen=True)
@@ -53,14 +37,6 @@ class Impact:
 
     def those(self, affected: bool | None) -> list[Affected]:
         return [entry for entry in self.entries if entry.affected is affected]
-
-
-def dependents(contract: Contract, manifest: Manifest | None) -> list[Affected]:
-    """All that rests on a contract, whatever the column."""
-    consumers = (c for c in contract.all_consumers if c.version in (None, contract.major))
-    nodes = _downstream(_nodes(contract, manifest), manifest) if manifest else []
-    found = [*map(_of_consumer, consumers), *(_of_node(n, manifest) for n in nodes if manifest)]
-    return _in_order(found)
 
 
 def changed_columns(findings: Iterable[Finding], *contracts: Contract | None) -> set[str] | None:
@@ -111,19 +87,19 @@ def impact_of(
         stays = is_beside and consumer.version is not None
         affected = any(f.id == "policy-weakened" for f in felt) or reads(consumer, columns)
         entries.append(
-            _of_consumer(consumer, not stays and affected, _listed(consumer, columns or ()))
+            affected_consumer(consumer, not stays and affected, _listed(consumer, columns or ()))
         )
     if project is None:
         note = "There is no dbt manifest, so Accord can't tell which models are affected."
         is_due = in_data and sides.new.inventory is not None
-        return Impact(_in_order(entries), f"{note} Run `dbt compile` first." if is_due else None)
+        return Impact(in_order(entries), f"{note} Run `dbt compile` first." if is_due else None)
     roots = _roots(old, new, is_beside, sides, project.manifest)
     if not roots:
         note = (
             "The dbt manifest lacks this relation, so Accord can't tell which models are affected."
         )
-        return Impact(_in_order(entries), f"{note} Run `dbt compile` first.")
-    return Impact(_in_order([*entries, *_below(roots, columns, sides, project)]))
+        return Impact(in_order(entries), f"{note} Run `dbt compile` first.")
+    return Impact(in_order([*entries, *_below(roots, columns, sides, project)]))
 
 
 def _roots(
@@ -133,7 +109,7 @@ def _roots(
     for placement in (new and sides.new.placement(new), sides.old.placement(old)):
         if placement and placement.node_id in manifest.nodes:
             return [manifest.nodes[placement.node_id]]
-    return _nodes(new if new and is_beside else old, manifest)
+    return nodes_of(new if new and is_beside else old, manifest)
 
 
 def _below(
@@ -143,14 +119,14 @@ def _below(
 
     manifest = project.manifest
     reaches = {} if columns is None else follow(project, roots, columns)
-    nodes = {node["unique_id"]: node for node in _downstream(roots, manifest)}
+    nodes = {node["unique_id"]: node for node in downstream_of(roots, manifest)}
     doubts = _beyond_the_manifest(roots, nodes, project) if columns != set() else {}
     placed = (
         (sides.judge.counterpart(c) or c, sides.old.placement(c)) for c in sides.old.contracts
     )
     contracts = {placement.node_id: contract for contract, placement in placed if placement}
     for node_id, node in (nodes | {i: node for i, (node, _) in doubts.items()}).items():
-        entry, reach = _of_node(node, manifest), reaches.get(node_id)
+        entry, reach = affected_node(node, manifest), reaches.get(node_id)
         if reach:
             origins = tuple(sorted(reach.origins))
             reason = None if origins else reach.doubt
@@ -184,54 +160,8 @@ def _beyond_the_manifest(
 def _further(consumer: Consumer, model: Affected, reach: Reach | None) -> Affected:
     """A consumer of a contract downstream."""
     if reach is None or not model.affected or reach.flow.rows:
-        return replace(_of_consumer(consumer, model.affected), reason=model.reason)
+        return replace(affected_consumer(consumer, model.affected), reason=model.reason)
     carrying = [name for name, origins in reach.flow.fields if origins]
     affected = reads(consumer, carrying) or (None if reach.doubt or not consumer.columns else False)
-    entry = _of_consumer(consumer, affected, _listed(consumer, carrying))
+    entry = affected_consumer(consumer, affected, _listed(consumer, carrying))
     return replace(entry, reason=entry.reason or reach.doubt) if affected is None else entry
-
-
-def _of_consumer(
-    consumer: Consumer, affected: bool | None = True, columns: tuple[str, ...] = ()
-) -> Affected:
-    reason = "it lists no columns" if affected is None and not consumer.columns else None
-    email = consumer.details.get("email")
-    return Affected("consumer", consumer.team, email, columns, affected, reason, None, consumer)
-
-
-def _of_node(node: DbtNode, manifest: Manifest) -> Affected:
-    owner = manifest.owner(node)
-    team = owner.get("team") or owner.get("email")
-    reader = Consumer(team, manifest.position, details=owner) if team else None
-    return Affected(
-        node["resource_type"], node["name"], ", ".join(owner.values()) or None, consumer=reader
-    )
-
-
-def _in_order(entries: Iterable[Affected]) -> list[Affected]:
-    def order(entry: Affected) -> tuple[int, bool, bool]:
-        is_consumer = entry.kind == "consumer"
-        return (
-            min(_KINDS.index(entry.kind), 2),
-            bool(entry.through),
-            is_consumer and not entry.columns,
-        )
-
-    distinct = {entry if entry.kind == "consumer" else id(entry): entry for entry in list(entries)}
-    return sorted(distinct.values(), key=order)
-
-
-def _downstream(roots: Sequence[DbtNode], manifest: Manifest) -> list[DbtNode]:
-    below = (node for root in roots for node in manifest.downstream(root["unique_id"]))
-    return list({node["unique_id"]: node for node in below}.values())
-
-
-def _nodes(contract: Contract, manifest: Manifest) -> list[DbtNode]:
-    subject = relation_of(contract)
-    kinds = [subject.kind] if subject.kind else RESOURCE_KINDS
-    named = [
-        n for n in manifest.named(subject.name.rpartition(".")[2]) if n["resource_type"] in kinds
-    ]
-    named = [node for node in named if full_name(node) == subject.name] or named
-    version = contract.model_version or str(contract.major)
-    return [node for node in named if str(node.get("version")) == version] or named

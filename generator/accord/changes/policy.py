@@ -13,9 +13,9 @@ from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, FINE, Find
 from accord.changes.impact import changed_columns, reads
 from accord.changes.protections import consumers_of
 from accord.changes.sides import Sides
-from accord.changes.sunsets import earliest_sunset, pinned_to
 from accord.contract.model import Consumer, Contract, Status
 from accord.contract.quantities import Version
+from accord.contract.sunsets import earliest_sunset, pinned_to
 from accord.diagnostics import Position
 from accord.yamltree.emit import inline
 

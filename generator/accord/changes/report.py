@@ -10,7 +10,8 @@ import click
 
 from accord.changes.findings import BLOCKER, BREAKING, WARNING, Finding
 from accord.changes.gate import Change
-from accord.changes.impact import Affected, Impact
+from accord.changes.impact import Impact
+from accord.dbt.dependents import Affected
 from accord.diagnostics import count
 from accord.formats.native.writer import plain
 from accord.markup import Case, annotation, junit, one_line, shortened

@@ -20,13 +20,13 @@ from accord.changes.sides import from_git
 from accord.cli.common import BAD_INPUT, FINDINGS, Run, accord_command, today_option
 from accord.cli.gated import changes_with_impact, send, split
 from accord.cli.lint import lint_findings
+from accord.cli.proposals import proposals
 from accord.cli.registry import check_or_push, lines_of
 from accord.contract.values import BOOLEAN
 from accord.dbt.plan.planner import plan_project
 from accord.dbt.project.notifications import Notifications
 from accord.diagnostics import Diagnostic, InputError, Position, display_path, problem
 from accord.markup import annotation
-from accord.monitoring.alerts.proposals import proposals
 from accord.yamltree.nodes import Scalar
 
 _LONGEST_COMMENT = 60_000

@@ -57,7 +57,7 @@ def command(
 
     posts, arrived = [], True
     if notify:
-        from accord.monitoring.alerts.proposals import proposals
+        from accord.cli.proposals import proposals
 
         posts = list(proposals(changes, settings.notify, None, run.report))
         arrived = send(run, posts)

@@ -36,7 +36,7 @@ def changes_with_impact(
 
 def send(run: Run, posts: Sequence[Post]) -> bool:
     """Whether all of them arrived."""
-    from accord.monitoring.alerts.proposals import deliver
+    from accord.cli.proposals import deliver
 
     deliver(posts)
     for post in (post for post in posts if post.error):

@@ -8,10 +8,10 @@ import click
 
 from accord.changes.expectations import check_expectations
 from accord.changes.style import departures
-from accord.changes.sunsets import check_versions
 from accord.cli.common import FINDINGS, Run, accord_command, today_option
 from accord.cli.terminal import diagnostics_data, print_json, say
 from accord.contract.model import Contract
+from accord.contract.sunsets import check_versions
 from accord.dbt.plan.planner import check_project
 from accord.diagnostics import Diagnostic, count
 from accord.formats.files import find_files, read_contracts

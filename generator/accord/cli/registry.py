@@ -10,12 +10,12 @@ import click
 from accord.cli.common import FINDINGS, Run, accord_command, chosen_contracts, named
 from accord.cli.terminal import print_json, say
 from accord.contract.model import Contract
+from accord.contract.registry_settings import DEFAULT_SUBJECTS, FORMATS, RegistrySettings
 from accord.dbt.project.writing import FileChange, write_all
 from accord.diagnostics import InputError, count, display_path, problem
 from accord.formats.native.writer import contract_data
 from accord.registries import standing as states
 from accord.registries.base import contract_in, has_notes, subject_in
-from accord.registries.settings import DEFAULT_SUBJECTS, FORMATS, RegistrySettings
 from accord.registries.standing import Standing, standing_of
 from accord.yamltree.emit import dump
 

@@ -10,9 +10,9 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
-from accord.changes.impact import Affected, dependents
 from accord.contract.model import Contract
 from accord.contract.quantities import Duration
+from accord.dbt.dependents import Affected, dependents
 from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name

@@ -13,10 +13,10 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from accord.contract.model import Contract
+from accord.contract.registry_settings import FORMATS, RegistrySettings
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem
 from accord.formats.files import read_contracts
 from accord.formats.registry import formats
-from accord.registries.settings import FORMATS, RegistrySettings
 from accord.yamltree import nodes
 from accord.yamltree.parse import load
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from accord.contract.registry_settings import RegistrySettings
 from accord.diagnostics import Report
 from accord.registries.base import RefusedError, Subject, Version
 from accord.registries.http import BUSY, Answer, Client, path
-from accord.registries.settings import RegistrySettings
 
 _TYPES = {"avro": "AVRO", "json-schema": "JSON", "protobuf": "PROTOBUF"}
 _FORMATS = {theirs: ours for ours, theirs in _TYPES.items()}

@@ -7,12 +7,12 @@ import re
 import time
 from typing import Any
 
+from accord.contract.registry_settings import RegistrySettings
 from accord.diagnostics import Report, problem
 from accord.extras import needed
 from accord.formats.registry import conflicts_in_mode, formats
 from accord.registries.base import RefusedError, Subject, Version
 from accord.registries.http import RETRIES, TIMEOUT
-from accord.registries.settings import RegistrySettings
 
 _TYPES = {"avro": "AVRO", "json-schema": "JSON", "protobuf": "PROTOBUF"}
 _FORMATS = {theirs: ours for ours, theirs in _TYPES.items()}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from accord.contract.registry_settings import RegistrySettings
 from accord.diagnostics import Report, problem
 from accord.registries.base import RefusedError, Subject, Version
 from accord.registries.http import BUSY, Client, path
-from accord.registries.settings import RegistrySettings
 
 # Each of these types is defined by an Avro record.
 _TYPES = ("AVRO", "JSON", "PROTOBUF")

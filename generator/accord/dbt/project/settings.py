@@ -10,6 +10,7 @@ from typing import Any
 
 from accord.contract.model import Contract, default_enforcement
 from accord.contract.quantities import Duration
+from accord.contract.registry_settings import REGISTRY, RegistrySettings
 from accord.contract.values import BOOLEAN, DURATION, NAME, Fields, Keys, list_of, one_of
 from accord.dbt.editing.file import YamlFile
 from accord.dbt.project import process
@@ -19,7 +20,6 @@ from accord.dbt.project.project import DbtProject
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Position, Report, nearest, problem
 from accord.formats.native.contract import ENFORCEMENT, POLICY
-from accord.registries.settings import REGISTRY, RegistrySettings
 from accord.warehouses import adapters, warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import load

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from accord.changes.sunsets import near_sunsets
+from accord.contract.sunsets import near_sunsets
 from accord.diagnostics import count
 from accord.markup import one_line, shortened
 from accord.monitoring.alerts.concerns import Concern, Topic

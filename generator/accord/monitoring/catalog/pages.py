@@ -7,9 +7,9 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from accord.changes.findings import shown
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import count, display_path, problem
+from accord.formats.native.display import shown
 from accord.monitoring import wording
 from accord.monitoring.catalog import charts
 from accord.monitoring.catalog.search import search_index

@@ -9,11 +9,11 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from accord.changes.findings import shown
 from accord.contract.model import Column, Contract
 from accord.dbt.plan.ledger import Line
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.formats.native.display import shown
 from accord.monitoring.catalog import charts
 from accord.monitoring.catalog.addresses import contract_address, dashboard_address
 from accord.monitoring.contacts import Contact, contacts

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from accord.changes.findings import BLOCKER, BREAKING, WARNING
 from accord.changes.gate import Change
-from accord.changes.impact import Affected
+from accord.dbt.dependents import Affected
 from accord.dbt.project.notifications import Notifications
 from accord.diagnostics import Report
 from accord.markup import shortened
