@@ -14,7 +14,7 @@ from accord.contract.model import Contract
 from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.project.project import DbtProject
 from accord.dbt.project.resources import Inventory, read_code
-from accord.dbt.project.templates import UNKNOWN, config_logic, has_jinja
+from accord.dbt.project.templates import UNKNOWN, config_logic, has_jinja, macros_in, names_called
 from accord.diagnostics import Position, Report, display_path
 
 # Each part of a relation's place, with the settings that give it.
@@ -26,7 +26,6 @@ _KEYS = {
     "name": ("alias",),
 }
 _NAMING_MACROS = ("generate_database_name", "generate_schema_name", "generate_alias_name")
-_MACRO = re.compile(r"\{%[-+]?\s*macro\s+(\w+)(.*?)\{%[-+]?\s*endmacro", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Computed:
         return "set by Jinja"
 
 
-class Part(NamedTuple):
+class PlaceSetting(NamedTuple):
     value: Any
     position: Position | None = None
 
@@ -48,7 +47,7 @@ class Part(NamedTuple):
 class Placement:
     node_id: str
     kind: str
-    parts: Mapping[str, Part]
+    parts: Mapping[str, PlaceSetting]
     naming: str = field(repr=False)
     """The project's own macros that turn these parts into a relation's name."""
 
@@ -70,12 +69,13 @@ def placements(
             parts |= _of_source(relation, logic)
         elif parts["name"].value is None:
             suffix = f"_v{relation.version}" if relation.version else ""
-            parts["name"] = Part(relations.new_versions.get(relation) or resource.name + suffix)
+            name = relations.new_versions.get(relation) or resource.name + suffix
+            parts["name"] = PlaceSetting(name)
         naming = "" if resource.kind == "source" else logic.naming
         yield contract, Placement(relation.node_id, resource.kind, parts, naming)
 
 
-def _of_source(relation: Relation, logic: _Logic) -> Iterator[tuple[str, Part]]:
+def _of_source(relation: Relation, logic: _Logic) -> Iterator[tuple[str, PlaceSetting]]:
     resource = relation.resource
     source, table = resource.name.split(".", 1)
     for part, entry, keys, default in (
@@ -87,35 +87,37 @@ def _of_source(relation: Relation, logic: _Logic) -> Iterator[tuple[str, Part]]:
         key = next((key for key in keys if key in entry), None)
         value = entry.get(key) if key else default
         place = resource.file.position(entry.node_of(key)) if key else None
-        yield part, Part(logic.behind(str(value)) if has_jinja(value) else value, place)
+        yield part, PlaceSetting(logic.behind(str(value)) if has_jinja(value) else value, place)
 
 
-def _first(relation: Relation, keys: Sequence[str], logic: _Logic) -> Part:
+def _first(relation: Relation, keys: Sequence[str], logic: _Logic) -> PlaceSetting:
     found = (_setting(relation, key, logic) for key in keys)
-    return next((part for part in found if part.value is not None), Part(None))
+    return next((part for part in found if part.value is not None), PlaceSetting(None))
 
 
-def _setting(relation: Relation, key: str, logic: _Logic) -> Part:
+def _setting(relation: Relation, key: str, logic: _Logic) -> PlaceSetting:
     config = relation.config
     setting, path = config.get(key), config.code
     code = read_code(path) if path and path.suffix != ".csv" else ""
+    plain = PlaceSetting(setting.value, setting.position)
     if path and path.suffix == ".py":
-        return _in_python(code, key, display_path(path)) or Part(setting.value, setting.position)
-    macros = [name for name in logic.setters(key) if re.search(rf"\b{name}\s*\(", code)]
+        return _in_python(code, key, display_path(path)) or plain
+    setters = (name for name, macro in logic.configuring if key in macro.settings)
+    macros = sorted(name for name in setters if name in code and name in names_called(code))
     if setting.value is not UNKNOWN and not macros:
-        return Part(setting.value, setting.position)
+        return plain
     stated, local = config_logic(code, key)
     text = f"{config.every(key)} {stated} {macros}"
-    return Part(logic.behind(text, local), setting.position)
+    return PlaceSetting(logic.behind(text, local), setting.position)
 
 
-def _in_python(code: str, key: str, file: str) -> Part | None:
+def _in_python(code: str, key: str, file: str) -> PlaceSetting | None:
     """dbt allows only literals in a Python model's `dbt.config()`."""
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(code)):
             if isinstance(node, ast.Call) and ast.unparse(node.func) == "dbt.config":
                 for given in (given for given in node.keywords if given.arg == key):
-                    return Part(ast.literal_eval(given.value), Position(file, given.lineno))
+                    return PlaceSetting(ast.literal_eval(given.value), Position(file, given.lineno))
     return None
 
 
@@ -126,31 +128,20 @@ class _Logic:
         files = (
             file for top in project.paths("macro-paths", "macros") for file in top.rglob("*.sql")
         )
-        self.macros = {
-            name: body for file in files for name, body in _MACRO.findall(read_code(file))
-        }
-        variables = project.variables
-        self.definitions = {name: repr(value) for name, value in variables.items()} | self.macros
+        self.macros = {name: m for file in files for name, m in macros_in(read_code(file)).items()}
+        self.configuring = [(name, m) for name, m in self.macros.items() if m.settings]
+        self.definitions = {name: repr(value) for name, value in project.variables.items()}
+        self.definitions |= {name: macro.logic for name, macro in self.macros.items()}
 
     @cached_property
     def naming(self) -> str:
         return self.behind(" ".join(n for n in self.macros if n.endswith(_NAMING_MACROS))).logic
-
-    @cached_property
-    def _configuring(self) -> dict[str, str]:
-        return {
-            name: body for name, body in self.macros.items() if re.search(r"\bconfig\s*\(", body)
-        }
-
-    def setters(self, key: str) -> list[str]:
-        gives = re.compile(rf"""\b{key}(\s*=(?!=)|['"]\s*:)""")
-        return [name for name, body in self._configuring.items() if gives.search(body)]
 
     def behind(self, text: str, local: Mapping[str, str] | None = None) -> Computed:
         """The text with the definition of each word in it, and of each word in those."""
         definitions, found, pending = {**self.definitions, **(local or {})}, {"": text}, [text]
         for current in pending:
             for word in (set(re.findall(r"\w+", current)) & definitions.keys()) - found.keys():
-                found[word] = re.sub(r"\{#.*?#\}", "", definitions[word], flags=re.DOTALL)
+                found[word] = definitions[word]
                 pending.append(found[word])
         return Computed(" ".join(repr(sorted(found.items())).replace("\\n", " ").split()))

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from jinja2 import nodes
@@ -22,7 +22,9 @@ class _Unknown:
 
 UNKNOWN = _Unknown()
 _OPENING = re.compile(r"\{(?=[{%#])")
-_BLOCKS = re.compile(r"\{%[-+]?\s*(?:end)?snapshot\b.*?%\}")
+# dbt's own tags, which Jinja's parser does not know.
+_BLOCKS = re.compile(r"(?s)\{%[-+]?\s*(?:end)?(?:snapshot|test|data_test|materialization)\b.*?%\}")
+_BARE_REF = re.compile(r"\bref\([^()]*\)")
 _SNAPSHOT = re.compile(
     r"\{%[-+]?\s*snapshot\s+(\w+)\s*[-+]?%\}(.*?)\{%[-+]?\s*endsnapshot", re.DOTALL
 )
@@ -64,6 +66,76 @@ def render(value: Any, target: Mapping[str, Any]) -> Any:
         return UNKNOWN
 
 
+def _parsed(code: str) -> nodes.Template | None:
+    from jinja2 import TemplateSyntaxError
+
+    try:
+        return _environment().parse(_BLOCKS.sub("", code))
+    except (TemplateSyntaxError, RecursionError):
+        return None
+
+
+def _calls(tree: nodes.Node) -> list[tuple[str, nodes.Call]]:
+    """Each with the name that it calls: `ref` for both ref() and builtins.ref()."""
+    from jinja2 import nodes
+
+    calls = tree.find_all(nodes.Call)
+    return [(str(getattr(c.node, "name", "") or getattr(c.node, "attr", "")), c) for c in calls]
+
+
+def names_called(code: str) -> set[str]:
+    """In a template that can't be parsed, any word may be a call."""
+    tree = _parsed(code)
+    return {name for name, _ in _calls(tree)} if tree else set(re.findall(r"\w+", code))
+
+
+def refs_in(code: str) -> set[str]:
+    """The models that ref() calls name, those in a hook's text too."""
+    if not re.search(r"\bref\s*\(", code):
+        return set()
+    from jinja2 import nodes
+
+    # A Python model, or a snapshot's `relation`, has its calls outside any braces.
+    tree = _parsed(code) if has_jinja(code) else None
+    if tree is None:
+        bare = (_parsed("{{" + call + "}}") for call in _BARE_REF.findall(code))
+        tree = nodes.Template(list(filter(None, bare)))
+    names = (_literal(call.args[-1]) for name, call in _calls(tree) if name == "ref" and call.args)
+    hooks = (text.value for text in tree.find_all(nodes.Const) if has_jinja(text.value))
+    return {name for name in names if isinstance(name, str)}.union(*map(refs_in, hooks))
+
+
+class Macro(NamedTuple):
+    logic: str
+    """All that it says, without its comments."""
+    settings: set[str]
+    """The words that it may give to config() as settings."""
+
+
+@lru_cache(maxsize=1024)
+def macros_in(code: str) -> dict[str, Macro]:
+    """In a file that can't be parsed, each macro may do anything that the file says."""
+    from jinja2 import nodes
+
+    if (tree := _parsed(code)) is None:
+        whole = Macro(code, names_called(code))
+        return dict.fromkeys(re.findall(r"\bmacro\s+(\w+)", code), whole)
+    found = {}
+    for macro in tree.find_all(nodes.Macro):
+        keys = {keyword.key for keyword in macro.find_all(nodes.Keyword)}
+        keys |= {str(_literal(pair.key)) for pair in macro.find_all(nodes.Pair)}
+        is_config = any(name == "config" for name, _ in _calls(macro))
+        found[macro.name] = Macro(_outline(macro), keys if is_config else set())
+    return found
+
+
+def _outline(part: Any) -> str:
+    """Unlike repr(), it has no field names, which could pass for the names of vars."""
+    if hasattr(part, "iter_fields"):
+        return type(part).__name__ + _outline([v for _, v in part.iter_fields(exclude=("ctx",))])
+    return f"({' '.join(map(_outline, part))})" if isinstance(part, list) else str(part)
+
+
 def snapshot_blocks(sql: str) -> dict[str, str]:
     return dict(_SNAPSHOT.findall(re.sub(r"\{#.*?#\}", "", sql, flags=re.DOTALL)))
 
@@ -72,11 +144,9 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
     """Each setting of a file's config() calls, with its line. `*` stands for unnamed settings."""
     if not re.search(r"\bconfig\s*\(", sql):
         return {}
-    from jinja2 import TemplateSyntaxError, nodes
+    from jinja2 import nodes
 
-    try:
-        tree = _environment().parse(_BLOCKS.sub("", sql))
-    except (TemplateSyntaxError, RecursionError):
+    if (tree := _parsed(sql)) is None:
         return {"*": (UNKNOWN, 1)}
     conditional = {id(c) for branch in tree.find_all(nodes.If) for c in branch.find_all(nodes.Call)}
     settings: dict[str, tuple[Any, int]] = {}
@@ -92,11 +162,9 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
 
 def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
     """The Jinja that gives a setting in a file, and that behind each name which the file sets."""
-    from jinja2 import TemplateSyntaxError, nodes
+    from jinja2 import nodes
 
-    try:
-        tree = _environment().parse(_BLOCKS.sub("", sql))
-    except (TemplateSyntaxError, RecursionError):
+    if (tree := _parsed(sql)) is None:
         return sql, {}
     conditions: dict[int, list[nodes.Node]] = {}
     for branch in tree.find_all(nodes.If):
@@ -104,11 +172,8 @@ def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
             conditions.setdefault(id(inner), []).append(branch.test)
     stated: list[Any] = []
     for call in tree.find_all(nodes.Call):
-        given = [
-            *(k for k in call.kwargs if k.key == key),
-            *call.args,
-            *filter(None, [call.dyn_kwargs]),
-        ]
+        named = (keyword for keyword in call.kwargs if keyword.key == key)
+        given = [*named, *call.args, *filter(None, [call.dyn_kwargs])]
         if getattr(call.node, "name", None) == "config" and given:
             stated += [given, conditions.get(id(call))]
     local: dict[str, str] = {}
@@ -120,17 +185,12 @@ def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
 
 def texts_in(code: str) -> tuple[list[str], list[str]]:
     """The pieces of SQL in a template, and the texts in its Jinja that are not for dbt itself."""
-    from jinja2 import TemplateSyntaxError, nodes
+    from jinja2 import nodes
 
-    try:
-        tree = _environment().parse(_BLOCKS.sub("", code))
-    except (TemplateSyntaxError, RecursionError):
+    if (tree := _parsed(code)) is None:
         return [code], []
-    calls = (
-        c
-        for c in tree.find_all(nodes.Call)
-        if getattr(c.node, "name", "") in ("ref", "source", "config")
-    )
+    named = ((getattr(call.node, "name", ""), call) for call in tree.find_all(nodes.Call))
+    calls = (call for name, call in named if name in ("ref", "source", "config"))
     dbts = {id(text) for call in calls for text in call.find_all(nodes.Const)}
     quoted = (str(text.value) for text in tree.find_all(nodes.Const) if id(text) not in dbts)
     return [piece.data for piece in tree.find_all(nodes.TemplateData)], list(quoted)
