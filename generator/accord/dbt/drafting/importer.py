@@ -104,9 +104,8 @@ class Importer:
             if n["resource_type"] in ("model", "seed", "snapshot")
         }
         places = {i: place for i in survey.ids if (place := self._place(manifest.nodes[i], taken))}
-        for number, answer in enumerate(
-            survey.described(list(places), MOST_VALUES * self.profile), 1
-        ):
+        most_values = MOST_VALUES if self.profile else 0
+        for number, answer in enumerate(survey.described(list(places), most_values), 1):
             node = manifest.nodes[answer["id"]]
             self.progress(f"{number}/{len(places)} {full_name(node)}")
             self._add(node, answer, *places[answer["id"]], manifest)
@@ -163,9 +162,8 @@ class Importer:
             ideas := list(suggestions(draft | {"quality": rules or []}, answer["profile"]))
         ):
             text += "# Today's data suggests these rules. Uncomment those that are promises.\n"
-            text += "# quality:\n" * (not rules) + "".join(
-                f"#   - {inline(rule)}\n" for rule in ideas
-            )
+            text += "" if rules else "# quality:\n"
+            text += "".join(f"#   - {inline(rule)}\n" for rule in ideas)
         self.columns += len(answer["columns"])
         self.changes.append(
             FileChange(path, path.read_bytes() if path.exists() else None, text.encode())

@@ -164,7 +164,11 @@ def _from_upstream(
 
 
 def _notice(root: ContractStatus, its_own: Sequence[Concern]) -> Concern:
-    """It is held back as long as all that the root's owner would hear is."""
+    """Tells the owner of a contract downstream about the root's trouble.
+
+    The notice is muted if all of the root's grave concerns are. It waits for a route's `after`
+    as long as they all do, so nobody downstream hears before the root's own owner.
+    """
     grave = [
         concern for concern in its_own if concern.event in ("broken", "build-failed", "not-checked")
     ]
