@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from sqlglot import exp
+from sqlglot.optimizer.scope import Scope, find_all_in_scope, traverse_scope
 
 Origins = frozenset[str]
 """The changed columns that something rests on."""
 NONE: Origins = frozenset()
+_ROWS = (exp.Query, exp.Table)
 _READ_ELSEWHERE = ("expressions", "from_", "joins", "laterals", "with_", "order")
 
 
 class UnreadableError(Exception):
-    """The statement is no query."""
+    """The statement is no query, or has a part for which sqlglot finds no scope."""
 
 
 def _joined(origins: Iterable[Origins]) -> Origins:
     return NONE.union(*origins)
 
 
-class Field(NamedTuple):
+class Output(NamedTuple):
     name: str
     origins: Origins
 
@@ -32,7 +34,7 @@ class Field(NamedTuple):
 class Flow:
     """What a relation or a query gives, as far as the change is concerned."""
 
-    fields: Sequence[Field] = ()
+    fields: Sequence[Output] = ()
     is_whole: bool = False
     """Whether `fields` has every column in order, and not only some."""
     rows: Origins = NONE
@@ -56,14 +58,14 @@ class Flow:
         """By position, as in `t (a, b)`."""
         if not names or not self.is_whole:
             return self.blurred() if names else self
-        first = [Field(n.lower(), f.origins) for n, f in zip(names, self.fields, strict=False)]
+        first = [Output(n, f.origins) for n, f in zip(names, self.fields, strict=False)]
         return replace(self, fields=[*first, *self.fields[len(names) :]])
 
 
 @dataclass
 class _Scope:
-    tables: Mapping[str, Flow]
-    """Common table expressions."""
+    """What the names in one query rest on."""
+
     outer: _Scope | None = None
     sources: list[tuple[str, Flow]] = field(default_factory=list)
     aliases: dict[str, Origins] = field(default_factory=dict)
@@ -76,7 +78,7 @@ class _Scope:
 
     def look_up(self, parts: Sequence[str]) -> Origins:
         """`parts` is a column, perhaps after its table and before its struct's fields."""
-        found, name = NONE, parts[0]
+        name = parts[0]
         for index, part in enumerate(parts[:-1]):
             if flows := self.flows(part):
                 return _joined(flow.by_name.get(parts[index + 1], NONE) for flow in flows)
@@ -93,22 +95,28 @@ class Tracer:
     def __init__(self, relation: Callable[[Sequence[str]], Flow | None]) -> None:
         self._relation = relation
         """What a table's name leads to, if it is one of the model's parents."""
+        self._scopes: dict[int, Scope] = {}
+        self._common_tables: dict[int, Flow] = {}
         self.used: Origins = NONE
         """What the SQL names, even where nothing comes of it. Without that, it would not run."""
 
     def trace(self, query: exp.Expr) -> Flow:
-        return self._query(query, _Scope({}))
+        query = query.transform(_plain)
+        self._scopes = {id(scope.expression): scope for scope in traverse_scope(query)}
+        return self._query(query, _Scope())
 
     def _query(self, node: exp.Expr, outer: _Scope) -> Flow:
-        scope = _Scope(self._common_tables(node, outer), outer)
+        scope = _Scope(outer)
+        for table in getattr(node, "ctes", ()):
+            self._common_tables[id(table)] = self._common_table(table, outer)
         if isinstance(node, exp.Select):
             flow = self._select(node, scope)
         elif isinstance(node, exp.SetOperation):
             flow = self._combined(node, scope)
-        elif isinstance(node, exp.Subquery | exp.Paren):
+        elif isinstance(node, exp.Subquery | exp.Paren) and not node.args.get("joins"):
             flow = self._query(node.this, scope)
-        elif isinstance(node, exp.Table | exp.Values | exp.Pivot):
-            flow = Flow(rows=self._add_source(node, scope) | scope.everything())
+        elif isinstance(node, exp.Table | exp.Values):
+            flow = Flow(rows=self._add_sources(node, scope) | scope.everything())
         else:
             raise UnreadableError
         if order := node.args.get("order"):
@@ -118,24 +126,14 @@ class Tracer:
             flow = replace(flow, rows=flow.rows | keys) if picks_rows else flow
         return flow
 
-    def _common_tables(self, node: exp.Expr, outer: _Scope) -> Mapping[str, Flow]:
-        listed = node.args.get("with_")
-        if not listed:
-            return outer.tables
-        tables = dict(outer.tables)
-        for table in listed.expressions:
-            name = table.alias.lower()
-            # dbt pastes an ephemeral parent in, and that has been followed already.
-            flow = self._relation([name]) if name.startswith("__dbt__cte__") else None
-            if flow is None:
-                flow = self._query(table.this, _Scope(dict(tables), outer))
-                inside = table.this.find_all(exp.Table)
-                is_recursive = isinstance(table.this, exp.SetOperation) and any(
-                    other.name.lower() == name and not other.db for other in inside
-                )
-                flow = (flow.blurred() if is_recursive else flow).renamed(table.alias_column_names)
-            tables[name] = flow
-        return tables
+    def _common_table(self, table: exp.CTE, outer: _Scope) -> Flow:
+        # dbt pastes an ephemeral parent in, and that has been followed already.
+        if table.alias.startswith("__dbt__cte__") and (flow := self._relation([table.alias])):
+            return flow
+        flow = self._query(table.this, outer)
+        names = (other.name for other in table.this.find_all(exp.Table) if not other.db)
+        is_recursive = isinstance(table.this, exp.SetOperation) and table.alias in names
+        return (flow.blurred() if is_recursive else flow).renamed(table.alias_column_names)
 
     def _combined(self, node: exp.SetOperation, scope: _Scope) -> Flow:
         left, right = self._query(node.this, scope), self._query(node.expression, scope)
@@ -144,26 +142,24 @@ class Tracer:
             flow = Flow([*left.fields, *right.fields], False, rows)
         elif left.is_whole and right.is_whole:
             pairs = zip(left.fields, right.fields, strict=False)
-            flow = Flow([Field(a.name, a.origins | b.origins) for a, b in pairs], True, rows)
+            flow = Flow([Output(a.name, a.origins | b.origins) for a, b in pairs], True, rows)
         else:
             flow = replace(left, rows=rows | right.everything)
         keeps_all = isinstance(node, exp.Union) and not node.args.get("distinct")
         return flow if keeps_all else flow.blurred()
 
     def _select(self, node: exp.Select, scope: _Scope) -> Flow:
-        start = [node.args["from_"].this] if node.args.get("from_") else []
-        sources = [*start, *(node.args.get("joins") or ()), *(node.args.get("laterals") or ())]
-        rows = _joined([self._add_source(source, scope) for source in sources])
-        fields: list[Field] = []
+        rows = self._add_sources(node, scope)
+        fields: list[Output] = []
         is_whole = True
         for item in node.expressions:
             star = item.this if isinstance(item, exp.Column) else item
-            if isinstance(star, exp.Star) and (flows := scope.flows(item.text("table").lower())):
+            if isinstance(star, exp.Star) and (flows := scope.flows(item.text("table"))):
                 fields += self._expanded(star, flows, scope)
                 is_whole &= len(flows) == 1 and flows[0].is_whole
                 continue
             origins = self._value(item, scope)
-            fields.append(Field(item.output_name.lower(), origins))
+            fields.append(Output(item.output_name.lower(), origins))
             scope.aliases[fields[-1].name] = origins
             # These give several columns, or several rows, under names that can't be known.
             if item.is_star or not item.output_name or item.find(exp.Columns, exp.Explode):
@@ -202,51 +198,52 @@ class Tracer:
             found |= _joined(place.origins for place in places)
         return found
 
-    def _expanded(self, star: exp.Star, flows: Sequence[Flow], scope: _Scope) -> Iterator[Field]:
-        dropped = {column.name.lower() for column in star.args.get("except_") or ()}
-        replaced = {a.alias.lower(): self._value(a, scope) for a in star.args.get("replace") or ()}
-        renamed = {a.this.name.lower(): a.alias.lower() for a in star.args.get("rename") or ()}
+    def _expanded(self, star: exp.Star, flows: Sequence[Flow], scope: _Scope) -> Iterator[Output]:
+        dropped = {column.name for column in star.args.get("except_") or ()}
+        replaced = {a.alias: self._value(a, scope) for a in star.args.get("replace") or ()}
+        renamed = {a.this.name: a.alias for a in star.args.get("rename") or ()}
         for name, origins in (found for flow in flows for found in flow.fields):
             if name in dropped or name in renamed or name in replaced:
                 self.used |= origins
             if name not in dropped:
-                yield Field(renamed.get(name, name), replaced.pop(name, origins))
-        yield from map(Field._make, replaced.items())
+                yield Output(renamed.get(name, name), replaced.pop(name, origins))
+        yield from map(Output._make, replaced.items())
 
-    def _add_source(self, node: exp.Expr, scope: _Scope) -> Origins:
-        """Gives what decides how its rows are joined."""
-        if isinstance(node, exp.Join):
-            found = self._add_source(node.this, scope)
-            if node.method == "NATURAL":
+    def _add_sources(self, query: exp.Expr, scope: _Scope) -> Origins:
+        """Gives what decides how their rows are joined."""
+        if (parsed := self._scopes.get(id(query))) is None:
+            raise UnreadableError
+        sources = {*map(id, [*parsed.tables, *parsed.derived_tables, *parsed.udtfs])}
+        for node in parsed.walk():
+            if id(node) not in sources and not isinstance(node, exp.Table | exp.Values):
+                continue
+            if isinstance(node, exp.Subquery | exp.Lateral) and isinstance(node.this, _ROWS):
+                flow = self._query(node.this, scope)
+            elif isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
+                flow = self._table(node, parsed, scope)
+            else:
+                flow = Flow(rows=_joined(self._value(n, scope) for n in node.iter_expressions()))
+            flow = flow.blurred() if node.args.get("pivots") or node.args.get("order") else flow
+            scope.sources.append((node.alias_or_name, flow.renamed(node.alias_column_names)))
+        found = NONE
+        for join in find_all_in_scope(query, exp.Join):
+            if join.method == "NATURAL":
                 found |= self._noted(scope.everything())
-            for name in node.args.get("using") or ():
-                found |= self._noted(scope.look_up([name.name.lower()]))
-            conditions = (node.args.get(key) for key in ("on", "match_condition"))
-            return found.union(*(self._value(part, scope) for part in conditions if part))
-        found, inner = NONE, node.this
-        if isinstance(node, exp.Pivot) or (isinstance(node, exp.Subquery) and _is_joins(inner)):
-            found = self._add_source(inner, scope)
-            flow = Flow(rows=scope.everything() if node.alias or node.key == "pivot" else NONE)
-        elif isinstance(node, exp.Subquery | exp.Lateral) and isinstance(inner, exp.Query):
-            flow = self._query(inner, scope)
-        elif isinstance(node, exp.Table) and isinstance(inner, exp.Identifier):
-            flow = self._table([part.name.lower() for part in node.parts], scope)
-        else:
-            flow = Flow(rows=_joined(self._value(part, scope) for part in node.iter_expressions()))
-        flow = flow.blurred() if node.args.get("pivots") else flow
-        scope.sources.append((node.alias_or_name.lower(), flow.renamed(node.alias_column_names)))
-        return found.union(
-            *(self._add_source(join, scope) for join in node.args.get("joins") or ())
-        )
+            for name in join.args.get("using") or ():
+                found |= self._noted(scope.look_up([name.name]))
+            conditions = [join.args.get(key) for key in ("on", "match_condition")]
+            conditions += [join.this, *join.expressions] if join.kind == "ARRAY" else []
+            found |= _joined(self._value(part, scope) for part in conditions if part)
+        return found
 
-    def _table(self, parts: Sequence[str], scope: _Scope) -> Flow:
-        if len(parts) == 1 and parts[0] in scope.tables:
-            return scope.tables[parts[0]]
+    def _table(self, table: exp.Table, parsed: Scope, scope: _Scope) -> Flow:
+        parts = [part.name for part in table.parts]
+        if len(parts) == 1 and isinstance(common := parsed.cte_sources.get(table.name), Scope):
+            # Inside itself, a recursive one has no flow yet.
+            return self._common_tables.get(id(common.expression.find_ancestor(exp.CTE)), Flow())
         # BigQuery and Redshift read an array as a table: `from orders, orders.items`.
-        is_array = len(parts) > 1 and not self._relation(parts)
-        return self._relation(parts) or Flow(
-            rows=self._noted(scope.look_up(parts)) if is_array else NONE
-        )
+        array = scope.look_up(parts) if len(parts) > 1 else NONE
+        return self._relation(parts) or Flow(rows=self._noted(array))
 
     def _noted(self, origins: Origins) -> Origins:
         self.used |= origins
@@ -259,18 +256,12 @@ class Tracer:
                 flow = self._query(node, scope)
                 found |= flow.rows if isinstance(node.parent, exp.Exists) else flow.everything
             elif isinstance(node, exp.Column):
-                parts = [part.name.lower() for part in node.parts]
-                whole = (
-                    scope.everything(node.table.lower())
-                    if not isinstance(node.this, exp.Identifier)
-                    else NONE
-                )
-                found |= self._noted(whole | scope.look_up(parts))
+                is_row = not isinstance(node.this, exp.Identifier)
+                whole = scope.everything(node.table) if is_row else NONE
+                found |= self._noted(whole | scope.look_up([part.name for part in node.parts]))
             elif isinstance(node, exp.Lambda):
                 # The JSON operator in `f(payload -> 'a')` is parsed as one.
-                found |= self._noted(
-                    _joined(scope.look_up([n.name.lower()]) for n in node.expressions)
-                )
+                found |= self._noted(_joined(scope.look_up([n.name]) for n in node.expressions))
             elif isinstance(node, exp.Var) or isinstance(node.parent, exp.Dot):
                 # `year` may be taken for a unit, and `amount` in `amount.abs()` for a schema.
                 found |= self._noted(scope.look_up([node.name.lower()]))
@@ -279,11 +270,15 @@ class Tracer:
         return found
 
 
-def _is_joins(node: exp.Expr) -> bool:
-    """Whether brackets hold tables and no query, as in `from (a join b on ...)`."""
-    return isinstance(node, exp.Table) or (
-        isinstance(node, exp.Subquery) and bool(node.args.get("joins"))
-    )
+def _plain(node: exp.Expr) -> exp.Expr:
+    """sqlglot matches names by case, and finds no scope in DuckDB's `pivot t on ...`."""
+    if isinstance(node, exp.Identifier):
+        node.set("this", node.name.lower())
+    if isinstance(node, exp.Pivot) and node.this:
+        # Like `distinct`, it groups the rows by any column.
+        query = exp.Select(with_=node.args.get("with_")).select("*").from_(node.this)
+        return query.distinct().transform(_plain)
+    return node
 
 
 def _reaches_any_column(node: exp.Expr) -> bool:

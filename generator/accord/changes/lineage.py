@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 
 from sqlglot import Dialect
+from sqlglot.errors import SqlglotError
 
-from accord.changes.column_flow import NONE, Field, Flow, Origins, Tracer, UnreadableError
+from accord.changes.column_flow import NONE, Flow, Origins, Output, Tracer, UnreadableError
 from accord.dbt.project.compiled import CHANGED, CompiledProject
 from accord.dbt.project.manifest import DbtNode
 from accord.dbt.project.project import as_mapping
@@ -39,7 +40,7 @@ def follow(
 ) -> dict[str, Reach]:
     """By node id. It reads the SQL only of nodes whose parents the change has reached."""
     manifest = project.manifest
-    changed = Flow([Field(name.lower(), frozenset([name])) for name in columns])
+    changed = Flow([Output(name.lower(), frozenset([name])) for name in columns])
     reaches = {root["unique_id"]: Reach(changed) for root in roots}
     below = {n["unique_id"] for root in roots for n in manifest.downstream(root["unique_id"])}
     parents = {node_id: manifest.parents(node_id) for node_id in below - reaches.keys()}
@@ -73,7 +74,7 @@ def _reach(
     tracer = Tracer(relations.find)
     try:
         flow = tracer.trace(tree) if tree else None
-    except (UnreadableError, RecursionError):
+    except (UnreadableError, SqlglotError, RecursionError):
         flow = None
     if flow is None:
         return Reach(Flow(), pasted, "its SQL could not be read")

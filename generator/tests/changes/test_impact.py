@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from accord.changes.column_flow import Field, Flow, Tracer
+from accord.changes.column_flow import Flow, Output, Tracer
 from accord.rules.sql_text import syntax_tree
 from repositories import AMOUNT
 from servers import web_server
@@ -17,7 +17,7 @@ DROP = ("contracts/orders.yml", AMOUNT, "")
 
 def traced(sql, dialect="duckdb"):
     """`rows` if `amount` decides the rows, else the columns that carry it, else `named` or ``."""
-    orders = Flow([Field("amount", frozenset(["amount"]))])
+    orders = Flow([Output("amount", frozenset(["amount"]))])
     tracer = Tracer(lambda parts: orders if parts[-1] == "orders" else None)
     flow = tracer.trace(syntax_tree(sql, dialect))
     carrying = " ".join(name for name, origins in flow.by_name.items() if origins)
@@ -53,6 +53,7 @@ def traced(sql, dialect="duckdb"):
         ("select * exclude (amount) from orders", "named"),
         ("select id from orders order by amount", "named"),
         ("select id from orders order by amount limit 1", "rows"),
+        ("select id from ((select * from orders) order by amount limit 1)", "rows"),
         ("select id from orders where amount > 0", "rows"),
         ("select o.id from orders o join other p on p.n = o.amount", "rows"),
         ("select 1 as one from (orders join other using (amount))", "rows"),
@@ -70,6 +71,9 @@ def traced(sql, dialect="duckdb"):
         ("select b from orders t (a, b)", "rows"),
         ("select max(columns('am.*')) from orders", "rows"),
         ("pivot orders on id using count(*)", "rows"),
+        ("with A as (from ORDERS), p as (pivot a on id using count(*)) select 1 from P", "rows"),
+        ("select 1 from (pivot orders on id using count(*)) t", "rows"),
+        ("select t.amount from (orders join other using (id)) t", "rows"),
         ("with recursive r as (select amount as a, 0 as b from orders union all select 0, a from r) select b from r", "rows"),
     ],
 )  # fmt: skip
@@ -87,6 +91,8 @@ def test_each_way_to_use_a_column(sql, expected):
         ("bigquery", "select * except (amount) from `p.d.orders`", "named"),
         ("bigquery", "select item from `p`.`d`.`orders` o, o.amount item", "rows"),
         ("spark", "select id from orders lateral view explode(amount) t as item", "rows"),
+        ("clickhouse", "select amount from orders final", "amount"),
+        ("clickhouse", "select id from orders array join amount as a", "rows"),
         ("postgres", "select distinct on (id) id from orders order by id, amount", "rows"),
     ],
 )
