@@ -212,13 +212,12 @@ def test_an_unknown_adapter_runs_portable_rules_and_names_the_macro_for_the_rest
         "matched": "error",
         "shaped": "error",
     }
-    assert all(
-        f"Define the macro `sqlite__{name}`" in build.output for name in ("matches", "query_types")
-    )
+    for fact in ("matches", "column_types_sql"):
+        assert f"Give the fact `{fact}` in a macro `sqlite__dialect`" in build.output
 
     project.write(
         {
-            "macros/matches.sql": "{% macro sqlite__matches(expression, pattern) %}instr({{ expression }}, '{{ pattern }}') > 0{% endmacro %}",
+            "macros/matches.sql": "{% macro sqlite__dialect() %}{{ return({'matches': 'instr({expression}, {pattern}) > 0'}) }}{% endmacro %}",
             "dbt_project.yml": "name: shop\nprofile: shop\ndispatch: [{macro_namespace: accord, search_order: [shop, accord]}]",
             "models/counted.sql": TABLE
             + "select cast(n as integer) as id from {{ numbers(var('rows')) }}",

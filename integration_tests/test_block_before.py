@@ -44,8 +44,12 @@ def test_bad_rows_never_replace_good_ones(project):
     bad = project.dbt("run", code=1, amount=-1, rows=3, shift=1)
     assert bad.problems == {"a_table": "error", "a_view": "error"}
     for name in ("a_table", "a_view"):
-        for said in ("3): 3 offending", "4): 3 offending", "5): the row count went from 4 to 3"):
-            assert f"contracts/{name}.yml:{said}" in bad.output
+        for said in (
+            "up_references, references on up): 3 offending",
+            "amount_range, range on amount): 3 offending",
+            "row_count_delta, row_count_delta): the row count went from 4 to 3",
+        ):
+            assert f"FAIL {name} (accord_{name}__{said}" in bad.output
         assert stored(project, name) == (4, 1)
     assert (
         "column amount is "
@@ -70,7 +74,7 @@ def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
     project.dbt("run")
     overlapping = project.dbt("run", code=1, rows=2, shift=3)
     assert overlapping.problems.keys() == configs.keys() - {"merged"}
-    assert "appended.yml:2): 1 offending" in overlapping.output
+    assert "appended__id_unique, unique_key on id): 1 offending" in overlapping.output
     project.dbt("build", rows=1, shift=8)
     assert {name: stored(project, name)[0] for name in configs} == {
         name: 6 if name == "merged" else 5 for name in configs
@@ -78,18 +82,12 @@ def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
 
 
 @pytest.mark.engines("snowflake")
-def test_yaml_for_another_warehouse_checks_first_or_says_that_it_comes_too_late(project):
-    hook = "{{ config(post_hook=\"{{ accord.block('contracts/late.yml', []) }}\") }}"
+def test_yaml_for_another_warehouse_checks_first(project):
     project.write(
-        {
-            "models/late.sql": hook + ROWS,
-            "models/early.sql": ROWS,
-            "contracts/early.yml": CONTRACT.replace("NAME", "early"),
-        }
+        {"models/early.sql": ROWS, "contracts/early.yml": CONTRACT.replace("NAME", "early")}
     ).accord("generate", "--adapter", "duckdb")
     output = project.dbt("run", code=1, amount=-1).output
-    assert "Add snowflake to `adapter` in accord.yml" in output
-    assert "early.yml:4): 4 offending" in output
+    assert "early__amount_range, range on amount): 4 offending" in output
     assert "early" not in project.tables()
 
 
@@ -104,7 +102,7 @@ def test_a_key_may_be_an_expression_or_a_list_in_text(project):
     project.dbt("run")
     blocked = project.dbt("run", code=1, amount=2, rows=3).output
     for name in ("summed", "listed"):
-        assert f"{name}.yml:2): 3 offending" in blocked
+        assert f"{name}__id_unique, unique_key on id): 3 offending" in blocked
         assert stored(project, name) == (4, 1)
 
 

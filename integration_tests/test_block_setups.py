@@ -171,8 +171,6 @@ def test_set_ups_that_generate_cannot_see(project):
           {{ return({'relations': [this.incorporate(type='table')]}) }}
         {% endmaterialization %}
     """
-    rule = "{'name': 'r', 'test': 'range', 'column_name': 'amount', 'min': 0}"
-    old_hook = f"post_hook=\"{{{{ accord.block('contracts/older.yml', [{rule}]) }}}}\""
     unprotected = "materialized='table', pre_hook=before_begin('select 1')"
     models = {
         "overridden": "materialized='view'",
@@ -199,17 +197,14 @@ def test_set_ups_that_generate_cannot_see(project):
     project.write(
         {
             "macros/own_table.sql": own_table,
-            "models/older.sql": f"{{{{ config({unprotected}, {old_hook}) }}}}{ROWS}",
             "models/changed.sql": "{{ config(materialized='materialized_view') }}" + ROWS,
         }
     )
     good = project.dbt("run", code=1)
     assert good.problems == {"changed": "error", "accord-on-run-end-0": "error"}
     assert "a materialized_view model can't be blocked" in good.output
-    assert "older was committed before `block` could check it. Run `accord generate`" in good.output
 
     output = project.dbt("run", "--exclude", "changed", code=1, amount=-1).output
     assert "since `get_incremental_swap_sql()` could commit the build. But they can't be" in output
-    assert "too late to block older, so readers may see the new rows." in output
     for name in ("overridden", "headed", "vacuumed", "swapped", "varied", "harmless"):
         assert project.query(f"select count(*), min(amount) from {name}") == [(3, 1)]

@@ -51,15 +51,18 @@ def test_a_baseline_is_kept_and_block_keeps_the_good_rows(project):
 
 
 def test_a_dot_in_a_pattern_is_spelled_for_snowflake(project):
-    body = "{% do accord.answer(accord.spelled_pattern('a.b', 'posix')[0]) %}"
-    assert project.answer(body) == ".*(a[^\n]b).*"
+    facts = "{% macro duckdb__dialect() %}{{ return({'regex_engine': 'posix'}) }}{% endmacro %}"
+    project.write({"macros/facts.sql": facts})
+    project.configure(dispatch=[{"macro_namespace": "accord", "search_order": ["shop", "accord"]}])
+    body = "{% do accord.answer(accord.matches('word', 'a.b')) %}"
+    assert project.answer(body) == "regexp_matches(word, '.*(a[^\n]b).*')"
 
 
 def test_what_format_1_generated_for_block_stops_the_run_until_it_is_generated_again(project):
-    release.opened(FORMAT_1, project)
+    release.without_internal_macros(release.opened(FORMAT_1, project))
     before = project.tables()
     stopped = project.dbt("build", code=1, bad=True)
-    assert "Nothing was built. Run `accord generate`" in stopped.output
+    assert "Nothing was built" in stopped.output and "`accord generate`" in stopped.output
     assert project.tables() == before
 
     project.accord("generate")
@@ -207,5 +210,5 @@ def test_block_checks_first_or_refuses(project):
     assert "can't be foreseen under `incremental_predicates`" in again.output
     assert project.query("select amount from merged") == [(1,)]
     assert project.query("select count(*) from nested") == [(1,)]
-    assert "nested.yml:1): 1 offending" in again.output
+    assert "range on sizes): 1 offending" in again.output
     assert "hooked" not in project.tables()

@@ -71,7 +71,7 @@ def test_any_text_survives_a_literal_and_a_table_that_gains_a_column(project):
           {% do alerts.append({'subject': text, 'destination': loop.index, 'state': text}) %}
           {% do found.append(accord.text_literal(text) ~ ' as text_' ~ loop.index) %}
         {% endfor %}
-        {% do accord.record_alerts(alerts) %}
+        {% do accord.append_rows('accord_alerts', alerts) %}
         {% do accord.answer(run_query('select ' ~ found | join(', ')).rows[0] | list) %}
     """
     assert project.answer(body, texts=AWKWARD) == AWKWARD
@@ -84,7 +84,7 @@ def test_awkward_names_and_enums_of_times(project):
     model = f"""
         {{{{ config(materialized='table') }}}}
         select cast(null as integer) as {quoted("Ship To")}, 1 as {quoted("select")},
-          cast('2030-01-01 08:00:00' as {{{{ accord.timestamp_type() }}}}) as seen
+          cast('2030-01-01 08:00:00' as {{{{ accord.dialect().timestamp_type }}}}) as seen
     """
     contract = """
         schema:

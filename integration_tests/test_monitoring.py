@@ -105,9 +105,9 @@ def test_status_report_and_prune(project):
 
     project.dbt(
         "run-operation",
-        "accord.record_alerts",
+        "accord.append_rows",
         "--args",
-        "{alerts: [{subject: a, destination: b, state: c}]}",
+        "{table: accord_alerts, rows: [{subject: a, destination: b, state: c}]}",
     )
     assert project.query("select state from accord_alerts") == [("c",)]
     project.accord(

@@ -49,8 +49,8 @@ def test_block_keeps_the_last_good_rows(project):
     assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == len(MODELS) + again
 
     for variables, said, spared in (
-        ({"amount": -1}, "__amount_range, contracts/a_table.yml:3): 4 offending", []),
-        ({"rows": 6}, "__id_references, contracts/a_table.yml:2): 1 offending", []),
+        ({"amount": -1}, "__amount_range, range on amount): 4 offending", []),
+        ({"rows": 6}, "__id_references, references on id): 1 offending", []),
         ({"rows": 3}, "went from 4 to 3", ["an_incremental"]),
     ):
         bad = project.dbt("run", code=1, **variables)

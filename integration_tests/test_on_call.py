@@ -205,9 +205,8 @@ def test_an_accepted_count_is_no_recovery_and_each_run_keeps_its_limit(project, 
 @pytest.mark.long
 @pytest.mark.engines(*QUICK)
 def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_short(project):
-    release.opened(release.FORMAT_1, project)
+    release.without_internal_macros(release.opened(release.FORMAT_1, project))
     if project.engine.name == "postgres":
-        (project.root / "tests/dispatched.sql").unlink()  # It calls macros in DuckDB's way.
         project.query(
             "update accord_history set relation_name = replace(relation_name, 'main.', 'public.')"
         )
@@ -231,7 +230,7 @@ def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_s
     after = project.query(
         "select * from accord_history where contract is not null or rule_id <> 'build'"
     )
-    assert sorted(after, key=str) == sorted((row + (None,) * 7 for row in rows), key=str)
+    assert sorted(after, key=str) == sorted((row + (None,) * 8 for row in rows), key=str)
     # The parent was rebuilt, which changes no table's verdict.
     assert states() == before
 

@@ -1,6 +1,7 @@
 """After one `accord generate`, what a release stored and answered still holds with today's code."""
 
 import functools
+import json
 import re
 
 import pytest
@@ -61,6 +62,8 @@ def built(request, upgrade):
 @pytest.mark.parametrize(("built", "answer"), ANSWERS, indirect=["built"])
 def test_the_answer_is_the_releases(built, answer):
     given, recorded = (answers[answer] for answers in built)
+    if answer == "explain":
+        recorded = json.loads(_with_accords_tests(json.dumps(recorded)))
     assert as_released(given, recorded) == recorded
 
 
@@ -132,7 +135,7 @@ def test_the_releases_history_gains_a_column(project):
     project.query((FORMAT_1 / "tables.sql").read_text())
     project.write({"models/customers.sql": "select 1 as id"})
     before = project.query("select * from accord_history")
-    last = "'all_checked_at': 'moment',"
+    last = "      'reason': 'text',"
     project.alter_package("macros/history/tables.sql", last, f"{last} 'later': 'whole',")
     body = """
         {% set table = accord.own_table('accord_history') %}
@@ -149,6 +152,12 @@ def test_the_releases_history_gains_a_column(project):
     assert project.query("select rule_id, format_version from accord_history where later = 7") == [
         ("new", 1)
     ]
+
+
+def _with_accords_tests(text):
+    """The releases wrote dbt's own tests for these two rules, under the same names."""
+    text = text.replace('"not_null (', '"accord.required (')
+    return text.replace('"unique (', '"accord.unique_key (')
 
 
 def _kept(part):

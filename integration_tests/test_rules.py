@@ -35,7 +35,8 @@ def built(tmp_path_factory, engine):
     before = schemas(project), project.tables()
 
     def stream(command, folder):
-        only = ["--select", ONE_TABLE] if is_shortened(engine) and "test" in command else []
+        is_later = "run" in command or "--exclude" in command
+        only = ["--select", ONE_TABLE, "blocked_*"] if is_shortened(engine) and is_later else []
         return stream_from_fork(engine, [*command, *only], folder)
 
     with mock.patch("accord.dbt.project.process.stream", stream):
@@ -48,8 +49,13 @@ def built(tmp_path_factory, engine):
 @pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
 def test_verdict_and_count(built, engine, expected):
     ran_alone = expected.table == ONE_TABLE or not is_shortened(engine)
-    for scan in ("separate", "combined") if ran_alone else ("combined",):
-        finding = built[0][str(expected), scan]
+    modes = ["combined", "separate"] if ran_alone else ["combined"]
+    # Service levels never block, and a table that waits for a blocked one is not built.
+    must_block = expected.table in (ONE_TABLE, "numbers", "texts") and "fail" in expected.outcome
+    if ran_alone and (must_block or (str(expected), "block") in built[0]):
+        modes.append("block")
+    for mode in modes:
+        finding = built[0][str(expected), mode]
         assert finding["found"] == expected.outcome, finding
 
 
@@ -75,7 +81,7 @@ def test_selfcheck_names_what_does_not_hold(project):
     assert (
         "Expected blocked, and the good row stayed, and found readers see the amounts [-1]" in said
     )
-    assert "pattern          FAILS  0 of 8 cases" in said
+    assert "pattern          FAILS  0 of 12 cases" in said
     assert "no_such_function does not exist" in said
     assert schemas(project) == before
 

@@ -91,8 +91,8 @@ def test_two_executors_check_twenty_million_rows(engine, tmp_path):
     )
     build = project.dbt("build", code=1, accord_now=NOW)
     assert build.problems == {"accord_events__scan": "fail 2"}
-    assert "events.yml:3): 20 offending" in build.output
-    assert "events.yml:4): 5 offending" in build.output
+    assert "range on amount): 20 offending" in build.output
+    assert "enum on state): 5 offending" in build.output
 
     read, tasks = Counter(), ended_tasks(tmp_path)
     for task in tasks:

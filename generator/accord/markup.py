@@ -28,7 +28,7 @@ def one_line(text: str) -> str:
 
 def shortened(items: Sequence[object], most: int) -> list[str]:
     more = len(items) - most
-    return [*map(str, items[:most]), *[f"and {more} more"] * (more > 0)]
+    return [*map(str, items[:most]), *([f"and {more} more"] if more > 0 else [])]
 
 
 def code_span(text: str) -> str:

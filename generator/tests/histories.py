@@ -36,7 +36,7 @@ class Warehouse:
             )
 
     def _operation(self, macro, arguments):
-        ((kind, rows),) = arguments.items()
+        kind, rows = arguments["table"].removeprefix("accord_"), arguments["rows"]
         self.stored[kind] += [row | {"written_at": str(self.now)} for row in rows]
         return []
 

@@ -1,11 +1,16 @@
-"""Imports point one way, macros stay few and narrow, and they know a warehouse only by dispatch."""
+"""Imports point one way, macros stay few and narrow, and they know a warehouse only by its facts."""
 
 import re
 
 import pytest
 
+from accord.diagnostics import Report
+from accord.formats.native.contract import read_contract
 from accord.rules import rule_kinds
-from accord.warehouses import adapters
+from accord.rules.base import kind_of
+from accord.selfcheck.suite import cases
+from accord.warehouses import adapters, warehouse
+from accord.yamltree.parse import load_bytes
 from workspace import REPOSITORY
 
 SOURCE = REPOSITORY / "generator/accord"
@@ -41,7 +46,7 @@ def test_a_layer_imports_only_those_below_it(package):
 def test_macros_are_few_and_their_lines_short():
     """dbt binds every macro of every package for each node, whether it has a contract or not."""
     text = "".join(path.read_text() for path in MACRO_FILES)
-    assert 200 < len(re.findall(r"{%-? (?:macro|test) ", text)) < 340
+    assert len(re.findall(r"{%-? (?:macro|test) ", text)) < 250
     assert [line for line in text.splitlines() if len(line) > 120] == []
 
 
@@ -69,7 +74,7 @@ def test_code_outside_rules_asks_a_rule_for_facts_and_not_for_its_name():
         if path.parent != SOURCE / "rules"
         for switch in switches_on_a_rule(path.read_text())
     ]
-    assert len(found) <= 18, "\n".join(found)
+    assert len(found) <= 14, "\n".join(found)
 
 
 def test_only_adapter_macros_name_a_warehouse():
@@ -81,14 +86,42 @@ def test_only_adapter_macros_name_a_warehouse():
 
 def test_a_warehouse_is_one_macro_file_one_module_and_a_test_profile():
     macro_files = {path.stem for path in REPOSITORY.glob("macros/adapters/*.sql")}
-    assert macro_files - {"default", "dispatch"} == set(adapters())
-    dispatched = re.findall(
-        r"dispatch\('(\w+)'", (REPOSITORY / "macros/adapters/dispatch.sql").read_text()
-    )
-    for adapter in ("default", *adapters()):
+    assert macro_files - {"default", "dialect"} == set(adapters())
+    described, _, default = (REPOSITORY / "macros/adapters/default.sql").read_text().partition("#}")
+    facts = set(re.findall(r"^    '(\w+)':", default, re.MULTILINE))
+    assert facts - {"own_macros"} == set(re.findall(r"^    (\w+)  ", described, re.MULTILINE))
+    for adapter in adapters():
         text = (REPOSITORY / f"macros/adapters/{adapter}.sql").read_text()
-        defined = re.findall(r"macro (\w+?__\w+)", text)
-        expected = {f"{adapter}__{name}" for name in dispatched}
-        assert set(defined) == expected if adapter == "default" else set(defined) <= expected
+        assert re.findall(r"macro (\w+?__\w+)", text) == [f"{adapter}__dialect"]
+        assert set(re.findall(r"^    '?(\w+)(?:':|=)", text, re.MULTILINE)) <= facts
+        if stated := re.search(r"'commits_after_hooks': (\w+)", text):
+            assert stated[1] == str(warehouse(adapter).commits_after_hooks).lower()
     profiles = {path.stem for path in REPOSITORY.glob("integration_tests/harness/engines/*.py")}
     assert set(adapters()) <= profiles
+
+
+def test_a_tests_comment_describes_just_its_arguments():
+    """The signature is the one list. An unknown argument's error is made from it too."""
+    tests = [path.read_text() for path in REPOSITORY.glob("macros/tests/*.sql")]
+    assert tests
+    for text in tests:
+        comment, name, listed = re.match(
+            r"(.*?){% test (\w+)\((.*?)\) %}", text, re.DOTALL
+        ).groups()
+        arguments = set(re.findall(r"(\w+)=", listed)) - {"column_name"}
+        rows = re.findall(r"^  (\w+(?:, \w+)*)  ", comment, re.MULTILINE)
+        assert {word for row in rows for word in row.split(", ")} == arguments, name
+
+
+def test_each_rules_call_gives_only_arguments_that_its_test_takes():
+    contracts = [case.contract for case in cases()]
+    called = set()
+    for text in contracts:
+        contract = read_contract(load_bytes(text.encode(), "case")[0], "case", Report())
+        for rule in (rule for rule in contract.rules if not kind_of(rule).checked_by):
+            for call in kind_of(rule).calls(rule, contract):
+                macro = (REPOSITORY / f"macros/tests/{call.test}.sql").read_text()
+                listed = re.search(r"{% test \w+\((.*?)\) %}", macro, re.DOTALL)[1]
+                assert set(call.arguments) <= set(re.findall(r"(\w+)=", listed)), call
+                called.add(call.test)
+    assert len(called) > 15

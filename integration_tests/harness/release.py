@@ -38,6 +38,8 @@ _RESULT = """node_id, relation_name, contract, contract_version, rule_id, group_
 # Format 1 did not record the builds of what is upstream of a contract.
 _UPSTREAM_BUILD = "contract is null and rule_id = 'build'"
 _USING_INTERNAL_MACROS = ("tests/dispatched.sql", "macros/overrides.sql")
+# The releases had this hook only on dbt v2.
+_START = "accord-on-run-start-0"
 
 
 def opened(release, project):
@@ -134,7 +136,7 @@ def left_by(build, project, now):
         return {name: _line(values) for name, *values in project.query(sql)}
 
     return {
-        "outcomes": {name: build.outcome(name) for name in build.results},
+        "outcomes": {name: build.outcome(name) for name in build.results if name != _START},
         "rows": sorted(map(_line, project.query(f"select {_RESULT} {added}"))),
         "fingerprints": by_name(
             f"select if(rule_id = 'build', node_id, rule_id), fingerprint {of_rules}"
@@ -183,7 +185,8 @@ def _after_builds(project):
 
 
 def is_public(name):
-    return name.startswith("test ") or name in PUBLIC_MACROS
+    """Only `generate` writes a scan."""
+    return (name.startswith("test ") and name != "test scan") or name in PUBLIC_MACROS
 
 
 def public_macros():

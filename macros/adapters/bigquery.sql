@@ -1,12 +1,10 @@
 {# A `timestamp` is an instant, and casts to `datetime` in UTC. #}
 {% macro bigquery__dialect() %}
   {{ return({
-    'traits': {
-      'timestamp_type': 'datetime',
-      'exact_number': "bignumeric '{}'",
-      'has_no_sizes': true,
-      'type_patterns': {'timestamptz': 'timestamp', 'array_of': 'array<{}>'},
-    },
+    'timestamp_type': 'datetime',
+    'exact_number': "bignumeric '{number}'",
+    'has_no_sizes': true,
+    'type_patterns': {'timestamptz': 'timestamp', 'array_of': 'array<{}>'},
     'escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     'is_nan': 'is_nan(cast({expression} as float64))',
     'remainder': "mod(round(safe_cast({text} as bignumeric), {scale}), bignumeric '{step}')",
@@ -37,23 +35,18 @@
     'stamp_sql': 'alter {kind} {relation} set options (description = {comment})',
     'comment_sql': 'select string(parse_json(option_value)) as stored from {dataset}.INFORMATION_SCHEMA.TABLE_OPTIONS'
       ~ " where table_name = {table} and option_name = 'description'",
+    'inline_rows': 'structs',
+    'commits_after_hooks': false,
+    'own_macros': {'readable': 'bigquery_readable', 'query_types': 'bigquery_query_types'},
   }) }}
 {% endmacro %}
 
-{% macro bigquery__inline_rows(names, rows) -%}
-  select * from unnest([
-    struct({% for name in names %}{{ rows[0][loop.index0] }} as {{ name }}{{ ', ' if not loop.last }}{% endfor %})
-    {%- for row in rows[1:] %},
-    struct({{ row | join(', ') }})
-    {%- endfor %}
-  ])
-{%- endmacro %}
 
 {#
   Gives a table that requires a partition filter one that keeps every row. A rule's own filter still prunes.
   A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come.
 #}
-{% macro bigquery__readable(relation) %}
+{% macro bigquery_readable(relation) %}
   {% set node = accord.running_node() %}
   {% set named = relation %}
   {% if relation is string and node.resource_type == 'test' and accord.can_query_ahead() %}
@@ -80,6 +73,7 @@
   {{ return(filtered) }}
 {% endmacro %}
 
+
 {# None unless the table requires a partition filter. Its `field` is none if it is partitioned by ingestion time. #}
 {% macro bigquery_required_partitioning(relation) %}
   {% if dbt_version.startswith('1.') %}
@@ -100,7 +94,7 @@
       and option_name = 'require_partition_filter' and option_value = 'true'
   {% endset %}
   {% set question = accord.running_node().unique_id ~ query %}
-  {% set answer = accord.recall('warehouse_answers', question)
+  {% set answer = accord.store().warehouse_answers.get(question)
     or accord.remember('warehouse_answers', question, {'rows': run_query(query).rows | map('list') | list}) %}
   {% for name, type in answer.rows %}
     {{ return({'field': none if name == '_PARTITIONTIME' else name, 'is_by_time': type != 'INT64'}) }}
@@ -108,10 +102,11 @@
   {{ return(none) }}
 {% endmacro %}
 
-{# On dbt v2, the adapter's call takes structs apart. #}
-{% macro bigquery__query_types(sql) %}
+
+{# On dbt v2, the adapter's call takes structs apart, so the fact `type_of` serves there. #}
+{% macro bigquery_query_types(sql) %}
   {% if not dbt_version.startswith('1.') %}
-    {{ return(accord.default__query_types(sql)) }}
+    {{ return(none) }}
   {% endif %}
   {% set types = [] %}
   {% set no_rows = 'select * from (\n' ~ sql ~ '\n) accord_query where false limit 0' %}

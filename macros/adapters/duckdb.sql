@@ -1,9 +1,7 @@
 {% macro duckdb__dialect() %}
   {{ return({
-    'traits': {
-      'has_values': true,
-      'json_rows': 'unnest(from_json({}, \'[["varchar"]]\')) accord_new (item)',
-    },
+    'inline_rows': 'values',
+    'json_rows': 'unnest(from_json({}, \'[["varchar"]]\')) accord_new (item)',
     'escapes': [("'", "''")],
     'double_type': 'double',
     'is_nan': 'isnan(cast({expression} as double))',
@@ -39,5 +37,6 @@
       ~ ' from duckdb_tables() union all select database_name, schema_name, view_name, comment from duckdb_views())'
       ~ ' where lower(database_name) = lower({database}) and lower(schema_name) = lower({schema})'
       ~ ' and lower(table_name) = lower({table})',
+    'commits_after_hooks': true,
   }) }}
 {% endmacro %}

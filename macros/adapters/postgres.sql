@@ -4,7 +4,7 @@
 #}
 {% macro postgres__dialect() %}
   {{ return({
-    'traits': {'has_values': true},
+    'inline_rows': 'values',
     'escapes': [('\\', '\\\\'), ("'", "''")],
     'backslash_prefix': 'E',
     'double_type': 'double precision',
@@ -41,71 +41,72 @@
     'transaction_id': 'select txid_current()',
     'autocommit_key': 'autocommit',
     'comment_sql': "select obj_description(cast({qualified} as regclass), 'pg_class') as stored",
+    'commits_after_hooks': true,
+    'not_multiple_of': 'mod(round(cast({text} as numeric), 12), {step}) <> 0',
+    'own_macros': {
+      'not_listed': 'postgres_not_listed', 'column_types_sql': 'postgres_column_types_sql',
+      'is_physical_type': 'postgres_is_physical_type', 'query_types': 'postgres_query_types',
+    },
   }) }}
 {% endmacro %}
 
-{# Its numeric holds any float. #}
-{% macro postgres__not_multiple_of(expression, step) -%}
-  mod(round(cast({{ accord.as_text(expression) }} as numeric), 12), {{ step }}) <> 0
-{%- endmacro %}
 
 {# An enum type refuses a literal that it lacks. So if the list has a label of some such type, it is text. #}
-{% macro postgres__not_listed(column, literals) %}
-  {% set question = 'enum labels for ' ~ accord.running_node().unique_id %}
-  {% set known = accord.recall('warehouse_answers', question) if accord.can_query_ahead() else {'labels': []} %}
-  {% if known is none %}
-    {% set known = accord.remember('warehouse_answers', question, {'labels': []}) %}
-    {% for row in run_query('select distinct cast(enumlabel as text) from pg_enum').rows %}
-      {% do known.labels.append(accord.text_literal(row[0] | string)) %}
-    {% endfor %}
-  {% endif %}
-  {% set could_be_enum = literals | select('in', known.labels) | list %}
-  {{ return(accord.default__not_listed(accord.as_text(column) if could_be_enum else column, literals)) }}
-{% endmacro %}
-
-{# A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come. #}
-{% macro postgres__column_types_sql(relation, names) %}
-  {% set node = accord.running_node() %}
-  {% if relation is string and node.resource_type != 'test' %}
-    {{ return(accord.default__column_types_sql(relation, names)) }}
-  {% elif not accord.reads_ephemeral() %}
-    {% set stored = accord.tested_relation(accord.tested_node(node)) if relation is string else relation %}
-    {{ return(accord.postgres_catalog_types(stored.render())) }}
-  {% endif %}
-  {#
-    A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.
-    Naming a missing column would be an SQL error, so `accord_missing` gives each name something to mean.
-  #}
-  {% set no_rows = '(select * from ' ~ relation ~ ' limit 0) accord_rows' %}
-  select column_name, case lower(column_name)
-    {%- for name in names %}
-    when {{ accord.text_literal(name | lower) }} then (
-      select (
-        select cast(pg_typeof({{ adapter.quote(name) }}) as text)
-        from (select 1) accord_one left join {{ no_rows }} on true
-      )
-      from (select null as {{ adapter.quote(name) }}) accord_missing
-    )
-    {%- endfor %}
-    else 'unknown' end as data_type
-  from (select accord_rows.* from (select 1) accord_one left join {{ no_rows }} on true) accord_nulls,
-    json_object_keys(row_to_json(accord_nulls)) as column_name
-{% endmacro %}
-
-{% macro postgres_catalog_types(relation_name) -%}
-  select cast(attname as text) as column_name,
-    case typtype
-      when 'd' then format_type(typbasetype, typtypmod)
-      when 'e' then 'enum ' || format_type(atttypid, null)
-      when 'c' then 'struct ' || format_type(atttypid, null)
-      else format_type(atttypid, atttypmod)
-    end as data_type
-  from pg_attribute join pg_type on pg_type.oid = atttypid
-  where attrelid = cast({{ accord.text_literal(relation_name) }} as regclass) and attnum > 0 and not attisdropped
-  order by attnum
+{% macro postgres_not_listed(column, literals) -%}
+  {%- set node = accord.running_node() -%}
+  {%- set tested = accord.tested_node(node) if node.resource_type in ('model', 'test') else none -%}
+  {%- set declared = tested.columns.get(column) if tested and accord.has_declared_columns(tested) else none -%}
+  {%- set known = {'labels': []} -%}
+  {%- if accord.can_query_ahead() and not (declared and declared.data_type == 'text') -%}
+    {%- set question = 'enum labels for ' ~ node.resource_type ~ ' ' ~ (tested or node).unique_id -%}
+    {#- The server quotes a text as `text_literal` does. -#}
+    {%- set query = 'select distinct quote_literal(enumlabel) from pg_enum' -%}
+    {%- set known = accord.store().warehouse_answers.get(question)
+      or accord.remember('warehouse_answers', question, {'labels': run_query(query).rows | map('first') | list}) -%}
+  {%- endif -%}
+  {%- set could_be_enum = literals | select('in', known.labels) | list -%}
+  {{ accord.as_text(column) if could_be_enum else column }} not in ({{ literals | join(', ') }})
 {%- endmacro %}
 
-{% macro postgres__is_physical_type(actual, physical_type) -%}
+
+{% macro postgres_column_types_sql(relation, names) %}
+  {% set node = accord.running_node() %}
+  {% if not accord.reads_ephemeral() %}
+    {% set stored = accord.tested_relation(accord.tested_node(node)) if relation is string else relation %}
+    select cast(attname as text) as column_name,
+      case typtype
+        when 'd' then format_type(typbasetype, typtypmod)
+        when 'e' then 'enum ' || format_type(atttypid, null)
+        when 'c' then 'struct ' || format_type(atttypid, null)
+        else format_type(atttypid, atttypmod)
+      end as data_type
+    from pg_attribute join pg_type on pg_type.oid = atttypid
+    where attrelid = cast({{ accord.text_literal(stored.render()) }} as regclass) and attnum > 0 and not attisdropped
+    order by attnum
+  {% else %}
+    {#
+      A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.
+      Naming a missing column would be an SQL error, so `accord_missing` gives each name something to mean.
+    #}
+    {% set no_rows = '(select * from ' ~ relation ~ ' limit 0) accord_rows' %}
+    select column_name, case lower(column_name)
+      {%- for name in names %}
+      when {{ accord.text_literal(name | lower) }} then (
+        select (
+          select cast(pg_typeof({{ adapter.quote(name) }}) as text)
+          from (select 1) accord_one left join {{ no_rows }} on true
+        )
+        from (select null as {{ adapter.quote(name) }}) accord_missing
+      )
+      {%- endfor %}
+      else 'unknown' end as data_type
+    from (select accord_rows.* from (select 1) accord_one left join {{ no_rows }} on true) accord_nulls,
+      json_object_keys(row_to_json(accord_nulls)) as column_name
+  {% endif %}
+{% endmacro %}
+
+
+{% macro postgres_is_physical_type(actual, physical_type) -%}
   {%- set size = modules.re.search('[(][0-9,]+[)]', physical_type | replace(' ', '')) -%}
   {%- set size = size.group(0) if size and not accord.reads_ephemeral() else '' -%}
   {%- if size and ',' not in size and physical_type.lower().startswith(('numeric', 'decimal')) -%}
@@ -118,9 +119,11 @@
   )
 {%- endmacro %}
 
-{% macro postgres__query_types(sql) %}
+
+{% macro postgres_query_types(sql) %}
   {% do run_query('create temporary view accord_model_query as select * from (\n' ~ sql ~ '\n) accord_model') %}
-  {% set types = run_query(accord.postgres_catalog_types('pg_temp.accord_model_query')).rows | map('list') | list %}
+  {% set view = api.Relation.create(schema='pg_temp', identifier='accord_model_query').include(database=false) %}
+  {% set types = run_query(accord.postgres_column_types_sql(view, [])).rows | map('list') | list %}
   {% do run_query('drop view pg_temp.accord_model_query') %}
   {{ return(types) }}
 {% endmacro %}

@@ -1,5 +1,3 @@
-{# dbt dispatches to postgres.sql for what is not here, so this also undoes what Redshift lacks. #}
-
 {#
   `text` would be 256 bytes, and a cast to it cuts the rest off.
   No function names a column's type. So a value that is exactly the number as a real is taken for one, and a
@@ -10,10 +8,8 @@
 #}
 {% macro redshift__dialect() %}
   {{ return({
-    'traits': {
-      'text_type': 'varchar(65535)',
-      'type_patterns': {'json': 'super', 'array_of': 'super', 'struct': 'super'},
-    },
+    'text_type': 'varchar(65535)',
+    'type_patterns': {'json': 'super', 'array_of': 'super', 'struct': 'super'},
     'escapes': [('\\', '\\\\'), ("'", "''")],
     'double_type': 'double precision',
     'is_real': 'cast({expression} as double precision) = cast(cast({number} as real) as double precision)',
@@ -41,15 +37,14 @@
     'asks_type_names': true,
     'most_columns': 1600,
     'comment_sql': "select obj_description(cast({qualified} as regclass), 'pg_class') as stored",
+    'commits_after_hooks': true,
+    'own_macros': {'not_listed': 'redshift_not_listed', 'query_types': 'redshift_query_types'},
   }) }}
 {% endmacro %}
 
-{% macro redshift__not_multiple_of(expression, step) %}
-  {{ return(accord.default__not_multiple_of(expression, step)) }}
-{% endmacro %}
 
 {# A comparison ignores blanks at the end of a text, so there must be none. `like` sees them. #}
-{% macro redshift__not_listed(column, literals) -%}
+{% macro redshift_not_listed(column, literals) -%}
   {%- set words = [] -%}
   {#- Any other literal may stand for a number, a date or a time, which need the column's own type. -#}
   {%- for literal in literals if not accord.whole_match("'[-+0-9.:/ TZ]+'", literal) -%}
@@ -60,16 +55,13 @@
       {{ literal[:-1] }}.'{{ ', ' if not loop.last }}
     {%- endfor %})
   {%- else -%}
-    ({{ accord.default__not_listed(column, literals) }} or {{ accord.as_text(column) }} like '% ')
+    ({{ column }} not in ({{ literals | join(', ') }}) or {{ accord.as_text(column) }} like '% ')
   {%- endif -%}
 {%- endmacro %}
 
-{% macro redshift__column_types_sql(relation, names) %}
-  {{ return(accord.default__column_types_sql(relation, names)) }}
-{% endmacro %}
 
 {# The adapter finds a temporary table by its name alone, so no two runs may share one. #}
-{% macro redshift__query_types(sql) %}
+{% macro redshift_query_types(sql) %}
   {% set name = 'accord_types_' ~ local_md5(invocation_id ~ accord.running_node().unique_id)[:16] %}
   {% set table = api.Relation.create(identifier=name).include(database=false, schema=false) %}
   {% do run_query('create temporary table ' ~ table ~ ' as select * from (\n' ~ sql ~ '\n) accord_query limit 0') %}
@@ -79,8 +71,4 @@
   {% endfor %}
   {% do run_query('drop table ' ~ table) %}
   {{ return(types) }}
-{% endmacro %}
-
-{% macro redshift__is_physical_type(actual, physical_type) %}
-  {{ return(accord.default__is_physical_type(actual, physical_type)) }}
 {% endmacro %}

@@ -4,14 +4,12 @@
 #}
 {% macro snowflake__dialect() %}
   {{ return({
-    'traits': {
-      'has_values': true,
-      'timestamp_type': 'timestamp_ntz',
-      'staging': 'create temporary table {} as',
-      'type_patterns': {
-        'timestamptz': 'timestamp_l?tz[0-9()]*', 'json': '(variant|object|array)',
-        'array_of': 'array([(]{}( not null)?[)])?', 'struct': '(variant|(object|map).*)',
-      },
+    'inline_rows': 'values',
+    'timestamp_type': 'timestamp_ntz',
+    'staging': 'create temporary table {} as',
+    'type_patterns': {
+      'timestamptz': 'timestamp_l?tz[0-9()]*', 'json': '(variant|object|array)',
+      'array_of': 'array([(]{}( not null)?[)])?', 'struct': '(variant|(object|map).*)',
     },
     'escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r')],
     'is_nan': "cast({expression} as float) = 'NaN'",
@@ -39,11 +37,15 @@
     'add_column': 'add column if not exists',
     'comment_sql': 'select comment as stored from {catalog}.information_schema.tables'
       ~ ' where upper(table_schema) = upper({schema}) and upper(table_name) = upper({table})',
+    'folds_to_upper_case': true,
+    'commits_after_hooks': false,
+    'own_macros': {'query_types': 'snowflake_query_types'},
   }) }}
 {% endmacro %}
 
+
 {# A temporary table needs no privilege. Sizes that Snowflake fills in by default are left out. #}
-{% macro snowflake__query_types(sql) %}
+{% macro snowflake_query_types(sql) %}
   {% set table = accord.scratch_relation('types') %}
   {% set create %}
     create or replace temporary table {{ table }} as

@@ -6,14 +6,12 @@
 #}
 {% macro spark__dialect() %}
   {{ return({
-    'traits': {
-      'has_values': true,
-      'json_rows': "(select explode(from_json({}, 'array<array<string>>')) as item) accord_new",
-      'timestamp_type': 'timestamp_ntz',
-      'table_options': 'using parquet',
-      'appends_by_default': true,
-      'type_patterns': {'timestamptz': 'timestamp', 'json': '(variant|string)', 'array_of': 'array<{}>'},
-    },
+    'inline_rows': 'values',
+    'json_rows': "(select explode(from_json({}, 'array<array<string>>')) as item) accord_new",
+    'timestamp_type': 'timestamp_ntz',
+    'table_options': 'using parquet',
+    'appends_by_default': true,
+    'type_patterns': {'timestamptz': 'timestamp', 'json': '(variant|string)', 'array_of': 'array<{}>'},
     'escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r'), ('${', '$\\u007b')],
     'double_type': 'double',
     'is_real': "typeof({expression}) = 'float'",
@@ -40,10 +38,7 @@
     'array_has_repeats': 'array_size(array_compact({array})) > array_size(array_distinct(array_compact({array})))',
     'stamp_sql': "alter {kind} {relation} set tblproperties ('accord.contract' = {contract},"
       ~ " 'accord.version' = {version}, 'accord.fingerprint' = {fingerprint})",
+    'commits_after_hooks': false,
+    'can_delete': false,
   }) }}
-{% endmacro %}
-
-{% macro spark__can_delete(relation) %}
-  {% set stored = adapter.get_relation(relation.database, relation.schema, relation.identifier) %}
-  {{ return(accord.trait('table_options') == 'using delta' or stored.is_delta or stored.is_iceberg or stored.is_hudi) }}
 {% endmacro %}

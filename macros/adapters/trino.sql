@@ -1,13 +1,11 @@
 {# The adapter splits statements as if a backslash escaped a quote, so a literal holds none as itself. #}
 {% macro trino__dialect() %}
   {{ return({
-    'traits': {
-      'has_values': true,
-      'json_rows': 'unnest(cast(json_parse({}) as array(array(varchar)))) accord_new (item)',
-      'timestamp_type': 'timestamp(6)',
-      'appends_by_default': true,
-      'type_patterns': {'array_of': 'array[(]{}[)]', 'struct': '((row|map)[(].*|json)'},
-    },
+    'inline_rows': 'values',
+    'json_rows': 'unnest(cast(json_parse({}) as array(array(varchar)))) accord_new (item)',
+    'timestamp_type': 'timestamp(6)',
+    'appends_by_default': true,
+    'type_patterns': {'array_of': 'array[(]{}[)]', 'struct': '((row|map)[(].*|json)'},
     'escapes': [('\\', '\\005C'), ("'", "''")],
     'backslash_prefix': 'U&',
     'is_nan': 'is_nan(cast({expression} as double))',
@@ -34,11 +32,18 @@
     'add_column': 'add column if not exists',
     'comment_sql': 'select comment as stored from system.metadata.table_comments'
       ~ ' where catalog_name = lower({database}) and schema_name = lower({schema}) and table_name = lower({table})',
+    'is_physical_type': '{actual} = lower(typeof(cast(null as {physical_type})))',
+    'without_lengths': "regexp_replace({actual}, 'varchar[(][0-9]+[)]', 'varchar')",
+    'can_delete': 'select connector_name from system.metadata.catalogs'
+      ~ " where catalog_name = lower({database}) and connector_name not in ('hive', 'memory')",
+    'commits_after_hooks': false,
+    'own_macros': {'not_listed': 'trino_not_listed'},
   }) }}
 {% endmacro %}
 
+
 {# Trino reads no text literal as a date, a time or a UUID, so the column becomes text, and a time is read back. #}
-{% macro trino__not_listed(column, literals) -%}
+{% macro trino_not_listed(column, literals) -%}
   {%- set text = accord.as_text(column) -%}
   case
     {%- for type in ('timestamp', 'time') %}
@@ -52,21 +57,3 @@
     else {{ text }} not in ({{ literals | join(', ') }})
   end
 {%- endmacro %}
-
-{# A varchar without a size allows any length. #}
-{% macro trino__is_physical_type(actual, physical_type) -%}
-  {%- if modules.re.search('(?i)\\bvarchar\\b(?! *[(])', physical_type) -%}
-    regexp_replace({{ actual }}, 'varchar[(][0-9]+[)]', 'varchar')
-  {%- else -%}
-    {{ actual }}
-  {%- endif %} = lower(typeof(cast(null as {{ physical_type }})))
-{%- endmacro %}
-
-{% macro trino__can_delete(relation) %}
-  {% set query %}
-    select connector_name
-    from system.metadata.catalogs
-    where catalog_name = {{ accord.text_literal(relation.database | lower) }}
-  {% endset %}
-  {{ return(run_query(query).rows[0][0] not in ('hive', 'memory')) }}
-{% endmacro %}

@@ -5,8 +5,16 @@
 {% endmacro %}
 
 
-{% macro refuse_unknown(check, unknown, known) %}
-  {% do accord.refuse(check, 'unknown argument `' ~ unknown | list | first ~ '`. It takes ' ~ known ~ '.') %}
+{# Before 1.9, dbt hands a test's description over as an argument. #}
+{% macro refuse_unknown(check, unknown, known=none) %}
+  {% for name in unknown if name != 'description' %}
+    {% set test = accord['test_' ~ check] %}
+    {# Only dbt 1 shows a macro's signature. #}
+    {% set signature = test.get_macro().arguments if not known and dbt_version.startswith('1.') else [] %}
+    {% set names = known or signature | reject('in', ('model', 'column_name')) | join(', ')
+      or 'those listed at the top of the package file macros/tests/' ~ check ~ '.sql' %}
+    {% do accord.refuse(check, 'unknown argument `' ~ name ~ '`. It takes ' ~ names ~ '.') %}
+  {% endfor %}
 {% endmacro %}
 
 
@@ -46,7 +54,7 @@
 {% endmacro %}
 
 
-{# Where a rule names its own model, `block_before` puts {candidate: SQL} for the rows that it would hold. #}
+{# Where a rule names its own model, `with_relations` may put {candidate: SQL} for the rows that it would hold. #}
 {% macro relation_argument(check, name, value) %}
   {% if value is none or value is string or (value.render is not defined and value.candidate is not defined) %}
     {% do accord.refuse(check, '`' ~ name ~ "` must be ref('...') or source('...', '...'), got " ~ value ~ '.') %}

@@ -1,6 +1,6 @@
 {# Columns in test arguments: a name, maybe in double quotes, or a path into structs and arrays such as lines[].sku. #}
 
-{# SQL for the test's column. Inside an array it is one item, by the name that `for_any_item` gives it. #}
+{# SQL for the test's column. Inside an array it is one item, by the name that `rule` gives it. #}
 {% macro column_argument(check, column_name) %}
   {% if column_name is not string or not column_name %}
     {% do accord.refuse(check, 'needs a column. Put the test under one, or give `column_name`.') %}
@@ -23,17 +23,6 @@
     {% endif %}
   {% endfor %}
   {{ return(steps | map('join') | list) }}
-{% endmacro %}
-
-
-{# For a column such as lines[].sku, a row offends if any of its items does. #}
-{% macro for_any_item(column_name, violation) %}
-  {% set found = namespace(violation=violation) %}
-  {% for array in accord.array_steps(column_name)[:-1] | reverse | list %}
-    {% set outer = '' if loop.last else 'accord_item_' ~ loop.revindex0 %}
-    {% set found.violation = accord.any_item(outer ~ array, 'accord_item_' ~ loop.revindex, found.violation) %}
-  {% endfor %}
-  {{ return(found.violation) }}
 {% endmacro %}
 
 
@@ -60,9 +49,3 @@
   {% endfor %}
   {{ return(columns) }}
 {% endmacro %}
-
-
-{# The cast lets rules about text read uuid and enum columns too. #}
-{% macro as_text(column) -%}
-  cast({{ column }} as {{ accord.text_type() }})
-{%- endmacro %}

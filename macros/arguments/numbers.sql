@@ -32,27 +32,6 @@
 {% endmacro %}
 
 
-{% macro exact_number(number) %}
-  {% set text = number | string %}
-  {{ return(text if text.isdigit() else (accord.trait('exact_number') or '{}').format(text)) }}
-{% endmacro %}
-
-
-{# For 0.25 that is 1, and for 1.5 it is 3. The step has at most 12 decimals. #}
-{% macro least_whole_multiple(step) %}
-  {% set _, whole, decimals, exponent = accord.whole_match('[+]?([0-9]*)[.]?([0-9]*)(?:[eE]([-+]?[0-9]+))?', step) %}
-  {% set places = decimals | length - (exponent or '0') | int %}
-  {% if places <= 0 %}
-    {{ return(whole ~ decimals ~ '0' * (0 - places)) }}
-  {% endif %}
-  {% set found = namespace(digits=(whole ~ decimals) | int) %}
-  {% for factor in [2, 5] * places %}
-    {% set found.digits = found.digits // factor if found.digits % factor == 0 else found.digits %}
-  {% endfor %}
-  {{ return(found.digits) }}
-{% endmacro %}
-
-
 {# A number of rows or a percentage, as an upper limit for `rule`, with its `text`. #}
 {% macro amount_argument(check, name, value) %}
   {% set found = accord.whole_match('([0-9]+)|([0-9]*[.]?[0-9]+) *%', value | string | trim) %}
@@ -83,19 +62,3 @@
   {% endif %}
   {{ return({'limits': limits, 'text': words | join(', ')}) }}
 {% endmacro %}
-
-
-{# An upper bound is negated, so that NaN breaks it whether a warehouse sorts NaN last or nowhere. #}
-{% macro beyond_bounds(expression, limits) -%}
-  {%- for limit in limits -%}
-    {%- set is_upper = limit['operator'] in ('>', '>=') -%}
-    {%- set operator = {'>': '<=', '>=': '<'}[limit['operator']] if is_upper else limit['operator'] -%}
-    {{ ' or ' if not loop.first }}{{ 'not ' if is_upper }}(
-    {%- if limit['value'] is integer -%}
-      {{ expression }} {{ operator }} {{ limit['value'] }}
-    {%- else -%}
-      {{ accord.compare_number(expression, operator, limit.value | string) }}
-    {%- endif -%}
-    )
-  {%- endfor -%}
-{%- endmacro %}

@@ -1,18 +1,24 @@
 {# Times and durations in test arguments. runtime/clock.sql says how they are held. #}
 
+{# In microseconds. It takes what a contract takes, such as 1 hour and 30 minutes, 90m or PT1H30M. #}
 {% macro duration_argument(check, name, value) %}
-  {% set seconds_in = {
-    's': 1, 'sec': 1, 'second': 1, 'm': 60, 'min': 60, 'minute': 60, 'h': 3600, 'hr': 3600, 'hour': 3600,
-    'd': 86400, 'day': 86400, 'w': 604800, 'week': 604800, 'mo': 2592000, 'month': 2592000,
-    'y': 31536000, 'yr': 31536000, 'year': 31536000,
-  } %}
+  {% set seconds_in = {'ms': 0.001, 'millisecond': 0.001, 'milliseconds': 0.001} %}
+  {% for seconds, units in (
+    (1, 's sec second'), (60, 'm min minute'), (3600, 'h hr hour'), (86400, 'd day'), (604800, 'w wk week'),
+    (2592000, 'mo month'), (31536000, 'y yr year'),
+  ) %}
+    {% for unit in units.split() %}
+      {% do seconds_in.setdefault(unit, seconds) %}
+      {% do seconds_in.setdefault(unit ~ 's', seconds) %}
+    {% endfor %}
+  {% endfor %}
   {% set text = value | string | trim | lower %}
   {% set iso = accord.whole_match('p([0-9.ymwd]*)(?:t([0-9.hms]+))?', text) if text[:1] == 'p' else none %}
   {% if iso %}
     {% set text = iso[1].replace('m', 'mo') ~ (iso[2] or '') %}
   {% endif %}
-  {% set part = '([0-9]*[.]?[0-9]+) *(' ~ seconds_in | list | sort(reverse=true) | join('|') ~ ')s?(?![a-z])[ ,]*' %}
-  {% if not accord.whole_match('(?:' ~ part ~ ')+', text) or modules.re.search('[0-9 ]ms', text) %}
+  {% set part = '([0-9]+(?:[.][0-9]+)?|[.][0-9]+) *(' ~ seconds_in | list | join('|') ~ ')(?![a-z])(?:,| |and )*' %}
+  {% if not accord.whole_match('(?:' ~ part ~ ')+', text) %}
     {% do accord.refuse(check, '`' ~ name ~ '` must be a duration such as 15 minutes, 2h or PT15M, got '
       ~ value ~ '.') %}
   {% endif %}
@@ -47,7 +53,7 @@
 {% endmacro %}
 
 
-{# A time column as {column, timezone, unit}, for `instant_sql`. #}
+{# A time column as {column, timezone, unit}, for `instant_sql`. Only a zone or an epoch can make that overflow. #}
 {% macro time_column_argument(check, column, timezone, unit) %}
   {% set zone = (timezone or 'UTC') | string %}
   {# dbt v2 has no list of zones, and raises an error of its own for one that it does not know. #}
@@ -57,14 +63,6 @@
   {% elif unit not in (none, 's', 'ms') %}
     {% do accord.refuse(check, '`unit` must be s or ms, for a time stored as an epoch, got ' ~ unit ~ '.') %}
   {% endif %}
-  {{ return({'column': column, 'timezone': zone, 'unit': unit}) }}
-{% endmacro %}
-
-
-{# The `first` or `last` instant, in UTC, of a time column or a `value` from it. Only a date lasts any time. #}
-{% macro instant_sql(time, end, value=none) %}
-  {% if time.unit %}
-    {{ return(accord.epoch_to_utc(value or time.column, 1000 if time.unit == 's' else 1)) }}
-  {% endif %}
-  {{ return(accord.to_utc(value or time.column, time.timezone, end == 'last')) }}
+  {% set safe_on = 'timestamp' if zone == 'UTC' and not unit else none %}
+  {{ return({'column': column, 'timezone': zone, 'unit': unit, 'safe_on': safe_on}) }}
 {% endmacro %}

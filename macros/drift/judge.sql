@@ -33,15 +33,15 @@
   {% set can_accept = 'history' in rule.baseline and compared.is_finite and not too_many
     and (given.per is not none or now is not none) %}
   {% set series = rule.baseline.history.series if can_accept else none %}
-  {% set status = accord.status_of(rule, verdict.breached) %}
+  {% set reason = 'too-many-values' if too_many else 'no-baseline' if is_early
+    else 'no-value' if now is none else 'beyond-limit' if verdict.breached else 'within-limit' %}
   {% set results = [accord.result(
-    rule.name, 'drift', status, verdict.message, severity=rule.severity, breached=verdict.breached,
-    failures=0 if status == 'pass' else 1, measured=numbers[0], baseline=numbers[1], band=numbers[2:],
-    limits=rule.limit_text, series=series, place=rule.place, is_news=verdict.breached or is_early, can_accept=can_accept
+    rule, reason, verdict.message, breached=verdict.breached, failures=1, measured=numbers[0], baseline=numbers[1],
+    band=numbers[2:], series=series, is_news=verdict.breached or is_early, can_accept=can_accept
   )] %}
   {% for value, count in (now if is_distribution and series and not given.per else {}).items() %}
     {% do results.append(accord.result(
-      rule.name, 'drift', 'pass', 'the rows with one value', severity=rule.severity, breached=false, failures=0,
+      dict(rule, limit_text=none), 'kept-as-baseline', 'the rows with one value', breached=false, failures=0,
       measured=accord.number_text(count), series=series, group_key=value
     )) %}
   {% endfor %}

@@ -9,12 +9,12 @@
 #}
 {% macro drift_statistic(of, column) %}
   {# Warehouses disagree about NaN and infinity, and squares overflow. So these make a statistic 1e100. #}
-  {% set double = 'cast(' ~ column ~ ' as ' ~ accord.double_type() ~ ')' %}
+  {% set double = 'cast(' ~ column ~ ' as ' ~ accord.dialect().double_type ~ ')' %}
   {% set number -%}
     case when abs({{ double }}) < 1e100 then {{ double }} when {{ column }} is not null then 1e100 end
   {%- endset %}
   {% set if_finite = 'case when max({0}) >= 1e100 then 1e100 else ' %}
-  {% set is_null = 'cast(case when ' ~ column ~ ' is null then 1 else 0 end as ' ~ accord.double_type() ~ ')' %}
+  {% set is_null = 'cast(case when ' ~ column ~ ' is null then 1 else 0 end as ' ~ accord.dialect().double_type ~ ')' %}
   {% set statistics = {
     'rows': ['1', 'count({0})', 'the number of rows'],
     'mean': [number, if_finite ~ 'avg({0}) end', 'the mean of '],
@@ -42,7 +42,7 @@
 {% macro drift_periods(rule, scope) %}
   {% set given, time = rule.parameters, rule.parameters.time %}
   {% set question = ['periods', accord.running_node().unique_id, rule.name] | join(' ') %}
-  {% set known = accord.recall('warehouse_answers', question) %}
+  {% set known = accord.store().warehouse_answers.get(question) %}
   {% if known %}
     {{ return(known) }}
   {% endif %}
@@ -81,7 +81,13 @@
 {% endmacro %}
 
 
-{# Rows of (period, statistic), or for a distribution those of `shares_sql`. A period without rows may be missing. #}
+{#
+  Rows of (period, statistic). A period without rows may be missing.
+
+  A distribution has rows of (period, count, value). Each period that has rows comes first, with the value `all`.
+  Then come the values of period 0 and, as period 1, those of all earlier periods together. The limit leaves room
+  to see that one side has more than 1,000.
+#}
 {% macro drift_sql(rule, scope) -%}
   {%- set given, statistic = rule.parameters, rule.parameters.statistic -%}
   {%- set observed -%}
@@ -111,7 +117,19 @@
   {%- endset -%}
 
   {%- if given.of == 'distribution' -%}
-    {{ accord.shares_sql(counted) }}
+    with accord_counted as ({{ counted }})
+    select accord_period, repeats, accord_value
+    from (
+      select 0 as place, accord_period, sum(repeats) as repeats, {{ accord.as_text("'all'") }} as accord_value
+      from accord_counted
+      group by accord_period
+      union all
+      select 1, side, sum(repeats), accord_value
+      from (select least(accord_period, 1) as side, repeats, accord_value from accord_counted) accord_sides
+      group by side, accord_value
+    ) accord_shares
+    order by place, accord_period
+    limit 2300
   {%- elif given.of == 'median' -%}
     select accord_period,
       case when max(accord_value) < 1e100 then (
@@ -131,26 +149,4 @@
     from ({{ observed }}) accord_observed
     group by accord_period
   {%- endif -%}
-{%- endmacro %}
-
-
-{#
-  Rows of (period, count, value). Each period that has rows comes first, with the value `all`. Then come the values
-  of period 0 and, as period 1, those of all earlier periods together. The limit leaves room to see that one side
-  has more than 1,000.
-#}
-{% macro shares_sql(counted) -%}
-  with accord_counted as ({{ counted }})
-  select accord_period, repeats, accord_value
-  from (
-    select 0 as place, accord_period, sum(repeats) as repeats, {{ accord.as_text("'all'") }} as accord_value
-    from accord_counted
-    group by accord_period
-    union all
-    select 1, side, sum(repeats), accord_value
-    from (select least(accord_period, 1) as side, repeats, accord_value from accord_counted) accord_sides
-    group by side, accord_value
-  ) accord_shares
-  order by place, accord_period
-  limit 2300
 {%- endmacro %}

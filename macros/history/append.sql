@@ -1,21 +1,30 @@
-{# Adds all the rows to one of Accord's tables, or none. A column that the rows lack is NULL. #}
-{% macro append_rows(table, rows) %}
-  {% set transaction = accord.open_transaction(table.relation) %}
-  {% do accord.prepare_table(table) %}
-  {% set columns = accord.column_values(table, rows) %}
+{#
+  Adds all the rows to one of Accord's tables, or none. A column that the rows lack is NULL. `table` is from
+  `own_table`, or its name. With `commits=false`, the rows share the fate of the running model's transaction.
+#}
+{% macro append_rows(table, rows, commits=true) %}
+  {% set table = accord.own_table(table) if table is string else table %}
+  {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.utc_now(is_real=true))} %}
+  {% set columns = [] %}
+  {% for name in table.columns %}
+    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp.get(name)] * rows | length) %}
+  {% endfor %}
 
-  {% set json_rows = accord.trait('json_rows') %}
+  {% set json_rows = accord.dialect().json_rows %}
   {% set lines = [] if json_rows else accord.literal_lines(table, columns) %}
   {% for values in (zip(*columns) if json_rows else []) %}
     {% do lines.append(tojson(values)) %}
   {% endfor %}
 
-  {# Without a transaction only one statement is atomic, so rows that need several gather elsewhere first. #}
-  {% set runs = accord.statement_runs(lines | batch(1) | list) %}
+  {# One statement is atomic by itself. Without a transaction, rows that need several gather elsewhere first. #}
+  {% set runs, missing = accord.statement_runs(lines | batch(1) | list), accord.missing_columns(table) %}
+  {% set is_one_statement = runs | length == 1 and missing == [] %}
+  {% set transaction = accord.open_transaction(table.relation) if commits and not is_one_statement else none %}
+  {% do accord.prepare_table(table, missing) if missing != [] %}
   {% set is_gathered = runs | length > 1 and not transaction %}
   {% set gathering = table.relation.incorporate(path={'identifier': 'accord_gathered_' ~ invocation_id[-12:]}) %}
   {% if is_gathered %}
-    {% do accord.create_own_table(dict(table, relation=gathering)) %}
+    {% do accord.prepare_table(dict(table, relation=gathering), none) %}
   {% endif %}
   {% set names = table.columns | join(', ') %}
   {% for start, end in runs %}
@@ -25,7 +34,7 @@
       {%- if json_rows %}
       select
         {%- for kind in table.columns.values() %}
-          {%- set item = accord.dialect('json_item').format(loop.index) %}
+          {%- set item = accord.dialect().json_item.format(loop.index) %}
         cast(nullif({{ item }}, '') as {{ table.types[kind] }}){{ ',' if not loop.last }}
         {%- endfor %}
       from {{ json_rows.format(accord.text_literal('[' ~ batch | join(',') ~ ']')) }}
@@ -41,48 +50,32 @@
   {% if transaction and transaction.is_accords %}
     {% do run_query('commit') %}
   {% endif %}
-  {% do adapter.commit() %}
+  {% do adapter.commit() if commits %}
 {% endmacro %}
 
 
-{# For each of the table's columns, its value in each row. #}
-{% macro column_values(table, rows) %}
-  {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.real_now())} %}
-  {% set columns = [] %}
-  {% for name in table.columns %}
-    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp.get(name)] * rows | length) %}
-  {% endfor %}
-  {{ return(columns) }}
-{% endmacro %}
-
-
-{# Creates the table on first use, and adds the columns that an earlier release did not give it. #}
-{% macro prepare_table(table) %}
-  {% set missing = accord.missing_columns(table) %}
-  {% if missing is none or missing %}
-    {% do accord.lock_history_creation() %}
+{# Creates the table if `missing` is none, or adds those columns, which an earlier release did not give it. #}
+{% macro prepare_table(table, missing) %}
+  {% set lock = accord.dialect().lock_history_creation %}
+  {% if lock %}
+    {% call statement('accord_lock_history', auto_begin=true) %}{{ lock }}{% endcall %}
   {% endif %}
   {% if missing is none %}
     {% do accord.ensure_schema(table.relation) %}
-    {% do accord.create_own_table(table) %}
+    {% call statement('accord_create_table', auto_begin=true) %}
+      create table if not exists {{ table.relation }} (
+        {%- for name, kind in table.columns.items() %}
+        {{ name }} {{ table.types[kind] }}{{ ',' if not loop.last }}
+        {%- endfor %}
+      ) {{ accord.dialect().table_options }}
+    {% endcall %}
   {% endif %}
   {% for name in missing or [] %}
     {% call statement('accord_add_column', auto_begin=true) %}
       alter table {{ table.relation }}
-      {{ accord.dialect('add_column') }} {{ name }} {{ table.types[table.columns[name]] }}
+      {{ accord.dialect().add_column }} {{ name }} {{ table.types[table.columns[name]] }}
     {% endcall %}
   {% endfor %}
-{% endmacro %}
-
-
-{% macro create_own_table(table) %}
-  {% call statement('accord_create_table', auto_begin=true) %}
-    create table if not exists {{ table.relation }} (
-      {%- for name, kind in table.columns.items() %}
-      {{ name }} {{ table.types[kind] }}{{ ',' if not loop.last }}
-      {%- endfor %}
-    ) {{ accord.trait('table_options') or '' }}
-  {% endcall %}
 {% endmacro %}
 
 

@@ -5,7 +5,10 @@
   Older releases name the columns that they write, so they can still share the table.
 #}
 
-{# A table: its `relation`, the `format` of its rows, each of its `columns` with its kind, and each kind's type. #}
+{#
+  A table: its `relation`, the `format` of its rows, each of its `columns` with its kind, each kind's type, and
+  whether the history `is_on`.
+#}
 {% macro own_table(name, schema=none) %}
   {% set columns = {
     'accord_history': {
@@ -16,6 +19,7 @@
       'group_key': 'text', 'message': 'text',
       'fingerprint': 'text', 'lower_limit': 'number', 'upper_limit': 'number',
       'target_schema': 'text', 'mark': 'text', 'checked_from': 'text', 'all_checked_at': 'moment',
+      'reason': 'text',
     },
     'accord_alerts': {
       'format_version': 'whole', 'written_at': 'moment', 'subject': 'text', 'destination': 'text', 'state': 'text',
@@ -26,24 +30,21 @@
       'rule_id': 'text', 'muted_until': 'moment', 'reason': 'text',
     },
   } %}
+  {% set dialect = accord.dialect() %}
   {% set schema = schema or var('accord_schema', none) or target.schema %}
   {{ return({
     'relation': api.Relation.create(database=target.get('database'), schema=schema, identifier=name, type='table'),
+    'is_on': var('accord_history', true) | string | lower not in ('false', 'no', 'off', '0'),
     'format': 1,
     'columns': columns[name],
     'types': {
       'whole': dbt.type_bigint(),
       'flag': dbt.type_boolean(),
-      'number': accord.double_type(),
-      'moment': accord.timestamp_type(),
-      'text': accord.text_type(),
+      'number': dialect.double_type,
+      'moment': dialect.timestamp_type,
+      'text': dialect.text_type,
     },
   }) }}
-{% endmacro %}
-
-
-{% macro history_is_on() %}
-  {{ return(var('accord_history', true) | string | lower not in ('false', 'no', 'off', '0')) }}
 {% endmacro %}
 
 
@@ -61,7 +62,7 @@
 {# A subquery for the rows in this release's format, with every column. None if there is no such table. #}
 {% macro stored_rows(table) %}
   {% set question = 'columns missing from ' ~ table.relation %}
-  {% set answer = accord.recall('warehouse_answers', question)
+  {% set answer = accord.store().warehouse_answers.get(question)
     or accord.remember('warehouse_answers', question, {'missing': accord.missing_columns(table)}) %}
   {% if answer.missing is none %}
     {{ return(none) }}
@@ -90,7 +91,7 @@
   } %}
   {% set rows = [] %}
   {% for result in results %}
-    {% do rows.append(dict(result, fingerprint=resource.fingerprints.get(result['rule_id']), **shared)) %}
+    {% do rows.append(dict(result, **shared)) %}
   {% endfor %}
   {{ return(rows) }}
 {% endmacro %}

@@ -1,18 +1,20 @@
 {# The rows that a model would hold after its build, worked out before it. #}
 
-{# A subquery with an alias. If `staged` names a table, the query is stored there first, so that it runs once. #}
-{% macro candidate_rows(staged) %}
+{#
+  A subquery with an alias. If `staged` names a table, the query is stored there first, so that it runs once.
+  `key` is from `incremental_key`, or none if no old rows stay.
+#}
+{% macro candidate_rows(staged, key) %}
   {% if staged is none %}
     {% set query = model.compiled_code %}
   {% else %}
-    {% set key = accord.incremental_key() if is_incremental() else none %}
     {% do run_query('drop table if exists ' ~ staged) %}
     {% set staging %}
       {{ config.get('sql_header') or '' }}
-      {% if accord.trait('staging') %}
-        {{ accord.trait('staging').format(staged | string) }}
+      {% if accord.dialect().staging %}
+        {{ accord.dialect().staging.format(staged | string) }}
       {% else %}
-        create table {{ staged }} {{ accord.trait('table_options') or '' }} as
+        create table {{ staged }} {{ accord.dialect().table_options }} as
       {% endif %}
       {{ model.compiled_code }}
     {% endset %}
@@ -23,7 +25,10 @@
 {% endmacro %}
 
 
-{# The columns or expressions by which new rows replace old ones. There are none if the strategy only appends. #}
+{#
+  (key, unforeseen): the columns or expressions by which new rows replace old ones, of which there are none if the
+  strategy only appends; and a strategy or an option under which the result can't be foreseen, or none.
+#}
 {% macro incremental_key() %}
   {% set strategy = config.get('incremental_strategy') or 'default' %}
   {% set unforeseen = [] if strategy in ('default', 'append', 'merge', 'delete+insert') else [strategy] %}
@@ -33,19 +38,15 @@
   ) if model.config.get(option) %}
     {% do unforeseen.append(option) %}
   {% endfor %}
-  {% if unforeseen %}
-    {% do accord.refuse_unprotected("they can't be foreseen under `" ~ unforeseen[0]
-      ~ '`. Use `on_breach: fail` or `quarantine`.') %}
-  {% endif %}
 
   {% set key = config.get('unique_key') or [] %}
-  {% if strategy == 'append' or (strategy == 'default' and accord.trait('appends_by_default')) %}
-    {{ return([]) }}
-  {% elif key is not string %}
-    {{ return(key) }}
+  {% if strategy == 'append' or (strategy == 'default' and accord.dialect().appends_by_default) %}
+    {% set key = [] %}
+  {% elif key is string %}
+    {# dbt takes a list in one text too, such as "id, day". #}
+    {% set key = [key] if '(' in key or "'" in key else key.split(',') %}
   {% endif %}
-  {# dbt takes a list in one text too, such as "id, day". #}
-  {{ return([key] if '(' in key or "'" in key else key.split(',')) }}
+  {{ return([key, unforeseen[0] if unforeseen else none]) }}
 {% endmacro %}
 
 
@@ -74,7 +75,7 @@
     from (select {{ keys | join(', ') }} from {{ staged }}) accord_new
     {%- for _ in keys %}
     {{ 'where' if loop.first else 'and' }} accord_new.accord_key_{{ loop.index }}
-      {{ accord.trait('merge_operator') or '=' }} accord_old.accord_key_{{ loop.index }}
+      {{ accord.dialect().merge_operator }} accord_old.accord_key_{{ loop.index }}
     {%- endfor %}
   )
   {%- endif %}

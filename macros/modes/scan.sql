@@ -1,27 +1,28 @@
 {#
   `scan: combined`. Returns a row for each broken rule. Its `error_if` looks at `stops`, so that
   rules which only warn stop nothing.
+
+  rules      the entries by their names. On a package's resource, they are under `meta.accord_scan` instead.
+  waits_for  the other relations that those read
 #}
-{% test scan(model, rules=none, contract_file=none) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('scan', kwargs, 'rules, contract_file') %}
-  {% elif rules is not mapping %}
-    {% do accord.refuse('scan', '`rules` must map names to rules. Run `accord generate`.') %}
-  {% elif not execute %}
+{% test scan(model, rules=none, waits_for=none) %}
+  {% if not execute %}
     {% do config(static_analysis='off') if not dbt_version.startswith('1.') %}
     {{ return('') }}
   {% endif %}
 
   {% set results = [] %}
   {% if accord.is_checking() %}
-    {% set scope = accord.scope(accord.tested_node(accord.running_node()), model) %}
-    {% set checked = accord.recall('checked_rules', scope.node.unique_id) or [] %}
-    {% set entries = [] %}
-    {% for name, entry in rules.items() if name not in checked %}
-      {% do entries.append(dict(entry, name=name)) %}
+    {% do accord.refuse_unknown('scan', kwargs) if kwargs %}
+    {% set test = accord.running_node() %}
+    {% set scope, entries = accord.scope(accord.tested_node(test), model), [] %}
+    {% set has_blocked = accord.store().hook_results.get(scope.node.unique_id) %}
+    {% for entry in accord.without_excluded(accord.entries_of(test), scope.node) %}
+      {% set shared = accord.store().measured.get(entry.name) if has_blocked %}
+      {% do results.extend(shared.results) if shared else entries.append(entry) %}
     {% endfor %}
-    {% set results = accord.check_entries(entries, contract_file, scope) %}
-    {% do accord.leave_for_finish(none, results=results) %}
+    {% do results.extend(accord.check_entries(entries, scope)) %}
+    {% do accord.remember('tests', test.unique_id, {'results': results}) %}
   {% endif %}
 
   {% set rows = [["''", 0, 0, "''", "''"]] %}
@@ -48,16 +49,14 @@
     {{ return('') }}
   {% endif %}
   {% for test in graph.nodes.values() if (test.get('test_metadata') or {}).get('name') == 'scan' %}
-    {% set entry = test.test_metadata.kwargs.get('rules', {}).get(name) %}
-    {% if entry %}
-      {% set rule = accord.listed_rules([dict(entry, name=name)])[0] %}
+    {% for entry in accord.entries_of(test) if entry.name == name %}
+      {% set rule, node = accord.listed_rules([entry])[0], accord.tested_node(test) %}
       {% if not rule.counts_offenders %}
         {% do accord.refuse('offenders', name ~ ' measures the whole relation, so no single row offends.') %}
       {% endif %}
-      {% set node = accord.tested_node(test) %}
       {% set scope = accord.scope(node, accord.relation_of(node) or node.relation_name, rule.filter) %}
       {{ return(accord.offenders_sql(rule, scope)) }}
-    {% endif %}
+    {% endfor %}
   {% endfor %}
   {% do accord.refuse('offenders', 'no combined scan has a rule called ' ~ name ~ '. Use the name that dbt printed.') %}
 {% endmacro %}

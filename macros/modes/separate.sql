@@ -8,46 +8,54 @@
     {{ return('') }}
   {% endif %}
 
+  {% set no_rows = 'select * from (select 1 as idle) accord_idle where 1 = 0' %}
+  {% set shared = accord.shared_results(relation, rule) %}
+  {% set has_passed = shared and shared['results'][0]['status'] == 'pass' %}
+  {% if has_passed and not should_store_failures() %}
+    {% do accord.remember('tests', model.unique_id, {'results': shared['results']}) %}
+    {{ return(no_rows) }}
+  {% endif %}
+
   {% set scope = accord.scope(accord.tested_node(model), relation, rule.filter) %}
-  {% set checked = accord.recall('checked_rules', scope.node.unique_id) or [] %}
   {% set idle = accord.without_its_column(rule, accord.column_names(accord.rows_sql(relation)) | map('lower') | list)
-    if rule['if_present'] and accord.is_checking() and rule.name not in checked %}
-  {% if idle or rule.name in checked or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
-    {% do accord.leave_for_finish(rule, results=[idle] if idle else []) %}
-    {{ return('select * from (select 1 as idle) accord_idle where 1 = 0') }}
+    if rule.entry['if_present'] and accord.is_checking() %}
+  {% if idle or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
+    {% do accord.remember('tests', model.unique_id, {'results': [idle] if idle else []}) %}
+    {{ return(no_rows) }}
   {% endif %}
 
   {% set rule = accord.with_parts([rule], scope)[0] %}
   {% set scope = accord.scope(scope.node, relation, rule.filter, rule.part.condition) if rule.part else scope %}
   {% if rule.limits or rule.judged_by or rule.severity == 'monitor' %}
-    {{ return(accord.measured_test_query(rule, scope)) }}
+    {{ return(accord.measured_test_query(rule, scope, shared.results if shared else none)) }}
+  {% elif shared and shared.measured_by == model.unique_id %}
+    {# This test has read the table once already, for the pass. #}
+    {% do accord.remember('tests', model.unique_id, {'results': shared.results}) %}
+    {{ return(accord.counted_rows_sql(shared.results[0].failures, rule.name)) }}
   {% endif %}
   {% set query = accord.offenders_sql(rule, scope) %}
-  {% do accord.leave_for_finish(rule, query=query if rule.names_problems else none) %}
-  {{ return(query) }}
-{% endmacro %}
-
-
-{# Tells `finish_run` the running test's results, or a query for them. With neither, dbt's count is the result. #}
-{% macro leave_for_finish(rule, results=none, query=none) %}
   {% do accord.remember('tests', model.unique_id, {
-    'rule': rule, 'results': results, 'query': query, 'reads_ephemeral': query and accord.reads_ephemeral(),
+    'rule': rule, 'query': query if rule.names_problems else none,
+    'reads_ephemeral': rule.names_problems and accord.reads_ephemeral(),
   }) %}
+  {# Stored failures keep their columns when there are none. A view of them must stay true, so it reads the rows. #}
+  {% set is_empty = has_passed and config.get('store_failures_as') != 'view' %}
+  {{ return('select * from (' ~ query ~ ') accord_offenders where 1 = 0' if is_empty else query) }}
 {% endmacro %}
 
 
 {# dbt keeps only a count of a test's rows, so a rule with a measured value is checked while its test is rendered. #}
-{% macro measured_test_query(rule, scope) %}
+{% macro measured_test_query(rule, scope, shared) %}
   {% set is_ahead = accord.is_checking() and not accord.reads_ephemeral() %}
   {% if is_ahead %}
-    {% set results = accord.check_alone(rule, scope) %}
-    {% do accord.leave_for_finish(rule, results=results) %}
+    {% set results = shared or accord.check_alone(rule, scope) %}
+    {% do accord.remember('tests', model.unique_id, {'results': results}) %}
     {% set rows = [] %}
     {% for result in results[1:] | selectattr('breached') | list or results[:1] %}
       {% set numbers = [] %}
       {% for text in (result.measured, result.baseline) %}
         {% set number = text if accord.is_number_text(text) else 'null' %}
-        {% do numbers.append('cast(' ~ number ~ ' as ' ~ accord.double_type() ~ ')') %}
+        {% do numbers.append('cast(' ~ number ~ ' as ' ~ accord.dialect().double_type ~ ')') %}
       {% endfor %}
       {% do rows.append([accord.text_literal(result.group_key or '')] + numbers + [1 if result.breached else 0]) %}
     {% endfor %}
@@ -62,7 +70,9 @@
       {% do accord.refuse(rule.check, "on dbt v2, an ephemeral model's count can't be kept. Make it a view.") %}
     {% endif %}
     {% set verdicts = accord.checking_sql(rule, scope) %}
-    {% do accord.leave_for_finish(rule, query=verdicts) %}
+    {% do accord.remember('tests', model.unique_id, {
+      'rule': rule, 'query': verdicts, 'reads_ephemeral': accord.reads_ephemeral(),
+    }) %}
   {% endif %}
 
   {% set breaches = '1 = 0' if rule.severity == 'monitor' else 'breached_1 = 1' %}
@@ -77,3 +87,18 @@
     where {{ breaches }}
   {% endif %}
 {% endmacro %}
+
+
+{# A query that reads no table and has `count` rows, for dbt to count. #}
+{% macro counted_rows_sql(count, rule_name) -%}
+  {%- set digits, places = count | string, [] -%}
+  -- A pass with other rules has counted what offends. To see the rows, run: accord rows CONTRACT {{ rule_name }}
+  select 1 as offending
+  {%- for digit in digits %}
+    {%- set values = range(digit | int + 1 if loop.first else 10) | batch(1) | list %}
+    {%- do places.append('cast(digit_' ~ loop.index ~ ' as ' ~ dbt.type_bigint() ~ ') * 1' ~ '0' * loop.revindex0) %}
+  {{ 'from' if loop.first else 'cross join' }} ({{ accord.inline_rows(['digit_' ~ loop.index], values) }})
+    accord_digits_{{ loop.index }}
+  {%- endfor %}
+  where {{ places | join(' + ') }} < {{ count }}
+{%- endmacro %}

@@ -3,7 +3,7 @@
 {# By rule, the `mark`, `fingerprint` and `all_checked_at` of its last verdict since the table was built anew. #}
 {% macro recorded_marks(resource) %}
   {% set question = 'the marks of ' ~ resource.node_id %}
-  {% set known = accord.recall('warehouse_answers', question) %}
+  {% set known = accord.store().warehouse_answers.get(question) %}
   {% set history = none if known else accord.stored_rows(accord.own_table('accord_history')) %}
   {% if not history %}
     {{ return(known.marks if known else {}) }}
@@ -84,16 +84,13 @@
   {% endif %}
   {% do accord.remember('rebuilt_tables', model.unique_id, true) %}
   {% set resource, table = accord.describe_node(accord.tested_node(model)), accord.own_table('accord_history') %}
-  {% if accord.history_is_on() and accord.recorded_marks(resource) %}
-    {% set result = accord.result('new_rows', 'new_rows', 'reset', 'the table is built anew', group_key='marks') %}
-    {% set columns = accord.column_values(table, accord.history_rows(resource, [result], accord.utc_now())) %}
-    {% do accord.prepare_table(table) %}
-    {% call statement('accord_reset_marks', auto_begin=true) %}
-      insert into {{ table.relation }} ({{ table.columns | join(', ') }})
-      values {{ accord.literal_lines(table, columns)[0] }}
-    {% endcall %}
+  {% if table.is_on and accord.recorded_marks(resource) %}
+    {% set result = accord.result(
+      {'name': 'new_rows', 'check': 'new_rows'}, 'rebuilt', 'the table is built anew', status='reset', group_key='marks'
+    ) %}
+    {% do accord.append_rows(table, accord.history_rows(resource, [result], accord.utc_now()), commits=false) %}
     {# One transaction of DuckDB can't write to two databases. #}
-    {% set is_open = accord.can_undo_builds() and not target.get(accord.dialect('autocommit_key')) %}
+    {% set is_open = accord.dialect().undoes_builds and not target.get(accord.dialect().autocommit_key) %}
     {% if is_open and this.database != table.relation.database %}
       {% do run_query('commit; begin') %}
     {% endif %}

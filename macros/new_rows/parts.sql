@@ -13,15 +13,15 @@
 {% macro with_parts(rules, scope, moves_marks=true) %}
   {% set resource, narrowed = accord.describe_node(scope.node), [] %}
   {% for rule in (rules if resource.new_rows and accord.is_checking() else [])
-      if rule.counts_offenders and not (rule.limits or rule.names_problems) and rule.name in resource.fingerprints %}
+      if rule.counts_offenders and not (rule.limits or rule.names_problems) and rule.entry['fingerprint'] %}
     {% do narrowed.append(rule.name) %}
   {% endfor %}
   {% if not narrowed or accord.partial_build() or accord.is_deferred(scope.node) or accord.reads_ephemeral() %}
     {{ return(rules) }}
   {% endif %}
 
-  {% set given, question = resource.new_rows, accord.about_rows('the new rows of ', scope) %}
-  {% set state = accord.recall('warehouse_answers', question)
+  {% set given, question = resource.new_rows, 'the new rows of ' ~ scope.node.unique_id ~ ' in ' ~ scope.key %}
+  {% set state = accord.store().warehouse_answers.get(question)
     or accord.remember('warehouse_answers', question, accord.new_rows_state(resource, scope), replace=false) %}
   {% set field = state.column.column %}
   {% set next_mark = accord.stored_literal(state.column, state.highest).text
@@ -31,7 +31,7 @@
   {% for rule in rules %}
     {% set recorded = state.marks.get(rule.name) %}
     {% set why_all = state.why_all or ('there is no mark' if not recorded
-      else 'the rule has changed' if recorded.fingerprint != resource.fingerprints[rule.name]
+      else 'the rule has changed' if recorded.fingerprint != rule.entry.fingerprint
       else field ~ ' no longer reaches the mark' if state.highest is none or state.highest < recorded.value) %}
     {% if rule.name not in narrowed %}
       {% do found.append(rule) %}
@@ -57,7 +57,7 @@
   {% set time = accord.time_column_argument('new_rows', field, given.get('timezone'), given.get('unit')) %}
   {% set column = accord.stored_column(scope, time) %}
   {% set state = {'column': column, 'highest': none, 'marks': {}} %}
-  {% if not accord.history_is_on() %}
+  {% if not accord.own_table('accord_history').is_on %}
     {{ return(dict(state, why_all='the var `accord_history` is false')) }}
   {% elif not column.kind or (column.kind != 'whole') != (is_time and not column.unit) %}
     {{ return(dict(state, why_all=field ~ (' is stored as ' ~ column.type if column.type else ' is missing'))) }}
@@ -74,7 +74,7 @@
   {% set is_asked = var('accord_full_check', false) | string | lower not in ('false', 'no', 'off', '0') %}
   {% set why_all = 'the var `accord_full_check` is set' if is_asked
     else 'this is a full refresh' if flags.FULL_REFRESH
-    else 'the table was built anew' if accord.recall('rebuilt_tables', resource.node_id) else none %}
+    else 'the table was built anew' if accord.store().rebuilt_tables.get(resource.node_id) else none %}
   {% set values = state.marks.values() | map(attribute='value') | list %}
   {{ return(dict(state, why_all=why_all, highest=accord.highest_value(scope, column, is_time, values))) }}
 {% endmacro %}
@@ -100,7 +100,7 @@
 {% macro highest_value(scope, column, is_time, marks) %}
   {% set number = 'max(' ~ column.column ~ ')' %}
   {% if column.kind != 'whole' %}
-    {% set instant = accord.to_utc(number, 'UTC', false) %}
+    {% set instant = accord.instant_sql({'timezone': 'UTC'}, 'first', number) %}
     {% set number = 'cast(floor(' ~ accord.seconds_between(accord.moment_literal(0), instant) ~ ') as '
       ~ dbt.type_bigint() ~ ')' %}
   {% endif %}

@@ -6,21 +6,24 @@
   `contract` is a contract's name or, for hand-written tests, a resource's. Add `.v2` for one model version.
 #}
 {% macro accept(contract=none) %}
+  {% set table = accord.own_table('accord_history') %}
   {% if contract is not string %}
     {% do accord.refuse('accept', "name the contract: --args '{contract: NAME}'.") %}
-  {% elif not accord.history_is_on() %}
+  {% elif not table.is_on %}
     {% do accord.refuse('accept', 'the var `accord_history` is false, so no baseline can be written.') %}
   {% endif %}
 
   {% set named = [] %}
-  {% for resource in accord.described_resources() if contract in resource.names %}
-    {% do named.append(resource) %}
-  {% else %}
+  {% for node in graph.nodes.values() | list + graph.sources.values() | list
+      if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
+    {% set resource = accord.describe_node(node) %}
+    {% do named.append(resource) if contract in resource.names %}
+  {% endfor %}
+  {% if not named %}
     {% do accord.refuse('accept', 'no contract or dbt resource is called ' ~ contract
       ~ '. Has `accord generate` been run?') %}
-  {% endfor %}
+  {% endif %}
 
-  {% set table = accord.own_table('accord_history') %}
   {% set history = accord.stored_rows(table) %}
   {% set rows, sentences, unfit = [], [], [] %}
   {% for resource in (named | selectattr('label', 'eq', contract) | list or named) if history %}
@@ -56,8 +59,8 @@
           ~ ' as the new normal' if is_drift
           else 'accepted ' ~ number ~ ' rows as the baseline' ~ (' of ' ~ group if group else '') %}
         {% set result = accord.result(
-          rule_id, 'drift' if is_drift else 'row_count_delta', 'accepted', message,
-          breached=false, measured=number, series=series, group_key=group
+          {'name': rule_id, 'check': 'drift' if is_drift else 'row_count_delta'}, 'accepted', message,
+          status='accepted', breached=false, measured=number, series=series, group_key=group
         ) %}
         {% do rows.extend(accord.history_rows(resource, [result], accord.parse_moment(checked_at, 'UTC'))) %}
         {% do sentences.append(resource.label ~ ' (' ~ rule_id ~ '): ' ~ message ~ '.') if not (is_drift and group) %}

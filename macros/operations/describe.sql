@@ -4,18 +4,6 @@
 {% endmacro %}
 
 
-{# What `describe_node` gives for each model, seed, snapshot and source. #}
-{% macro described_resources() %}
-  {% set resources = [] %}
-  {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
-    {% if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
-      {% do resources.append(accord.describe_node(node)) %}
-    {% endif %}
-  {% endfor %}
-  {{ return(resources) }}
-{% endmacro %}
-
-
 {# A node's relation, or none if the warehouse has no such thing. #}
 {% macro relation_of(node) %}
   {% if node.resource_type != 'source' %}
@@ -37,7 +25,7 @@
     {% set relation = '(\n' ~ queries[id] ~ '\n) accord_new' if queries and queries[id]
       else accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
     {% set columns = [] %}
-    {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation, [])).rows) %}
+    {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation)).rows) %}
       {% do columns.append([row[0], row[1]]) %}
     {% endfor %}
     {% set profile = accord.profile(relation, columns, most_values) if most_values and columns else none %}

@@ -6,10 +6,10 @@
 {% macro prune(keep=none) %}
   {% set now = accord.utc_now() %}
   {% set cutoff = now - accord.duration_argument('prune', 'keep', keep) %}
-  {% if not accord.history_is_on() %}
+  {% set table = accord.own_table('accord_history') %}
+  {% if not table.is_on %}
     {% do accord.refuse('prune', 'the var `accord_history` is false, so nothing can be deleted.') %}
   {% endif %}
-  {% set table = accord.own_table('accord_history') %}
   {% set history = table.relation %}
   {% if not accord.stored_rows(table) %}
     {{ return(accord.answer({'deleted': 0})) }}
@@ -19,8 +19,7 @@
   {% set lengths, seasons = [1], [] %}
   {% for node in graph.nodes.values() %}
     {% set called = node.get('test_metadata') or (node.config.get('meta') or {}).get('accord_scan') or {} %}
-    {% set arguments = dict(called.kwargs, test=called.name) if called.get('namespace') == 'accord' else {} %}
-    {% for entry in [arguments] + arguments.get('rules', {}).values() | list %}
+    {% for entry in (accord.entries_of(node) if called.get('namespace') == 'accord' else []) %}
       {% set runs = entry.baseline.get('median_of', 1) if entry.get('baseline') is mapping
         else entry.get('periods', 8) if entry.get('test') == 'drift' else 1 %}
       {% do lengths.append(runs if runs is integer else 1000000000) %}
@@ -75,25 +74,29 @@
   {% endset %}
   {% set counted = run_query('select count(*) as doomed from ' ~ history ~ ' where ' ~ doomed) %}
   {% set deleted = counted.rows[0][0] | string | int %}
-  {% if deleted and accord.can_delete(history) %}
+  {% set can_delete = accord.dialect().can_delete %}
+  {% if can_delete is string %}
+    {% set asking = accord.dialect_sql('can_delete', database=accord.text_literal(history.database)) %}
+    {% set can_delete = run_query(asking).rows | length > 0 %}
+  {% elif not can_delete %}
+    {% set stored = adapter.get_relation(history.database, history.schema, history.identifier) %}
+    {% set can_delete = stored.is_delta or stored.is_iceberg or stored.is_hudi %}
+  {% endif %}
+  {% if deleted and can_delete %}
     {% call statement('accord_prune', auto_begin=true) %}
       delete from {{ history }} where {{ doomed }}
     {% endcall %}
     {% do adapter.commit() %}
   {% elif deleted %}
-    {% do accord.replace_rows(history, 'select * from ' ~ history ~ ' where not (' ~ doomed ~ ')') %}
+    {# The storage can't change a table in place. The old table goes only once the new one stands. #}
+    {% set new = history.incorporate(path={'identifier': history.identifier ~ '_kept'}) %}
+    {% set old = history.incorporate(path={'identifier': history.identifier ~ '_' ~ invocation_id[-8:]}) %}
+    {% do run_query('drop table if exists ' ~ new) %}
+    {% do run_query('create table ' ~ new ~ ' ' ~ accord.dialect().table_options
+      ~ ' as select * from ' ~ history ~ ' where not (' ~ doomed ~ ')') %}
+    {% do run_query('alter table ' ~ history ~ ' rename to ' ~ old) %}
+    {% do run_query('alter table ' ~ new ~ ' rename to ' ~ history) %}
+    {% do run_query('drop table ' ~ old) %}
   {% endif %}
   {% do accord.answer({'deleted': deleted}) %}
-{% endmacro %}
-
-
-{# For storage that can't change a table in place. The old table goes only once the new one stands. #}
-{% macro replace_rows(table, query) %}
-  {% set new = table.incorporate(path={'identifier': table.identifier ~ '_kept'}) %}
-  {% set old = table.incorporate(path={'identifier': table.identifier ~ '_' ~ invocation_id[-8:]}) %}
-  {% do run_query('drop table if exists ' ~ new) %}
-  {% do run_query('create table ' ~ new ~ ' ' ~ (accord.trait('table_options') or '') ~ ' as ' ~ query) %}
-  {% do run_query('alter table ' ~ table ~ ' rename to ' ~ old) %}
-  {% do run_query('alter table ' ~ new ~ ' rename to ' ~ table) %}
-  {% do run_query('drop table ' ~ old) %}
 {% endmacro %}

@@ -4,7 +4,9 @@
 #}
 {% macro read_history(days=0) %}
   {% set relations, databases = {}, {} %}
-  {% for resource in accord.described_resources() %}
+  {% for node in graph.nodes.values() | list + graph.sources.values() | list
+      if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
+    {% set resource = accord.describe_node(node) %}
     {% do relations.update({resource.node_id: resource.relation_name}) %}
     {% do databases.update({resource.node_id: resource.database}) %}
   {% endfor %}
@@ -29,11 +31,9 @@
     {% set accepted %}
       select distinct node_id, relation_name, written_at from {{ history }} history where status = 'accepted'
     {% endset %}
-    {% do accord.answer_rows('rules', accord.latest_results_sql(results, ago)) %}
-    {% do accord.answer_rows('turns', accord.turns_sql(results)) %}
-    {% do accord.answer_rows('runs', accord.runs_sql(results, ago)) %}
-    {% do accord.answer_rows('accepted', accepted) %}
-    {% do accord.answer_rows('points', accord.points_sql(results, ago)) if days %}
+    {% for kind, query in dict(accord.summary_queries(results, ago), accepted=accepted).items() %}
+      {% do accord.answer_rows(kind, query) if days or kind != 'points' %}
+    {% endfor %}
   {% endif %}
 
   {% for name, key in (('alerts', 'subject, destination'), ('mutes', 'rule_id')) %}

@@ -13,14 +13,12 @@
   {% if relation is none %}
     {% do accord.refuse('rows', node.name ~ ' is not built. Run `dbt build` first.') %}
   {% endif %}
-  {% set listed = [] %}
-  {% for entry in entries if not (query and entry.test == 'stored_table') %}
-    {% do listed.append(accord.with_relations(entry, node, relation)) %}
-  {% endfor %}
-  {% set rules = accord.listed_rules(listed) %}
+  {% set all_rows = accord.scope(node, relation) %}
+  {% set entries = entries | rejectattr('test', 'eq', 'stored_table') if query else entries %}
+  {% set rules = accord.listed_rules(entries, all_rows) %}
 
   {% set results = {} %}
-  {% for result in ([] if only_sql and not only_broken else accord.check_rules(rules, accord.scope(node, relation))) %}
+  {% for result in ([] if only_sql and not only_broken else accord.check_rules(rules, all_rows)) %}
     {% do results.setdefault(result.rule_id, []).append(result) %}
   {% endfor %}
   {% for rule in rules %}
@@ -69,26 +67,6 @@
     ) accord_candidate
   {%- endset %}
   {{ return(both) }}
-{% endmacro %}
-
-
-{# The entry with a relation for each {call, names, version}. The node's own is the one that is checked. #}
-{% macro with_relations(entry, node, own) %}
-  {% set found = dict(entry) %}
-  {% for key, given in entry.items() if given is mapping %}
-    {% set called = given.get('relation') or given %}
-    {% if called is mapping and 'call' in called %}
-      {% if called.call == 'ref' and called.names[-1] == node.name and called.version in (none, node.get('version')) %}
-        {% set relation = {'candidate': own} if own is string else own %}
-      {% elif called.call == 'source' %}
-        {% set relation = source(*called.names) %}
-      {% else %}
-        {% set relation = ref(*called.names) if called.version is none else ref(*called.names, v=called.version) %}
-      {% endif %}
-      {% do found.update({key: {'relation': relation} if 'relation' in given else relation}) %}
-    {% endif %}
-  {% endfor %}
-  {{ return(found) }}
 {% endmacro %}
 
 

@@ -1,32 +1,37 @@
 {# Checking: runs the queries for rules, in as few passes as can be, and has each measurement judged. #}
 
+{# The results of the entries that this run is about, on the rows that it is about. #}
+{% macro check_entries(entries, scope, moves_marks=true) %}
+  {% set partial, rules = accord.partial_build(), [] %}
+  {% for rule in accord.listed_rules(entries, scope) if not partial or partial not in rule.idle_under %}
+    {% do rules.append(rule) %}
+  {% endfor %}
+  {% set rules = accord.with_parts(rules, scope, moves_marks) %}
+  {{ return(accord.check_rules(rules, scope, has_columns=accord.has_declared_columns(scope.node))) }}
+{% endmacro %}
+
+
 {# The results of all the rules. Those that can share a pass over the rows do. #}
-{% macro check_rules(rules, scope) %}
+{% macro check_rules(rules, scope, has_columns=false) %}
   {% if not rules %}
     {{ return([]) }}
   {% endif %}
-  {% set settings = scope.node.config %}
-  {# A model that this run has just built under dbt's model contract can lack no column. #}
-  {% set is_whole = flags.WHICH == 'build' and settings.get('materialized') in ('table', 'view')
-    and (settings.get('contract') or {}).get('enforced') and scope.node.unique_id in selected_resources %}
-  {% set present = none if is_whole else accord.column_names(scope.rows) | map('lower') | list %}
-  {% set counts_first = settings.get('materialized') == 'view' or accord.dialect('cheap_distinct') %}
-  {% set prunes = accord.dialect('prunes_by_filter') %}
+  {% set dialect = accord.dialect() %}
+  {% set present = none if has_columns else accord.column_names(scope.rows) | map('lower') | list %}
+  {% set counts_first = scope.node.config.get('materialized') == 'view' or dialect.cheap_distinct %}
 
   {% set results, passes = [], {} %}
   {% for rule in rules %}
     {% set part = rule['part']['condition'] if rule['part'] else none %}
-    {% set missing = [] if present is none else rule['needs'] | map('lower') | reject('in', present) | list %}
-    {% set idle = accord.without_its_column(rule, present) if rule['if_present'] and present is not none %}
-    {% if idle %}
-      {% do results.append(idle) %}
-    {% elif missing %}
-      {% set measurement = accord.measurement(problem='column ' ~ missing | join(', ') ~ ' is missing') %}
-      {% do results.append(accord.judge(rule, measurement, true)) %}
+    {% set unchecked = none if has_columns else accord.without_its_column(rule, present) %}
+    {% if unchecked %}
+      {% do results.append(unchecked) %}
     {% elif ('query' not in rule['measured'] and not rule['group_by'])
         or (counts_first and rule.quick_count and not rule.limits and not part) %}
-      {% set filter = rule['filter'] if prunes else none %}
-      {% do passes.setdefault(filter ~ ' ' ~ part, {'filter': filter, 'part': part, 'rules': []}).rules.append(rule) %}
+      {% set filter = rule['filter'] if dialect['prunes_by_filter'] else none %}
+      {% set key = filter ~ ' ' ~ part %}
+      {% do passes.update({key: {'filter': filter, 'part': part, 'rules': []}}) if key not in passes %}
+      {% do passes[key]['rules'].append(rule) %}
     {% else %}
       {% do results.extend(accord.check_alone(rule, scope)) %}
     {% endif %}
@@ -39,15 +44,22 @@
 {% endmacro %}
 
 
-{# The result of a rule whose optional column the relation lacks, or none. `present` is in lower case. #}
+{# The result of a rule whose column the relation lacks, or none. `present` is in lower case. #}
 {% macro without_its_column(rule, present) %}
-  {% for name in rule.if_present if accord.text_argument(rule.check, 'if_present', name) | lower not in present %}
+  {% set entry, missing = rule['entry'], [] %}
+  {% for name in entry['if_present'] or []
+      if accord.text_argument(rule.check, 'if_present', name) | lower not in present %}
     {{ return(accord.result(
-      rule.name, rule.check, 'pass', 'the optional column ' ~ name ~ ' is not there',
-      severity=rule.severity, breached=false, failures=0, limits=rule.limit_text
+      rule, 'optional-column-absent', 'the optional column ' ~ name ~ ' is not there', breached=false, failures=0
     )) }}
   {% endfor %}
-  {{ return(none) }}
+  {% for given in (entry['needs'] or [entry['column_name']] if rule['is_listed'] else []) if given %}
+    {% set name = (given if given is string else accord.text_argument(rule.check, 'needs', given)) | lower %}
+    {% do missing.append(name.strip('"`')) if name not in present and name.strip('"`') not in present %}
+  {% endfor %}
+  {{ return(accord.result(
+    rule, 'missing-column', 'column ' ~ missing | join(', ') ~ ' is missing', breached=true, failures=1, is_news=true
+  ) if missing else none) }}
 {% endmacro %}
 
 
@@ -55,14 +67,19 @@
 {% macro check_together(rules, scope) %}
   {% set results, measures = [], [] %}
   {% for rule in rules %}
-    {% set is_quick = 'query' in rule['measured'] %}
-    {% do measures.append(
-      [accord.aggregate_sql(rule, scope, rule.quick_count)] if is_quick else accord.measures(rule, scope)
-    ) %}
+    {% if rule['violation'] and not rule['limits'] and rule['filter'] == scope['filter'] %}
+      {# Most rules are of this kind, and each call of a macro takes time. #}
+      {% do measures.append(['count(case when ' ~ rule['violation'] ~ ' then 1 end)']) %}
+    {% elif 'query' in rule['measured'] %}
+      {% do measures.append([accord.aggregate_sql(rule, scope, rule.quick_count)]) %}
+    {% else %}
+      {% do measures.append(accord.measures(rule, scope)) %}
+    {% endif %}
   {% endfor %}
-  {% for start, end in accord.statement_runs(measures, accord.most_columns()) %}
+  {% for start, end in accord.statement_runs(measures, accord.dialect().most_columns) %}
     {% set together = rules[start:end] %}
-    {% set query = accord.judging_sql(together, accord.measuring_sql(measures[start:end], scope.rows)) %}
+    {% set query = accord.measuring_sql(measures[start:end], scope.rows) %}
+    {% set query = accord.judging_sql(together, query) if together | selectattr('limits') | list else query %}
     {% for result in accord.judge_row(together, run_query(query).rows[0]) %}
       {% set rule = together[loop.index0] %}
       {% if rule['judged_by'] %}
@@ -109,24 +126,31 @@
   {% set table = run_query(query) %}
   {% if rule.names_problems %}
     {% set problems = table.rows | map('list') | map('last') | list %}
-    {{ return([accord.judge(rule, accord.measurement(problems | length, problem=problems | join('; ')))]) }}
+    {{ return([accord.judge(rule, problems | length, problem=problems | join('; '))]) }}
   {% endif %}
   {{ return(accord.judge_row([rule], table.rows[0])) }}
 {% endmacro %}
 
 
-{# A result for each rule, from a row of `judging_sql`. One that has `judged_by` gets only its measurement. #}
+{# A result for each rule, from a row of `judging_sql`. One that has `judged_by` gets only {measured}. #}
 {% macro judge_row(rules, row, group=none) %}
-  {% set unread = row | list | reverse | list %}
-  {% set results = [] %}
+  {% set unread, results, passed = row | list | reverse | list, [], namespace(result=none) %}
   {% for rule in rules %}
     {% if rule['limits'] %}
       {% set measured, baseline, breached = unread.pop(), unread.pop(), unread.pop() %}
-      {% do results.append(accord.judge(rule, accord.measurement(measured, baseline, group), breached == 1)) %}
+      {% do results.append(accord.judge(rule, measured, baseline, breached == 1, group)) %}
     {% elif rule['judged_by'] %}
-      {% do results.append(accord.measurement(unread.pop())) %}
+      {% do results.append({'measured': accord.number_text(unread.pop())}) %}
+    {% elif unread[-1] == 0 and passed.result and not rule['part'] %}
+      {# Rules without an offender differ only in these fields. #}
+      {% do unread.pop() %}
+      {% do results.append(dict(
+        passed.result, rule_id=rule['name'], check_name=rule['check'], severity=rule['severity'],
+        limits=rule['limit_text'], fingerprint=rule['entry']['fingerprint'] or none
+      )) %}
     {% else %}
-      {% do results.append(accord.judge(rule, accord.measurement(unread.pop()))) %}
+      {% do results.append(accord.judge(rule, unread.pop())) %}
+      {% set passed.result = results[-1] if not (results[-1].breached or rule.part) else passed.result %}
     {% endif %}
   {% endfor %}
   {{ return(results) }}
@@ -138,6 +162,10 @@
   one more column for their verdict. BigQuery and Trino take a million characters, dbt's own included.
 #}
 {% macro statement_runs(parts, most_columns=none) %}
+  {% set values = parts | map('length') | sum %}
+  {% if parts | map('join') | join | length + 100 * values < 400000 and 2 * values + 10 < (most_columns or 400000) %}
+    {{ return([[0, parts | length]]) }}
+  {% endif %}
   {% set runs = [] %}
   {% set run = namespace(start=0, length=0, width=0) %}
   {% for part in parts %}

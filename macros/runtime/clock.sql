@@ -4,15 +4,15 @@
   moment at which a clock in UTC shows it. The connection's time zone is never used.
 #}
 
-{% macro real_now() %}
-  {{ return((modules.datetime.datetime.now(modules.pytz.utc).timestamp() * 1000000) | round | int) }}
-{% endmacro %}
 
-
-{% macro utc_now() %}
+{# Now, as the var `accord_now` or quarantine may have fixed it. With `is_real`, by the machine's clock alone. #}
+{% macro utc_now(is_real=false) %}
+  {% set real = (modules.datetime.datetime.now(modules.pytz.utc).timestamp() * 1000000) | round | int %}
   {% set fixed = var('accord_now', none) %}
-  {% if fixed is none %}
-    {{ return(accord.recall('clocks', accord.running_node().unique_id) or accord.real_now()) }}
+  {% if is_real %}
+    {{ return(real) }}
+  {% elif fixed is none %}
+    {{ return(accord.store().clocks.get(accord.running_node().unique_id) or real) }}
   {% endif %}
   {% set now = accord.parse_moment(fixed, 'UTC') %}
   {% if now is none %}
@@ -45,7 +45,7 @@
 
 
 {% macro moment_literal(moment) -%}
-  cast('{{ accord.moment_text(moment) }}' as {{ accord.timestamp_type() }})
+  cast('{{ accord.moment_text(moment) }}' as {{ accord.dialect().timestamp_type }})
 {%- endmacro %}
 
 

@@ -20,31 +20,34 @@
         {% do outcomes.append([outcome, node, resource]) %}
         {% do tests.append(node) if is_test and resource.contract %}
         {% do models.append(node) if node.resource_type == 'model' and not resource.is_outside %}
-      {% elif not is_test %}
-        {% do others.append(outcome) %}
+      {% elif not is_test and outcome.status | lower != 'skipped' %}
+        {% do others.append([outcome, resource]) %}
       {% endif %}
     {% endif %}
   {% endfor %}
-  {% set upstream = accord.upstream_rows(others) if others else [] %}
+  {% set upstream, ancestors = [], accord.upstream_of_contracts() if others else {} %}
+  {% for outcome, resource in others if resource.node_id in ancestors %}
+    {% do upstream.extend(accord.history_rows(resource, accord.build_results(outcome, resource), accord.utc_now())) %}
+  {% endfor %}
   {% if not outcomes and not upstream %}
     {{ return('') }}
   {% endif %}
 
-  {% set weakened = dict(accord.weakened_tests(tests), **accord.unchecked_models(models)) %}
+  {% set weakened = accord.weakened_nodes(tests, models) %}
   {% set by_resource = {} %}
   {% for outcome, node, resource in outcomes %}
     {% set found = accord.test_results(outcome, node, resource) if node.resource_type == 'test'
-      else accord.build_results(outcome, node) %}
+      else accord.build_results(outcome, resource) %}
     {% if found is none %}
       {% do accord.refuse_without_store() %}
     {% endif %}
     {% for result in (found | selectattr('status', 'eq', 'pass') if node.unique_id in weakened else []) %}
-      {% do result.update(status='error', message=weakened[node.unique_id], series=none) %}
+      {% do result.update(status='error', reason='weakened', message=weakened[node.unique_id], series=none) %}
     {% endfor %}
     {% do by_resource.setdefault(resource.node_id, []).extend(found) %}
   {% endfor %}
 
-  {% do accord.record(upstream + accord.told_rows(by_resource, resources)) %}
+  {% do accord.tell_and_record(by_resource, resources, upstream) %}
   {% for outcome, node, resource in outcomes if resource.stamp and outcome.status | lower == 'success' %}
     {% do accord.stamp_relation(resource) %}
   {% endfor %}
@@ -58,47 +61,34 @@
 {% endmacro %}
 
 
-{# Prints what dbt's own output does not say, and returns rows for the history. #}
-{% macro told_rows(by_resource, resources) %}
-  {% set rows, now = [], accord.utc_now() %}
+{# Prints what dbt's own output does not say, and appends the results and the `upstream` rows to the history. #}
+{% macro tell_and_record(by_resource, resources, upstream) %}
+  {% set rows, now = upstream | list, accord.utc_now() %}
   {% if var('accord_now', none) is not none %}
     {% do log('accord: the var `accord_now` fixes the clock at ' ~ accord.moment_text(now) ~ ' UTC.', info=true) %}
   {% endif %}
   {% for id in by_resource %}
     {% set resource, found = resources[id], accord.with_hook_results(by_resource[id], id) %}
     {% set found = accord.with_marks(resource, found, now) if resource.new_rows else found %}
-    {% set is_blocked = accord.recall('stopped_builds', id) is not none %}
-    {% for result in found | selectattr('is_news') | selectattr('group_key', 'none') %}
-      {# The model's error has told of the rules that blocked it. #}
-      {% if not (is_blocked and result.status == 'fail') %}
+    {% set is_blocked = accord.store().stopped_builds.get(id) is not none %}
+    {% for result in found if result['is_news'] or (result['breached'] and resource.contract) %}
+      {# The model's error has told why it was stopped. #}
+      {% if result.group_key is none and not (is_blocked and result.status == 'fail') %}
         {% do log('accord: ' ~ accord.result_sentence(resource, result), info=true) %}
       {% endif %}
-    {% endfor %}
-    {% for result in found | rejectattr('is_news') | selectattr('breached') if resource.contract %}
-      {% set what = 'the build' if result.rule_id == 'build' else result.rule_id %}
-      {% do log('accord: ' ~ result.status | upper ~ ' ' ~ resource.label ~ ' (' ~ what ~ '): ' ~ result.message ~ '.'
-        ~ accord.rows_hint(resource, result), info=true) if not is_blocked and result.group_key is none %}
     {% endfor %}
     {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
     {% if resource.contract or found | selectattr('series') | list or 'monitor' in found | map(attribute='severity') %}
       {% do rows.extend(accord.history_rows(resource, found, now)) if not accord.is_deferred(resource.node) %}
     {% endif %}
   {% endfor %}
-  {{ return(rows) }}
-{% endmacro %}
 
-
-{% macro record(rows) %}
-  {% if not rows or not accord.history_is_on() %}
-    {{ return(none) }}
-  {% endif %}
   {% set table = accord.own_table('accord_history') %}
-  {% if not accord.partial_build() %}
-    {{ return(accord.append_rows(table, rows)) }}
-  {% endif %}
-  {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
-  {% set builds = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list %}
-  {% if builds and accord.stored_rows(table) %}
-    {% do accord.append_rows(table, builds) %}
+  {% if table.is_on and accord.partial_build() %}
+    {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
+    {% set builds = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list %}
+    {% do accord.append_rows(table, builds) if builds and accord.stored_rows(table) %}
+  {% elif table.is_on and rows %}
+    {% do accord.append_rows(table, rows) %}
   {% endif %}
 {% endmacro %}

@@ -44,10 +44,11 @@
   {%- endset %}
 
   {% set lacks_number = rule.needs_number and not groups %}
-  {% set measurement = accord.measurement(
-    none if lacks_number else broken | length, groups | length, counts_groups=true, problem=summary if groups else none
+  {% set own = accord.judge(
+    rule, none if lacks_number else broken | length, groups | length,
+    counts_groups=true, problem=summary if groups else none
   ) %}
-  {{ return([accord.judge(rule, measurement)] + (groups if 'history' in rule.baseline else broken)) }}
+  {{ return([own] + (groups if 'history' in rule.baseline else broken)) }}
 {% endmacro %}
 
 

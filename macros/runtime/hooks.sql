@@ -19,19 +19,29 @@
 {% endmacro %}
 
 
-{# Of `pre_hooks` or `post_hooks`, the user's that run `before` and `after` Accord's hook that calls one of `names`. #}
+{#
+  Of `pre_hooks` or `post_hooks`, the user's: those that run `before` and `after` Accord's hook that calls one of
+  `names`, and those `outside` the transaction.
+#}
 {% macro hooks_around(hooks, names) %}
-  {% set around = {'before': [], 'after': []} %}
+  {% set around = {'before': [], 'after': [], 'outside': []} %}
   {% set place = namespace(side='before') %}
-  {% for hook in hooks | selectattr('transaction') if hook.sql | trim %}
+  {% for hook in hooks if hook.sql | trim %}
     {% set call = accord.hook_call(hook.sql) %}
-    {% if call in names %}
+    {% if call in names and hook.transaction %}
       {% set place.side = 'after' %}
     {% elif call is none %}
-      {% do around[place.side].append(hook.sql) %}
+      {% do around[place.side if hook.transaction else 'outside'].append(hook.sql) %}
     {% endif %}
   {% endfor %}
-  {{ return(dict(around, outside=hooks | rejectattr('transaction') | map(attribute='sql') | select | list)) }}
+  {{ return(around) }}
+{% endmacro %}
+
+
+{# If so, nothing is known of when the running model's hooks run. #}
+{% macro has_own_materialization() %}
+  {% set own, kind = context.get(project_name) or {}, 'materialization_' ~ config.get('materialized') ~ '_' %}
+  {{ return(kind ~ adapter.type() in own or kind ~ 'default' in own) }}
 {% endmacro %}
 
 

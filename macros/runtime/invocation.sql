@@ -78,25 +78,12 @@
 {% endmacro %}
 
 
-{# A package's resource can't be given `meta`, so the tests on it carry its contract's. They are by its id here. #}
-{% macro outside_contracts() %}
-  {% set found = accord.recall('outside_contracts', 'all') %}
-  {% if found is none %}
-    {% set found = {} %}
-    {% for test in graph.nodes.values() | selectattr('resource_type', 'eq', 'test') if not test.get('test_metadata') %}
-      {% set scan = (test.config.get('meta') or {}).get('accord_scan') %}
-      {% do found.update({scan.node_id: scan.facts}) if scan %}
-    {% endfor %}
-    {% do accord.remember('outside_contracts', 'all', found) %}
-  {% endif %}
-  {{ return(found) }}
-{% endmacro %}
-
-
 {# How a resource is named in the history and in messages. #}
 {% macro describe_node(node) %}
   {% set contract = (node.config.get('meta') or {}).get('accord') or (node.get('meta') or {}).get('accord') or {} %}
-  {% set outside = accord.outside_contracts().get(node.unique_id) if node.package_name != project_name %}
+  {# A package's resource can't be given `meta`, so the tests on it carry its contract's. #}
+  {% set tests = accord.generated_tests(node.unique_id) if node.package_name != project_name else [] %}
+  {% set outside = (tests[0].config.meta.get('accord_scan') or {}).get('facts') if tests else none %}
   {% set contract = outside or contract %}
   {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
   {% set suffix = '.v' ~ node.version if node.get('version') is not none else '' %}
@@ -108,7 +95,7 @@
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),
     'own_tests': contract.get('own_tests'),
-    'fingerprints': fromyaml(contract.get('fingerprints') or '{}'),
+    'build': {'name': 'build', 'check': 'build', 'severity': 'error', 'entry': {'fingerprint': contract.get('build')}},
     'new_rows': contract.get('new_rows'),
     'stamp': contract.get('stamp'),
     'is_outside': outside is mapping,

@@ -17,7 +17,17 @@
         {%- for _ in rule.baseline.get('median_count', []) %}
           {%- do counts.append('value_' ~ n ~ '_' ~ (loop.index + 1)) %}
         {%- endfor %}
-        {%- set baseline = accord.median_sql(counts) if counts else 'value_' ~ n ~ '_2' %}
+        {#- The median of an odd number of counts is the largest that more than half of them reach. #}
+        {%- set median -%}
+          greatest(
+            {%- for count in counts %}
+            case when 0
+              {%- for other in counts %} + case when {{ other }} >= {{ count }} then 1 else 0 end{% endfor %}
+              > {{ counts | length // 2 }} then {{ count }} else 0 end{{ ',' if not loop.last }}
+            {%- endfor %}
+          )
+        {%- endset %}
+        {%- set baseline = median if counts else 'value_' ~ n ~ '_2' %}
     , {{ baseline }} as baseline_{{ n }}
     , case when {{ accord.breach_sql(rule, 'value_' ~ n ~ '_1', baseline) }} then 1 else 0 end as breached_{{ n }}
       {%- endif %}
@@ -37,7 +47,7 @@
     'increase': '(' ~ measured ~ ' - ' ~ baseline ~ ')',
   } -%}
   {%- if rule.needs_number -%}
-    {{ measured }} is null or {{ accord.is_nan(measured) }} or
+    {{ measured }} is null or {{ accord.dialect_sql('is_nan', expression=measured) }} or
   {% endif -%}
   {%- if rule.outside and rule.limits[0].get('whole') -%}
     {{ baseline }} > 0 and
@@ -47,8 +57,9 @@
       {%- set amount = amounts[limit.get('change', 'value')] -%}
       {{ ' or ' if not loop.first }}
       {%- if limit.get('whole') -%}
-        {{ baseline }} > 0 and {{ amount }} * {{ limit.whole }} {{ limit.operator }}
-        {{ accord.exact_number(limit.value) }} * {{ baseline }}
+        {%- set number = limit.value if (limit.value | string).isdigit()
+          else accord.dialect_sql('exact_number', number=limit.value) -%}
+        {{ baseline }} > 0 and {{ amount }} * {{ limit.whole }} {{ limit.operator }} {{ number }} * {{ baseline }}
       {%- else -%}
         {{ accord.beyond_bounds(amount, [limit]) }}
       {%- endif -%}
@@ -57,20 +68,27 @@
 {%- endmacro %}
 
 
-{# `breached` is the verdict from `judging_sql`. Without one, any offender is a breach. #}
-{% macro judge(rule, measurement, breached=none) %}
-  {% set measured, baseline = measurement['measured'], measurement['baseline'] %}
+{#
+  The result of what the warehouse gave for a rule, or for one of its groups.
+
+  measured       the number, or none if there was none. It is kept as text, so that no digit is lost.
+  baseline       what it is compared with, likewise
+  breached       the verdict from `judging_sql`. Without one, any offender is a breach.
+  group          the group's name, under `group_by`
+  counts_groups  true if `measured` is how many groups break the limit, and `baseline` how many there are
+  problem        what is wrong, where the rule's own wording would not say it
+#}
+{% macro judge(rule, measured, baseline=none, breached=none, group=none, counts_groups=false, problem=none) %}
+  {% set measured = measured | string if measured is integer else accord.number_text(measured) %}
+  {% set baseline = none if baseline is none else accord.number_text(baseline) %}
   {% set breached = measured != '0' if breached is none else breached %}
-  {% set is_count = rule['counts_offenders'] or measurement['counts_groups'] %}
+  {% set is_count = rule['counts_offenders'] or counts_groups %}
   {% set is_private = rule['private'] and not is_count %}
   {% set keeps_baseline = 'history' in rule['baseline'] and measured is not none %}
   {% set is_first = keeps_baseline and baseline is none %}
 
-  {% set status = accord.status_of(rule, breached) if breached else 'pass' %}
-  {% set failures = 0 if status == 'pass' else measured | int if is_count and measured is not none else 1 %}
-
-  {% if measurement['problem'] %}
-    {% set message = measurement.problem %}
+  {% if problem %}
+    {% set message = problem %}
   {% elif not rule['limits'] %}
     {% set message = measured ~ ' offending' %}
   {% elif is_first %}
@@ -80,28 +98,22 @@
     {% set shown = '(a private value)' if is_private else measured %}
     {% set message = wording.format(measured=shown, baseline=baseline, subject=rule.subject) %}
   {% endif %}
+  {% set breach = 'no-value' if measured is none else 'schema-differs' if rule['names_problems']
+    else 'offending-rows' if rule['counts_offenders'] else 'beyond-limit' %}
 
   {{ return(accord.result(
-    rule['name'], rule['check'], status, message,
-    severity=rule['severity'],
+    rule, breach if breached else 'no-baseline' if is_first else 'within-limit', message,
     breached=breached,
-    failures=failures,
+    failures=measured | int if is_count and measured is not none else 1,
     measured=none if is_private else measured,
     baseline=baseline,
-    limits=rule['limit_text'],
     series=rule.baseline.history.series if keeps_baseline and not is_count else none,
-    group_key=measurement['group'],
-    place=rule['place'],
-    part=rule['part'] if not measurement['problem'] else none,
+    group_key=group,
+    part=rule['part'] if not problem else none,
     is_news=breached or is_first,
     can_accept=keeps_baseline,
-    band=accord.allowed_band(rule, baseline) if rule['limits'] and not measurement['counts_groups'] else [none, none],
+    band=accord.allowed_band(rule, baseline) if rule['limits'] and not counts_groups else [none, none],
   )) }}
-{% endmacro %}
-
-
-{% macro status_of(rule, breached) %}
-  {{ return({'monitor': 'pass', 'warn': 'warn'}.get(rule.severity, 'fail') if breached else 'pass') }}
 {% endmacro %}
 
 

@@ -1,34 +1,14 @@
 {# Measuring: SQL for the numbers that a rule is about. Nothing here knows a rule's limits. #}
 
-{#
-  A measurement: what the warehouse gave for one rule, or for one of its groups.
-
-  measured       the number, as text so that no digit is lost; none if there was none
-  baseline       what it is compared with, likewise
-  group          the group's name, under `group_by`
-  counts_groups  true if `measured` is how many groups break the limit, and `baseline` how many there are
-  problem        what is wrong, where the rule's own wording would not say it
-#}
-{% macro measurement(measured=none, baseline=none, group=none, counts_groups=false, problem=none) %}
-  {{ return({
-    'measured': measured | string if measured is integer else accord.number_text(measured),
-    'baseline': none if baseline is none else accord.number_text(baseline),
-    'group': group,
-    'counts_groups': counts_groups,
-    'problem': problem,
-  }) }}
-{% endmacro %}
-
-
 {# SQL for a rule's numbers: the measured value, and then what makes up its baseline. #}
 {% macro measures(rule, scope) %}
   {% set measured, baseline = rule['measured'], rule['baseline'] %}
-  {% if 'count' in measured %}
-    {% set first = accord.count_sql(rule, scope, measured['count']) %}
-  {% elif 'aggregate' in measured %}
+  {% if 'query' not in measured %}
     {% set first = accord.aggregate_sql(rule, scope, measured) %}
   {% elif measured.query is none %}
     {% set first = '(select count(*) from (' ~ accord.offenders_sql(rule, scope) ~ ') accord_offenders)' %}
+  {% elif measured.query[0] is string %}
+    {% set first = measured.query[0] ~ ' ' ~ scope.rows ~ ' ' ~ measured.query[1] %}
   {% else %}
     {% set first = measured.query(rule, scope) %}
   {% endif %}
@@ -40,10 +20,10 @@
   {% if 'count' in baseline and 'query' in measured %}
     {% do rest.append('(select count(*) from ' ~ scope.rows ~ ')') %}
   {% elif 'count' in baseline %}
-    {% do rest.append(accord.count_sql(rule, scope, baseline['count'])) %}
+    {% do rest.append(accord.aggregate_sql(rule, scope, baseline)) %}
   {% elif 'median_count' in baseline %}
     {% for predicate in baseline.median_count %}
-      {% do rest.append(accord.count_sql(rule, scope, predicate)) %}
+      {% do rest.append(accord.aggregate_sql(rule, scope, {'count': predicate})) %}
     {% endfor %}
   {% elif 'number' in baseline %}
     {% do rest.append(baseline.number) %}
@@ -56,21 +36,18 @@
 {% endmacro %}
 
 
-{# An aggregate for how many of the rule's rows meet the predicate. With none, all do. #}
-{% macro count_sql(rule, scope, predicate) -%}
-  {%- set counted = 'case when ' ~ predicate ~ ' then 1 end' if predicate else '1' -%}
-  {%- if rule['filter'] != scope['filter'] -%}
-    count({{ accord.if_in_scope(rule, scope, counted) }})
-  {%- else -%}
-    count({{ counted if predicate else '*' }})
-  {%- endif -%}
-{%- endmacro %}
-
-
-{# An aggregate sees its value only in the rule's own rows, so it can't overlook a filter in a shared pass. #}
+{#
+  SQL for a {count} or an {aggregate, of}. It sees a value only in the rule's own rows, so rules with different
+  filters can share a pass.
+#}
 {% macro aggregate_sql(rule, scope, measured) %}
-  {% set value = accord.if_in_scope(rule, scope, measured.of) %}
-  {{ return(measured.aggregate.format(value) if measured.aggregate is string else measured.aggregate(rule, value)) }}
+  {% set is_count = 'count' in measured %}
+  {% set value = measured['of'] if not is_count
+    else 'case when ' ~ measured['count'] ~ ' then 1 end' if measured['count'] else '1' %}
+  {% if rule['filter'] != scope['filter'] %}
+    {% set value = 'case when ' ~ rule.filter ~ ' then ' ~ value ~ ' end' %}
+  {% endif %}
+  {{ return('count(' ~ ('*' if value == '1' else value) ~ ')' if is_count else measured.aggregate.format(value)) }}
 {% endmacro %}
 
 
@@ -92,16 +69,4 @@
   {%- if group_by %}
   group by 1
   {%- endif %}
-{%- endmacro %}
-
-
-{# The median of an odd number of counts is the largest that more than half of them reach. #}
-{% macro median_sql(counts) -%}
-  greatest(
-    {%- for count in counts %}
-    case when 0
-      {%- for other in counts %} + case when {{ other }} >= {{ count }} then 1 else 0 end{% endfor %}
-      > {{ counts | length // 2 }} then {{ count }} else 0 end{{ ',' if not loop.last }}
-    {%- endfor %}
-  )
 {%- endmacro %}

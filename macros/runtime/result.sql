@@ -1,63 +1,69 @@
 {#
   A result: one row of the history, less what the run and the resource add. docs/history.md describes the
-  fields up to `all_checked_at`, which are its columns. The rest are for the end of the run:
+  fields up to `all_checked_at`, which are its columns, and lists each `reason`. The rest are for the end of the run:
 
-  place       the rule's file and line, where it is known
-  is_news     whether to print it, since dbt's own output does not say it
+  told        if it is news or a breach: the rule's `columns` and its `demand`, for the console
+  is_news     whether to print it for a resource without a contract too, since dbt's own output does not say it
   can_accept  whether `accord accept` would take what was measured as the new baseline
   part        the rule's own, from which `with_marks` fills in the last three columns
+
+  `rule` may be just {name, check}. Unless `status` is given, it follows from `breached` and the rule's severity.
 #}
 {% macro result(
-  rule_id, check_name, status, message, severity=none, breached=none, failures=none, measured=none,
-  baseline=none, limits=none, series=none, group_key=none, place=none, is_news=false, can_accept=false,
-  band=(none, none), part=none
+  rule, reason, message, breached=none, status=none, failures=none, measured=none, baseline=none, series=none,
+  group_key=none, is_news=false, can_accept=false, band=(none, none), part=none
 ) %}
+  {% set entry, severity = rule['entry'] or {}, rule['severity'] or none %}
+  {% set status = status or ({'monitor': 'pass', 'warn': 'warn'}.get(severity, 'fail') if breached else 'pass') %}
+  {% set columns = [] %}
+  {% for name in (entry['needs'] or entry['fields'] or [entry['column_name']] if breached or is_news else []) if name %}
+    {% do columns.append(accord.text_argument(rule.check, 'column_name', name)) %}
+  {% endfor %}
   {{ return({
-    'rule_id': rule_id,
-    'check_name': check_name,
+    'rule_id': rule['name'],
+    'check_name': rule['check'],
     'status': status,
+    'reason': reason,
     'message': message ~ ' among the rows with ' ~ part.field ~ ' from ' ~ part.start ~ ' on'
       if part and part.condition else message,
     'severity': severity,
     'breached': breached,
-    'failures': failures,
+    'failures': 0 if status == 'pass' and failures is not none else failures,
     'measured': measured,
     'baseline': baseline,
-    'limits': limits,
+    'limits': rule['limit_text'] or none,
     'series': series,
     'group_key': group_key,
+    'fingerprint': entry['fingerprint'] or none,
     'lower_limit': band[0],
     'upper_limit': band[1],
     'mark': none,
     'checked_from': none,
     'all_checked_at': none,
     'part': part,
-    'place': place,
+    'told': {'columns': columns, 'demand': rule['demand'] or none},
     'is_news': is_news,
     'can_accept': can_accept,
   }) }}
 {% endmacro %}
 
 
-{# What a person needs to know about one result. `resource` is from `describe_node`. #}
+{# One result for a person: the contract, the rule, its column and limit, and the next command. #}
 {% macro result_sentence(resource, result) -%}
-  {{ result.status | upper }} {{ resource.label }} ({{ result.rule_id }}{{ ', ' ~ result.place if result.place }}):
-  {{- ' ' ~ result.message }}. Limit: {{ result.limits }}.
+  {%- set columns, limits = result.told.columns, [result.told.demand, result.limits] | select | join('; ') -%}
+  {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) -%}
+  {%- set for_shell = resource.label if is_plain else "'" ~ resource.label.replace("'", "'\\''") ~ "'" -%}
+  {%- set rule = 'the build' if result.rule_id == 'build'
+    else result.rule_id ~ ', ' ~ result.check_name ~ (' on ' ~ columns | join(', ') if columns else '') -%}
+  {{ result.status | upper }} {{ resource.label }} ({{ rule }}): {{ result.message }}.
+  {%- if limits %} Limit: {{ modules.re.sub('\\s*[\\r\\n]\\s*', ' ', limits) }}.{% endif %}
   {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
-  {{- accord.rows_hint(resource, result) if result.breached and resource.contract and not result.can_accept }}
   {%- if result.can_accept and result.status != 'pass' %}
     {{- ' If the change is real' if result.check_name == 'drift' else ' If the new count is right' }}, run:
-    {%- if resource.contract %} accord accept {{ resource.label }}
+    {%- if resource.contract %} accord accept {{ for_shell }}
     {%- else %} dbt run-operation accord.accept --args '{contract: {{ resource.label }}}'
     {%- endif %}
+  {%- elif result.breached and resource.contract and not result.can_accept %}
+    {{- ' To see it, run: accord rows ' ~ for_shell }}{{ ' ' ~ result.rule_id if result.rule_id != 'build' }}
   {%- endif %}
-{%- endmacro %}
-
-
-{# The command that shows what offends, safe to paste into a shell. #}
-{% macro rows_hint(resource, result) -%}
-  {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) is not none -%}
-  {{- ' To see it, run: accord rows ' }}
-  {{- (resource.label if is_plain else "'" ~ resource.label.replace("'", "'\\''") ~ "'") }}
-  {{- ' ' ~ result.rule_id if result.rule_id != 'build' }}
 {%- endmacro %}

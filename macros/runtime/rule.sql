@@ -1,7 +1,7 @@
 {#
   A rule: one promise, with nothing in it about where it is checked. Each test in macros/tests makes one.
 
-  origin           the test's `model` argument: a relation under dbt, or a listing from `listed_rules`
+  origin           the test's `model` argument: a relation under dbt, or {entry} from `listed_rules`
   check            the test's name
   row_filter, tolerance, monitor, private
                    the test's arguments of these names
@@ -9,14 +9,14 @@
   A rule that counts what offends gives one of:
 
   violation        SQL that is true for an offending row. `column_name` lets it reach into arrays.
-  offenders        a macro (rule, scope) that gives a query for what offends, where `violation` can't say it
+  offenders        a query for what offends, where `violation` can't say it: the SQL before and after the rows,
+                   or a macro (rule, scope)
 
   A rule about a whole relation gives:
 
   measured         {count: PREDICATE}, where none counts every row
-                   {aggregate: 'sum({})', of: SQL}, for a value in each row. The aggregate may instead be
-                   a macro (rule, value) that gives its SQL.
-                   {query: MACRO}, a macro (rule, scope) for a scalar subquery, which takes a pass of its own.
+                   {aggregate: 'sum({})', of: SQL}, for a value in each row
+                   {query: QUERY}, a scalar subquery that takes a pass of its own, given like `offenders`.
                    With none, it is the count of `offenders`.
   baseline         what it is compared with, if anything: {count: PREDICATE}, {median_count: PREDICATES},
                    {number: TEXT}, {relation: RELATION} or {history: {series, runs, before_today}}
@@ -35,21 +35,21 @@
   Any rule may give:
 
   limit_text       its limits in words
+  demand           for the console: what it asks of a value, where `limit_text` does not say
+  safe_on          the kind of column, of those in `safe_rules`, on which its SQL can't raise an error. Without it,
+                   separate tests never share a pass for the rule.
   parameters       whatever its own macros need
   idle_under       the partial builds, `empty` and `sample`, in which it means nothing. By default that is
                    both for a rule about a whole relation, and neither for one that counts.
   names_problems   true if the last column of `offenders` says in words what is wrong
   quick_count      an {aggregate, of} that is 0 only if nothing offends
-  parent_join      a macro (rule, relation, alias) that gives (join, violation), for quarantine to use
 
   The rule also holds, from its origin:
 
+  entry            how it is stated, from `entries_of`
   name             its id in the history
   severity         error, warn or monitor
-  is_listed        whether it stands in a generated list of rules, and not in a dbt test of its own
-  place, tags      its contract's file and line, and its tags, if it is listed
-  needs            the columns that it can't be checked without, if it is listed
-  if_present       the optional columns without which it has nothing to check
+  is_listed        whether `listed_rules` asked for it, and not dbt
   counts_offenders whether its failures are what offends, and not one breach
   part             the rows that it reads under `new_rows`. It is none, except in the copy that `with_parts` makes.
 #}
@@ -58,13 +58,21 @@
   violation=none, column_name='', offenders=none,
   measured=none, baseline=none, limits=(), outside=false, needs_number=false, group_by=none,
   wording=none, wording_if_null=none, subject=none, judged_by=none,
-  limit_text='', parameters=none, idle_under=none, names_problems=false, quick_count=none, parent_join=none
+  limit_text='', demand=none, safe_on=none, parameters=none, idle_under=none, names_problems=false, quick_count=none
 ) %}
   {% if monitor is not boolean %}
     {% do accord.refuse(check, '`monitor` must be true or false, got ' ~ monitor ~ '.') %}
   {% endif %}
   {% if '[]' in column_name %}
-    {% set violation = accord.for_any_item(column_name, violation) %}
+    {# For a column such as lines[].sku, a row offends if any of its items does. #}
+    {% set found = namespace(violation=violation) %}
+    {% for array in accord.array_steps(column_name)[:-1] | reverse | list %}
+      {% set outer = '' if loop.last else 'accord_item_' ~ loop.revindex0 %}
+      {% set found.violation = accord.dialect_sql(
+        'any_item', array=outer ~ array, item='accord_item_' ~ loop.revindex, predicate=found.violation
+      ) %}
+    {% endfor %}
+    {% set violation = found.violation %}
   {% endif %}
 
   {% set counts_offenders = not limits and judged_by is none %}
@@ -87,20 +95,14 @@
     {% set measured = {'query': none} if violation is none else {'count': violation} %}
   {% endif %}
 
-  {% set is_listed = origin['listed_as'] is defined %}
-  {% set identity = origin['listed_as'] if is_listed else {
-    'name': model.name, 'severity': model.config.severity | lower, 'place': none, 'tags': [], 'needs': [],
-    'if_present': (model.config.get('meta') or {}).get('accord_if_present', []),
-  } %}
+  {% set is_listed = origin['entry'] is defined %}
+  {% set entry = origin['entry'] if is_listed else accord.entries_of(model)[0] if execute else {} %}
   {{ return({
     'check': check,
-    'name': identity['name'],
-    'severity': 'monitor' if monitor else identity['severity'],
+    'entry': entry,
+    'name': entry['name'],
+    'severity': 'monitor' if monitor else entry['severity'] or 'error',
     'is_listed': is_listed,
-    'place': identity['place'],
-    'tags': identity['tags'],
-    'needs': identity['needs'],
-    'if_present': identity['if_present'],
     'filter': none if row_filter is none else accord.sql_argument(check, 'row_filter', row_filter),
     'private': private,
     'counts_offenders': counts_offenders,
@@ -118,10 +120,11 @@
     'subject': subject,
     'judged_by': judged_by,
     'limit_text': limit_text,
+    'demand': demand,
+    'safe_on': safe_on,
     'parameters': parameters,
     'idle_under': idle_under or [],
     'names_problems': names_problems,
     'quick_count': quick_count,
-    'parent_join': parent_join,
   }) }}
 {% endmacro %}

@@ -6,10 +6,14 @@
   filter    a rule's filter that the rows have passed already, or none
   part      SQL for the new rows, if only those are checked, or none
   rows      SQL for a from clause, which calls them `accord_rows`
+  key       names the rows in the store. A model's table may change until `share_pass`, so earlier hooks have their own.
 #}
 {% macro scope(node, relation, filter=none, part=none) %}
   {% set rows = accord.rows_sql(relation, part ~ ' and ' ~ filter if part and filter else part or filter) %}
-  {{ return({'node': node, 'relation': relation, 'filter': filter, 'part': part, 'rows': rows}) }}
+  {% set asker = accord.running_node() %}
+  {% set is_final = asker.resource_type == 'test' or accord.store().claims.get(asker.unique_id) %}
+  {% set key = relation ~ ('' if is_final else ' before the end of ' ~ asker.unique_id) %}
+  {{ return({'node': node, 'relation': relation, 'filter': filter, 'part': part, 'rows': rows, 'key': key}) }}
 {% endmacro %}
 
 
@@ -26,8 +30,10 @@
 
 {# The subquery also hides the alias that dbt gives a relation under --empty or a `where` config. #}
 {% macro rows_sql(relation, filter=none, alias='accord_rows') -%}
-  {%- set hidden = accord.dialect('pseudo_columns') if filter else none -%}
-  {%- set source = relation if hidden and modules.re.search(hidden, filter) else accord.readable(relation) -%}
+  {%- set dialect = accord.dialect() -%}
+  {%- set names_hidden = filter and dialect.pseudo_columns and modules.re.search(dialect.pseudo_columns, filter) -%}
+  {%- set needs_help = execute and 'readable' in dialect.own_macros and not names_hidden -%}
+  {%- set source = accord[dialect.own_macros.readable](relation) if needs_help else relation -%}
   (select * from {{ source }}{% if filter %} where {{ filter }}{% endif %}) {{ alias }}
 {%- endmacro %}
 
@@ -39,7 +45,7 @@
     {{ return(run_query(query).column_names | list) }}
   {% endif %}
   {# In a query's result, dbt v2 spreads an array or a struct over columns with other names. #}
-  {% set names, is_flattened = [], accord.dialect('flattens_structs') %}
+  {% set names, is_flattened = [], accord.dialect().flattens_structs %}
   {% for column in adapter.get_column_schema_from_query(query) %}
     {% do names.append(column.name.split('.')[0] if is_flattened else column.name) %}
   {% endfor %}
@@ -47,19 +53,11 @@
 {% endmacro %}
 
 
-{# The value in rows that the rule is about, else NULL. It lets rules with different filters share a pass. #}
-{% macro if_in_scope(rule, scope, value) -%}
-  {%- if rule.filter == scope.filter -%}
-    {{ value }}
-  {%- else -%}
-    case when {{ rule.filter }} then {{ value }} end
-  {%- endif -%}
-{%- endmacro %}
-
-
 {# What breaks a rule that counts offenders. The scope has the rule's own filter. #}
 {% macro offenders_sql(rule, scope) -%}
-  {%- if rule.violation is none -%}
+  {%- if rule.violation is none and rule.offenders[0] is string -%}
+    {{ rule.offenders[0] }} {{ scope.rows }} {{ rule.offenders[1] }}
+  {%- elif rule.violation is none -%}
     {{ rule.offenders(rule, scope) }}
   {%- else -%}
     select *
@@ -67,3 +65,12 @@
     where {{ rule.violation }}
   {%- endif -%}
 {%- endmacro %}
+
+
+{# Whether this run builds the model under dbt's model contract, so that it has just the columns of its YAML. #}
+{% macro has_declared_columns(node) %}
+  {% set is_built = node.unique_id == accord.running_node().unique_id
+    or (flags.WHICH == 'build' and node.unique_id in selected_resources) %}
+  {{ return(is_built and node.config.get('materialized') in ('table', 'view')
+    and (node.config.get('contract') or {}).get('enforced')) }}
+{% endmacro %}

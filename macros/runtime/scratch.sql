@@ -22,7 +22,7 @@
 {% macro ensure_schema(relation) %}
   {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
     {# The adapter's method would commit the open transaction, and its macro does not. #}
-    {% do create_schema(relation.without_identifier()) if accord.can_undo_builds()
+    {% do create_schema(relation.without_identifier()) if accord.dialect().undoes_builds
       else adapter.create_schema(relation) %}
   {% endif %}
 {% endmacro %}

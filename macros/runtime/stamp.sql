@@ -12,7 +12,7 @@
   {% set name, version = modules.re.sub('\\s', ' ', resource.contract), resource.contract_version %}
   {% set transaction = accord.open_transaction(relation) %}
 
-  {% if accord.dialect('comment_sql') %}
+  {% if accord.dialect().comment_sql %}
     {% set query = accord.dialect_sql(
       'comment_sql',
       qualified=accord.text_literal(relation.include(database=false).render()),
@@ -29,7 +29,7 @@
     {% set wanted = own ~ ('\n\n' if own else '') ~ 'Accord contract: ' ~ name ~ (' ' ~ version if version else '')
       ~ ' (fingerprint ' ~ resource.stamp ~ ')' %}
     {% set values = {'comment': accord.text_literal(wanted)} if wanted != stored else none %}
-  {% elif '{comment}' in accord.dialect('stamp_sql') %}
+  {% elif '{comment}' in accord.dialect().stamp_sql %}
     {% do accord.refuse('stamp', 'the dialect of ' ~ adapter.type() ~ ' has no `comment_sql`. Switch `stamp` off.') %}
   {% else %}
     {% set values = {
@@ -41,7 +41,7 @@
 
   {% if values %}
     {% call statement('accord_stamp', auto_begin=true) %}
-      {{ accord.dialect('stamp_sql').format(kind=kind, relation=relation, **values) }}
+      {{ accord.dialect().stamp_sql.format(kind=kind, relation=relation, **values) }}
     {% endcall %}
   {% endif %}
   {% do run_query('commit') if transaction and transaction.is_accords %}

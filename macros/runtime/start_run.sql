@@ -1,25 +1,35 @@
-{# The on-run-start hook, on dbt v2. It stops a run whose YAML keeps its promises only on dbt 1. #}
+{# The on-run-start hook. It sends no query, and stops a run whose YAML the package can't fully honour. #}
 {% macro start_run() %}
-  {% for node in (graph.nodes.values() if accord.is_checking() else []) if node.resource_type == 'model' %}
-    {% set facts = (node.config.get('meta') or {}).get('accord') or {} %}
-    {% set dangers = [] %}
-    {# Older YAML has `block` as a post-hook alone, and hides some hooks from dbt 1's first rendering. #}
-    {% for hook in accord.node_hooks(node)
-        if accord.hook_call(hook) == 'block' or modules.re.match('[{]% raw %[}][{][{] accord[.]', hook) %}
-      {% do dangers.append("its hook can't keep bad rows from readers") %}
-    {% endfor %}
-    {% if facts.get('contract') and not facts.get('dbt_v2') %}
-      {% set has_constraints = node.config.materialized == 'incremental' and accord.dialect('undoes_builds')
+  {% if not accord.is_checking() %}
+    {{ return('') }}
+  {% endif %}
+  {# The format that this package honours. `accord generate` writes it as `meta.accord.yaml_format`. #}
+  {% set format, resources = 3, [] %}
+  {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
+    {% set meta = node['config']['meta'] or node['meta'] or {} %}
+    {% set facts = meta['accord_scan']['facts'] if 'accord_scan' in meta else meta['accord'] %}
+    {% do resources.append([node, facts]) if facts is mapping and 'contract' in facts %}
+  {% endfor %}
+
+  {% for node, facts in resources %}
+    {% set its = 'the YAML of ' ~ facts.contract ~ ' was generated ' %}
+    {% set where = '' if node.package_name == project_name else ' in the package ' ~ node.package_name %}
+    {% if facts.get('yaml_format', 0) > format %}
+      {% do accord.refuse('start_run', its ~ 'by a newer Accord than the installed package. Nothing was built.'
+        ~ ' Give the package in packages.yml the version of `accord --version`, and run `dbt deps`.') %}
+    {% elif facts.get('yaml_format') != format %}
+      {% do accord.refuse('start_run', its ~ 'by an older Accord than the installed package. Nothing was built.'
+        ~ ' Upgrade the `accord` command to the same version, and run `accord generate`' ~ where ~ '.') %}
+    {% elif node.resource_type == 'model' and not dbt_version.startswith('1.') and not facts.get('dbt_v2') %}
+      {% set has_constraints = node.config.materialized == 'incremental' and accord.dialect().transaction_id
         and (node.config.get('contract') or {}).get('enforced') %}
-      {% if node.get('version') is not none %}
-        {% do dangers.append('a version could lose its tests, or its table to the latest version') %}
-      {% elif has_constraints %}
-        {% do dangers.append('a broken constraint would lose old rows. Its next build needs --full-refresh') %}
+      {% set danger = 'a version could lose its tests, or its table to the latest version'
+        if node.get('version') is not none
+        else 'a broken constraint would lose old rows. Its next build needs --full-refresh' if has_constraints %}
+      {% if danger %}
+        {% do accord.refuse('start_run', 'the YAML of ' ~ node.name ~ ' was generated for dbt 1. On dbt v2, '
+          ~ danger ~ '. Nothing was built. Run `accord generate`, with `dbt_v2: true` in accord.yml.') %}
       {% endif %}
-    {% endif %}
-    {% if dangers %}
-      {% do accord.refuse('start_run', 'the YAML of ' ~ node.name ~ ' was generated for dbt 1. On dbt v2, '
-        ~ dangers[0] ~ '. Nothing was built. Run `accord generate`, with `dbt_v2: true` in accord.yml.') %}
     {% endif %}
   {% endfor %}
   {{ return('') }}

@@ -1,61 +1,45 @@
 {#
   The store: all that must last from one node of a run to another. dbt offers no such place, but every node
   sees one `graph`. That can outlive a run, as under dbtRunner, so each invocation has a store of its own.
-
   Whatever is missing from the store counts as not checked, and `finish_run` fails a run that lost it.
-#}
-{% macro store() %}
-  {% set stores = graph.setdefault('accord_stores', {}) %}
-  {% if invocation_id not in stores %}
-    {% for earlier in stores | list if earlier != invocation_id %}
-      {% do stores.pop(earlier, none) %}
-    {% endfor %}
-    {% do stores.setdefault(invocation_id, {
-      'tests': {},
-      'waiting_rules': {},
-      'hook_results': {},
-      'checked_rules': {},
-      'stopped_builds': {},
-      'rebuilt_tables': {},
-      'clocks': {},
-      'warehouse_answers': {},
-      'outside_contracts': {},
-    }) %}
-  {% endif %}
-  {{ return(stores[invocation_id]) }}
-{% endmacro %}
 
-
-{#
-  Keeps a value, and returns the one that is kept: unless `replace` is true, the first. The shelves are:
-
-  tests              by test: its `rule`, and its `results` or else the `query` that gives them
+  run                what is worked out once: the `dialect`, and the generated `tests` on each resource
+  tests              by test: its `results`, or else its `rule` and any `query` that gives them
+  measured           by rule: its `results` from a shared pass, that pass's `relation`, and whom it was `measured_by`
+  claims             by rule: the test or the model that has set out to measure it. By model: that `share_pass` ran.
   waiting_rules      by model: the rules and the transaction that `block_start` leaves for `block_end`
   hook_results       by model: the results of `block`
-  checked_rules      by model: the names of the rules that `block` has checked on the rows as they now are
-  stopped_builds     by model: why Accord stopped its build
+  stopped_builds     by model: the `reason` and the `message` with which Accord stopped its build
   rebuilt_tables     by incremental model with `new_rows`: true if this run has built its table anew
   clocks             by quarantine model, and by the relation that it splits: the moment that is "now"
   warehouse_answers  by question: what is asked only once, such as a type's name
-  outside_contracts  under `all`: the contracts on packages' resources
 #}
-{% macro remember(shelf, key, value, replace=true) %}
-  {% if replace %}
-    {% do accord.store()[shelf].update({key: value}) %}
-  {% else %}
-    {% do accord.store()[shelf].setdefault(key, value) %}
+{% macro store() %}
+  {% set found = (graph['accord_stores'] or {})[invocation_id] if execute else none %}
+  {% if found %}
+    {{ return(found) }}
   {% endif %}
-  {% set kept = accord.recall(shelf, key) %}
+  {% set empty = {
+    'run': {}, 'tests': {}, 'measured': {}, 'claims': {}, 'waiting_rules': {}, 'hook_results': {},
+    'stopped_builds': {}, 'rebuilt_tables': {}, 'clocks': {}, 'warehouse_answers': {},
+  } %}
+  {# While dbt parses, there is no graph to ask. #}
+  {% set stores = graph.setdefault('accord_stores', {}) if execute else {} %}
+  {% for earlier in stores | list if earlier != invocation_id %}
+    {% do stores.pop(earlier, none) %}
+  {% endfor %}
+  {{ return(stores.setdefault(invocation_id, empty)) }}
+{% endmacro %}
+
+
+{# Keeps a value on a shelf of the store, and returns the one that is kept: unless `replace` is true, the first. #}
+{% macro remember(shelf, key, value, replace=true) %}
+  {% do accord.store()[shelf].update({key: value}) if replace else accord.store()[shelf].setdefault(key, value) %}
+  {% set kept = accord.store()[shelf].get(key) %}
   {% if kept is none %}
     {% do accord.refuse_without_store() %}
   {% endif %}
   {{ return(kept) }}
-{% endmacro %}
-
-
-{# The value, or none. While dbt parses, there is no graph to ask. #}
-{% macro recall(shelf, key) %}
-  {{ return(accord.store()[shelf].get(key) if execute else none) }}
 {% endmacro %}
 
 

@@ -5,23 +5,13 @@
   date, wall (a timestamp without a zone), zoned, whole, or none for anything else.
 #}
 {% macro stored_column(scope, time) %}
-  {% set question = accord.about_rows('the types in ', scope) %}
-  {% set answer = accord.recall('warehouse_answers', question)
-    or accord.remember('warehouse_answers', question, {'types': accord.types_by_column(scope.relation)}) %}
-  {% set type, patterns = answer.types.get(time.column.strip('"`') | lower, ''), accord.type_patterns() %}
+  {% set stored = accord.stored_types(scope.relation, scope.key).get(time.column.strip('"`') | lower) %}
+  {% set type, patterns = stored.type if stored else '', accord.type_patterns() %}
   {% for kind, name in (('date', 'date'), ('zoned', 'timestamptz'), ('wall', 'timestamp'), ('whole', 'bigint'))
       if accord.whole_match(patterns[name], type) %}
     {{ return(dict(time, type=type, kind=kind)) }}
   {% endfor %}
   {{ return(dict(time, type=type, kind=none)) }}
-{% endmacro %}
-
-
-{# A key for the store. A model's hooks may see its table change. Its tests come later, so they share one answer. #}
-{% macro about_rows(what, scope) %}
-  {% set node = accord.running_node() %}
-  {% set asker = 'the tests of ' ~ scope.node.unique_id if node.resource_type == 'test' else node.unique_id %}
-  {{ return(what ~ scope.relation ~ ' for ' ~ asker) }}
 {% endmacro %}
 
 

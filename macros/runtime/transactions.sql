@@ -3,15 +3,10 @@
   `commit` on a connection. So Accord asks the warehouse.
 #}
 
-{# dbt v2 commits each statement as it goes. #}
-{% macro can_undo_builds() %}
-  {{ return(dbt_version.startswith('1.') and accord.dialect('undoes_builds')) }}
-{% endmacro %}
-
 
 {# It stays the same only within one transaction. None if changes to the relation's database can't be undone. #}
 {% macro transaction_id(relation) %}
-  {% if not accord.can_undo_builds() %}
+  {% if not accord.dialect().undoes_builds %}
     {{ return(none) }}
   {% endif %}
   {% call statement('accord_transaction', fetch_result=true, auto_begin=true) %}

@@ -25,7 +25,7 @@
   {% elif name in ('numeric', 'decimal', 'bignumeric') %}
     {% set kind, detail, room = 'exact number', unlimited + (1 if name == 'bignumeric' else 0), unlimited %}
   {% elif name in ('real', 'float4', 'float', 'double', 'double precision', 'float8', 'float64') %}
-    {% set is_single = name in ('real', 'float4', 'float') and name != accord.double_type() %}
+    {% set is_single = name in ('real', 'float4', 'float') and name != accord.dialect().double_type %}
     {% set kind, detail, room = 'float', 6 if is_single else 15, unlimited %}
   {% elif name in ('text', 'string', 'enum') or 'char' in name %}
     {% set kind, detail, room = 'text', 0, digits if size and name != 'enum' else unlimited %}
@@ -33,7 +33,7 @@
     {% set by_name = {'timestamp_s': 0, 'timestamp_ms': 3, 'timestamp_ns': 9} %}
     {% set is_zoned = name.endswith('with time zone') or (name.endswith('tz') and not name.endswith('_ntz')) %}
     {% set kind = ('timestamp' if name.startswith('timestamp') else 'time') ~ (' with zone' if is_zoned else '') %}
-    {% set detail, room = digits if size else by_name.get(name, accord.dialect('time_digits')), unlimited %}
+    {% set detail, room = digits if size else by_name.get(name, accord.dialect().time_digits), unlimited %}
   {% else %}
     {% set kind, detail, room = 'struct' if modules.re.match('(struct|row|map|object)\\b', name) else name, 0, 0 %}
   {% endif %}
@@ -60,20 +60,10 @@
     {% endfor %}
     {{ return(true) }}
   {% elif stored.kind == new.kind %}
-    {% set is_widened = stored.kind == 'text' and accord.dialect('widens_text') %}
+    {% set is_widened = stored.kind == 'text' and accord.dialect().widens_text %}
     {{ return(stored.detail >= new.detail and (stored.room >= new.room or is_widened or not needs_room)) }}
   {% elif stored.kind == 'float' and new.kind == 'exact number' %}
     {{ return(new.room + new.detail <= stored.detail) }}
   {% endif %}
   {{ return(stored.kind == 'text' or (stored.kind == 'timestamp' and new.kind == 'date')) }}
-{% endmacro %}
-
-
-{# Under `sync_all_columns`, dbt converts the stored values, but may overlook a time's or an array's size. #}
-{% macro keeps_synced_values(stored_type, new_type) %}
-  {% set stored, new = accord.type_capacity(stored_type), accord.type_capacity(new_type) %}
-  {% if stored.kind == new.kind and stored.kind.startswith(('time', 'array')) %}
-    {{ return(stored.detail == new.detail) }}
-  {% endif %}
-  {{ return(stored.kind == 'text' or accord.keeps_values(new_type, stored_type, false)) }}
 {% endmacro %}

@@ -17,25 +17,46 @@
   {% if not is_declared %}
     {% do accord.send_header() %}
   {% endif %}
-  {% set query = accord.seed_types_sql() if is_reloaded
-    else get_empty_schema_sql(model.columns) if is_declared else model.compiled_code %}
-  {% set new = accord.types_by_column('(\n' ~ query ~ '\n) accord_new') %}
-  {% set stored = accord.types_by_column(this) %}
+  {% set query %}
+    {%- if is_reloaded %}
+      {#- The types that dbt would give the seed's columns. An empty column has none. #}
+      {%- set rows, stated = load_agate_table(), config.get('column_types') or {} %}
+    select 1 as accord_one
+      {%- for name in rows.column_names %}
+        {%- if rows.columns[name].values() | reject('none') | list %}
+    , cast(null as {{ stated.get(name) or adapter.convert_type(rows, loop.index0) }}) as {{ adapter.quote(name) }}
+        {%- endif %}
+      {%- endfor %}
+    {%- else %}
+    {{ get_empty_schema_sql(model.columns) if is_declared else model.compiled_code }}
+    {%- endif %}
+  {% endset %}
+  {% set new = accord.stored_types('(\n' ~ query ~ '\n) accord_new') %}
+  {% set stored = accord.stored_types(this) %}
 
   {% set is_synced = not is_snapshot and config.get('on_schema_change') | string == 'sync_all_columns' %}
   {% set problems = [] %}
   {% for column in columns %}
     {% set name = accord.text_argument('check_stored_types', 'columns', column) | lower %}
-    {% if name in new and name in stored and not (
-      accord.keeps_synced_values(stored[name], new[name]) if is_synced
-      else accord.keeps_values(stored[name], new[name], is_declared)
-    ) %}
-      {% do problems.append('column ' ~ name ~ ' is ' ~ stored[name] ~ ' in the table but ' ~ new[name]
-        ~ ' in the new rows') %}
+    {% set held, given = (stored.get(name) or {}).get('type'), (new.get(name) or {}).get('type') %}
+    {% if not held or not given or held == given %}
+      {% set is_kept = true %}
+    {% elif not is_synced %}
+      {% set is_kept = accord.keeps_values(held, given, is_declared) %}
+    {% else %}
+      {# dbt converts the stored values, but may overlook a time's or an array's size. #}
+      {% set before, after = accord.type_capacity(held), accord.type_capacity(given) %}
+      {% set is_overlooked = before.kind == after.kind and before.kind.startswith(('time', 'array')) %}
+      {% set is_kept = before.detail == after.detail if is_overlooked
+        else before.kind == 'text' or accord.keeps_values(given, held, false) %}
+    {% endif %}
+    {% if not is_kept %}
+      {% do problems.append('column ' ~ name ~ ' is ' ~ held ~ ' in the table but ' ~ given ~ ' in the new rows') %}
     {% endif %}
   {% endfor %}
   {% if problems %}
-    {% do accord.remember('stopped_builds', model.unique_id, problems | join('; ')) %}
+    {% set cause = {'reason': 'stored-type', 'message': problems | join('; ')} %}
+    {% do accord.remember('stopped_builds', model.unique_id, cause) %}
     {% set can_rebuild = not is_snapshot and config.get('full_refresh') is not false %}
     {% do exceptions.raise_compiler_error('accord: ' ~ problems | join('; ') ~ '. Storing them could change values,'
       ~ ' so the table does not keep ' ~ accord.text_argument('check_stored_types', 'contract_file', contract_file)
@@ -43,25 +64,4 @@
       ~ " If the table's type is the right one, cast to it.") %}
   {% endif %}
   {{ return('') }}
-{% endmacro %}
-
-
-{% macro types_by_column(relation) %}
-  {% set types = {} %}
-  {% for row in run_query(accord.column_types_sql(relation, [])).rows %}
-    {% do types.update({row[0] | string | lower: row[1]}) %}
-  {% endfor %}
-  {{ return(types) }}
-{% endmacro %}
-
-
-{# A query with the types that dbt would give the running seed's columns. An empty column has none. #}
-{% macro seed_types_sql() %}
-  {% set rows, stated = load_agate_table(), config.get('column_types') or {} %}
-  select 1 as accord_one
-    {%- for name in rows.column_names %}
-      {%- if rows.columns[name].values() | reject('none') | list %}
-    , cast(null as {{ stated.get(name) or adapter.convert_type(rows, loop.index0) }}) as {{ adapter.quote(name) }}
-      {%- endif %}
-    {%- endfor %}
 {% endmacro %}

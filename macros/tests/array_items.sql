@@ -12,19 +12,16 @@
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, distinct=none,
   row_filter=none, tolerance=none, monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('array_items', kwargs,
-      'min, max, exclusive_min, exclusive_max, distinct, row_filter, tolerance, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('array_items', kwargs) if kwargs %}
   {% set bounds = accord.bounds_argument('array_items', min, max, exclusive_min, exclusive_max, distinct is none) %}
   {% set column = accord.column_argument('array_items', column_name) %}
   {% set violation -%}
-    ({{ accord.beyond_bounds(accord.array_size(column), bounds.limits) if bounds.limits else '1 = 0' }}
-    {%- if distinct %} or {{ accord.array_has_repeats(column) }}{% endif %})
+    ({{ accord.beyond_bounds(accord.dialect_sql('array_size', array=column), bounds.limits) or '1 = 0' }}
+    {%- if distinct %} or {{ accord.dialect_sql('array_has_repeats', array=column) }}{% endif %})
   {%- endset %}
   {% set rule = accord.rule(
     model, 'array_items', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    violation=violation, column_name=column_name, limit_text=bounds.text
+    violation=violation, column_name=column_name, limit_text=bounds.text, demand=distinct and 'no repeated item'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

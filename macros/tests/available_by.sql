@@ -13,9 +13,7 @@
   model, column_name=none, time=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false,
   days=none
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('available_by', kwargs, 'time, days, timezone, unit, private, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('available_by', kwargs) if kwargs %}
   {% set clock = '([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9]))?' %}
   {% set found = accord.whole_match(clock ~ ' *(\\S*)', time | string | trim) %}
   {% if not found %}
@@ -37,8 +35,7 @@
 
   {% set rule = accord.rule(
     model, 'available_by', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.age_sql, 'of': column},
-    parameters={'time': time_column, 'pick': 'max', 'since': threshold},
+    measured=accord.measured_age(time_column, 'max', since=threshold), safe_on=time_column.safe_on,
     limits=[{'operator': '<=', 'value': 0}], needs_number=true,
     limit_text='by ' ~ time ~ (' on ' ~ days | join(', ') if days else '')
       ~ ', a value later than ' ~ accord.moment_text(threshold) ~ ' UTC',

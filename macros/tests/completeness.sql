@@ -14,10 +14,7 @@
   model, column_name=none, min=none, expected=none, timezone=none, unit=none, row_filter=none, monitor=false,
   season=none, days=none
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('completeness', kwargs,
-      'min, expected, season, days, timezone, unit, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('completeness', kwargs) if kwargs %}
   {% set column = accord.column_argument('completeness', column_name) %}
   {% set time = accord.time_column_argument('completeness', column, timezone, unit) %}
   {% set share = accord.amount_argument('completeness', 'min', min) %}
@@ -30,7 +27,7 @@
   {% set counted = accord.whole_periods(time, 'day', count, season, accord.days_argument('completeness', days)) %}
   {% set rule = accord.rule(
     model, 'completeness', row_filter=row_filter, monitor=monitor,
-    measured={'count': counted[0]},
+    measured={'count': counted[0]}, safe_on=time.safe_on,
     baseline={'median_count': counted[1:]} if expected is none
       else {'number': accord.number_argument('completeness', 'expected', expected)},
     limits=[dict(share, operator='<')], limit_text='min ' ~ share.text,

@@ -3,6 +3,7 @@
 
   of                            rows, nulls, missing (one of `values`), invalid (not one of `values`, or
                                 not matching `pattern`), or duplicates (repeated values of the key)
+  values, pattern               what `missing` and `invalid` go by
   fields                        the columns of a composite key
   unit                          rows, or percent of the rows
   min, max                      inclusive bounds
@@ -15,10 +16,7 @@
   model, column_name=none, of=none, fields=none, values=none, pattern=none, unit='rows', min=none, max=none,
   exclusive_min=none, exclusive_max=none, outside=false, row_filter=none, monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('count', kwargs,
-      'of, fields, values, pattern, unit, min, max, exclusive_min, exclusive_max, outside, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('count', kwargs) if kwargs %}
   {% if of not in ('rows', 'nulls', 'missing', 'invalid', 'duplicates') %}
     {% do accord.refuse('count', '`of` must be rows, nulls, missing, invalid or duplicates, got ' ~ of ~ '.') %}
   {% elif unit not in ('rows', 'percent') %}
@@ -36,19 +34,20 @@
     {%- if of == 'nulls' -%}
       {{ column }} is null
     {%- elif of == 'missing' -%}
-      not {{ accord.is_unlisted_sql(column, values) }}
+      not {{ accord.unlisted(column, values).sql }}
       {%- if none in values %} or {{ column }} is null{% endif %}
     {%- elif of == 'invalid' and pattern is none -%}
-      {{ accord.is_unlisted_sql(column, values) }}
+      {{ accord.unlisted(column, values).sql }}
     {%- elif of == 'invalid' -%}
       not ({{ accord.matches(accord.as_text(column), accord.text_argument('count', 'pattern', pattern)) }})
-      {%- if values is not none %} or {{ accord.is_unlisted_sql(column, values) }}{% endif %}
+      {%- if values is not none %} or {{ accord.unlisted(column, values).sql }}{% endif %}
     {%- endif -%}
   {%- endset %}
   {% set rule = accord.rule(
     model, 'count', row_filter=row_filter, monitor=monitor,
     measured={'query': accord.repeated_key_count_sql} if of == 'duplicates' else {'count': is_counted or none},
     baseline={'count': none}, parameters={'key': key, 'is_recent': none},
+    safe_on='any' if of in ('rows', 'nulls') else none,
     limits=limits, outside=outside, limit_text=('outside ' if outside else '') ~ bounds.text ~ ' ' ~ unit,
     wording='{measured} rows' if of == 'rows' else '{measured} {subject} in {baseline} rows', subject=of
   ) %}

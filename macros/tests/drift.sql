@@ -2,7 +2,8 @@
   Fails if a statistic has moved too far from its value in earlier periods or runs.
 
   of            rows, mean, median, stddev, sum, min, max, null_ratio, distinct or distribution
-  per           hour, day or week, to compare whole periods of `time_field`; without it, runs are compared
+  per           hour, day or week, to compare whole periods; without it, runs are compared
+  time_field    the column by which a row belongs to a period
   timezone      the zone of those periods, and of a time column that has none (default UTC)
   unit          s or ms, for a time stored as an epoch
   periods       how many earlier periods or runs make the baseline (default 8)
@@ -19,10 +20,7 @@
   model, column_name=none, of=none, per=none, time_field=none, timezone=none, unit=none, periods=8, season=none,
   baseline=none, max_change=none, deviations=none, max_distance=none, private=false, row_filter=none, monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('drift', kwargs, 'of, per, time_field, timezone, unit, periods, season, baseline,'
-      ~ ' max_change, deviations, max_distance, private, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('drift', kwargs) if kwargs %}
   {% set column = none if of == 'rows' else accord.column_argument('drift', column_name) %}
   {% set statistic = accord.drift_statistic(of, column) %}
   {% set limits = accord.drift_limits(of, max_change, deviations, max_distance) %}

@@ -5,20 +5,24 @@
   row_filter  SQL for the rows to check
   tolerance   how many may offend: a number or a percentage of the rows
   monitor     true to record the result and always pass
+  private     true to keep the values out of messages
 #}
-{% test enum(model, column_name=none, values=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('enum', kwargs, 'values, row_filter, tolerance, monitor') %}
-  {% endif %}
+{% test enum(model, column_name=none, values=none, row_filter=none, tolerance=none, monitor=false, private=false) %}
+  {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}
+  {% if passed %}{{ return(passed) }}{% endif %}
+  {% do accord.refuse_unknown('enum', kwargs) if kwargs %}
+  {% set unlisted = accord.unlisted(accord.column_argument('enum', column_name), values) %}
   {% set rule = accord.rule(
     model, 'enum', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    violation=accord.is_unlisted_sql(accord.column_argument('enum', column_name), values), column_name=column_name
+    violation=unlisted['sql'], column_name=column_name, safe_on=unlisted['safe_on'],
+    demand='one of ' ~ ('the listed values' if private else unlisted['text'])
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
 
 
-{% macro is_unlisted_sql(column, values) %}
+{# `sql` that is true if the column holds none of the values, their `text`, and `safe_on` for `rule`. #}
+{% macro unlisted(column, values) %}
   {% set texts, others, differences = [], [], [] %}
   {# A NULL in the list would make `not in` pass every row. #}
   {% for value in accord.list_argument('enum', 'values', values) if value is not none %}
@@ -37,10 +41,15 @@
     {% do accord.refuse('enum', '`values` lists nothing but null.') %}
   {% endfor %}
 
+  {% set safe_on = none if differences or (texts and others) else 'text' if texts
+    else 'number' if accord.whole_match('(?:-?[0-9]{1,18},)+', others | join(',') ~ ',') else none %}
+  {% set own = accord.dialect()['own_macros'] if execute else {} %}
   {% if others %}
     {% do differences.append(column ~ ' not in (' ~ (texts + others) | join(', ') ~ ')') %}
   {% elif texts %}
-    {% do differences.append(accord.not_listed(column, texts)) %}
+    {% do differences.append(accord[own.not_listed](column, texts) if 'not_listed' in own
+      else accord.dialect_sql('not_listed', column=column, literals=texts | join(', '))) %}
   {% endif %}
-  {{ return('(' ~ differences | join(' and ') ~ ')') }}
+  {% set shown = (texts + others if safe_on else values) | join(', ') | truncate(200) %}
+  {{ return({'sql': '(' ~ differences | join(' and ') ~ ')', 'text': shown, 'safe_on': safe_on}) }}
 {% endmacro %}

@@ -7,12 +7,11 @@
   monitor     true to record the result and always pass
 #}
 {% test expression(model, sql=none, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('expression', kwargs, 'sql, row_filter, tolerance, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('expression', kwargs) if kwargs %}
+  {% set condition = accord.sql_argument('expression', 'sql', sql) %}
   {% set rule = accord.rule(
     model, 'expression', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    violation='not ' ~ accord.sql_argument('expression', 'sql', sql)
+    violation='not ' ~ condition, demand=condition[2:-2]
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

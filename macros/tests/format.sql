@@ -7,9 +7,9 @@
   monitor     true to record the result and always pass
 #}
 {% test format(model, column_name=none, format=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('format', kwargs, 'format, row_filter, tolerance, monitor') %}
-  {% endif %}
+  {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}
+  {% if passed %}{{ return(passed) }}{% endif %}
+  {% do accord.refuse_unknown('format', kwargs) if kwargs %}
   {% set octet = '(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])' %}
   {% set label = '[A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?' %}
   {% set atom = "[A-Za-z0-9!#$%&'*+/=?^_`{|}~-]+" %}
@@ -30,9 +30,12 @@
     {% do accord.refuse('format', '`format` must be one of ' ~ patterns | join(', ') ~ ', got ' ~ format ~ '.') %}
   {% endif %}
   {% set text = accord.as_text(accord.column_argument('format', column_name)) %}
+  {# An engine that backtracks raises an error if a long value takes it too deep. #}
+  {% set never_gives_up = accord.dialect().regex_engine in ('re2', 'tcl') %}
   {% set rule = accord.rule(
     model, 'format', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    violation='not (' ~ accord.matches(text, '^' ~ patterns[format] ~ '$') ~ ')', column_name=column_name
+    violation='not (' ~ accord.matches(text, '^' ~ patterns[format] ~ '$') ~ ')', column_name=column_name,
+    demand='format ' ~ format, safe_on='text' if never_gives_up else none
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

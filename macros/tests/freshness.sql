@@ -13,17 +13,14 @@
   model, column_name=none, max_age=none, timezone=none, unit=none, group_by=none, private=false, row_filter=none,
   monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('freshness', kwargs,
-      'max_age, timezone, unit, group_by, private, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('freshness', kwargs) if kwargs %}
   {% set column = accord.column_argument('freshness', column_name) %}
+  {% set time = accord.time_column_argument('freshness', column, timezone, unit) %}
   {% set longest = accord.longest_argument('freshness', 'max_age', max_age) %}
   {% set rule = accord.rule(
     model, 'freshness', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.age_sql, 'of': column}, group_by=accord.group_argument('freshness', group_by),
-    parameters={'time': accord.time_column_argument('freshness', column, timezone, unit), 'pick': 'max'},
-    limits=longest.limits, needs_number=true, limit_text=longest.text,
+    measured=accord.measured_age(time, 'max'), group_by=accord.group_argument('freshness', group_by),
+    limits=longest.limits, needs_number=true, limit_text=longest.text, safe_on=time.safe_on,
     wording='the newest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column
   ) %}
   {{ return(accord.test_query(model, rule)) }}

@@ -9,9 +9,7 @@
   private     true to keep the latency out of logs and history
 #}
 {% test latency(model, start=none, end=none, percentile=100, max=none, row_filter=none, monitor=false, private=false) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('latency', kwargs, 'start, end, percentile, max, row_filter, monitor, private') %}
-  {% endif %}
+  {% do accord.refuse_unknown('latency', kwargs) if kwargs %}
   {% set instants = [] %}
   {% for name, given in (('start', start), ('end', end)) %}
     {% set side = given if given is mapping and 'field' in given else {'field': given} %}
@@ -25,39 +23,33 @@
   {% endif %}
   {% set longest = accord.longest_argument('latency', 'max', max) %}
   {% set seconds = accord.seconds_between(instants[0], instants[1]) %}
-  {% set has_aggregate = accord.percentile('1', 1) is not none %}
+  {% set aggregate = accord.dialect().percentile %}
+  {# Without an exact aggregate, equal values are counted first, so that only the distinct ones are sorted. #}
+  {% set query -%}
+    (
+      select min(amount)
+      from (
+        select amount,
+          sum(repeats) over (order by amount rows unbounded preceding) as reached,
+          sum(repeats) over () as total
+        from (
+          select amount, count(*) as repeats
+          from (select {{ seconds }} as amount from {rows}) accord_amounts
+          where amount is not null
+          group by amount
+        ) accord_counted
+      ) accord_ranked
+      where reached * 100 >= {{ accord.dialect_sql('exact_number', number=rank) }} * total
+    )
+  {%- endset %}
+  {% set before_rows, _, after_rows = query.rpartition('{rows}') %}
   {% set rule = accord.rule(
     model, 'latency', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.percentile_sql, 'of': seconds} if has_aggregate else {'query': accord.latency_sql},
-    parameters={'seconds': seconds, 'rank': rank},
+    measured={'aggregate': aggregate.format(expression='{0}', fraction=(rank | float / 100) | round(10)), 'of': seconds}
+      if aggregate else {'query': [before_rows, after_rows]},
     limits=longest.limits, limit_text=longest.text,
     wording='percentile {subject} of the latency is {measured} seconds', wording_if_null='no row has both times',
     subject=rank
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
-
-
-{% macro percentile_sql(rule, value) %}
-  {{ return(accord.percentile(value, (rule.parameters.rank | float / 100) | round(10))) }}
-{% endmacro %}
-
-
-{# Without an exact aggregate, equal values are counted first, so that only the distinct ones are sorted. #}
-{% macro latency_sql(rule, scope) -%}
-  (
-    select min(amount)
-    from (
-      select amount,
-        sum(repeats) over (order by amount rows unbounded preceding) as reached,
-        sum(repeats) over () as total
-      from (
-        select amount, count(*) as repeats
-        from (select {{ rule.parameters.seconds }} as amount from {{ scope.rows }}) accord_amounts
-        where amount is not null
-        group by amount
-      ) accord_counted
-    ) accord_ranked
-    where reached * 100 >= {{ accord.exact_number(rule.parameters.rank) }} * total
-  )
-{%- endmacro %}

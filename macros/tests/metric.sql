@@ -13,10 +13,7 @@
   model, sql=none, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, outside=false,
   private=false, row_filter=none, monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('metric', kwargs,
-      'sql, min, max, exclusive_min, exclusive_max, outside, private, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('metric', kwargs) if kwargs %}
   {% set bounds = accord.bounds_argument('metric', min, max, exclusive_min, exclusive_max) %}
   {# The placeholders are filled in one pass, so that a column's name is never read as one. #}
   {% set parts = [] %}
@@ -29,17 +26,9 @@
   {% endfor %}
   {% set rule = accord.rule(
     model, 'metric', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'query': accord.metric_sql}, parameters={'query': parts | join},
+    measured={'query': ['(with accord_model as (select * from', ') select * from ' ~ parts | join ~ ' accord_metric)']},
     limits=bounds.limits, outside=outside, needs_number=true, limit_text=('outside ' if outside else '') ~ bounds.text,
     wording='the query gave {measured}', wording_if_null='the query gave no row or NULL instead of a number'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
-
-
-{% macro metric_sql(rule, scope) -%}
-  (
-    with accord_model as (select * from {{ scope.rows }})
-    select * from {{ rule.parameters.query }} accord_metric
-  )
-{%- endmacro %}

@@ -10,9 +10,7 @@
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, row_filter=none,
   monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('null_ratio', kwargs, 'min, max, exclusive_min, exclusive_max, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('null_ratio', kwargs) if kwargs %}
   {% set bounds = accord.bounds_argument('null_ratio', min, max, exclusive_min, exclusive_max, only_numbers=false) %}
   {% set limits = [] %}
   {% for limit in bounds.limits %}
@@ -28,7 +26,7 @@
   {% set rule = accord.rule(
     model, 'null_ratio', row_filter=row_filter, monitor=monitor,
     measured={'count': column ~ ' is null'}, baseline={'count': none},
-    limits=limits, limit_text=bounds.text, idle_under=[],
+    limits=limits, limit_text=bounds.text, idle_under=[], safe_on='any',
     wording='{measured} of {baseline} rows have no {subject}', subject=column
   ) %}
   {{ return(accord.test_query(model, rule)) }}

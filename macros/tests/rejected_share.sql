@@ -5,21 +5,14 @@
   max    how many may be missing from that: a number or a percentage of the rows
 #}
 {% test rejected_share(model, valid=none, max=none) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('rejected_share', kwargs, 'valid, max') %}
-  {% endif %}
+  {% do accord.refuse_unknown('rejected_share', kwargs) if kwargs %}
   {% set allowed = accord.amount_argument('rejected_share', 'max', max) %}
+  {% set kept = accord.rows_sql(accord.relation_argument('rejected_share', 'valid', valid)) %}
   {% set rule = accord.rule(
     model, 'rejected_share',
-    measured={'aggregate': accord.rejected_count_sql, 'of': '1'}, baseline={'count': none},
-    parameters={'valid': accord.relation_argument('rejected_share', 'valid', valid)},
+    measured={'aggregate': 'count({}) - (select count(*) from ' ~ kept ~ ')', 'of': '1'}, baseline={'count': none},
     limits=[allowed], limit_text='max_rejected ' ~ allowed.text,
     wording='{measured} of {baseline} rows were rejected'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
-
-
-{% macro rejected_count_sql(rule, value) -%}
-  count({{ value }}) - (select count(*) from {{ accord.rows_sql(rule.parameters.valid) }})
-{%- endmacro %}

@@ -6,9 +6,9 @@
   monitor     true to record the result and always pass
 #}
 {% test required(model, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('required', kwargs, 'row_filter, tolerance, monitor') %}
-  {% endif %}
+  {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}
+  {% if passed %}{{ return(passed) }}{% endif %}
+  {% do accord.refuse_unknown('required', kwargs) if kwargs %}
   {% set column = accord.column_argument('required', column_name) %}
   {% set violation = column ~ ' is null' %}
   {% if '.' in column %}
@@ -19,7 +19,7 @@
   {% endif %}
   {% set rule = accord.rule(
     model, 'required', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    violation='(' ~ violation ~ ')', column_name=column_name
+    violation='(' ~ violation ~ ')', column_name=column_name, demand='not NULL', safe_on='any'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -11,16 +11,13 @@
 {% test retention(
   model, column_name=none, max_age=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('retention', kwargs, 'max_age, timezone, unit, private, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('retention', kwargs) if kwargs %}
   {% set column = accord.column_argument('retention', column_name) %}
+  {% set time = accord.time_column_argument('retention', column, timezone, unit) %}
   {% set longest = accord.longest_argument('retention', 'max_age', max_age) %}
   {% set rule = accord.rule(
     model, 'retention', row_filter=row_filter, monitor=monitor, private=private,
-    measured={'aggregate': accord.age_sql, 'of': column},
-    parameters={'time': accord.time_column_argument('retention', column, timezone, unit), 'pick': 'min'},
-    limits=longest.limits, limit_text=longest.text,
+    measured=accord.measured_age(time, 'min'), limits=longest.limits, limit_text=longest.text, safe_on=time.safe_on,
     wording='the oldest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column
   ) %}
   {{ return(accord.test_query(model, rule)) }}

@@ -12,10 +12,7 @@
   model, max_decrease=none, max_increase=none, baseline='last_run', group_by=none, row_filter=none, monitor=false,
   season=none
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('row_count_delta', kwargs,
-      'max_decrease, max_increase, baseline, season, group_by, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('row_count_delta', kwargs) if kwargs %}
   {% set limits, words = [], [] %}
   {% for change, value in (('decrease', max_decrease), ('increase', max_increase)) if value is not none %}
     {% set amount = accord.amount_argument('row_count_delta', 'max_' ~ change, value) %}

@@ -7,9 +7,7 @@
   optional        the columns that may be missing
 #}
 {% test schema(model, columns=none, physical_types=none, closed=false, optional=none) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('schema', kwargs, 'columns, physical_types, closed, optional') %}
-  {% endif %}
+  {% do accord.refuse_unknown('schema', kwargs) if kwargs %}
   {% set physical_types = physical_types or {} %}
   {% if columns is not mapping or not columns %}
     {% do accord.refuse('schema', '`columns` must map each column to its type, such as {id: integer}.') %}
@@ -19,7 +17,7 @@
     {% do accord.refuse('schema', '`closed` must be true or false, got ' ~ closed ~ '.') %}
   {% endif %}
 
-  {% set has_sizes = execute and not accord.reads_ephemeral() and not accord.trait('has_no_sizes') %}
+  {% set has_sizes = execute and not accord.reads_ephemeral() and not accord.dialect().has_no_sizes %}
   {% set patterns = accord.type_patterns() %}
   {% set expected, kinds = {}, [] %}
   {% for name, type in columns.items() %}
@@ -34,7 +32,7 @@
   {% endfor %}
   {% set rule = accord.rule(
     model, 'schema',
-    offenders=accord.schema_problems_sql, names_problems=true,
+    offenders=accord.schema_problems_sql, names_problems=true, demand="the contract's columns and types",
     parameters={'expected': expected, 'kinds': kinds, 'closed': closed, 'optional': optional or []}
   ) %}
   {{ return(accord.test_query(model, rule)) }}

@@ -7,9 +7,7 @@
   primary_key  those that should make up its primary key
 #}
 {% test stored_table(model, columns=none, not_null=none, primary_key=none) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('stored_table', kwargs, 'columns, not_null, primary_key') %}
-  {% endif %}
+  {% do accord.refuse_unknown('stored_table', kwargs) if kwargs %}
   {% set wanted = {'columns': [], 'not_null': [], 'primary_key': []} %}
   {% for key, names in (('columns', columns or []), ('not_null', not_null), ('primary_key', primary_key)) %}
     {% for name in ([] if names is none else accord.list_argument('stored_table', key, names)) %}
@@ -32,7 +30,7 @@
     {%- endif -%}
   {%- endfor -%}
 
-  {%- if accord.dialect('constraints_sql') and accord.can_query_ahead() -%}
+  {%- if accord.dialect().constraints_sql and accord.can_query_ahead() -%}
     {%- do problems.extend(accord.constraint_problems(wanted, scope.node)) -%}
   {%- endif -%}
 

@@ -13,10 +13,9 @@
   model, column_name=none, fields=none, window=none, time_field=none, timezone=none, unit=none, row_filter=none,
   tolerance=none, monitor=false
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('unique_key', kwargs,
-      'fields, window, time_field, timezone, unit, row_filter, tolerance, monitor') %}
-  {% endif %}
+  {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}
+  {% if passed %}{{ return(passed) }}{% endif %}
+  {% do accord.refuse_unknown('unique_key', kwargs) if kwargs %}
   {% set key = accord.key_argument('unique_key', 'column_name', column_name, 'fields', fields) %}
   {% set is_recent = none %}
   {% if (window is none) != (time_field is none) %}
@@ -31,7 +30,8 @@
     model, 'unique_key', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
     offenders=accord.repeated_keys_sql, measured={'query': accord.repeated_key_count_sql},
     quick_count={'aggregate': 'count({0}) - count(distinct {0})', 'of': key[0]} if key | length == 1 else none,
-    parameters={'key': key, 'is_recent': is_recent}
+    parameters={'key': key, 'is_recent': is_recent},
+    demand='no repeated value' ~ (' within ' ~ window if window else ''), safe_on=none if window or fields else 'key'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
@@ -56,7 +56,15 @@
     {%- endfor -%}
   {%- endset -%}
 
-  {%- if scope.part and accord.has_index(scope.relation, key) -%}
+  {%- set names = [] -%}
+  {%- for column in key if scope.part and accord.dialect().index_sql and scope.relation is not string -%}
+    {%- do names.append(accord.text_literal(column[1:-1] if column[0] == '"' else column | lower)) -%}
+  {%- endfor -%}
+  {%- set has_index = names and run_query(accord.dialect_sql(
+    'index_sql', relation=accord.text_literal(scope.relation.render()), names=names | join(', '), count=names | length
+  )).rows | length > 0 -%}
+
+  {%- if has_index -%}
   {#- Given a join, PostgreSQL often reads the whole table. This makes it look each key up. -#}
   select {% for column in key %}accord_key_{{ loop.index }} as {{ column }}, {% endfor %}accord_repeats
   from {{ new_keys }}
@@ -82,21 +90,7 @@
 
 {% macro repeated_key_count_sql(rule, scope) %}
   {% set repeats = accord.repeated_keys_sql(rule, scope) %}
-  {{ return('(select count(*) from (' ~ repeats ~ ') accord_repeated)' if scope.part
-    else accord.count_repeats(rule.parameters.key, scope.rows, repeats)) }}
-{% endmacro %}
-
-
-{# Whether the relation has an index that starts with the columns. #}
-{% macro has_index(relation, columns) %}
-  {% if not accord.dialect('index_sql') or relation is string %}
-    {{ return(false) }}
-  {% endif %}
-  {% set names = [] %}
-  {% for column in columns %}
-    {% do names.append(accord.text_literal(column[1:-1] if column[0] == '"' else column | lower)) %}
-  {% endfor %}
-  {{ return(run_query(accord.dialect_sql(
-    'index_sql', relation=accord.text_literal(relation.render()), names=names | join(', '), count=names | length
-  )).rows | length > 0) }}
+  {{ return('(select count(*) from (' ~ repeats ~ ') accord_repeated)' if scope.part else accord.dialect_sql(
+    'count_repeats', columns=rule.parameters.key | join(', '), rows=scope.rows, repeats=repeats
+  )) }}
 {% endmacro %}

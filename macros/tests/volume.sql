@@ -1,22 +1,20 @@
 {#
   Fails if the last whole period has too few or too many rows.
 
-  per         hour or day
-  days        the days of the week whose periods are judged, such as [mon, tue]
-  min, max    inclusive bounds; exclusive_min and exclusive_max are exclusive
-  timezone    the zone of a time column that has none (default UTC)
-  unit        s or ms, for a time stored as an epoch
-  row_filter  SQL for the rows to check
-  monitor     true to record the result and always pass
+  per                           hour or day
+  days                          the days of the week whose periods are judged, such as [mon, tue]
+  min, max                      inclusive bounds
+  exclusive_min, exclusive_max  exclusive bounds
+  timezone                      the zone of a time column that has none (default UTC)
+  unit                          s or ms, for a time stored as an epoch
+  row_filter                    SQL for the rows to check
+  monitor                       true to record the result and always pass
 #}
 {% test volume(
   model, column_name=none, per='day', min=none, max=none, exclusive_min=none, exclusive_max=none, timezone=none,
   unit=none, row_filter=none, monitor=false, days=none
 ) %}
-  {% if kwargs %}
-    {% do accord.refuse_unknown('volume', kwargs,
-      'per, days, min, max, exclusive_min, exclusive_max, timezone, unit, row_filter, monitor') %}
-  {% endif %}
+  {% do accord.refuse_unknown('volume', kwargs) if kwargs %}
   {% if per not in ('hour', 'day') %}
     {% do accord.refuse('volume', '`per` must be hour or day, got ' ~ per ~ '.') %}
   {% endif %}
@@ -25,7 +23,7 @@
   {% set is_last = accord.whole_periods(time, per, 1, days=accord.days_argument('volume', days))[0] %}
   {% set rule = accord.rule(
     model, 'volume', row_filter=row_filter, monitor=monitor,
-    measured={'count': is_last}, limits=bounds.limits, limit_text=bounds.text,
+    measured={'count': is_last}, limits=bounds.limits, limit_text=bounds.text, safe_on=time.safe_on,
     wording='{measured} rows in the last whole {subject}',
     subject=per ~ (' among ' ~ days | join(', ') if days else '')
   ) %}

@@ -39,7 +39,7 @@ class _Commands(click.Group):
             from accord.diagnostics import suggest
 
             ctx.fail(f"`{cmd_name}` is not a command. {suggest(cmd_name, _COMMANDS)}")
-        module = f"{__name__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}"
+        module = f"{__name__}.{cmd_name}{'_' if keyword.iskeyword(cmd_name) else ''}"
         command: click.Command = importlib.import_module(module).command
         return command
 

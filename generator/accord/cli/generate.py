@@ -38,6 +38,8 @@ def command(
         write_all(changes)
         if len(changes) > 1:
             forget_partial_parse(run.project)
+    if plan.settings:
+        plan.settings.check_syntax(run.report)
     if active and not run.project.lists_accord:
         message = "The dbt package is missing. Add it to packages.yml, then run `dbt deps`."
         run.report.warn(None, message)
@@ -70,7 +72,7 @@ def _untracked(plan: Plan) -> list[Path]:
         for c in planned
         if c.relation and not c.relation.resource.project.parent
     )
-    files = [*(file.path for file in entries if file), *(p for c in planned for p in c.models)]
+    files = [*(file.path for file in entries if file), *plan.whole_files()]
     files.append(plan.project.root / SETTINGS_FILE)
     repository = repository_root(plan.project.root)
     return untracked(repository, (file for file in files if file.exists())) if repository else []

@@ -56,7 +56,7 @@ def command(
     for name, reason in importer.skipped.items():
         say(f"skipped {name}: {reason}")
     totals = f"{count(len(files), 'contract')} with {count(importer.columns, 'column')}"
-    say(f"Drafted {totals}." + " Review them, then run `accord generate`." * bool(files))
+    say(f"Drafted {totals}." + (" Review them, then run `accord generate`." if files else ""))
     for package, number in survey.left_out.items():
         say(f"The package {package} has {number} more. Draft them with --select package:{package}.")
     return 0

@@ -54,7 +54,7 @@ def record(
         }
         for node_id, rule, until, reason in mutes
     ]
-    list(dbt.operation("accord.record_mutes", {"mutes": rows}))
+    list(dbt.operation("accord.append_rows", {"table": "accord_mutes", "rows": rows}))
 
 
 def _rule_ids(plan: ContractPlan) -> list[str]:

@@ -44,6 +44,6 @@ def command(
     outcome = "to send" if dry_run else "sent"
     say(
         f"{count(len(posts) - failed, 'message')} {outcome}."
-        + f" Not delivered: {failed}." * bool(failed)
+        + (f" Not delivered: {failed}." if failed else "")
     )
     return FINDINGS if failed else 0

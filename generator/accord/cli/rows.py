@@ -16,7 +16,6 @@ from accord.diagnostics import problem, suggest
 from accord.monitoring.history import read_history
 from accord.monitoring.rules import RuleStatus, build_status
 
-_MODEL_CONTRACT = "model contract stopped"
 _FROM_QUERY = "The last build was stopped, so these rows come from running the model's query again."
 
 
@@ -42,7 +41,7 @@ def command(
     for plan, names in _chosen(run, contract, rule):
         build = _stopped_build(plan, dbt)
         is_stopped = build is not None
-        if build and _MODEL_CONTRACT in build.message:
+        if build and build.code == "model-contract":
             fix = "To see how the columns differ, run: accord import --update --check"
             found.append(_about_the_build(f"{build.message}. {fix}"))
             continue
@@ -58,7 +57,7 @@ def command(
         print_json({"rules": list(map(_data, found)), "from_query": is_requeried})
         return
     if is_requeried:
-        say("-- " * only_sql + _FROM_QUERY)
+        say(f"-- {_FROM_QUERY}" if only_sql else _FROM_QUERY)
     for offence in found:
         _print(offence, only_sql, limit)
     if not found:
@@ -114,7 +113,7 @@ def _data(offence: Offence) -> dict[str, Any]:
 
 def _print(offence: Offence, only_sql: bool, limit: int) -> None:
     if not offence.sql:
-        say(f"{'-- ' * only_sql}{offence.status} {offence.id}: {offence.message}")
+        say(f"{'-- ' if only_sql else ''}{offence.status} {offence.id}: {offence.message}")
         return
     if only_sql:
         say(f"-- {' '.join(offence.id.split())}\n{offence.sql.strip()};")

@@ -61,6 +61,9 @@ def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -
         say("Run `accord import --update`.")
     elif listed:
         say("Set each contract's version, then run `accord generate` and `dbt build`.")
-        say("A model that selects `*` from these changes only then, so update once more.")
+        say(
+            "A model that selects `*` from these gets their new columns only in that build. "
+            "If you have one, run `accord import --update` again afterwards."
+        )
     elif not skipped:
         say("Every contract's columns are up to date.")

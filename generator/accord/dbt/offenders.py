@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -58,7 +56,9 @@ def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence
         "only_broken": not request.names,
         "only_sql": request.only_sql,
     }
-    entries = [_with_plain_calls(plan.entry_of(check), request.reveal) for check in checks.values()]
+    entries = [plan.entry_of(check) for check in checks.values()]
+    for entry in entries if request.reveal else ():
+        entry.pop("private", None)
     for start in range(0, len(entries), _BATCH):
         batch = {"entries": entries[start : start + _BATCH]}
         for answer in dbt.answers("accord.offending_rows", arguments | batch):
@@ -80,19 +80,3 @@ def _row(names: list[str], values: list[list[str] | None], first: list[str]) -> 
             zip(names, cells, strict=True), key=lambda pair: places.get(pair[0].lower(), len(first))
         )
     )
-
-
-def _with_plain_calls(entry: dict[str, Any], reveal: bool) -> dict[str, Any]:
-    """dbt evaluates no ref() in an operation's arguments, so the macro is told what to call."""
-    entry = {key: value for key, value in entry.items() if not (reveal and key == "private")}
-    for holder, key in ((entry, "to"), (entry, "valid"), (entry.get("baseline"), "relation")):
-        text = holder.get(key) if isinstance(holder, dict) else None
-        if holder and isinstance(text, str) and re.match(r"(ref|source)\(", text):
-            call = ast.parse(text, mode="eval").body
-            assert isinstance(call, ast.Call)
-            holder[key] = {
-                "call": ast.unparse(call.func),
-                "names": [ast.literal_eval(name) for name in call.args],
-                "version": next((ast.literal_eval(given.value) for given in call.keywords), None),
-            }
-    return entry

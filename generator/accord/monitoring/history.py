@@ -19,7 +19,7 @@ _MOMENT = re.compile(r"(\d+)-(\d+)-(\d+)(?:[T ](\d+):(\d+):(\d+)(?:\.(\d{1,6}))?
 
 
 class Outcome(IntEnum):
-    """How a run ended for one contract. The numbers are those in `accord.runs_sql`."""
+    """How a run ended for one contract. The numbers are those in `accord.summary_queries`."""
 
     ONLY_BUILT = 1
     PASSED = 2

@@ -24,7 +24,6 @@ from accord.monitoring.wording import (
     span,
     when,
 )
-from accord.rules.base import NO_BASELINE
 
 _COLOURS = {VALID: "green", WARNING: "yellow", BROKEN: "red", UNKNOWN: "bright_black"}
 _METRICS = {
@@ -119,7 +118,9 @@ def _details(status: ContractStatus) -> Iterator[str]:
     elif status.upstream:
         yield explanation(status, Reason.UPSTREAM_BROKEN)
     for rule in status.breached:
-        yield f"{rule.verdict} {rule.sentence}" + (f", since {when(rule.since)}" * bool(rule.since))
+        yield f"{rule.verdict} {rule.sentence}" + (
+            f", since {when(rule.since)}" if rule.since else ""
+        )
     if status.is_broken:
         yield breach_remedy(status)
     if status.is_broken and status.is_overdue:
@@ -134,7 +135,7 @@ def _details(status: ContractStatus) -> Iterator[str]:
     for message, number in Counter(unchecked).items():
         yield f"{number} not checked: {message}"
     for rule in status.rules:
-        if rule.status == "pass" and rule.message.startswith(NO_BASELINE):
+        if rule.status == "pass" and rule.code == "no-baseline":
             yield f"pass {rule.sentence}"
     yield from filter(None, [part_text(status)])
     yield from map(mute_text, status.mutes)

@@ -62,6 +62,8 @@ class RuleStatus:
     measured: int | float | None = None
     limit: str | None = None
     message: str = "no result is recorded"
+    code: str | None = None
+    """The `reason` of the result that has this message."""
     checked_at: datetime | None = None
     judged_at: datetime | None = None
     written_at: datetime | None = None
@@ -99,7 +101,7 @@ class RuleStatus:
     def discard(self, doubt: Reason, message: str) -> None:
         self.status, self.verdict, self.doubt, self.message = "unknown", None, doubt, message
         self.failures = self.measured = self.since = None
-        self.checked_from = self.all_checked_at = None
+        self.checked_from = self.all_checked_at = self.code = None
 
 
 def _by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
@@ -157,7 +159,7 @@ def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> Rul
             rule.verdict, rule.is_breached = row["status"], bool(number(row["is_breached"]))
             rule.judged_at, rule.written_at = rule.checked_at, moment(row["written_at"])
             rule.failures, rule.measured = number(row["failures"]), number(row["measured"])
-            rule.limit, rule.message = row["limits"], row["message"]
+            rule.limit, rule.message, rule.code = row["limits"], row["message"], row.get("reason")
             rule.checked_from = (row.get("found_from") or "")[1:] or None
             rule.all_checked_at = (
                 moment(row["all_checked_at"]) if rule.checked_from else rule.checked_at
@@ -165,7 +167,7 @@ def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> Rul
             rule.since = rule.turns[-1].at if rule.turns else moment(row["first_checked"])
         elif rule.verdict in (None, "pass"):
             rule.failures = rule.measured = None
-            rule.message = row["message"]
+            rule.message, rule.code = row["message"], row.get("reason")
     if rule.verdict in BREACHES and rule.turns:
         first = rule.last_breach[0]
         rule.since, rule.breaches_in_a_row = first.at, first.verdicts_since

@@ -9,6 +9,7 @@ from accord.diagnostics import count
 from accord.monitoring.history import Mute
 from accord.monitoring.rules import Reason
 from accord.monitoring.status import ContractStatus, FailedBuild
+from accord.rules.base import kind_of
 
 
 def when(moment: datetime | None) -> str:
@@ -92,9 +93,10 @@ def breach_remedy(status: ContractStatus) -> str:
     rows = f"See the rows with `accord rows {shlex.quote(status.contract.name)}`."
     step = f"{rows} Mend the data, then run: dbt build --select {selector(status.node_id)}+"
     accept = f"accord accept {shlex.quote(status.contract.name)}"
-    if any("the row count went from" in rule.message for rule in status.breached):
+    kinds = [kind_of(rule.rule) for rule in status.breached if rule.rule]
+    if any(kind.needs_history and not kind.statistic() for kind in kinds):
         return f"{step}. If the new count is right, run: {accept}"
-    if any(rule.rule and rule.rule.check == "drift" for rule in status.breached):
+    if any(kind.statistic() for kind in kinds):
         return f"{step}. If the change is real, run: {accept}"
     return step
 

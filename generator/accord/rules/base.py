@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Predicate = Callable[[Any], bool]
-NO_BASELINE = "no baseline yet"
-"""What the macros say of a rule that passed with nothing to compare."""
 
 
 class Subject(Enum):

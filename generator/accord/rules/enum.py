@@ -8,12 +8,12 @@ from random import Random
 from typing import Any
 
 from accord.contract import quantities
-from accord.contract.model import Column, Rule
+from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import DATED, NUMERIC, Family
 from accord.contract.values import BOOLEAN, DATE, NUMBER, TEXT, Value, list_of, parsed
 from accord.diagnostics import problem
 from accord.markup import shortened
-from accord.rules.base import Dependent, Predicate, RuleKind, required
+from accord.rules.base import Call, Dependent, Predicate, RuleKind, required
 from accord.rules.moments import Clock, to_moment
 from accord.rules.numbers import at_precision
 from accord.rules.scope import Scope
@@ -67,6 +67,10 @@ class Enum(RuleKind):
     values: tuple[Any, ...] = required(
         Dependent(read_values, {"type": "array", "minItems": 1}), on_column="enum"
     )
+
+    def calls(self, rule: Rule, contract: Contract) -> list[Call]:
+        private = {"private": True} if rule.columns[0].is_sensitive else {}
+        return [Call(self.check, self.stated() | private)]
 
     def predicate(self, column: Column, clock: Clock) -> Predicate:
         allowed = frozenset(_as_held(value, column) for value in self.values)

@@ -65,9 +65,10 @@ class Scratch:
     def write(self, files: Mapping[str, str]) -> None:
         _write(self.dbt.project.root, files)
 
-    def generate(self, adapter: str, scan: str) -> Plan:
+    def generate(self, adapter: str, scan: str, on_breach: str = "fail") -> Plan:
         # A constraint would stop the build, and the rules would go unasked.
-        self.write({"accord.yml": f"adapter: {adapter}\nscan: {scan}\nconstraints: false\n"})
+        settings = {"adapter": adapter, "scan": scan, "on_breach": on_breach, "constraints": False}
+        self.write({"accord.yml": json.dumps(settings)})
         plan = plan_project(self.dbt.project, Report())
         write_all(plan.changes())
         return plan

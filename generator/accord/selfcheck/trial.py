@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import Plan
 from accord.dbt.project.project import DbtProject
 from accord.diagnostics import problem
@@ -25,7 +26,7 @@ class Finding:
     check: str
     case: str
     mode: str
-    """A scan mode, or for `block` the materialization."""
+    """`separate`, `combined` or `block`. For the check `block`, the materialization."""
     rule: str
     expected: str
     found: str
@@ -60,11 +61,13 @@ def run_trial(project: DbtProject, progress: Callable[[str], None]) -> Trial:
 
         progress(f"Building in {scratch.schema}, with combined scans")
         runs = {"combined": (scratch.generate(adapter, "combined"), scratch.run("build"))}
-        progress("Running each rule as a test of its own")
-        runs["separate"] = scratch.generate(adapter, "separate"), scratch.run("test")
+        progress("Building again, with a test for each rule")
+        plan = scratch.generate(adapter, "separate")
+        runs["separate"] = plan, scratch.run("build", "--exclude", *_BLOCKED)
         progress("Loading bad rows into models that block")
         _write_blocked(scratch, amount=-1)
-        bad_load = scratch.run("run", "--select", *_BLOCKED)
+        plan = scratch.generate(adapter, "combined", "block")
+        runs["block"] = plan, (bad_load := scratch.run("run"))
 
         progress("Reading the results, and dropping the schema")
         rows: dict[str, list[Sequence[Any]]] = defaultdict(list)
@@ -108,11 +111,15 @@ def _rule_findings(
     recorded = {
         name: (_outcome(status, failures), message)
         for invocation, name, status, failures, message in rows["results"]
-        if invocation == run.invocation
+        if invocation == run.invocation and name != BUILD
     }
     for expected in expectations:
         check = checks[expected.table, expected.line]
         assert check.rule is not None
+        # A table that waits for a blocked one is not built at all.
+        is_built = run.results.get(expected.table, {}).get("status") != "skipped"
+        if scan == "block" and not (check.blocks and is_built):
+            continue
         found, message = recorded.get(check.name, ("no result", "the history has no row for it"))
         own = run.results.get(check.name)
         if own and (told := _outcome(own["status"], own["failures"])) != found:

@@ -170,7 +170,9 @@ class Validation:
         if is_foreign or check.entry.get("monitor"):
             return RuleResult(check.id, "skipped", reason=f"DuckDB can't run it: {what}.")
         status, message = check.entry.get("severity", "fail"), f"Its SQL stopped: {what}"
-        self.stopped[check.id] = RuleResult(check.id, status, 1, message=message)
+        self.stopped[check.id] = RuleResult(
+            check.id, status, 1, message=message, code="could-not-run"
+        )
         return self.stopped[check.id]
 
     def _result(self, check: Check, rule: Any, found: Mapping[str, Any]) -> RuleResult:
@@ -183,10 +185,8 @@ class Validation:
         if check.rule is None and check.column and found["breached"]:
             message = f"{found['measured']} can't be read as {described(check.column)}"
             message += self._hint(check.column, examples)
-        measured = _number(found["measured"])
-        return RuleResult(
-            check.id, found["status"], found["failures"], measured, message, None, examples
-        )
+        counted = found["status"], found["failures"], _number(found["measured"])
+        return RuleResult(check.id, *counted, message, examples=examples, code=found["reason"])
 
     def _places(self, offenders: str, shown: str) -> tuple[Example, ...]:
         query = (
@@ -200,13 +200,14 @@ class Validation:
         for example in examples:
             if example.value and _LOOKS_NULL.fullmatch(example.value):
                 return f". If {example.value!r} stands for no value, give it as --null"
-        return ". If the dates are sound, give their --date-format" * (
-            column.is_dated and not column.epoch_unit
-        )
+        is_written_date = column.is_dated and not column.epoch_unit
+        return ". If the dates are sound, give their --date-format" if is_written_date else ""
 
 
 def _counted(rule_id: str, failures: int, message: str) -> RuleResult:
-    return RuleResult(rule_id, "fail" if failures else "pass", failures, failures, message)
+    if failures:
+        return RuleResult(rule_id, "fail", failures, failures, message, code="offending-rows")
+    return RuleResult(rule_id, "pass", 0, 0, message, code="within-limit")
 
 
 def _number(text: str | None) -> int | float | None:

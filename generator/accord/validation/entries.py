@@ -10,7 +10,6 @@ from accord.contract.model import ARRAY_ITEM, Column, Contract, Reference, Rule,
 from accord.diagnostics import InputError
 from accord.formats.native.writer import plain
 from accord.rules.base import NotEnforcedError, ParentColumn, kind_of
-from accord.rules.nulls import NotNull
 from accord.rules.reading import columns_read
 from accord.validation.columns import type_rule
 from accord.validation.database import identifier
@@ -56,7 +55,7 @@ def checks_of(rule: Rule, contract: Contract, data: Dataset, others: Others) -> 
         raise NotEnforcedError(error.diagnostics[0].message) from None
     column = rule.columns[0] if len(rule.columns) == 1 else None
     filters = [rule.where] if rule.where else []
-    if column and isinstance(kind, NotNull) and (flag := data.flags.get(column.path)):
+    if column and kind.requires_value and (flag := data.flags.get(column.path)):
         # A value of another type is NULL here, but is not missing.
         filters = [*(f"({_bare(where)}\n)" for where in filters), f"{flag} is not true"]
     shared = {

@@ -75,7 +75,9 @@ class Macros:
             "return": _return,
             "run_query": run_query,
             "var": {"accord_now": now.isoformat()}.get,
-            "adapter": SimpleNamespace(dispatch=self._dispatch, quote='"{}"'.format),
+            "adapter": SimpleNamespace(
+                dispatch=lambda *_: self.duckdb__dialect, type=lambda: "duckdb", quote='"{}"'.format
+            ),
             "exceptions": SimpleNamespace(raise_compiler_error=_refuse),
             "dbt": _DBT,
             "modules": _MODULES,
@@ -89,9 +91,6 @@ class Macros:
             "invocation_id": "validate",
             "model": {"unique_id": "data", "resource_type": "operation", "config": {}},
         }
-
-    def _dispatch(self, name: str, package: str) -> Any:
-        return self[f"duckdb__{name}" if f"duckdb__{name}" in _sources() else f"default__{name}"]
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)

@@ -91,7 +91,8 @@ def judged_rows(validation: Validation, result: Result, levels: Iterable[str] = 
         and present.issuperset([*check.entry.get("if_present", ()), *check.entry.get("needs", ())])
         and (check.rule.severity.value if check.rule else "error") in levels
     ]
-    split = validation.macros.quarantine_split(data.everything, entries)
+    rules = validation.macros.listed_rules(entries)
+    split = validation.macros.quarantine_split(data.everything, rules)
     misshapen = [IS_INCOMPLETE, *(data.raw[c.name].is_given for c in _forbidden(validation))]
     violations = f"""case
         when {FAULT} is not null then '{READABLE}'

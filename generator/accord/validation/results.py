@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from accord.diagnostics import Diagnostic, InputError, count
-from accord.rules.base import NO_BASELINE
 
 READABLE, SCHEMA = "readable", "schema"
 """The ids of the rules that a row can be read at all, and that the columns are the contract's."""
@@ -61,6 +60,8 @@ class RuleResult:
     reason: str | None = None
     """Why it was skipped."""
     examples: tuple[Example, ...] = ()
+    code: str | None = None
+    """Why it has its status, as the `reason` of a row in the history."""
 
     def __str__(self) -> str:
         lines = [f"{self.status} {self.id}: {self.reason or self.message}", *self.examples]
@@ -92,5 +93,5 @@ class Result:
         left_out = " and ".join(count(rows, kind) for kind, rows in kinds.items() if rows)
         note = f", and left out {left_out}" if left_out else ""
         summary = f"Checked {count(self.rows, 'row')}{note}. Rules: {counts}."
-        told = (r for r in self.rules if r.status != "pass" or r.message.startswith(NO_BASELINE))
+        told = (r for r in self.rules if r.status != "pass" or r.code == "no-baseline")
         return "\n".join([*map(str, told), summary])

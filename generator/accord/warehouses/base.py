@@ -81,8 +81,10 @@ class Warehouse:
     max_precision: int = 38
     reserved: frozenset[str] = RESERVED
     folds_to_upper_case: bool = False
-    suits_dbt_tests: bool = True
-    """Whether dbt's not_null and unique can read any table, and a name in double quotes."""
+    holds_varchar: bool = False
+    """Whether a table refuses text that is too long for its varchar."""
+    commits_after_hooks: bool | None = None
+    """Whether a model is committed only after its ordinary post-hooks, if that is known."""
     missing_pattern_features: frozenset[str] = frozenset()
     max_pattern_repeat: int = 1000
     constraints: frozenset[str] = frozenset()

@@ -17,6 +17,7 @@ class BigQuery(Warehouse):
 WAREHOUSE = BigQuery(
     adapter="bigquery",
     title="BigQuery",
+    commits_after_hooks=False,
     types={
         "string": "string",
         "varchar": "string",
@@ -44,7 +45,6 @@ WAREHOUSE = BigQuery(
     unfit_types=r".*\(.*|varchar|real|double.*|timestamptz",
     max_precision=76,
     reserved=RESERVED.union(_ALSO_RESERVED.split()),
-    suits_dbt_tests=False,
     missing_pattern_features=frozenset((patterns.LOOK_AROUND, patterns.BACK_REFERENCE)),
     constraints=frozenset(("not_null",)),
     constrains_arrays=False,

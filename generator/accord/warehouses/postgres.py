@@ -9,6 +9,8 @@ from accord.warehouses.base import (
 WAREHOUSE = Warehouse(
     adapter="postgres",
     title="PostgreSQL",
+    commits_after_hooks=True,
+    holds_varchar=True,
     types=POSTGRES_STYLE_TYPES,
     synonyms=POSTGRES_STYLE_SYNONYMS,
     max_precision=1000,

@@ -13,6 +13,8 @@ when whenever where window with"""
 WAREHOUSE = Warehouse(
     adapter="snowflake",
     title="Snowflake",
+    commits_after_hooks=False,
+    holds_varchar=True,
     types={kind: name for kind, name in POSTGRES_STYLE_TYPES.items() if kind != "interval"}
     | {
         "uuid": "text",

@@ -5,6 +5,7 @@ from accord.warehouses.base import PORTABLE_TYPES, RESERVED, Warehouse
 WAREHOUSE = Warehouse(
     adapter="spark",
     title="Spark",
+    commits_after_hooks=False,
     types=PORTABLE_TYPES
     | {
         # A query gives `string` for a varchar of any size.
@@ -20,7 +21,6 @@ WAREHOUSE = Warehouse(
     synonyms={"int": "integer", "long": "bigint", "real": "float", "time(6)": "time"},
     unfit_types=r".*\(max\)|text|varchar|double precision|decimal|numeric",
     reserved=RESERVED | {"anti", "escape", "filter", "minus", "semi", "time", "unknown", "within"},
-    suits_dbt_tests=False,
     missing_pattern_features=frozenset((patterns.INNER_FLAGS,)),
     contract_overlooks=frozenset((Family.FRACTIONAL,)),
     read_privilege=None,

@@ -10,6 +10,8 @@ json_value listagg normalize prepare recursive rollup skip trim uescape unnest v
 WAREHOUSE = Warehouse(
     adapter="trino",
     title="Trino",
+    commits_after_hooks=False,
+    holds_varchar=True,
     types=PORTABLE_TYPES
     | {
         "string": "varchar",

@@ -11,6 +11,8 @@ from typing import Any
 
 _LONGEST_INLINE = 60
 _LONGEST_LINE = 98
+_LONGEST_GENERATED_LINE = 145
+"""With a mark or a dash, still within 160."""
 _PRINTABLE = r"\x20-\x7e\xa1-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff"
 _UNPRINTABLE = re.compile(f"[^{_PRINTABLE}]")
 _PLAIN = re.compile(
@@ -21,7 +23,7 @@ _KEYWORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "nul
 
 
 class OneLine(dict[str, Any]):
-    """A mapping that stays on one line, however long."""
+    """A mapping that stays on one line, unless that would be too long to review."""
 
 
 _MAPPINGS: set[type] = {dict, OneLine}
@@ -78,6 +80,10 @@ class Style:
         kind = type(value)
         if kind is str and "\n" in value and _is_paragraphs(value):
             return self._paragraphs(head, value, indent + self.step)
+        if kind is OneLine and len(line := f"{head} {inline(value)}") <= _LONGEST_GENERATED_LINE:
+            return [line]
+        if kind is OneLine:
+            return [head, *self.mapping(value, indent + self.step)]
         if kind is not dict and kind is not list:
             return [f"{head} {inline(value)}"]
         is_flat = _MAPPINGS.isdisjoint(map(type, value.values() if kind is dict else value))

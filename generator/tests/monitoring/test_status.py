@@ -1,11 +1,11 @@
 """States, reasons, uptime and scores."""
 
+import re
 from datetime import timedelta
 from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from prometheus_client.parser import text_string_to_metric_families
@@ -138,8 +138,9 @@ def test_every_format_gives_the_same_score(shop):
 def test_a_fingerprint_follows_the_meaning_alone(shop):
     def fingerprints():
         shop.workspace.accord("generate")
-        facts = shop.workspace.entry("models/orders.yml")["config"]["meta"]["accord"]
-        return yaml.safe_load(facts["fingerprints"])
+        text = shop.workspace.text("models/orders.yml")
+        stated = r"(?s)(accord_orders__(?!scan)\w+|build)\b.*?\b(f[0-9a-f]{9})\b"
+        return dict(re.findall(stated, text))
 
     shop.workspace.write({"models/orders.sql": "{{ config(materialized='table') }}"})
     before = fingerprints()

@@ -127,7 +127,9 @@ def test_grants_use_the_warehouses_name_for_reading(workspace, adapter, grants):
     ],
 )
 def test_block_comes_first_unless_every_warehouse_can_undo_a_build(workspace, adapter, hooks):
-    config = generated(workspace, adapter, KEY, settings="on_breach: block")["config"]
+    config = generated(workspace, adapter, KEY, settings="on_breach: block\nscan: combined")[
+        "config"
+    ]
     assert config.keys() & {"pre_hook", "post_hook"} == hooks.keys()
     for key, macro in hooks.items():
         assert config[key][-1].startswith(f"{{{{ accord.{macro}(")

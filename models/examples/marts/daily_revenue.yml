@@ -12,21 +12,20 @@ models:  # by accord
           version: 1.0.0
           owner: {team: analytics, email: analytics@example.com}
           consumers: [finance]
-          fingerprints: |-
-            accord_daily_revenue__order_date_not_null: f995b9fb63
-            accord_daily_revenue__order_date_unique: ffee9d89f5
-            accord_daily_revenue__revenue_range: f8074320dc
-            build: fec10a192a
+          yaml_format: 3
+          build: fec10a192a
     columns:
       - name: order_date
         data_type: date  # by accord
         data_tests:
-          - not_null:  # by accord
+          - accord.required:  # by accord
               name: accord_daily_revenue__order_date_not_null
-              config: {severity: error, tags: [accord]}
-          - unique:  # by accord
+              description: Each value of order_date must be given.
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f995b9fb63}}}
+          - accord.unique_key:  # by accord
               name: accord_daily_revenue__order_date_unique
-              config: {severity: error, tags: [accord]}
+              description: order_date must keep the rule unique.
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: ffee9d89f5}}}
       - name: revenue
         data_type: numeric(12,2)  # by accord
         config:
@@ -35,5 +34,6 @@ models:  # by accord
         data_tests:
           - accord.range:  # by accord
               name: accord_daily_revenue__revenue_range
+              description: Each value of revenue must be at least 0.
               arguments: {min: 0}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f8074320dc}}}

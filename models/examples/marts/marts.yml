@@ -7,20 +7,21 @@ models:
     config:  # by accord
       contract:
         enforced: true  # by accord
+      post_hook:
+        - '{"sql": "{{ accord.share_pass(after_commit=true) }}", "transaction": false}'  # by accord
       meta:
         owner: analytics  # by accord
         accord:  # by accord
           contract: customers
           version: 1.0.0
           owner: {team: analytics, email: analytics@example.com}
-          fingerprints: |-
-            accord_customers__customer_id_not_null: f4a2f6a4b8
-            accord_customers__customer_id_unique: ff9afcb343
-            accord_customers__email_format: f41a0a041a
-            accord_customers__country_enum: f4f0baee12
-            accord_customers__order_count_range: f456cd3963
-            build: f05b28d807
-          own_tests: {unique customer_id: accord_customers__customer_id_unique}
+          yaml_format: 3
+          build: f05b28d807
+          own_tests:
+            unique customer_id:
+              name: accord_customers__customer_id_unique
+              demand: customer_id must keep the rule unique
+              fingerprint: ff9afcb343
     columns:
       - name: customer_id
         data_type: bigint  # by accord
@@ -29,9 +30,10 @@ models:
           - type: primary_key  # by accord
         data_tests:
           - unique
-          - not_null:  # by accord
+          - accord.required:  # by accord
               name: accord_customers__customer_id_not_null
-              config: {severity: error, tags: [accord]}
+              description: Each value of customer_id must be given.
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f4a2f6a4b8}}}
       - name: email  # by accord
         data_type: text  # by accord
         config:
@@ -40,22 +42,25 @@ models:
         data_tests:
           - accord.format:  # by accord
               name: accord_customers__email_format
+              description: Each value of email must have the format email.
               arguments: {format: email}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f41a0a041a}}}
       - name: country  # by accord
         data_type: text  # by accord
         data_tests:
           - accord.enum:  # by accord
               name: accord_customers__country_enum
+              description: Each value of country must be one of DE, FR, NO.
               arguments: {values: [DE, FR, 'NO']}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f4f0baee12}}}
       - name: order_count  # by accord
         data_type: bigint  # by accord
         data_tests:
           - accord.range:  # by accord
               name: accord_customers__order_count_range
+              description: Each value of order_count must be at least 0.
               arguments: {min: 0}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f456cd3963}}}
 
 exposures:
   - name: revenue_dashboard

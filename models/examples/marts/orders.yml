@@ -7,7 +7,13 @@ models:  # by accord
         enforced: true  # by accord
       on_schema_change: append_new_columns  # by accord
       pre_hook:
-        - "{{ accord.check_stored_types('contracts/orders.yml', ['order_id', 'customer_id', 'status', 'amount', 'ordered_at']) }}"  # by accord
+        - |-  # by accord
+          {{ accord.check_stored_types(
+            'contracts/orders.yml',
+            ['order_id', 'customer_id', 'status', 'amount', 'ordered_at'],
+          ) }}
+      post_hook:
+        - '{"sql": "{{ accord.share_pass(after_commit=true) }}", "transaction": false}'  # by accord
       meta:
         owner: analytics  # by accord
         accord:  # by accord
@@ -17,20 +23,12 @@ models:  # by accord
           consumers:
             - team: finance
               columns: [amount, ordered_at]
-          fingerprints: |-
-            accord_orders__schema: f9b0737acb
-            accord_orders__stored_table: f82f805641
-            accord_orders__order_id_not_null: f5c5871d7f
-            accord_orders__order_id_unique: f4d2090771
-            accord_orders__customer_id_not_null: f4a2f6a4b8
-            accord_orders__customer_id_references: f0a460a6ff
-            accord_orders__status_enum: f51cadad9f
-            accord_orders__amount_range: f1b788c9e3
-            accord_orders__row_count_delta: f733135d0a
-            build: fe874b8a03
+          yaml_format: 3
+          build: fe874b8a03
     data_tests:
       - accord.schema:  # by accord
           name: accord_orders__schema
+          description: The relation has the contract's columns and types.
           arguments:
             columns:
               order_id: bigint
@@ -38,18 +36,20 @@ models:  # by accord
               status: string
               amount: decimal(10,2)
               ordered_at: timestamp
-          config: {severity: error, tags: [accord]}
+          config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f9b0737acb}}}
       - accord.stored_table:  # by accord
           name: accord_orders__stored_table
+          description: The stored table has the contract's columns and constraints.
           arguments:
             columns: [order_id, customer_id, status, amount, ordered_at]
             not_null: [order_id, customer_id]
             primary_key: [order_id]
-          config: {severity: warn, tags: [accord]}
+          config: {severity: warn, tags: [accord], meta: {accord: {fingerprint: f82f805641}}}
       - accord.row_count_delta:  # by accord
           name: accord_orders__row_count_delta
+          description: 'The relation must keep the rule row_count_delta: max_decrease 0, max_increase 100%.'
           arguments: {max_decrease: 0, max_increase: 100%}
-          config: {severity: error, tags: [accord, accord_volume]}
+          config: {severity: error, tags: [accord, accord_volume], meta: {accord: {fingerprint: f733135d0a}}}
     columns:
       - name: order_id
         data_type: bigint  # by accord
@@ -57,31 +57,36 @@ models:  # by accord
           - type: not_null  # by accord
           - type: primary_key  # by accord
         data_tests:
-          - not_null:  # by accord
+          - accord.required:  # by accord
               name: accord_orders__order_id_not_null
-              config: {severity: error, tags: [accord]}
-          - unique:  # by accord
+              description: Each value of order_id must be given.
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f5c5871d7f}}}
+          - accord.unique_key:  # by accord
               name: accord_orders__order_id_unique
-              config: {severity: error, tags: [accord]}
+              description: order_id must keep the rule unique.
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f4d2090771}}}
       - name: customer_id
         data_type: bigint  # by accord
         constraints:
           - type: not_null  # by accord
         data_tests:
-          - not_null:  # by accord
+          - accord.required:  # by accord
               name: accord_orders__customer_id_not_null
-              config: {severity: error, tags: [accord]}
+              description: Each value of customer_id must be given.
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f4a2f6a4b8}}}
           - accord.references:  # by accord
               name: accord_orders__customer_id_references
+              description: 'customer_id must keep the rule references: to customers, to_fields [customer_id].'
               arguments: {to: ref('customers'), to_field: customer_id}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f0a460a6ff}}}
       - name: status
         data_type: text  # by accord
         data_tests:
           - accord.enum:  # by accord
               name: accord_orders__status_enum
+              description: Each value of status must be one of placed, shipped, delivered, returned.
               arguments: {values: [placed, shipped, delivered, returned]}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f51cadad9f}}}
       - name: amount
         data_type: numeric(10,2)  # by accord
         config:
@@ -90,8 +95,9 @@ models:  # by accord
         data_tests:
           - accord.range:  # by accord
               name: accord_orders__amount_range
+              description: Each value of amount must be at least 0 and at most 10000.
               arguments: {min: 0, max: 10000}
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f1b788c9e3}}}
       - name: ordered_at
         data_type: timestamp  # by accord
         config:

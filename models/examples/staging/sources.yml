@@ -20,17 +20,11 @@ sources:
               version: 1.0.0
               owner: {team: checkout, email: checkout@example.com}
               consumers: [analytics]
-              fingerprints: |-
-                accord_shop_orders__schema: fd5daa004c
-                accord_shop_orders__id_not_null: f9d46a4a6b
-                accord_shop_orders__id_unique: f31143de1b
-                accord_shop_orders__customer_id_references: f04277b3ad
-                accord_shop_orders__status_enum: f51cadad9f
-                accord_shop_orders__amount_cents_range: f779438b13
-                accord_shop_orders__row_count_delta: f63c666e2f
+              yaml_format: 3
         data_tests:  # by accord
           - accord.schema:  # by accord
               name: accord_shop_orders__schema
+              description: The relation has the contract's columns and types.
               arguments:
                 columns:
                   id: bigint
@@ -38,41 +32,47 @@ sources:
                   status: string
                   amount_cents: bigint
                   ordered_at: timestamp
-              config: {severity: error, tags: [accord]}
+              config: {severity: error, tags: [accord], meta: {accord: {fingerprint: fd5daa004c}}}
           - accord.row_count_delta:  # by accord
               name: accord_shop_orders__row_count_delta
+              description: 'The relation must keep the rule row_count_delta: max_decrease 10%.'
               arguments: {max_decrease: 10%}
-              config: {severity: error, tags: [accord, accord_volume]}
+              config: {severity: error, tags: [accord, accord_volume], meta: {accord: {fingerprint: f63c666e2f}}}
         columns:  # by accord
           - name: id
             data_type: bigint  # by accord
             data_tests:
-              - not_null:  # by accord
+              - accord.required:  # by accord
                   name: accord_shop_orders__id_not_null
-                  config: {severity: error, tags: [accord]}
-              - unique:  # by accord
+                  description: Each value of id must be given.
+                  config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f9d46a4a6b}}}
+              - accord.unique_key:  # by accord
                   name: accord_shop_orders__id_unique
-                  config: {severity: error, tags: [accord]}
+                  description: id must keep the rule unique.
+                  config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f31143de1b}}}
           - name: customer_id
             data_type: bigint  # by accord
             data_tests:
               - accord.references:  # by accord
                   name: accord_shop_orders__customer_id_references
+                  description: 'customer_id must keep the rule references: to shop.customers, to_fields [id].'
                   arguments: {to: "source('shop', 'customers')", to_field: id}
-                  config: {severity: error, tags: [accord]}
+                  config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f04277b3ad}}}
           - name: status
             data_type: text  # by accord
             data_tests:
               - accord.enum:  # by accord
                   name: accord_shop_orders__status_enum
+                  description: Each value of status must be one of placed, shipped, delivered, returned.
                   arguments: {values: [placed, shipped, delivered, returned]}
-                  config: {severity: error, tags: [accord]}
+                  config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f51cadad9f}}}
           - name: amount_cents
             data_type: bigint  # by accord
             data_tests:
               - accord.range:  # by accord
                   name: accord_shop_orders__amount_cents_range
+                  description: Each value of amount_cents must be at least 0.
                   arguments: {min: 0}
-                  config: {severity: error, tags: [accord]}
+                  config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f779438b13}}}
           - name: ordered_at
             data_type: timestamp  # by accord

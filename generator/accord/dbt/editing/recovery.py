@@ -13,7 +13,7 @@ from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
 _UNMARKED_FACTS = re.compile(r"(^ +|[{,] *)accord:")
 _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})( |\r?\n?$)")
-_HOOK = re.compile(r"\{\{ accord\.(block\w*|check_sizes|check_stored_types|reset_marks)\(")
+_HOOK = re.compile(r"\{\{ accord\.(block\w*|check_\w+|reset_marks|share_pass)\(")
 _LISTS = ("models", "seeds", "snapshots", "sources", "tables", "versions", "columns")
 USERS_OWN = "users_own"
 """In `meta.accord`: the settings that Accord would have written, had the user not."""
@@ -105,7 +105,9 @@ class _Owner(NamedTuple):
     def shares(self, key: str, value: Any) -> Iterator[bool]:
         """For each setting or item in the value, whether it is Accord's."""
         users = self.facts.get(USERS_OWN) or ()
-        is_enforced = "build:" in str(self.facts.get("fingerprints")).split()
+        is_enforced = (
+            "build" in self.facts or "build:" in str(self.facts.get("fingerprints")).split()
+        )
         if key in ("config", "meta", "contract") and isinstance(value, dict) and value:
             yield from (share for pair in value.items() for share in self.shares(*pair))
         elif isinstance(value, list) and value:

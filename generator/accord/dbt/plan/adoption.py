@@ -15,7 +15,7 @@ from accord.dbt.plan.rule_tests import DbtTest, rule_tests
 from accord.dbt.project.project import as_mapping
 from accord.diagnostics import InputError
 from accord.formats.native.rules import read_rule_data
-from accord.rules.base import NotEnforcedError
+from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.scope import Scope
 
 _TELLING_ARGUMENTS = (
@@ -77,7 +77,7 @@ class HandWritten:
 
 
 def _signature(name: str, arguments: dict[str, Any], config: dict[str, Any]) -> str:
-    """Tells a test from its neighbours. The macro `test_signature` builds the same text."""
+    """Tells a test from its neighbours. The macro `test_results` builds the same text."""
     column = bare_name(str(arguments.get("column_name", ""))).lower()
     telling = [arguments.get(key) for key in _TELLING_ARGUMENTS]
     parts = [
@@ -93,6 +93,7 @@ def _meaning(rule: Rule, test: DbtTest) -> str:
     arguments = dict(test.arguments)
     if "values" in arguments:
         arguments["values"] = sorted(arguments["values"], key=str)
-    columns = [column.label for column in rule.columns] if rule.check != "expression" else []
+    is_sql = kind_of(rule).row_condition() is not None
+    columns = [column.label for column in rule.columns] if not is_sql else []
     about = (test.name, columns, rule.where, rule.tolerance, rule.severity)
     return repr((about, sorted(arguments.items())))

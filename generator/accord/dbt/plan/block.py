@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from accord.contract.model import Severity
-from accord.dbt.plan.arguments import Jinja
-from accord.dbt.plan.calls import rule_list_call
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.calls import call
+from accord.dbt.plan.checks import Check, waits_for
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.project.resources import Resource, read_code
-from accord.dbt.project.templates import UNKNOWN
+from accord.dbt.project.templates import UNKNOWN, refs_in
 from accord.diagnostics import problem
 
-_REF = re.compile(r"""\bref\(\s*(?:['"][^'"]+['"]\s*,\s*)?['"]([^'"]+)['"]""")
 _BLOCKABLE = ("table", "view", "incremental")
 _FORESEEABLE_STRATEGIES = (None, UNKNOWN, "default", "append", "merge", "delete+insert")
 # Each makes a merge do something other than replace the rows that share a key.
@@ -41,13 +38,10 @@ class Dependencies:
                 if resource
                 else []
             )
-            code = "".join(read_code(file) for file in files if file.suffix != ".csv")
-            code += (
-                str(resource.entry.get("relation"))
-                if resource and resource.entry is not None
-                else ""
-            )
-            self._parents[name] = set(_REF.findall(code))
+            texts = [read_code(file) for file in files if file.suffix != ".csv"]
+            if resource and resource.entry is not None:
+                texts.append(str(resource.entry.get("relation")))
+            self._parents[name] = {parent for text in texts for parent in refs_in(text)}
         return self._parents[name]
 
     def add(self, child: Resource, parent: Resource) -> bool:
@@ -63,30 +57,26 @@ class Dependencies:
 
 def write_block(entry: Entry, checks: Sequence[Check], dependencies: Dependencies) -> None:
     _refuse_what_cannot_block(entry)
-    macro = "accord.block" if entry.undoes_builds else "accord.block_before"
-    rules = []
+    # Only dbt 1 undoes a build, so `block_start` chooses the form when dbt runs.
+    macro = "accord.block_start" if entry.undoes_builds else "accord.block_before"
+    blocking = []
     for check in checks:
         if check.severity is not Severity.ERROR:
             continue
         parents = [entry.relations.resolve(reference) for reference in check.parents]
-        if reason := _why_afterwards(entry, check, parents, dependencies):
+        if check.rule and check.rule.section == "sla":
+            check.notes.append("Service levels never block, so this runs afterwards.")
+        elif reason := _why_afterwards(entry, check, parents, dependencies):
             check.notes.append(reason)
-            continue
-        listed = check.as_entry(entry)
-        if parents == [entry.relation] and "to" in listed:
-            listed["to"] = Jinja("this")
-        elif parents == [entry.relation]:
-            listed["baseline"] = {"relation": Jinja("this")}
-        check.notes = [note for note in check.notes if note != check.test.note or not parents]
-        entry.ledger.enforced(check.clauses, macro)
-        rules.append(listed)
+            check.afterwards = True
+        else:
+            check.notes = [note for note in check.notes if note != check.test.note or not parents]
+            entry.ledger.enforced(check.clauses, macro)
+            blocking.append(check)
     entry.ledger.enforced(entry.clause("enforcement.on_breach"), macro)
+    entry.add_hook("pre", call(macro, rules=len(blocking), **waits_for(entry, blocking)))
     if entry.undoes_builds:
-        # Only dbt 1 undoes a build, so the first hook chooses the form when dbt runs.
-        entry.add_hook("pre", rule_list_call("accord.block_start", entry.contract_file, rules))
-        entry.add_hook("post", "{{ accord.block_end() }}")
-    else:
-        entry.add_hook("pre", rule_list_call(macro, entry.contract_file, rules))
+        entry.add_hook("post", call("accord.block_end"))
 
 
 def _refuse_what_cannot_block(entry: Entry) -> None:
@@ -124,8 +114,6 @@ def _refuse_what_cannot_block(entry: Entry) -> None:
 def _why_afterwards(
     entry: Entry, check: Check, parents: Sequence[Relation], dependencies: Dependencies
 ) -> str | None:
-    if check.rule and check.rule.section == "sla":
-        return "Service levels never block, so this runs afterwards."
     if hidden := check.pseudo_column(entry):
         return f"Only the stored table has `{hidden}`, so this runs afterwards."
     for parent in parents:

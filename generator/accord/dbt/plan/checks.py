@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
+from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import check_reach
-from accord.dbt.plan.rule_tests import DBTS_OWN, DbtTest, rule_tests
+from accord.dbt.plan.rule_tests import DbtTest, rule_tests
 from accord.diagnostics import Report
+from accord.formats.native.writer import given
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.reading import columns_read, found_in
 
 _LONGEST_NAME = 63
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
-_ACCORDS_OWN = {dbts: accords for accords, dbts in DBTS_OWN.items()}
 
 
 def test_name(relation: str, rule_id: str) -> str:
@@ -43,6 +44,11 @@ class Check:
     """The optional columns that it reads. Without one of them, it has nothing to check."""
     new_rows: Mapping[str, Any] | None = None
     """If it reads only new rows, what the macros find them by."""
+    afterwards: bool = False
+    """Whether `block` must leave it to its test."""
+    rejects_rows: bool = False
+    """Whether quarantine sets aside the rows that break it."""
+    fingerprint: str | None = None
 
     @property
     def clauses(self) -> tuple[Clause, ...]:
@@ -54,13 +60,15 @@ class Check:
         return columns[0] if len(columns) == 1 else None
 
     @property
+    def blocks(self) -> bool:
+        """Under `on_breach: block`, whether the hook checks it."""
+        is_service_level = self.rule is not None and self.rule.section == "sla"
+        return self.severity is Severity.ERROR and not (is_service_level or self.afterwards)
+
+    @property
     def parents(self) -> list[Reference]:
         """The other relations that it reads."""
         return list(found_in(self.rule.parameters.stated(), Reference)) if self.rule else []
-
-    @property
-    def accord_test(self) -> str:
-        return _ACCORDS_OWN.get(self.test.name, self.test.name)
 
     def pseudo_column(self, entry: Entry) -> str | None:
         """One that its filter names. Only the stored table has it."""
@@ -79,27 +87,41 @@ class Check:
             arguments["monitor"] = True
         return arguments
 
+    def facts(self, entry: Entry) -> dict[str, Any]:
+        """What the macros need beside the test's arguments. runtime/entries.sql describes each."""
+        read = columns_read(self.rule, entry.contract, False) if self.rule else ()
+        needs = [column.name for column in read]
+        column = bare_name(entry.column_sql(self.column)) if self.column else None
+        return given(
+            {
+                "needs": needs if needs != [column] else None,
+                "if_present": self.optional,
+                "afterwards": self.afterwards or None,
+                "rejects_as": self.id if self.rejects_rows else None,
+                "fingerprint": self.fingerprint,
+            }
+        )
+
     def as_entry(self, entry: Entry) -> dict[str, Any]:
         """How the check stands in a list of rules for the macros."""
-        listed: dict[str, Any] = {
-            "name": self.name,
-            "test": self.accord_test.removeprefix("accord."),
-        }
-        if self.rule:
-            listed["line"] = self.rule.position.line
+        listed: dict[str, Any] = {"name": self.name, "test": self.test.name.removeprefix("accord.")}
         if self.column:
             listed["column_name"] = entry.column_sql(self.column)
         listed |= self.arguments()
-        needs = (
-            [c.name for c in columns_read(self.rule, entry.contract, False)] if self.rule else []
-        )
-        if needs and needs != [bare_name(listed.get("column_name", ""))]:
-            listed["needs"] = needs
-        if self.optional:
-            listed["if_present"] = self.optional
         if self.severity is Severity.WARN:
             listed["severity"] = "warn"
-        return listed | ({"tags": self.tags} if self.tags else {})
+        return listed | ({"tags": self.tags} if self.tags else {}) | self.facts(entry)
+
+
+def waits_for(entry: Entry, checks: Iterable[Check]) -> dict[str, list[Jinja]]:
+    """The argument that tells dbt which other relations a macro will read, if there are any."""
+    calls = (
+        entry.call(parent)
+        for check in checks
+        for parent in check.parents
+        if entry.relations.resolve(parent) != entry.relation
+    )
+    return given({"waits_for": list(dict.fromkeys(calls))})
 
 
 class Checks:
@@ -122,8 +144,11 @@ class Checks:
         self.listed.append(Check(check_id, self.name(check_id), test))
         return self.listed[-1]
 
-    def add_rules(self, report: Report) -> None:
+    def add_rules(self, report: Report, held: Collection[Rule]) -> None:
+        """Those that the columns' types hold need no check."""
         for rule in self.entry.contract.rules:
+            if any(rule is other for other in held):
+                continue
             with report.collecting():
                 try:
                     self._add_rule(rule)

@@ -6,7 +6,10 @@ import re
 from typing import Any
 
 from accord.contract.model import Column, Rule
+from accord.contract.types import recognise_type
+from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.structure import MODEL_CONTRACT
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import escape
 from accord.rules.base import kind_of
@@ -103,3 +106,22 @@ def _primary_key(entry: Entry, rule: Rule) -> None:
     if key not in constraints.added:
         constraints.added.append(key)
     entry.ledger.enforced(rule.clauses, "primary_key constraint")
+
+
+def held_by_types(entry: Entry) -> list[Rule]:
+    """The rules that only repeat a varchar's size, where the table is built with that type."""
+    if entry.materialized != "table" or not all(w.holds_varchar for w in entry.warehouses):
+        return []
+    held = []
+    for rule in (
+        rule for rule in entry.contract.rules if rule.is_strict and len(rule.columns) == 1
+    ):
+        column = rule.columns[0]
+        if len(column.path) == 1 and [c.name for c in rule.clauses] == [
+            f"schema.{column.label}.type"
+        ]:
+            stored = recognise_type(str(data_type_of(entry, column)))
+            if stored and stored.size == column.type.size:
+                entry.ledger.enforced(rule.clauses, MODEL_CONTRACT)
+                held.append(rule)
+    return held

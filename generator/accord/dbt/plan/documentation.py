@@ -9,8 +9,8 @@ from accord.contract.model import Clause, Column, Status
 from accord.dbt.editing.draft import Draft
 from accord.dbt.editing.recovery import USERS_OWN, constraints_of
 from accord.dbt.plan.entry import Entry
-from accord.dbt.plan.fingerprints import BUILD, as_text
 from accord.dbt.plan.ledger import DOCS
+from accord.dbt.plan.yaml_format import YAML_FORMAT
 from accord.dbt.project.config import Origin
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import UNKNOWN, escape
@@ -35,9 +35,8 @@ def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
     return draft.mapping("config").mapping("meta")
 
 
-def write_documentation(
-    entry: Entry, fingerprints: Mapping[str, str], for_macros: Mapping[str, Any]
-) -> None:
+def write_documentation(entry: Entry, build: str | None, for_macros: Mapping[str, Any]) -> None:
+    """`build` is the fingerprint of dbt's model contract, if that is on."""
     contract, draft, ledger = entry.contract, entry.draft, entry.ledger
     if contract.description:
         own = entry.base.get("description") or draft.get("description")
@@ -62,9 +61,10 @@ def write_documentation(
         "consumers": [consumer_data(consumer) for consumer in contract.consumers],
         "communication_channel": contract.policy.communication_channel,
         **contract.documentation,
-        "fingerprints": as_text(fingerprints),
+        "yaml_format": YAML_FORMAT,
+        "build": build,
         **for_macros,
-        USERS_OWN: _users_own(entry) if BUILD in fingerprints else None,
+        USERS_OWN: _users_own(entry) if build else None,
         "dbt_v2": (entry.settings.dbt_v2 and differs_on_v2) or None,
     }
     meta.set("accord", _escaped(given(facts)))
@@ -93,13 +93,13 @@ def _users_own(entry: Entry) -> list[str]:
         for d in own
         if "config" in d
     )
-    holders = ["constraints"] * any("constraints" in draft for draft in own)
+    holders = ["constraints"] if any("constraints" in draft for draft in own) else []
     holders += (
         constraints_of(column.name)
         for column in entry.contract.columns
         if any("constraints" in draft for draft in entry.users_columns(column))
     )
-    return ["enforced"] * is_enforced + holders
+    return ["enforced", *holders] if is_enforced else holders
 
 
 def _column_facts(column: Column) -> dict[str, Any]:
@@ -125,7 +125,7 @@ def _write_column(entry: Entry, column: Column) -> None:
     if facts := facts | given({"fields": given(nested)}):
         _meta(entry, draft, on_model=False).set("accord", _escaped(facts))
     for inner in column.walk():
-        for key in [*_column_facts(inner), *["description"] * bool(inner.description)]:
+        for key in given({"description": inner.description}) | _column_facts(inner):
             clause = [
                 Clause(f"schema.{inner.label}.{key}", inner.positions.get(key, inner.position))
             ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Sequence
@@ -31,7 +32,7 @@ from accord.warehouses.base import Warehouse
 _DBT_TESTS = ("not_null", "unique", "accepted_values", "relationships")
 # Gives the hook itself where dbt renders YAML early, and runs it where dbt does not.
 _RENDERED_LATE = (
-    "{% set hook %}{% raw %}HOOK{% endraw %}{% endset %}"
+    "{% set hook %}{% raw %}HOOK{% endraw %}{% endset -%}\n"
     "{{ render(hook) if render is defined else hook }}"
 )
 TEST_KEYS = ("data_tests", "tests")
@@ -105,7 +106,9 @@ class Entry:
                     return replace(setting, value=hook)
         return None
 
-    def add_hook(self, when: Literal["pre", "post"], hook: str) -> None:
+    def add_hook(
+        self, when: Literal["pre", "post"], hook: str, in_transaction: bool = True
+    ) -> None:
         hyphenated = any(f"{when}-hook" in d.mapping("config") for d in (self.base, self.draft))
         key = f"{when}-hook" if hyphenated else f"{when}_hook"
         # dbt 1 leaves Jinja for later only under a model's own key with an underscore.
@@ -114,7 +117,12 @@ class Entry:
         # dbt v2 refuses a list that mixes a hook's two forms.
         others = self.draft.mapping("config").items(key).values()
         is_long = any(isinstance(other, dict) for other in others)
-        self.add_to_config([key], [{"sql": hook} if is_long else hook])
+        stated: dict[str, Any] = {"sql": hook}
+        if not in_transaction:
+            stated["transaction"] = False
+        # dbt reads a hook's settings from JSON in its text too.
+        short = hook if in_transaction else json.dumps(stated)
+        self.add_to_config([key], [stated if is_long else short])
 
     def add_to_config(self, path: Sequence[str], values: Sequence[Any]) -> None:
         """dbt joins a version's list to the model's, and splits a lone value there into letters."""

@@ -22,8 +22,10 @@ def fingerprints(
     model_contract: bool,
     constraints: Mapping[str, Sequence[Column]],
 ) -> dict[str, str]:
-    """By the name in the history. Neither a mode nor a rule's line or description changes one."""
-    found = {check.name: _digest(_meaning(check)) for check in checks}
+    """Gives each check its own, and returns all by their names in the history."""
+    found = {}
+    for check in checks:
+        found[check.name] = check.fingerprint = _digest(_meaning(check))
     if model_contract:
         constrained = sorted(
             [kind, c.label] for kind, theirs in constraints.items() for c in theirs
@@ -32,13 +34,12 @@ def fingerprints(
     return found
 
 
-def as_text(found: Mapping[str, str]) -> str:
-    """YAML inside one text, since each key in a model's `meta` slows dbt v2's build of it."""
-    return "\n".join(f"{name}: {digest}" for name, digest in found.items())
-
-
 def contract_fingerprint(entry: Entry, checks: Iterable[Check]) -> str:
-    return _digest([_types(entry), sorted(_digest(_meaning(check)) for check in checks)])
+    return _digest([_types(entry), sorted(str(check.fingerprint) for check in checks)])
+
+
+def rules_fingerprint(checks: Iterable[Check]) -> str:
+    return _digest([_meaning(check) for check in checks])
 
 
 def _types(entry: Entry) -> list[list[str]]:
@@ -49,7 +50,7 @@ def _types(entry: Entry) -> list[list[str]]:
 def _meaning(check: Check) -> list[Any]:
     arguments = {key: value for key, value in check.arguments().items() if key != "private"}
     column = check.column and check.column.label
-    meaning = [check.accord_test, column, check.severity.value, argument(arguments)]
+    meaning = [check.test.name, column, check.severity.value, argument(arguments)]
     return [*meaning, check.new_rows] if check.new_rows else meaning
 
 

@@ -8,13 +8,14 @@ from typing import Any
 from accord.contract.model import Clause
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.checks import Check, Checks, waits_for
 from accord.dbt.plan.entry import Entry
-from accord.dbt.plan.fingerprints import as_text
 from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.tests import SCAN_CONFIG, scan_rules, with_settings
+from accord.dbt.plan.yaml_format import YAML_FORMAT
 from accord.dbt.project.resources import GENERATED_MODEL
 from accord.diagnostics import problem
+from accord.formats.native.writer import given
 
 OUTSIDE = "dbt lets no project add YAML to a package's resource"
 
@@ -35,7 +36,7 @@ def refuse_what_needs_yaml(entry: Entry) -> None:
 
 
 def write_test_files(
-    entry: Entry, checks: Checks, fingerprints: dict[str, str], new_rows: dict[str, Any] | None
+    entry: Entry, checks: Checks, new_rows: dict[str, Any] | None
 ) -> dict[Path, str]:
     contract, root = entry.contract, entry.relations.inventory.project
     # A test with two parents would not stop what depends on this relation alone.
@@ -45,8 +46,8 @@ def write_test_files(
     groups = {check.name: [check] for check in alone}
     groups[checks.name("scan")] = [check for check in checks.listed if check.name not in groups]
     version = contract.version and str(contract.version)
-    facts: dict[str, Any] = {"contract": contract.name, "version": version}
-    facts |= {"fingerprints": as_text(fingerprints)} | ({"new_rows": new_rows} if new_rows else {})
+    facts = {"contract": contract.name, "version": version, "new_rows": new_rows}
+    facts = given(facts | {"yaml_format": YAML_FORMAT})
     files = {}
     for name, group in groups.items():
         for check in group:
@@ -57,23 +58,16 @@ def write_test_files(
 
 
 def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
-    """`accord_scan` tells the run's last hook what a generic test's own metadata would."""
-    rules = scan_rules(entry, group)
+    """`accord_scan` tells the macros what a generic test's own metadata would."""
     config = {"severity": "error", **pinned_config(entry.relation.resource), **SCAN_CONFIG}
     config = with_settings(config, entry.contract, group[0].rule if len(group) == 1 else None)
     called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}
-    listed = {"kwargs": {"rules": {name: _outline(rule) for name, rule in rules.items()}}}
-    config["meta"] = {**config.get("meta", {}), "accord_scan": called | listed | {"facts": facts}}
-    settings = "".join(f"  {key}={value!r},\n" for key, value in config.items())
-    scan = call("accord.test_scan", Jinja(entry.relation.call()), rules, entry.contract_file)
-    return f"{GENERATED_MODEL}\n{{{{ config(\n{settings}) }}}}\n\n{scan}\n"
-
-
-def _outline(rule: dict[str, Any]) -> dict[str, Any]:
-    """Its test, and what tells `prune` how many runs its baseline needs."""
-    outline = {key: rule[key] for key in ("test", "periods", "season") if key in rule}
-    is_median = isinstance(rule.get("baseline"), dict) and "median_of" in rule["baseline"]
-    return outline | ({"baseline": rule["baseline"]} if is_median else {})
+    stated = {"facts": facts, "rules": scan_rules(entry, group)}
+    config["meta"] = {**config.get("meta", {}), "accord_scan": called | stated}
+    others = waits_for(entry, group).get("waits_for", [])
+    others += [c.test.arguments["valid"] for c in group if "valid" in c.test.arguments]
+    scan = call("accord.test_scan", Jinja(entry.relation.call()), **given({"waits_for": others}))
+    return f"{GENERATED_MODEL}\n{call('config', **config)}\n\n{scan}\n"
 
 
 def _account_for_the_rest(entry: Entry) -> None:

@@ -11,7 +11,7 @@ from accord.contract.model import RESOURCE_KINDS, Clause, Contract
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.block import Dependencies, write_block
 from accord.dbt.plan.checks import Check, Checks
-from accord.dbt.plan.constraints import write_constraints
+from accord.dbt.plan.constraints import held_by_types, write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.fingerprints import BUILD, fingerprints
@@ -20,10 +20,12 @@ from accord.dbt.plan.new_rows import write_new_rows
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
+from accord.dbt.plan.sharing import write_shared_pass
 from accord.dbt.plan.stamp import write_stamp
 from accord.dbt.plan.stored_table import write_stored_table
 from accord.dbt.plan.structure import write_structure
 from accord.dbt.plan.tests import TestWriter
+from accord.dbt.plan.yaml_format import package_guard
 from accord.dbt.project.project import DbtProject
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import Settings, read_settings, recorded
@@ -68,6 +70,10 @@ class Plan:
     settings: Settings | None
     """None when no contract is in force."""
 
+    def whole_files(self) -> dict[Path, str]:
+        models = {path: sql for plan in self.contracts for path, sql in plan.models.items()}
+        return models | (package_guard(self.project) if self.settings else {})
+
     def changes(self) -> list[FileChange]:
         """The files that are out of date."""
         report, changes = Report(), []
@@ -76,7 +82,7 @@ class Plan:
                 if (content := file.rendered()) != file.content:
                     changes.append(FileChange(file.path, file.content, content))
         report.stop_on_errors()
-        models = {path: sql for plan in self.contracts for path, sql in plan.models.items()}
+        models = self.whole_files()
         for path in sorted(models.keys() | self.inventory.generated_models):
             old = path.read_bytes() if path.exists() else None
             new = models[path].encode() if path in models else None
@@ -92,7 +98,7 @@ class Plan:
 def check_project(project: DbtProject, report: Report) -> list[Contract]:
     """Finds the errors that `generate` would. Without a profile, those that need no warehouse."""
     settings = read_settings(project.root).completed(project, ())
-    plan = _plan(project, settings, [UNSPECIFIED] * (not settings.adapter), report, brief=True)
+    plan = _plan(project, settings, [] if settings.adapter else [UNSPECIFIED], report, brief=True)
     return [planned.contract for planned in plan.contracts]
 
 
@@ -171,7 +177,7 @@ def _write(
         model_contract = write_structure(entry, checks, report)
         constraints = write_constraints(entry, model_contract)
         write_stored_table(entry, checks, model_contract, constraints)
-    checks.add_rules(report)
+    checks.add_rules(report, held_by_types(entry) if model_contract else ())
     new_rows = write_new_rows(entry, checks.listed, report)
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed, dependencies)
@@ -180,14 +186,15 @@ def _write(
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     stamp = write_stamp(entry, checks.listed)
     if entry.is_outside:
-        files = write_test_files(entry, checks, plan.fingerprints, new_rows)
+        files = write_test_files(entry, checks, new_rows)
         plan.models, plan.tests = plan.models | files, len(files)
     else:
         tests = TestWriter(entry)
         tests.write(checks)
         plan.tests = tests.count
+        write_shared_pass(entry, tests.count)
         for_macros = {"own_tests": tests.own_tests, "new_rows": new_rows, "stamp": stamp}
-        write_documentation(entry, plan.fingerprints, for_macros)
+        write_documentation(entry, plan.fingerprints.get(BUILD), for_macros)
         write_grants(entry)
     _account_for_the_rest(entry)
 

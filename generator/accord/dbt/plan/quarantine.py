@@ -7,9 +7,10 @@ from pathlib import Path
 
 from accord.contract.model import Severity
 from accord.dbt.plan.arguments import Jinja
-from accord.dbt.plan.calls import rule_list_call
-from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.calls import call
+from accord.dbt.plan.checks import Check, Checks, waits_for
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.fingerprints import rules_fingerprint
 from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import Origin
 from accord.dbt.project.resources import GENERATED_MODEL
@@ -36,8 +37,8 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
                 "Quarantine needs the column in every run, so a breach fails the build."
             )
             continue
-        listed = check.as_entry(entry) | {"name": check.id}
-        rules.append({k: v for k, v in listed.items() if k not in ("line", "needs", "tolerance")})
+        rules.append(check)
+        check.rejects_rows = True
         check.severity = Severity.WARN
         check.notes = [note for note in check.notes if note != check.test.note]
         entry.ledger.enforced(check.clauses, f"quarantine ({name}_rejected)")
@@ -55,10 +56,14 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
     joined = f", group={group!r}" if isinstance(group, str) else ""
     stated = f"materialized='table', contract={{'enforced': false}}, tags=['accord']{joined}"
     config = f"{{{{ config({stated}) }}}}"
+    # The rules are stated as tests. This line lets `state:modified` see that one has changed.
+    head = f"{GENERATED_MODEL}\n-- The rules' fingerprint: {rules_fingerprint(rules)}\n{config}"
+    split = Jinja(entry.relation.call()), entry.relation.node_id
+    named = {"rules": [check.id for check in rules], **waits_for(entry, rules)}
     models = {}
     for half in ("valid", "rejected"):
-        query = rule_list_call(f"accord.{half}_rows", Jinja(entry.relation.call()), rules)
-        models[_folder(entry) / f"{name}_{half}.sql"] = f"{GENERATED_MODEL}\n{config}\n\n{query}\n"
+        query = call(f"accord.{half}_rows", *split, **named)
+        models[_folder(entry) / f"{name}_{half}.sql"] = f"{head}\n\n{query}\n"
     return models
 
 

@@ -39,7 +39,7 @@ class Relation:
         resource = self.resource
         if resource.kind == "source":
             return "source({!r}, {!r})".format(*resource.name.split(".", 1))
-        names = [resource.project.name] * bool(resource.project.parent) + [resource.name]
+        names = ([resource.project.name] if resource.project.parent else []) + [resource.name]
         version = f", v={version_value(self.version)!r}" if self.version and pinned else ""
         return f"ref({', '.join(map(repr, names))}{version})"
 
@@ -221,7 +221,7 @@ class Relations:
             raise problem(reference.position, message)
         if len(found) > 1:
             choices = " and ".join(
-                f"the {r.kind} {r.name}" + f" of {r.project.name}" * bool(r.project.parent)
+                f"the {r.kind} {r.name}" + (f" of {r.project.name}" if r.project.parent else "")
                 for r in found
             )
             raise problem(reference.position, f"`{name}` matches {choices}. {fix}")

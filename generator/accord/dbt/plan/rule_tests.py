@@ -6,13 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from accord.contract.model import Column, Reference, Rule, Severity
+from accord.contract.model import Column, Reference, Rule
 from accord.dbt.plan.entry import Entry
 from accord.rules.base import Call, ParentColumn, kind_of
-from accord.rules.references import References
-
-DBTS_OWN = {"accord.required": "not_null", "accord.unique_key": "unique"}
-"""Accord's tests, and dbt's own that mean the same when there is nothing more to say."""
 
 
 @dataclass(frozen=True)
@@ -33,18 +29,10 @@ def rule_tests(rule: Rule, entry: Entry) -> list[DbtTest]:
 
 def _test(call: Call, rule: Rule, entry: Entry) -> DbtTest:
     name, note = f"accord.{call.test}", call.note
-    if not call.arguments and name in DBTS_OWN and _suits_dbts_own(rule):
-        name = DBTS_OWN[name]
-    if isinstance(rule.parameters, References) and rule.is_strict:
-        parent = rule.parameters.to.name
+    if (key := kind_of(rule).parent_key()) and rule.is_strict:
+        parent = key[0].parent.name
         note = f"A breach fails the build, but dbt skips only models that also depend on {parent}."
     return DbtTest(name, _spelled(call.arguments, entry), note, call.only_warns, call.suffix)
-
-
-def _suits_dbts_own(rule: Rule) -> bool:
-    """dbt's own tests take no filter, tolerance or monitor level with Accord's meaning."""
-    nested = any(len(column.path) > 1 for column in rule.columns)
-    return not (rule.where or rule.tolerance or nested or rule.severity is Severity.MONITOR)
 
 
 def _spelled(value: Any, entry: Entry) -> Any:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from accord.contract.model import Clause, Column, Severity
 from accord.contract.types import NUMERIC
+from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.entry import Entry
@@ -25,7 +26,7 @@ def write_stored_table(
     if entry.materialized not in ("incremental", "snapshot", "seed", UNKNOWN):
         return
     names = [column.name for column in entry.contract.columns]
-    hook = call("accord.check_stored_types", entry.contract_file, names)
+    hook = call("accord.check_stored_types", argument(entry.contract_file), argument(names))
     # Without a model contract the hook reads the model's query, which may need that pre-hook.
     entry.add_hook("post" if entry.pre_hook_in_code and not model_contract else "pre", hook)
     if model_contract:

@@ -23,7 +23,7 @@ from accord.warehouses.base import squeezed
 MODEL_CONTRACT = "dbt model contract"
 _ENFORCEABLE = ("table", "view", "incremental")
 _SAFE_SCHEMA_CHANGES = ("append_new_columns", "fail")
-_SIZE_HOOK = "{{ accord.check_sizes(every_type=true) }}"
+_SIZE_HOOK = "{{ accord.check_column_sizes() }}"
 
 
 def write_structure(entry: Entry, checks: Checks, report: Report) -> bool:

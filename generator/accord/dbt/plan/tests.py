@@ -10,6 +10,7 @@ from accord.dbt.editing.draft import ListDraft, is_shared
 from accord.dbt.plan.adoption import HandWritten
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.descriptions import description_of
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.rule_tests import DbtTest
@@ -23,8 +24,8 @@ SCAN_CONFIG = {"error_if": "> 0 and max(stops) = 1", "tags": ["accord"]}
 
 def scan_rules(entry: Entry, checks: Iterable[Check]) -> dict[str, dict[str, Any]]:
     """Names are keys, because dbt takes a millisecond to render each distinct value."""
-    listed = (check.as_entry(entry) for check in checks)
-    return {rule.pop("name"): rule for rule in listed}
+    listed = (argument(check.as_entry(entry)) for check in checks)
+    return {rule.pop("name"): OneLine(rule) for rule in listed}
 
 
 def with_settings(
@@ -43,8 +44,8 @@ class TestWriter:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         self.count = 0
-        self.own_tests: dict[str, str] = {}
-        """Hand-written tests that stand in for checks, so that the history can name them."""
+        self.own_tests: dict[str, dict[str, str | None]] = {}
+        """For each hand-written test that stands in for a check, how to tell of that check."""
         self._nested = entry.settings.test_syntax == "arguments"
         self._pins = pinned_config(entry.relation.resource)
         self._key = tests_key(entry.base) or "data_tests"
@@ -65,47 +66,45 @@ class TestWriter:
             is_plain = not (
                 self._pins or check.optional or entry.contract.dbt or (rule and rule.dbt)
             )
-            adoptable = rule and is_plain and not check.new_rows and check.severity is rule.severity
-            if rule and adoptable and (own := hand_written.same_as(rule, check.test)):
-                self.own_tests[own[1]] = check.name
+            # `block` and quarantine read their rules from Accord's own tests.
+            blocks = entry.setting("on_breach") == "block" and check.blocks
+            adoptable = is_plain and not (check.new_rows or blocks)
+            if (
+                rule
+                and adoptable
+                and check.severity is rule.severity
+                and (own := hand_written.same_as(rule, check.test))
+            ):
+                told = {"name": check.name, "demand": description_of(check).removesuffix(".")}
+                self.own_tests[own[1]] = {**told, "fingerprint": check.fingerprint}
                 ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
             elif combines and _can_share(check):
                 together.append(check)
                 ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
             else:
-                ledger.enforced(
-                    check.clauses, f"{self._single(check)} ({check.name})", *check.notes
-                )
+                self._single(check)
+                ledger.enforced(check.clauses, f"{check.test.name} ({check.name})", *check.notes)
         if together:
-            rules = {n: OneLine(argument(rule)) for n, rule in scan_rules(entry, together).items()}
-            arguments = {"contract_file": argument(entry.contract_file), "rules": rules}
+            scan = DbtTest("accord.scan", {"rules": scan_rules(entry, together)})
             config = with_settings(SCAN_CONFIG, entry.contract, None)
-            self._put(checks.name("scan"), DbtTest("accord.scan", arguments), config)
+            description = f"Checks the rules of the contract {entry.contract.name} in one pass."
+            self._put(checks.name("scan"), scan, config, description)
 
-    def _single(self, check: Check) -> str:
-        # Only Accord's own tests know to stand down after `block`, or to read only new rows.
-        blocks = self.entry.setting("on_breach") == "block" and check.severity is Severity.ERROR
-        plain = not (blocks or check.optional or check.new_rows) and all(
-            warehouse.suits_dbt_tests for warehouse in self.entry.warehouses
-        )
-        test = DbtTest(check.test.name if plain else check.accord_test, argument(check.arguments()))
+    def _single(self, check: Check) -> None:
         config: dict[str, Any] = {"severity": "warn"} if check.severity is Severity.WARN else {}
         config["tags"] = ["accord", *check.tags]
-        if check.optional:
-            config["meta"] = {"accord_if_present": argument(check.optional)}
         config = with_settings(config, self.entry.contract, check.rule)
-        self._put(
-            check.name, test, config, check.column, check.rule.description if check.rule else None
-        )
-        return test.name
+        config["meta"] = {**config.get("meta", {}), "accord": argument(check.facts(self.entry))}
+        test = DbtTest(check.test.name, argument(check.arguments()))
+        self._put(check.name, test, config, description_of(check), check.column)
 
     def _put(
         self,
         name: str,
         test: DbtTest,
         config: dict[str, Any],
+        description: str,
         column: Column | None = None,
-        description: str | None = None,
     ) -> None:
         passes = 2 if self.entry.relation.version else 1
         arguments = test.arguments
@@ -116,12 +115,10 @@ class TestWriter:
                 # dbt never renders this argument, so only a version's own pass needs undoing.
                 sql = escape(self.entry.column_sql(column), passes - 1)
                 arguments = {"column_name": sql, **arguments}
-        body: dict[str, Any] = {"name": name}
-        if description and self._nested:
-            body["description"] = escape(description, passes)
+        body: dict[str, Any] = {"name": name, "description": escape(description, passes)}
         body |= {"arguments": arguments} if arguments and self._nested else arguments
         # Each test states its severity, since a run can't notice one that the project adds later.
-        body["config"] = {"severity": "error", **self._pins, **config}
+        body["config"] = OneLine({"severity": "error", **self._pins, **config})
         _add_or_replace(tests, name, {test.name: body})
         self.count += 1
 

@@ -96,8 +96,20 @@ class Settings:
             adapter=chosen or self.adapter or tuple(project.profile_adapters),
             test_syntax=self.test_syntax or detected,
             dbt_v2=(process.is_v2() or None) if self.dbt_v2 is None else self.dbt_v2,
-            positions={} if chosen else self.positions,
+            positions={k: p for k, p in self.positions.items() if not (chosen and k == "adapter")},
         )
+
+    def check_syntax(self, report: Report) -> None:
+        """`test_syntax` is kept as it was first found, and dbt may have changed since."""
+        position, version = self.positions.get("test_syntax"), process.core_version()
+        if position and (version or self.dbt_v2):
+            wanted = "flat" if version and version < _FIRST_WITH_ARGUMENTS else "arguments"
+            if self.test_syntax != wanted:
+                report.warn(
+                    position,
+                    f"The installed dbt wants `test_syntax: {wanted}`. Write that here, "
+                    "and run `accord generate` again.",
+                )
 
     def warehouses(self, project: DbtProject, report: Report) -> list[Warehouse]:
         if not self.adapter:

@@ -46,6 +46,8 @@ def write_all(changes: Iterable[FileChange]) -> None:
         for change in pending:
             if change.new is None:
                 change.path.unlink()
+                with suppress(OSError):  # The folder goes only if that was its last file.
+                    change.path.parent.rmdir()
             else:
                 os.replace(_staged(change.path), os.path.realpath(change.path))
     except OSError as error:

@@ -193,7 +193,10 @@ class Notifier:
             rows = [self._row(record, name) for record, name in self._to_record]
             for start in range(0, len(rows), _BATCH):
                 list(
-                    dbt.operation("accord.record_alerts", {"alerts": rows[start : start + _BATCH]})
+                    dbt.operation(
+                        "accord.append_rows",
+                        {"table": "accord_alerts", "rows": rows[start : start + _BATCH]},
+                    )
                 )
 
     def _send(self, posts: Sequence[Post]) -> None:

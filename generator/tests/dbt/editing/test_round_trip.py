@@ -184,8 +184,8 @@ def test_a_formatters_changes_are_not_undone(generated):
     edit(
         generated,
         "models/orders.yml",
-        "{severity: error, tags: [accord]}",
-        '{ severity: error, tags: ["accord"] }',
+        "{severity: error, tags: [accord],",
+        '{ severity: error, tags: ["accord"],',
     )
     edit(generated, "models/orders.yml", "  # by accord", " # by accord")
     generated.accord("generate", "--check")

@@ -178,7 +178,8 @@ def test_explain_says_how_to_get_the_model_contract_back(workspace):
 def test_check_writes_nothing(workspace):
     before = orders(workspace, ID).snapshot()
     assert workspace.json("generate", "--check", code=1)["files"] == [
-        {"path": "models/orders.yml", "change": "created"}
+        {"path": "models/orders.yml", "change": "created"},
+        {"path": "tests/accord_package.sql", "change": "created"},
     ]
     assert workspace.snapshot() == before
 

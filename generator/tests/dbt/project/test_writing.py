@@ -44,7 +44,7 @@ def test_an_interrupted_run_leaves_whole_files_and_the_next_finishes(five, monke
     five.accord("generate")
     after = five.snapshot()
     assert all(between[name] in (before[name], after[name]) for name in before)
-    assert after.keys() == before.keys() | {"accord.yml"}
+    assert after.keys() == before.keys() | {"accord.yml", "tests/accord_package.sql"}
     five.accord("generate", "--check")
 
 

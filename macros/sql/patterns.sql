@@ -1,7 +1,7 @@
 {# A contract's pattern, spelled so that each warehouse's regex engine reads it as RE2 does. #}
 
 {#
-  (the pattern, its flags) as an engine needs them. For each engine other than RE2:
+  True if `pattern`, in the syntax of docs/rules.md, matches anywhere in the text. For each engine other than RE2:
 
   spellings   what replaces a token outside brackets, and `with_flag` what does under a flag
   letters     its own letters for the flags that it is left to apply
@@ -12,14 +12,16 @@
   In PCRE, Joni and Java, `$` overlooks a final newline, and a dot stops at other line ends too. In Tcl's
   engine, \b is a backspace and a dot matches a newline. All take their classes from Unicode or the locale.
 #}
-{% macro spelled_pattern(pattern, engine_name) %}
+{% macro matches(expression, pattern) %}
+  {% set engine_name = accord.dialect().regex_engine %}
   {% if engine_name == 're2' %}
     {# It spells two escapes differently. Pairs are consumed whole, so an escaped backslash is safe. #}
     {% set parts = [] %}
     {% for token in modules.re.findall('(?s)\\\\u[0-9a-fA-F]{4}|\\\\.|[^\\\\]+|\\\\', pattern) %}
       {% do parts.append('\\x{' ~ token[2:] ~ '}' if token[:2] == '\\u' else {'\\Z': '\\z'}.get(token, token)) %}
     {% endfor %}
-    {{ return([parts | join, '']) }}
+    {% set literal = accord.text_literal(parts | join) %}
+    {{ return(accord.dialect_sql('matches', expression=expression, pattern=literal, flags='')) }}
   {% endif %}
 
   {% set pcre = {
@@ -53,7 +55,8 @@
   {% endfor %}
   {% set flags = letters | join %}
   {% set body = accord.respelled(pattern[leading.end():] if leading else pattern, spellings, engine.code_point) %}
-  {{ return([('(?' ~ flags ~ ')' if flags and engine.inline else '') ~ engine.around.format(body), flags]) }}
+  {% set spelled = ('(?' ~ flags ~ ')' if flags and engine.inline else '') ~ engine.around.format(body) %}
+  {{ return(accord.dialect_sql('matches', expression=expression, pattern=accord.text_literal(spelled), flags=flags)) }}
 {% endmacro %}
 
 

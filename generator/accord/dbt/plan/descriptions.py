@@ -1,0 +1,36 @@
+"""What a generated test checks, in a sentence for dbt's docs and for orchestrators."""
+
+from __future__ import annotations
+
+import textwrap
+
+from accord.dbt.plan.checks import Check
+from accord.formats.native.writer import plain
+from accord.rules.base import kind_of
+from accord.yamltree.emit import inline
+
+_LONGEST = 110
+_WITHOUT_A_RULE = {
+    "schema": "The relation has the contract's columns and types.",
+    "stored_table": "The stored table has the contract's columns and constraints.",
+    "max_rejected": "Quarantine rejects no more rows than the contract allows.",
+}
+
+
+def description_of(check: Check) -> str:
+    """The rule's own, or else one that is made from it."""
+    rule = check.rule
+    if rule is None:
+        return _WITHOUT_A_RULE[check.id]
+    if rule.description:
+        return rule.description
+    kind, columns = kind_of(rule), ", ".join(column.label for column in rule.columns)
+    if check.column and kind.is_about_one_value:
+        sentence = f"Each value of {columns} must {kind.demand(check.column)}"
+    else:
+        limits = ", ".join(f"{key} {inline(plain(value))}" for key, value in kind.stated().items())
+        sentence = f"{columns or 'The relation'} must keep the rule {rule.check}"
+        sentence += f": {limits}" if limits else ""
+    sentence += f", where {rule.where}" if rule.where else ""
+    sentence += f", with a tolerance of {rule.tolerance}" if rule.tolerance else ""
+    return textwrap.shorten(sentence, _LONGEST, placeholder=" ..") + "."

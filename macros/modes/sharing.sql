@@ -1,0 +1,164 @@
+{#
+  Separate tests share a pass, and each then takes its result from the store. Sharing must never change a verdict,
+  and Jinja can't catch an error. So a pass takes only rules whose SQL can't raise one, and reads only tables,
+  since a view's own query may fail on a column that a rule does not read.
+#}
+
+{#
+  A post-hook, which measures the model's selected tests. `after_commit` says that it has `transaction: false`.
+  Unless it runs after the commit and after every hook of the user's, it leaves the rules to their tests.
+#}
+{% macro share_pass(after_commit=false) %}
+  {% if flags.WHICH == 'run' or not accord.is_checking() or model.resource_type != 'model'
+      or after_commit != accord.dialect().commits_after_hooks %}
+    {{ return('') }}
+  {% endif %}
+  {% set hooks = accord.hooks_around(post_hooks, ['share_pass']) %}
+  {% set is_last = not (hooks.after or hooks.outside) if not after_commit
+    else accord.hook_call((post_hooks | rejectattr('transaction') | list | last).sql) == 'share_pass' %}
+  {% set is_plain = config.get('materialized') in ('table', 'incremental')
+    and config.get('incremental_strategy') != 'microbatch' %}
+  {% if not (is_last and is_plain) or accord.has_own_materialization() or accord.partial_build() %}
+    {{ return('') }}
+  {% endif %}
+
+  {% do accord.remember('claims', model.unique_id, 'its table is final') %}
+  {% set scope = accord.scope(accord.tested_node(model), this) %}
+  {% set entries = accord.claim_entries(scope.node) %}
+  {% if entries | length > 1 %}
+    {% set is_declared = accord.has_declared_columns(scope.node)
+      and not accord.could_change_rows(hooks.before + hooks.after + hooks.outside) %}
+    {% set rules = accord.safe_rules(accord.listed_rules(entries, scope), scope, is_declared) %}
+    {% do accord.share_results(accord.check_rules(accord.with_parts(rules, scope), scope, has_columns=true), scope) %}
+  {% endif %}
+  {{ return('') }}
+{% endmacro %}
+
+
+{#
+  A query without rows if the running test's rule has passed in a shared pass, or else none. The commonest tests
+  ask this first, since making their rule takes longer than all else that they do.
+#}
+{% macro passed_sql(relation) %}
+  {% set found = accord.store()['measured'][model['name']] %}
+  {% set has_passed = found and found['results'][0]['status'] == 'pass' and found['relation'] == relation | string %}
+  {% set stores_rows = flags.STORE_FAILURES or model['config']['store_failures'] %}
+  {{ return('select * from (select 1 as idle) accord_idle where 1 = 0' if has_passed and not stores_rows else none) }}
+{% endmacro %}
+
+
+{#
+  The running test's `results` from a shared pass, and whom they were `measured_by`; or none.
+
+  Where no hook has measured, as on a source, a test measures its own rule and some others that have not started.
+  Jinja can't wait, so a test that starts during that pass queries for itself. So that few do, each thread takes an
+  equal share. A pass stands in for its test's own query, so no table is read more often than without sharing.
+#}
+{% macro shared_results(relation, rule) %}
+  {% set found = accord.store().measured.get(rule['name']) if rule['entry']['fingerprint'] else none %}
+  {% if found %}
+    {% set pinned = '(select * from ' ~ found['relation'] ~ ' where 1 = 1) dbt_subquery' %}
+    {{ return(found if relation | string in (found['relation'], pinned) else none) }}
+  {% elif not rule.entry['fingerprint'] or not accord.is_checking()
+      or accord.remember('claims', rule.name, model.unique_id, replace=false) != model.unique_id %}
+    {{ return(none) }}
+  {% elif not rule.safe_on or rule.filter or 'query' in rule.measured or relation is string or should_store_failures()
+      or accord.dialect().commits_after_hooks is none or accord.partial_build() or accord.reads_ephemeral() %}
+    {{ return(none) }}
+  {% endif %}
+
+  {% set scope = accord.scope(accord.tested_node(model), relation) %}
+  {% set is_file = relation.external | default(none) or scope.node.config.get('external_location') %}
+  {% set stored = none if is_file else adapter.get_relation(relation.database, relation.schema, relation.identifier) %}
+  {% if stored is none or not stored.is_table or not accord.safe_rules([rule], scope) %}
+    {{ return(none) }}
+  {% endif %}
+  {% set others = [] %}
+  {% for other in accord.listed_rules(accord.claim_entries(scope.node, shares=target.threads or 1), scope) %}
+    {% do others.append(other) if 'query' not in other.measured %}
+  {% endfor %}
+  {% set candidates, rules = accord.with_parts([rule] + accord.safe_rules(others, scope), scope), [] %}
+  {# Under `new_rows`, only rules that read the same rows make one pass. #}
+  {% for other in candidates if (other.part or {}).get('condition') == (candidates[0].part or {}).get('condition') %}
+    {% do rules.append(other) %}
+  {% endfor %}
+  {% do accord.share_results(accord.check_rules(rules, scope, has_columns=true), scope) if rules | length > 1 %}
+  {{ return(accord.store().measured.get(rule.name)) }}
+{% endmacro %}
+
+
+{#
+  Claims selected tests of the resource that nothing has measured or claimed, and returns their entries. With
+  `shares`, the running test takes that fraction of them, itself included, from those that dbt starts last.
+#}
+{% macro claim_entries(node, shares=none) %}
+  {% set entries, store, claimant = [], accord.store(), accord.running_node().unique_id %}
+  {% set tests = accord.generated_tests(node.unique_id) | selectattr('unique_id', 'in', selected_resources) | list %}
+  {% set most = (tests | length - 1) // shares if shares else tests | length %}
+  {% for test in tests | reverse if test['test_metadata'] and test['test_metadata']['name'] != 'scan' %}
+    {% set arguments, settings = test['test_metadata']['kwargs'], test['config'] %}
+    {# Making a rule about an array, or about two relations, can itself raise an error. #}
+    {% set is_plain = test['depends_on']['nodes'] | length == 1 and 'row_filter' not in arguments
+      and test['test_metadata']['name'] != 'array_items' and '[]' not in arguments['column_name'] | default('') | string
+      and settings['where'] in (none, '1 = 1') and settings['fail_calc'] in (none, 'count(*)') %}
+    {% if entries | length < most and is_plain and test['unique_id'] != claimant
+        and test['name'] not in store['measured'] and store['claims'].setdefault(test['name'], claimant) == claimant %}
+      {% do entries.extend(accord.entries_of(test) | selectattr('fingerprint', 'defined')) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(entries) }}
+{% endmacro %}
+
+
+{# Those rules whose SQL can't raise an error on the table. With `is_declared`, it has the types of its YAML. #}
+{% macro safe_rules(rules, scope, is_declared=false) %}
+  {% set text = '(?:text|string|(?:varchar|character varying)(?:[(][0-9]+[)])?)' %}
+  {% set narrow = '(?:(?:tiny|small|big)?int|integer|int64|real|float|float64|double|double precision)' %}
+  {% set decimal = '(?:decimal|numeric|number)(?:[(]{}, ?1?[0-8][)])?' %}
+  {% set timestamp = '(?:timestamp(?:tz|_n?tz|_ltz)?(?:[(][0-6][)])?(?: with(?:out)? time zone)?|datetime)' %}
+  {% set kinds = {
+    'any': '.*',
+    'text': text,
+    'number': narrow ~ '|' ~ decimal.format('[0-9]+'),
+    'narrow number': narrow ~ '|' ~ decimal.format('[12]?[0-8]'),
+    'timestamp': timestamp,
+    'key': [text, narrow, decimal.format('[0-9]+'), timestamp, 'date|uuid'] | join('|'),
+  } %}
+
+  {# By a column's name as SQL. The name without quotes is listed only where it is sure to mean that column. #}
+  {% set types = {} %}
+  {% if is_declared %}
+    {% for name, column in scope.node.columns.items() %}
+      {% set type = column['data_type'] | lower | replace('pg_catalog.', '') %}
+      {% do types.update({name: type, '"' ~ name ~ '"': type, '`' ~ name ~ '`': type}) %}
+    {% endfor %}
+  {% else %}
+    {% set is_upper = accord.dialect().folds_to_upper_case %}
+    {% for column in accord.stored_types(scope.relation, scope.key).values() %}
+      {% set name, type = column['name'], column['type'] %}
+      {% do types.update({'"' ~ name ~ '"': type, '`' ~ name ~ '`': type}) %}
+      {% do types.update({name | lower: type}) if name == (name | upper if is_upper else name | lower) %}
+    {% endfor %}
+  {% endif %}
+
+  {% set safe = [] %}
+  {% for rule in rules if rule['safe_on'] and not rule['group_by'] %}
+    {% set column = rule['entry']['column_name'] %}
+    {% if not column or (column is string and column in types
+        and modules.re.match('(?:' ~ kinds[rule['safe_on']] ~ ')$', types[column])) %}
+      {% do safe.append(rule) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(safe) }}
+{% endmacro %}
+
+
+{# Leaves each rule's results for its test. #}
+{% macro share_results(results, scope) %}
+  {% set by_rule, relation, measured_by = {}, scope.relation | string, accord.running_node().unique_id %}
+  {% for result in results %}
+    {% set new = {'relation': relation, 'measured_by': measured_by, 'results': []} %}
+    {% do by_rule.setdefault(result['rule_id'], new)['results'].append(result) %}
+  {% endfor %}
+  {% do accord.store().measured.update(by_rule) %}
+{% endmacro %}
