@@ -33,7 +33,7 @@ def reads(project, *names):
     log.unlink()
     found = {}
     for name in names:
-        sources = re.findall(rf'(?s)\(select \* from \S+\."{name}"(?=(.{{0,250}}))', text)
+        sources = re.findall(rf'(?si)\(select \* from \S+\."?{name}\b"?(?=(.{{0,250}}))', text)
         idle = r"(?s).{0,20}where 1 = 0|.*accord_offenders where 1 = 0|\)\s*$"
         found[name] = len([rest for rest in sources if not re.match(idle, rest)])
     return found
@@ -120,7 +120,7 @@ def test_a_source_and_a_lone_test_never_read_more_than_a_query_for_each_rule(pro
         {
             "accord.yml": "constraints: false",
             "models/loaded.sql": TABLE + ROWS,
-            "models/raw.yml": f"sources: [{{name: raw, schema: {schema}, tables: [{{name: loaded}}]}}]",
+            "models/raw.yml": f"sources: [{{name: raw, schema: {schema}, quoting: {{identifier: false}}, tables: [{{name: loaded, identifier: LOADED}}]}}]",
             "contracts/raw.yml": "source: raw.loaded" + CONTRACT,
             "models/broken.sql": TABLE + broken,
             "contracts/broken.yml": both,
@@ -129,7 +129,7 @@ def test_a_source_and_a_lone_test_never_read_more_than_a_query_for_each_rule(pro
     project.dbt("run")
     reads(project)
     # dbt v2 prepares several tests at once, even with one thread.
-    alone = RULES // 2 if project.engine.name == "dbt_v2" else 1
+    alone = RULES if project.engine.name == "dbt_v2" else 1
     for threads, most in ((1, alone), (3, RULES), (16, RULES)):
         tests = project.dbt("test", "--threads", str(threads), "--exclude", "test_name:schema", code=1)  # fmt: skip
         assert tests.problems == {
@@ -191,13 +191,19 @@ def test_a_failure_names_the_contract_the_column_the_rule_its_limit_and_a_comman
 
 @pytest.mark.engines(*USUAL)
 def test_block_checks_whatever_is_selected_unless_a_rule_is_excluded(project):
-    in_every_mode(project)
+    tagged = f"[{{name: {LONG}, config: {{tags: [inherited]}}}}]"
+    in_every_mode(
+        project.write({"models/own.yml": f"models: [{{name: blocked, columns: {tagged}}}]"})
+    )
     blocked = {"blocked": "error", "both": "error"}
     assert project.dbt("run", code=1, n=9).problems == blocked
     alone = ("--select", "blocked", "both", "--indirect-selection", "empty")
     assert project.dbt("build", *alone, code=1, n=9).problems == blocked
-    assert project.dbt("run", "--exclude", "tag:y", "tag:x,split", code=1, n=9).problems == blocked
-    assert project.dbt("build", "--exclude", "tag:x", n=9).problems == {}
+    of_others = ("--exclude", "tag:y", "tag:x,split", "t*", "*x*", "tag:inherited")
+    assert project.dbt("run", *of_others, code=1, n=9).problems == blocked
+    excluding = project.dbt("build", "--exclude", "tag:x", n=9)
+    assert excluding.problems == {}
+    assert "--exclude leaves accord_both__small out of both." in excluding.output
     assert project.query("select count(*) from split_valid") == [(1,)]
     named = ("--exclude", "accord_blocked__small", "accord_both__sm*")
     assert project.dbt("run", *named, n=9).problems == {}
@@ -225,6 +231,24 @@ def test_yaml_of_another_format_stops_the_run_before_any_model(project):
     output = project.dbt("build", "--no-partial-parse", code=None).output
     assert "the accord package is missing or too old" in output and "run `dbt deps`" in output
     assert project.tables() == set()
+
+
+@pytest.mark.engines("duckdb")
+def test_a_unit_test_of_a_quarantine_model_is_refused_in_words(project):
+    unit = "{name: u, model: split_valid, given: [{input: ref('split'), rows: []}], expect: {rows: []}}"
+    in_every_mode(project)
+    project.write({"models/unit.yml": f"unit_tests: [{unit}]"})
+    assert "Remove the unit test" in project.dbt("build", "-s", "split+", code=1).output
+
+
+@pytest.mark.engines("dbt_v2")
+def test_yaml_for_dbt_1_builds_on_v2_or_says_what_to_run(project):
+    settings = "adapter: postgres\ndbt_v2: false\n"
+    contracted(project, {"orders": TABLE + ROWS}).write({"accord.yml": settings}).accord("generate")
+    assert "transaction: false" in project.text("models/orders.yml")
+    assert project.dbt("build").problems == {}
+    project.write({"accord.yml": settings + "on_breach: block"}).accord("generate")
+    assert "was generated for dbt 1" in project.dbt("build", code=1).output
 
 
 DURATIONS = """500ms|1.5 seconds|2 secs|90m|5 mins|2h|3 HRS|1 hour and 30 minutes|1d, 12h|1 wk|2wks

@@ -78,13 +78,23 @@ def test_only_a_constraints_own_error_counts_as_a_breach(project):
             "models/crashed.sql": table % name
             + f" from (select 'violates not-null constraint' as {name}) t",
             "models/refused.sql": table % "null",
+            "models/repeated.sql": "{{ config(materialized='table') }} select 1 as id union all select 1",
+            "contracts/repeated.yml": "schema: [{name: id, type: integer, primary_key: true}]",
             "contracts/crashed.yml": contract,
             "contracts/refused.yml": contract,
         }
     ).accord("generate", "--strict")
-    project.dbt("run", code=1)
-    recorded = project.query("select contract, status from accord_history order by 1")
-    assert recorded == [("crashed", "error"), ("refused", "fail")]
+    output = project.dbt("run", code=1).output
+    assert f"FAIL refused (the build on {name}): a constraint" in output
+    assert (
+        "FAIL repeated (the build on id): a constraint stopped the build. Limit: no rep" in output
+    )
+    recorded = project.query("select contract, status, reason from accord_history order by 1")
+    assert recorded == [
+        ("crashed", "error", "build-error"),
+        ("refused", "fail", "constraint"),
+        ("repeated", "fail", "constraint"),
+    ]
     told = project.query("select message from accord_history where contract = 'refused'")
     assert told == [(f"a constraint stopped the build, since {name} would hold NULL",)]
 

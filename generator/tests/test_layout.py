@@ -94,8 +94,8 @@ def test_a_warehouse_is_one_macro_file_one_module_and_a_test_profile():
         text = (REPOSITORY / f"macros/adapters/{adapter}.sql").read_text()
         assert re.findall(r"macro (\w+?__\w+)", text) == [f"{adapter}__dialect"]
         assert set(re.findall(r"^    '?(\w+)(?:':|=)", text, re.MULTILINE)) <= facts
-        if stated := re.search(r"'commits_after_hooks': (\w+)", text):
-            assert stated[1] == str(warehouse(adapter).commits_after_hooks).lower()
+        if stated := re.search(r"'hook_after_commit': (\w+)", text):
+            assert stated[1] == str(warehouse(adapter).hook_after_commit).lower()
     profiles = {path.stem for path in REPOSITORY.glob("integration_tests/harness/engines/*.py")}
     assert set(adapters()) <= profiles
 

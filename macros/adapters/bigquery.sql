@@ -36,7 +36,7 @@
     'comment_sql': 'select string(parse_json(option_value)) as stored from {dataset}.INFORMATION_SCHEMA.TABLE_OPTIONS'
       ~ " where table_name = {table} and option_name = 'description'",
     'inline_rows': 'structs',
-    'commits_after_hooks': false,
+    'hook_after_commit': false,
     'own_macros': {'readable': 'bigquery_readable', 'query_types': 'bigquery_query_types'},
   }) }}
 {% endmacro %}

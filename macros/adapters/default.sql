@@ -38,11 +38,12 @@
     cheap_distinct         whether count(distinct) in a pass over a table costs no more than a pass of its own
     prunes_by_filter       whether a rule's filter saves more in a where clause than a shared pass would
     pseudo_columns         a pattern for the columns that a filter may name, and that a subquery hides
-    commits_after_hooks    whether a model is committed only after its ordinary post-hooks. With none, it is not
-                           known when they run, and tests share no pass.
+    hook_after_commit      whether the shared pass needs a hook with `transaction: false`, since an ordinary one
+                           would hold readers up. With none, it is not known when hooks run, and no pass is shared.
 
   The catalog
     column_types_sql       a query for each `column_name` of {relation}, with its `data_type` in lower case
+    table_type_sql         a query for the `table_type` of each relation called {table} in {schema}, in any letter case
     type_of                an aggregate for the name of {}'s type, where there is no `column_types_sql`
     is_physical_type       true if the `data_type` {actual} is {physical_type}, under any of its names
     without_lengths        {actual} without its varchar's size, where a varchar without one allows any length
@@ -107,9 +108,10 @@
     'cheap_distinct': false,
     'prunes_by_filter': false,
     'pseudo_columns': none,
-    'commits_after_hooks': none,
+    'hook_after_commit': none,
 
     'column_types_sql': none,
+    'table_type_sql': none,
     'type_of': none,
     'is_physical_type': none,
     'without_lengths': none,

@@ -28,7 +28,7 @@
   ) %}
   {# dbt v2 commits each statement as it goes. #}
   {% if not dbt_version.startswith('1.') %}
-    {% do facts.update(undoes_builds=false, commits_after_hooks=false) %}
+    {% do facts.update(undoes_builds=false, hook_after_commit=false) %}
   {% endif %}
   {{ return(accord.remember('run', 'dialect', facts)) }}
 {% endmacro %}

@@ -37,6 +37,9 @@
       ~ ' from duckdb_tables() union all select database_name, schema_name, view_name, comment from duckdb_views())'
       ~ ' where lower(database_name) = lower({database}) and lower(schema_name) = lower({schema})'
       ~ ' and lower(table_name) = lower({table})',
-    'commits_after_hooks': true,
+    'table_type_sql': 'select table_type from information_schema.tables'
+      ~ ' where lower(table_schema) = lower({schema}) and lower(table_name) = lower({table})'
+      ~ ' and lower(table_catalog) = lower({database})',
+    'hook_after_commit': false,
   }) }}
 {% endmacro %}

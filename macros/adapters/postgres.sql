@@ -41,7 +41,9 @@
     'transaction_id': 'select txid_current()',
     'autocommit_key': 'autocommit',
     'comment_sql': "select obj_description(cast({qualified} as regclass), 'pg_class') as stored",
-    'commits_after_hooks': true,
+    'table_type_sql': 'select table_type from information_schema.tables'
+      ~ ' where lower(table_schema) = lower({schema}) and lower(table_name) = lower({table})',
+    'hook_after_commit': true,
     'not_multiple_of': 'mod(round(cast({text} as numeric), 12), {step}) <> 0',
     'own_macros': {
       'not_listed': 'postgres_not_listed', 'column_types_sql': 'postgres_column_types_sql',

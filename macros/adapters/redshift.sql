@@ -37,7 +37,10 @@
     'asks_type_names': true,
     'most_columns': 1600,
     'comment_sql': "select obj_description(cast({qualified} as regclass), 'pg_class') as stored",
-    'commits_after_hooks': true,
+    'table_type_sql': 'select table_type from information_schema.tables'
+      ~ ' where lower(table_schema) = lower({schema}) and lower(table_name) = lower({table})'
+      ~ ' and lower(table_catalog) = lower({database})',
+    'hook_after_commit': true,
     'own_macros': {'not_listed': 'redshift_not_listed', 'query_types': 'redshift_query_types'},
   }) }}
 {% endmacro %}

@@ -38,7 +38,9 @@
     'comment_sql': 'select comment as stored from {catalog}.information_schema.tables'
       ~ ' where upper(table_schema) = upper({schema}) and upper(table_name) = upper({table})',
     'folds_to_upper_case': true,
-    'commits_after_hooks': false,
+    'table_type_sql': 'select table_type from {catalog}.information_schema.tables'
+      ~ ' where lower(table_schema) = lower({schema}) and lower(table_name) = lower({table})',
+    'hook_after_commit': false,
     'own_macros': {'query_types': 'snowflake_query_types'},
   }) }}
 {% endmacro %}

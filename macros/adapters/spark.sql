@@ -38,7 +38,7 @@
     'array_has_repeats': 'array_size(array_compact({array})) > array_size(array_distinct(array_compact({array})))',
     'stamp_sql': "alter {kind} {relation} set tblproperties ('accord.contract' = {contract},"
       ~ " 'accord.version' = {version}, 'accord.fingerprint' = {fingerprint})",
-    'commits_after_hooks': false,
+    'hook_after_commit': false,
     'can_delete': false,
   }) }}
 {% endmacro %}

@@ -36,7 +36,9 @@
     'without_lengths': "regexp_replace({actual}, 'varchar[(][0-9]+[)]', 'varchar')",
     'can_delete': 'select connector_name from system.metadata.catalogs'
       ~ " where catalog_name = lower({database}) and connector_name not in ('hive', 'memory')",
-    'commits_after_hooks': false,
+    'table_type_sql': 'select table_type from {catalog}.information_schema.tables'
+      ~ ' where lower(table_schema) = lower({schema}) and lower(table_name) = lower({table})',
+    'hook_after_commit': false,
     'own_macros': {'not_listed': 'trino_not_listed'},
   }) }}
 {% endmacro %}

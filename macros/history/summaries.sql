@@ -91,7 +91,7 @@
     charted as (
       select distinct node_id, relation_name, rule_id
       from recent
-      where breached or limits not like '%no offending row'
+      where breached or measured <> 0 or coalesce(baseline, lower_limit, upper_limit) is not null
     ),
     points as (
       select node_id, relation_name, rule_id, checked_at, status, measured, lower_limit, upper_limit,

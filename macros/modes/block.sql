@@ -5,11 +5,11 @@
 
 {#
   A pre-hook. The form is chosen here and not by `generate`, since it depends on the dbt, profile and hooks.
-
-  rules      how many rules it checks. They are stated as the model's tests.
-  waits_for  the other relations that those read, so that dbt builds them first
+  `rules` is how many it checks. They are stated as the model's tests.
 #}
-{% macro block_start(rules, waits_for=none) %}
+{% macro block_start(rules) %}
+  {# `varargs` lets older YAML parse, so that `start_run` can say what to run. #}
+  {% do varargs %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}
   {% endif %}
@@ -121,7 +121,8 @@
 
 
 {# Checks first, as a pre-hook. dbt then runs the model's query again, so the tests look again, and move the marks. #}
-{% macro block_before(rules, waits_for=none) %}
+{% macro block_before(rules) %}
+  {% do varargs %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
     {{ return('') }}
   {% endif %}

@@ -1,21 +1,19 @@
 {#
   `on_breach: quarantine`. The two models share one expression, so every row lands in exactly one.
 
-  node_id    the resource whose rows are split. The rules are stated as its tests.
-  rules      the ids of those that reject rows, as `accord_violations` shows them
-  waits_for  the other relations that those read, so that dbt builds them first
+  `rules` has the `ids` of those that reject rows, and the resource that they are `of`. They are stated as its tests.
 #}
 
-{% macro valid_rows(relation, node_id, rules=none, waits_for=none) -%}
-  {%- set split = accord.quarantine_split(relation, accord.quarantine_rules(relation, node_id, rules)) -%}
+{% macro valid_rows(relation, rules) -%}
+  {%- set split = accord.quarantine_split(relation, accord.quarantine_rules(relation, rules)) -%}
 select accord_rows.*
 from {{ split.rows }}
 where {{ split.violations }} = ''
 {%- endmacro %}
 
 
-{% macro rejected_rows(relation, node_id, rules=none, waits_for=none) -%}
-  {%- set split = accord.quarantine_split(relation, accord.quarantine_rules(relation, node_id, rules)) -%}
+{% macro rejected_rows(relation, rules) -%}
+  {%- set split = accord.quarantine_split(relation, accord.quarantine_rules(relation, rules)) -%}
 select *
 from (
   select accord_rows.*, {{ split.violations }} as accord_violations
@@ -26,13 +24,16 @@ where accord_violations <> ''
 
 
 {# The rules that reject rows, each with its id as its name. While dbt parses, there are none. #}
-{% macro quarantine_rules(relation, node_id, ids) %}
+{% macro quarantine_rules(relation, given) %}
   {% if not execute %}
     {{ return([]) }}
-  {% elif ids is none %}
+  {% elif given is not mapping %}
     {% do accord.refuse('quarantine', model.name ~ ' is from an older Accord. Run `accord generate`.') %}
+  {% elif 'nodes' not in graph %}
+    {% do accord.refuse('quarantine', "dbt hides the contract's rules from a unit test of a quarantine model."
+      ~ ' Remove the unit test, and try the rows with `accord validate`, which splits them by the same rules.') %}
   {% endif %}
-  {% set stated = {} %}
+  {% set node_id, stated = given.of, {} %}
   {% for test in accord.generated_tests(node_id) %}
     {% for entry in accord.entries_of(test) if 'rejects_as' in entry %}
       {% do stated.update({accord.text_argument('quarantine', 'rejects_as', entry.rejects_as): entry}) %}
@@ -43,7 +44,7 @@ where accord_violations <> ''
   {% set clock = accord.remember('clocks', relation | string, accord.utc_now(is_real=true), replace=false) %}
   {% do accord.remember('clocks', model.unique_id, clock) %}
   {% set scope, rules = {'node': graph.nodes.get(node_id) or graph.sources[node_id], 'relation': relation}, [] %}
-  {% for id in ids %}
+  {% for id in given.ids %}
     {% if id not in stated %}
       {% do accord.refuse('quarantine', model.name ~ ' needs the rule ' ~ id ~ ', but dbt has no test for it.'
         ~ " Switch Accord's tests on again, and run `accord generate`.") %}

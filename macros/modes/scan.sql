@@ -2,10 +2,9 @@
   `scan: combined`. Returns a row for each broken rule. Its `error_if` looks at `stops`, so that
   rules which only warn stop nothing.
 
-  rules      the entries by their names. On a package's resource, they are under `meta.accord_scan` instead.
-  waits_for  the other relations that those read
+  rules  the entries by their names. On a package's resource, they are under `meta.accord_scan` instead.
 #}
-{% test scan(model, rules=none, waits_for=none) %}
+{% test scan(model, rules=none) %}
   {% if not execute %}
     {% do config(static_analysis='off') if not dbt_version.startswith('1.') %}
     {{ return('') }}

@@ -31,7 +31,7 @@
   {% elif shared and shared.measured_by == model.unique_id %}
     {# This test has read the table once already, for the pass. #}
     {% do accord.remember('tests', model.unique_id, {'results': shared.results}) %}
-    {{ return(accord.counted_rows_sql(shared.results[0].failures, rule.name)) }}
+    {{ return(accord.counted_rows_sql(shared.results[0].failures)) }}
   {% endif %}
   {% set query = accord.offenders_sql(rule, scope) %}
   {% do accord.remember('tests', model.unique_id, {
@@ -90,9 +90,9 @@
 
 
 {# A query that reads no table and has `count` rows, for dbt to count. #}
-{% macro counted_rows_sql(count, rule_name) -%}
+{% macro counted_rows_sql(count) -%}
   {%- set digits, places = count | string, [] -%}
-  -- A pass with other rules has counted what offends. To see the rows, run: accord rows CONTRACT {{ rule_name }}
+  -- A pass with other rules has counted what offends. `accord rows` shows the rows themselves.
   select 1 as offending
   {%- for digit in digits %}
     {%- set values = range(digit | int + 1 if loop.first else 10) | batch(1) | list %}

@@ -10,7 +10,7 @@
 #}
 {% macro share_pass(after_commit=false) %}
   {% if flags.WHICH == 'run' or not accord.is_checking() or model.resource_type != 'model'
-      or after_commit != accord.dialect().commits_after_hooks %}
+      or after_commit != accord.dialect().hook_after_commit %}
     {{ return('') }}
   {% endif %}
   {% set hooks = accord.hooks_around(post_hooks, ['share_pass']) %}
@@ -22,14 +22,18 @@
     {{ return('') }}
   {% endif %}
 
-  {% do accord.remember('claims', model.unique_id, 'its table is final') %}
+  {% do accord.remember('final_tables', model.unique_id, true) %}
   {% set scope = accord.scope(accord.tested_node(model), this) %}
   {% set entries = accord.claim_entries(scope.node) %}
   {% if entries | length > 1 %}
+    {# On DuckDB this is an ordinary hook, since older adapters fail on one with `transaction: false`. #}
+    {% if accord.dialect().undoes_builds and not after_commit and not target.get(accord.dialect().autocommit_key) %}
+      {% call statement('accord_commit', auto_begin=true) %}commit; begin{% endcall %}
+    {% endif %}
     {% set is_declared = accord.has_declared_columns(scope.node)
       and not accord.could_change_rows(hooks.before + hooks.after + hooks.outside) %}
     {% set rules = accord.safe_rules(accord.listed_rules(entries, scope), scope, is_declared) %}
-    {% do accord.share_results(accord.check_rules(accord.with_parts(rules, scope), scope, has_columns=true), scope) %}
+    {% do accord.share_results(accord.check_rules(rules, scope, has_columns=true), scope) %}
   {% endif %}
   {{ return('') }}
 {% endmacro %}
@@ -63,19 +67,33 @@
       or accord.remember('claims', rule.name, model.unique_id, replace=false) != model.unique_id %}
     {{ return(none) }}
   {% elif not rule.safe_on or rule.filter or 'query' in rule.measured or relation is string or should_store_failures()
-      or accord.dialect().commits_after_hooks is none or accord.partial_build() or accord.reads_ephemeral() %}
+      or accord.dialect().hook_after_commit is none or accord.partial_build() or accord.reads_ephemeral() %}
     {{ return(none) }}
   {% endif %}
 
   {% set scope = accord.scope(accord.tested_node(model), relation) %}
-  {% set is_file = relation.external | default(none) or scope.node.config.get('external_location') %}
-  {% set stored = none if is_file else adapter.get_relation(relation.database, relation.schema, relation.identifier) %}
-  {% if stored is none or not stored.is_table or not accord.safe_rules([rule], scope) %}
+  {% if relation.external | default(none) or scope.node.config.get('external_location') %}
+    {% set is_table = false %}
+  {% elif scope.node.resource_type == 'source' and accord.dialect().table_type_sql %}
+    {# dbt's own way to look a relation up raises an error if its name is stored in another letter case. #}
+    {% set is_table = run_query(accord.dialect_sql(
+      'table_type_sql', catalog=relation.include(schema=false, identifier=false).render(),
+      database=accord.text_literal(relation.database or ''), schema=accord.text_literal(relation.schema),
+      table=accord.text_literal(relation.identifier)
+    )).rows | map('first') | unique | list == ['BASE TABLE'] %}
+  {% else %}
+    {% set stored = adapter.get_relation(relation.database, relation.schema, relation.identifier) %}
+    {% set is_table = stored is not none and stored.is_table %}
+  {% endif %}
+  {% if not is_table or not accord.safe_rules([rule], scope) %}
     {{ return(none) }}
   {% endif %}
-  {% set others = [] %}
-  {% for other in accord.listed_rules(accord.claim_entries(scope.node, shares=target.threads or 1), scope) %}
-    {% do others.append(other) if 'query' not in other.measured %}
+
+  {# Under `new_rows`, a rule without limits reads its mark from the history, which could raise an error. #}
+  {% set others, has_marks = [], accord.describe_node(scope.node).new_rows %}
+  {% for other in accord.listed_rules(accord.claim_entries(scope.node, shares=target.threads or 1), scope)
+      if 'query' not in other.measured and not (has_marks and rule.limits and not other.limits) %}
+    {% do others.append(other) %}
   {% endfor %}
   {% set candidates, rules = accord.with_parts([rule] + accord.safe_rules(others, scope), scope), [] %}
   {# Under `new_rows`, only rules that read the same rows make one pass. #}

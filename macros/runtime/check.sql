@@ -142,7 +142,7 @@
     {% elif rule['judged_by'] %}
       {% do results.append({'measured': accord.number_text(unread.pop())}) %}
     {% elif unread[-1] == 0 and passed.result and not rule['part'] %}
-      {# Rules without an offender differ only in these fields. #}
+      {# Copying an earlier pass's result is quicker than judging another count of 0. #}
       {% do unread.pop() %}
       {% do results.append(dict(
         passed.result, rule_id=rule['name'], check_name=rule['check'], severity=rule['severity'],

@@ -5,7 +5,7 @@
 
   name, test   the rule's id in the history, and the name of Accord's test
   severity     warn or, by default, error
-  tags         those by which --exclude finds it
+  tags         those by which --exclude finds it. Tags that its test inherits, as from a column, are not among them.
   fingerprint  its meaning in a few characters. Only a generated rule has one.
   needs        the columns that it can't be checked without, if that is not just `column_name`
   if_present   the optional columns without which it has nothing to check
@@ -16,16 +16,18 @@
 {# The entries that one dbt test states. A scan lists many. #}
 {% macro entries_of(test) %}
   {% set meta, called = test.config.get('meta') or {}, test.get('test_metadata') or {} %}
-  {% set arguments, tags = called.get('kwargs') or {}, test.get('tags') or [] %}
+  {% set arguments = called.get('kwargs') or {} %}
   {% if called.get('name') != 'scan' and 'accord_scan' not in meta %}
     {% set entry = dict(arguments, **(meta.accord if meta.get('accord') is mapping else {})) %}
-    {% do entry.update(name=test.name, test=called.get('name'), severity=test.config.severity | lower, tags=tags) %}
+    {% do entry.update(name=test.name, test=called.get('name'), severity=test.config.severity | lower) %}
+    {% set accords = test.get('tags', []) | select('in', ('accord', 'accord_sla', 'accord_volume')) | list %}
+    {% do entry.update(tags=accords + (entry['tags'] or [])) %}
     {% do entry.pop('model', none) %}
     {{ return([entry]) }}
   {% endif %}
   {% set entries = [] %}
   {% for name, entry in ((meta.get('accord_scan') or arguments).get('rules') or {}).items() %}
-    {% do entries.append(dict(entry, name=name, tags=tags + (entry['tags'] or []))) %}
+    {% do entries.append(dict(entry, name=name, tags=['accord'] + (entry['tags'] or []))) %}
   {% endfor %}
   {{ return(entries) }}
 {% endmacro %}
@@ -53,32 +55,32 @@
 
 
 {#
-  The entries, less those that --exclude names by their name or their tag. dbt can't leave out part of a scan,
-  nor a rule that is checked by a hook or a quarantine model.
+  The entries, less those that --exclude names: as accord_orders__amount_range, tag:slow or tag:slow,orders, each
+  maybe with a `*`. dbt can't leave out part of a scan, nor a rule that a hook or a quarantine model checks.
 #}
 {% macro without_excluded(entries, node) %}
   {% set given = invocation_args_dict.get('exclude') or [] %}
-  {% if not given %}
-    {{ return(entries) }}
-  {% endif %}
-  {# Each part of a selector, such as tag:slow*,orders, must be the resource or match a line of the rule's names. #}
-  {% set selectors = [] %}
-  {% for selector in (given if given is string else given | join(' ')).split() %}
-    {% set parts = [] %}
-    {% for part in selector.replace('fqn:', '').split(',') if part != node.name %}
-      {% set line = modules.re.sub('([.+?^$|(){}\\[\\]\\\\])', '\\\\\\1', part).replace('*', '.*') %}
-      {% do parts.append('(?=(?:.*\\n)*' ~ line ~ '(?:\\n|$))') %}
+  {% set selectors = (given if given is string else given | join(' ')).replace('fqn:', '').split() %}
+  {% set excluded = [] %}
+  {% for selector in selectors %}
+    {% set patterns = [] %}
+    {% for part in selector.split(',') if part != node.name %}
+      {% set pattern = modules.re.sub('([.+?^$|(){}\\[\\]\\\\])', '\\\\\\1', part).replace('*', '.*') %}
+      {# A selector such as a* is meant for models, so it must not switch a rule off. #}
+      {% do patterns.append('(?m)^' ~ pattern ~ '$' if part.startswith(('tag:', 'accord_')) else none) %}
     {% endfor %}
-    {% do selectors.append(parts | join) if parts %}
+    {% for entry in (entries if patterns and none not in patterns else []) %}
+      {% set names, matched = ([entry.name] + entry.tags) | join('\ntag:'), [] %}
+      {% for pattern in patterns if modules.re.search(pattern, names) %}
+        {% do matched.append(pattern) %}
+      {% endfor %}
+      {% do excluded.append(entry.name) if matched == patterns and entry.name not in excluded %}
+    {% endfor %}
   {% endfor %}
-  {% set excluded = selectors | join('|') %}
-
-  {% set kept = [] %}
-  {% for entry in entries %}
-    {% set names = ([entry.name] + entry.tags) | join('\ntag:') %}
-    {% do kept.append(entry) if not (excluded and modules.re.match(excluded, names)) %}
-  {% endfor %}
-  {{ return(kept) }}
+  {% if excluded and accord.running_node().resource_type == 'model' %}
+    {% do log('accord: --exclude leaves ' ~ excluded | join(', ') ~ ' out of ' ~ model.name ~ '.', info=true) %}
+  {% endif %}
+  {{ return(entries | rejectattr('name', 'in', excluded) | list if excluded else entries) }}
 {% endmacro %}
 
 

@@ -78,7 +78,7 @@
   {% endif %}
 
   {% set cause = status == 'error' and resource.contract and (
-    accord.store().stopped_builds.get(node.unique_id) or accord.cause_in_error(outcome.message or '', node.columns)
+    accord.store().stopped_builds.get(node.unique_id) or accord.cause_in_error(outcome.message or '', node)
   ) %}
   {% if cause %}
     {% set status, reason, message = 'fail', cause.reason, cause.message %}
@@ -89,7 +89,9 @@
   {% else %}
     {% set status, reason, message = 'error', 'build-error', 'the build failed' %}
   {% endif %}
-  {{ return([accord.result(resource.build, reason, message, status=status, breached=status == 'fail')]) }}
+  {% set broken = {'demand': cause.demand, 'entry': dict(resource.build.entry, needs=cause.columns)} if cause else {} %}
+  {% set rule = dict(resource.build, **broken) %}
+  {{ return([accord.result(rule, reason, message, status=status, breached=status == 'fail')]) }}
 {% endmacro %}
 
 
@@ -113,7 +115,7 @@
   dbt's model contract and a warehouse's constraints make themselves known only in an error's text. Only
   the words that start the warehouse's own message are read, since names and values come later.
 #}
-{% macro cause_in_error(error, columns) %}
+{% macro cause_in_error(error, node) %}
   {% set starts = [
     'constraint error: ',
     '(?:null value in column|duplicate key value violates|new row for relation) ',
@@ -129,9 +131,21 @@
   {% elif modules.re.match('[^\\n]*\\n *(?:' ~ starts | join('|') ~ ')', error | lower) %}
     {% set named = '[^\\n]*\\n[^\\n]*?(?:not null constraint failed: \\w+[.]|null value in(?:to)? column "?)(\\w+)' %}
     {% set found = modules.re.match(named, error | lower) %}
-    {% set column = found.group(1) if found and found.group(1) in columns | map('lower') | list %}
+    {% set column = found.group(1) if found and found.group(1) in node.columns | map('lower') | list %}
     {% set since = ', since ' ~ column ~ ' would hold NULL' if column else '' %}
-    {{ return({'reason': 'constraint', 'message': 'a constraint stopped the build' ~ since}) }}
+    {% set key = [] %}
+    {% if modules.re.match('[^\\n]*\\n[^\\n]*?(?:duplicate key|primary key or unique)', error | lower) %}
+      {% for constraint in node.get('constraints') or [] if constraint.type | string == 'primary_key' %}
+        {% do key.extend(constraint.columns) %}
+      {% endfor %}
+      {% for name, stated in node.columns.items() %}
+        {% do key.append(name) if 'primary_key' in (stated.get('constraints') or []) | map(attribute='type') | list %}
+      {% endfor %}
+    {% endif %}
+    {{ return({
+      'reason': 'constraint', 'message': 'a constraint stopped the build' ~ since,
+      'columns': [column] if column else key, 'demand': 'not NULL' if column else 'no repeated key' if key else none,
+    }) }}
   {% endif %}
   {{ return(none) }}
 {% endmacro %}

@@ -53,9 +53,9 @@
   {%- set columns, limits = result.told.columns, [result.told.demand, result.limits] | select | join('; ') -%}
   {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) -%}
   {%- set for_shell = resource.label if is_plain else "'" ~ resource.label.replace("'", "'\\''") ~ "'" -%}
-  {%- set rule = 'the build' if result.rule_id == 'build'
-    else result.rule_id ~ ', ' ~ result.check_name ~ (' on ' ~ columns | join(', ') if columns else '') -%}
-  {{ result.status | upper }} {{ resource.label }} ({{ rule }}): {{ result.message }}.
+  {%- set rule = 'the build' if result.rule_id == 'build' else result.rule_id ~ ', ' ~ result.check_name -%}
+  {{ result.status | upper }} {{ resource.label }} ({{ rule }}{{ ' on ' ~ columns | join(', ') if columns }}):
+  {{- ' ' ~ result.message }}.
   {%- if limits %} Limit: {{ modules.re.sub('\\s*[\\r\\n]\\s*', ' ', limits) }}.{% endif %}
   {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
   {%- if result.can_accept and result.status != 'pass' %}

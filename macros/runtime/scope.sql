@@ -11,7 +11,7 @@
 {% macro scope(node, relation, filter=none, part=none) %}
   {% set rows = accord.rows_sql(relation, part ~ ' and ' ~ filter if part and filter else part or filter) %}
   {% set asker = accord.running_node() %}
-  {% set is_final = asker.resource_type == 'test' or accord.store().claims.get(asker.unique_id) %}
+  {% set is_final = asker.resource_type == 'test' or asker.unique_id in accord.store().final_tables %}
   {% set key = relation ~ ('' if is_final else ' before the end of ' ~ asker.unique_id) %}
   {{ return({'node': node, 'relation': relation, 'filter': filter, 'part': part, 'rows': rows, 'key': key}) }}
 {% endmacro %}

@@ -25,7 +25,8 @@
         and (node.config.get('contract') or {}).get('enforced') %}
       {% set danger = 'a version could lose its tests, or its table to the latest version'
         if node.get('version') is not none
-        else 'a broken constraint would lose old rows. Its next build needs --full-refresh' if has_constraints %}
+        else 'a broken constraint would lose old rows. Its next build needs --full-refresh' if has_constraints
+        else 'its last hook would be sent as SQL' if '{"sql": "{{ accord.' in accord.node_hooks(node) | join %}
       {% if danger %}
         {% do accord.refuse('start_run', 'the YAML of ' ~ node.name ~ ' was generated for dbt 1. On dbt v2, '
           ~ danger ~ '. Nothing was built. Run `accord generate`, with `dbt_v2: true` in accord.yml.') %}

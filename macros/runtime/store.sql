@@ -6,7 +6,8 @@
   run                what is worked out once: the `dialect`, and the generated `tests` on each resource
   tests              by test: its `results`, or else its `rule` and any `query` that gives them
   measured           by rule: its `results` from a shared pass, that pass's `relation`, and whom it was `measured_by`
-  claims             by rule: the test or the model that has set out to measure it. By model: that `share_pass` ran.
+  claims             by rule: the test or the model that has set out to measure it
+  final_tables       by model: true once no hook is left that could change its table
   waiting_rules      by model: the rules and the transaction that `block_start` leaves for `block_end`
   hook_results       by model: the results of `block`
   stopped_builds     by model: the `reason` and the `message` with which Accord stopped its build
@@ -20,8 +21,8 @@
     {{ return(found) }}
   {% endif %}
   {% set empty = {
-    'run': {}, 'tests': {}, 'measured': {}, 'claims': {}, 'waiting_rules': {}, 'hook_results': {},
-    'stopped_builds': {}, 'rebuilt_tables': {}, 'clocks': {}, 'warehouse_answers': {},
+    'run': {}, 'tests': {}, 'measured': {}, 'claims': {}, 'final_tables': {}, 'waiting_rules': {},
+    'hook_results': {}, 'stopped_builds': {}, 'rebuilt_tables': {}, 'clocks': {}, 'warehouse_answers': {},
   } %}
   {# While dbt parses, there is no graph to ask. #}
   {% set stores = graph.setdefault('accord_stores', {}) if execute else {} %}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from accord.rules.uptime import Uptime
 
 BREACHES = ("fail", "warn")
 VERDICTS = ("pass", *BREACHES)
+_MOMENT = re.compile(r"\d+-\d+-\d+ [\d:.]+ UTC")
 
 
 class Reason(Enum):
@@ -179,7 +181,7 @@ def _turn(row: Row) -> Turn:
     if None in meanings:
         # Older results have only their limit to tell by. A deadline's ends in each day's own time.
         limits = (row["limits"], row["earlier_limits"])
-        meanings = [(limit or "").partition(", a value later")[0] for limit in limits]
+        meanings = [_MOMENT.sub("", limit or "") for limit in limits]
     return Turn(
         row["status"],
         moment(row["checked_at"]),

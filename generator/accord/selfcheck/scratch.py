@@ -32,8 +32,8 @@ _MACROS = """
 {% macro selfcheck_results(models) %}
   {% set history = accord.stored_rows(accord.own_table('accord_history')) %}
   {% if history %}
-    {% do accord.answer_rows('results', 'select invocation_id, rule_id, status, failures, message'
-      ~ ' from ' ~ history ~ ' history where group_key is null') %}
+    {% do accord.answer_rows('results', 'select invocation_id, rule_id, status, failures, message,'
+      ~ ' contract, reason from ' ~ history ~ ' history where group_key is null') %}
   {% endif %}
   {% for name in models if accord.relation_of(graph.nodes['model.accord_selfcheck.' ~ name]) %}
     {% do accord.answer_rows(name, 'select amount from ' ~ ref(name)) %}

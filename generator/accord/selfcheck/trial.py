@@ -110,7 +110,7 @@ def _rule_findings(
     }
     recorded = {
         name: (_outcome(status, failures), message)
-        for invocation, name, status, failures, message in rows["results"]
+        for invocation, name, status, failures, message, *_ in rows["results"]
         if invocation == run.invocation and name != BUILD
     }
     for expected in expectations:
@@ -137,11 +137,12 @@ def _rule_findings(
 
 
 def _block_findings(good_load: DbtRun, bad_load: DbtRun, rows: _Rows) -> Iterator[Finding]:
+    blocked = {contract for *_, contract, reason in rows["results"] if reason == "blocked"}
     for name, kind in _BLOCKED.items():
         amounts = [int(float(amount)) for (amount,) in rows[name]]
         error = _error(good_load, name) or _error(bad_load, name) or ""
         if amounts != [1]:
             found = f"readers see the amounts {amounts}"
         else:
-            found = _KEPT if "accord: blocked" in error else "not stopped by the rule"
+            found = _KEPT if name in blocked else "not stopped by the rule"
         yield Finding("block", name, kind, "min: 0", _KEPT, found, error)

@@ -82,9 +82,9 @@ class Warehouse:
     reserved: frozenset[str] = RESERVED
     folds_to_upper_case: bool = False
     holds_varchar: bool = False
-    """Whether a table refuses text that is too long for its varchar."""
-    commits_after_hooks: bool | None = None
-    """Whether a model is committed only after its ordinary post-hooks, if that is known."""
+    """Whether a test has shown that a table refuses text that is too long for its varchar."""
+    hook_after_commit: bool | None = None
+    """Whether the shared pass needs a hook with `transaction: false`, if that is known."""
     missing_pattern_features: frozenset[str] = frozenset()
     max_pattern_repeat: int = 1000
     constraints: frozenset[str] = frozenset()

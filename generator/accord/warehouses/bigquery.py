@@ -17,7 +17,7 @@ class BigQuery(Warehouse):
 WAREHOUSE = BigQuery(
     adapter="bigquery",
     title="BigQuery",
-    commits_after_hooks=False,
+    hook_after_commit=False,
     types={
         "string": "string",
         "varchar": "string",

@@ -12,7 +12,7 @@ pivot_wider positional qualify semi show struct summarize try_cast unpack unpivo
 WAREHOUSE = Warehouse(
     adapter="duckdb",
     title="DuckDB",
-    commits_after_hooks=True,
+    hook_after_commit=False,
     types=POSTGRES_STYLE_TYPES | {"struct": "struct({fields})"},
     synonyms=POSTGRES_STYLE_SYNONYMS
     | {"varchar": "text", "double": "double precision", "blob": "bytea"},

@@ -9,7 +9,7 @@ from accord.warehouses.base import (
 WAREHOUSE = Warehouse(
     adapter="postgres",
     title="PostgreSQL",
-    commits_after_hooks=True,
+    hook_after_commit=True,
     holds_varchar=True,
     types=POSTGRES_STYLE_TYPES,
     synonyms=POSTGRES_STYLE_SYNONYMS,

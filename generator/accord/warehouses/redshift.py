@@ -27,7 +27,7 @@ class Redshift(Warehouse):
 WAREHOUSE = Redshift(
     adapter="redshift",
     title="Redshift",
-    commits_after_hooks=True,
+    hook_after_commit=True,
     types={kind: name for kind, name in POSTGRES_STYLE_TYPES.items() if kind != "interval"}
     | {
         "string": f"varchar({_MOST_BYTES})",

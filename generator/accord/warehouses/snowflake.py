@@ -13,8 +13,7 @@ when whenever where window with"""
 WAREHOUSE = Warehouse(
     adapter="snowflake",
     title="Snowflake",
-    commits_after_hooks=False,
-    holds_varchar=True,
+    hook_after_commit=False,
     types={kind: name for kind, name in POSTGRES_STYLE_TYPES.items() if kind != "interval"}
     | {
         "uuid": "text",

@@ -5,7 +5,7 @@ from accord.warehouses.base import PORTABLE_TYPES, RESERVED, Warehouse
 WAREHOUSE = Warehouse(
     adapter="spark",
     title="Spark",
-    commits_after_hooks=False,
+    hook_after_commit=False,
     types=PORTABLE_TYPES
     | {
         # A query gives `string` for a varchar of any size.

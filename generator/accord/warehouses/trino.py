@@ -10,7 +10,7 @@ json_value listagg normalize prepare recursive rollup skip trim uescape unnest v
 WAREHOUSE = Warehouse(
     adapter="trino",
     title="Trino",
-    commits_after_hooks=False,
+    hook_after_commit=False,
     holds_varchar=True,
     types=PORTABLE_TYPES
     | {

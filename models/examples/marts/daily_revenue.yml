@@ -24,7 +24,7 @@ models:  # by accord
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f995b9fb63}}}
           - accord.unique_key:  # by accord
               name: accord_daily_revenue__order_date_unique
-              description: order_date must keep the rule unique.
+              description: No two rows may have the same order_date.
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: ffee9d89f5}}}
       - name: revenue
         data_type: numeric(12,2)  # by accord

@@ -8,7 +8,7 @@ models:
       contract:
         enforced: true  # by accord
       post_hook:
-        - '{"sql": "{{ accord.share_pass(after_commit=true) }}", "transaction": false}'  # by accord
+        - '{{ accord.share_pass() }}'  # by accord
       meta:
         owner: analytics  # by accord
         accord:  # by accord
@@ -20,7 +20,7 @@ models:
           own_tests:
             unique customer_id:
               name: accord_customers__customer_id_unique
-              demand: customer_id must keep the rule unique
+              demand: No two rows may have the same customer_id
               fingerprint: ff9afcb343
     columns:
       - name: customer_id

@@ -13,7 +13,7 @@ models:  # by accord
             ['order_id', 'customer_id', 'status', 'amount', 'ordered_at'],
           ) }}
       post_hook:
-        - '{"sql": "{{ accord.share_pass(after_commit=true) }}", "transaction": false}'  # by accord
+        - '{{ accord.share_pass() }}'  # by accord
       meta:
         owner: analytics  # by accord
         accord:  # by accord
@@ -47,7 +47,7 @@ models:  # by accord
           config: {severity: warn, tags: [accord], meta: {accord: {fingerprint: f82f805641}}}
       - accord.row_count_delta:  # by accord
           name: accord_orders__row_count_delta
-          description: 'The relation must keep the rule row_count_delta: max_decrease 0, max_increase 100%.'
+          description: 'Checks the rule row_count_delta: max_decrease 0, max_increase 100%.'
           arguments: {max_decrease: 0, max_increase: 100%}
           config: {severity: error, tags: [accord, accord_volume], meta: {accord: {fingerprint: f733135d0a}}}
     columns:
@@ -63,7 +63,7 @@ models:  # by accord
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f5c5871d7f}}}
           - accord.unique_key:  # by accord
               name: accord_orders__order_id_unique
-              description: order_id must keep the rule unique.
+              description: No two rows may have the same order_id.
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f4d2090771}}}
       - name: customer_id
         data_type: bigint  # by accord
@@ -76,7 +76,7 @@ models:  # by accord
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f4a2f6a4b8}}}
           - accord.references:  # by accord
               name: accord_orders__customer_id_references
-              description: 'customer_id must keep the rule references: to customers, to_fields [customer_id].'
+              description: 'Checks the rule references on customer_id: to customers, to_fields [customer_id].'
               arguments: {to: ref('customers'), to_field: customer_id}
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f0a460a6ff}}}
       - name: status

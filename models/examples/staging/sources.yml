@@ -35,7 +35,7 @@ sources:
               config: {severity: error, tags: [accord], meta: {accord: {fingerprint: fd5daa004c}}}
           - accord.row_count_delta:  # by accord
               name: accord_shop_orders__row_count_delta
-              description: 'The relation must keep the rule row_count_delta: max_decrease 10%.'
+              description: 'Checks the rule row_count_delta: max_decrease 10%.'
               arguments: {max_decrease: 10%}
               config: {severity: error, tags: [accord, accord_volume], meta: {accord: {fingerprint: f63c666e2f}}}
         columns:  # by accord
@@ -48,14 +48,14 @@ sources:
                   config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f9d46a4a6b}}}
               - accord.unique_key:  # by accord
                   name: accord_shop_orders__id_unique
-                  description: id must keep the rule unique.
+                  description: No two rows may have the same id.
                   config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f31143de1b}}}
           - name: customer_id
             data_type: bigint  # by accord
             data_tests:
               - accord.references:  # by accord
                   name: accord_shop_orders__customer_id_references
-                  description: 'customer_id must keep the rule references: to shop.customers, to_fields [id].'
+                  description: 'Checks the rule references on customer_id: to shop.customers, to_fields [id].'
                   arguments: {to: "source('shop', 'customers')", to_field: id}
                   config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f04277b3ad}}}
           - name: status

@@ -74,7 +74,7 @@ def write_block(entry: Entry, checks: Sequence[Check], dependencies: Dependencie
             entry.ledger.enforced(check.clauses, macro)
             blocking.append(check)
     entry.ledger.enforced(entry.clause("enforcement.on_breach"), macro)
-    entry.add_hook("pre", call(macro, rules=len(blocking), **waits_for(entry, blocking)))
+    entry.add_hook("pre", call(macro, rules=len(blocking)) + waits_for(entry, blocking))
     if entry.undoes_builds:
         entry.add_hook("post", call("accord.block_end"))
 

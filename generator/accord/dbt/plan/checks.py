@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
-from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import check_reach
 from accord.dbt.plan.rule_tests import DbtTest, rule_tests
@@ -92,8 +91,11 @@ class Check:
         read = columns_read(self.rule, entry.contract, False) if self.rule else ()
         needs = [column.name for column in read]
         column = bare_name(entry.column_sql(self.column)) if self.column else None
+        stated = entry.contract.dbt, self.rule.dbt if self.rule else {}
+        own_tags = (tag for settings in stated for tag in settings.get("tags", ()))
         return given(
             {
+                "tags": list(dict.fromkeys(own_tags)),
                 "needs": needs if needs != [column] else None,
                 "if_present": self.optional,
                 "afterwards": self.afterwards or None,
@@ -110,18 +112,15 @@ class Check:
         listed |= self.arguments()
         if self.severity is Severity.WARN:
             listed["severity"] = "warn"
-        return listed | ({"tags": self.tags} if self.tags else {}) | self.facts(entry)
+        facts = self.facts(entry)
+        return listed | facts | given({"tags": [*self.tags, *facts.get("tags", ())]})
 
 
-def waits_for(entry: Entry, checks: Iterable[Check]) -> dict[str, list[Jinja]]:
-    """The argument that tells dbt which other relations a macro will read, if there are any."""
-    calls = (
-        entry.call(parent)
-        for check in checks
-        for parent in check.parents
-        if entry.relations.resolve(parent) != entry.relation
-    )
-    return given({"waits_for": list(dict.fromkeys(calls))})
+def waits_for(entry: Entry, checks: Iterable[Check]) -> str:
+    """Jinja that makes dbt build first the other relations that the checks read."""
+    parents = (parent for check in checks for parent in check.parents)
+    calls = (entry.call(p) for p in parents if entry.relations.resolve(p) != entry.relation)
+    return "".join(f"\n{{% do {call} %}}" for call in dict.fromkeys(calls))
 
 
 class Checks:

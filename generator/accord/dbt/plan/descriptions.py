@@ -27,9 +27,11 @@ def description_of(check: Check) -> str:
     kind, columns = kind_of(rule), ", ".join(column.label for column in rule.columns)
     if check.column and kind.is_about_one_value:
         sentence = f"Each value of {columns} must {kind.demand(check.column)}"
+    elif kind.forbids_repeats and not kind.stated():
+        sentence = f"No two rows may have the same {columns}"
     else:
         limits = ", ".join(f"{key} {inline(plain(value))}" for key, value in kind.stated().items())
-        sentence = f"{columns or 'The relation'} must keep the rule {rule.check}"
+        sentence = f"Checks the rule {rule.check}" + (f" on {columns}" if columns else "")
         sentence += f": {limits}" if limits else ""
     sentence += f", where {rule.where}" if rule.where else ""
     sentence += f", with a tolerance of {rule.tolerance}" if rule.tolerance else ""

@@ -115,13 +115,14 @@ class Entry:
         if hyphenated or self.draft is not self.base:
             hook = _RENDERED_LATE.replace("HOOK", hook)
         # dbt v2 refuses a list that mixes a hook's two forms.
-        others = self.draft.mapping("config").items(key).values()
+        hooks = self.draft.mapping("config").items(key)
+        others = hooks.values()
         is_long = any(isinstance(other, dict) for other in others)
         stated: dict[str, Any] = {"sql": hook}
         if not in_transaction:
             stated["transaction"] = False
-        # dbt reads a hook's settings from JSON in its text too.
-        short = hook if in_transaction else json.dumps(stated)
+        # Beside hooks that are text, dbt 1 reads one with settings from JSON.
+        short = hook if in_transaction else json.dumps(stated) if others or hooks.added else stated
         self.add_to_config([key], [stated if is_long else short])
 
     def add_to_config(self, path: Sequence[str], values: Sequence[Any]) -> None:

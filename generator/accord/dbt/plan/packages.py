@@ -64,10 +64,11 @@ def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
     called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}
     stated = {"facts": facts, "rules": scan_rules(entry, group)}
     config["meta"] = {**config.get("meta", {}), "accord_scan": called | stated}
-    others = waits_for(entry, group).get("waits_for", [])
-    others += [c.test.arguments["valid"] for c in group if "valid" in c.test.arguments]
-    scan = call("accord.test_scan", Jinja(entry.relation.call()), **given({"waits_for": others}))
-    return f"{GENERATED_MODEL}\n{call('config', **config)}\n\n{scan}\n"
+    others = waits_for(entry, group)
+    if group and (valid := group[0].test.arguments.get("valid")):
+        others += f"\n{{% do {valid} %}}"
+    scan = call("accord.test_scan", Jinja(entry.relation.call()), {})
+    return f"{GENERATED_MODEL}\n{call('config', **config)}{others}\n\n{scan}\n"
 
 
 def _account_for_the_rest(entry: Entry) -> None:

@@ -58,12 +58,13 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
     config = f"{{{{ config({stated}) }}}}"
     # The rules are stated as tests. This line lets `state:modified` see that one has changed.
     head = f"{GENERATED_MODEL}\n-- The rules' fingerprint: {rules_fingerprint(rules)}\n{config}"
-    split = Jinja(entry.relation.call()), entry.relation.node_id
-    named = {"rules": [check.id for check in rules], **waits_for(entry, rules)}
+    listed = {"of": entry.relation.node_id, "ids": [check.id for check in rules]}
     models = {}
     for half in ("valid", "rejected"):
-        query = call(f"accord.{half}_rows", *split, **named)
-        models[_folder(entry) / f"{name}_{half}.sql"] = f"{head}\n\n{query}\n"
+        query = call(f"accord.{half}_rows", Jinja(entry.relation.call()), listed)
+        models[_folder(entry) / f"{name}_{half}.sql"] = (
+            f"{head}{waits_for(entry, rules)}\n\n{query}\n"
+        )
     return models
 
 

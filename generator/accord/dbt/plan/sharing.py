@@ -12,8 +12,10 @@ def write_shared_pass(entry: Entry, tests: int) -> None:
     has_table = entry.materialized in ("table", "incremental", "python", UNKNOWN)
     if tests < 2 or not has_table or entry.setting("scan") != "separate":
         return
+    if entry.contract.new_rows:  # Reading the marks could raise an error, and so fail the model.
+        return
     # dbt v2 commits each statement as it goes. An unknown warehouse gives None, and gets no hook.
-    commits = {w.commits_after_hooks and not entry.settings.dbt_v2 for w in entry.warehouses}
+    commits = {w.hook_after_commit and not entry.settings.dbt_v2 for w in entry.warehouses}
     if False in commits:
         entry.add_hook("post", call("accord.share_pass"))
     if True in commits:
