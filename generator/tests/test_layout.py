@@ -104,11 +104,12 @@ def test_a_tests_comment_describes_just_its_arguments():
     """The signature is the one list. An unknown argument's error is made from it too."""
     tests = [path.read_text() for path in REPOSITORY.glob("macros/tests/*.sql")]
     assert tests
+    shared = {"column_name", "row_filter", "tolerance", "monitor"}  # rule.sql describes these.
     for text in tests:
         comment, name, listed = re.match(
             r"(.*?){% test (\w+)\((.*?)\) %}", text, re.DOTALL
         ).groups()
-        arguments = set(re.findall(r"(\w+)=", listed)) - {"column_name"}
+        arguments = set(re.findall(r"(\w+)=", listed)) - shared
         rows = re.findall(r"^  (\w+(?:, \w+)*)  ", comment, re.MULTILINE)
         assert {word for row in rows for word in row.split(", ")} == arguments, name
 

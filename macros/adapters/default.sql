@@ -31,7 +31,7 @@
     array_size             the number of items in {array}
     array_has_repeats      true if an item of {array}, other than NULL, appears twice
     percentile             an exact aggregate for the least {expression} that {fraction} of them do not exceed
-    count_repeats          how many rows {repeats} has, which are the repeated values of {columns} in {rows}
+    has_repeats            false if no value of {columns} repeats in {rows}, where that is quicker than grouping
 
   Passes
     most_columns           how many columns one select may have
@@ -102,7 +102,7 @@
     'array_size': 'cardinality({array})',
     'array_has_repeats': '(select count(item) > count(distinct item) from unnest({array}) as accord_items (item))',
     'percentile': 'percentile_disc({fraction}) within group (order by {expression})',
-    'count_repeats': '(select count(*) from ({repeats}) accord_repeats)',
+    'has_repeats': none,
 
     'most_columns': 1000,
     'cheap_distinct': false,

@@ -23,8 +23,7 @@
     'epoch_to_utc': "(timestamp '1970-01-01'"
       ~ " + cast({expression} as bigint) * {milliseconds_per_unit} * interval '1 millisecond')",
     'seconds_between': '(extract(epoch from {later}) - extract(epoch from {earlier}))',
-    'count_repeats': '(select case when count(({columns})) = count(distinct ({columns})) then 0'
-      ~ ' else (select count(*) from ({repeats}) accord_repeats) end from {rows})',
+    'has_repeats': '(select count(({columns})) > count(distinct ({columns})) from {rows})',
     'lock_history_creation': "select pg_advisory_xact_lock(hashtext('accord_history'))",
     'most_columns': 1600,
     'add_column': 'add column if not exists',

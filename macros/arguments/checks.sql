@@ -12,7 +12,7 @@
     {# Only dbt 1 shows a macro's signature. #}
     {% set signature = test.get_macro().arguments if not known and dbt_version.startswith('1.') else [] %}
     {% set names = known or signature | reject('in', ('model', 'column_name')) | join(', ')
-      or 'those listed at the top of the package file macros/tests/' ~ check ~ '.sql' %}
+      or 'those in its signature, in the package file macros/tests/' ~ check ~ '.sql' %}
     {% do accord.refuse(check, 'unknown argument `' ~ name ~ '`. It takes ' ~ names ~ '.') %}
   {% endfor %}
 {% endmacro %}

@@ -33,6 +33,8 @@
     {% set is_declared = accord.has_declared_columns(scope.node)
       and not accord.could_change_rows(hooks.before + hooks.after + hooks.outside) %}
     {% set rules = accord.safe_rules(accord.listed_rules(entries, scope), scope, is_declared) %}
+    {# A rule that takes a pass of its own is left to its test, which runs beside the others. #}
+    {% set rules = rules if accord.dialect().cheap_distinct else rules | rejectattr('quick_count') | list %}
     {% do accord.share_results(accord.check_rules(rules, scope, has_columns=true), scope) %}
   {% endif %}
   {{ return('') }}
@@ -71,9 +73,10 @@
     {{ return(none) }}
   {% endif %}
 
-  {% set scope = accord.scope(accord.tested_node(model), relation) %}
-  {% if relation.external | default(none) or scope.node.config.get('external_location') %}
-    {% set is_table = false %}
+  {% set scope, threads = accord.scope(accord.tested_node(model), relation), target.threads or 1 %}
+  {% if accord.generated_tests(scope.node.unique_id) | length <= threads
+      or relation.external | default(none) or scope.node.config.get('external_location') %}
+    {{ return(none) }}
   {% elif scope.node.resource_type == 'source' and accord.dialect().table_type_sql %}
     {# dbt's own way to look a relation up raises an error if its name is stored in another letter case. #}
     {% set is_table = run_query(accord.dialect_sql(
@@ -89,9 +92,9 @@
     {{ return(none) }}
   {% endif %}
 
-  {# Under `new_rows`, a rule without limits reads its mark from the history, which could raise an error. #}
+  {# Under `new_rows`, rules without limits read the history. That must not fail a test which would not read it. #}
   {% set others, has_marks = [], accord.describe_node(scope.node).new_rows %}
-  {% for other in accord.listed_rules(accord.claim_entries(scope.node, shares=target.threads or 1), scope)
+  {% for other in accord.listed_rules(accord.claim_entries(scope.node, shares=threads), scope)
       if 'query' not in other.measured and not (has_marks and rule.limits and not other.limits) %}
     {% do others.append(other) %}
   {% endfor %}

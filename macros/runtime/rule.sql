@@ -3,8 +3,13 @@
 
   origin           the test's `model` argument: a relation under dbt, or {entry} from `listed_rules`
   check            the test's name
-  row_filter, tolerance, monitor, private
-                   the test's arguments of these names
+
+  Most tests take these arguments, and pass them on:
+
+  row_filter       SQL for the rows to check
+  tolerance        how many may offend: a number or a percentage of the rows
+  monitor          true to record the result and always pass
+  private          true to keep the measured value out of logs and the history
 
   A rule that counts what offends gives one of:
 

@@ -4,9 +4,6 @@
   min, max                      inclusive bounds on the number of items
   exclusive_min, exclusive_max  exclusive bounds
   distinct                      true if no item may repeat
-  row_filter                    SQL for the rows to check
-  tolerance                     how many may offend: a number or a percentage of the rows
-  monitor                       true to record the result and always pass
 #}
 {% test array_items(
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, distinct=none,

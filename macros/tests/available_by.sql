@@ -1,13 +1,11 @@
 {#
   Fails unless the newest value is later than one day before the last deadline that has passed.
 
-  time        the daily deadline, such as 07:00 Europe/Berlin
-  days        the days of the week that have the deadline, such as [mon, tue]
-  timezone    the zone of a time column that has none (default UTC)
-  unit        s or ms, for a time stored as an epoch
-  private     true to keep the measured value out of logs and history
-  row_filter  SQL for the rows to check
-  monitor     true to record the result and always pass
+  time      the daily deadline, such as 07:00 Europe/Berlin
+  days      the days of the week that have the deadline, such as [mon, tue]
+  timezone  the zone of a time column that has none (default UTC)
+  unit      s or ms, for a time stored as an epoch
+  private   true to keep the measured value out of logs and history
 #}
 {% test available_by(
   model, column_name=none, time=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false,

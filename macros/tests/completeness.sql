@@ -1,14 +1,12 @@
 {#
   Fails if the last whole day has too small a share of its rows.
 
-  min         a percentage
-  expected    the rows of a day; by default the median of the seven days before
-  season      week, for the median of the same weekday in the three weeks before
-  days        the days of the week that count, such as [mon, tue]
-  timezone    the zone of a time column that has none (default UTC)
-  unit        s or ms, for a time stored as an epoch
-  row_filter  SQL for the rows to check
-  monitor     true to record the result and always pass
+  min       a percentage
+  expected  the rows of a day; by default the median of the seven days before
+  season    week, for the median of the same weekday in the three weeks before
+  days      the days of the week that count, such as [mon, tue]
+  timezone  the zone of a time column that has none (default UTC)
+  unit      s or ms, for a time stored as an epoch
 #}
 {% test completeness(
   model, column_name=none, min=none, expected=none, timezone=none, unit=none, row_filter=none, monitor=false,

@@ -9,8 +9,6 @@
   min, max                      inclusive bounds
   exclusive_min, exclusive_max  exclusive bounds
   outside                       true if the number must not be within the bounds
-  row_filter                    SQL for the rows to check
-  monitor                       true to record the result and always pass
 #}
 {% test count(
   model, column_name=none, of=none, fields=none, values=none, pattern=none, unit='rows', min=none, max=none,
@@ -45,7 +43,8 @@
   {%- endset %}
   {% set rule = accord.rule(
     model, 'count', row_filter=row_filter, monitor=monitor,
-    measured={'query': accord.repeated_key_count_sql} if of == 'duplicates' else {'count': is_counted or none},
+    measured={'query': none} if of == 'duplicates' else {'count': is_counted or none},
+    offenders=accord.repeated_keys_sql,
     baseline={'count': none}, parameters={'key': key, 'is_recent': none},
     safe_on='any' if of in ('rows', 'nulls') else none,
     limits=limits, outside=outside, limit_text=('outside ' if outside else '') ~ bounds.text ~ ' ' ~ unit,

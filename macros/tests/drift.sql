@@ -13,8 +13,6 @@
   deviations    a number of robust deviations
   max_distance  for a distribution: half the sum of the shares' differences
   private       true to keep the column's values out of logs and history
-  row_filter    SQL for the rows to check
-  monitor       true to record the result and always pass
 #}
 {% test drift(
   model, column_name=none, of=none, per=none, time_field=none, timezone=none, unit=none, periods=8, season=none,

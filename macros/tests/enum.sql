@@ -1,11 +1,8 @@
 {#
   Fails for each row whose value is not listed.
 
-  values      the allowed values; quote text that YAML would read as something else, such as 'NO'
-  row_filter  SQL for the rows to check
-  tolerance   how many may offend: a number or a percentage of the rows
-  monitor     true to record the result and always pass
-  private     true to keep the values out of messages
+  values   the allowed values; quote text that YAML would read as something else, such as 'NO'
+  private  true to keep the values out of messages
 #}
 {% test enum(model, column_name=none, values=none, row_filter=none, tolerance=none, monitor=false, private=false) %}
   {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}

@@ -1,10 +1,7 @@
 {#
   Fails for each row for which a condition is false. NULL passes.
 
-  sql         the condition
-  row_filter  SQL for the rows to check
-  tolerance   how many may offend: a number or a percentage of the rows
-  monitor     true to record the result and always pass
+  sql  the condition
 #}
 {% test expression(model, sql=none, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
   {% do accord.refuse_unknown('expression', kwargs) if kwargs %}

@@ -1,10 +1,7 @@
 {#
   Fails for each row whose text is not in the format.
 
-  format      uuid, email, uri, ipv4, date or date-time
-  row_filter  SQL for the rows to check
-  tolerance   how many may offend: a number or a percentage of the rows
-  monitor     true to record the result and always pass
+  format  uuid, email, uri, ipv4, date or date-time
 #}
 {% test format(model, column_name=none, format=none, row_filter=none, tolerance=none, monitor=false) %}
   {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}

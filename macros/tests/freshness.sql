@@ -1,13 +1,11 @@
 {#
   Fails if the newest value is too old, or there is none. A date counts as the end of that day.
 
-  max_age     a duration, such as 2 hours
-  timezone    the zone of a time column that has none (default UTC)
-  unit        s or ms, for a time stored as an epoch
-  group_by    a column or several, if each group must be fresh
-  private     true to keep the age out of logs and history
-  row_filter  SQL for the rows to check
-  monitor     true to record the result and always pass
+  max_age   a duration, such as 2 hours
+  timezone  the zone of a time column that has none (default UTC)
+  unit      s or ms, for a time stored as an epoch
+  group_by  a column or several, if each group must be fresh
+  private   true to keep the age out of logs and history
 #}
 {% test freshness(
   model, column_name=none, max_age=none, timezone=none, unit=none, group_by=none, private=false, row_filter=none,

@@ -4,8 +4,6 @@
   start, end  each a column, or {field, timezone, unit}
   percentile  above 0 and up to 100, by nearest rank
   max         a duration
-  row_filter  SQL for the rows to check
-  monitor     true to record the result and always pass
   private     true to keep the latency out of logs and history
 #}
 {% test latency(model, start=none, end=none, percentile=100, max=none, row_filter=none, monitor=false, private=false) %}

@@ -3,9 +3,6 @@
 
   min, max                      inclusive bounds
   exclusive_min, exclusive_max  exclusive bounds
-  row_filter                    SQL for the rows to check
-  tolerance                     how many may offend: a number or a percentage of the rows
-  monitor                       true to record the result and always pass
 #}
 {% test length(
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, row_filter=none,

@@ -6,8 +6,6 @@
   exclusive_min, exclusive_max  exclusive bounds
   outside                       true if the number must not be within the bounds
   private                       true to keep the number out of logs and history
-  row_filter                    SQL for the rows to check
-  monitor                       true to record the result and always pass
 #}
 {% test metric(
   model, sql=none, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, outside=false,

@@ -3,8 +3,6 @@
 
   min, max                      inclusive bounds, such as 2% or 0.02
   exclusive_min, exclusive_max  exclusive bounds
-  row_filter                    SQL for the rows to check
-  monitor                       true to record the result and always pass
 #}
 {% test null_ratio(
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, row_filter=none,

@@ -1,10 +1,7 @@
 {#
   Fails for each row whose text the pattern does not match.
 
-  pattern     a regular expression; it matches anywhere unless anchored
-  row_filter  SQL for the rows to check
-  tolerance   how many may offend: a number or a percentage of the rows
-  monitor     true to record the result and always pass
+  pattern  a regular expression; it matches anywhere unless anchored
 #}
 {% test pattern(model, column_name=none, pattern=none, row_filter=none, tolerance=none, monitor=false) %}
   {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}

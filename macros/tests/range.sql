@@ -6,9 +6,6 @@
   multiple_of                   a step that every value must be a multiple of
   timezone                      the zone of a time column that has none (default UTC)
   unit                          s or ms, for a time stored as an epoch
-  row_filter                    SQL for the rows to check
-  tolerance                     how many may offend: a number or a percentage of the rows
-  monitor                       true to record the result and always pass
 #}
 {% test range(
   model, column_name=none, min=none, max=none, exclusive_min=none, exclusive_max=none, multiple_of=none,

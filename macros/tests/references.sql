@@ -4,9 +4,6 @@
   to                 the parent, as ref(...) or source(...)
   to_field           the parent's column
   fields, to_fields  the columns of a composite key, here and in the parent
-  row_filter         SQL for the rows to check
-  tolerance          how many may offend: a number or a percentage of the rows
-  monitor            true to record the result and always pass
 #}
 {% test references(
   model, column_name=none, to=none, to_field=none, fields=none, to_fields=none, row_filter=none, tolerance=none,

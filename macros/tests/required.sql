@@ -1,10 +1,4 @@
-{#
-  Fails for each row with a NULL: dbt's not_null, with the arguments that it lacks.
-
-  row_filter  SQL for the rows to check
-  tolerance   how many may offend: a number or a percentage of the rows
-  monitor     true to record the result and always pass
-#}
+{# Fails for each row with a NULL: dbt's not_null, with the arguments that it lacks. #}
 {% test required(model, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
   {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}
   {% if passed %}{{ return(passed) }}{% endif %}

@@ -1,12 +1,10 @@
 {#
   Fails if any value is too old.
 
-  max_age     a duration, such as 1 year
-  timezone    the zone of a time column that has none (default UTC)
-  unit        s or ms, for a time stored as an epoch
-  private     true to keep the measured value out of logs and history
-  row_filter  SQL for the rows to check
-  monitor     true to record the result and always pass
+  max_age   a duration, such as 1 year
+  timezone  the zone of a time column that has none (default UTC)
+  unit      s or ms, for a time stored as an epoch
+  private   true to keep the measured value out of logs and history
 #}
 {% test retention(
   model, column_name=none, max_age=none, timezone=none, unit=none, private=false, row_filter=none, monitor=false

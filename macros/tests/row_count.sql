@@ -3,8 +3,6 @@
 
   min, max                      inclusive bounds
   exclusive_min, exclusive_max  exclusive bounds
-  row_filter                    SQL for the rows to check
-  monitor                       true to record the result and always pass
 #}
 {% test row_count(model, min=none, max=none, exclusive_min=none, exclusive_max=none, row_filter=none, monitor=false) %}
   {% do accord.refuse_unknown('row_count', kwargs) if kwargs %}

@@ -5,8 +5,6 @@
   baseline                    last_run, previous_day, {median_of: N}, {relation: ref(...)} or {field: COLUMN, per: day}
   season                      week, to compare only with the same day of the week
   group_by                    a column or several, to compare each group's count with its own baseline
-  row_filter                  SQL for the rows to check
-  monitor                     true to record the result and always pass
 #}
 {% test row_count_delta(
   model, max_decrease=none, max_increase=none, baseline='last_run', group_by=none, row_filter=none, monitor=false,

@@ -5,9 +5,6 @@
   window, time_field  look only at rows whose time_field is within this duration of now
   timezone            the zone of a time column that has none (default UTC)
   unit                s or ms, for a time stored as an epoch
-  row_filter          SQL for the rows to check
-  tolerance           how many may offend: a number or a percentage of the rows
-  monitor             true to record the result and always pass
 #}
 {% test unique_key(
   model, column_name=none, fields=none, window=none, time_field=none, timezone=none, unit=none, row_filter=none,
@@ -28,7 +25,7 @@
   {% endif %}
   {% set rule = accord.rule(
     model, 'unique_key', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
-    offenders=accord.repeated_keys_sql, measured={'query': accord.repeated_key_count_sql},
+    offenders=accord.repeated_keys_sql,
     quick_count={'aggregate': 'count({0}) - count(distinct {0})', 'of': key[0]} if key | length == 1 else none,
     parameters={'key': key, 'is_recent': is_recent},
     demand='no repeated value' ~ (' within ' ~ window if window else ''), safe_on=none if window or fields else 'key'
@@ -82,15 +79,12 @@
     {%- if is_recent %}
     and {{ is_recent }}
     {%- endif %}
+    {#- If a key does repeat, this costs one more read. A test that has shared no pass can't afford that. #}
+    {%- if accord.dialect().has_repeats and not scope.part
+        and (rule.is_listed or rule.limits or scope.node.unique_id in accord.store().final_tables) %}
+    and {{ accord.dialect_sql('has_repeats', columns=key | join(', '), rows=scope.rows) }}
+    {%- endif %}
   group by {{ key | join(', ') }}
   having count(*) > 1
   {%- endif -%}
 {%- endmacro %}
-
-
-{% macro repeated_key_count_sql(rule, scope) %}
-  {% set repeats = accord.repeated_keys_sql(rule, scope) %}
-  {{ return('(select count(*) from (' ~ repeats ~ ') accord_repeated)' if scope.part else accord.dialect_sql(
-    'count_repeats', columns=rule.parameters.key | join(', '), rows=scope.rows, repeats=repeats
-  )) }}
-{% endmacro %}

@@ -7,8 +7,6 @@
   exclusive_min, exclusive_max  exclusive bounds
   timezone                      the zone of a time column that has none (default UTC)
   unit                          s or ms, for a time stored as an epoch
-  row_filter                    SQL for the rows to check
-  monitor                       true to record the result and always pass
 #}
 {% test volume(
   model, column_name=none, per='day', min=none, max=none, exclusive_min=none, exclusive_max=none, timezone=none,
