@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from accord.contract.values import items_of, text_of
-from accord.diagnostics import InputError, Report, problem
+from accord.diagnostics import Report, problem
 from accord.formats.shared.building import View, external, lookup, node_of, rule_of
-from accord.formats.shared.links import Links, is_remote
+from accord.formats.shared.links import Links, MissingFileError, is_remote
 from accord.yamltree.nodes import Node, Scalar
 
 
@@ -91,9 +91,7 @@ class References:
             return external(entry, clause, "The parent's contract is on the network.", entry, label)
         try:
             parents = [self.element(name) for name in items_of(target)]
-        except InputError as error:
-            if "does not exist" not in error.diagnostics[0].message:
-                raise
+        except MissingFileError:
             return external(entry, clause, "The parent's contract file is missing.", entry, label)
         if len({parent for parent, _ in parents}) != 1:
             raise problem(target.position, "A key's columns must be in one object. Split the rule.")

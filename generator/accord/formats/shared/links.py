@@ -9,9 +9,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from accord.contract.values import text_of
-from accord.diagnostics import problem
+from accord.diagnostics import Diagnostic, InputError, problem
 from accord.yamltree.nodes import Mapping, Node, Sequence
 from accord.yamltree.parse import load
+
+
+class MissingFileError(InputError):
+    """A link names a file that does not exist."""
 
 
 def is_remote(reference: str) -> bool:
@@ -36,7 +40,7 @@ class Links:
             raise problem(at.position, f"`{name}` lies outside the project's folder. Move it in.")
         if not path.is_file():
             fix = "Give its path relative to this file."
-            raise problem(at.position, f"`{name}` does not exist. {fix}")
+            raise MissingFileError(Diagnostic(at.position, f"`{name}` does not exist. {fix}"))
         start = os.path.relpath(Path(at.file).absolute().parent, self.root)
         steps = os.path.normpath(os.path.join(start, name.replace("\\", "/")))
         self.is_portable &= start.startswith("..") or not (
