@@ -27,7 +27,7 @@ _FORMAT_BAGGAGE = ("x-odcs", "x-dcs", "x-json-schema")
 
 
 def by_label(contract: Contract) -> dict[str, Column]:
-    return {inner.label.lower(): inner for column in contract.columns for inner in column.walk()}
+    return {column.label.lower(): column for column in contract.all_columns}
 
 
 def own_documentation(documentation: Any) -> dict[str, Any]:
@@ -150,7 +150,7 @@ def _replacement(column: Column) -> str:
 
 def _compare(old: Column, new: Column) -> Iterator[Finding]:
     def found(finding: str, key: str, was: Any, now: Any) -> Finding:
-        place = new.positions.get(key, new.position)
+        place = new.position_of(key)
         return Finding(finding, place, f"{key} of {new.label}", new.label, was, now)
 
     if old.name != new.name:

@@ -8,7 +8,7 @@ from typing import Any
 
 from accord.changes.columns import compare_columns, own_documentation
 from accord.changes.findings import Finding
-from accord.contract.model import Contract, NewRows, Reference, default_enforcement
+from accord.contract.model import Contract, NewRows, default_enforcement
 from accord.contract.quantities import Duration
 from accord.dbt.project.governance import team_key
 from accord.formats.native.writer import consumer_data, plain
@@ -34,16 +34,12 @@ def compare(old: Contract, new: Contract) -> list[Finding]:
 
 
 def _found(finding: str, contract: Contract, key: str, old: Any, new: Any) -> Finding:
-    return Finding(finding, contract.positions.get(key, contract.position), key, None, old, new)
-
-
-def relation_of(contract: Contract) -> Reference:
-    return contract.resource or Reference(contract.name, contract.position)
+    return Finding(finding, contract.position_of(key), key, None, old, new)
 
 
 def same_relation(old: Contract, new: Contract) -> bool:
     """A dbt version of the same model is not another relation."""
-    one, other = relation_of(old), relation_of(new)
+    one, other = old.relation, new.relation
     if old.package and new.package and old.package != new.package:
         return False
     if one.kind and other.kind and one.kind != other.kind:
@@ -57,7 +53,7 @@ def _identity(old: Contract, new: Contract) -> Iterator[Finding]:
     if old.name != new.name:
         yield _found("contract-renamed", new, "name", old.name, new.name)
     elif not same_relation(old, new):
-        was, now = relation_of(old), relation_of(new)
+        was, now = old.relation, new.relation
         yield Finding("contract-rebound", now.position, "relation", None, was, now)
     if old.status is not new.status:
         moves = {(True, False): "contract-retired", (False, True): "contract-activated"}
@@ -87,7 +83,7 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
         was, now = (sorted(teams.values()) for teams in approvers)
         yield moved("changes", "approval_required_from", weaker, was, now)
 
-    defaults = default_enforcement(relation_of(old).kind in ("model", None))
+    defaults = default_enforcement(old.relation.kind in ("model", None))
     for key, order in _ENFORCEMENT.items():
         was, now = (side.enforcement.get(key, defaults[key]) for side in (old, new))
         if was != now:

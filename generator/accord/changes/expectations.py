@@ -59,7 +59,7 @@ def _of_column(expected: Column, promised: Column) -> Iterator[Shortfall]:
         pairs["type"] = str(expected.type), str(promised.type)
     for key, (wanted, given) in pairs.items():
         if wanted not in (None, given):
-            label, place = expected.label, expected.positions.get(key, expected.position)
+            label, place = expected.label, expected.position_of(key)
             message = f"`{key}: {wanted}` on `{label}`, where the contract has `{shown(given)}`"
             yield Shortfall(f"{label} {key}", place, label, message)
 

@@ -99,7 +99,7 @@ def _judged(
         blockers += ruling.blockers()
         needs = ruling.approvals_needed(blockers) | needs
     contract = new or old
-    place = contract.positions.get("version", contract.position)
+    place = contract.position_of("version")
     return [*findings, *blockers, *approvals.blockers(needs, place)]
 
 

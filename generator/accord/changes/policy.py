@@ -97,7 +97,7 @@ class Ruling:
         field: str | None = None,
     ) -> Finding:
         contract = self.new or self.old
-        place = place or contract.positions.get("version", contract.position)
+        place = place or contract.position_of("version")
         return Finding(finding, place, subject, field, verdict=BLOCKER, remedy=remedy)
 
     def _blockers(self) -> Iterator[Finding]:

@@ -47,7 +47,7 @@ def weakened_consumers(old: Contract, new: Contract, sides: Sides) -> Iterator[W
             was.columns and {name.lower() for name in was.columns} & columns.keys() <= listed
         )
         if not (theirs and keeps_pin and keeps_columns):
-            place = theirs[0].position if theirs else new.positions.get("consumers", new.position)
+            place = theirs[0].position if theirs else new.position_of("consumers")
             before, now = consumer_data(was), consumer_data(theirs[0]) if theirs else None
             yield was.team, Finding("consumer-weakened", place, "consumer", None, before, now)
 

@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from accord.changes.compare import relation_of
 from accord.changes.git import Snapshot, repository_root, tip_and_merge_base, untracked
 from accord.contract.families import families
 from accord.contract.model import Clause, Contract, Rule, Severity
@@ -54,7 +53,7 @@ class Side:
 
     def _in_force(self, contract: Contract) -> Contract:
         settings, rules = self.settings, contract.rules
-        kind = (self.placement(contract) or relation_of(contract)).kind
+        kind = (self.placement(contract) or contract.relation).kind
         enforcement = settings.enforcement_of(contract, kind in ("model", None))
         if settings.checked_every and all(rule.check != CheckedEvery.check for rule in rules):
             clause = Clause(SETTINGS_FILE, settings.positions["checked_every"])

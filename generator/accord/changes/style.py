@@ -30,7 +30,7 @@ def departures(contract: Contract, style: Style) -> Iterator[Departure]:
         message = f"`{contract.name}` has no `{key}`, which `style` requires."
         yield Departure(contract.position, message, "Add one.")
     yield from _name(contract.name, contract.position, style.contract_names, "contract_names")
-    for column in (inner for outer in contract.columns for inner in outer.walk()):
+    for column in contract.all_columns:
         if column.name == ARRAY_ITEM:
             continue
         if "column_description" in style.require and not column.description:

@@ -90,7 +90,7 @@ def check_or_push(
             modes = (
                 f"`{subject}` is {standing.mode}, and the contract {contract.policy.compatibility}"
             )
-            position = contract.positions.get("changes.compatibility", contract.position)
+            position = contract.position_of("changes.compatibility")
             is_first = standing.version is None
             effect = "A first push replaces it" if is_first else "The registry judges by its own"
             run.report.warn(position, f"The mode of {modes}. {effect}.")

@@ -105,7 +105,7 @@ def _case(rule: RuleResult, failing: tuple[str, ...]) -> Case:
 
 
 def _annotate(contract: Contract, result: Result, failing: tuple[str, ...]) -> None:
-    places = {type_rule(c): c.position for outer in contract.columns for c in outer.walk()}
+    places = {type_rule(column): column.position for column in contract.all_columns}
     places |= {rule.id: rule.position for rule in contract.rules}
     for rule in result.rules:
         if rule.status != "pass":

@@ -130,6 +130,9 @@ class Column:
                     return unit
         return None
 
+    def position_of(self, key: str) -> Position:
+        return self.positions.get(key, self.position)
+
     def holds(self, *families: Family) -> bool:
         return self.type.family is Family.ANY or self.type.family in families
 
@@ -297,6 +300,19 @@ class Contract:
     @property
     def new_rows(self) -> NewRows | None:
         return self.enforcement.get("new_rows")
+
+    @property
+    def relation(self) -> Reference:
+        """What it covers. Unless it says, that has the contract's own name."""
+        return self.resource or Reference(self.name, self.position)
+
+    @property
+    def all_columns(self) -> list[Column]:
+        """Its columns, each followed by what is nested in it."""
+        return [inner for column in self.columns for inner in column.walk()]
+
+    def position_of(self, key: str) -> Position:
+        return self.positions.get(key, self.position)
 
     def column(self, name: str) -> Column:
         return self._by_name[name]

@@ -135,9 +135,7 @@ def _data(text: str, with_notes: bool = True) -> Any:
 
 def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: str) -> bool:
     """Whether the latest schema, written by another tool, already says what the contract does."""
-    types = (
-        [(c.label, c.type) for top in s.columns for c in top.walk()] for s in (contract, theirs)
-    )
+    types = ([(c.label, c.type) for c in s.all_columns] for s in (contract, theirs))
     if latest.format != kind or has_notes(theirs) or operator.ne(*types):
         return False
     one, other = (

@@ -62,7 +62,7 @@ class Metric(RuleKind):
         return self
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        everything = [inner for column in contract.columns for inner in column.walk()]
+        everything = contract.all_columns
         is_plain = names_all_it_reads(self.sql, everything)
         columns = mentioned_columns(self.sql, everything) if is_plain else everything
         return [Call("metric", self.stated() | privacy(*columns, *rule.columns))]

@@ -20,8 +20,7 @@ _PLAIN_NAME = re.compile(r"\w[\w-]*")
 def scaffold(
     contract: Contract, is_versioned: bool, inventory: Inventory, warehouses: Sequence[Warehouse]
 ) -> FileChange:
-    subject = contract.resource
-    kind, name = (subject.kind or "model", subject.name) if subject else ("model", contract.name)
+    kind, name = contract.relation.kind or "model", contract.relation.name
     if kind == "source":
         source, _, table = name.rpartition(".")
         parts, text = (

@@ -42,7 +42,7 @@ def _refuse_precision(entry: Entry, column: Column) -> None:
     smallest = min(entry.warehouses, key=lambda warehouse: warehouse.max_precision)
     if column.type.kind == "decimal" and not column.physical_type(smallest.adapter):
         raise problem(
-            column.positions.get("type", column.position),
+            column.position_of("type"),
             f"{smallest.title} holds decimals of at most {smallest.max_precision} digits. "
             "Lower the precision, or give a `physical_type`.",
         )
@@ -55,7 +55,7 @@ def _refuse_nested_arrays(entry: Entry, column: Column) -> None:
         for inner in column.walk():
             if inner.type.items and inner.type.items.kind == "array":
                 raise problem(
-                    inner.positions.get("type", inner.position),
+                    inner.position_of("type"),
                     f"{warehouse.title} has no array of arrays. "
                     "Put the inner array in a struct, or give a `physical_type`.",
                 )
@@ -65,7 +65,7 @@ def _refuse_angle_brackets(entry: Entry, column: Column, types: dict[str, str | 
     for warehouse in (w for w in entry.warehouses if w.adapter in adapters()):
         if "<" in (stated := types[warehouse.adapter] or "") and not warehouse.takes_angle_brackets:
             raise problem(
-                column.positions.get("physical_type", column.position),
+                column.position_of("physical_type"),
                 f"{warehouse.title} has no type `{stated}`. Give the column one of its own, as "
                 f"`physical_type: {{{warehouse.adapter}: TYPE}}`.",
             )

@@ -45,7 +45,7 @@ def write_documentation(entry: Entry, build: str | None, for_macros: Mapping[str
         ledger.enforced(entry.clause("description"), DOCS, _OWN_WORDS if own else None)
 
     meta = _meta(entry, draft, on_model=entry.kind != "source")
-    owner = contract.owner.get("team") or contract.owner.get("name") or contract.owner.get("email")
+    owner = contract.owning_team
     if not (
         entry.config.get("meta", "owner").value or as_mapping(entry.base.get("meta")).get("owner")
     ):
@@ -126,9 +126,7 @@ def _write_column(entry: Entry, column: Column) -> None:
         _meta(entry, draft, on_model=False).set("accord", _escaped(facts))
     for inner in column.walk():
         for key in given({"description": inner.description}) | _column_facts(inner):
-            clause = [
-                Clause(f"schema.{inner.label}.{key}", inner.positions.get(key, inner.position))
-            ]
+            clause = [Clause(f"schema.{inner.label}.{key}", inner.position_of(key))]
             if not entry.can_edit_columns:
                 entry.ledger.not_enforced(clause, "Aliases share the YAML's `columns`.")
             else:

@@ -43,7 +43,7 @@ def rules_fingerprint(checks: Iterable[Check]) -> str:
 
 
 def _types(entry: Entry) -> list[list[str]]:
-    columns = (inner for column in entry.contract.columns for inner in column.walk())
+    columns = entry.contract.all_columns
     return sorted([c.label, str(c.type), *c.physical_types.values()] for c in columns)
 
 

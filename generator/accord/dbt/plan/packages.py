@@ -78,7 +78,7 @@ def _account_for_the_rest(entry: Entry) -> None:
         ledger.enforced(entry.clause(key), "accord report", shown)
     for key in contract.documentation:
         ledger.enforced(entry.clause(key), "accord report", shown)
-    for column in (inner for outer in contract.columns for inner in outer.walk()):
+    for column in contract.all_columns:
         for key in column.positions.keys() & {
             "description",
             "deprecated",

@@ -219,6 +219,5 @@ def _account_for_the_rest(entry: Entry) -> None:
 
 def _all_clauses(contract: Contract) -> list[Clause]:
     clauses = [Clause(key, position) for key, position in contract.positions.items()]
-    columns = (inner for column in contract.columns for inner in column.walk())
-    clauses += [Clause(f"schema.{column.label}", column.position) for column in columns]
+    clauses += [Clause(f"schema.{c.label}", c.position) for c in contract.all_columns]
     return clauses + [clause for rule in contract.rules for clause in rule.clauses]

@@ -96,7 +96,7 @@ class Relations:
     def _stated_version(self, contract: Contract) -> str | None:
         """Majors that run side by side take the model versions of the same numbers."""
         alike = [other for other in self.majors_of(contract) if other.resource == contract.resource]
-        name = _subject(contract).name
+        name = contract.relation.name
         # The major that is left when the others have gone keeps its file, and so its table.
         is_last = name not in self._plain_names and f"{name}_v{contract.major}" in self._plain_names
         is_versioned = (len(alike) > 1 or is_last) and contract.major is not None
@@ -106,10 +106,10 @@ class Relations:
     def _declare_versions(self, contracts: Sequence[Contract], report: Report) -> None:
         resources = self.inventory.resources
         wanted = [
-            (contract, _subject(contract).name, version)
+            (contract, contract.relation.name, version)
             for contract in contracts
             if (version := self._stated_version(contract))
-            and _subject(contract).kind in (None, "model")
+            and contract.relation.kind in (None, "model")
         ]
         for contract, name, version in wanted:
             own = resources.get(("model", f"{name}_v{version}"))
@@ -129,7 +129,7 @@ class Relations:
                 self.new_versions[Relation(plain, version)] = name
 
     def _bind(self, contract: Contract) -> None:
-        subject = _subject(contract)
+        subject = contract.relation
         # A physical name may have a schema before it, or be an alias of the contract's name.
         others = [] if subject.kind else [subject.name.rpartition(".")[2], contract.name]
         found = self._candidates(contract, [subject.name, *others])
@@ -161,14 +161,14 @@ class Relations:
         for in_packages in (False, True):
             for name in names:
                 index = self._package_index if in_packages else self._index
-                found = index.find(name, _subject(contract).kind)
+                found = index.find(name, contract.relation.kind)
                 found = [r for r in found if not (in_packages and r.project.name == "accord")]
                 if found := [r for r in found if contract.package in (None, r.project.name)]:
                     return found
         return []
 
     def has_resource(self, contract: Contract) -> bool:
-        found = self._candidates(contract, [_subject(contract).name])
+        found = self._candidates(contract, [contract.relation.name])
         return bool(self.relation_of(contract) or (found and not self._stated_version(contract)))
 
     @cached_property
@@ -236,7 +236,3 @@ class Relations:
                 f"Add the model file {resource.name}_v{version}.sql, or mend the version.",
             )
         return Relation(resource, version or resource.latest_version)
-
-
-def _subject(contract: Contract) -> Reference:
-    return contract.resource or Reference(contract.name, contract.position)

@@ -26,7 +26,7 @@ from accord.contract.values import (
     mend_split_types,
     parsed,
 )
-from accord.diagnostics import Position, Report, problem, suggest
+from accord.diagnostics import Report, problem, suggest
 from accord.formats.native.rules import with_parameters
 from accord.rules import rule_kinds
 from accord.rules.nulls import NotNull
@@ -231,8 +231,7 @@ def _implied_type(physical: dict[str, str], fields: Fields) -> DataType:
 
 
 def _clause(column: Column, key: str) -> Clause:
-    position: Position = column.positions.get(key, column.position)
-    return Clause(f"schema.{column.label}.{key}", position)
+    return Clause(f"schema.{column.label}.{key}", column.position_of(key))
 
 
 def _value_rules(column: Column, fields: Fields) -> Iterator[tuple[Rule, dict[str, Any]]]:

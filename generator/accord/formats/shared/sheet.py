@@ -186,14 +186,12 @@ class Sheet:
             promise.shortfall = reason
 
     def cannot_close(self, reason: str) -> None:
-        position = self.contract.positions.get("enforcement.columns", self.contract.position)
+        position = self.contract.position_of("enforcement.columns")
         self._others.append(Omission("enforcement.columns", position, reason))
 
     def omissions(self) -> list[Omission]:
         found = self._others + [
-            Omission(
-                f"schema.{column.label}.{key}", column.positions.get(key, column.position), why
-            )
+            Omission(f"schema.{column.label}.{key}", column.position_of(key), why)
             for slot in self._by_path.values()
             for column in [slot.column]
             for key, why in slot.left_out.items()

@@ -71,7 +71,7 @@ class Page:
 
     @cached_property
     def columns(self) -> list[Column]:
-        return [inner for column in self.contract.columns for inner in column.walk()]
+        return self.contract.all_columns
 
     @cached_property
     def anchors(self) -> dict[str, str]:
