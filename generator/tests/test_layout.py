@@ -121,8 +121,8 @@ def test_each_rules_call_gives_only_arguments_that_its_test_takes():
         contract = read_contract(load_bytes(text.encode(), "case")[0], "case", Report())
         for rule in (rule for rule in contract.rules if not kind_of(rule).checked_by):
             for call in kind_of(rule).calls(rule, contract):
-                macro = (REPOSITORY / f"macros/tests/{call.test}.sql").read_text()
+                macro = (REPOSITORY / f"macros/tests/{call.name}.sql").read_text()
                 listed = re.search(r"{% test \w+\((.*?)\) %}", macro, re.DOTALL)[1]
                 assert set(call.arguments) <= set(re.findall(r"(\w+)=", listed)), call
-                called.add(call.test)
+                called.add(call.name)
     assert len(called) > 15

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
 from functools import cache
 from random import Random
@@ -85,16 +85,40 @@ class ParentColumn(NamedTuple):
 class Call:
     """A test in macros/tests, with its arguments.
 
-    A Column, a Reference or a ParentColumn stands in them as itself, for the caller to spell.
+    A Column, a Reference or a ParentColumn stands in them as itself, until it is `spelled`.
     The caller also adds the rule's one column, its `where`, its tolerance and its severity.
     """
 
-    test: str
+    name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
     note: str | None = None
     only_warns: bool = False
     suffix: str = ""
     """Tells a rule's calls apart."""
+
+    @property
+    def dbt_name(self) -> str:
+        return f"accord.{self.name}"
+
+    def spelled(
+        self,
+        column: Callable[[Column], Any],
+        relation: Callable[[Reference], Any],
+        parent_column: Callable[[Reference, str], Any],
+        other: Callable[[Any], Any] = lambda value: value,
+    ) -> Call:
+        def spell(value: Any) -> Any:
+            if isinstance(value, Column):
+                return column(value)
+            if isinstance(value, Reference):
+                return relation(value)
+            if isinstance(value, ParentColumn):
+                return parent_column(value.parent, value.name)
+            if isinstance(value, dict):
+                return {key: spell(inner) for key, inner in value.items()}
+            return list(map(spell, value)) if isinstance(value, list | tuple) else other(value)
+
+        return replace(self, arguments=spell(self.arguments))
 
 
 @dataclass(frozen=True)

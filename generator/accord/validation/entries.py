@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from accord.contract.model import ARRAY_ITEM, Column, Contract, Reference, Rule, Severity
+from accord.contract.model import ARRAY_ITEM, Column, Contract, Rule, Severity
 from accord.diagnostics import InputError
 from accord.formats.native.writer import plain
-from accord.rules.base import NotEnforcedError, ParentColumn, kind_of
+from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.reading import columns_read
 from accord.validation.columns import type_rule
 from accord.validation.database import identifier
@@ -68,8 +68,9 @@ def checks_of(rule: Rule, contract: Contract, data: Dataset, others: Others) -> 
     }
     for call in kind.calls(rule, contract):
         entry = {key: value for key, value in shared.items() if value}
-        entry |= {"name": rule.id + call.suffix, "test": call.test}
-        entry |= _spelled(call.arguments, others) | others.baseline(rule)
+        entry |= {"name": rule.id + call.suffix, "test": call.name}
+        spelled = call.spelled(_column_sql, others.parent, lambda _, name: identifier(name), plain)
+        entry |= {**spelled.arguments, **others.baseline(rule)}
         if call.only_warns or rule.severity is Severity.WARN:
             entry["severity"] = "warn"
         yield Check(rule.id + call.suffix, entry, column, rule)
@@ -81,17 +82,3 @@ def _bare(where: str) -> str:
 
 def _column_sql(column: Column) -> str:
     return "".join(n if n == ARRAY_ITEM else f".{identifier(n)}" for n in column.path)[1:]
-
-
-def _spelled(value: Any, others: Others) -> Any:
-    if isinstance(value, Column):
-        return _column_sql(value)
-    if isinstance(value, Reference):
-        return others.parent(value)
-    if isinstance(value, ParentColumn):
-        return identifier(value.name)
-    if isinstance(value, dict):
-        return {key: _spelled(inner, others) for key, inner in value.items()}
-    if isinstance(value, list | tuple):
-        return [_spelled(item, others) for item in value]
-    return plain(value)

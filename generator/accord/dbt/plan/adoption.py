@@ -10,12 +10,12 @@ from typing import Any
 from accord.contract.model import Rule
 from accord.dbt.editing.draft import Draft
 from accord.dbt.known_tests import rule_data
+from accord.dbt.plan.checks import rule_tests
 from accord.dbt.plan.entry import Entry, bare_name, tests_key
-from accord.dbt.plan.rule_tests import DbtTest, rule_tests
 from accord.dbt.project.project import as_mapping
 from accord.diagnostics import InputError
 from accord.formats.native.rules import read_rule_data
-from accord.rules.base import NotEnforcedError, kind_of
+from accord.rules.base import Call, NotEnforcedError, kind_of
 from accord.rules.scope import Scope
 
 _TELLING_ARGUMENTS = (
@@ -50,7 +50,7 @@ class HandWritten:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
 
-    def same_as(self, rule: Rule, test: DbtTest) -> tuple[str, str] | None:
+    def same_as(self, rule: Rule, test: Call) -> tuple[str, str] | None:
         """The name of the dbt test and its signature, if there is one."""
         if not self._meanings or rule.section == "sla":
             return None
@@ -89,11 +89,11 @@ def _signature(name: str, arguments: dict[str, Any], config: dict[str, Any]) -> 
     return " ".join(str(part) for part in parts if part)
 
 
-def _meaning(rule: Rule, test: DbtTest) -> str:
+def _meaning(rule: Rule, test: Call) -> str:
     arguments = dict(test.arguments)
     if "values" in arguments:
         arguments["values"] = sorted(arguments["values"], key=str)
     is_sql = kind_of(rule).row_condition() is not None
     columns = [column.label for column in rule.columns] if not is_sql else []
-    about = (test.name, columns, rule.where, rule.tolerance, rule.severity)
+    about = (test.dbt_name, columns, rule.where, rule.tolerance, rule.severity)
     return repr((about, sorted(arguments.items())))

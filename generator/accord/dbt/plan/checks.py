@@ -5,16 +5,15 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import check_reach
-from accord.dbt.plan.rule_tests import DbtTest, rule_tests
 from accord.diagnostics import Report
 from accord.formats.native.writer import given
-from accord.rules.base import NotEnforcedError, kind_of
+from accord.rules.base import Call, NotEnforcedError, kind_of
 from accord.rules.reading import columns_read, found_in
 
 _LONGEST_NAME = 63
@@ -34,7 +33,7 @@ def test_name(relation: str, rule_id: str) -> str:
 class Check:
     id: str
     name: str
-    test: DbtTest
+    test: Call
     rule: Rule | None = None
     severity: Severity = Severity.ERROR
     tags: tuple[str, ...] = ()
@@ -106,7 +105,7 @@ class Check:
 
     def as_entry(self, entry: Entry) -> dict[str, Any]:
         """How the check stands in a list of rules for the macros."""
-        listed: dict[str, Any] = {"name": self.name, "test": self.test.name.removeprefix("accord.")}
+        listed: dict[str, Any] = {"name": self.name, "test": self.test.name}
         if self.column:
             listed["column_name"] = entry.column_sql(self.column)
         listed |= self.arguments()
@@ -114,6 +113,19 @@ class Check:
             listed["severity"] = "warn"
         facts = self.facts(entry)
         return listed | facts | given({"tags": [*self.tags, *facts.get("tags", ())]})
+
+
+def rule_tests(rule: Rule, entry: Entry) -> list[Call]:
+    """The rule's calls, with columns and relations spelled for this project."""
+    kind = kind_of(rule)
+    for warehouse in entry.warehouses:
+        kind.check_warehouse(rule, warehouse)
+    tests = kind.calls(rule, entry.contract)
+    if (key := kind.parent_key()) and rule.is_strict:
+        parent = key[0].parent.name
+        note = f"A breach fails the build, but dbt skips only models that also depend on {parent}."
+        tests = [replace(test, note=note) for test in tests]
+    return [test.spelled(entry.column_sql, entry.call, entry.parent_column) for test in tests]
 
 
 def waits_for(entry: Entry, checks: Iterable[Check]) -> str:
@@ -139,7 +151,7 @@ class Checks:
         self._taken.add(name)
         return name
 
-    def add(self, check_id: str, test: DbtTest) -> Check:
+    def add(self, check_id: str, test: Call) -> Check:
         self.listed.append(Check(check_id, self.name(check_id), test))
         return self.listed[-1]
 

@@ -11,12 +11,11 @@ from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Check, Checks, waits_for
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.fingerprints import rules_fingerprint
-from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import Origin
 from accord.dbt.project.resources import GENERATED_MODEL
 from accord.dbt.project.templates import UNKNOWN
 from accord.diagnostics import Report, problem
-from accord.rules.base import kind_of
+from accord.rules.base import Call, kind_of
 
 
 def _judges_single_rows(check: Check) -> bool:
@@ -45,9 +44,9 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
     entry.ledger.enforced(entry.clause("enforcement.on_breach"), f"quarantine ({name}_rejected)")
     if (limit := entry.contract.enforcement.get("max_rejected")) is not None:
         arguments = {"valid": Jinja(f"ref('{name}_valid')"), "max": limit}
-        share = checks.add("max_rejected", DbtTest("accord.rejected_share", arguments))
+        share = checks.add("max_rejected", Call("rejected_share", arguments))
         entry.ledger.enforced(
-            entry.clause("enforcement.max_rejected"), f"{share.test.name} ({share.name})"
+            entry.clause("enforcement.max_rejected"), f"{share.test.dbt_name} ({share.name})"
         )
 
     _warn_of_own_config(entry, name, report)

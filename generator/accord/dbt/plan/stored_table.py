@@ -10,8 +10,8 @@ from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.entry import Entry
-from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.templates import UNKNOWN
+from accord.rules.base import Call
 
 STORED_TABLE = "stored_table"
 
@@ -31,8 +31,8 @@ def write_stored_table(
     entry.add_hook("post" if entry.pre_hook_in_code and not model_contract else "pre", hook)
     if model_contract:
         constrained = {kind: [c.name for c in columns] for kind, columns in constraints.items()}
-        test = DbtTest("accord.stored_table", {"columns": names, **constrained})
+        test = Call("stored_table", {"columns": names, **constrained})
         check = checks.add(STORED_TABLE, test)
         check.severity = Severity.WARN
         clauses = entry.clause("enforcement.columns") + entry.clause("enforcement.constraints")
-        entry.ledger.enforced(clauses, f"{test.name} ({check.name})")
+        entry.ledger.enforced(clauses, f"{test.dbt_name} ({check.name})")

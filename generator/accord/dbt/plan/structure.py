@@ -14,10 +14,10 @@ from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import unchecked_fields, why_unwritable
 from accord.dbt.plan.regressions import warn_of_regressions
-from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.project.config import Origin
 from accord.dbt.project.templates import UNKNOWN, has_jinja
 from accord.diagnostics import Report, problem
+from accord.rules.base import Call
 from accord.warehouses.base import squeezed
 
 MODEL_CONTRACT = "dbt model contract"
@@ -235,7 +235,7 @@ def _could_change(data_type: str, promised: DataType, overlooked: frozenset[Fami
     return stored.family in overlooked and not is_double
 
 
-def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
+def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> Call:
     arguments: dict[str, Any] = {"columns": {c.name: _promised(c.type) for c in columns}}
     physical: dict[str, Any] = {}
     for column in columns:
@@ -255,7 +255,7 @@ def _schema_test(entry: Entry, columns: list[Column], closed: bool) -> DbtTest:
         arguments["optional"] = optional
     if closed and entry.setting("columns") == "closed":
         arguments["closed"] = True
-    return DbtTest("accord.schema", arguments)
+    return Call("schema", arguments)
 
 
 def _promised(data_type: DataType) -> str:

@@ -13,9 +13,9 @@ from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.descriptions import description_of
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.pins import pinned_config
-from accord.dbt.plan.rule_tests import DbtTest
 from accord.dbt.plan.stored_table import STORED_TABLE
 from accord.dbt.project.templates import escape
+from accord.rules.base import Call
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
 
@@ -83,9 +83,11 @@ class TestWriter:
                 ledger.enforced(check.clauses, f"accord.scan ({check.name})", *check.notes)
             else:
                 self._single(check)
-                ledger.enforced(check.clauses, f"{check.test.name} ({check.name})", *check.notes)
+                ledger.enforced(
+                    check.clauses, f"{check.test.dbt_name} ({check.name})", *check.notes
+                )
         if together:
-            scan = DbtTest("accord.scan", {"rules": scan_rules(entry, together)})
+            scan = Call("scan", {"rules": scan_rules(entry, together)})
             config = with_settings(SCAN_CONFIG, entry.contract, None)
             description = f"Checks the rules of the contract {entry.contract.name} in one pass."
             self._put(checks.name("scan"), scan, config, description)
@@ -95,13 +97,13 @@ class TestWriter:
         config["tags"] = ["accord", *check.tags]
         config = with_settings(config, self.entry.contract, check.rule)
         config["meta"] = {**config.get("meta", {}), "accord": argument(check.facts(self.entry))}
-        test = DbtTest(check.test.name, argument(check.arguments()))
+        test = Call(check.test.name, argument(check.arguments()))
         self._put(check.name, test, config, description_of(check), check.column)
 
     def _put(
         self,
         name: str,
-        test: DbtTest,
+        test: Call,
         config: dict[str, Any],
         description: str,
         column: Column | None = None,
@@ -119,7 +121,7 @@ class TestWriter:
         body |= {"arguments": arguments} if arguments and self._nested else arguments
         # Each test states its severity, since a run can't notice one that the project adds later.
         body["config"] = OneLine({"severity": "error", **self._pins, **config})
-        _add_or_replace(tests, name, {test.name: body})
+        _add_or_replace(tests, name, {test.dbt_name: body})
         self.count += 1
 
     def _column_tests(self, column: Column) -> ListDraft | None:
