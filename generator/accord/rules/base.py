@@ -175,6 +175,8 @@ class RuleKind(Parameters):
     dimension: ClassVar[Dimension] = Dimension.VALIDITY
     measures: ClassVar[str] = "offending rows"
     """What its measured value is, in words."""
+    ceilings: ClassVar[tuple[str, ...]] = ()
+    """For the default `compare`: the parameters that are stricter when lower."""
 
     @property
     def is_about_one_value(self) -> bool:
@@ -273,8 +275,10 @@ class RuleKind(Parameters):
         return iter(())
 
     def compare(self, new: Self) -> Iterator[Shift]:
-        """How the rule became stricter or looser. By default, any change goes an unknown way."""
-        return strictness.unordered(self, new, *{**self.stated(), **new.stated()})
+        """How the rule became stricter or looser. By default, only `ceilings` go a known way."""
+        yield from strictness.ceilings(self, new, *self.ceilings)
+        others = (key for key in self.stated() | new.stated() if key not in self.ceilings)
+        yield from strictness.unordered(self, new, *others)
 
     @classmethod
     @cache

@@ -14,6 +14,7 @@ from accord.contract.values import BOOLEAN, DATE, NUMBER, TEXT, Value, list_of, 
 from accord.diagnostics import problem
 from accord.markup import shortened
 from accord.rules.base import Call, Dependent, Predicate, RuleKind, required
+from accord.rules.columns import privacy
 from accord.rules.moments import Clock, to_moment
 from accord.rules.numbers import at_precision
 from accord.rules.scope import Scope
@@ -69,8 +70,7 @@ class Enum(RuleKind):
     )
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
-        private = {"private": True} if rule.columns[0].is_sensitive else {}
-        return [Call(self.check, self.stated() | private)]
+        return [Call(self.check, self.stated() | privacy(*rule.columns))]
 
     def predicate(self, column: Column, clock: Clock) -> Predicate:
         allowed = frozenset(_as_held(value, column) for value in self.values)

@@ -1,15 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.quantities import Duration
 from accord.contract.values import DURATION
-from accord.rules import strictness
 from accord.rules.base import Call, Dimension, RuleKind, Subject, optional, required
 from accord.rules.columns import GROUP_BY, age_arguments
-from accord.rules.strictness import Shift
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,13 +17,10 @@ class Freshness(RuleKind):
     subject = Subject.TIME_COLUMN
     sections = ("quality", "sla")
     short_form = "max_age"
+    ceilings = ("max_age",)
 
     max_age: Duration = required(DURATION)
     group_by: tuple[Column, ...] | None = optional(GROUP_BY)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call("freshness", self.stated() | age_arguments(rule))]
-
-    def compare(self, new: Freshness) -> Iterator[Shift]:
-        yield from strictness.ceilings(self, new, "max_age")
-        yield from strictness.unordered(self, new, "group_by")

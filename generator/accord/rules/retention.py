@@ -1,15 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from accord.contract.model import Contract, Rule
 from accord.contract.quantities import Duration
 from accord.contract.values import DURATION
-from accord.rules import strictness
 from accord.rules.base import Call, Dimension, RuleKind, Subject, required
 from accord.rules.columns import age_arguments
-from accord.rules.strictness import Shift
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,12 +17,10 @@ class Retention(RuleKind):
     subject = Subject.TIME_COLUMN
     sections = ("sla",)
     short_form = "max_age"
+    ceilings = ("max_age",)
     limits_oldest = True
 
     max_age: Duration = required(DURATION)
 
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         return [Call("retention", self.stated() | age_arguments(rule))]
-
-    def compare(self, new: Retention) -> Iterator[Shift]:
-        return strictness.ceilings(self, new, "max_age")
