@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from accord.diagnostics import Report
-from accord.formats.registry import Format, Schema, later
+from accord.formats.registry import Format, later
 from accord.formats.shared.building import type_name
-from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Sequence
 
 
@@ -16,16 +14,10 @@ def is_avro(node: Node) -> bool:
     return is_record and isinstance(node, Mapping) and bool(node.get("fields"))
 
 
-def _read(document: Node, links: Links, report: Report) -> Schema:
-    from accord.formats.avro.reader import avro_columns
-
-    return avro_columns(document, links)
-
-
 FORMAT = Format(
     "avro",
     is_avro,
-    read_schema=_read,
+    read_schema=later("avro.reader", "avro_columns"),
     export=later("avro.writer", "avro_export"),
     conflicts=later("avro.previous", "avro_conflicts"),
     suffix=".avsc",

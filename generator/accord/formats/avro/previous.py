@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from accord.contract.values import items_of
-from accord.diagnostics import Position, display_path, problem
+from accord.diagnostics import Position, Report, display_path, problem
 from accord.formats.avro import is_avro
 from accord.formats.avro.names import Names, name_of
 from accord.formats.avro.reader import LOGICAL_TYPES, TYPES, avro_columns
@@ -26,7 +26,7 @@ def read_previous(path: Path, repeats: bool = True) -> tuple[dict[str, Any], Not
     if not documents or not is_avro(documents[0]):
         message = "This is not an Avro record. Give an earlier export of the contract."
         raise problem(Position(display_path(path)), message)
-    avro_columns(documents[0], links)
+    avro_columns(documents[0], links, Report())
     names, root = Names(documents[0], links), items_of(documents[0])[-1]
 
     def expanded(node: Node, namespace: str, seen: set[str]) -> Any:

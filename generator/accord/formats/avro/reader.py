@@ -8,7 +8,7 @@ from typing import Any
 import fastavro
 
 from accord.contract.values import items_of, text_of
-from accord.diagnostics import problem
+from accord.diagnostics import Report, problem
 from accord.formats.avro.names import Names, name_of
 from accord.formats.registry import Schema, with_notes
 from accord.formats.shared.building import lookup, mapping_of, node_of
@@ -35,7 +35,7 @@ TYPES = {
 LOGICAL_TYPES = {"date": "date", "time": "time", "timestamp": "timestamp", "duration": "interval"}
 
 
-def avro_columns(root: Node, links: Links) -> Schema:
+def avro_columns(root: Node, links: Links, report: Report) -> Schema:
     names = Names(root, links)
     known: dict[str, Any] = {}
     for document in names.documents:

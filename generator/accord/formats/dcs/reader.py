@@ -7,7 +7,6 @@ from typing import Any
 from accord.contract.quantities import parse_duration
 from accord.contract.values import items_of, squash, text_of
 from accord.diagnostics import Report
-from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.shared import standards
 from accord.formats.shared.building import (
     View,
@@ -16,6 +15,7 @@ from accord.formats.shared.building import (
     lookup,
     mapping_of,
     node_of,
+    pairs_of,
     required_by,
 )
 from accord.formats.shared.constraints import Columns, child_label

@@ -28,6 +28,7 @@ from accord.contract.values import (
 )
 from accord.diagnostics import Report, problem, suggest
 from accord.formats.native.rules import with_parameters
+from accord.formats.shared.building import mapping_of
 from accord.rules import rule_kinds
 from accord.rules.nulls import NotNull
 from accord.rules.scope import Scope
@@ -165,8 +166,7 @@ class SchemaReader:
     def _children(self, path: tuple[str, ...], fields: Fields) -> tuple[Column, ...]:
         if (items := fields.values.get("items")) is not None:
             if isinstance(items, Scalar):
-                key = Scalar(items.file, items.line, items.column, "type")
-                items = Mapping(items.file, items.line, items.column, [(key, items)])
+                items = mapping_of(items, {"type": items})
             return (self._column((*path, ARRAY_ITEM), COLUMN_KEYS.read(items, self.report)),)
         return self.columns(fields.values["fields"], path) if "fields" in fields.values else ()
 

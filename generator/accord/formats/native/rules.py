@@ -27,7 +27,7 @@ from accord.contract.values import (
     squash,
 )
 from accord.diagnostics import InputError, Report, problem
-from accord.formats.shared.building import node_of
+from accord.formats.shared.building import mapping_of, node_of
 from accord.rules import rule_kinds
 from accord.rules.base import RuleKind, Subject
 from accord.rules.scope import Scope
@@ -139,8 +139,7 @@ def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
             report.error(sla.positions[check], "The value is missing. Give one, or remove the key.")
         for node in entries or []:
             if kind.short_form and not isinstance(node, Mapping):
-                key = Scalar(node.file, node.line, node.column, kind.short_form)
-                node = Mapping(node.file, node.line, node.column, [(key, node)])
+                node = mapping_of(node, {kind.short_form: node})
             with report.collecting():
                 rule = _read_rule(check, "sla", node, scope, level)
                 place = node.position if len(entries or ()) > 1 else sla.positions[check]

@@ -8,12 +8,11 @@ from accord.contract.types import DATED, Family
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
 from accord.formats.native.contract import ROLE
-from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.odcs.columns import CARRIED, ELEMENT_DOCUMENTATION, Properties
 from accord.formats.odcs.references import References
 from accord.formats.odcs.sla import ServiceLevels
 from accord.formats.shared import standards
-from accord.formats.shared.building import View, external, lookup, mapping_of, node_of
+from accord.formats.shared.building import View, external, lookup, mapping_of, node_of, pairs_of
 from accord.formats.shared.constraints import type_of
 from accord.formats.shared.links import Links
 from accord.formats.shared.quality import Quality

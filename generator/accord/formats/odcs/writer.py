@@ -13,6 +13,7 @@ from accord.formats.odcs.reader import CARRIED_OBJECT
 from accord.formats.odcs.sla import LEVELS
 from accord.formats.shared.constraints import KEYWORDS, child_label
 from accord.formats.shared.standards import SETTINGS
+from accord.rules.bounds import BOUNDS
 
 _LOGICAL = {
     Family.TEXT: "string",
@@ -27,12 +28,11 @@ _LOGICAL = {
     Family.STRUCT: "object",
     Family.JSON: "object",
 }
-_BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
 _OPTIONS = {
     "string": ("min_length", "max_length", "pattern", "format"),
     "array": ("min_items", "max_items", "unique_items"),
-    **dict.fromkeys(("integer", "number"), (*_BOUNDS, "multiple_of")),
-    **dict.fromkeys(("date", "time", "timestamp"), _BOUNDS),
+    **dict.fromkeys(("integer", "number"), (*BOUNDS, "multiple_of")),
+    **dict.fromkeys(("date", "time", "timestamp"), BOUNDS),
 }
 _OPERATORS = {
     ("min",): "mustBeGreaterOrEqualTo",

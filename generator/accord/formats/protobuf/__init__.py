@@ -14,7 +14,7 @@ def _read(file: SchemaFile, links: Links, report: Report) -> Schema | None:
         return None
     from accord.formats.protobuf.reader import protobuf_columns
 
-    return protobuf_columns(file.path, file.part, file.contract, file.reference, links)
+    return protobuf_columns(file, links)
 
 
 def _read_alone(path: Path, name: str, links: Links) -> dict[str, Schema] | None:

@@ -11,7 +11,7 @@ from proto_schema_parser import ast
 from accord.contract.values import squash
 from accord.diagnostics import Position, display_path, problem, suggest
 from accord.formats.protobuf.definitions import Definition, Definitions, comments_in
-from accord.formats.registry import Schema, with_notes
+from accord.formats.registry import Schema, SchemaFile, with_notes
 from accord.formats.shared.building import mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
 from accord.formats.shared.links import Links
@@ -41,15 +41,13 @@ def known_type(name: str) -> str | None:
     return _TYPES.get(re.sub(r"^\.?(google|confluent)\.(protobuf|type)\.", "", name))
 
 
-def protobuf_columns(
-    path: Path, wanted: str, contract: str, reference: Node, links: Links
-) -> Schema:
-    reader = _Protobuf(path, links)
+def protobuf_columns(file: SchemaFile, links: Links) -> Schema:
+    reader = _Protobuf(file.path, links)
     own = reader.file.messages
-    choices = [wanted] if wanted else likely(own, contract)
+    choices = [file.part] if file.part else likely(own, file.contract)
     if len(choices) != 1 or choices[0] not in own:
-        fix = f"Write {path.name}#MESSAGE. {suggest(wanted, own)}"
-        raise problem(reference.position, f"It is not clear which message is meant. {fix}")
+        fix = f"Write {file.path.name}#MESSAGE. {suggest(file.part, own)}"
+        raise problem(file.reference.position, f"It is not clear which message is meant. {fix}")
     return reader.schema(own[choices[0]])
 
 

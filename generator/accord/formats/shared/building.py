@@ -71,6 +71,21 @@ def entries(node: Node | None) -> dict[str, Node]:
     return {key.text: value for key, value in node.pairs} if node else {}
 
 
+def pairs_of(node: Node | None) -> list[Pair]:
+    return mend_split_types(node) if isinstance(node, Mapping) else []
+
+
+def unrepeated(node: Node | None, report: Report) -> list[Pair]:
+    """A key that is repeated as it was written is always a slip."""
+    seen: dict[str, Pair] = {}
+    for pair in pairs_of(node):
+        first = seen.setdefault(squash(pair[0].text), pair)
+        if first is not pair:
+            message = f"`{pair[0].text}` is already given on line {first[0].line + 1}. Keep one."
+            report.error(pair[0].position, message)
+    return list(seen.values())
+
+
 def type_name(node: Mapping) -> str | None:
     kind = node.get("type")
     return kind.text.strip().lower() if isinstance(kind, Scalar) else None
@@ -94,13 +109,8 @@ class View:
             raise problem(node.position, f"Write {what} as a mapping.")
         self.what = what
         self.report = report
-        self._pairs: dict[str, Pair] = {}
+        self._pairs = {squash(key.text): (key, value) for key, value in unrepeated(node, report)}
         self._asked: list[str] = []
-        for key, value in mend_split_types(node) if isinstance(node, Mapping) else ():
-            first = self._pairs.setdefault(squash(key.text), (key, value))[0]
-            if first is not key:
-                message = f"`{key.text}` is already given on line {first.line + 1}. Keep one."
-                report.error(key.position, message)
 
     def __iter__(self) -> Iterator[Pair]:
         return iter(list(self._pairs.values()))

@@ -9,6 +9,7 @@ from accord.contract.values import squash, text_of
 from accord.diagnostics import problem
 from accord.formats.shared.building import View, external, is_true, node_of, rule_of
 from accord.formats.shared.date_formats import as_regular_expression, in_iso_form
+from accord.rules.bounds import BOUNDS
 from accord.rules.text import FORMATS
 from accord.yamltree.nodes import Node, Scalar
 
@@ -29,7 +30,6 @@ _KEYWORDS = {
 }
 KEYWORDS = {key: keyword for keyword, (key, _) in _KEYWORDS.items()}
 _FORMATS = {squash(name): name for name in FORMATS} | {"url": "uri"}
-_BOUNDS = ("min", "max", "exclusive_min", "exclusive_max")
 _MOST_FIELDS = 100_000
 _DEEPEST = 24
 
@@ -71,7 +71,7 @@ class Columns:
                 bound = key.removeprefix("exclusive_")
                 if is_true(node) and bound in column:
                     column[key] = column.pop(bound)
-            elif written_as and key in _BOUNDS and data_type.family not in NUMERIC:
+            elif written_as and key in BOUNDS and data_type.family not in NUMERIC:
                 column[key] = node_of(node, in_iso_form(text_of(node), text_of(written_as)))
             else:
                 column[key] = node

@@ -12,9 +12,8 @@ from typing import Any
 from accord.contract.quantities import number_text
 from accord.contract.values import NUMBER, items_of, list_of, squash, text_of
 from accord.diagnostics import Report, nearest, problem, suggest
-from accord.formats.native.spellings.merging import pairs_of
 from accord.formats.native.spellings.table import SEVERITIES
-from accord.formats.shared.building import View, external, lookup, rule_of
+from accord.formats.shared.building import View, external, lookup, pairs_of, rule_of
 from accord.formats.shared.constraints import known_format
 from accord.rules.sql_text import table_spelling
 from accord.yamltree.nodes import Mapping, Node, Scalar, is_null

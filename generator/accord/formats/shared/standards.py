@@ -10,8 +10,7 @@ from accord.contract.quantities import parse_version
 from accord.contract.values import squash, text_of
 from accord.diagnostics import Report, nearest, problem
 from accord.formats.native.contract import ENFORCEMENT, OWN_ENFORCEMENT
-from accord.formats.native.spellings.merging import pairs_of
-from accord.formats.shared.building import View, key_at, mapping_of
+from accord.formats.shared.building import View, key_at, mapping_of, pairs_of
 from accord.yamltree.nodes import Mapping, Node, Scalar, is_null
 
 SETTINGS = "accord"

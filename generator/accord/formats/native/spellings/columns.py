@@ -5,8 +5,8 @@ from accord.contract.values import BOOLEAN, items_of, squash
 from accord.diagnostics import Report, nearest, problem
 from accord.formats.native.columns import COLUMN_KEYS
 from accord.formats.native.spellings import table
-from accord.formats.native.spellings.merging import Merger, pairs_of, squashed, unrepeated
-from accord.formats.shared.building import key_at, lookup, mapping_of, node_of
+from accord.formats.native.spellings.merging import Merger, squashed
+from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, is_null
 
 _RENAMED = squashed(table.COLUMN)

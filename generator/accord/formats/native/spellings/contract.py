@@ -12,15 +12,9 @@ from accord.formats.avro import is_avro
 from accord.formats.native.contract import CONTRACT_KEYS, OWNER_KEYS
 from accord.formats.native.spellings import rules, table
 from accord.formats.native.spellings.columns import columns
-from accord.formats.native.spellings.merging import (
-    Merger,
-    pairs_of,
-    same_meaning,
-    squashed,
-    unrepeated,
-)
+from accord.formats.native.spellings.merging import Merger, same_meaning, squashed
 from accord.formats.registry import Schema, inline_columns, referenced_columns
-from accord.formats.shared.building import key_at, lookup, mapping_of, node_of
+from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
 from accord.formats.shared.links import Links
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null
 

@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping as Table
 from contextlib import suppress
 
-from accord.contract.values import BOOLEAN, DURATION, NUMBER, SHARE, mend_split_types, squash
+from accord.contract.values import BOOLEAN, DURATION, NUMBER, SHARE, squash
 from accord.diagnostics import InputError, Report
-from accord.formats.shared.building import key_at
-from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence
+from accord.formats.shared.building import key_at, pairs_of, unrepeated
+from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence
 
 
 def squashed(table: Table[str, str]) -> dict[str, str]:
     return {squash(key): value for key, value in table.items()}
-
-
-def pairs_of(node: Node | None) -> list[Pair]:
-    return mend_split_types(node) if isinstance(node, Mapping) else []
 
 
 def same_meaning(one: Node, other: Node) -> bool:
@@ -67,14 +63,3 @@ class Merger:
         for key, value in unrepeated(node, self.report):
             self.put(spellings.get(squash(key.text), key.text), key, value)
         return self
-
-
-def unrepeated(node: Node | None, report: Report) -> list[Pair]:
-    """A key that is repeated as it was written is always a slip."""
-    seen: dict[str, Pair] = {}
-    for pair in pairs_of(node):
-        first = seen.setdefault(squash(pair[0].text), pair)
-        if first is not pair:
-            message = f"`{pair[0].text}` is already given on line {first[0].line + 1}. Keep one."
-            report.error(pair[0].position, message)
-    return list(seen.values())

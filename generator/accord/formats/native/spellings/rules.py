@@ -10,8 +10,8 @@ from accord.contract.values import items_of, squash, text_of
 from accord.diagnostics import Report, problem
 from accord.formats.native.rules import kinds_in
 from accord.formats.native.spellings import table
-from accord.formats.native.spellings.merging import Merger, pairs_of, squashed, unrepeated
-from accord.formats.shared.building import key_at, lookup, mapping_of, node_of
+from accord.formats.native.spellings.merging import Merger, squashed
+from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence
 
 _RULE = squashed(table.RULE)
