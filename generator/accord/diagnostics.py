@@ -26,9 +26,6 @@ class Diagnostic:
     position: Position | None
     message: str
 
-    def sort_key(self) -> Position:
-        return self.position or Position("")
-
 
 class InputError(Exception):
     """Bad input or usage. Commands print each diagnostic and exit 2."""

@@ -1,10 +1,15 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 import click
 
 from accord.cli.common import Run, accord_command, adapter_option
-from accord.cli.explanation import explain_data, print_explanation
 from accord.cli.terminal import print_json, say
+from accord.dbt.plan.planner import ContractPlan
+from accord.diagnostics import count
+from accord.markup import visible
 
 
 @accord_command("explain")
@@ -14,9 +19,46 @@ def command(run: Run, contract: str | None, adapters: tuple[str, ...]) -> None:
     """Show each clause, and what enforces it or why nothing does."""
     plans = run.plans(contract, adapters)
     if run.format == "json":
-        print_json(explain_data(plans))
+        print_json(_data(plans))
         return
     for plan in plans:
-        print_explanation(plan)
+        _print(plan)
     if not plans:
         say("The project has no contracts.")
+
+
+def _data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
+    return {
+        "contracts": [
+            {
+                "name": plan.contract.name,
+                "version": plan.contract.version and str(plan.contract.version),
+                "file": plan.contract.position.file,
+                "clauses": [
+                    {
+                        "clause": line.clause.name,
+                        "line": line.clause.position.line,
+                        "enforced_by": line.enforced_by,
+                        "reason": line.reason,
+                    }
+                    for line in plan.ledger.lines()
+                ],
+            }
+            for plan in plans
+        ]
+    }
+
+
+def _print(plan: ContractPlan) -> None:
+    contract, lines = plan.contract, plan.ledger.lines()
+    covers = f", on the {plan.relation.label}" if plan.relation else ""
+    click.secho(visible(f"{contract.title}{covers} ({contract.position.file})"), bold=True)
+    width = min(max(len(line.clause.name) for line in lines), 44)
+    said: set[str] = set()
+    for line in lines:
+        by = visible(", ".join(line.enforced_by)) or click.style("not enforced", fg="yellow")
+        click.echo(f"{line.clause.position.line:>5}  {visible(line.clause.name):<{width}}  {by}")
+        if line.reason and (line.broken or line.reason not in said):
+            said.add(line.reason)
+            click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)
+    say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps())} not enforced.\n")

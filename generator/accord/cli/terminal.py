@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from accord.dbt.project.writing import FileChange
-from accord.diagnostics import Diagnostic, display_path
+from accord.diagnostics import Diagnostic, Position, display_path
 from accord.markup import visible
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def _in_order(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
-    return sorted(dict.fromkeys(diagnostics), key=Diagnostic.sort_key)
+    return sorted(dict.fromkeys(diagnostics), key=lambda d: d.position or Position(""))
 
 
 def print_diagnostics(level: str, diagnostics: Iterable[Diagnostic]) -> None:

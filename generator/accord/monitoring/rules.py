@@ -10,7 +10,6 @@ from datetime import datetime
 from enum import Enum
 
 from accord.contract.model import Rule, Severity
-from accord.dbt.plan.checks import Check
 from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
 from accord.monitoring.cadence import Cadence
@@ -115,11 +114,8 @@ def _by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
 
 def build_status(history: History, node_id: str) -> RuleStatus:
     """Of any model, with a contract or not."""
-    results, turns = (
-        [row for row in history.rows[kind, node_id] if row["rule_id"] == BUILD]
-        for kind in ("rules", "turns")
-    )
-    return _read(RuleStatus(BUILD, BUILD), results, turns)
+    results, turns = (_by_name(history.rows[kind, node_id]) for kind in ("rules", "turns"))
+    return _read(RuleStatus(BUILD, BUILD), results[BUILD], turns[BUILD])
 
 
 def rule_statuses(
@@ -127,7 +123,7 @@ def rule_statuses(
 ) -> list[RuleStatus]:
     """`rebuilt` is when the last build that gave the relation new rows was written."""
     results, turns = (_by_name(history.rows[kind, node_id]) for kind in ("rules", "turns"))
-    blank = [_blank(check) for check in plan.checks]
+    blank = [RuleStatus(check.id, check.name, check.rule) for check in plan.checks]
     if results[BUILD] or BUILD in plan.fingerprints or not blank:
         blank.append(RuleStatus(BUILD, BUILD))
     for rule in blank:
@@ -146,10 +142,6 @@ def rule_statuses(
         elif is_stale or rule.status not in VERDICTS:
             rule.doubt = Reason.NOT_TESTED
     return blank
-
-
-def _blank(check: Check) -> RuleStatus:
-    return RuleStatus(check.id, check.name, check.rule)
 
 
 def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> RuleStatus:

@@ -7,7 +7,7 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from accord.contract.model import Contract
@@ -267,12 +267,7 @@ class _Builds:
     def __init__(self, history: History, manifest: Manifest | None) -> None:
         self.history = history
         self.manifest = manifest
-        self._known: dict[str, RuleStatus] = {}
-
-    def of(self, node_id: str) -> RuleStatus:
-        if node_id not in self._known:
-            self._known[node_id] = build_status(self.history, node_id)
-        return self._known[node_id]
+        self.of = cache(partial(build_status, history))
 
     def last_change(self, node_id: str) -> datetime | None:
         """A view's rows also change when what it reads is built."""

@@ -108,7 +108,7 @@ class Importer:
         for number, answer in enumerate(survey.described(list(places), most_values), 1):
             node = manifest.nodes[answer["id"]]
             self.progress(f"{number}/{len(places)} {full_name(node)}")
-            self._add(node, answer, *places[answer["id"]], manifest)
+            self._add(node, answer, *places[answer["id"]])
 
     def _place(self, node: DbtNode, taken: set[str]) -> tuple[str, Path] | None:
         """The contract's name and file."""
@@ -133,9 +133,8 @@ class Importer:
         self.skipped[full_name(node) + suffix] = reason
         return None
 
-    def _add(
-        self, node: DbtNode, answer: dict[str, Any], name: str, path: Path, manifest: Manifest
-    ) -> None:
+    def _add(self, node: DbtNode, answer: dict[str, Any], name: str, path: Path) -> None:
+        manifest = self.survey.manifest
         if not answer["columns"]:
             self.skipped[full_name(node)] = "it is not built; run `dbt build` first"
             return

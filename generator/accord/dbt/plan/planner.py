@@ -20,11 +20,10 @@ from accord.dbt.plan.new_rows import write_new_rows
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
 from accord.dbt.plan.quarantine import write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
-from accord.dbt.plan.sharing import write_shared_pass
 from accord.dbt.plan.stamp import write_stamp
 from accord.dbt.plan.stored_table import write_stored_table
 from accord.dbt.plan.structure import write_structure
-from accord.dbt.plan.tests import TestWriter
+from accord.dbt.plan.tests import TestWriter, write_shared_pass
 from accord.dbt.plan.yaml_format import package_guard
 from accord.dbt.project.project import DbtProject
 from accord.dbt.project.resources import Inventory

@@ -9,12 +9,13 @@ from accord.contract.model import Column, Contract, Rule, Severity
 from accord.dbt.editing.draft import ListDraft, is_shared
 from accord.dbt.plan.adoption import HandWritten
 from accord.dbt.plan.arguments import argument
+from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.descriptions import description_of
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.stored_table import STORED_TABLE
-from accord.dbt.project.templates import escape
+from accord.dbt.project.templates import UNKNOWN, escape
 from accord.rules.base import Call
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
@@ -158,3 +159,22 @@ def _add_or_replace(tests: ListDraft, name: str, test: dict[str, Any]) -> None:
                 tests.replaced[index] = test
             return
     tests.added.append(test)
+
+
+def write_shared_pass(entry: Entry, tests: int) -> None:
+    """`scan: separate`: a hook measures the rules in one pass, and each test takes its result.
+
+    Call it after all other hooks are written, since the pass must come last.
+    """
+    has_table = entry.materialized in ("table", "incremental", "python", UNKNOWN)
+    if tests < 2 or not has_table or entry.setting("scan") != "separate":
+        return
+    if entry.contract.new_rows:  # Reading the marks could raise an error, and so fail the model.
+        return
+    # dbt v2 commits each statement as it goes. An unknown warehouse gives None, and gets no hook.
+    commits = {w.hook_after_commit and not entry.settings.dbt_v2 for w in entry.warehouses}
+    if False in commits:
+        entry.add_hook("post", call("accord.share_pass"))
+    if True in commits:
+        hook = "{{ accord.share_pass(after_commit=true) }}"
+        entry.add_hook("post", hook, in_transaction=False)

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
 
 from accord.dbt.project.manifest import DbtNode, Manifest
 from accord.dbt.project.process import Dbt
@@ -40,7 +39,7 @@ class CompiledProject:
     def __init__(self, manifest: Manifest, inventory: Inventory | None) -> None:
         self.manifest = manifest
         self._inventory = inventory
-        self._texts: dict[Path, str] = {}
+        self._text = cache(lambda file: _squeezed(read_code(file)))
 
     def _file(self, node: DbtNode) -> Path | None:
         """A package's files are not the project's, so a change can't touch them."""
@@ -48,11 +47,6 @@ class CompiledProject:
         path = node.get("original_file_path")
         is_own = project and path and node.get("package_name") == project.name
         return project.root / str(path).replace("\\", "/") if project and is_own else None
-
-    def _text(self, file: Path) -> str:
-        if file not in self._texts:
-            self._texts[file] = _squeezed(read_code(file))
-        return self._texts[file]
 
     def _differs(self, node: DbtNode, key: str) -> bool:
         file = self._file(node)
@@ -116,12 +110,9 @@ class CompiledProject:
         skipped += (hook for hook in hooks if "accord." not in hook)
         quoted += (macro.get("macro_sql") or "" for macro in self._macros(node))
         words = set(re.findall(r"\w+", " ".join([*quoted, *skipped])))
-        quoted += (str(value) for name, value in self._variables.items() if name in words)
+        variables = self._inventory.project.variables if self._inventory else {}
+        quoted += (str(value) for name, value in variables.items() if name in words)
         return "\n".join(skipped).lower(), "\n".join(quoted).lower()
-
-    @cached_property
-    def _variables(self) -> dict[str, Any]:
-        return self._inventory.project.variables if self._inventory else {}
 
     @cached_property
     def unknown(self) -> list[tuple[DbtNode, set[str]]]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from accord.contract.values import BOOLEAN, DURATION, NUMBER, SHARE, squash
 from accord.diagnostics import InputError, Report
-from accord.formats.shared.building import key_at, pairs_of, unrepeated
+from accord.formats.shared.building import key_at, pairs_of
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence
 
 
@@ -58,8 +58,3 @@ class Merger:
                 f"`{written.text}` gives `{name}` another value than line {first.line + 1} does. "
                 "Keep one.",
             )
-
-    def put_all(self, node: Node | None, spellings: Table[str, str]) -> Merger:
-        for key, value in unrepeated(node, self.report):
-            self.put(spellings.get(squash(key.text), key.text), key, value)
-        return self

@@ -151,7 +151,9 @@ class Promises:
 
     def _availability(self, key: Scalar, value: Node) -> None:
         if isinstance(value, Mapping):
-            entry = Merger(value, self.report).put_all(value, {"uptime": "min"})
+            entry = Merger(value, self.report)
+            for name, inner in unrepeated(value, self.report):
+                entry.put("min" if squash(name.text) == "uptime" else name.text, name, inner)
             self._put("uptime", key, entry.node)
         elif ":" in (text := text_of(value)):
             deadline = re.sub(r"(?i)\b(daily|by|every day)\b", "", text).strip()
