@@ -79,8 +79,10 @@ class Run:
         return read_settings(root)
 
     def contracts(self) -> list[Contract]:
-        folders = read_settings(self.root).contract_folders(self.root)
-        contracts = read_contracts(folders, self.report, self.root)
+        return self.read(read_settings(self.root).contract_folders(self.root), self.root)
+
+    def read(self, paths: Sequence[Path], root: Path | None = None) -> list[Contract]:
+        contracts = read_contracts(paths, self.report, root)
         self.report.stop_on_errors()
         return contracts
 
@@ -188,8 +190,4 @@ def named(contracts: Sequence[Contract], name: str) -> list[Contract]:
 
 def chosen_contracts(run: Run, name: str) -> list[Contract]:
     """Those of a file, which needs no project, or the project's of that name."""
-    if not Path(name).is_file():
-        return named(run.contracts(), name)
-    contracts = read_contracts([Path(name)], run.report)
-    run.report.stop_on_errors()
-    return contracts
+    return run.read([Path(name)]) if Path(name).is_file() else named(run.contracts(), name)

@@ -11,7 +11,7 @@ from accord.cli.common import Run
 from accord.contract.model import Contract
 from accord.contract.quantities import parse_timestamp
 from accord.diagnostics import problem
-from accord.formats.files import SUFFIXES, read_contracts
+from accord.formats.files import SUFFIXES
 from accord.validation.api import only_one
 
 name_option = click.option("--name", help="Pick one of a file's contracts.")
@@ -25,9 +25,7 @@ now_option = click.option(
 
 def chosen_contract(run: Run, given: str, name: str | None) -> Contract:
     if Path(given).is_file() or given.lower().endswith(SUFFIXES) or name:
-        contracts = read_contracts([Path(given)], run.report)
-        run.report.stop_on_errors()
-        return only_one(contracts, name, given)
+        return only_one(run.read([Path(given)]), name, given)
     return only_one(run.contracts(), given, "The project")
 
 

@@ -14,7 +14,6 @@ from accord.contract.model import Contract
 from accord.contract.sunsets import check_versions
 from accord.dbt.plan.planner import check_project
 from accord.diagnostics import Diagnostic, count
-from accord.formats.files import find_files, read_contracts
 
 
 @accord_command("lint", ("text", "json", "github"))
@@ -23,8 +22,7 @@ from accord.formats.files import find_files, read_contracts
 def command(run: Run, paths: tuple[Path, ...], today: date) -> int:
     """Check contracts. With PATHS, no dbt project is needed."""
     if paths:
-        contracts = read_contracts(find_files(paths), run.report)
-        run.report.stop_on_errors()
+        contracts = run.read(paths)
     elif run.has_project:
         contracts = check_project(run.project, run.report)
     else:

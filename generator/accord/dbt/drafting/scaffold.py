@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from accord.contract.model import Column, Contract
 from accord.contract.types import Family
+from accord.dbt.plan.data_types import by_target
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.templates import escape
 from accord.dbt.project.writing import FileChange
@@ -60,14 +61,9 @@ def _name(column: Column, warehouses: Sequence[Warehouse]) -> str:
     return f"{{{{ adapter.quote({column.name!r}) }}}}" if needs_quotes else escape(column.name)
 
 
-def _type(column: Column, warehouses: Sequence[Warehouse]) -> str:
-    *others, (_, last) = (
-        (w.adapter, w.data_type(column) or _any_fitting(column, w)) for w in warehouses
-    )
-    choices = [
-        f"{kind!r} if target.type == {adapter!r} else " for adapter, kind in others if kind != last
-    ]
-    return f"{{{{ {''.join(choices)}{last!r} }}}}" if choices else last
+def _type(column: Column, warehouses: Sequence[Warehouse]) -> str | None:
+    types = {w.adapter: w.data_type(column) or _any_fitting(column, w) for w in warehouses}
+    return by_target(types)
 
 
 def _any_fitting(column: Column, warehouse: Warehouse) -> str:

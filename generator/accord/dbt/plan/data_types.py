@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 
 from accord.contract.model import Column
 from accord.contract.types import recognise_type
@@ -33,6 +34,11 @@ def data_type_of(entry: Entry, column: Column) -> str | None:
             by_adapter[warehouse.adapter] = warehouse.unsized_decimal
     if None in by_adapter.values():
         return None
+    return by_target(by_adapter)
+
+
+def by_target(by_adapter: Mapping[str, str | None]) -> str | None:
+    """One type, or Jinja that chooses among several."""
     *others, (_, last) = by_adapter.items()
     choices = [f"{t!r} if target.type == {a!r} else " for a, t in others if t != last]
     return f"{{{{ {''.join(choices)}{last!r} }}}}" if choices else last
