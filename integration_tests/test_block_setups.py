@@ -1,11 +1,10 @@
-"""`block` keeps bad rows from readers whatever the materialization, hooks, connection and scan."""
+"""`block` beside the user's own hooks and macros, and when a build is cut short."""
 
 import itertools
-import re
 
 import pytest
-import yaml
 
+from harness.dbt_process import KILL_AT
 from harness.engines import QUICK
 
 ROWS = "select n as id, {{ var('amount', 1) }} as amount from {{ numbers(3) }}"
@@ -13,102 +12,14 @@ CONTRACT = """
     schema: [{name: id, type: integer}, {name: amount, type: integer, min: 0}]
     enforcement: {on_breach: block, scan: %s}
 """
-OUTSIDE = {"sql": "select 1", "transaction": False}
-COMMITS = "{{ committing() }}"
-# By name: the hooks in dbt_project.yml, in the model's YAML and in its config().
-HOOKS = {
-    "none": ({}, {}, ""),
-    "inside": ({"+pre-hook": "select 1"}, {"post_hook": "select 2"}, "post_hook='select 3'"),
-    "outside": ({"+post-hook": OUTSIDE}, {}, "pre_hook=before_begin('select 1')"),
-    "outside_in_yaml": ({"+pre-hook": OUTSIDE}, {"pre_hook": [OUTSIDE]}, ""),
-    "commits_before": ({}, {"pre_hook": COMMITS}, ""),
-    "commits_after": ({"+post-hook": COMMITS}, {}, ""),
-    "commits_unseen": ({}, {"post_hook": "{{ tidy() }}"}, ""),
-    "commits_between": ({}, {}, "pre_hook=between()"),
-}
-MACROS = """
-    {% macro committing() %}{{ var('begin') }} select 1; commit; {{ var('begin_again') }}{% endmacro %}
-    {% macro tidy() %}{% if execute %}{% do adapter.dispatch('sweep')() %}{% endif %}{% endmacro %}
-    {% macro default__sweep() %}{% do run_query(committing()) %}{% endmacro %}
-    {% macro between() %}{{ return('{{ committing() }}') }}{% endmacro %}
+OWN_STATEMENT = """
+    {% macro statement(name=None, fetch_result=False, auto_begin=True, language='sql') %}
+      {% if execute %}
+        {% set sql = caller() %}
+        {% call dbt.statement(name, fetch_result, auto_begin, language) %}/* ours */ {{ sql }}{% endcall %}
+      {% endif %}
+    {% endmacro %}
 """
-CELLS = {
-    f"{kind}_{hooks}_{scan}": (kind, hooks, scan)
-    for kind, hooks, scan in itertools.product(
-        ("table", "view", "incremental"), HOOKS, ("separate", "combined")
-    )
-}
-
-
-def connect(project, mode):
-    """Returns the vars that make a hook's own commit valid SQL on this connection."""
-    name = project.engine.name
-    if mode != "transactions" and name == "postgres":
-        project.connect_with(autocommit=True)
-        skips = {"postgres_skip_autocommit_transaction_statements": mode == "no_statements"}
-        project.configure(flags=skips)
-    elif mode != "transactions":
-        project.connect_with(disable_transactions=True)
-    is_open = name == "duckdb" and mode == "transactions"
-    return {
-        "begin": "" if is_open or name == "postgres" else "begin;",
-        "begin_again": "begin" * is_open,
-    }
-
-
-def write_cells(project):
-    folders = {hooks: HOOKS[hooks][0] for hooks in HOOKS if HOOKS[hooks][0]}
-    project.configure(models={"shop": folders}).write({"macros/hooks.sql": MACROS})
-    for name, (kind, hooks, scan) in CELLS.items():
-        _, in_yaml, in_code = HOOKS[hooks]
-        if project.engine.name == "dbt_v2":  # It takes what before_begin gives for SQL.
-            in_code = in_code.replace("before_begin('select 1')", repr(OUTSIDE))
-        entry = {"name": name, "config": in_yaml} if in_yaml else {"name": name}
-        project.write(
-            {
-                f"models/{hooks}/{name}.sql": f"{{{{ config(materialized='{kind}', unique_key='id', {in_code}) }}}}{ROWS}",
-                f"models/{hooks}/{name}.yml": yaml.safe_dump({"models": [entry]}),
-                f"contracts/{name}.yml": CONTRACT % scan,
-            }
-        )
-    project.accord("generate", "--strict")
-
-
-@pytest.mark.long
-@pytest.mark.parametrize(
-    ("engine", "mode"),
-    [
-        *itertools.product(QUICK, ("transactions", "autocommit")),
-        ("postgres", "no_statements"),
-        ("dbt_v2", "transactions"),
-    ],
-    indirect=["engine"],
-    scope="session",
-)
-def test_readers_see_only_good_rows_or_the_model_is_refused(project, mode):
-    variables = connect(project, mode)
-    write_cells(project)
-    refused = {name for name in CELLS if CELLS[name][1] == "commits_between"}
-
-    good = project.dbt("build", code=1, **variables)
-    assert {name for name, outcome in good.problems.items() if outcome != "skipped"} == refused
-    for name in refused:
-        assert "a pre-hook would run after the rows are checked" in good.results[name]["message"]
-    assert not refused & project.tables()
-
-    bad = project.dbt("build", code=1, amount=-1, **variables)
-    kept = sorted(CELLS.keys() - refused)
-    seen = project.query(
-        " union all ".join(f"select '{name}', count(*), min(amount) from {name}" for name in kept)
-    )
-    assert sorted(seen) == [(name, 3, 1) for name in kept]
-    for name in kept:
-        assert re.search(f"blocked {name}, so .*\n.*: 3 offending", bad.results[name]["message"])
-
-    # Checking first runs the model's query twice, so it is only for builds that can't be undone.
-    staged = set(re.findall(r'model.shop.(\w+)"} \*/\s*drop table if exists \S+accord_staged', project.text("logs/dbt.log")))  # fmt: skip
-    if mode == "transactions" and project.engine.name in QUICK:
-        assert {CELLS[name][1] for name in staged} == {"commits_after", "commits_unseen"}
 
 
 def blocking(project, models, **config):
@@ -119,24 +30,30 @@ def blocking(project, models, **config):
                 f"contracts/{name}.yml": CONTRACT % ("combined" if "scan" in name else "separate"),
             }
         )
-    project.configure(models={"shop": config}).accord("generate", "--strict")
+    project.configure(models={"shop": config}).accord("generate")
 
 
-def test_tests_look_again_at_rows_that_a_hook_could_have_changed(project):
+def test_rows_that_a_post_hook_writes_are_checked_again(project):
     spoil = "insert into {{ this }} values (9, -1)"
     table = "materialized='table'"
     outside = {"+post-hook": {"sql": spoil, "transaction": False}}
     models = {"late": table, "late_scan": table, "last": f"{table}, post_hook='{spoil}'"}
     blocking(project, models, late=outside, late_scan=outside)
-    project.dbt("run")
-    assert project.query("select * from accord_history where rule_id <> 'build'") == []
-    assert set(project.dbt("build", code=1).problems.items()) == {
+    gaps = project.json("generate", "--strict", code=1)["not_enforced"]
+    assert ["A post-hook writes rows" in gap["message"] for gap in gaps] == [True] * 3
+
+    build = project.dbt("build", code=1)
+    assert set(build.problems.items()) == {
         ("accord_late__amount_range", "fail 1"),
         ("accord_late_scan__scan", "fail 1"),
-        ("accord_last__amount_range", "fail 1"),
+        ("last", "error"),
+        ("accord_last__amount_range", "skipped"),
     }
     recorded = "select status, failures from accord_history where check_name = 'range'"
     assert project.query(recorded) == [("fail", 1)] * 3
+    is_undone = project.engine.name in QUICK
+    assert ("its build is undone" if is_undone else "readers may see rows") in build.output
+    assert ("last" in project.tables()) != is_undone
 
 
 def test_the_message_says_what_readers_are_left_with(project):
@@ -163,48 +80,127 @@ def test_the_message_says_what_readers_are_left_with(project):
 
 @pytest.mark.engines("postgres")
 def test_set_ups_that_generate_cannot_see(project):
-    own_table = """
-        {% materialization view, default %}
+    own = """
+        {% materialization NAME, default %}
           {{ run_hooks(pre_hooks) }}
-          {% call statement('main') %}drop table if exists {{ this }}; create table {{ this }} as {{ sql }}; commit{% endcall %}
+          {% call statement('main') %}drop table if exists {{ this }}; create table {{ this }} as {{ QUERY }}; commit{% endcall %}
           {{ run_hooks(post_hooks) }}
           {{ return({'relations': [this.incorporate(type='table')]}) }}
         {% endmaterialization %}
     """
-    unprotected = "materialized='table', pre_hook=before_begin('select 1')"
     models = {
-        "overridden": "materialized='view'",
+        "overridden": "materialized='incremental'",
         "headed": "materialized='table', sql_header='commit;'",
-        "vacuumed": f"{unprotected}, post_hook='vacuum {{{{ this }}}}'",
         "changed": "materialized='table'",
-        "swapped": "materialized='incremental', incremental_strategy='swap'",
-        "varied": "materialized='table'",
-        "harmless": "materialized='table', pre_hook='select 1'",
     }
-    swap = """{% macro get_incremental_swap_sql(given) %}
-        insert into {{ given.target_relation }} select * from {{ given.temp_relation }}; commit {% endmacro %}"""
-    looks_like_it = [
-        "do $$ begin if true then perform 1; end if; end $$",
-        "comment on table {{ this }} is 'built from commit abc'",
-    ]
-    project.write({"macros/swap.sql": swap}).configure(vars={"tidy": "select 1; end"})
-    blocking(
-        project,
-        models,
-        varied={"+post-hook": "{% if execute %}{{ var('tidy') }}{% endif %}"},
-        harmless={"+post-hook": looks_like_it},
-    )
+    blocking(project, models)
+    macro = own.replace("NAME", "incremental")
     project.write(
         {
-            "macros/own_table.sql": own_table,
+            "macros/own.sql": macro.replace("QUERY", "sql"),
             "models/changed.sql": "{{ config(materialized='materialized_view') }}" + ROWS,
         }
     )
     good = project.dbt("run", code=1)
     assert good.problems == {"changed": "error", "accord-on-run-end-0": "error"}
     assert "a materialized_view model can't be blocked" in good.output
+    project.write({"models/changed.sql": None, "contracts/changed.yml": None}).accord("generate")
+    project.dbt("run", code=1, amount=-1)
 
-    output = project.dbt("run", "--exclude", "changed", code=1, amount=-1).output
-    assert "since `get_incremental_swap_sql()` could commit the build. But they can't be" in output
-    for name in ("overridden", "headed", "vacuumed", "swapped", "varied", "harmless"):
+    project.write({"macros/own.sql": macro.replace("QUERY", "sql | upper")})
+    assert "would not read the rows that were checked" in project.dbt("run", code=1).output
+    (error,) = project.errors("generate")
+    assert error.startswith("macros/own.sql:1") and "send the model's SQL as it is" in error
+    for name in ("overridden", "headed"):
         assert project.query(f"select count(*), min(amount) from {name}") == [(3, 1)]
+
+
+@pytest.mark.engines("duckdb", "dbt_v2")
+def test_the_overrides_come_and_go_and_change_no_other_nodes_sql(project):
+    hooked = "{{ config(materialized='incremental', unique_key='id', pre_hook='select 1') }}"
+    project.write({"models/other.sql": hooked + ROWS, "seeds/kinds.csv": "kind\na\n"})
+
+    def sent_for_the_others():
+        project.dbt("build", "--full-refresh")
+        files = ("models/other.sql", "seeds/kinds.csv")
+        written = [project.root / "target/run/shop" / file for file in files]
+        return [path.read_bytes() for path in written if path.exists()]
+
+    project.dbt("build")
+    before = sent_for_the_others()
+    blocking(project, {"orders": "materialized='table'"})
+    assert before and sent_for_the_others() == before
+
+    overrides = project.text("macros/accord_overrides.sql")
+    for lost in ("run_hooks", "statement"):
+        kept = overrides.replace(f"macro {lost}(", "macro unused(")
+        output = project.write({"macros/accord_overrides.sql": kept}).dbt("run", code=1, amount=2)
+        assert f"needs the project's macro `{lost}`" in output.output
+        assert project.query("select max(amount) from orders") == [(1,)]
+    assert "orders" in project.tables() and not any("staged" in name for name in project.tables())
+
+    (error,) = project.write({"macros/own.sql": OWN_STATEMENT}).errors("generate")
+    assert error.endswith("In place of caller(), write accord.redirect(caller(), name)")
+    mended = OWN_STATEMENT.replace("caller()", "accord.redirect(caller(), name)")
+    project.write({"macros/own.sql": mended}).accord("generate")
+    assert project.dbt("build", amount=3).problems == {}
+    assert "blocked orders" in project.dbt("run", code=1, amount=-1).output
+
+    project.write({"contracts/orders.yml": None}).accord("generate")
+    assert not (project.root / "macros/accord_overrides.sql").exists()
+
+
+@pytest.mark.engines("postgres")
+def test_a_blocked_view_outlives_its_parents_rebuild(project):
+    blocking(project, {"shown": "materialized='view'"})
+    project.write(
+        {
+            "models/parent.sql": "{{ config(materialized='table') }}" + ROWS,
+            "models/shown.sql": "select id, amount * {{ var('sign', 1) }} as amount from {{ ref('parent') }}",
+        }
+    )
+    project.dbt("build")
+    assert "the view keeps its old query" in project.dbt("build", code=1, amount=2, sign=-1).output
+    assert project.query("select count(*), min(amount) from shown") == [(3, 2)]
+
+
+@pytest.mark.engines("duckdb", "dbt_v2")
+def test_staged_rows_are_gone_after_an_error_and_after_a_killed_runs_successor(project):
+    blocking(project, {"orders": "materialized='table', post_hook='select ' ~ var('after', 1)"})
+    project.dbt("run")
+    project.dbt("run", code=1, after="no_such_column")
+    assert project.tables() - {"orders__dbt_backup"} == {"orders", "accord_history"}
+    left = "accord_staged_" + project.query("select md5('model.shop.orders')")[0][0][:16]
+    project.query(f"create table {left} as select 1 as id, -1 as amount")
+    project.dbt("run", amount=2)
+    assert project.tables() == {"orders", "accord_history"}
+    assert project.query("select count(*), min(amount) from orders") == [(3, 2)]
+
+
+@pytest.mark.long
+@pytest.mark.engines(*QUICK)
+@pytest.mark.parametrize(
+    ("config", "has_transactions"),
+    [
+        pytest.param("materialized='table'", True, marks=pytest.mark.exhaustive),
+        pytest.param("materialized='incremental', unique_key='id'", False, marks=pytest.mark.exhaustive("postgres")),
+        pytest.param("materialized='incremental', unique_key='id', incremental_predicates=['id > 0']", True, marks=pytest.mark.exhaustive),
+    ],
+)  # fmt: skip
+def test_a_kill_at_any_statement_leaves_old_rows_or_checked_ones(
+    project, monkeypatch, config, has_transactions
+):
+    if not has_transactions:
+        key = "autocommit" if project.engine.name == "postgres" else "disable_transactions"
+        project.connect_with(**{key: True})
+    blocking(project, {"orders": config})
+    project.dbt("run")
+    seen = []
+    for number in itertools.count(1):
+        monkeypatch.setenv(KILL_AT, str(number))
+        build = project.dbt("run", code=None, amount=2)
+        seen += project.query("select count(*), min(amount), max(amount) from orders")
+        if build.results:
+            break
+    assert len(seen) > 8 and seen == sorted(seen) and set(seen) == {(3, 1, 1), (3, 2, 2)}
+    assert project.tables() == {"orders", "accord_history"}

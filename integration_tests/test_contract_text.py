@@ -60,7 +60,7 @@ def contract(model, mode, text):
         {"check": "not_null", "field": "nothing", "where": f'"{name}" <> {literal}'},
         {"check": "references", "field": name, "to": {"source": f"raw.{model}"}, "to_field": "kept"},
         {"check": "metric", "field": name, "max": 1, "sql": f"select count(*) from {{model}} where {{field}} = {literal}"},
-        {"check": "row_count", "max": 2},
+        {"check": "row_count", "max": 1},
         {"check": "row_count_delta", "max_decrease": 0, "group_by": name},
     ]  # fmt: skip
     column = {"name": name, "type": "string", "description": text, "unit": name, "examples": [text]}
@@ -119,11 +119,12 @@ def test_text_changes_no_verdict(built, model, mode, text):
     project, rows = built
     rows = [row[1:] for row in rows if row[0] == f"model.shop.{model}"]
     assert {row[0] for row in rows} == {f"{model} {as_name(text)[:20].rstrip()}"}
-    assert {row[4] for row in rows} == {None, text, "other"}
+    assert {row[4] for row in rows} == {None, text, *(() if mode == "quarantine" else ["other"])}
 
     expected = [(check, "warn" if mode == "quarantine" else "fail", 1) for check in COUNTING]
     expected += [(check, "fail", 1) for check in MEASURING]
     expected += [("row_count_delta", "pass", 0), ("build", "fail" if mode == "block" else "pass", None)]  # fmt: skip
+    expected += [("rejected_share", "pass", 0)] if mode == "quarantine" else []
     verdicts = [row[1:4] for row in rows if row[4] is None and row[1] != "schema"]
     assert Counter(verdicts) == Counter(expected)
 

@@ -113,15 +113,12 @@ def test_random_loads_failures_repairs_and_kills(project):
         ("times", "source", "timestamp"),
         ("numbers", "source", "integer", "scan: combined"),
         ("appended", "model", "timestamptz", "scan: combined"),
-        ("undone", "model", "timestamp", "on_breach: block"),
-        ("staged", "model", "integer", "on_breach: block, scan: combined"),
+        ("blocked", "model", "timestamp", "on_breach: block"),
+        ("blocked_scan", "model", "integer", "on_breach: block, scan: combined"),
     )
-    # A hook that might commit makes `block` check first.
-    project.configure(models={"shop": {"staged": {"+post-hook": "select 1 as vacuum"}}})
     if project.engine.name == "postgres":
         project.query("create index on times_feed (id)")
     project.dbt("build", **clock(100))
-    assert "accord_staged_" in project.text("logs/dbt.log")
     caught = 0
     for batch in range(1, 13):
         before, now = 100 * batch, 100 * (batch + 1)
@@ -130,7 +127,16 @@ def test_random_loads_failures_repairs_and_kills(project):
                 feed.repair()
             highest = max(v for v in feed.values if v <= before or feed.type == "integer")
             top = highest + 100 if feed.type == "integer" else now
-            minutes = [highest, highest - 30, highest - 7, None, top - 3, top, top + 250]
+            minutes = [
+                highest,
+                highest - 30,
+                highest - 7,
+                highest - 90,
+                None,
+                top - 3,
+                top,
+                top + 250,
+            ]
             for minute in chance.sample(minutes, 3):
                 feed.load(batch, minute, chance.choice([None] * 9 + ["id", "amount", "buyer"]))
         if batch % 4 == 2:
@@ -150,14 +156,14 @@ def test_random_loads_failures_repairs_and_kills(project):
 @pytest.mark.long
 @pytest.mark.engines(*USUAL)
 def test_an_old_row_shows_in_a_full_check_and_stays_in_view(project):
-    (feed,) = with_feeds(project, ("events", "source", "timestamp"))
+    with_feeds(project, ("events", "source", "timestamp"))
 
     def offending(*arguments, minute=200, **variables):
         build = project.dbt("test", *arguments, code=None, **clock(minute), **variables)
         return list(build.problems.values()), build.output
 
     assert "events: 3 rules checked all rows, since there is no mark." in offending()[1]
-    feed.load(1, 69, "amount")
+    project.query("update events_feed set amount = -1 where id = 1")
     problems, output = offending(minute=300)
     assert problems == []
     part = "only rows with loaded from 2030-01-01 01:10:00 on"
@@ -176,14 +182,14 @@ def test_an_old_row_shows_in_a_full_check_and_stays_in_view(project):
     assert offending()[0] == ["fail 1"]
     project.query("delete from accord_history where checked_from is not null")
 
-    feed.repair()
+    project.query("update events_feed set amount = 1")
     assert offending()[0] == []
-    feed.load(2, 5, "buyer")
+    project.query("update events_feed set buyer = 2 where id = 1")
     stricter = project.text("contracts/events.yml").replace("min: 0", "min: 2")
     project.write({"contracts/events.yml": stricter})
     project.accord("generate")
     problems, output = offending()
-    assert sorted(problems) == ["fail 3"]
+    assert sorted(problems) == ["fail 2"]
     assert "1 rule checked all rows, since the rule has changed" in output
 
 
@@ -269,3 +275,93 @@ def test_a_tolerance_counts_among_all_rows(project):
     project.dbt("build")
     feed.load(2, 200)
     assert "2 offending. Limit" in project.dbt("build", code=1).output
+
+
+@pytest.mark.long
+@pytest.mark.engines(*USUAL)
+def test_a_source_is_read_whole_after_a_late_row_and_after_a_week(project):
+    late, changed = with_feeds(
+        project, ("late", "source", "timestamp"), ("changed", "source", "timestamp")
+    )
+    project.dbt("test", **clock(200))
+    late.load(1, 5, "amount")
+    project.query("update changed_feed set amount = -1 where id = 1")
+    build = project.dbt("test", code=1, **clock(300))
+    assert "late: 3 rules checked all rows, since the number of rows behind" in build.output
+    assert last_results(project, late)["amount_range"] == (1, None)
+    assert last_results(project, changed)["amount_range"] == (0, "2030-01-01 01:10:00")
+    build = project.dbt("test", code=1, **clock(201 + 7 * 24 * 60))
+    assert "changed: 3 rules checked all rows, since a full check is due" in build.output
+    assert last_results(project, changed)["amount_range"] == (1, None)
+
+
+WRITTEN = """
+    {{ config(materialized='incremental', CONFIG) }}
+    select cast(id as integer) as id, cast(amount as integer) as amount, cast(day as integer) as day
+    from (values {{ var('rows') }}) batch (id, amount, day)
+"""
+WRITTEN_CONTRACT = """
+    schema:
+      - {name: id, type: integer, unique: true}
+      - {name: amount, type: integer, min: 0}
+      - {name: day, type: integer}
+    enforcement: {%s}
+"""
+MERGING = "unique_key='id', incremental_strategy='merge'"
+WRITERS = {
+    "appended": ("", "new_rows: true"),
+    "merged": (MERGING, "new_rows: true, scan: combined"),
+    "partial": (f"{MERGING}, merge_update_columns=['amount']", "new_rows: true"),
+    "dated": (MERGING, "new_rows: {field: day}"),
+    "blocked": (MERGING, "new_rows: true, on_breach: block"),
+    "blocked_dated": (MERGING, "new_rows: {field: day}, on_breach: block"),
+}
+
+
+@pytest.mark.long
+@pytest.mark.engines(*USUAL)
+def test_a_model_checks_the_rows_that_it_writes_whatever_they_hold(project):
+    for name, (config, enforcement) in WRITERS.items():
+        project.write(
+            {
+                f"models/{name}.sql": WRITTEN.replace("CONFIG", config),
+                f"contracts/{name}.yml": WRITTEN_CONTRACT % enforcement,
+            }
+        )
+    project.accord("generate", "--strict")
+
+    def failures(*arguments, **variables):
+        project.dbt(*arguments, code=None, **variables)
+        found = project.query(
+            "select contract, check_name, failures from accord_history where status = 'fail' "
+            "and failures > 0 and written_at = (select max(written_at) from accord_history)"
+        )
+        return {(name, rule): number for name, rule, number in found}
+
+    def set_first(amount):
+        project.query("; ".join(f"update {n} set amount = {amount} where id = 1" for n in WRITERS))
+
+    assert failures("build", rows="(1, 1, 1), (2, 1, 9)") == {}
+    if project.engine.name == "postgres":
+        project.query("create index on appended (id); create index on partial (id)")
+    # A row that dbt does not write is not read, so this one shows whether all were.
+    set_first(-1)
+    assert failures("build", rows="(3, 1, 2)") == {}
+    assert "only rows that were written" in project.accord("status", "appended", code=None).output
+    assert failures("test", rows="(3, 1, 2)") == {
+        (name, "range"): 1 for name in WRITERS if "dated" not in name
+    }
+    set_first(1)
+    assert failures("build", rows="(4, 1, 2)") == {}
+
+    # The bad row has an old day, and its run has no tests. The next build must still find it.
+    blocked = {(name, "range"): 1 for name in WRITERS if "blocked" in name}
+    assert failures("run", rows="(2, -1, 0)") == blocked
+    assert failures("build", rows="(5, 1, 9)") == {
+        **{(name, "range"): 1 for name in WRITERS if "blocked" not in name},
+        ("appended", "unique_key"): 1,
+    }
+    assert project.query("select min(amount) from blocked_dated") == [(1,)]
+    project.query("delete from appended where amount < 0")
+    assert failures("build", "-s", "appended", rows="(6, 1, 9)") == {}
+    assert failures("build", "-s", "appended", rows="(1, 1, 9)") == {("appended", "unique_key"): 1}

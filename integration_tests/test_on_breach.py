@@ -1,4 +1,4 @@
-"""`block` and `quarantine`."""
+"""`block` with each kind of rule, and with the project's YAML."""
 
 import re
 import time
@@ -44,9 +44,8 @@ def test_block_keeps_the_last_good_rows(project):
     good = project.dbt("build")
     assert set(good.problems.values()) == {"warn 4", "warn 1"}
     assert project.query("select ran from hooked") == [(1,)]
-    # The rules run again on a view, whose rows can change, and where they ran before the build.
-    again = len(MODELS) if project.engine.name == "dbt_v2" else 1
-    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == len(MODELS) + again
+    # The rules run again only on a view, whose rows can change.
+    assert len(re.findall(r"amount < 0", project.text("logs/dbt.log"))) == len(MODELS) + 1
 
     for variables, said, spared in (
         ({"amount": -1}, "__amount_range, range on amount): 4 offending", []),
@@ -110,76 +109,10 @@ def test_block_on_a_version_a_self_reference_and_a_cycle(project):
             "contracts/node.yml": contract,
         }
     ).accord("generate")
-    assert (
-        "cycle, so this runs afterwards"
-        in project.clauses("node")["schema.id.references"]["reason"]
-    )
+    (gap,) = project.json("generate")["not_enforced"]
+    assert "would make a cycle. So `id.references` is checked only after" in gap["message"]
     assert project.dbt("build", up=1).problems == {}
     assert project.dbt("build", code=1, up=2).outcome("node.v1") == "error"
-
-
-@pytest.mark.engines()
-def test_quarantine_splits_a_source_without_losing_a_row(project):
-    # The split is the same in either mode, so the engines share the two out.
-    scan = "separate" if project.engine.name in ("duckdb", "trino") else "combined"
-    project.query(
-        "create table events as select * from (values (1, 'a'), (1, 'a'), (-1, 'a'), (-1, 'a'), "
-        "(null, 'x'), (2, null), (9, 'a'), (3, 'y')) t (id, kind)"
-    )
-    project.query(
-        "create table known as select * from (values (1), (2), (2), (3), (-1), (null)) t (id)"
-    )
-    contract = """
-        source: raw.events
-        schema:
-          - {name: id, type: integer, nullable: false, min: 0, references: raw.known.id}
-          - {name: kind, type: string}
-        quality: [{check: enum, field: kind, values: [a, "{{ x }}"], where: id is null or id < 3}]
-        enforcement: {on_breach: quarantine, scan: SCAN, max_rejected: 50%}
-    """.replace("SCAN", scan)
-    project.write(
-        {
-            "models/s.yml": "sources: [{name: raw, schema: '{{ target.schema }}', tables: [{name: events}, {name: known}]}]\n",
-            "models/after.sql": "select * from {{ ref('events_valid') }}",
-            "contracts/events.yml": contract,
-        }
-    ).accord("generate", "--strict")
-    assert {outcome[:4] for outcome in project.dbt("build").problems.values()} == {"warn"}
-    assert project.query("select * from events_valid order by id") == [
-        (1, "a"),
-        (1, "a"),
-        (2, None),
-        (3, "y"),
-    ]
-    assert project.query("select id, accord_violations from events_rejected order by id nulls last") == [
-        (-1, "id.range"), (-1, "id.range"), (9, "id.references"), (None, "id.not_null, kind.enum_" + project.text("models/events_valid.sql").partition("kind.enum_")[2][:6]),
-    ]  # fmt: skip
-    project.query("insert into events values (-5, 'a')")
-    build = project.dbt("build", code=1)
-    assert (build.outcome("accord_raw_events__max_rejected"), build.outcome("after")) == (
-        "fail 1",
-        "skipped",
-    )
-    project.write({"contracts/events.yml": None}).accord("generate")
-    assert sorted(path.name for path in (project.root / "models").iterdir()) == [
-        "after.sql",
-        "s.yml",
-    ]
-
-
-@pytest.mark.engines("duckdb", "dbt_v2", "spark")
-def test_quarantine_repeats_no_row_whose_key_equals_several_of_the_parents(project):
-    contract = "schema: [{name: id, type: integer, references: known.id}]\nenforcement: {on_breach: quarantine}"
-    project.write(
-        {
-            "models/known.sql": "select '1' as id union all select '01'",
-            "models/events.sql": "select 1 as id union all select 2",
-            "contracts/events.yml": contract,
-        }
-    ).accord("generate", "--strict")
-    project.dbt("run")
-    assert project.query("select id from events_valid") == [(1,)]
-    assert project.query("select id from events_rejected") == [(2,)]
 
 
 def test_block_checks_an_open_schema_and_both_modes_survive_an_empty_build(project):

@@ -22,6 +22,14 @@ PARTS_OF_BUILDS = [
     (name, build, part) for name in RELEASES for build in BUILDS for part in RECORDED[name][build]
 ]
 
+# Since the releases, quarantine's counts are tests of the valid rows, and a breach among a model's
+# new rows has all its rows checked. Their own tests cover both.
+_COUNTS = "scan|by_region|id_count|last_run|median|row_count|region_null_ratio|sla_completeness|sla_volume"
+_CHANGED = {
+    "good build": f"^accord_combined_quarantine__({_COUNTS})$",
+    "bad build": f"_quarantine__({_COUNTS})\\b|(combined|separate)_new_rows",
+}
+
 
 def as_released(answer, recorded):
     """The answer without the fields that were added since."""
@@ -64,6 +72,12 @@ def test_the_answer_is_the_releases(built, answer):
     given, recorded = (answers[answer] for answers in built)
     if answer == "explain":
         recorded = json.loads(_with_accords_tests(json.dumps(recorded)))
+    elif answer == "prune":  # The rules that changed leave more rows to delete.
+        assert recorded["deleted"] <= given["deleted"] < 1.25 * recorded["deleted"]
+        return
+    elif answer == "coverage":  # A model now waits for the one that it references.
+        (customers,) = (r for r in recorded["relations"] if r["name"] == "customers")
+        customers["downstream"] = 2
     assert as_released(given, recorded) == recorded
 
 
@@ -71,7 +85,7 @@ def test_the_answer_is_the_releases(built, answer):
 @pytest.mark.parametrize(("built", "build", "part"), PARTS_OF_BUILDS, indirect=["built"])
 def test_a_build_gives_the_releases_tests_and_history(built, build, part):
     given, recorded = (answers[build][part] for answers in built)
-    assert given == _kept(recorded)
+    assert _unchanged(given, build) == _unchanged(_kept(recorded), build)
 
 
 @pytest.mark.long
@@ -114,9 +128,13 @@ def test_before_generate_a_build_is_as_recorded_or_is_stopped_with_nothing_chang
 
 
 @pytest.mark.parametrize("name", RELEASES)
-def test_one_generate_is_enough_and_keeps_the_number_of_tests(project, name):
+def test_one_generate_is_enough(project, name):
     generated, recorded = opened(name, project).json("generate"), RECORDED[name]["generate"]
-    assert as_released(generated | {"files": recorded["files"]}, recorded) == recorded
+    assert (
+        as_released(generated | {k: recorded[k] for k in ("files", "tests")}, recorded) == recorded
+    )
+    # A combined scan under quarantine gives each rule about counts a test of its own.
+    assert generated["tests"] - recorded["tests"] == {"format_1": 8, "format_2": 1}[name]
     assert generated["files"][0].keys() >= recorded["files"][0].keys()
     project.accord("generate", "--check")
 
@@ -135,7 +153,7 @@ def test_the_releases_history_gains_a_column(project):
     project.query((FORMAT_1 / "tables.sql").read_text())
     project.write({"models/customers.sql": "select 1 as id"})
     before = project.query("select * from accord_history")
-    last = "      'reason': 'text',"
+    last = "'rows_behind': 'whole',"
     project.alter_package("macros/history/tables.sql", last, f"{last} 'later': 'whole',")
     body = """
         {% set table = accord.own_table('accord_history') %}
@@ -155,9 +173,17 @@ def test_the_releases_history_gains_a_column(project):
 
 
 def _with_accords_tests(text):
-    """The releases wrote dbt's own tests for these two rules, under the same names."""
+    """The releases wrote dbt's own tests for two rules, and let a reference's children build."""
     text = text.replace('"not_null (', '"accord.required (')
+    text = re.sub(r'"A breach fails the build, but dbt skips only [^"]*"', "null", text)
     return text.replace('"unique (', '"accord.unique_key (')
+
+
+def _unchanged(part, build):
+    if isinstance(part, list):
+        rows = (row.removesuffix(", or that were written") for row in part)
+        return [row for row in rows if not re.search(_CHANGED[build], row)]
+    return {name: value for name, value in part.items() if not re.search(_CHANGED[build], name)}
 
 
 def _kept(part):

@@ -1,7 +1,9 @@
 """Runs dbt's command line in a child of a process that has dbt warmed up, which saves seconds."""
 
+import itertools
 import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,6 +12,23 @@ from workspace import REPOSITORY
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(["harness.warm_dbt", "dbt.task.build", "dbt.task.run_operation"])
+
+
+KILL_AT = "ACCORD_TEST_KILL_AT"
+"""With this variable set to N, dbt is killed just before it sends its models' Nth statement."""
+
+
+def _kill_at(number):
+    from dbt.adapters.sql import SQLConnectionManager
+
+    send, numbers = SQLConnectionManager.add_query, itertools.count(1)
+
+    def add_query(self, *arguments, **named):
+        if self.get_thread_connection().name.startswith("model.") and next(numbers) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return send(self, *arguments, **named)
+
+    SQLConnectionManager.add_query = add_query
 
 
 def _run(folder, engine, arguments, log, environment):
@@ -22,6 +41,8 @@ def _run(folder, engine, arguments, log, environment):
     engine_class(engine).before_dbt(folder)
     if program := engine_class(engine).program():
         os.execvp(program[0], [*program, *(a for a in arguments if a != "--no-use-colors")])
+    if KILL_AT in environment:
+        _kill_at(int(environment[KILL_AT]))
     from dbt.cli.main import cli
 
     sys.argv = ["dbt", *arguments]

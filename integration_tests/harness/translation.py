@@ -75,6 +75,8 @@ class Database:
         import sqlglot
         from sqlglot import exp
 
+        # sqlglot knows no options for a clone, and DuckDB would take none.
+        sql = re.sub(r"(?s)(\bclone \S+) options \(.*", r"\1", sql)
         for statement in filter(None, sqlglot.parse(sql, read=self.engine.adapter)):
             if isinstance(statement, exp.Command):
                 raise ValueError("sqlglot can't parse this statement.")
@@ -94,6 +96,8 @@ def _as_duckdb(statement):
 
     if isinstance(statement, exp.Create):
         statement.set("properties", None)
+        if clone := statement.args.pop("clone", None):
+            statement.set("expression", exp.select("*").from_(clone.this))
         # DuckDB's `create table as` takes no column definitions.
         if isinstance(statement.this, exp.Schema) and (
             query := statement.args.pop("expression", None)

@@ -35,7 +35,9 @@ def refusals(folder):
         try:
             _analyse(sql_statement=sql, simple_catalog=_catalog(tables))
         except ServerError as error:
-            found.append(f"{error}\n{sql[:3000]}")
+            # The open analyser parses BigQuery's clones, but goes no further.
+            if "CREATE TABLE CLONE is not supported" not in str(error):
+                found.append(f"{error}\n{sql[:3000]}")
     return found
 
 

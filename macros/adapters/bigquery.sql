@@ -37,7 +37,13 @@
       ~ " where table_name = {table} and option_name = 'description'",
     'inline_rows': 'structs',
     'hook_after_commit': false,
-    'own_macros': {'readable': 'bigquery_readable', 'query_types': 'bigquery_query_types'},
+    'clone': 'clone',
+    'microbatch_by': 'any',
+    'drops_first': true,
+    'own_macros': {
+      'readable': 'bigquery_readable', 'query_types': 'bigquery_query_types', 'staging': 'bigquery_staging',
+      'strategy_sql': 'bigquery_strategy_sql',
+    },
   }) }}
 {% endmacro %}
 
@@ -114,4 +120,29 @@
     {% do types.append([column.name, column.data_type | lower | replace('`', '')]) %}
   {% endfor %}
   {{ return(types) }}
+{% endmacro %}
+
+
+{# For a staged table: the SQL before it is made, its options, and a macro that tags its columns. #}
+{% macro bigquery_staging(query) %}
+  {% set options = ['expiration_timestamp = timestamp_add(current_timestamp(), interval 12 hour)'] %}
+  {% set key = config.get('kms_key_name') %}
+  {% do options.append('kms_key_name = ' ~ accord.text_literal(key)) if key and query %}
+  {% set partition_by = adapter.parse_partition_by(config.get('partition_by')) %}
+  {% set has_tags = query and model.columns.values() | selectattr('policy_tags') | list %}
+  {% set before = declare_dbt_max_partition(this, partition_by, query or '') %}
+  {{ return([before, 'options (' ~ options | join(', ') ~ ')', alter_column_comment if has_tags else none]) }}
+{% endmacro %}
+
+
+{% macro bigquery_strategy_sql(strategy, given) %}
+  {% set partition_by, columns = adapter.parse_partition_by(config.get('partition_by')), given.dest_columns %}
+  {% if partition_by and partition_by.time_ingestion_partitioning %}
+    {% set columns = adapter.add_time_ingestion_partition_column(partition_by, columns) %}
+  {% endif %}
+  {{ return(bq_generate_incremental_build_sql(
+    strategy, make_temp_relation(given.target_relation), given.target_relation, 'select * from ' ~ given.temp_relation,
+    given.unique_key, partition_by, config.get('partitions'), columns, false,
+    partition_by and partition_by.copy_partitions, given.incremental_predicates
+  )) }}
 {% endmacro %}

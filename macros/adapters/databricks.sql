@@ -2,9 +2,13 @@
   {{ return(dict(
     accord.spark__dialect(),
     table_options='using delta',
-    staging="create table {} using delta tblproperties ('delta.columnMapping.mode' = 'name') as",
+    protections=['row_filter', 'column_mask'],
+    staging_options="using delta tblproperties ('delta.columnMapping.mode' = 'name')",
+    trial_options=none,
+    clone='shallow clone',
     appends_by_default=false,
-    merge_operator='<=>',
+    microbatch_by='window',
+    overwrites_by='any',
     can_delete=true
   )) }}
 {% endmacro %}

@@ -55,9 +55,23 @@
     comment_sql            a query for a relation's comment, as `stored`, with the arguments in `stamp_relation`
 
   Builds
-    staging                how `create table {} as` begins for rows that are checked and then dropped
+    stages_temporarily     whether rows that are checked before they are published can wait in a temporary table
+    temporary_in_schema    whether such a table's name has a schema
+    protections            keys of a model's config or columns under which they must
+    staging_kind           otherwise, what goes between `create` and `table`
+    staging_options        and what follows the table's name, if not `table_options`
+    trial_options          the same for a table that must have the model's file format, {}
+    clone                  the words between a new table's name and that of a table which it clones at no cost
     appends_by_default     whether an incremental model ignores `unique_key` unless it names a strategy
-    merge_operator         how an incremental model compares keys
+    microbatch_by          which rows a batch replaces: those in its `window`, or with its `unique_key` or
+                           `partition_by`; or `any`
+    overwrites_by          likewise, for `insert_overwrite`
+    failed_insert          what becomes of an incremental model's delete if its insert fails: `undone`,
+                           `undone after begin` or `not undone`
+    overwrite_sql          the statements that give {relation} the rows of {query} in place of its own
+    drops_first            whether dbt may drop a model's old table before it compares the new columns
+    view_sql               a query for the definition of the view {table} in {schema}, where dbt drops a view with
+                           its parent
     widens_text            whether dbt widens an incremental model's text columns even under a model contract
     undoes_builds          whether an error in a post-hook undoes a build on dbt 1. If so, it needs these two:
     transaction_id         a query for the open transaction's id, with no row if {database} takes no part in it
@@ -122,9 +136,20 @@
     'stamp_sql': 'comment on {kind} {relation} is {comment}',
     'comment_sql': none,
 
-    'staging': none,
+    'stages_temporarily': false,
+    'temporary_in_schema': false,
+    'protections': [],
+    'staging_kind': '',
+    'staging_options': none,
+    'trial_options': none,
+    'clone': none,
     'appends_by_default': false,
-    'merge_operator': '=',
+    'microbatch_by': 'window',
+    'overwrites_by': 'any',
+    'failed_insert': 'undone',
+    'overwrite_sql': ['delete from {relation} where true', 'insert into {relation} {query}'],
+    'drops_first': false,
+    'view_sql': none,
     'widens_text': false,
     'undoes_builds': false,
     'transaction_id': none,

@@ -26,9 +26,10 @@
     double_type=facts.double_type or dbt.type_float(),
     is_nan=facts.is_nan or 'lower(cast({expression} as ' ~ dbt.type_string() ~ ")) = 'nan'"
   ) %}
-  {# dbt v2 commits each statement as it goes. #}
+  {# dbt v2 commits each statement as it goes, and may send the next on another connection. #}
   {% if not dbt_version.startswith('1.') %}
     {% do facts.update(undoes_builds=false, hook_after_commit=false) %}
+    {% do facts.update(stages_temporarily=false, failed_insert='not undone') %}
   {% endif %}
   {{ return(accord.remember('run', 'dialect', facts)) }}
 {% endmacro %}

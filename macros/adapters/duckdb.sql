@@ -29,6 +29,8 @@
       ~ " from duckdb_constraints() where constraint_type in ('NOT NULL', 'PRIMARY KEY')"
       ~ ' and lower(database_name) = {database_text} and lower(schema_name) = {schema_text}'
       ~ ' and lower(table_name) = {name_text}',
+    'stages_temporarily': not (target.get('path') or '').startswith(('md:', 'motherduck:')),
+    'failed_insert': 'undone after begin' if target.get('disable_transactions') else 'undone',
     'undoes_builds': true,
     'transaction_id': 'select txid_current() from duckdb_databases()'
       ~ " where lower(database_name) = {database} and type = 'duckdb'",

@@ -36,6 +36,10 @@
       ~ " where indrelid = cast({relation} as regclass) and indisvalid and indpred is null and amname = 'btree'"
       ~ ' and attnum = any((cast(indkey as smallint[]))[0:{count} - 1]) and attname in ({names})'
       ~ ' group by indexrelid having count(*) = {count}',
+    'stages_temporarily': true,
+    'microbatch_by': 'unique_key',
+    'view_sql': 'select pg_get_viewdef(pg_class.oid) as definition from pg_class join pg_namespace'
+      ~ " on pg_namespace.oid = relnamespace where relkind = 'v' and nspname = {schema} and relname = {table}",
     'undoes_builds': true,
     'transaction_id': 'select txid_current()',
     'autocommit_key': 'autocommit',

@@ -41,6 +41,10 @@
       ~ ' where lower(table_schema) = lower({schema}) and lower(table_name) = lower({table})'
       ~ ' and lower(table_catalog) = lower({database})',
     'hook_after_commit': true,
+    'stages_temporarily': true,
+    'failed_insert': 'undone after begin',
+    'transaction_id': 'select txid_current()',
+    'view_sql': accord.postgres__dialect()['view_sql'],
     'own_macros': {'not_listed': 'redshift_not_listed', 'query_types': 'redshift_query_types'},
   }) }}
 {% endmacro %}

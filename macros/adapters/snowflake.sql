@@ -1,12 +1,16 @@
 {#
   regexp_like must match the whole value, but regexp_instr finds nothing in an empty one. Neither takes a
-  collation.
+  collation. After an error, dbt leaves its transaction open, and the next model on that connection commits it.
 #}
 {% macro snowflake__dialect() %}
   {{ return({
     'inline_rows': 'values',
     'timestamp_type': 'timestamp_ntz',
-    'staging': 'create temporary table {} as',
+    'stages_temporarily': true,
+    'temporary_in_schema': true,
+    'staging_kind': 'transient',
+    'clone': 'clone',
+    'failed_insert': 'not undone',
     'type_patterns': {
       'timestamptz': 'timestamp_l?tz[0-9()]*', 'json': '(variant|object|array)',
       'array_of': 'array([(]{}( not null)?[)])?', 'struct': '(variant|(object|map).*)',

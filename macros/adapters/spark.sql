@@ -10,7 +10,12 @@
     'json_rows': "(select explode(from_json({}, 'array<array<string>>')) as item) accord_new",
     'timestamp_type': 'timestamp_ntz',
     'table_options': 'using parquet',
+    'trial_options': 'using {}',
     'appends_by_default': true,
+    'microbatch_by': 'partition_by',
+    'overwrites_by': 'partition_by',
+    'overwrite_sql': ['insert overwrite table {relation} {query}'],
+    'drops_first': true,
     'type_patterns': {'timestamptz': 'timestamp', 'json': '(variant|string)', 'array_of': 'array<{}>'},
     'escapes': [('\\', '\\\\'), ("'", "\\'"), ('\n', '\\n'), ('\r', '\\r'), ('${', '$\\u007b')],
     'double_type': 'double',
@@ -40,5 +45,20 @@
       ~ " 'accord.version' = {version}, 'accord.fingerprint' = {fingerprint})",
     'hook_after_commit': false,
     'can_delete': false,
+    'own_macros': {'strategy_sql': 'spark_strategy_sql'},
   }) }}
+{% endmacro %}
+
+
+{# Databricks has its strategies where dbt looks for them, and needs only to be told that it may keep partitions. #}
+{% macro spark_strategy_sql(strategy, given) %}
+  {% if adapter.type() == 'spark' %}
+    {{ return(dbt_spark_get_incremental_sql(
+      'append' if strategy == 'default' else strategy, given.temp_relation, given.target_relation,
+      load_relation(this), given.unique_key, given.incremental_predicates
+    )) }}
+  {% elif strategy == 'insert_overwrite' and config.get('partition_by') and adapter.is_cluster() %}
+    {% do set_overwrite_mode('DYNAMIC') %}
+  {% endif %}
+  {{ return(none) }}
 {% endmacro %}

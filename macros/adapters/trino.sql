@@ -5,6 +5,8 @@
     'json_rows': 'unnest(cast(json_parse({}) as array(array(varchar)))) accord_new (item)',
     'timestamp_type': 'timestamp(6)',
     'appends_by_default': true,
+    'overwrite_sql': ['drop table {relation}', 'create table {relation} as {query}'],
+    'drops_first': true,
     'type_patterns': {'array_of': 'array[(]{}[)]', 'struct': '((row|map)[(].*|json)'},
     'escapes': [('\\', '\\005C'), ("'", "''")],
     'backslash_prefix': 'U&',

@@ -5,9 +5,9 @@
 {% endmacro %}
 
 
-{# Before 1.9, dbt hands a test's description over as an argument. #}
+{# Before 1.9, dbt hands a test's description over as an argument. Any test takes `rows_from`. #}
 {% macro refuse_unknown(check, unknown, known=none) %}
-  {% for name in unknown if name != 'description' %}
+  {% for name in unknown if name not in ('description', 'rows_from') %}
     {% set test = accord['test_' ~ check] %}
     {# Only dbt 1 shows a macro's signature. #}
     {% set signature = test.get_macro().arguments if not known and dbt_version.startswith('1.') else [] %}
@@ -22,6 +22,12 @@
 {% macro whole_match(pattern, text) %}
   {% set found = modules.re.match('(?:' ~ pattern ~ ')(?![\\s\\S])', text) %}
   {{ return([text] + found.groups() | list if found else none) }}
+{% endmacro %}
+
+
+{# A pattern that matches just the text. #}
+{% macro regex_for(text) %}
+  {{ return(modules.re.sub('([.*+?^$|(){}\\[\\]\\\\])', '\\\\\\1', text)) }}
 {% endmacro %}
 
 
@@ -54,9 +60,14 @@
 {% endmacro %}
 
 
-{# Where a rule names its own model, `with_relations` may put {candidate: SQL} for the rows that it would hold. #}
+{#
+  Beside a relation, it takes {candidate: SQL} for the rows that a rule's own model would hold, and
+  {source: [SOURCE, TABLE]} for a source on which the test is not to depend.
+#}
 {% macro relation_argument(check, name, value) %}
-  {% if value is none or value is string or (value.render is not defined and value.candidate is not defined) %}
+  {% if value is mapping and value.render is not defined and 'source' in value %}
+    {{ return(source(*value.source) if execute else api.Relation.create(identifier=value.source[1])) }}
+  {% elif value is none or value is string or (value.render is not defined and value.candidate is not defined) %}
     {% do accord.refuse(check, '`' ~ name ~ "` must be ref('...') or source('...', '...'), got " ~ value ~ '.') %}
   {% endif %}
   {{ return(value.candidate | default(value)) }}

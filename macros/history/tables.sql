@@ -19,7 +19,7 @@
       'group_key': 'text', 'message': 'text',
       'fingerprint': 'text', 'lower_limit': 'number', 'upper_limit': 'number',
       'target_schema': 'text', 'mark': 'text', 'checked_from': 'text', 'all_checked_at': 'moment',
-      'reason': 'text',
+      'reason': 'text', 'rows_behind': 'whole',
     },
     'accord_alerts': {
       'format_version': 'whole', 'written_at': 'moment', 'subject': 'text', 'destination': 'text', 'state': 'text',

@@ -1,59 +1,94 @@
 {#
-  `on_breach: quarantine`. The two models share one expression, so every row lands in exactly one.
-
-  `rules` has the `ids` of those that reject rows, and the resource that they are `of`. They are stated as its tests.
+  `on_breach: quarantine`. Each of the two models has a query that stands alone, for `dbt show` and the docs. In a
+  build, the relation is read and judged once, and both take their rows from that.
 #}
 
-{% macro valid_rows(relation, rules) -%}
-  {%- set split = accord.quarantine_split(relation, accord.quarantine_rules(relation, rules)) -%}
-select accord_rows.*
-from {{ split.rows }}
-where {{ split.violations }} = ''
-{%- endmacro %}
-
-
-{% macro rejected_rows(relation, rules) -%}
-  {%- set split = accord.quarantine_split(relation, accord.quarantine_rules(relation, rules)) -%}
-select *
-from (
-  select accord_rows.*, {{ split.violations }} as accord_violations
-  from {{ split.rows }}
-) accord_judged
-where accord_violations <> ''
-{%- endmacro %}
-
-
-{# The rules that reject rows, each with its id as its name. While dbt parses, there are none. #}
-{% macro quarantine_rules(relation, given) %}
+{#
+  The query of the `valid` or the `rejected` half. `rules` has the `ids` of those that reject rows, and the resource
+  that they are `of`. They are stated as its tests.
+#}
+{% macro quarantined_rows(half, relation, rules) %}
   {% if not execute %}
-    {{ return([]) }}
-  {% elif given is not mapping %}
-    {% do accord.refuse('quarantine', model.name ~ ' is from an older Accord. Run `accord generate`.') %}
+    {{ return('select * from ' ~ relation) }}
   {% elif 'nodes' not in graph %}
     {% do accord.refuse('quarantine', "dbt hides the contract's rules from a unit test of a quarantine model."
       ~ ' Remove the unit test, and try the rows with `accord validate`, which splits them by the same rules.') %}
   {% endif %}
-  {% set node_id, stated = given.of, {} %}
-  {% for test in accord.generated_tests(node_id) %}
+  {% set node, stated = graph.nodes.get(rules.of) or graph.sources[rules.of], {} %}
+  {% for test in accord.generated_tests(node.unique_id) %}
     {% for entry in accord.entries_of(test) if 'rejects_as' in entry %}
       {% do stated.update({accord.text_argument('quarantine', 'rejects_as', entry.rejects_as): entry}) %}
     {% endfor %}
   {% endfor %}
-
-  {# Whichever model runs first sets the clock for both, or a row could cross `now` between them. #}
-  {% set clock = accord.remember('clocks', relation | string, accord.utc_now(is_real=true), replace=false) %}
-  {% do accord.remember('clocks', model.unique_id, clock) %}
-  {% set scope, rules = {'node': graph.nodes.get(node_id) or graph.sources[node_id], 'relation': relation}, [] %}
-  {% for id in given.ids %}
+  {% set scope, rejecting = {'node': node, 'relation': relation}, [] %}
+  {% for id in rules.ids %}
     {% if id not in stated %}
       {% do accord.refuse('quarantine', model.name ~ ' needs the rule ' ~ id ~ ', but dbt has no test for it.'
         ~ " Switch Accord's tests on again, and run `accord generate`.") %}
     {% endif %}
-    {% for rule in accord.listed_rules(accord.without_excluded([stated[id]], scope.node), scope) %}
-      {% do rules.append(dict(rule, name=id)) %}
+    {% for rule in accord.listed_rules(accord.without_excluded([stated[id]], node), scope) %}
+      {% do rejecting.append(dict(rule, name=id)) %}
     {% endfor %}
   {% endfor %}
-  {{ return(rules) }}
+
+  {% set split = accord.quarantine_split(relation, rejecting) %}
+  {% set violations, from_rows = split.violations, '\nfrom ' ~ split.rows %}
+  {% set judged = 'select accord_rows.*, ' ~ violations ~ ' as accord_violations' ~ from_rows %}
+  {% set query = 'select accord_rows.*' ~ from_rows ~ '\nwhere ' ~ violations ~ " = ''" if half == 'valid'
+    else 'select *\nfrom (\n' ~ judged ~ "\n) accord_judged\nwhere accord_violations <> ''" %}
+  {% do accord.store().splits.setdefault(model.unique_id, {}).update(query=query, judged=judged) %}
+  {{ return(query) }}
+{% endmacro %}
+
+
+{#
+  The pre-hook of both models. The rejected one is built first, and hands the judged rows to the valid one. If that
+  is built without them, it judges the rows itself, and renews the rejected ones too.
+#}
+{% macro split_rows(valid, rejected) %}
+  {% if not accord.is_checking() or model.resource_type != 'model' %}
+    {{ return('') }}
+  {% endif %}
+  {% set build, splits, prefix = accord.audited_build(), accord.store().splits, 'model.' ~ model.package_name ~ '.' %}
+  {% do build.update(has_begun=true) %}
+  {% set own = splits.get(model.unique_id) or {} %}
+  {% if not own['query'] or own.query not in compiled_code %}
+    {% do accord.refuse_without_store() %}
+  {% endif %}
+  {% set judged, is_rejected = compiled_code.replace(own.query, own.judged), " where accord_violations <> ''" %}
+
+  {% if model.name == rejected %}
+    {% if prefix ~ valid in selected_resources and not build.is_protected %}
+      {% set staged = accord.stage('staged', judged, is_models=true, is_lasting=true) %}
+      {% do build.update(replacement='select * from ' ~ staged ~ is_rejected) %}
+      {% do splits.setdefault(prefix ~ valid, {}).update(handed=staged) %}
+    {% endif %}
+    {{ return('') }}
+  {% endif %}
+
+  {% set staged = own['handed'] or accord.stage('staged', judged, is_models=true) %}
+  {% do build.tables.append(staged) if own['handed'] %}
+  {% set names = [] %}
+  {% for name in accord.column_names(staged) %}
+    {% do names.append(adapter.quote(name)) %}
+  {% endfor %}
+  {% set columns = names[:-1] | join(', ') %}
+  {% do build.update(replacement='select ' ~ columns ~ ' from ' ~ staged ~ " where accord_violations = ''") %}
+
+  {% set table = none if own['handed'] else accord.relation_of(graph.nodes[prefix ~ rejected]) %}
+  {% if table is not none %}
+    {% if accord.column_names(table) | map('lower') | list != accord.column_names(staged) | map('lower') | list %}
+      {% do accord.refuse('quarantine', rejected ~ ' has other columns than the rows that it must hold. Nothing was'
+        ~ ' built. Build it together with ' ~ valid ~ '.') %}
+    {% endif %}
+    {% for sql in accord.dialect().overwrite_sql %}
+      {% call statement('accord_renew', auto_begin=true) %}
+        {{ sql.format(relation=table, query='select * from ' ~ staged ~ is_rejected) }}
+      {% endcall %}
+    {% endfor %}
+    {% do apply_grants(table, config.get('grants'), should_revoke=false) %}
+  {% endif %}
+  {{ return('') }}
 {% endmacro %}
 
 

@@ -15,12 +15,17 @@
     {% do accord.refuse_unknown('scan', kwargs) if kwargs %}
     {% set test = accord.running_node() %}
     {% set scope, entries = accord.scope(accord.tested_node(test), model), [] %}
-    {% set has_blocked = accord.store().hook_results.get(scope.node.unique_id) %}
     {% for entry in accord.without_excluded(accord.entries_of(test), scope.node) %}
-      {% set shared = accord.store().measured.get(entry.name) if has_blocked %}
+      {% set shared = accord.store().measured.get(entry.name) %}
       {% do results.extend(shared.results) if shared else entries.append(entry) %}
     {% endfor %}
-    {% do results.extend(accord.check_entries(entries, scope)) %}
+    {# An entry with `rows_from` is alone in its scan. #}
+    {% set relation = accord.judged_relation(entries[0]) if entries and entries[0]['rows_from'] else model %}
+    {% if relation is not none %}
+      {% set scope = accord.scope(scope.node, relation) %}
+      {% set rules = accord.with_parts(accord.listed_rules(entries, scope), scope) %}
+      {% do results.extend(accord.check_rules(rules, scope, has_columns=accord.has_declared_columns(scope.node))) %}
+    {% endif %}
     {% do accord.remember('tests', test.unique_id, {'results': results}) %}
   {% endif %}
 

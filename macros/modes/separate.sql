@@ -9,6 +9,11 @@
   {% endif %}
 
   {% set no_rows = 'select * from (select 1 as idle) accord_idle where 1 = 0' %}
+  {% set relation = accord.judged_relation(rule.entry) if rule['entry']['rows_from'] else relation %}
+  {% if relation is none %}
+    {% do accord.remember('tests', model.unique_id, {'results': []}) %}
+    {{ return(no_rows) }}
+  {% endif %}
   {% set shared = accord.shared_results(relation, rule) %}
   {% set has_passed = shared and shared['results'][0]['status'] == 'pass' %}
   {% if has_passed and not should_store_failures() %}
@@ -25,13 +30,24 @@
   {% endif %}
 
   {% set rule = accord.with_parts([rule], scope)[0] %}
-  {% set scope = accord.scope(scope.node, relation, rule.filter, rule.part.condition) if rule.part else scope %}
+  {% set scope = accord.scope(scope.node, relation, rule.filter, rule.part) if rule.part else scope %}
   {% if rule.limits or rule.judged_by or rule.severity == 'monitor' %}
     {{ return(accord.measured_test_query(rule, scope, shared.results if shared else none)) }}
   {% elif shared and shared.measured_by == model.unique_id %}
     {# This test has read the table once already, for the pass. #}
     {% do accord.remember('tests', model.unique_id, {'results': shared.results}) %}
-    {{ return(accord.counted_rows_sql(shared.results[0].failures)) }}
+    {% set count, places = shared.results[0].failures, [] %}
+    {% set as_many_rows -%}
+      -- A pass with other rules has counted what offends. `accord rows` shows the rows themselves.
+      select 1 as offending
+      {%- for digit in count | string | list %}
+        {%- set name, values = 'digit_' ~ loop.index, range(digit | int + 1 if loop.first else 10) | batch(1) | list %}
+        {%- do places.append('cast(' ~ name ~ ' as ' ~ dbt.type_bigint() ~ ') * 1' ~ '0' * loop.revindex0) %}
+      {{ 'from' if loop.first else 'cross join' }} ({{ accord.inline_rows([name], values) }}) accord_{{ name }}
+      {%- endfor %}
+      where {{ places | join(' + ') }} < {{ count }}
+    {%- endset %}
+    {{ return(as_many_rows) }}
   {% endif %}
   {% set query = accord.offenders_sql(rule, scope) %}
   {% do accord.remember('tests', model.unique_id, {
@@ -87,18 +103,3 @@
     where {{ breaches }}
   {% endif %}
 {% endmacro %}
-
-
-{# A query that reads no table and has `count` rows, for dbt to count. #}
-{% macro counted_rows_sql(count) -%}
-  {%- set digits, places = count | string, [] -%}
-  -- A pass with other rules has counted what offends. `accord rows` shows the rows themselves.
-  select 1 as offending
-  {%- for digit in digits %}
-    {%- set values = range(digit | int + 1 if loop.first else 10) | batch(1) | list %}
-    {%- do places.append('cast(digit_' ~ loop.index ~ ' as ' ~ dbt.type_bigint() ~ ') * 1' ~ '0' * loop.revindex0) %}
-  {{ 'from' if loop.first else 'cross join' }} ({{ accord.inline_rows(['digit_' ~ loop.index], values) }})
-    accord_digits_{{ loop.index }}
-  {%- endfor %}
-  where {{ places | join(' + ') }} < {{ count }}
-{%- endmacro %}

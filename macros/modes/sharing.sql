@@ -13,7 +13,7 @@
       or after_commit != accord.dialect().hook_after_commit %}
     {{ return('') }}
   {% endif %}
-  {% set hooks = accord.hooks_around(post_hooks, ['share_pass']) %}
+  {% set hooks = accord.hooks_around(post_hooks, 'share_pass') %}
   {% set is_last = not (hooks.after or hooks.outside) if not after_commit
     else accord.hook_call((post_hooks | rejectattr('transaction') | list | last).sql) == 'share_pass' %}
   {% set is_plain = config.get('materialized') in ('table', 'incremental')
@@ -65,7 +65,7 @@
   {% if found %}
     {% set pinned = '(select * from ' ~ found['relation'] ~ ' where 1 = 1) dbt_subquery' %}
     {{ return(found if relation | string in (found['relation'], pinned) else none) }}
-  {% elif not rule.entry['fingerprint'] or not accord.is_checking()
+  {% elif not rule.entry['fingerprint'] or rule.entry['rows_from'] or not accord.is_checking()
       or accord.remember('claims', rule.name, model.unique_id, replace=false) != model.unique_id %}
     {{ return(none) }}
   {% elif not rule.safe_on or rule.filter or 'query' in rule.measured or relation is string or should_store_failures()
@@ -120,6 +120,7 @@
     {% set arguments, settings = test['test_metadata']['kwargs'], test['config'] %}
     {# Making a rule about an array, or about two relations, can itself raise an error. #}
     {% set is_plain = test['depends_on']['nodes'] | length == 1 and 'row_filter' not in arguments
+      and 'to' not in arguments and 'baseline' not in arguments
       and test['test_metadata']['name'] != 'array_items' and '[]' not in arguments['column_name'] | default('') | string
       and settings['where'] in (none, '1 = 1') and settings['fail_calc'] in (none, 'count(*)') %}
     {% if entries | length < most and is_plain and test['unique_id'] != claimant

@@ -1,6 +1,6 @@
 {# Marks live in the history. Each result of a rule holds the mark that its next check starts from, or none. #}
 
-{# By rule, the `mark`, `fingerprint` and `all_checked_at` of its last verdict since the table was built anew. #}
+{# By rule, the `mark`, `fingerprint`, `all_checked_at` and `rows_behind` of its last verdict since a reset. #}
 {% macro recorded_marks(resource) %}
   {% set question = 'the marks of ' ~ resource.node_id %}
   {% set known = accord.store().warehouse_answers.get(question) %}
@@ -19,9 +19,9 @@
       where node_id = {{ accord.text_literal(resource.node_id) }}
         and relation_name = {{ accord.text_literal(resource.relation_name) }}
     )
-    select rule_id, {{ dbt.concat(["'='", 'mark']) }} as found_mark, fingerprint, all_checked_at
+    select rule_id, {{ dbt.concat(["'='", 'mark']) }} as found_mark, fingerprint, all_checked_at, rows_behind
     from (
-      select rule_id, mark, fingerprint, all_checked_at,
+      select rule_id, mark, fingerprint, all_checked_at, rows_behind,
         row_number() over (partition by rule_id order by written_at desc) as recency,
         max(case when checked_from is null then written_at end) over (partition by rule_id) as whole_at,
         max(case when checked_from is null and mark is null then written_at end) over (partition by rule_id) as lost_at
@@ -33,11 +33,12 @@
       and (reset_at is null or whole_at > reset_at) and (lost_at is null or whole_at > lost_at)
   {% endset %}
   {% set marks = {} %}
-  {% for name, mark, fingerprint, all_checked_at in run_query(query).rows | map('list') %}
+  {% for name, mark, fingerprint, all_checked_at, rows_behind in run_query(query).rows | map('list') %}
     {% do marks.update({name: {
       'mark': mark[1:],
       'fingerprint': fingerprint,
       'all_checked_at': accord.moment_text(accord.parse_moment(all_checked_at, 'UTC')),
+      'rows_behind': none if rows_behind is none else rows_behind | int,
     }}) %}
   {% endfor %}
   {{ return(accord.remember('warehouse_answers', question, {'marks': marks}).marks) }}
@@ -51,16 +52,22 @@
   {% for result in results %}
     {% set part = result.part %}
     {% if part and result.status in ('pass', 'warn', 'fail') %}
+      {% set moves = part['next_mark'] and not (has_failed or result.breached) %}
+      {# A written row that offends may lie behind any mark. #}
+      {% set is_lost = result.breached and part['relation'] %}
       {% do marked.append(dict(
         result,
-        mark=part.get('mark') if has_failed or result.breached else part.next_mark or part.get('mark'),
+        mark=part.next_mark if moves else none if is_lost else part.get('mark'),
+        rows_behind=part.get('next_rows_behind' if moves else 'rows_behind'),
         checked_from=part.get('start'),
         all_checked_at=part.get('all_checked_at') or accord.moment_text(now)
       )) %}
-      {% do sentences.append(
-        'only rows with ' ~ part.field ~ ' from ' ~ part.start ~ ' on, or NULL. All were last checked at '
-          ~ part.all_checked_at[:16] ~ ' UTC' if part.condition else 'all rows, since ' ~ part.why_all
-      ) %}
+      {% if part['start'] %}
+        {% do sentences.append('only rows ' ~ part.words ~ (', or NULL' if part['condition'] else '')
+          ~ '. All were last checked at ' ~ part.all_checked_at[:16] ~ ' UTC') %}
+      {% elif part['why_all'] %}
+        {% do sentences.append('all rows, since ' ~ part.why_all) %}
+      {% endif %}
     {% else %}
       {% do marked.append(result) %}
     {% endif %}
@@ -75,18 +82,16 @@
 
 
 {#
-  A pre-hook for an incremental model. If its table is about to be built anew, the marks say nothing of the new
-  rows. The history is told now, since a run that is killed after the build would never tell it.
+  For an audit, when the marks will say nothing of the rows that are about to be published. The history is told
+  now, since a run that is killed after the build would never tell it.
 #}
-{% macro reset_marks() %}
-  {% if not accord.is_checking() or model.resource_type != 'model' or is_incremental() %}
-    {{ return('') }}
-  {% endif %}
-  {% do accord.remember('rebuilt_tables', model.unique_id, true) %}
-  {% set resource, table = accord.describe_node(accord.tested_node(model)), accord.own_table('accord_history') %}
-  {% if table.is_on and accord.recorded_marks(resource) %}
+{% macro lose_marks(resource, why) %}
+  {% set is_news, table = resource.node_id not in accord.store().lost_marks, accord.own_table('accord_history') %}
+  {% do accord.remember('lost_marks', resource.node_id, why, replace=false) %}
+  {% if is_news and table.is_on and accord.recorded_marks(resource) %}
     {% set result = accord.result(
-      {'name': 'new_rows', 'check': 'new_rows'}, 'rebuilt', 'the table is built anew', status='reset', group_key='marks'
+      {'name': 'new_rows', 'check': 'new_rows'}, 'rows-unchecked' if is_incremental() else 'rebuilt', why,
+      status='reset', group_key='marks'
     ) %}
     {% do accord.append_rows(table, accord.history_rows(resource, [result], accord.utc_now()), commits=false) %}
     {# One transaction of DuckDB can't write to two databases. #}
@@ -95,5 +100,4 @@
       {% do run_query('commit; begin') %}
     {% endif %}
   {% endif %}
-  {{ return('') }}
 {% endmacro %}

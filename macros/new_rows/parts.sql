@@ -2,19 +2,22 @@
 
 {#
   The rules, with a `part` on each that allows no offending row. A tolerance is a count among all rows.
+  An audit gives its `candidate`, which tells the rows that are written.
 
-  condition       SQL that is true for the rows to check, or none for all
-  field, start    the column, and as text the value that those rows start at
-  why_all         if all are checked, the reason
-  mark            the mark that the condition comes from, as text
-  next_mark       the mark after a pass. It is read before the check, so rows that land meanwhile are checked next time.
-  all_checked_at  when all rows were last checked, as text
+  condition         SQL that is true for the rows to check, if the mark alone says which
+  relation, stored  otherwise those rows, and the candidate's stored table
+  start, words      as text, the value that those rows start at; and what they are, for a sentence
+  why_all           if all are checked, the reason
+  mark              the mark that the part comes from, as text, with the `rows_behind` it
+  next_mark         the mark after a pass, with its `next_rows_behind`. Both are read before the check, so rows that
+                    land meanwhile are checked next time.
+  all_checked_at    when all rows were last checked, as text
 #}
-{% macro with_parts(rules, scope, moves_marks=true) %}
+{% macro with_parts(rules, scope, candidate=none) %}
   {% set resource, narrowed = accord.describe_node(scope.node), [] %}
-  {% for rule in (rules if resource.new_rows and accord.is_checking() else [])
-      if rule.counts_offenders and not (rule.limits or rule.names_problems) and rule.entry['fingerprint'] %}
-    {% do narrowed.append(rule.name) %}
+  {% for rule in (rules if resource.new_rows and accord.is_checking() else []) if rule.counts_offenders
+      and rule.entry['fingerprint'] and not (rule.limits or rule.names_problems or rule.entry['afterwards']) %}
+    {% do narrowed.append(rule.name) if not rule.entry['rows_from'] %}
   {% endfor %}
   {% if not narrowed or accord.partial_build() or accord.is_deferred(scope.node) or accord.reads_ephemeral() %}
     {{ return(rules) }}
@@ -23,60 +26,113 @@
   {% set given, question = resource.new_rows, 'the new rows of ' ~ scope.node.unique_id ~ ' in ' ~ scope.key %}
   {% set state = accord.store().warehouse_answers.get(question)
     or accord.remember('warehouse_answers', question, accord.new_rows_state(resource, scope), replace=false) %}
-  {% set field = state.column.column %}
-  {% set next_mark = accord.stored_literal(state.column, state.highest).text
-    if moves_marks and state.highest is not none else none %}
+  {% set field, written = state.field, candidate.written if candidate else none %}
+  {% set is_blind = written is none and (candidate or not field) %}
+  {% set every = given['full_check_every'] %}
+  {% set due = accord.moment_text(accord.utc_now() - accord.duration_argument('new_rows', 'every', every)) if every %}
 
-  {% set found, starts = [], {} %}
+  {% set found = [] %}
   {% for rule in rules %}
     {% set recorded = state.marks.get(rule.name) %}
     {% set why_all = state.why_all or ('there is no mark' if not recorded
       else 'the rule has changed' if recorded.fingerprint != rule.entry.fingerprint
-      else field ~ ' no longer reaches the mark' if state.highest is none or state.highest < recorded.value) %}
-    {% if rule.name not in narrowed %}
-      {% do found.append(rule) %}
-    {% elif why_all %}
-      {% do found.append(dict(rule, part={'condition': none, 'why_all': why_all, 'next_mark': next_mark})) %}
-    {% else %}
-      {% set start = starts.get(recorded.mark)
-        or starts.setdefault(recorded.mark, accord.part_start(state.column, recorded.value, given.lookback)) %}
-      {% do found.append(dict(rule, part={
-        'condition': '(' ~ field ~ ' >= ' ~ start.sql ~ ' or ' ~ field ~ ' is null)', 'field': field,
-        'start': start.text, 'mark': recorded.mark, 'next_mark': next_mark, 'all_checked_at': recorded.all_checked_at,
-      })) %}
+      else 'the rows that were written are not known' if is_blind
+      else 'a full check is due' if due and recorded.all_checked_at < due
+      else recorded['why_all']) %}
+    {% set part = {'next_mark': state.next_mark, 'next_rows_behind': state.get('rows_behind'), 'why_all': why_all} %}
+    {% if rule.name in narrowed and not why_all %}
+      {% do part.update(mark=recorded.mark, rows_behind=recorded.rows_behind, all_checked_at=recorded.all_checked_at) %}
+      {% do part.update(start='written', words='that were written', relation=written) if not field %}
     {% endif %}
+    {% if rule.name in narrowed and not why_all and field %}
+      {% set is_new = '(' ~ field ~ ' >= ' ~ recorded.start.sql ~ ' or ' ~ field ~ ' is null)' %}
+      {% set words = 'with ' ~ field ~ ' from ' ~ recorded.start.text ~ ' on' %}
+      {% set with_written -%}
+        (
+          select {{ state.names | join(', ') }} from {{ accord.rows_sql(scope.relation, is_new) if candidate }}
+          union all
+          select {{ state.names | join(', ') }} from {{ accord.rows_sql(written, 'not ' ~ is_new) if candidate }}
+        ) accord_written
+      {%- endset %}
+      {% do part.update(words=words ~ ', or that were written', relation=with_written) if candidate
+        else part.update(words=words, condition=is_new) %}
+      {% do part.update(start=recorded.start.text) %}
+    {% endif %}
+    {% do part.update(stored=candidate.stored) if candidate %}
+    {% do found.append(dict(rule, part=part) if rule.name in narrowed else rule) %}
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
 
 
-{# What a relation's rules share: the `column`, its `highest` value, the `marks` with their `value`, and `why_all`. #}
+{#
+  What a relation's rules share: the `field`, the `next_mark` with the `rows_behind` it, and `why_all`. Each of the
+  `marks` has the `start` of its rule's part, or a `why_all` of its own.
+#}
 {% macro new_rows_state(resource, scope) %}
-  {% set given = resource.new_rows %}
-  {% set field, is_time = accord.name_argument('new_rows', 'field', given.field), given.lookback is string %}
-  {% set time = accord.time_column_argument('new_rows', field, given.get('timezone'), given.get('unit')) %}
-  {% set column = accord.stored_column(scope, time) %}
-  {% set state = {'column': column, 'highest': none, 'marks': {}} %}
+  {% set given, node = resource.new_rows, scope.node %}
+  {% set field = accord.name_argument('new_rows', 'field', given.field) if given['field'] else none %}
+  {% set state = {'field': field, 'next_mark': none, 'marks': {}} %}
   {% if not accord.own_table('accord_history').is_on %}
     {{ return(dict(state, why_all='the var `accord_history` is false')) }}
-  {% elif not column.kind or (column.kind != 'whole') != (is_time and not column.unit) %}
-    {{ return(dict(state, why_all=field ~ (' is stored as ' ~ column.type if column.type else ' is missing'))) }}
+  {% elif accord.could_change_rows(accord.node_hooks(node), node, deletes=false) %}
+    {{ return(dict(state, why_all='a hook could write rows')) }}
+  {% endif %}
+  {% set is_asked = var('accord_full_check', false) | string | lower not in ('false', 'no', 'off', '0') %}
+  {% do state.update(why_all='the var `accord_full_check` is set' if is_asked
+    else 'this is a full refresh' if flags.FULL_REFRESH else accord.store().lost_marks.get(node.unique_id)) %}
+  {% if not field %}
+    {{ return(dict(state, next_mark='written', marks=accord.recorded_marks(resource))) }}
   {% endif %}
 
+  {% set is_time = given.lookback is string %}
+  {% set time = accord.time_column_argument('new_rows', field, given.get('timezone'), given.get('unit')) %}
+  {% set column = accord.stored_column(scope, time) %}
+  {% if not column.kind or (column.kind != 'whole') != (is_time and not column.unit) %}
+    {{ return(dict(state, why_all=field ~ (' is stored as ' ~ column.type if column.type else ' is missing'))) }}
+  {% endif %}
+  {% do state.update(names=[]) %}
+  {% for stored in accord.stored_types(scope.relation, scope.key).values() %}
+    {% do state.names.append(adapter.quote(stored.name)) %}
+  {% endfor %}
+
+  {% set starts = {} %}
   {% for name, recorded in accord.recorded_marks(resource).items() %}
     {% set value = accord.parse_moment(recorded.mark, 'UTC') if column.kind != 'whole'
       else recorded.mark | int if recorded.mark.lstrip('-').isdigit() else none %}
     {# A mark that is not written as this type's would be is from before the column was altered. #}
     {% if value is not none and accord.stored_literal(column, value).text == recorded.mark %}
-      {% do state.marks.update({name: dict(recorded, value=value)}) %}
+      {% set start = starts.get(recorded.mark)
+        or starts.setdefault(recorded.mark, accord.part_start(column, value, given.lookback)) %}
+      {% do state.marks.update({name: dict(recorded, value=value, start=start)}) %}
     {% endif %}
   {% endfor %}
-  {% set is_asked = var('accord_full_check', false) | string | lower not in ('false', 'no', 'off', '0') %}
-  {% set why_all = 'the var `accord_full_check` is set' if is_asked
-    else 'this is a full refresh' if flags.FULL_REFRESH
-    else 'the table was built anew' if accord.store().rebuilt_tables.get(resource.node_id) else none %}
-  {% set values = state.marks.values() | map(attribute='value') | list %}
-  {{ return(dict(state, why_all=why_all, highest=accord.highest_value(scope, column, is_time, values))) }}
+  {% set highest = accord.highest_value(scope, column, is_time, state.marks.values() | map(attribute='value') | list) %}
+  {% if highest is not none %}
+    {% do state.update(next_mark=accord.stored_literal(column, highest).text) %}
+    {% do starts.update({state.next_mark: accord.part_start(column, highest, given.lookback)}) %}
+  {% endif %}
+
+  {# Nothing tells when a source gets a row behind its mark, so the rows there are counted. #}
+  {% set counting %}
+    select
+      {%- for start in starts.values() %}
+      count(case when {{ field }} < {{ start.sql }} then 1 end) as behind_{{ loop.index }}{{ ',' if not loop.last }}
+      {%- endfor %}
+    from {{ accord.rows_sql(scope.relation) }}
+  {% endset %}
+  {% set counts = {} %}
+  {% for count in (run_query(counting).rows[0] if starts and node.resource_type == 'source' else []) %}
+    {% do counts.update({(starts | list)[loop.index0]: count | int}) %}
+  {% endfor %}
+  {% for recorded in state.marks.values() %}
+    {% if highest is none or highest < recorded.value %}
+      {% do recorded.update(why_all=field ~ ' no longer reaches the mark') %}
+    {% elif counts and recorded.rows_behind not in (none, counts[recorded.mark]) %}
+      {% do recorded.update(why_all='the number of rows behind the mark has changed') %}
+    {% endif %}
+  {% endfor %}
+  {{ return(dict(state, rows_behind=counts.get(state.next_mark))) }}
 {% endmacro %}
 
 

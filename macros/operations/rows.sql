@@ -1,6 +1,7 @@
 {#
   For `accord rows`: answers with each listed rule's result, its query and the rows that offend.
 
+  entries      the rules, which all have the same `rows_from`, if any
   query        the model's SQL, if its rows are to be checked and not its relation's
   masked, key  in lower case, the columns whose values are withheld, and those that order the rows
   stated       likewise, the contract's columns
@@ -12,6 +13,8 @@
   {% set relation = accord.rows_after_build(node, query) if query else accord.relation_of(node) %}
   {% if relation is none %}
     {% do accord.refuse('rows', node.name ~ ' is not built. Run `dbt build` first.') %}
+  {% elif entries[0]['rows_from'] %}
+    {% set relation = accord.relation_called(entries[0].rows_from, {'node': node}) %}
   {% endif %}
   {% set all_rows = accord.scope(node, relation) %}
   {% set entries = entries | rejectattr('test', 'eq', 'stored_table') if query else entries %}

@@ -1,17 +1,6 @@
 {# Checking: runs the queries for rules, in as few passes as can be, and has each measurement judged. #}
 
-{# The results of the entries that this run is about, on the rows that it is about. #}
-{% macro check_entries(entries, scope, moves_marks=true) %}
-  {% set partial, rules = accord.partial_build(), [] %}
-  {% for rule in accord.listed_rules(entries, scope) if not partial or partial not in rule.idle_under %}
-    {% do rules.append(rule) %}
-  {% endfor %}
-  {% set rules = accord.with_parts(rules, scope, moves_marks) %}
-  {{ return(accord.check_rules(rules, scope, has_columns=accord.has_declared_columns(scope.node))) }}
-{% endmacro %}
-
-
-{# The results of all the rules. Those that can share a pass over the rows do. #}
+{# The results of the rules that mean something in this run. Those that can share a pass over the rows do. #}
 {% macro check_rules(rules, scope, has_columns=false) %}
   {% if not rules %}
     {{ return([]) }}
@@ -20,9 +9,9 @@
   {% set present = none if has_columns else accord.column_names(scope.rows) | map('lower') | list %}
   {% set counts_first = scope.node.config.get('materialized') == 'view' or dialect.cheap_distinct %}
 
-  {% set results, passes = [], {} %}
-  {% for rule in rules %}
-    {% set part = rule['part']['condition'] if rule['part'] else none %}
+  {% set results, passes, partial = [], {}, accord.partial_build() %}
+  {% for rule in rules if not partial or partial not in rule.idle_under %}
+    {% set part = (rule['part']['condition'] or rule['part']['relation'] or none) if rule['part'] else none %}
     {% set unchecked = none if has_columns else accord.without_its_column(rule, present) %}
     {% if unchecked %}
       {% do results.append(unchecked) %}
@@ -30,7 +19,7 @@
         or (counts_first and rule.quick_count and not rule.limits and not part) %}
       {% set filter = rule['filter'] if dialect['prunes_by_filter'] else none %}
       {% set key = filter ~ ' ' ~ part %}
-      {% do passes.update({key: {'filter': filter, 'part': part, 'rules': []}}) if key not in passes %}
+      {% do passes.update({key: {'filter': filter, 'part': rule['part'], 'rules': []}}) if key not in passes %}
       {% do passes[key]['rules'].append(rule) %}
     {% else %}
       {% do results.extend(accord.check_alone(rule, scope)) %}
@@ -97,7 +86,7 @@
 
 {# The results of one rule, from a pass over only the rows that it is about. #}
 {% macro check_alone(rule, scope) %}
-  {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter, rule.part and rule.part.condition) %}
+  {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter, rule.part) %}
   {% if rule.group_by %}
     {{ return(accord.check_groups(rule, own_scope)) }}
   {% elif rule.judged_by and 'query' in rule.measured %}

@@ -5,14 +5,11 @@
 #}
 
 
-{# Now, as the var `accord_now` or quarantine may have fixed it. With `is_real`, by the machine's clock alone. #}
+{# Now, as the var `accord_now` may have fixed it. With `is_real`, by the machine's clock alone. #}
 {% macro utc_now(is_real=false) %}
-  {% set real = (modules.datetime.datetime.now(modules.pytz.utc).timestamp() * 1000000) | round | int %}
   {% set fixed = var('accord_now', none) %}
-  {% if is_real %}
-    {{ return(real) }}
-  {% elif fixed is none %}
-    {{ return(accord.store().clocks.get(accord.running_node().unique_id) or real) }}
+  {% if is_real or fixed is none %}
+    {{ return((modules.datetime.datetime.now(modules.pytz.utc).timestamp() * 1000000) | round | int) }}
   {% endif %}
   {% set now = accord.parse_moment(fixed, 'UTC') %}
   {% if now is none %}

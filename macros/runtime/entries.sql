@@ -9,7 +9,8 @@
   fingerprint  its meaning in a few characters. Only a generated rule has one.
   needs        the columns that it can't be checked without, if that is not just `column_name`
   if_present   the optional columns without which it has nothing to check
-  afterwards   true if `block` can't check it, and leaves it to its test
+  afterwards   true if an audit can't check it, and leaves it to its test
+  rows_from    under quarantine, the model whose rows it judges in place of the relation's, as ref(...)
   rejects_as   under quarantine, what `accord_violations` shows for a row that breaks it
 #}
 
@@ -65,7 +66,7 @@
   {% for selector in selectors %}
     {% set patterns = [] %}
     {% for part in selector.split(',') if part != node.name %}
-      {% set pattern = modules.re.sub('([.+?^$|(){}\\[\\]\\\\])', '\\\\\\1', part).replace('*', '.*') %}
+      {% set pattern = accord.regex_for(part).replace('\\*', '.*') %}
       {# A selector such as a* is meant for models, so it must not switch a rule off. #}
       {% do patterns.append('(?m)^' ~ pattern ~ '$' if part.startswith(('tag:', 'accord_')) else none) %}
     {% endfor %}
@@ -102,6 +103,18 @@
     {{ return({'candidate': scope.relation} if scope.relation is string else scope.relation) }}
   {% endif %}
   {{ return(ref(*names) if version is none else ref(*names, v=version)) }}
+{% endmacro %}
+
+
+{# The relation in an entry's `rows_from`. None if this build leaves it out, so that its rows are old. #}
+{% macro judged_relation(entry) %}
+  {% set test = accord.running_node() %}
+  {% for id in (test.depends_on.nodes if flags.WHICH == 'build' else []) %}
+    {% if "'" ~ id.rpartition('.')[2] ~ "'" in entry.rows_from and id not in selected_resources %}
+      {{ return(none) }}
+    {% endif %}
+  {% endfor %}
+  {{ return(accord.relation_called(entry.rows_from, {'node': accord.tested_node(test)})) }}
 {% endmacro %}
 
 

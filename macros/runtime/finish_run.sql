@@ -1,11 +1,17 @@
 {# The on-run-end hook. One thread writes all results, so tests never race to create the history. #}
 {% macro finish_run(results) %}
-  {% if not accord.is_checking() or not results %}
+  {% if not accord.is_checking() %}
     {{ return('') }}
   {% endif %}
+  {% do accord.drop_staged(accord.store().staged_tables.values()) %}
+  {# dbt v2 leaves a microbatch model that has failed out of its results. #}
+  {% set unlisted = [] %}
+  {% for id in accord.store().stopped_builds if id not in results | map(attribute='node.unique_id') | list %}
+    {% do unlisted.append({'node': graph.nodes[id], 'status': 'error', 'message': ''}) %}
+  {% endfor %}
 
   {% set resources, outcomes, tests, models, others = {}, [], [], [], [] %}
-  {% for outcome in results if outcome.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
+  {% for outcome in results | list + unlisted if outcome.node.resource_type in ('test', 'model', 'seed', 'snapshot') %}
     {% set node = graph.nodes[outcome.node.unique_id] %}
     {% set is_test = node.resource_type == 'test' %}
     {% set called = node.get('test_metadata') or (node.config.get('meta') or {}).get('accord_scan') %}
@@ -68,7 +74,13 @@
     {% do log('accord: the var `accord_now` fixes the clock at ' ~ accord.moment_text(now) ~ ' UTC.', info=true) %}
   {% endif %}
   {% for id in by_resource %}
-    {% set resource, found = resources[id], accord.with_hook_results(by_resource[id], id) %}
+    {# A test that ran has looked later than `block`. If the build crashed, the rows that it saw were never stored. #}
+    {% set resource, own = resources[id], by_resource[id] %}
+    {% set has_crashed = own | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'error') | list %}
+    {% set tested = own | rejectattr('status', 'eq', 'skipped') | map(attribute='rule_id') | list %}
+    {% set blocking = [] if has_crashed else accord.store().hook_results.get(id) or [] %}
+    {% set standing = blocking | rejectattr('rule_id', 'in', tested) | list %}
+    {% set found = own | rejectattr('rule_id', 'in', standing | map(attribute='rule_id') | list) | list + standing %}
     {% set found = accord.with_marks(resource, found, now) if resource.new_rows else found %}
     {% set is_blocked = accord.store().stopped_builds.get(id) is not none %}
     {% for result in found if result['is_news'] or (result['breached'] and resource.contract) %}

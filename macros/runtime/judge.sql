@@ -101,26 +101,9 @@
   {% set breach = 'no-value' if measured is none else 'schema-differs' if rule['names_problems']
     else 'offending-rows' if rule['counts_offenders'] else 'beyond-limit' %}
 
-  {{ return(accord.result(
-    rule, breach if breached else 'no-baseline' if is_first else 'within-limit', message,
-    breached=breached,
-    failures=measured | int if is_count and measured is not none else 1,
-    measured=none if is_private else measured,
-    baseline=baseline,
-    series=rule.baseline.history.series if keeps_baseline and not is_count else none,
-    group_key=group,
-    part=rule['part'] if not problem else none,
-    is_news=breached or is_first,
-    can_accept=keeps_baseline,
-    band=accord.allowed_band(rule, baseline) if rule['limits'] and not counts_groups else [none, none],
-  )) }}
-{% endmacro %}
-
-
-{# The lowest and the highest value that would have passed, for a chart. Each is text, or none if there is none. #}
-{% macro allowed_band(rule, baseline) %}
+  {# For a chart: the lowest and the highest value that would have passed, as text. #}
   {% set ends = {} %}
-  {% for limit in rule['limits'] if not rule['outside'] %}
+  {% for limit in rule['limits'] if not (rule['outside'] or counts_groups) %}
     {% set whole, change = limit.get('whole'), limit.get('change') %}
     {% if baseline is not none or not (whole or change) %}
       {% set amount = limit['value'] | float * baseline | float / whole if whole else limit['value'] | float %}
@@ -133,5 +116,18 @@
       {% endif %}
     {% endif %}
   {% endfor %}
-  {{ return([ends.get('lower'), ends.get('upper')]) }}
+
+  {{ return(accord.result(
+    rule, breach if breached else 'no-baseline' if is_first else 'within-limit', message,
+    breached=breached,
+    failures=measured | int if is_count and measured is not none else 1,
+    measured=none if is_private else measured,
+    baseline=baseline,
+    series=rule.baseline.history.series if keeps_baseline and not is_count else none,
+    group_key=group,
+    part=rule['part'] if not problem else none,
+    is_news=breached or is_first,
+    can_accept=keeps_baseline,
+    band=[ends.get('lower'), ends.get('upper')],
+  )) }}
 {% endmacro %}

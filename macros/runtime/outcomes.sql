@@ -72,12 +72,12 @@
   {% set status, node = outcome.status | lower, resource.node %}
   {% set has_results = accord.store().hook_results.get(node.unique_id) is not none %}
   {% if status == 'success' and node.resource_type == 'model' and not has_results %}
-    {% for hook in accord.node_hooks(node) if accord.hook_call(hook) in ('block_start', 'block_before') %}
+    {% for hook in accord.node_hooks(node) if 'accord.audit(blocks' in hook %}
       {{ return(none) }}
     {% endfor %}
   {% endif %}
 
-  {% set cause = status == 'error' and resource.contract and (
+  {% set cause = status in ('error', 'partial success') and resource.contract and (
     accord.store().stopped_builds.get(node.unique_id) or accord.cause_in_error(outcome.message or '', node)
   ) %}
   {% if cause %}
@@ -92,22 +92,6 @@
   {% set broken = {'demand': cause.demand, 'entry': dict(resource.build.entry, needs=cause.columns)} if cause else {} %}
   {% set rule = dict(resource.build, **broken) %}
   {{ return([accord.result(rule, reason, message, status=status, breached=status == 'fail')]) }}
-{% endmacro %}
-
-
-{#
-  The results of a resource's build and tests, with those of `block`. A test that ran has looked later than the
-  hook, and a test that was skipped knows less. If the build then crashed, the hook's rows were never stored.
-#}
-{% macro with_hook_results(results, node_id) %}
-  {% set from_hook = accord.store().hook_results.get(node_id) %}
-  {% if not from_hook or results | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'error') | list %}
-    {{ return(results) }}
-  {% endif %}
-  {% set tested = results | rejectattr('status', 'eq', 'skipped') | map(attribute='rule_id') | list %}
-  {% set standing = from_hook | rejectattr('rule_id', 'in', tested) | list %}
-  {% set answered = standing | map(attribute='rule_id') | list %}
-  {{ return(results | rejectattr('rule_id', 'in', answered) | list + standing) }}
 {% endmacro %}
 
 

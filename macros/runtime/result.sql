@@ -1,11 +1,11 @@
 {#
   A result: one row of the history, less what the run and the resource add. docs/history.md describes the
-  fields up to `all_checked_at`, which are its columns, and lists each `reason`. The rest are for the end of the run:
+  fields up to `rows_behind`, which are its columns, and lists each `reason`. The rest are for the end of the run:
 
   told        if it is news or a breach: the rule's `columns` and its `demand`, for the console
   is_news     whether to print it for a resource without a contract too, since dbt's own output does not say it
   can_accept  whether `accord accept` would take what was measured as the new baseline
-  part        the rule's own, from which `with_marks` fills in the last three columns
+  part        the rule's own, from which `with_marks` fills in the last four columns
 
   `rule` may be just {name, check}. Unless `status` is given, it follows from `breached` and the rule's severity.
 #}
@@ -24,8 +24,7 @@
     'check_name': rule['check'],
     'status': status,
     'reason': reason,
-    'message': message ~ ' among the rows with ' ~ part.field ~ ' from ' ~ part.start ~ ' on'
-      if part and part.condition else message,
+    'message': message ~ ' among the rows ' ~ part.words if part and part['words'] else message,
     'severity': severity,
     'breached': breached,
     'failures': 0 if status == 'pass' and failures is not none else failures,
@@ -40,6 +39,7 @@
     'mark': none,
     'checked_from': none,
     'all_checked_at': none,
+    'rows_behind': none,
     'part': part,
     'told': {'columns': columns, 'demand': rule['demand'] or none},
     'is_news': is_news,

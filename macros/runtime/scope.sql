@@ -4,15 +4,18 @@
   node      the dbt resource whose promise it is, from `graph`
   relation  where its rows are: a relation, or a subquery with an alias
   filter    a rule's filter that the rows have passed already, or none
-  part      SQL for the new rows, if only those are checked, or none
+  part      if only new rows are checked, a rule's part that says which, or none
   rows      SQL for a from clause, which calls them `accord_rows`
   key       names the rows in the store. A model's table may change until `share_pass`, so earlier hooks have their own.
 #}
 {% macro scope(node, relation, filter=none, part=none) %}
-  {% set rows = accord.rows_sql(relation, part ~ ' and ' ~ filter if part and filter else part or filter) %}
+  {% set part = part if part and (part['condition'] or part['relation']) else none %}
+  {% set condition = part and part['condition'] %}
+  {% set predicate = condition ~ ' and ' ~ filter if condition and filter else condition or filter %}
+  {% set rows = accord.rows_sql((part and part['relation']) or relation, predicate) %}
   {% set asker = accord.running_node() %}
   {% set is_final = asker.resource_type == 'test' or asker.unique_id in accord.store().final_tables %}
-  {% set key = relation ~ ('' if is_final else ' before the end of ' ~ asker.unique_id) %}
+  {% set key = relation ~ ('' if is_final else ' before the end of ' ~ asker.unique_id ~ asker['batch']) %}
   {{ return({'node': node, 'relation': relation, 'filter': filter, 'part': part, 'rows': rows, 'key': key}) }}
 {% endmacro %}
 
@@ -38,7 +41,7 @@
 {%- endmacro %}
 
 
-{# dbt's own way to list columns would open a transaction, in which `block` can't drop what it has staged. #}
+{# dbt's own way to list columns would open a transaction, and takes no subquery. #}
 {% macro column_names(rows) %}
   {% set query = 'select * from ' ~ rows ~ ' where 1 = 0' %}
   {% if dbt_version.startswith('1.') %}

@@ -1,4 +1,4 @@
-{# The on-run-start hook. It sends no query, and stops a run whose YAML the package can't fully honour. #}
+{# The on-run-start hook. It stops a run whose YAML the package can't honour, or that would bypass quarantine. #}
 {% macro start_run() %}
   {% if not accord.is_checking() %}
     {{ return('') }}
@@ -31,6 +31,30 @@
         {% do accord.refuse('start_run', 'the YAML of ' ~ node.name ~ ' was generated for dbt 1. On dbt v2, '
           ~ danger ~ '. Nothing was built. Run `accord generate`, with `dbt_v2: true` in accord.yml.') %}
       {% endif %}
+    {% endif %}
+  {% endfor %}
+
+  {% for node, facts in resources if flags.WHICH != 'test' %}
+    {# `generate` refuses a model that reads the unfiltered rows, but one can be added without it. #}
+    {% for other in (graph.nodes.values() if facts['quarantine'] else [])
+        if other['resource_type'] in ('model', 'snapshot') and node.unique_id in other.depends_on.nodes %}
+      {% if other.name not in facts.quarantine.readers and 'accord' not in other.tags
+          and (other.unique_id in selected_resources or other.config.materialized == 'ephemeral') %}
+        {% do accord.refuse('start_run', other.name ~ ' would read the rejected rows of ' ~ facts.contract ~ ' too.'
+          ~ ' Nothing was built. Read ' ~ facts.quarantine.valid ~ ' instead, or list the model under'
+          ~ ' `enforcement.unfiltered_readers` and run `accord generate`.') %}
+      {% endif %}
+    {% endfor %}
+
+    {# dbt may drop a view with its parent's old table, so `block` needs its query from before that. #}
+    {% if node.config.get('materialized') == 'view' and accord.dialect().view_sql
+        and node.unique_id in selected_resources and 'accord.audit(' in accord.node_hooks(node) | join %}
+      {% set query = accord.dialect_sql(
+        'view_sql', schema=accord.text_literal(node.schema), table=accord.text_literal(node.alias)
+      ) %}
+      {% for row in run_query(query).rows %}
+        {% do accord.remember('old_views', node.unique_id, {'query': query, 'definition': row[0]}) %}
+      {% endfor %}
     {% endif %}
   {% endfor %}
   {{ return('') }}

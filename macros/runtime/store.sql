@@ -8,11 +8,14 @@
   measured           by rule: its `results` from a shared pass, that pass's `relation`, and whom it was `measured_by`
   claims             by rule: the test or the model that has set out to measure it
   final_tables       by model: true once no hook is left that could change its table
-  waiting_rules      by model: the rules and the transaction that `block_start` leaves for `block_end`
+  audits             by model: the `hook` that audits it, and its `builds`, which `audited_build` describes
+  staged_tables      by name: the lasting tables that are yet to be dropped
+  old_views          by blocked view: its `definition` as the run began, and the `query` that gives that
+  open_replacements  by model: true while the transaction of `keep_rows` is open
   hook_results       by model: the results of `block`
   stopped_builds     by model: the `reason` and the `message` with which Accord stopped its build
-  rebuilt_tables     by incremental model with `new_rows`: true if this run has built its table anew
-  clocks             by quarantine model, and by the relation that it splits: the moment that is "now"
+  lost_marks         by incremental model with `new_rows`: why its marks no longer hold
+  splits             by quarantine model: its `query`, the `judged` rows behind that, and any table `handed` to it
   warehouse_answers  by question: what is asked only once, such as a type's name
 #}
 {% macro store() %}
@@ -21,8 +24,9 @@
     {{ return(found) }}
   {% endif %}
   {% set empty = {
-    'run': {}, 'tests': {}, 'measured': {}, 'claims': {}, 'final_tables': {}, 'waiting_rules': {},
-    'hook_results': {}, 'stopped_builds': {}, 'rebuilt_tables': {}, 'clocks': {}, 'warehouse_answers': {},
+    'run': {}, 'tests': {}, 'measured': {}, 'claims': {}, 'final_tables': {}, 'audits': {}, 'staged_tables': {},
+    'old_views': {}, 'open_replacements': {}, 'hook_results': {}, 'stopped_builds': {}, 'lost_marks': {},
+    'splits': {}, 'warehouse_answers': {},
   } %}
   {# While dbt parses, there is no graph to ask. #}
   {% set stores = graph.setdefault('accord_stores', {}) if execute else {} %}

@@ -4,9 +4,12 @@
 #}
 
 
-{# It stays the same only within one transaction. None if changes to the relation's database can't be undone. #}
-{% macro transaction_id(relation) %}
-  {% if not accord.dialect().undoes_builds %}
+{#
+  It stays the same only within one transaction. None if the relation's database takes no part in one and, unless
+  `always` is true, where a build can't be undone.
+#}
+{% macro transaction_id(relation, always=false) %}
+  {% if not (always or accord.dialect().undoes_builds) %}
     {{ return(none) }}
   {% endif %}
   {% call statement('accord_transaction', fetch_result=true, auto_begin=true) %}

@@ -92,7 +92,16 @@
   {%- if accord.dialect().not_multiple_of -%}
     {{ return(accord.dialect_sql('not_multiple_of', text=accord.as_text(expression), step=step)) }}
   {%- endif -%}
-  {%- set text, whole_step = 'lower(' ~ accord.as_text(expression) ~ ')', accord.least_whole_multiple(step) -%}
+  {#- The least whole multiple of 0.25 is 1, and that of 1.5 is 3. The step has at most 12 decimals. -#}
+  {%- set _, whole, decimals, exponent = accord.whole_match('[+]?([0-9]*)[.]?([0-9]*)(?:[eE]([-+]?[0-9]+))?', step) -%}
+  {%- set places = decimals | length - (exponent or '0') | int -%}
+  {%- set digits = whole ~ decimals -%}
+  {%- set least = namespace(digits=digits ~ '0' * (0 - places) if places <= 0 else digits | int) -%}
+  {%- for factor in ([2, 5] * places if places > 0 else []) -%}
+    {%- set least.digits = least.digits // factor if least.digits % factor == 0 else least.digits -%}
+  {%- endfor -%}
+
+  {%- set text, whole_step = 'lower(' ~ accord.as_text(expression) ~ ')', least.digits -%}
   {%- set shrunk = 'regexp_replace(' ~ text ~ ", 'e.*', 'e36')" -%}
   ({{ expression }} is not null and coalesce(
     {{ accord.dialect_sql('remainder', text=text, step=step, scale=12) }} <> 0,
@@ -103,18 +112,3 @@
     true
   ))
 {%- endmacro %}
-
-
-{# For 0.25 that is 1, and for 1.5 it is 3. The step has at most 12 decimals. #}
-{% macro least_whole_multiple(step) %}
-  {% set _, whole, decimals, exponent = accord.whole_match('[+]?([0-9]*)[.]?([0-9]*)(?:[eE]([-+]?[0-9]+))?', step) %}
-  {% set places = decimals | length - (exponent or '0') | int %}
-  {% if places <= 0 %}
-    {{ return(whole ~ decimals ~ '0' * (0 - places)) }}
-  {% endif %}
-  {% set found = namespace(digits=(whole ~ decimals) | int) %}
-  {% for factor in [2, 5] * places %}
-    {% set found.digits = found.digits // factor if found.digits % factor == 0 else found.digits %}
-  {% endfor %}
-  {{ return(found.digits) }}
-{% endmacro %}

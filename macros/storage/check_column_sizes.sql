@@ -1,22 +1,32 @@
 {#
   A hook for warehouses where dbt's model contract overlooks a number's size or a time's precision or zone,
   and the insert then changes values. It raises before readers can see them.
+
+  Where dbt drops the old table first, the hook also does dbt's own comparison, while that table is still there.
 #}
 {% macro check_column_sizes() %}
-  {% if not accord.is_checking() or accord.dialect().has_no_sizes or not (config.get('contract') or {}).enforced %}
+  {% if not accord.is_checking() or not (config.get('contract') or {}).enforced %}
     {{ return('') }}
   {% elif not accord.describe_node(model).contract %}
     {{ return('') }}
+  {% elif accord.dialect().drops_first and load_cached_relation(this) is not none and not is_incremental() %}
+    {% do get_assert_columns_equivalent(compiled_code) %}
+  {% endif %}
+  {% if accord.dialect().has_no_sizes %}
+    {{ return('') }}
   {% endif %}
 
-  {% do accord.send_header() %}
+  {# Before the build, dbt has not sent the model's `sql_header`, which its query may need. #}
+  {% if config.get('sql_header') and load_result('main') is none %}
+    {% do run_query(config.get('sql_header') ~ '\nselect 1 as one') %}
+  {% endif %}
   {% set declared = {} %}
   {% for column in model.columns.values() %}
     {% do declared.update({column.name.strip('"`') | lower: (column.get('data_type') or '') | lower}) %}
   {% endfor %}
 
   {% set problems = [] %}
-  {% for name, actual in accord.query_types(model.compiled_code) or [] %}
+  {% for name, actual in accord.query_types(compiled_code) or [] %}
     {% set stated = declared.get(name | lower, actual) %}
     {% set promised, found = accord.type_capacity(stated), accord.type_capacity(actual) %}
     {% set is_finer, is_same_kind = found.detail > promised.detail, found.kind == promised.kind %}

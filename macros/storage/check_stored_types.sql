@@ -14,8 +14,9 @@
 
   {# Under dbt's model contract, the new rows have the declared types. #}
   {% set is_declared = model.resource_type == 'model' and (config.get('contract') or {}).enforced %}
-  {% if not is_declared %}
-    {% do accord.send_header() %}
+  {% if not is_declared and config.get('sql_header') and load_result('main') is none %}
+    {# dbt has not sent it yet, and the model's query may need it. #}
+    {% do run_query(config.get('sql_header') ~ '\nselect 1 as one') %}
   {% endif %}
   {% set query %}
     {%- if is_reloaded %}
@@ -28,7 +29,7 @@
         {%- endif %}
       {%- endfor %}
     {%- else %}
-    {{ get_empty_schema_sql(model.columns) if is_declared else model.compiled_code }}
+    {{ get_empty_schema_sql(model.columns) if is_declared else compiled_code }}
     {%- endif %}
   {% endset %}
   {% set new = accord.stored_types('(\n' ~ query ~ '\n) accord_new') %}

@@ -21,7 +21,24 @@
   {% do accord.refuse_unknown('drift', kwargs) if kwargs %}
   {% set column = none if of == 'rows' else accord.column_argument('drift', column_name) %}
   {% set statistic = accord.drift_statistic(of, column) %}
-  {% set limits = accord.drift_limits(of, max_change, deviations, max_distance) %}
+
+  {% set limits, words = {'is_percent': (max_change | string | trim).endswith('%')}, [] %}
+  {% for name, given in (('max_change', max_change), ('deviations', deviations), ('max_distance', max_distance)) %}
+    {% set number = (given | string).rstrip('% ') if name == 'max_change' else given %}
+    {% set limit = none if given is none else accord.number_argument('drift', name, number) | float %}
+    {% if limit is not none and (limit < 0 or (name == 'max_distance' and limit >= 1)) %}
+      {% do accord.refuse('drift', '`' ~ name ~ '` must be 0 or more, and a distance below 1, got ' ~ given ~ '.') %}
+    {% elif limit is not none and (name == 'max_distance') != (of == 'distribution') %}
+      {% do accord.refuse('drift', '`of: ' ~ of ~ '` takes no `' ~ name ~ '`.') %}
+    {% endif %}
+    {% do limits.update({name: limit}) %}
+    {% do words.append(name ~ ' ' ~ given) if limit is not none %}
+  {% endfor %}
+  {% if not words %}
+    {% do accord.refuse('drift', 'needs `max_change` or `deviations`, or for a distribution `max_distance`.') %}
+  {% endif %}
+  {% do limits.update(text=words | join(', ')) %}
+
   {% set other = accord.relation_argument('drift', 'baseline.relation', baseline.get('relation'))
     if baseline is mapping else none %}
   {% set is_hidden = private and statistic.shows_values %}
@@ -62,24 +79,3 @@
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}
-
-
-{# Each limit as a number or none, whether `max_change` is a percentage, and their `text`. #}
-{% macro drift_limits(of, max_change, deviations, max_distance) %}
-  {% set limits, words = {'is_percent': (max_change | string | trim).endswith('%')}, [] %}
-  {% for name, given in (('max_change', max_change), ('deviations', deviations), ('max_distance', max_distance)) %}
-    {% set number = (given | string).rstrip('% ') if name == 'max_change' else given %}
-    {% set limit = none if given is none else accord.number_argument('drift', name, number) | float %}
-    {% if limit is not none and (limit < 0 or (name == 'max_distance' and limit >= 1)) %}
-      {% do accord.refuse('drift', '`' ~ name ~ '` must be 0 or more, and a distance below 1, got ' ~ given ~ '.') %}
-    {% elif limit is not none and (name == 'max_distance') != (of == 'distribution') %}
-      {% do accord.refuse('drift', '`of: ' ~ of ~ '` takes no `' ~ name ~ '`.') %}
-    {% endif %}
-    {% do limits.update({name: limit}) %}
-    {% do words.append(name ~ ' ' ~ given) if limit is not none %}
-  {% endfor %}
-  {% if not words %}
-    {% do accord.refuse('drift', 'needs `max_change` or `deviations`, or for a distribution `max_distance`.') %}
-  {% endif %}
-  {{ return(dict(limits, text=words | join(', '))) }}
-{% endmacro %}

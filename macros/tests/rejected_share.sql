@@ -3,14 +3,18 @@
 
   valid  the model of the rows that it kept, as ref(...)
   max    how many may be missing from that: a number or a percentage of the rows
+
+  With `rows_from`, which names the model of the rejected rows, the relation is not read again.
 #}
 {% test rejected_share(model, valid=none, max=none) %}
   {% do accord.refuse_unknown('rejected_share', kwargs) if kwargs %}
   {% set allowed = accord.amount_argument('rejected_share', 'max', max) %}
-  {% set kept = accord.rows_sql(accord.relation_argument('rejected_share', 'valid', valid)) %}
+  {% set rows = accord.rows_sql(accord.relation_argument('rejected_share', 'valid', valid)) %}
+  {% set kept, reads_rejected = '(select count(*) from ' ~ rows ~ ')', 'rows_from' in kwargs %}
   {% set rule = accord.rule(
     model, 'rejected_share',
-    measured={'aggregate': 'count({}) - (select count(*) from ' ~ kept ~ ')', 'of': '1'}, baseline={'count': none},
+    measured={'count': none} if reads_rejected else {'aggregate': 'count({}) - ' ~ kept, 'of': '1'},
+    baseline={'number': 'count(*) + ' ~ kept} if reads_rejected else {'count': none},
     limits=[allowed], limit_text='max_rejected ' ~ allowed.text,
     wording='{measured} of {baseline} rows were rejected'
   ) %}

@@ -31,7 +31,7 @@
   {%- endfor -%}
 
   {%- if accord.dialect().constraints_sql and accord.can_query_ahead() -%}
-    {%- do problems.extend(accord.constraint_problems(wanted, scope.node)) -%}
+    {%- do problems.extend(accord.constraint_problems(wanted, scope.node, accord.tested_relation(scope.node))) -%}
   {%- endif -%}
 
   {%- set rows = [["''"]] -%}
@@ -44,8 +44,7 @@
 {%- endmacro %}
 
 
-{% macro constraint_problems(wanted, node) %}
-  {% set table = accord.tested_relation(node) %}
+{% macro constraint_problems(wanted, node, table) %}
   {% set query = accord.dialect_sql(
     'constraints_sql',
     database=table.include(schema=false, identifier=false).render(), schema=table.include(identifier=false).render(),
@@ -64,10 +63,7 @@
   {% endif %}
 
   {# A constraint that outlives its rule refuses good rows. One that the user's YAML or hooks could give is theirs. #}
-  {% set hooks, declared = [], [] %}
-  {% for hook in accord.node_hooks(node) if accord.hook_call(hook) is none %}
-    {% do hooks.append(hook) %}
-  {% endfor %}
+  {% set declared, could_be_hooks = [], accord.could_change_rows(accord.node_hooks(node), node) %}
   {% for name, column in node.columns.items() if column.get('constraints') %}
     {% do declared.append(name.strip('"`') | lower) %}
   {% endfor %}
@@ -77,7 +73,7 @@
     {% endfor %}
   {% endfor %}
   {% for name in found.not_null if name in wanted['columns'] and name not in declared %}
-    {% do problems.append('column ' ~ name ~ ' keeps an old constraint') if not accord.could_change_rows(hooks) %}
+    {% do problems.append('column ' ~ name ~ ' keeps an old constraint') if not could_be_hooks %}
   {% endfor %}
   {{ return(problems) }}
 {% endmacro %}

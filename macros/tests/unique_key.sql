@@ -37,7 +37,6 @@
 {# Where only new rows are checked, their keys are compared with those of all rows. #}
 {% macro repeated_keys_sql(rule, scope) -%}
   {%- set key, is_recent = rule.parameters.key, rule.parameters.is_recent -%}
-  {%- set all_rows = accord.rows_sql(scope.relation, scope.filter) if scope.part else scope.rows -%}
   {%- set new_keys -%}
     (
       select distinct
@@ -53,25 +52,25 @@
     {%- endfor -%}
   {%- endset -%}
 
-  {%- set names = [] -%}
-  {%- for column in key if scope.part and accord.dialect().index_sql and scope.relation is not string -%}
+  {%- set table, names = (scope.part['stored'] or scope.relation) if scope.part else '', [] -%}
+  {%- for column in key if table is not string and accord.dialect().index_sql -%}
     {%- do names.append(accord.text_literal(column[1:-1] if column[0] == '"' else column | lower)) -%}
   {%- endfor -%}
   {%- set has_index = names and run_query(accord.dialect_sql(
-    'index_sql', relation=accord.text_literal(scope.relation.render()), names=names | join(', '), count=names | length
+    'index_sql', relation=accord.text_literal(table.render()), names=names | join(', '), count=names | length
   )).rows | length > 0 -%}
-
-  {%- if has_index -%}
   {#- Given a join, PostgreSQL often reads the whole table. This makes it look each key up. -#}
-  select {% for column in key %}accord_key_{{ loop.index }} as {{ column }}, {% endfor %}accord_repeats
-  from {{ new_keys }}
-  cross join lateral (
-    select count(*) as accord_repeats from {{ all_rows }} where {{ is_same_key }}{{ ' and ' ~ is_recent if is_recent }}
-  ) accord_counted
-  where accord_repeats > 1
-  {%- else -%}
+  {%- set looked_up -%}
+    (
+      select accord_rows.*
+      from {{ new_keys }}
+      cross join lateral (select * from {{ table }} accord_rows where {{ is_same_key }} offset 0) accord_rows
+    ) accord_looked_up
+  {%- endset -%}
+  {%- set relation = (scope.relation | string).replace(table | string, looked_up) if has_index else scope.relation -%}
+
   select {{ key | join(', ') }}, count(*) as accord_repeats
-  from {{ all_rows }}
+  from {{ accord.rows_sql(relation, scope.filter) }}
   {%- if scope.part %}
   join {{ new_keys }} on {{ is_same_key }}
   {%- endif %}
@@ -86,5 +85,4 @@
     {%- endif %}
   group by {{ key | join(', ') }}
   having count(*) > 1
-  {%- endif -%}
 {%- endmacro %}

@@ -8,7 +8,7 @@ from typing import Any
 
 from accord.changes.columns import compare_columns, own_documentation
 from accord.changes.findings import Finding
-from accord.contract.model import Contract, NewRows, default_enforcement
+from accord.contract.model import DEFAULT_MAX_REJECTED, Contract, NewRows, default_enforcement
 from accord.contract.quantities import Duration
 from accord.dbt.project.governance import team_key
 from accord.formats.native.writer import consumer_data, plain
@@ -22,6 +22,7 @@ _ENFORCEMENT = {
     "constraints": (False, True),
     "model_contract": (False, True),
 }
+_WAITING = (False, None, True)
 
 
 def compare(old: Contract, new: Contract) -> list[Finding]:
@@ -91,9 +92,16 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
     was, now = (side.enforcement.get("grants") for side in (old, new))
     if was != now and old.readers:
         yield moved("enforcement", "grants", not now, was, now)
-    was, now = (side.enforcement.get("max_rejected") for side in (old, new))
+    was, now = (side.enforcement.get("max_rejected", DEFAULT_MAX_REJECTED) for side in (old, new))
     if direction := ceiling_direction(was, now):
         yield moved("enforcement", "max_rejected", direction is not Direction.STRICTER, was, now)
+    was, now = (side.enforcement.get("wait_for_parents") for side in (old, new))
+    if was != now:
+        weaker = _WAITING.index(now) < _WAITING.index(was)
+        yield moved("enforcement", "wait_for_parents", weaker, was, now)
+    was, now = (sorted(side.enforcement.get("unfiltered_readers", ())) for side in (old, new))
+    if was != now:
+        yield moved("enforcement", "unfiltered_readers", not set(now) <= set(was), was, now)
     if old.new_rows != new.new_rows:
         weaker = _sees_less(old.new_rows, new.new_rows)
         yield moved("enforcement", "new_rows", weaker, plain(old.new_rows), plain(new.new_rows))
@@ -105,10 +113,16 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
 
 
 def _sees_less(old: NewRows | None, new: NewRows | None) -> bool:
-    if old is None or new is None or old.field != new.field:
+    if old is None or new is None:
         return new is not None
-    is_longer = ceiling_direction(old.lookback, new.lookback) is Direction.LOOSER
-    return not (old.lookback is None or (new.lookback is not None and is_longer))
+    intervals = old.full_check_interval, new.full_check_interval
+    if ceiling_direction(*intervals) is Direction.LOOSER:
+        return True
+    if old.field != new.field:
+        return old.field is not None
+    is_shorter = ceiling_direction(old.lookback, new.lookback) is not Direction.LOOSER
+    has_moved = old.lookback != new.lookback and old.lookback is not None
+    return has_moved and (new.lookback is None or is_shorter)
 
 
 def _descriptive(contract: Contract) -> dict[str, Any]:
@@ -120,6 +134,7 @@ def _descriptive(contract: Contract) -> dict[str, Any]:
         "changes.communication_channel": contract.policy.communication_channel,
         "enforcement.scan": contract.enforcement.get("scan", "separate"),
         "enforcement.stamp": contract.enforcement.get("stamp", False),
+        "enforcement.quarantine_schema": contract.enforcement.get("quarantine_schema"),
         **own_documentation(contract.documentation),
     }
 

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from enum import Enum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from accord.contract.quantities import Amount, Duration, Version
 from accord.contract.types import ANY, DATED, DataType, Family, recognise_type
@@ -21,6 +22,7 @@ _SENSITIVE = re.compile(
     r"|phi\b|(?<![a-z])e?phi(?-i:(?![a-z])))"
 )
 RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
+DEFAULT_MAX_REJECTED = Amount(Decimal(50), percent=True)
 
 
 class Severity(Enum):
@@ -162,8 +164,15 @@ class Parameters:
 class NewRows(Parameters):
     """`enforcement.new_rows`. A time's lookback is a duration, and a number's is a number."""
 
-    field: str
+    field: str | None = None
+    """Without one, the new rows are those that a run writes."""
     lookback: Duration | int | None = None
+    full_check_every: Duration | Literal["never"] | None = None
+
+    @property
+    def full_check_interval(self) -> Duration | None:
+        every = self.full_check_every or Duration(Decimal(7 * 86400))
+        return every if isinstance(every, Duration) else None
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -59,8 +60,14 @@ def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence
     entries = [plan.entry_of(check) for check in checks.values()]
     for entry in entries if request.reveal else ():
         entry.pop("private", None)
-    for start in range(0, len(entries), _BATCH):
-        batch = {"entries": entries[start : start + _BATCH]}
+    by_rows = defaultdict(list)
+    for entry in entries:
+        by_rows[entry.get("rows_from")].append(entry)
+    for batch in (
+        {"entries": alike[start : start + _BATCH]}
+        for alike in by_rows.values()
+        for start in range(0, len(alike), _BATCH)
+    ):
         for answer in dbt.answers("accord.offending_rows", arguments | batch):
             check = checks[answer.pop("name")]
             first = [

@@ -43,9 +43,14 @@ def part_text(status: ContractStatus) -> str | None:
     starts = {str(rule.checked_from) for rule in narrowed}
     latest = max(starts, key=lambda start: (len(start), start))
     oldest = min(filter(None, (rule.all_checked_at for rule in narrowed)))
+    earlier = ", or earlier for some" if len(starts) > 1 else ""
+    rows = (
+        f"with {new_rows.field} from {latest} on{earlier}"
+        if new_rows.field
+        else "that were written"
+    )
     return (
-        f"{count(len(narrowed), 'rule')} checked only rows with {new_rows.field} from {latest} on"
-        f"{', or earlier for some' if len(starts) > 1 else ''}. "
+        f"{count(len(narrowed), 'rule')} checked only rows {rows}. "
         f"All rows were last checked at {when(oldest)}."
     )
 

@@ -182,6 +182,11 @@ class RuleKind(Parameters):
     def is_about_one_value(self) -> bool:
         return self.counts_rows and self.subject is Subject.COLUMN
 
+    @property
+    def is_about_counts(self) -> bool:
+        """Whether it limits how many rows there are, of all or of some kind."""
+        return "accord_volume" in self.tagged() or self.as_count() is not None
+
     def keywords(self) -> dict[str, Any]:
         """What a rule about one value demands, in the keys of a column: {"min_length": 2}.
 

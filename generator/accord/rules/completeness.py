@@ -27,6 +27,10 @@ class Completeness(RuleKind):
     season: str | None = optional(WEEKLY)
     days: tuple[str, ...] | None = optional(DAYS)
 
+    @property
+    def is_about_counts(self) -> bool:
+        return True
+
     def calls(self, rule: Rule, contract: Contract) -> list[Call]:
         arguments = self.stated() | time_arguments(only_time_column(rule.columns))
         if self.season:

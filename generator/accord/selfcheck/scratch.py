@@ -68,6 +68,8 @@ class Scratch:
     def generate(self, adapter: str, scan: str, on_breach: str = "fail") -> Plan:
         # A constraint would stop the build, and the rules would go unasked.
         settings = {"adapter": adapter, "scan": scan, "on_breach": on_breach, "constraints": False}
+        # Many cases are meant to fail, and dbt would skip those that wait for them.
+        settings |= {"wait_for_parents": False} if on_breach == "fail" else {}
         self.write({"accord.yml": json.dumps(settings)})
         plan = plan_project(self.dbt.project, Report())
         write_all(plan.changes())

@@ -88,6 +88,8 @@ class Macros:
             "dbt_version": "1.",
             "flags": {"WHICH": "validate"},
             "graph": {},
+            "target": {},
+            "invocation_args_dict": {},
             "invocation_id": "validate",
             "model": {"unique_id": "data", "resource_type": "operation", "config": {}},
         }

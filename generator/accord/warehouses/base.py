@@ -109,6 +109,14 @@ class Warehouse:
     read_privilege: str | None = "select"
     undoes_builds: bool = False
     """Whether an error in a post-hook rolls the model back."""
+    default_strategy: str | None = None
+    """That of an incremental model, where some strategy deletes rows before it inserts."""
+    may_keep_delete: bool = False
+    """Whether a connection can be set up so that such a delete stands if the insert fails."""
+    keeps_delete: bool = False
+    """Whether it can stand even if Accord asks for a transaction."""
+    drops_first: bool = False
+    """Whether dbt may drop a model's old table before it compares the new columns."""
     knows_ephemeral_types: bool = False
     finds_repeated_items: bool = True
     quotes_columns_on_v2: bool = True

@@ -18,6 +18,7 @@ WAREHOUSE = BigQuery(
     adapter="bigquery",
     title="BigQuery",
     hook_after_commit=False,
+    drops_first=True,
     types={
         "string": "string",
         "varchar": "string",

@@ -13,6 +13,8 @@ WAREHOUSE = Warehouse(
     adapter="duckdb",
     title="DuckDB",
     hook_after_commit=False,
+    default_strategy="delete+insert",
+    may_keep_delete=True,
     types=POSTGRES_STYLE_TYPES | {"struct": "struct({fields})"},
     synonyms=POSTGRES_STYLE_SYNONYMS
     | {"varchar": "text", "double": "double precision", "blob": "bytea"},

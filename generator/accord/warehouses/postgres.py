@@ -10,6 +10,7 @@ WAREHOUSE = Warehouse(
     adapter="postgres",
     title="PostgreSQL",
     hook_after_commit=True,
+    default_strategy="delete+insert",
     holds_varchar=True,
     types=POSTGRES_STYLE_TYPES,
     synonyms=POSTGRES_STYLE_SYNONYMS,

@@ -28,6 +28,8 @@ WAREHOUSE = Redshift(
     adapter="redshift",
     title="Redshift",
     hook_after_commit=True,
+    default_strategy="delete+insert",
+    may_keep_delete=True,
     types={kind: name for kind, name in POSTGRES_STYLE_TYPES.items() if kind != "interval"}
     | {
         "string": f"varchar({_MOST_BYTES})",

@@ -14,6 +14,9 @@ WAREHOUSE = Warehouse(
     adapter="snowflake",
     title="Snowflake",
     hook_after_commit=False,
+    default_strategy="merge",
+    may_keep_delete=True,
+    keeps_delete=True,
     types={kind: name for kind, name in POSTGRES_STYLE_TYPES.items() if kind != "interval"}
     | {
         "uuid": "text",

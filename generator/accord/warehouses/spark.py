@@ -6,6 +6,7 @@ WAREHOUSE = Warehouse(
     adapter="spark",
     title="Spark",
     hook_after_commit=False,
+    drops_first=True,
     types=PORTABLE_TYPES
     | {
         # A query gives `string` for a varchar of any size.

@@ -11,6 +11,7 @@ WAREHOUSE = Warehouse(
     adapter="trino",
     title="Trino",
     hook_after_commit=False,
+    drops_first=True,
     holds_varchar=True,
     types=PORTABLE_TYPES
     | {

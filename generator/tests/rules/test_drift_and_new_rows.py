@@ -92,11 +92,9 @@ def test_explain_says_what_is_read(workspace):
     assert "at or after the mark less 2 days, or NULL" in explained
     assert "Reads only new rows." in explained and "Compares new rows with all." in explained
 
-    model = "{{ config(materialized='incremental', incremental_strategy='microbatch') }}"
-    workspace.write({"models/orders.sql": model})
-    assert "lookback" not in workspace.accord("generate").stderr
-    workspace.write({"contracts/orders.yml": CONTRACT + new_rows("field: day")})
-    assert "Give a `lookback`" in workspace.accord("generate").stderr
+    workspace.write({"contracts/orders.yml": CONTRACT + "enforcement: {new_rows: true}"})
+    explained = " ".join(workspace.accord("explain", "orders").output.split())
+    assert "only the rows that a run writes" in explained and "every 7 days" in explained
 
     workspace.write({"models/orders.sql": "{{ config(materialized='table') }}"})
     (unmet,) = workspace.json("generate")["not_enforced"]

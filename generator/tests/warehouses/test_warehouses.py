@@ -119,35 +119,25 @@ def test_grants_use_the_warehouses_name_for_reading(workspace, adapter, grants):
 
 
 @pytest.mark.parametrize(
-    ("adapter", "hooks"),
+    ("adapter", "config", "has_constraints", "has_hooks"),
     [
-        ("[duckdb, postgres]", {"pre_hook": "block_start", "post_hook": "block_end"}),
-        ("[duckdb, redshift]", {"pre_hook": "block_before"}),
-        ("exasol", {"pre_hook": "block_before"}),
+        ("postgres", "unique_key='id'", True, False),
+        ("duckdb", "unique_key='id'", True, True),
+        ("duckdb", "unique_key='id', incremental_strategy='merge'", True, False),
+        ("duckdb", "", True, False),
+        ("redshift", "incremental_strategy='microbatch'", True, True),
+        ("snowflake", "unique_key='id'", True, False),
+        ("snowflake", "unique_key='id', incremental_strategy='delete+insert'", False, True),
+        ("bigquery", "incremental_strategy='microbatch'", True, False),
     ],
 )
-def test_block_comes_first_unless_every_warehouse_can_undo_a_build(workspace, adapter, hooks):
-    config = generated(workspace, adapter, KEY, settings="on_breach: block\nscan: combined")[
-        "config"
-    ]
-    assert config.keys() & {"pre_hook", "post_hook"} == hooks.keys()
-    for key, macro in hooks.items():
-        assert config[key][-1].startswith(f"{{{{ accord.{macro}(")
-
-
-@pytest.mark.parametrize(
-    ("option", "named"),
-    [
-        ("incremental_strategy='insert_overwrite'", "insert_overwrite"),
-        ("merge_update_columns=['a']", "merge_update_columns"),
-        ("incremental_predicates=['id > 0']", "incremental_predicates"),
-    ],
-)
-def test_block_refuses_a_merge_whose_result_it_cannot_foresee(workspace, option, named):
-    sql = f"{{{{ config(materialized='incremental', {option}) }}}}"
-    project(workspace, "bigquery", KEY + "enforcement: {on_breach: block}", sql)
-    (error,) = workspace.errors("generate")
-    assert error.startswith("contracts/orders.yml:2") and f"can't under `{named}`" in error
+def test_a_constraint_is_written_only_where_a_delete_can_be_undone(
+    workspace, adapter, config, has_constraints, has_hooks
+):
+    sql = f"{{{{ config(materialized='incremental', {config}) }}}}"
+    entry = generated(workspace, adapter, KEY, sql)
+    assert ("constraints" in entry["columns"][0]) == has_constraints
+    assert ("keep_rows" in str(entry["config"])) == has_hooks
 
 
 @pytest.mark.parametrize(
@@ -205,11 +195,9 @@ def test_a_pre_hook_in_code_would_run_after_accords(workspace):
     entry = generated(workspace, "snowflake", KEY, sql)
     assert entry["config"].keys() & {"pre_hook", "contract"} == set()
     assert "accord.schema" in workspace.clauses("orders")["schema.id.type"]["enforced_by"][0]
-    (error,) = workspace.write({"accord.yml": "adapter: snowflake\non_breach: block"}).errors(
-        "generate"
-    )
-    assert error.startswith("models/orders.sql:1") and "Move it to the model's `config`" in error
-    workspace.accord("generate", "--adapter", "postgres")
+    # An audit runs Accord's hooks after the user's.
+    workspace.write({"accord.yml": "adapter: snowflake\non_breach: block"}).accord("generate")
+    assert workspace.entry("models/orders.yml")["config"]["contract"] == {"enforced": True}
 
 
 def test_bigquery_takes_no_constraint_on_an_array(workspace):

@@ -48,6 +48,11 @@ class Databricks(StandIn):
         ):
             names, types = zip(*database.types(asked[1]), strict=True)
             return list(names), [types]
+        if given := re.search(r"(?is)insert into (\S+)\s+replace where (.*)table (\S+)$", sql):
+            table, window, source = given.groups()
+            return database.run(
+                f"delete from {table} where {window}; insert into {table} select * from {source}"
+            )
         return None
 
     @classmethod

@@ -72,6 +72,7 @@ class OldPostgres:
             try:
                 cursor.execute(sql, parameters or None)
             except psycopg2.Error as error:
+                cursor.execute("rollback")
                 raise DbtDatabaseError(str(error)) from error
             if not cursor.description:
                 return [], []

@@ -7,12 +7,15 @@ models:  # by accord
         enforced: true  # by accord
       on_schema_change: append_new_columns  # by accord
       pre_hook:
+        - "{{ accord.keep_rows('begin') }}"  # by accord
         - |-  # by accord
           {{ accord.check_stored_types(
             'contracts/orders.yml',
             ['order_id', 'customer_id', 'status', 'amount', 'ordered_at'],
           ) }}
+        - "{% do ref('customers') %}{# accord #}"  # by accord
       post_hook:
+        - "{{ accord.keep_rows('commit') }}"  # by accord
         - '{{ accord.share_pass() }}'  # by accord
       meta:
         owner: analytics  # by accord

@@ -56,7 +56,9 @@ sources:
               - accord.references:  # by accord
                   name: accord_shop_orders__customer_id_references
                   description: 'Checks the rule references on customer_id: to shop.customers, to_fields [id].'
-                  arguments: {to: "source('shop', 'customers')", to_field: id}
+                  arguments:
+                    to: {source: [shop, customers]}
+                    to_field: id
                   config: {severity: error, tags: [accord], meta: {accord: {fingerprint: f04277b3ad}}}
           - name: status
             data_type: text  # by accord

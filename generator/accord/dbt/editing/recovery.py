@@ -13,7 +13,10 @@ from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, to_data
 
 _UNMARKED_FACTS = re.compile(r"(^ +|[{,] *)accord:")
 _MARKER = re.compile(r"(<{7}|\|{7}|={7}|>{7})( |\r?\n?$)")
-_HOOK = re.compile(r"\{\{ accord\.(block\w*|check_\w+|reset_marks|share_pass)\(")
+_HOOK = re.compile(
+    r"\{\{ accord\.(audit|block\w*|check_\w+|keep_rows|reset_marks|share_pass)\("
+    r"|\{% do (ref|source)\(.*\) %\}\{# accord #\}"
+)
 _LISTS = ("models", "seeds", "snapshots", "sources", "tables", "versions", "columns")
 USERS_OWN = "users_own"
 """In `meta.accord`: the settings that Accord would have written, had the user not."""

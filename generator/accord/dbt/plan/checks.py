@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
+from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import check_reach
 from accord.diagnostics import Report
@@ -43,7 +44,13 @@ class Check:
     new_rows: Mapping[str, Any] | None = None
     """If it reads only new rows, what the macros find them by."""
     afterwards: bool = False
-    """Whether `block` must leave it to its test."""
+    """Whether an audit must leave it to its test."""
+    unwaited: str | None = None
+    """If the relation does not wait for another one that this reads, the reason."""
+    hidden_sources: dict[str, str] = field(default_factory=dict)
+    """By their source() calls, the names of the other relations that dbt is not to know of."""
+    rows_from: Jinja | None = None
+    """Under quarantine, the model whose rows it judges in place of the relation's."""
     rejects_rows: bool = False
     """Whether quarantine sets aside the rows that break it."""
     fingerprint: str | None = None
@@ -76,6 +83,18 @@ class Check:
         )
 
     def arguments(self) -> dict[str, Any]:
+        arguments = self._with_hidden_sources(self.own_arguments())
+        return dict(arguments | given({"rows_from": self.rows_from}))
+
+    def _with_hidden_sources(self, value: Any) -> Any:
+        if isinstance(value, Jinja) and value in self.hidden_sources:
+            return {"source": self.hidden_sources[value].split(".", 1)}
+        if isinstance(value, Mapping) and self.hidden_sources:
+            return {key: self._with_hidden_sources(inner) for key, inner in value.items()}
+        return value
+
+    def own_arguments(self) -> dict[str, Any]:
+        """Those that say what the rule means, and not where it finds its relations."""
         arguments = dict(self.test.arguments)
         if self.rule and self.rule.where:
             arguments["row_filter"] = self.rule.where
@@ -121,18 +140,7 @@ def rule_tests(rule: Rule, entry: Entry) -> list[Call]:
     for warehouse in entry.warehouses:
         kind.check_warehouse(rule, warehouse)
     tests = kind.calls(rule, entry.contract)
-    if (key := kind.parent_key()) and rule.is_strict:
-        parent = key[0].parent.name
-        note = f"A breach fails the build, but dbt skips only models that also depend on {parent}."
-        tests = [replace(test, note=note) for test in tests]
     return [test.spelled(entry.column_sql, entry.call, entry.parent_column) for test in tests]
-
-
-def waits_for(entry: Entry, checks: Iterable[Check]) -> str:
-    """Jinja that makes dbt build first the other relations that the checks read."""
-    parents = (parent for check in checks for parent in check.parents)
-    calls = (entry.call(p) for p in parents if entry.relations.resolve(p) != entry.relation)
-    return "".join(f"\n{{% do {call} %}}" for call in dict.fromkeys(calls))
 
 
 class Checks:

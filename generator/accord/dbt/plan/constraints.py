@@ -13,10 +13,11 @@ from accord.dbt.plan.structure import MODEL_CONTRACT
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import escape
 from accord.rules.base import kind_of
+from accord.warehouses.base import Warehouse
 
 _WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
 _WOULD_LOSE_ROWS = (
-    "dbt v2 commits a delete before its insert, so a broken constraint would lose old rows. "
+    "{} does not undo a delete when its insert fails, so a broken constraint would lose old rows. "
     "Tests stand in."
 )
 _MENDS_ROWS = re.compile(r"(?i)(delete\s+from|update|merge\s+into)\W+this\b|primary\s+key")
@@ -27,6 +28,11 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
     """Returns the columns under each kind. References stay tests: a rebuild drops a foreign key."""
     written: dict[str, list[Column]] = {}
     kinds = _usable_kinds(entry, model_contract)
+    if model_contract and any(
+        _deletes_first(entry, w) for w in entry.warehouses if _risks(entry, w)
+    ):
+        entry.add_hook("pre", "{{ accord.keep_rows('begin') }}")
+        entry.add_hook("post", "{{ accord.keep_rows('commit') }}")
     key = tuple(column for column in entry.contract.columns if column.primary_key)
     sensitive = any(column.is_sensitive for column in entry.contract.columns)
     quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
@@ -57,17 +63,39 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
     return written
 
 
+def _risks(entry: Entry, warehouse: Warehouse) -> bool:
+    """Whether some connection may keep a delete after a constraint has refused the insert."""
+    return bool(warehouse.constraints and (entry.settings.dbt_v2 or warehouse.may_keep_delete))
+
+
+def _deletes_first(entry: Entry, warehouse: Warehouse) -> bool:
+    strategy = entry.config.get("incremental_strategy").value or "default"
+    strategy = warehouse.default_strategy if strategy == "default" else strategy
+    if entry.materialized != "incremental" or warehouse.default_strategy is None:
+        return False
+    if strategy == "delete+insert":
+        return bool(entry.config.get("unique_key").value)
+    return strategy not in ("append", "merge", "insert_overwrite")
+
+
 def _usable_kinds(entry: Entry, model_contract: bool) -> frozenset[str]:
     """The constraints that the relation can take. The ledger is told why there are none."""
     is_split = entry.settings.dbt_v2 and any(w.undoes_builds for w in entry.warehouses)
     lacking = [warehouse.title for warehouse in entry.warehouses if not warehouse.constraints]
+    losing = [
+        warehouse.title
+        for warehouse in entry.warehouses
+        if (entry.settings.dbt_v2 or warehouse.keeps_delete) and _deletes_first(entry, warehouse)
+    ]
     kinds, reason = frozenset[str](), None
     if not entry.setting("constraints") or entry.setting("on_breach") == "quarantine":
         pass
     elif not model_contract or entry.materialized == "view":
         reason = "Only tables under dbt's model contract take constraints. Tests stand in."
     elif is_split and entry.materialized == "incremental":
-        reason = _WOULD_LOSE_ROWS
+        reason = _WOULD_LOSE_ROWS.format("dbt v2")
+    elif losing:
+        reason = _WOULD_LOSE_ROWS.format("dbt v2" if entry.settings.dbt_v2 else losing[0])
     elif _MENDS_ROWS.search(str([entry.config.every(key) for key in ("post_hook", "post-hook")])):
         reason = "A post-hook changes rows or adds a key, which constraints could prevent."
     elif lacking:

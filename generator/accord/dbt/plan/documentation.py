@@ -148,6 +148,12 @@ def write_grants(entry: Entry) -> None:
     entry.ledger.enforced(clause, "dbt grants")
 
 
+def granted_by_contract(entry: Entry) -> dict[str, list[str]]:
+    if not entry.contract.readers or _why_no_grants(entry):
+        return {}
+    return {f"+{privilege}": list(entry.contract.readers) for privilege in _read_privileges(entry)}
+
+
 def _read_privileges(entry: Entry) -> set[str]:
     return {warehouse.read_privilege for warehouse in entry.warehouses if warehouse.read_privilege}
 

@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -21,6 +21,7 @@ from accord.contract.model import (
 from accord.dbt.editing.draft import Draft, ListDraft, is_shared
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.ledger import Ledger
+from accord.dbt.plan.lineage import Lineage
 from accord.dbt.plan.relations import Relation, Relations, version_value
 from accord.dbt.project.config import Setting
 from accord.dbt.project.project import as_mapping
@@ -47,19 +48,40 @@ def tests_key(draft: Draft) -> str | None:
     return next((key for key in TEST_KEYS if key in draft), None)
 
 
+def quarantine_name(relation: Relation, relations: Relations, settings: Settings) -> str | None:
+    """What the names of its two models start with, if the relation is under quarantine."""
+    contract = relations.contracts.get(relation)
+    is_model = relation.resource.kind == "model"
+    if not contract or settings.enforcement_of(contract, is_model)["on_breach"] != "quarantine":
+        return None
+    suffix = f"_v{contract.major}" if len(relations.majors_of(contract)) > 1 else ""
+    return re.sub(r"\W+", "_", contract.name) + suffix
+
+
+@dataclass(frozen=True)
+class Parent:
+    """What a rule reads for a relation that it names: that, or the model of its valid rows."""
+
+    relation: Relation
+    name: str
+    call: Jinja
+    is_ephemeral: bool = False
+
+
 class Entry:
     def __init__(
         self,
         contract: Contract,
         relation: Relation,
-        relations: Relations,
+        lineage: Lineage,
         settings: Settings,
         warehouses: Sequence[Warehouse],
         ledger: Ledger,
     ) -> None:
         self.contract = contract
         self.relation = relation
-        self.relations = relations
+        self.lineage = lineage
+        self.relations = relations = lineage.relations
         self.settings = settings
         self.warehouses = warehouses
         self.ledger = ledger
@@ -80,6 +102,11 @@ class Entry:
         """The columns that the user's YAML gives the relation."""
         self._spellings = {bare_name(name).lower(): name for name in self.listed}
         self._drafts: dict[str, Draft] = {}
+        self.quarantine_name = quarantine_name(relation, relations, settings)
+        self.waits: list[str] = []
+        """Jinja that names the other relations which must be built first."""
+        self.audited: set[Any] = set()
+        """The materializations of those of its models whose rows are staged."""
 
     def setting(self, key: str) -> Any:
         return self.settings.enforcement_of(self.contract, self.kind == "model").get(key)
@@ -99,6 +126,8 @@ class Entry:
     @property
     def pre_hook_in_code(self) -> Setting | None:
         """One that dbt runs after those from YAML, Accord's among them. It may be UNKNOWN."""
+        if self.setting("on_breach") == "block":  # An audit puts Accord's hooks last.
+            return None
         for setting in filter(None, map(self.config.in_code, ("pre_hook", "pre-hook", "*"))):
             for hook in setting.value if isinstance(setting.value, list) else [setting.value]:
                 # A hook outside the transaction runs before all others.
@@ -148,6 +177,11 @@ class Entry:
             return self.kind
         python = self.config.code and self.config.code.suffix == ".py"
         return "python" if python else self.config.get("materialized", default="view").value
+
+    @property
+    def is_batched(self) -> bool:
+        strategy = self.config.get("incremental_strategy").value
+        return bool(self.materialized == "incremental" and strategy == "microbatch")
 
     @property
     def can_edit_columns(self) -> bool:
@@ -263,7 +297,17 @@ class Entry:
             raise problem(reference.position, message)
         return self.identifier(known.get(name.lower(), name))
 
-    def call(self, reference: Reference) -> Jinja:
+    def parent(self, reference: Reference) -> Parent:
+        """Quarantine's models can't read valid rows that themselves wait for this relation's."""
         relation = self.relations.resolve(reference)
+        if split := quarantine_name(relation, self.relations, self.settings):
+            valid, own = f"{split}_valid", self.quarantine_name
+            if not own or f"{own}_rejected" not in self.lineage.ancestors(valid):
+                return Parent(relation, valid, Jinja(f"ref('{valid}')"))
         follows_latest = relation.version == relation.resource.latest_version
-        return Jinja(relation.call(pinned=bool(reference.version) or not follows_latest))
+        call = Jinja(relation.call(pinned=bool(reference.version) or not follows_latest))
+        is_ephemeral = relation.config.get("materialized").value == "ephemeral"
+        return Parent(relation, relation.resource.name, call, is_ephemeral)
+
+    def call(self, reference: Reference) -> Jinja:
+        return self.parent(reference).call

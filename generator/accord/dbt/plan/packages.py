@@ -8,8 +8,9 @@ from typing import Any
 from accord.contract.model import Clause
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check, Checks, waits_for
+from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.parents import waits_for
 from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.tests import SCAN_CONFIG, scan_rules, with_settings
 from accord.dbt.plan.yaml_format import YAML_FORMAT
@@ -35,18 +36,14 @@ def refuse_what_needs_yaml(entry: Entry) -> None:
         raise problem(entry.contract.position, message)
 
 
-def write_test_files(
-    entry: Entry, checks: Checks, new_rows: dict[str, Any] | None
-) -> dict[Path, str]:
+def write_test_files(entry: Entry, checks: Checks, for_macros: dict[str, Any]) -> dict[Path, str]:
     contract, root = entry.contract, entry.relations.inventory.project
     # A test with two parents would not stop what depends on this relation alone.
-    alone = [
-        c for c in checks.listed if c.parents or c.id == "max_rejected" or (c.rule and c.rule.dbt)
-    ]
+    alone = [c for c in checks.listed if c.parents or c.rows_from or (c.rule and c.rule.dbt)]
     groups = {check.name: [check] for check in alone}
     groups[checks.name("scan")] = [check for check in checks.listed if check.name not in groups]
     version = contract.version and str(contract.version)
-    facts = {"contract": contract.name, "version": version, "new_rows": new_rows}
+    facts = {"contract": contract.name, "version": version, **for_macros}
     facts = given(facts | {"yaml_format": YAML_FORMAT})
     files = {}
     for name, group in groups.items():
@@ -64,9 +61,9 @@ def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
     called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}
     stated = {"facts": facts, "rules": scan_rules(entry, group)}
     config["meta"] = {**config.get("meta", {}), "accord_scan": called | stated}
-    others = waits_for(entry, group)
-    if group and (valid := group[0].test.arguments.get("valid")):
-        others += f"\n{{% do {valid} %}}"
+    halves = (half for c in group for half in (c.rows_from, c.test.arguments.get("valid")) if half)
+    waits = [*waits_for(entry, group), *(f"{{% do {half} %}}" for half in halves)]
+    others = "".join(f"\n{wait}" for wait in waits)
     scan = call("accord.test_scan", Jinja(entry.relation.call()), {})
     return f"{GENERATED_MODEL}\n{call('config', **config)}{others}\n\n{scan}\n"
 

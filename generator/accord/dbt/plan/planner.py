@@ -9,16 +9,19 @@ from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Clause, Contract
 from accord.dbt.plan.arguments import argument
-from accord.dbt.plan.block import Dependencies, write_block
+from accord.dbt.plan.block import write_block
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.constraints import held_by_types, write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
-from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.entry import Entry, quarantine_name
 from accord.dbt.plan.fingerprints import BUILD, fingerprints
 from accord.dbt.plan.ledger import DOCS, Ledger
+from accord.dbt.plan.lineage import Lineage
 from accord.dbt.plan.new_rows import write_new_rows
+from accord.dbt.plan.overrides import overrides_file
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
-from accord.dbt.plan.quarantine import write_quarantine
+from accord.dbt.plan.parents import write_waits
+from accord.dbt.plan.quarantine import quarantine_facts, write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.plan.stamp import write_stamp
 from accord.dbt.plan.stored_table import write_stored_table
@@ -68,10 +71,11 @@ class Plan:
     inventory: Inventory
     settings: Settings | None
     """None when no contract is in force."""
+    overrides: dict[Path, str]
 
     def whole_files(self) -> dict[Path, str]:
         models = {path: sql for plan in self.contracts for path, sql in plan.models.items()}
-        return models | (package_guard(self.project) if self.settings else {})
+        return models | self.overrides | (package_guard(self.project) if self.settings else {})
 
     def changes(self) -> list[FileChange]:
         """The files that are out of date."""
@@ -82,7 +86,7 @@ class Plan:
                     changes.append(FileChange(file.path, file.content, content))
         report.stop_on_errors()
         models = self.whole_files()
-        for path in sorted(models.keys() | self.inventory.generated_models):
+        for path in sorted(models.keys() | self.inventory.generated_files):
             old = path.read_bytes() if path.exists() else None
             new = models[path].encode() if path in models else None
             if new != (old and old.replace(b"\r\n", b"\n")):
@@ -119,24 +123,38 @@ def _plan(
     inventory = Inventory(project, report, frozenset(files))
     relations = Relations(inventory, contracts, report, all_read)
     plans = [ContractPlan(c, relations.relation_of(c), Ledger(brief)) for c in contracts]
+    overrides = {}
     with report.collecting():
         warehouses = stand_in or (
             settings.warehouses(project, report) if relations.contracts else []
         )
-        _plan_contracts(plans, relations, settings, warehouses, report)
+        lineage = _lineage(relations, settings)
+        if audited := _plan_contracts(plans, lineage, settings, warehouses, report):
+            overrides = overrides_file(project, lineage.macros, audited, report)
     report.stop_on_errors()
-    return Plan(project, plans, inventory, settings if relations.contracts else None)
+    return Plan(project, plans, inventory, settings if relations.contracts else None, overrides)
+
+
+def _lineage(relations: Relations, settings: Settings) -> Lineage:
+    """With the models that quarantine is about to write."""
+    lineage = Lineage(relations)
+    for relation in relations.contracts:
+        if name := quarantine_name(relation, relations, settings):
+            lineage.add(f"{name}_valid", f"{name}_rejected")
+            lineage.add(f"{name}_rejected", relation.resource.name)
+    return lineage
 
 
 def _plan_contracts(
     plans: Sequence[ContractPlan],
-    relations: Relations,
+    lineage: Lineage,
     settings: Settings,
     warehouses: Sequence[Warehouse],
     report: Report,
-) -> None:
+) -> set[Any]:
+    """Returns the materializations of the models whose rows are staged."""
     test_names: set[str] = set()
-    dependencies = Dependencies(relations)
+    audited = set()
     for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
         contract, relation = plan.contract, plan.relation
         if relation is None and contract.expects:
@@ -149,17 +167,17 @@ def _plan_contracts(
         elif relation.config.get("enabled").value is False:
             plan.ledger.not_enforced(_all_clauses(contract), f"The {relation.label} is disabled.")
         else:
-            entry = Entry(contract, relation, relations, settings, warehouses, plan.ledger)
+            entry = Entry(contract, relation, lineage, settings, warehouses, plan.ledger)
             checks = Checks(entry, test_names)
             with report.collecting():
-                _write(plan, entry, checks, dependencies, report)
+                _write(plan, entry, checks, report)
+            audited |= entry.audited
             if not plan.ledger.only_gaps:
                 plan.checks, plan.entry = checks.listed, entry
+    return audited
 
 
-def _write(
-    plan: ContractPlan, entry: Entry, checks: Checks, dependencies: Dependencies, report: Report
-) -> None:
+def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> None:
     if file_name := entry.relations.new_versions.get(entry.relation):
         entry.draft.set("defined_in", file_name)
         # The relation keeps the name that its readers know.
@@ -177,22 +195,24 @@ def _write(
         constraints = write_constraints(entry, model_contract)
         write_stored_table(entry, checks, model_contract, constraints)
     checks.add_rules(report, held_by_types(entry) if model_contract else ())
-    new_rows = write_new_rows(entry, checks.listed, report)
+    write_waits(entry, checks.listed, report)
+    new_rows = write_new_rows(entry, checks.listed)
     if entry.setting("on_breach") == "block":
-        write_block(entry, checks.listed, dependencies)
+        write_block(entry, checks.listed)
     elif entry.setting("on_breach") == "quarantine":
         plan.models = write_quarantine(entry, checks, report)
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     stamp = write_stamp(entry, checks.listed)
+    for_macros: dict[str, Any] = {"new_rows": new_rows, "quarantine": quarantine_facts(entry)}
     if entry.is_outside:
-        files = write_test_files(entry, checks, new_rows)
+        files = write_test_files(entry, checks, for_macros)
         plan.models, plan.tests = plan.models | files, len(files)
     else:
         tests = TestWriter(entry)
         tests.write(checks)
         plan.tests = tests.count
         write_shared_pass(entry, tests.count)
-        for_macros = {"own_tests": tests.own_tests, "new_rows": new_rows, "stamp": stamp}
+        for_macros |= {"own_tests": tests.own_tests, "stamp": stamp}
         write_documentation(entry, plan.fingerprints.get(BUILD), for_macros)
         write_grants(entry)
     _account_for_the_rest(entry)
@@ -209,7 +229,8 @@ def _account_for_the_rest(entry: Entry) -> None:
         ledger.enforced(entry.clause("enforcement.on_breach"), "dbt build", stops)
     if entry.setting("on_breach") != "quarantine":
         reason = "It applies only with `on_breach: quarantine`."
-        ledger.not_enforced(entry.clause("enforcement.max_rejected"), reason)
+        for key in ("max_rejected", "quarantine_schema", "unfiltered_readers"):
+            ledger.not_enforced(entry.clause(f"enforcement.{key}"), reason)
     for key in contract.positions.keys() - contract.documentation.keys():
         if key.startswith("changes."):
             by = DOCS if key == "changes.communication_channel" else "accord diff"

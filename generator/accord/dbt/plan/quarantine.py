@@ -3,97 +3,142 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from accord.contract.model import Severity
+from accord.contract.model import DEFAULT_MAX_REJECTED, Severity
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check, Checks, waits_for
-from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.entry import Entry, quarantine_name
 from accord.dbt.plan.fingerprints import rules_fingerprint
-from accord.dbt.project.config import Origin
-from accord.dbt.project.resources import GENERATED_MODEL
-from accord.dbt.project.templates import UNKNOWN
-from accord.diagnostics import Report, problem
+from accord.dbt.plan.inheritance import inherited_config, warn_of_moved_tables
+from accord.dbt.plan.relations import Relation
+from accord.dbt.project.resources import GENERATED_MODEL, Resource
+from accord.diagnostics import Report, problem, suggest
 from accord.rules.base import Call, kind_of
-
-
-def _judges_single_rows(check: Check) -> bool:
-    kind = kind_of(check.rule) if check.rule and check.severity is Severity.ERROR else None
-    return kind is not None and kind.counts_rows and kind.judges_rows_alone
 
 
 def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path, str]:
     """Returns the two models. Their rules then only warn on the relation itself."""
-    name = _model_name(entry)
+    valid, rejected = (f"{entry.quarantine_name}_{half}" for half in ("valid", "rejected"))
+    _refuse_taken_names(entry, valid, rejected)
+    _refuse_unfiltered_readers(entry, valid, report)
+    valid_rows, by = Jinja(f"ref('{valid}')"), f"quarantine ({rejected})"
     rules = []
-    for check in filter(_judges_single_rows, checks.listed):
-        if hidden := check.pseudo_column(entry):
-            check.notes.append(f"Quarantine can't see `{hidden}`, so a breach fails the build.")
+    for check in [check for check in checks.listed if check.rule]:
+        assert check.rule
+        kind = kind_of(check.rule)
+        if kind.is_about_counts:
+            check.rows_from = valid_rows
+            check.notes.append(f"Judges the rows of {valid}.")
+        if not (kind.counts_rows and kind.judges_rows_alone and check.severity is Severity.ERROR):
             continue
-        if check.optional:
-            check.notes.append(
-                "Quarantine needs the column in every run, so a breach fails the build."
-            )
+        if obstacle := _why_not_rejected(entry, check):
+            check.notes.append(f"{obstacle} So a breach fails the build.")
             continue
+        _check_valid_parents(entry, checks, check, valid_rows)
         rules.append(check)
-        check.rejects_rows = True
-        check.severity = Severity.WARN
-        check.notes = [note for note in check.notes if note != check.test.note]
-        entry.ledger.enforced(check.clauses, f"quarantine ({name}_rejected)")
-    entry.ledger.enforced(entry.clause("enforcement.on_breach"), f"quarantine ({name}_rejected)")
-    if (limit := entry.contract.enforcement.get("max_rejected")) is not None:
-        arguments = {"valid": Jinja(f"ref('{name}_valid')"), "max": limit}
-        share = checks.add("max_rejected", Call("rejected_share", arguments))
-        entry.ledger.enforced(
-            entry.clause("enforcement.max_rejected"), f"{share.test.dbt_name} ({share.name})"
-        )
+        check.rejects_rows, check.severity = True, Severity.WARN
+        entry.ledger.enforced(check.clauses, by)
+    for key in ("on_breach", "quarantine_schema", "unfiltered_readers"):
+        entry.ledger.enforced(entry.clause(f"enforcement.{key}"), by)
 
-    _warn_of_own_config(entry, name, report)
-    # Only the members of its group may read a private model.
-    group = entry.config.get("group").value or entry.base.get("group")
-    joined = f", group={group!r}" if isinstance(group, str) else ""
-    stated = f"materialized='table', contract={{'enforced': false}}, tags=['accord']{joined}"
-    config = f"{{{{ config({stated}) }}}}"
+    limit = entry.contract.enforcement.get("max_rejected", DEFAULT_MAX_REJECTED)
+    share = checks.add("max_rejected", Call("rejected_share", {"valid": valid_rows, "max": limit}))
+    share.rows_from = Jinja(f"ref('{rejected}')")
+    entry.ledger.enforced(
+        entry.clause("enforcement.max_rejected") or entry.clause("enforcement.on_breach"),
+        f"{share.test.dbt_name} ({share.name})",
+    )
+
+    entry.audited.add("table")
+    own = {"materialized": "table", "contract": {"enforced": False}, "tags": ["accord"]}
+    hook = call("accord.split_rows", valid, rejected)
     # The rules are stated as tests. This line lets `state:modified` see that one has changed.
-    head = f"{GENERATED_MODEL}\n-- The rules' fingerprint: {rules_fingerprint(rules)}\n{config}"
+    head = [GENERATED_MODEL, f"-- The rules' fingerprint: {rules_fingerprint(rules)}"]
+    head += inherited_config(entry, own | {"pre_hook": hook})
     listed = {"of": entry.relation.node_id, "ids": [check.id for check in rules]}
     models = {}
-    for half in ("valid", "rejected"):
-        query = call(f"accord.{half}_rows", Jinja(entry.relation.call()), listed)
-        models[_folder(entry) / f"{name}_{half}.sql"] = (
-            f"{head}{waits_for(entry, rules)}\n\n{query}\n"
-        )
+    for name, waits in ((rejected, []), (valid, [f"{{% do {share.rows_from} %}}"])):
+        half = name.rpartition("_")[2]
+        query = call("accord.quarantined_rows", half, Jinja(entry.relation.call()), listed)
+        lines = [*head, *entry.waits, *waits, "", query, ""]
+        models[_folder(entry) / f"{name}.sql"] = "\n".join(lines)
+    warn_of_moved_tables(entry, models, report)
     return models
 
 
-def _warn_of_own_config(entry: Entry, name: str, report: Report) -> None:
-    """The two models share the relation's folder, but none of its own config."""
-    is_sensitive = any(column.is_sensitive for column in entry.contract.columns)
-    for key in ("enabled", *(("database", "schema", "grants") if is_sensitive else ())):
-        setting = entry.config.get(key)
-        if setting.origin > Origin.PROJECT and (key != "enabled" or setting.value is UNKNOWN):
-            risk = (
-                "dbt stops where this is off" if key == "enabled" else "they hold personal values"
-            )
-            report.warn(
-                setting.position,
-                f"{name}_valid and {name}_rejected don't take this `{key}`, and {risk}. "
-                "Set it for their folder in dbt_project.yml.",
-            )
+def quarantine_facts(entry: Entry) -> dict[str, Any] | None:
+    """What the macros need to refuse a reader that is added later."""
+    if not entry.quarantine_name:
+        return None
+    readers = list(entry.contract.enforcement.get("unfiltered_readers", ()))
+    return {"valid": f"{entry.quarantine_name}_valid", "readers": readers}
 
 
-def _model_name(entry: Entry) -> str:
-    contract, inventory = entry.contract, entry.relations.inventory
-    name = re.sub(r"\W+", "_", contract.name)
-    name += f"_v{contract.major}" if len(entry.relations.majors_of(contract)) > 1 else ""
-    for model in (f"{name}_valid", f"{name}_rejected"):
+def _why_not_rejected(entry: Entry, check: Check) -> str | None:
+    if hidden := check.pseudo_column(entry):
+        return f"Quarantine can't see `{hidden}`."
+    return "Quarantine needs the column in every run." if check.optional else check.unwaited
+
+
+def _check_valid_parents(entry: Entry, checks: Checks, check: Check, valid_rows: Jinja) -> None:
+    """Where the parent's valid rows come too late to reject a row, an orphan fails the build."""
+    for parent in map(entry.parent, check.parents):
+        split = quarantine_name(parent.relation, entry.relations, entry.settings)
+        if split and parent.name != f"{split}_valid":
+            arguments = {**check.test.arguments, "to": Jinja(f"ref('{split}_valid')")}
+            again = checks.add(f"{check.id}.valid", replace(check.test, arguments=arguments))
+            again.rule, again.rows_from = check.rule, valid_rows
+            again.notes.append("A valid row whose parent is rejected fails the build.")
+
+
+def _refuse_unfiltered_readers(entry: Entry, valid: str, report: Report) -> None:
+    allowed = entry.contract.enforcement.get("unfiltered_readers", ())
+    known = [name for kind, name in entry.relations.inventory.resources if kind != "source"]
+    for name in allowed:
+        if name not in known and not entry.relations.in_packages(name):
+            message = f"The project has no model called `{name}`. {suggest(name, known)}"
+            report.error(entry.place_of_setting("unfiltered_readers"), message)
+    readers = sorted(
+        reader.name
+        for reader in entry.lineage.readers(entry.relation)
+        if reader.name not in allowed and _could_read(entry, reader)
+    )
+    if readers:
+        report.error(
+            entry.place_of_setting("on_breach"),
+            f"The rejected rows of the {entry.relation.label} would still reach "
+            f"{', '.join(readers)}. Read ref('{valid}') there, or list the model under "
+            "`enforcement.unfiltered_readers`.",
+        )
+
+
+def _could_read(entry: Entry, reader: Resource) -> bool:
+    """Not if it is disabled, or names only other versions."""
+    relation, resource = entry.relation, entry.relation.resource
+    if Relation(reader, reader.latest_version).config.get("enabled").value is False:
+        return False
+    if not relation.version:
+        return True
+    pattern = rf"""\bref\s*\([^()]*?['"]{re.escape(resource.name)}['"]([^()]*)\)"""
+    for rest in re.findall(pattern, "\n".join(entry.lineage.code_of(reader))):
+        pinned = re.search(r"""=\s*['"]?([\w.]+)""", rest)
+        if (pinned[1] if pinned else resource.latest_version) == relation.version:
+            return True
+    return False
+
+
+def _refuse_taken_names(entry: Entry, *names: str) -> None:
+    inventory = entry.relations.inventory
+    for name in names:
         for kind in ("model", "seed", "snapshot"):
-            found = inventory.resources.get((kind, model))
-            if found and found.code not in inventory.generated_models:
-                message = f"Quarantine writes `{model}`, which the project has. Rename either."
+            found = inventory.resources.get((kind, name))
+            if found and found.code not in inventory.generated_files:
+                message = f"Quarantine writes `{name}`, which the project has. Rename either."
                 raise problem(entry.place_of_setting("on_breach"), message)
-    return name
 
 
 def _folder(entry: Entry) -> Path:

@@ -177,6 +177,9 @@ class Relations:
         inventories = (Inventory(package, Report(), frozenset()) for package in packages)
         return _Index([r for inventory in inventories for r in inventory.resources.values()])
 
+    def in_packages(self, name: str) -> list[Resource]:
+        return [r for r in self._package_index.by_name.get(name, []) if r.project.name != "accord"]
+
     def with_parent_kind(self, rule: dict[str, Any]) -> dict[str, Any]:
         """A rule from a dbt test, whose ref() does not say what kind of resource it means."""
         if name := rule.get("to", {}).pop("ref", None):

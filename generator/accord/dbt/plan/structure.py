@@ -134,7 +134,7 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return "Jinja chooses whether dbt's model contract is on. Remove that setting to use it."
     if entry.pre_hook_in_code and not entry.undoes_builds and _needs_size_hook(entry, types):
         return (
-            "Sizes are checked before the model's own pre-hook has run. "
+            "Columns are checked before the model's own pre-hook has run. "
             "Move that to the model's `config` in YAML for dbt's model contract."
         )
     change = entry.config.get("on_schema_change", default="ignore")
@@ -218,6 +218,8 @@ def _enforce(entry: Entry, types: dict[str, str | None]) -> None:
 
 def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:
     overlooked = frozenset().union(*(w.contract_overlooks for w in entry.warehouses))
+    if entry.materialized != "view" and any(w.drops_first for w in entry.warehouses):
+        return True
     return bool(overlooked) and any(
         _could_change(types[column.name] or "", column.type, overlooked)
         for column in entry.contract.columns

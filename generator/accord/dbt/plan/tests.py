@@ -69,7 +69,9 @@ class TestWriter:
             )
             # `block` and quarantine read their rules from Accord's own tests.
             blocks = entry.setting("on_breach") == "block" and check.blocks
-            adoptable = is_plain and not (check.new_rows or blocks)
+            adoptable = is_plain and not (
+                check.new_rows or check.rows_from or check.hidden_sources or blocks
+            )
             if (
                 rule
                 and adoptable
@@ -147,7 +149,7 @@ def _can_share(check: Check) -> bool:
     """A test with two parents would not stop what depends on this relation alone."""
     if check.rule is None:
         return check.id in ("schema", STORED_TABLE)
-    return not check.parents and not check.rule.dbt
+    return not (check.parents or check.rows_from or check.rule.dbt)
 
 
 def _add_or_replace(tests: ListDraft, name: str, test: dict[str, Any]) -> None:

@@ -14,6 +14,10 @@ from accord.dbt.project.templates import render, snapshot_blocks
 from accord.diagnostics import Report
 
 GENERATED_MODEL = "-- Written by `accord generate` from a contract. Edit that, not this file."
+GENERATED_MACROS = (
+    "{# Written by `accord generate`, which removes this file when no contract needs it."
+)
+OVERRIDES_FILE = "accord_overrides.sql"
 _YAML = (".yml", ".yaml")
 _CODE = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",), "macro": ()}
 
@@ -58,7 +62,7 @@ class Inventory:
         self.project = project
         self.files: dict[Path, YamlFile] = {}
         self.resources: dict[tuple[str, str], Resource] = {}
-        self.generated_models: set[Path] = set()
+        self.generated_files: set[Path] = set()
         self._report = report
         ignored = _ignore_rules(project)
         found: dict[str, tuple[Path, tuple[str, ...]]] = {}
@@ -74,7 +78,11 @@ class Inventory:
             for top in project.paths("test-paths", "tests")
             for path in top.rglob("accord_*.sql")
         )
-        self.generated_models.update(p for p in tests if read_code(p).startswith(GENERATED_MODEL))
+        self.generated_files.update(p for p in tests if read_code(p).startswith(GENERATED_MODEL))
+        overrides = (top / OVERRIDES_FILE for top in project.paths("macro-paths", "macros"))
+        self.generated_files.update(
+            path for path in overrides if read_code(path).startswith(GENERATED_MACROS)
+        )
         for path, folders in found.values():
             with report.collecting():
                 self.files[path] = YamlFile(path)
@@ -87,7 +95,7 @@ class Inventory:
         if path.name.endswith(("_valid.sql", "_rejected.sql")) and read_code(path).startswith(
             GENERATED_MODEL
         ):
-            self.generated_models.add(path)
+            self.generated_files.add(path)
         for name in snapshot_blocks(read_code(path)) if is_snapshot else [path.stem]:
             place = (*folders, path.stem) if is_snapshot else folders
             self.resources[kind, name] = Resource(kind, name, self.project, place, path)

@@ -34,6 +34,11 @@ def has_jinja(value: Any) -> bool:
     return isinstance(value, str) and "{" in value and bool(_OPENING.search(value))
 
 
+def without_comments(code: str) -> str:
+    """Less Jinja's comments. The lines keep their numbers."""
+    return re.sub(r"(?s)\{#.*?#\}", lambda found: "\n" * found[0].count("\n"), code)
+
+
 def escape(text: str, passes: int = 1) -> str:
     """Text that comes out unchanged after dbt has rendered it that many times."""
     for _ in range(passes if "{" in text else 0):
@@ -137,7 +142,7 @@ def _outline(part: Any) -> str:
 
 
 def snapshot_blocks(sql: str) -> dict[str, str]:
-    return dict(_SNAPSHOT.findall(re.sub(r"\{#.*?#\}", "", sql, flags=re.DOTALL)))
+    return dict(_SNAPSHOT.findall(without_comments(sql)))
 
 
 def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
@@ -158,6 +163,34 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
             for key, value in given.items():
                 settings[key] = (UNKNOWN if id(call) in conditional else value, call.lineno)
     return settings
+
+
+def config_expression(sql: str, key: str) -> str | None:
+    """The Jinja that gives a setting in a file's config(), if it would mean the same in another."""
+    from jinja2 import nodes
+
+    tree, code = _parsed(sql), without_comments(sql)
+    calls = [call for name, call in _calls(tree) if name == "config"] if tree else []
+    stated = [keyword for call in calls for keyword in call.kwargs if keyword.key == key]
+    if tree is None or len(stated) != 1:
+        return None
+    is_conditional = any(
+        keyword is stated[0]
+        for branch in tree.find_all(nodes.If)
+        for keyword in branch.find_all(nodes.Keyword)
+    )
+    local = {name.name for name in tree.find_all(nodes.Name) if name.ctx == "store"}
+    names = {name.name for name in stated[0].find_all(nodes.Name)}
+    if is_conditional or names & (local | {"this", "model"}):
+        return None
+    wanted = _outline(stated[0].value)
+    for start in re.finditer(rf"\b{key}\s*=", code):
+        for end in re.compile(r"[,)]").finditer(code, start.end()):
+            text = code[start.end() : end.start()].strip()
+            parsed = _parsed("{{ " + text + " }}")
+            if parsed and _outline(next(parsed.find_all(nodes.Output)).nodes[0]) == wanted:
+                return text
+    return None
 
 
 def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:

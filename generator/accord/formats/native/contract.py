@@ -41,7 +41,7 @@ from accord.contract.values import (
 )
 from accord.diagnostics import Report, problem
 from accord.formats.native.columns import SchemaReader, by_label
-from accord.formats.native.new_rows import NEW_ROWS_KEYS, read_new_rows
+from accord.formats.native.new_rows import NEW_ROWS_SCHEMA, read_new_rows
 from accord.formats.native.rules import DBT, SLA_KEYS, read_quality, read_sla
 from accord.rules.base import kind_of
 from accord.rules.scope import Scope
@@ -60,10 +60,13 @@ ENFORCEMENT: dict[str, Value[Any]] = {
     "constraints": BOOLEAN,
     "model_contract": BOOLEAN,
     "stamp": BOOLEAN,
+    "wait_for_parents": BOOLEAN,
+    "quarantine_schema": NAME,
 }
 OWN_ENFORCEMENT: dict[str, Value[Any]] = {
     "max_rejected": AMOUNT,
-    "new_rows": deferred(NEW_ROWS_KEYS.schema),
+    "unfiltered_readers": list_of(NAME),
+    "new_rows": deferred(NEW_ROWS_SCHEMA),
 }
 """What only a contract can set, and not the project."""
 POLICY: dict[str, Value[Any]] = {
@@ -185,7 +188,8 @@ def read_contract(
     enforcement = sections["enforcement"].values
     if "new_rows" in enforcement:
         with report.collecting():
-            enforcement["new_rows"] = read_new_rows(enforcement.pop("new_rows"), scope)
+            if new_rows := read_new_rows(enforcement.pop("new_rows"), scope):
+                enforcement["new_rows"] = new_rows
     rules = reader.rules(scope)
     rules += read_quality(given["quality"], scope, report) if "quality" in given else []
     rules += read_sla(sections["sla"], scope, report)

@@ -45,7 +45,7 @@ def plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, NewRows):
-        return plain(value.stated())
+        return plain(value.stated()) or True
     if isinstance(value, Reference):
         return (
             given({value.kind: value.name, "version": value.version}) if value.kind else value.name

@@ -99,17 +99,16 @@ def test_no_test_repeats_a_size_that_the_warehouse_holds(workspace, adapter, mat
     assert "dbt model contract" in workspace.clauses("m")["schema.a.type"]["enforced_by"]
 
 
-@pytest.mark.parametrize(("adapter", "hook"), [("duckdb", "block_start"), ("trino", "block_before")])  # fmt: skip
-def test_explain_names_the_hook_that_blocks(workspace, adapter, hook):
+def test_explain_names_the_hook_that_blocks(workspace):
     workspace.write(
         {
-            "accord.yml": f"adapter: {adapter}\non_breach: block",
+            "accord.yml": "adapter: duckdb\non_breach: block",
             "models/m.sql": TABLE,
             "contracts/m.yml": "schema: [{name: a, type: integer, min: 0}]",
         }
     ).accord("generate")
-    assert f"accord.{hook}" in workspace.clauses("m")["schema.a.min"]["enforced_by"]
-    assert f"{{{{ accord.{hook}(rules=1) }}}}" in workspace.text("models/m.yml")
+    assert "accord.audit" in workspace.clauses("m")["schema.a.min"]["enforced_by"]
+    assert "{{ accord.audit(blocks=1) }}" in workspace.text("models/m.yml")
 
 
 def test_generate_says_what_to_change_once_dbt_wants_another_syntax(workspace, monkeypatch):

@@ -118,7 +118,7 @@ def test_a_pre_hook_outside_the_transaction_is_no_reason_to_refuse(workspace, ho
             "contracts/orders.yml": CONTRACT + "\nenforcement: {on_breach: block}",
         }
     ).accord("generate", "--strict", "--adapter", "redshift")
-    assert "block_before" in workspace.text("models/orders.yml")
+    assert "accord.audit" in workspace.text("models/orders.yml")
 
 
 @pytest.mark.parametrize("column", ["type: array<array<integer>>", "items: {items: integer}"])
@@ -140,14 +140,14 @@ def test_postgres_keeps_a_model_contract_that_warns_only_if_asked(workspace):
     assert workspace.clauses("keys")["schema.id"]["enforced_by"] == ["dbt model contract"]
 
 
-def test_quarantine_joins_the_group_and_warns_of_config_that_it_cannot_take(workspace):
+def test_quarantine_joins_the_group_and_is_enabled_where_its_model_is(workspace):
     config = "group='hr', schema='restricted', enabled=target.name == 'prod'"
     contract = "schema: [{name: pay, type: int, min: 0, classification: pii}]\nenforcement: {on_breach: quarantine}"
     workspace.write(
         {"models/pay.sql": f"{{{{ config({config}) }}}}", "contracts/pay.yml": contract}
     )
-    enabled, schema = (warning["message"] for warning in workspace.json("generate")["warnings"])
-    assert "`enabled`, and dbt stops" in enabled and "`schema`, and they hold personal" in schema
+    assert workspace.json("generate")["warnings"] == []
+    assert "enabled=target.name == 'prod'" in workspace.text("models/pay_valid.sql")
     assert "group='hr'" in workspace.text("models/pay_valid.sql")
 
 

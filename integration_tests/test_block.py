@@ -1,4 +1,4 @@
-"""`block` where a build can't be undone. Naming such a warehouse gives every target that form."""
+"""`block` on every engine."""
 
 import pytest
 
@@ -28,9 +28,7 @@ def blocking(project, configs):
                 f"contracts/{name}.yml": CONTRACT.replace("NAME", name),
             }
         )
-    project.accord(
-        "generate", "--strict", "--adapter", project.engine.adapter, "--adapter", "trino"
-    )
+    project.accord("generate", "--strict")
 
 
 def stored(project, name):
@@ -131,16 +129,10 @@ def test_the_models_own_header_and_hooks_come_first(project):
             "contracts/sized.yml": "schema: [{name: a, type: 'decimal(8,2)'}]",
         }
     )
-    project.accord("generate", "--adapter", "duckdb", "--adapter", "trino")
-    project.write(
-        {
-            "models/hooked.sql": "{{ config(pre_hook='select 1') }}"
-            + project.text("models/hooked.sql")
-        }
-    )
-    build = project.dbt("run", code=1)
-    assert build.problems == {"hooked": "error"}
-    assert "a pre-hook would run after the rows are checked" in build.output
+    project.accord("generate", "--adapter", "duckdb", "--adapter", "spark")
+    loading = "{{ config(pre_hook='create or replace table loaded as select 1 as up') }}"
+    sql = project.text("models/hooked.sql").replace("1 as up", "(select up from loaded) as up")
+    assert project.write({"models/hooked.sql": loading + sql}).dbt("run").problems == {}
 
 
 @pytest.mark.engines("bigquery", "databricks")
@@ -164,7 +156,7 @@ def test_a_wrong_type_is_told_by_the_model_contract(project):
             "models/typed.sql": "select {{ var('amount', 'cast(1 as integer)') }} as amount",
             "contracts/typed.yml": "schema: [{name: amount, type: integer, min: 0}]\nenforcement: {on_breach: block}",
         }
-    ).accord("generate", "--adapter", project.engine.adapter, "--adapter", "trino")
+    ).accord("generate")
     project.dbt("run")
     assert "data type mismatch" in project.dbt("run", code=1, amount="true").output
     assert project.query("select rule_id from accord_history where status = 'fail'") == [("build",)]

@@ -1,0 +1,69 @@
+"""The two macros of dbt's that a project must override, so that a build reads the checked rows."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+from accord.dbt.project.macros import MacroLibrary
+from accord.dbt.project.project import DbtProject
+from accord.dbt.project.resources import GENERATED_MACROS, OVERRIDES_FILE, read_code
+from accord.diagnostics import Position, Report, display_path
+
+_HEAD = f"""{GENERATED_MACROS}
+
+  Only a project can override dbt's macros. These two let Accord check a model's rows before they
+  are published. For all other nodes, they do just what dbt's own do.
+#}}
+"""
+_MACROS = {
+    "run_hooks": """
+{% macro run_hooks(hooks, inside_transaction=True) -%}
+  {#- dbt v2 keeps DuckDB's version of this macro apart from its own. -#}
+  {%- set builtin = dbt_duckdb if dbt_duckdb is defined else dbt -%}
+  {{ builtin.run_hooks(accord.with_audit(hooks), inside_transaction) }}
+{%- endmacro %}
+""",
+    "statement": """
+{% macro statement(name=None, fetch_result=False, auto_begin=True, language='sql') -%}
+  {%- if execute -%}
+    {%- set sql = accord.redirect(caller(), name) -%}
+    {%- call dbt.statement(name, fetch_result, auto_begin, language) -%}{{ sql }}{%- endcall -%}
+  {%- endif -%}
+{%- endmacro %}
+""",
+}
+_IN_OWN_MACRO = {
+    "run_hooks": ("accord.with_audit(", "Start it with {% set hooks = accord.with_audit(hooks) %}"),
+    "statement": (
+        "accord.redirect(",
+        "In place of caller(), write accord.redirect(caller(), name)",
+    ),
+}
+_ALTERS_QUERY = re.compile(r"\b(?:sql|compiled_code)\s*(?:\|(?!\s*trim\b)|\.replace\b)")
+
+
+def overrides_file(
+    project: DbtProject, macros: MacroLibrary, kinds: Collection[object], report: Report
+) -> dict[Path, str]:
+    """`kinds` are the materializations of the models that are audited."""
+    wanted = dict(_MACROS)
+    for own in macros.own:
+        if own.kind == "macro" and own.name in wanted:
+            del wanted[own.name]
+            call, fix = _IN_OWN_MACRO[own.name]
+            if call not in own.text:
+                message = f"`block`, `new_rows` and quarantine need a line in this `{own.name}`."
+                report.error(own.position, f"{message} {fix}")
+        is_opaque = "run_hooks" not in own.text or _ALTERS_QUERY.search(own.text)
+        if own.kind == "materialization" and own.name in kinds and is_opaque:
+            report.error(
+                own.position,
+                f"Accord can't be sure that this `{own.name}` publishes the rows that were "
+                "checked. Have it call run_hooks(), and send the model's SQL as it is.",
+            )
+    path = project.paths("macro-paths", "macros")[0] / OVERRIDES_FILE
+    if path.exists() and not read_code(path).startswith(GENERATED_MACROS):
+        report.error(Position(display_path(path)), "Accord writes a file of this name. Rename it.")
+    return {path: _HEAD + "\n".join(wanted.values())} if wanted else {}

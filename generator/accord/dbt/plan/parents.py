@@ -1,0 +1,107 @@
+"""Rules that read another relation.
+
+After a test with two parents fails, dbt skips only the models that depend on both. So the relation
+itself must wait for the other one, or its children would be built on a breach.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from accord.contract.model import Severity
+from accord.dbt.plan.checks import Check
+from accord.dbt.plan.entry import Entry, Parent
+from accord.dbt.project.templates import UNKNOWN
+from accord.diagnostics import Report
+
+# Tells the hook from one of the user's, should a tool drop the YAML's comments.
+_MARK = "{# accord #}"
+
+
+def waits_for(entry: Entry, checks: Iterable[Check]) -> list[str]:
+    """Jinja that makes dbt build first the other relations that the checks read."""
+    known = (check for check in checks if not check.hidden_sources)
+    parents = (parent for check in known for parent in other_parents(entry, check))
+    return list(dict.fromkeys(f"{{% do {parent.call} %}}" for parent in parents))
+
+
+def other_parents(entry: Entry, check: Check) -> list[Parent]:
+    parents = map(entry.parent, check.parents)
+    return [parent for parent in parents if parent.relation != entry.relation]
+
+
+def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
+    """Notes on each check why it can't wait, if so. Quarantine's models do the waiting there."""
+    lineage, on_breach = entry.lineage, entry.setting("on_breach")
+    own = entry.relation.resource.name
+    child = f"{entry.quarantine_name}_rejected" if on_breach == "quarantine" else own
+    waiting = []
+    for check in checks:
+        parents = other_parents(entry, check)
+        stops = check.severity is Severity.ERROR
+        if not parents:
+            continue
+        if not stops:
+            check.unwaited = "It stops nothing, so nothing waits for its parent."
+            continue
+        if _can_hide(entry, parents):
+            check.hidden_sources = {parent.call: parent.name for parent in parents}
+            continue
+        check.unwaited = next(filter(None, (_obstacle(entry, child, p) for p in parents)), None)
+        if check.unwaited is None:
+            waiting.append(check)
+            for parent in parents:
+                lineage.add(child, parent.name)
+            continue
+        names = {parent.name for parent in parents}
+        check.notes.append(
+            f"{check.unwaited} So a breach fails the build, but does not stop the children of "
+            f"{own} unless they depend on {parents[0].name} too."
+        )
+        if entry.setting("wait_for_parents") is not False:
+            readers = (reader.name for reader in lineage.readers(entry.relation))
+            if missed := [name for name in readers if not names <= lineage.ancestors(name)]:
+                message = f"A breach of this rule would not stop {', '.join(sorted(missed)[:5])}."
+                report.warn(check.clauses[0].position, f"{message} {check.unwaited}")
+    entry.waits = waits_for(entry, waiting)
+    if entry.waits and on_breach != "quarantine":
+        entry.add_hook("pre", "\n".join(entry.waits) + _MARK)
+    entry.ledger.enforced(entry.clause("enforcement.wait_for_parents"), "accord generate")
+
+
+def _takes_no_hook(entry: Entry) -> bool:
+    is_fixed = entry.is_outside or entry.kind in ("source", "seed")
+    return is_fixed and entry.setting("on_breach") != "quarantine"
+
+
+def _can_hide(entry: Entry, parents: Sequence[Parent]) -> bool:
+    """Nothing builds a source. So a test need not depend on one, and then has a single parent."""
+    are_sources = all(
+        parent.relation.resource.kind == "source"
+        and parent.relation.config.get("enabled").value is not UNKNOWN
+        for parent in parents
+    )
+    return are_sources and _takes_no_hook(entry) and entry.setting("wait_for_parents") is not False
+
+
+def _obstacle(entry: Entry, child: str, parent: Parent) -> str | None:
+    lineage, stated = entry.lineage, entry.setting("wait_for_parents")
+    on_breach = entry.setting("on_breach")
+    if stated is False and on_breach != "quarantine":
+        return "`wait_for_parents` is false."
+    if _takes_no_hook(entry):
+        what = "package's resource" if entry.is_outside else entry.kind
+        return f"A {what} can't wait for {parent.name}."
+    if child in lineage.ancestors(parent.name):
+        return f"Waiting for {parent.name} would make a cycle."
+    if stated:
+        return None
+    fix = "If that is safe, set `wait_for_parents: true`."
+    enabled, own = (r.config.every("enabled")[-1:] for r in (parent.relation, entry.relation))
+    is_alike = enabled == own and UNKNOWN not in own
+    if parent.relation.config.get("enabled").value is UNKNOWN and not is_alike:
+        return f"Some target may disable {parent.name}, and dbt would then stop. {fix}"
+    # `block` and quarantine can't judge a row without its parent, and dbt names a cycle at once.
+    if on_breach == "fail" and (hiding := lineage.hidden_by(parent.name)):
+        return f"{hiding} computes a ref(), so waiting for {parent.name} might make a cycle. {fix}"
+    return None

@@ -1,0 +1,114 @@
+{#
+  An audit checks a model's rows before they are published. Its query runs once, into a staged table, and dbt then
+  builds the model from that. `block` stops the build at a breach. `new_rows` learns which rows are written.
+#}
+
+{#
+  A pre-hook.
+
+  blocks        under `block`, how many rules do. They are stated as the model's tests.
+  own_strategy  true if the project's own macros say how new rows join the old ones
+#}
+{% macro audit(blocks=none, own_strategy=false) %}
+  {% if not accord.is_checking() or model.resource_type != 'model' %}
+    {{ return('') }}
+  {% endif %}
+  {% set build, node = accord.audited_build(), accord.tested_node(model) %}
+  {% set resource, entries = accord.describe_node(node), [] if blocks is none else accord.blocking_entries(blocks) %}
+  {% do build.update(has_begun=true, entries=entries, own_strategy=own_strategy) %}
+  {% if resource.new_rows and not is_incremental() %}
+    {% do accord.lose_marks(resource, 'the table was built anew') %}
+  {% endif %}
+
+  {# A rule with a mark need not read old rows, as long as it has passed each row that was written since. #}
+  {% set has_marks = resource.new_rows and node.unique_id not in accord.store().lost_marks %}
+  {% set marks, marked = accord.recorded_marks(resource) if has_marks else {}, [] %}
+  {% for test in (accord.generated_tests(node.unique_id) if marks else []) %}
+    {% for entry in accord.entries_of(test) if entry.name in marks and not entry['afterwards'] %}
+      {% do marked.append(entry) if entry not in entries %}
+    {% endfor %}
+  {% endfor %}
+  {% set marked = accord.without_excluded(marked, node) %}
+
+  {% set results = accord.audit_rows(entries, marked) if entries or marked else [] %}
+  {% if blocks is not none %}
+    {% do accord.stop_on_breach(results | rejectattr('rule_id', 'in', marked | map(attribute='name') | list) | list) %}
+  {% endif %}
+  {% set passed = results | rejectattr('breached') | map(attribute='rule_id') | list %}
+  {% if marks | list | reject('in', passed) | list %}
+    {% do accord.lose_marks(resource, 'not every rule has passed the rows that were written') %}
+  {% endif %}
+  {% do build.update(results=results) %}
+  {% if entries and accord.could_change_rows(accord.hooks_around(post_hooks, none).before) %}
+    {% do build.update(transaction=accord.transaction_id(this)) %}
+  {% endif %}
+  {{ return('') }}
+{% endmacro %}
+
+
+{# Stages the model's rows, and gives the results of all `entries`, and of those `marked` that can read only a part. #}
+{% macro audit_rows(entries, marked) %}
+  {# dbt's own check comes too late to explain a rule's SQL failing on a wrong column. #}
+  {% if (config.get('contract') or {}).enforced %}
+    {% do get_assert_columns_equivalent(compiled_code) %}
+  {% endif %}
+
+  {% set build, node = accord.audited_build(), accord.tested_node(model) %}
+  {% set query, is_view = modules.re.sub('[;\\s]+$', '', compiled_code), config.get('materialized') == 'view' %}
+  {# A header holds only for the statement that it starts, since dbt v2 may send the next on another connection. #}
+  {% set staged = '(\n' ~ query ~ '\n) accord_candidate' if is_view and not config.get('sql_header')
+    else accord.stage('staged', query, is_models=true) %}
+  {% set candidate = accord.candidate(staged) %}
+  {% set scope = accord.scope(node, candidate.rows) %}
+
+  {% set about_rows, about_types = [], [] %}
+  {% for rule in accord.listed_rules(entries + marked, scope) %}
+    {% do (about_types if rule.names_problems else about_rows).append(rule) %}
+  {% endfor %}
+  {% set rules = [] %}
+  {% for rule in accord.with_parts(about_rows, scope, candidate) %}
+    {% if rule.part and rule.part.start %}
+      {% do rules.append(rule) %}
+    {% elif rule.entry in entries %}
+      {# The first batch has vouched for the rows that stay. #}
+      {% set is_enough = build.is_later_batch and candidate.written is not none and not rule.limits %}
+      {% set part = {'relation': candidate.written, 'stored': candidate.stored} if is_enough else rule.part %}
+      {% do rules.append(dict(rule, part=part)) %}
+    {% endif %}
+  {% endfor %}
+  {% set results = accord.check_rules(about_types, accord.scope(node, candidate.typed))
+    + accord.check_rules(rules, scope, has_columns=accord.has_declared_columns(node)) %}
+  {% do build.update(replacement='select * from ' ~ staged) if not is_view %}
+  {{ return(results) }}
+{% endmacro %}
+
+
+{# Runs after the user's post-hooks, and leaves to the tests only what the audit can't vouch for. #}
+{% macro end_audit() %}
+  {% set build, node = accord.audited_build(), accord.tested_node(model) %}
+  {% do build.update(has_ended=true) %}
+  {% do accord.drop_staged(build.tables) %}
+  {% set scope, hooks = accord.scope(node, this), accord.hooks_around(post_hooks, none) %}
+  {% set is_view = config.get('materialized') == 'view' %}
+  {% set is_as_checked = (build.was_read or is_view)
+    and not (accord.could_change_rows(hooks.before) or accord.has_own_materialization()) %}
+  {% set results = build.results if is_as_checked
+    else accord.check_rules(accord.with_parts(accord.listed_rules(build.entries, scope), scope), scope) %}
+  {% if build.entries and not is_as_checked %}
+    {% do accord.stop_on_breach(results, is_built=true) %}
+  {% endif %}
+
+  {# A view's rows can change at any time, and a table's types are settled only as it is built. #}
+  {% set measured, shared = accord.store().measured, [] %}
+  {% set is_final = not (is_view or accord.could_change_rows(hooks.outside)) %}
+  {% set has_lost_marks = node.unique_id in accord.store().lost_marks %}
+  {% for result in results %}
+    {% if not is_final or result.check_name == 'schema' or (has_lost_marks and result.part and result.part.start) %}
+      {% do measured.pop(result.rule_id, none) %}
+    {% elif not (build.is_later_batch and is_as_checked) %}
+      {% do shared.append(result) %}
+    {% endif %}
+  {% endfor %}
+  {% do accord.share_results(shared, scope) %}
+  {{ return('') }}
+{% endmacro %}

@@ -1,0 +1,136 @@
+{#
+  The candidate: what a model's table would hold once the staged rows are published.
+
+  rows     all of them, as a relation or a subquery with an alias
+  written  likewise, some of them that include each row which the build writes. None if that is not known.
+  typed    a table with the columns that they have
+  stored   the model's table, if `rows` reads it
+#}
+
+{# Where new rows plainly join the old ones or replace those with their keys, nothing need be tried. #}
+{% macro candidate(staged) %}
+  {% if not is_incremental() %}
+    {{ return({'rows': staged, 'written': staged, 'typed': staged, 'stored': none}) }}
+  {% endif %}
+  {% set strategy = accord.incremental_strategy() %}
+  {% set old, new = adapter.get_columns_in_relation(this), {} %}
+  {% for column in adapter.get_columns_in_relation(staged) %}
+    {% do new.update({column.name | lower: column}) %}
+  {% endfor %}
+
+  {% set names, changed = [], [] %}
+  {% for column in old %}
+    {% set given = new.pop(column.name | lower, none) %}
+    {% do names.append(adapter.quote(column.name)) %}
+    {% if given is none or (given.dtype != column.dtype and not (given.is_string() and column.is_string())) %}
+      {% do changed.append(column.name) %}
+    {% endif %}
+  {% endfor %}
+  {% set gains_columns = new and (config.get('on_schema_change') or 'ignore') | string != 'ignore' %}
+  {% if not strategy.is_plain or changed or gains_columns %}
+    {{ return(accord.rehearse(staged, strategy, old)) }}
+  {% endif %}
+
+  {# Adapters differ in what they make of a NULL in a key, and of a key that a merge is given twice. #}
+  {% set odd_keys %}
+    select count(*) as odd_keys
+    from (
+      select {{ strategy.key | join(', ') }} from {{ staged }}
+      {%- if strategy.name == 'merge' %}
+      group by {{ strategy.key | join(', ') }} having count(*) > 1
+      union all
+      select {{ strategy.key | join(', ') }} from {{ staged }}
+      {%- endif %}
+      where ({{ strategy.key | join(') is null or (') }}) is null
+    ) accord_odd
+  {% endset %}
+  {% if strategy.key and run_query(odd_keys).rows[0][0] > 0 %}
+    {{ return(accord.rehearse(staged, strategy, old)) }}
+  {% endif %}
+
+  {% set rows -%}
+    (
+      {{ accord.stored_rows_sql(this, names, staged, strategy, are_touched=false) }}
+      union all
+      select {{ names | join(', ') }} from {{ staged }}
+    ) accord_candidate
+  {%- endset %}
+  {{ return({'rows': rows, 'written': staged, 'typed': this, 'stored': this}) }}
+{% endmacro %}
+
+
+{#
+  The running model's strategy.
+
+  name      as in its config
+  touches   which stored rows it can change: none, those with a new row's `key`, those in the batch's window, or any
+  is_plain  whether it inserts the new rows as they are, after taking out just those with their keys
+  is_own    whether the project says what it does
+#}
+{% macro incremental_strategy() %}
+  {% set dialect, name = accord.dialect(), config.get('incremental_strategy') or 'default' %}
+  {% set is_own = accord.audited_build().own_strategy or accord.has_own_materialization() %}
+  {% set stated = [] %}
+  {% for option in model.config if model.config[option] %}
+    {% do stated.append(option) %}
+  {% endfor %}
+  {% set predicates = config.get('predicates') or config.get('incremental_predicates') %}
+  {% set is_free = is_own or (predicates and this.identifier | lower in predicates | string | lower)
+    or stated | select('in', ('merge_clauses', 'merge_on_using_columns', 'not_matched_by_source_action')) | list %}
+  {% set has_options = predicates
+    or modules.re.search('(?m)^(?:merge|skip|matched|not_matched)_', stated | join('\n')) %}
+
+  {% set by = {
+    'default': none if dialect.appends_by_default else 'unique_key', 'append': none, 'merge': 'unique_key',
+    'delete+insert': 'unique_key', 'microbatch': dialect.microbatch_by, 'insert_overwrite': dialect.overwrites_by,
+  }.get(name, 'any') %}
+  {% set key = (config.get(by) or []) if by in ('unique_key', 'partition_by') else [] %}
+  {% if key is string %}
+    {# dbt takes a list in one text too, such as "id, day". #}
+    {% set key = [key] if '(' in key or "'" in key else key.split(',') %}
+  {% endif %}
+  {% set touches = 'any' if is_free else 'key' if key else {'unique_key': none, 'partition_by': 'any'}.get(by, by) %}
+  {{ return({
+    'name': name, 'key': key, 'touches': touches, 'is_own': is_own, 'by': by,
+    'is_plain': name in ('default', 'append', 'merge', 'delete+insert') and not (is_free or has_options),
+  }) }}
+{% endmacro %}
+
+
+{# The `columns` of the rows in `relation` that the strategy could change, or else of those that it leaves. #}
+{% macro stored_rows_sql(relation, columns, staged, strategy, are_touched) -%}
+  {%- set keys, matches, nulls = [], [], [] -%}
+  {%- for part in (strategy.key if strategy.touches == 'key' else []) -%}
+    {%- do keys.append(part ~ ' as accord_key_' ~ loop.index) -%}
+    {%- do matches.append('accord_new.accord_key_' ~ loop.index ~ ' = accord_old.accord_key_' ~ loop.index) -%}
+    {%- do nulls.append('accord_old.accord_key_' ~ loop.index ~ ' is null') -%}
+  {%- endfor -%}
+  {%- set select -%}
+    select {{ columns | join(', ') }}
+    from (select {{ (['accord_rows.*'] + keys) | join(', ') }} from {{ accord.rows_sql(relation) }}) accord_old
+  {%- endset -%}
+
+  {{ select }}
+  {%- if keys %}
+  where {{ 'not' if not are_touched }} exists (
+    select 1 from (select {{ keys | join(', ') }} from {{ staged }}) accord_new where {{ matches | join(' and ') }}
+  )
+    {%- if are_touched %}
+  union all
+  {{ select }}
+  where {{ nulls | join(' or ') }}
+    {%- elif not strategy.is_plain %}
+    and not ({{ nulls | join(' or ') }})
+    {%- endif %}
+  {%- elif strategy.touches == 'window' %}
+    {#- The days around the batch allow for any time zone. #}
+    {%- set time, day, ends = config.get('event_time'), 86400000000, [] %}
+    {%- for end, margin in ((model.batch.event_time_start, 0 - day), (model.batch.event_time_end, 2 * day)) %}
+      {%- do ends.append(accord.moment_text(accord.parse_moment((end | string)[:10], 'UTC') + margin)[:10]) %}
+    {%- endfor %}
+    {%- set is_near = time ~ " >= cast('" ~ ends[0] ~ "' as date) and " ~ time ~ " < cast('" ~ ends[1] ~ "' as date)" %}
+  where {{ is_near if are_touched else 'not (' ~ is_near ~ ') or ' ~ time ~ ' is null' }}
+  {%- elif are_touched != (strategy.touches == 'any') %}
+  where 1 = 0
+  {%- endif %}
+{%- endmacro %}

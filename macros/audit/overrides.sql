@@ -1,0 +1,97 @@
+{#
+  What a project's overrides of dbt's macros `run_hooks` and `statement` call. `accord generate` writes those.
+  Together they let a hook stage a model's query, check the rows, and have the build read them.
+#}
+
+{#
+  For `run_hooks`. On a model with an audit, this puts the audit after all of the user's pre-hooks, and its end
+  after their post-hooks. Of a microbatch model's batches, dbt gives hooks only to the first and the last.
+#}
+{% macro with_audit(hooks) %}
+  {% if not execute or model is not defined or model['resource_type'] != 'model' %}
+    {{ return(hooks) }}
+  {% endif %}
+  {% set first, users, last, audits = [], [], [], accord.store()['audits'] %}
+  {% for hook in hooks %}
+    {% set call = accord.hook_call(hook.sql) %}
+    {% do (users if call is none else first if "keep_rows('commit')" in hook.sql else last).append(hook) %}
+    {% do audits.setdefault(model.unique_id, {'hook': hook, 'builds': {}}) if call in ('audit', 'split_rows') %}
+  {% endfor %}
+  {% set audit = audits.get(model.unique_id) %}
+  {% if not audit or not accord.is_checking() %}
+    {{ return(hooks) }}
+  {% endif %}
+
+  {% set build = accord.audited_build() %}
+  {% if not build.has_begun %}
+    {{ return(users + last + ([] if audit.hook in last else [audit.hook])) }}
+  {% endif %}
+  {% do build.update(replacement=none) %}
+  {% set ending = [] if build.has_ended else [{'sql': '{{ accord.end_audit() }}', 'transaction': true}] %}
+  {{ return(first + users + ending + last) }}
+{% endmacro %}
+
+
+{# For `statement`: the SQL to send. Only an audited model's differs from what was given. #}
+{% macro redirect(sql, name) %}
+  {% set is_model = model is defined and model['resource_type'] == 'model' %}
+  {% if not is_model or model.unique_id not in accord.store()['audits'] %}
+    {{ return(sql) }}
+  {% endif %}
+  {% set build = accord.audited_build() %}
+  {% do build.update(is_redirected=true) %}
+  {% if build.trial is not none %}
+    {{ return(modules.re.sub(accord.regex_for(this | string) ~ '(?!\\w)', build.trial | string, sql)) }}
+  {% elif not build.replacement or not name %}
+    {{ return(sql) }}
+  {% endif %}
+
+  {% set query = modules.re.sub('[;\\s]+$', '', compiled_code) | trim %}
+  {% if query in sql %}
+    {% do build.update(was_read=true) %}
+    {% set without_header = sql.replace(build.sent_header, '', 1) if build.sent_header else sql %}
+    {{ return(without_header.replace(query, build.replacement)) }}
+  {% elif name == 'main' and not build.was_read %}
+    {% do accord.refuse('audit', 'the materialization of ' ~ model.name ~ " changes the model's SQL, so the build"
+      ~ ' would not read the rows that were checked. It was stopped. Have it send `compiled_code` as it is.') %}
+  {% endif %}
+  {{ return(sql) }}
+{% endmacro %}
+
+
+{#
+  What is known of the running model's build, or of its batch.
+
+  has_begun, has_ended  how far its audit has come
+  is_later_batch        whether an earlier batch of this run has been audited
+  is_protected          whether the model has a protection that a lasting copy of its rows would lack
+  is_redirected         whether a statement has come through `redirect`
+  tables                those that it has staged
+  trial                 while its strategy is rehearsed, the table that stands in for the model's
+  replacement           the query that the build is to read in place of the model's, and whether that `was_read`
+  sent_header           a `sql_header` that the session has had already
+  own_strategy          as `audit` was told
+  entries, results      the rules that block, and what was measured
+  transaction           if a post-hook could change its rows, the id of the transaction in which they were checked
+#}
+{% macro audited_build() %}
+  {% set audit = accord.store()['audits'].get(model.unique_id) %}
+  {% if not audit %}
+    {% do accord.refuse('audit', model.name ~ " needs the project's macro `run_hooks` to call `accord.with_audit`."
+      ~ ' Nothing was built. Run `accord generate`.') %}
+  {% endif %}
+  {% set batch, protections = (model.get('batch') or {}).get('id') or '', [] %}
+  {% if batch not in audit.builds %}
+    {% for holder in [model.config] + model.columns.values() | list %}
+      {% for key in accord.dialect().protections if holder.get(key) %}
+        {% do protections.append(key) %}
+      {% endfor %}
+    {% endfor %}
+    {% do audit.builds.update({batch: {
+      'has_begun': false, 'has_ended': false, 'is_later_batch': audit.builds | length > 0,
+      'is_protected': protections | length > 0, 'is_redirected': false, 'tables': [], 'trial': none,
+      'replacement': none, 'was_read': false, 'sent_header': none, 'entries': [], 'results': [], 'transaction': none,
+    }}) %}
+  {% endif %}
+  {{ return(audit.builds[batch]) }}
+{% endmacro %}

@@ -1,0 +1,77 @@
+{#
+  The candidate under any strategy, found by letting the adapter's own SQL work on a trial table. That is a clone
+  where those cost nothing, and otherwise a copy of the rows that the strategy can touch. `old` are the stored columns.
+#}
+{% macro rehearse(staged, strategy, old) %}
+  {% set dialect, build, strategy = accord.dialect(), accord.audited_build(), dict(strategy, is_plain=false) %}
+  {% set names = [] %}
+  {% for column in old %}
+    {% do names.append(adapter.quote(column.name)) %}
+  {% endfor %}
+  {% set is_clone = dialect.clone and not build.is_protected %}
+  {% set partitions = config.get('partition_by') if strategy.by == 'partition_by' %}
+  {% if strategy.name == 'insert_overwrite' and strategy.by == 'any' and not is_clone %}
+    {% do accord.refuse('audit', "the rows that `insert_overwrite` would leave can't be worked out for " ~ model.name
+      ~ ', since its table cannot be cloned. Nothing was built. Use `on_breach: fail` without `new_rows`.') %}
+  {% endif %}
+  {% set layout = dialect.trial_options and dialect.trial_options.format(config.get('file_format') or 'parquet')
+    ~ (' partitioned by (' ~ strategy.key | join(', ') ~ ')' if partitions else '') %}
+  {% set touched = none if is_clone else accord.stored_rows_sql(this, names, staged, strategy, are_touched=true) %}
+  {% set trial = accord.stage('trial', touched, layout=layout) %}
+
+  {# From here on, `redirect` also sends to the trial table whatever names the model's. #}
+  {% do build.update(trial=trial) %}
+  {% do adapter.expand_target_column_types(from_relation=staged, to_relation=trial) %}
+  {% set on_change = incremental_validate_on_schema_change(config.get('on_schema_change'), default='ignore') %}
+  {% set given = config.get('predicates') or config.get('incremental_predicates') %}
+  {% set predicates, qualifier = [], '(?i)(?<![\\w."`])["`]?' ~ accord.regex_for(this.identifier) ~ '["`]?(?=[.])' %}
+  {% for predicate in ([given] if given is string else given or []) %}
+    {% do predicates.append(modules.re.sub(qualifier, trial.identifier, predicate)) %}
+  {% endfor %}
+  {% set arguments = {
+    'target_relation': trial, 'temp_relation': staged, 'unique_key': config.get('unique_key'),
+    'dest_columns': process_schema_changes(on_change, staged, trial) or adapter.get_columns_in_relation(trial),
+    'incremental_predicates': predicates[0] if given is string else predicates or none,
+  } %}
+  {% set own = accord[dialect.own_macros.strategy_sql](strategy.name, arguments)
+    if 'strategy_sql' in dialect.own_macros %}
+  {% set sql = own or adapter.get_incremental_strategy_macro(context, strategy.name)(arguments) %}
+  {% for text in ([sql] if sql is string else sql) %}
+    {% if trial.identifier | lower not in accord.redirect(text, none) | lower %}
+      {% do accord.refuse('audit', 'the strategy of ' ~ model.name ~ " does not write to the table that it is given,"
+        ~ " so it can't be tried. Nothing was built. Have it write to `target_relation`.") %}
+    {% endif %}
+    {% call statement('accord_rehearse', auto_begin=true) %}{{ text }}{% endcall %}
+  {% endfor %}
+  {% do build.update(trial=none) %}
+
+  {% set is_verbatim = strategy.name in ('insert_overwrite', 'microbatch', 'replace_where') and not strategy.is_own %}
+  {% if strategy.touches == 'any' %}
+    {{ return({'rows': trial, 'written': staged if is_verbatim else none, 'typed': trial, 'stored': none}) }}
+  {% endif %}
+
+  {# The rows that stay get the columns that `on_schema_change` has left. #}
+  {% set types, kept, names = {}, [], [] %}
+  {% for column in old %}
+    {% do types.update({column.name | lower: column.dtype}) %}
+  {% endfor %}
+  {% for column in adapter.get_columns_in_relation(trial) %}
+    {% set name, was = adapter.quote(column.name), types.get(column.name | lower) %}
+    {% do names.append(name) %}
+    {% do kept.append(name if was == column.dtype
+      else 'cast(' ~ (name if was else 'null') ~ ' as ' ~ column.data_type ~ ') as ' ~ name) %}
+  {% endfor %}
+  {% if is_clone %}
+    {% set merged = accord.stored_rows_sql(trial, names, staged, strategy, are_touched=true) %}
+    {% set written = '(' ~ merged ~ ') accord_written' if strategy.touches == 'key' else staged %}
+    {{ return({'rows': trial, 'written': written, 'typed': trial, 'stored': none}) }}
+  {% endif %}
+  {% set rows -%}
+    (
+      {{ accord.stored_rows_sql(this, kept, staged, strategy, are_touched=false) }}
+      union all
+      select {{ names | join(', ') }} from {{ trial }}
+    ) accord_candidate
+  {%- endset %}
+  {{ return({'rows': rows, 'written': trial, 'typed': trial, 'stored': this}) }}
+{% endmacro %}
