@@ -230,7 +230,7 @@ def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_s
     after = project.query(
         "select * from accord_history where contract is not null or rule_id <> 'build'"
     )
-    assert sorted(after, key=str) == sorted((row + (None,) * 8 for row in rows), key=str)
+    assert sorted(after, key=str) == sorted((row + (None,) * 9 for row in rows), key=str)
     # The parent was rebuilt, which changes no table's verdict.
     assert states() == before
 

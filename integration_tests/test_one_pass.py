@@ -235,7 +235,7 @@ def test_yaml_of_another_format_stops_the_run_before_any_model(project):
 
 @pytest.mark.engines("duckdb")
 def test_a_unit_test_of_a_quarantine_model_is_refused_in_words(project):
-    unit = "{name: u, model: split_valid, given: [{input: ref('split'), rows: []}], expect: {rows: []}}"
+    unit = "{name: u, model: split_rejected, given: [{input: ref('split'), rows: []}], expect: {rows: []}}"
     in_every_mode(project)
     project.write({"models/unit.yml": f"unit_tests: [{unit}]"})
     assert "Remove the unit test" in project.dbt("build", "-s", "split+", code=1).output

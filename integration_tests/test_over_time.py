@@ -53,7 +53,9 @@ def seeded_rows():
 
 
 ROWS = [(at, amount and amount / 4, channel) for at, amount, channel in seeded_rows()]
-# A repeated key that ties with the mark, a bad row without a time, and one too old to be seen.
+BREACHED = ("zoned", "dated")
+"""The other models give the late rows ids that keep the contract."""
+# A repeated key that ties with the mark, a bad row without a time, and one far behind the mark.
 LATE = [(1, ROWS[0][0], 1.5), (-1, None, 2.5), (-2, NOW - timedelta(days=200), 1.0)]
 
 
@@ -102,10 +104,11 @@ def built(tmp_path_factory, engine):
         file = f"models/{name}.sql"
         project.write({file: case.files(warehouse(engine.adapter))[file]})
     for kind in TIMES:
+        shift = "" if kind in BREACHED else "{{ ' + 1000 as id' if is_incremental() }}"
         model = f"""
             {{{{ config(materialized='incremental') }}}}
             -- {{{{ ref('first_load') }}}} {{{{ ref('late_load') }}}}
-            select id, amount, channel, {kind}
+            select id{shift}, amount, channel, {kind}
             from {{{{ ref('late_load' if is_incremental() else 'first_load') }}}}
         """
         stated = yaml.safe_dump(contract(kind))
@@ -171,8 +174,9 @@ def test_runs_equal_the_oracles(built, kind, of):
     ],
 )
 def test_only_new_rows_are_read(built, kind, mark, start):
-    for name in ("id_range", "id_unique"):
+    for name, offending in (("id_range", 2), ("id_unique", 1)):
         found = [
             (r["status"], r["failures"], r["checked_from"], r["mark"]) for r in built(kind, name)
         ]
-        assert found == [("pass", 0, None, mark), ("fail", 1, start, mark)]
+        second = ("fail", offending, None, None) if kind in BREACHED else ("pass", 0, start, mark)
+        assert found == [("pass", 0, None, mark), second]

@@ -71,7 +71,7 @@ def test_the_warehouse_is_left_as_it_was(built):
 
 @pytest.mark.engines("duckdb")
 def test_selfcheck_names_what_does_not_hold(project):
-    project.alter_package("macros/modes/block.sql", "{% if failed %}", "{% if false %}")
+    project.alter_package("macros/modes/block.sql", "{% if not failed %}", "{% if true %}")
     pattern = project.root / "dbt_packages/accord/macros/adapters/duckdb.sql"
     pattern.write_text(pattern.read_text().replace("regexp_matches", "no_such_function"))
     before = schemas(project)
