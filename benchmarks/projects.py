@@ -32,7 +32,7 @@ def _texts(width: int) -> list[str]:
     return [f"s{number}" for number in range(width // 2 - 1)]
 
 
-def select(last: int, first: int = 1, width: int = 20) -> str:
+def select(last: int | str, first: int | str = 1, width: int = 20) -> str:
     numbers = (f"cast(i % {50 + n} as integer) as {name}" for n, name in enumerate(_numbers(width)))
     texts = (
         f"cast(chr(97 + cast((i + {n}) % 3 as integer)) as text) as {name}"

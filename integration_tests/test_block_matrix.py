@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from harness.engines import QUICK
+from harness.engines import QUICK, USUAL
 
 # A second run of the query within one build would draw numbers past the limit, and give -1.
 ROWS = """
@@ -145,3 +145,49 @@ def test_the_query_runs_once_and_only_checked_rows_are_published(project, mode):
     recorded = "select count(*) from accord_history where reason = 'blocked'"
     assert project.query(recorded) == [(len(CELLS) + 1,)]
     assert project.tables() == {*CELLS, "accord_history"}
+
+
+@pytest.mark.long
+@pytest.mark.engines(*USUAL)
+def test_each_batch_is_checked_and_a_refused_one_costs_no_row(project):
+    connect(project, "transactions" if project.engine.name == "dbt_v2" else "autocommit")
+    key = ", unique_key='id'" if project.engine.name == "postgres" else ""
+    events = """
+        {{ config(materialized='table', event_time='seen') }}
+        select n as id, case when n = 2 then {{ var('amount') }} else {{ var('others') }} end + 0 as amount,
+          cast('2020-01-01 20:00:00' as timestamp) + (n - 1) * interval '1 day' as seen
+        from {{ numbers(3) }}
+    """
+    project.write({"models/events.sql": events})
+    modes = {
+        "blocked": "on_breach: block",
+        "constrained": "",
+        "narrowed": "new_rows: true, constraints: false",
+    }
+    for name, enforcement in modes.items():
+        contract = CONTRACT.replace("on_breach: block, scan: %s", enforcement)
+        project.write(
+            {
+                f"models/{name}.sql": f"{{{{ config({BATCHES}{key}) }}}} select * from {{{{ ref('events') }}}}",
+                f"contracts/{name}.yml": contract.replace("min: 0", "min: 0, nullable: false"),
+            }
+        )
+    project.accord("generate", "--strict")
+    days = ("--event-time-start", "2020-01-01", "--event-time-end", "2020-01-04")
+
+    def amounts(name):
+        return [amount for (amount,) in project.query(f"select amount from {name} order by id")]
+
+    for amount in (1, 2):
+        build = project.dbt("build", *days, amount=amount, others=amount)
+        assert [amounts(name) for name in modes] == [[amount] * 3] * 3
+    assert "narrowed: 3 rules checked only rows that were written" in build.output
+
+    build = project.dbt("build", *days, code=1, amount="cast(null as integer)", others=3)
+    assert "so the batch 20200102 was not stored" in build.output
+    assert amounts("blocked")[:2] == [3, 2] and len(amounts("blocked")) == 3
+    # dbt v2 gets no constraints, so there a test finds the NULL.
+    assert amounts("constrained")[:2] == [3, None if project.engine.name == "dbt_v2" else 2]
+    assert build.outcome("accord_narrowed__amount_not_null") == "fail 1"
+    states = {c["name"]: c["status"] for c in project.json("status", code=1)["contracts"]}
+    assert states["blocked"] == states["narrowed"] == "broken"

@@ -11,24 +11,30 @@
   {% if not execute or model is not defined or model['resource_type'] != 'model' %}
     {{ return(hooks) }}
   {% endif %}
-  {% set first, users, last, audits = [], [], [], accord.store()['audits'] %}
-  {% for hook in hooks %}
+  {% set users, accords, for_each_batch, audits = [], [], [], accord.store()['audits'] %}
+  {% for hook in hooks if "keep_rows('commit')" not in hook.sql %}
     {% set call = accord.hook_call(hook.sql) %}
-    {% do (users if call is none else first if "keep_rows('commit')" in hook.sql else last).append(hook) %}
-    {% do audits.setdefault(model.unique_id, {'hook': hook, 'builds': {}}) if call in ('audit', 'split_rows') %}
+    {% if call in ('audit', 'split_rows') %}
+      {% do audits.setdefault(model.unique_id, {'hooks': for_each_batch, 'builds': {}}) %}
+      {% do for_each_batch.insert(0, hook) %}
+    {% else %}
+      {% do (users if call is none else for_each_batch if call == 'keep_rows' else accords).append(hook) %}
+    {% endif %}
   {% endfor %}
   {% set audit = audits.get(model.unique_id) %}
   {% if not audit or not accord.is_checking() %}
     {{ return(hooks) }}
   {% endif %}
 
+  {# The transaction of `keep_rows` lies between the audit and the user's post-hooks. #}
   {% set build = accord.audited_build() %}
   {% if not build.has_begun %}
-    {{ return(users + last + ([] if audit.hook in last else [audit.hook])) }}
+    {{ return(users + accords + audit.hooks) }}
   {% endif %}
   {% do build.update(replacement=none) %}
+  {% set commit = {'sql': "{{ accord.keep_rows('commit') }}", 'transaction': true} %}
   {% set ending = [] if build.has_ended else [{'sql': '{{ accord.end_audit() }}', 'transaction': true}] %}
-  {{ return(first + users + ending + last) }}
+  {{ return([commit] + users + ending + accords) }}
 {% endmacro %}
 
 

@@ -27,7 +27,7 @@
     {% set table = table.incorporate(path={'identifier': own}) if dialect.temporary_in_schema
       else api.Relation.create(identifier=own, type='table') %}
   {% else %}
-    {% do run_query('drop table ' ~ table) if table | string in to_drop and free %}
+    {% do run_query('drop table if exists ' ~ table) if table | string in to_drop and free %}
     {% do to_drop.update({table | string: table}) %}
   {% endif %}
 

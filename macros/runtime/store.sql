@@ -8,7 +8,7 @@
   measured           by rule: its `results` from a shared pass, that pass's `relation`, and whom it was `measured_by`
   claims             by rule: the test or the model that has set out to measure it
   final_tables       by model: true once no hook is left that could change its table
-  audits             by model: the `hook` that audits it, and its `builds`, which `audited_build` describes
+  audits             by model: the `hooks` that each batch needs, and its `builds`, which `audited_build` describes
   staged_tables      by name: the lasting tables that are yet to be dropped
   old_views          by blocked view: its `definition` as the run began, and the `query` that gives that
   open_replacements  by model: true while the transaction of `keep_rows` is open

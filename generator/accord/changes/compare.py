@@ -102,7 +102,7 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
     was, now = (sorted(side.enforcement.get("unfiltered_readers", ())) for side in (old, new))
     if was != now:
         yield moved("enforcement", "unfiltered_readers", not set(now) <= set(was), was, now)
-    if old.new_rows != new.new_rows:
+    if _meaning(old.new_rows) != _meaning(new.new_rows):
         weaker = _sees_less(old.new_rows, new.new_rows)
         yield moved("enforcement", "new_rows", weaker, plain(old.new_rows), plain(new.new_rows))
 
@@ -110,6 +110,10 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
         yield _found("read-access-removed", new, "access.read", lost, None)
     if gained := sorted(set(new.readers) - set(old.readers)):
         yield _found("read-access-added", new, "access.read", None, gained)
+
+
+def _meaning(stated: NewRows | None) -> tuple[Any, ...] | None:
+    return stated and (stated.field, stated.lookback, stated.full_check_interval)
 
 
 def _sees_less(old: NewRows | None, new: NewRows | None) -> bool:

@@ -1,6 +1,7 @@
 """Drift, seasons and `new_rows` without a warehouse: mistakes, the gate, `explain`, `validate`."""
 
 import pytest
+import yaml
 
 from accord.selfcheck.suite import NOW
 
@@ -47,6 +48,8 @@ def new_rows(text):
         ("sla: {volume: {min: 1, days: [mon-fri]}}", "is not a day"),
         ("sla: {volume: {min: 1, days: []}}", "lists no day"),
         (new_rows("lookback: 1 day"), "field"),
+        ("enforcement: {new_rows: day}", "true, false or a mapping"),
+        (new_rows("full_check_every: rarely"), "is not a duration"),
         (new_rows("field: dey"), "day"),
         (new_rows("field: amount"), "can't tell which rows are new"),
         (new_rows("field: salary"), "is personal"),
@@ -75,6 +78,18 @@ def test_a_mistake_has_a_place_and_a_fix(workspace, stated, message):
         (new_rows("field: day"), new_rows("field: day, lookback: 1 day"), "enforcement-strengthened"),
         (new_rows("field: day, lookback: 1d"), new_rows("field: day, lookback: 24h"), None),
         (new_rows("field: day"), "", "enforcement-strengthened"),
+        ("", "enforcement: {new_rows: true}", "enforcement-weakened"),
+        ("", "enforcement: {new_rows: false}", None),
+        ("enforcement: {new_rows: true}", new_rows("field: day"), "enforcement-strengthened"),
+        ("enforcement: {new_rows: true}", new_rows("full_check_every: never"), "enforcement-weakened"),
+        ("enforcement: {new_rows: true}", new_rows("full_check_every: 1 day"), "enforcement-strengthened"),
+        ("enforcement: {new_rows: true}", new_rows("full_check_every: 1 week"), None),
+        ("", "enforcement: {wait_for_parents: false}", "enforcement-weakened"),
+        ("", "enforcement: {wait_for_parents: true}", "enforcement-strengthened"),
+        ("", "enforcement: {unfiltered_readers: [audit]}", "enforcement-weakened"),
+        ("", "enforcement: {max_rejected: 100%}", "enforcement-weakened"),
+        ("", "enforcement: {max_rejected: 50%}", None),
+        ("", "enforcement: {quarantine_schema: vault}", "documentation-changed"),
     ],
 )  # fmt: skip
 def test_the_gate_sees_each_change(workspace, old, new, finding):
@@ -82,6 +97,15 @@ def test_the_gate_sees_each_change(workspace, old, new, finding):
     contracts = workspace.json("diff", "old", "new", code=None)["contracts"]
     found = [f["id"] for c in contracts for f in c["findings"] if f["verdict"] != "blocker"]
     assert found == ([finding] if finding else [])
+
+
+@pytest.mark.parametrize("stated", ["true", "{field: day, full_check_every: never}"])
+def test_enforcement_comes_back_whole_from_odcs(workspace, stated):
+    others = "wait_for_parents: false, unfiltered_readers: [audit], quarantine_schema: vault"
+    workspace.write({"a.yml": CONTRACT + f"enforcement: {{new_rows: {stated}, {others}}}"})
+    workspace.write({"a.odcs.yaml": workspace.accord("export", "a.yml", "--to", "odcs").stdout})
+    back = yaml.safe_load(workspace.accord("export", "a.odcs.yaml", "--to", "accord").stdout)
+    assert back["enforcement"] == workspace.yaml("a.yml")["enforcement"]
 
 
 def test_explain_says_what_is_read(workspace):

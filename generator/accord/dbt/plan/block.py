@@ -46,10 +46,16 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
         entry.ledger.not_enforced(clause or entry.clause("schema"), reason)
     note = "Only the view's definition is guarded. It shows whatever its parents hold later."
     entry.ledger.enforced(clause, _AUDIT, note if entry.materialized == "view" else None)
-    write_audit(entry, blocks=sum(check.blocks for check in checks))
+    entry.audited.add(entry.materialized)
 
 
-def write_audit(entry: Entry, **arguments: int) -> None:
+def write_audit(entry: Entry, checks: Sequence[Check]) -> None:
+    """The hook, if anything has asked for the model to be audited."""
+    if not entry.audited:
+        return
+    arguments: dict[str, int] = {}
+    if entry.setting("on_breach") == "block":
+        arguments["blocks"] = sum(check.blocks for check in checks)
     strategy = entry.config.get("incremental_strategy").value or "default"
     names = f"incremental_(default|append|delete_insert|merge|{re.escape(str(strategy))})"
     pattern = (
@@ -61,8 +67,7 @@ def write_audit(entry: Entry, **arguments: int) -> None:
     ):
         arguments["own_strategy"] = True
     entry.add_hook("pre", call(_AUDIT, **arguments))
-    entry.audited.add(entry.materialized)
-    if entry.is_batched:
+    if entry.is_batched and ("blocks" in arguments or entry.contract.new_rows):
         stated = entry.config.get("concurrent_batches")
         if stated.value:
             message = "Batches that run at once can't see each other's rows when they are checked."

@@ -11,7 +11,7 @@ from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.structure import MODEL_CONTRACT
 from accord.dbt.project.project import as_mapping
-from accord.dbt.project.templates import escape
+from accord.dbt.project.templates import UNKNOWN, escape
 from accord.rules.base import kind_of
 from accord.warehouses.base import Warehouse
 
@@ -33,6 +33,11 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
     ):
         entry.add_hook("pre", "{{ accord.keep_rows('begin') }}")
         entry.add_hook("post", "{{ accord.keep_rows('commit') }}")
+        # dbt gives hooks only to the first and the last batch, and an audit to each.
+        strategy = entry.config.get("incremental_strategy").value
+        can_begin = any(w.may_keep_delete and not w.keeps_delete for w in entry.warehouses)
+        if strategy in ("microbatch", UNKNOWN) and can_begin and not entry.settings.dbt_v2:
+            entry.audited.add(entry.materialized)
     key = tuple(column for column in entry.contract.columns if column.primary_key)
     sensitive = any(column.is_sensitive for column in entry.contract.columns)
     quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)

@@ -9,7 +9,7 @@ from typing import Any
 from accord.contract.model import NewRows
 from accord.contract.quantities import Duration
 from accord.dbt.plan.arguments import argument
-from accord.dbt.plan.block import why_afterwards, write_audit
+from accord.dbt.plan.block import why_afterwards
 from accord.dbt.plan.checks import Check
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.parents import other_parents
@@ -40,8 +40,8 @@ def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | No
         elif entry.kind == "model" and (reason := why_afterwards(entry, check)):
             check.afterwards = True
             check.notes.append(f"{reason} So it reads all rows.")
-    if entry.kind == "model" and entry.setting("on_breach") != "block":
-        write_audit(entry)
+    if entry.kind == "model":
+        entry.audited.add(entry.materialized)
     every = stated.full_check_interval
     note = (
         f"Rules that allow no offending row read only {rows}. All rows are checked after a failure"

@@ -9,7 +9,7 @@ from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Clause, Contract
 from accord.dbt.plan.arguments import argument
-from accord.dbt.plan.block import write_block
+from accord.dbt.plan.block import write_audit, write_block
 from accord.dbt.plan.checks import Check, Checks
 from accord.dbt.plan.constraints import held_by_types, write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
@@ -199,7 +199,8 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
     new_rows = write_new_rows(entry, checks.listed)
     if entry.setting("on_breach") == "block":
         write_block(entry, checks.listed)
-    elif entry.setting("on_breach") == "quarantine":
+    write_audit(entry, checks.listed)
+    if entry.setting("on_breach") == "quarantine":
         plan.models = write_quarantine(entry, checks, report)
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     stamp = write_stamp(entry, checks.listed)
