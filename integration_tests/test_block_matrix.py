@@ -158,7 +158,10 @@ def test_each_batch_is_checked_and_a_refused_one_costs_no_row(project):
           cast('2020-01-01 20:00:00' as timestamp) + (n - 1) * interval '1 day' as seen
         from {{ numbers(3) }}
     """
-    project.write({"models/events.sql": events})
+    # Each row's parent is of another batch's time.
+    earlier = "select id, seen - interval '9 days' as seen from {{ ref('events') }}"
+    parents = "{{ config(materialized='table', event_time='seen') }}" + earlier
+    project.write({"models/events.sql": events, "models/parents.sql": parents})
     modes = {
         "blocked": "on_breach: block",
         "constrained": "",
@@ -166,6 +169,7 @@ def test_each_batch_is_checked_and_a_refused_one_costs_no_row(project):
     }
     for name, enforcement in modes.items():
         contract = CONTRACT.replace("on_breach: block, scan: %s", enforcement)
+        contract = contract.replace("unique: true", "unique: true, references: parents.id")
         project.write(
             {
                 f"models/{name}.sql": f"{{{{ config({BATCHES}{key}) }}}} select * from {{{{ ref('events') }}}}",
@@ -181,7 +185,7 @@ def test_each_batch_is_checked_and_a_refused_one_costs_no_row(project):
     for amount in (1, 2):
         build = project.dbt("build", *days, amount=amount, others=amount)
         assert [amounts(name) for name in modes] == [[amount] * 3] * 3
-    assert "narrowed: 3 rules checked only rows that were written" in build.output
+    assert "narrowed: 4 rules checked only rows that were written" in build.output
 
     build = project.dbt("build", *days, code=1, amount="cast(null as integer)", others=3)
     assert "so the batch 20200102 was not stored" in build.output

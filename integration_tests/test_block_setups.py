@@ -152,7 +152,8 @@ def test_the_overrides_come_and_go_and_change_no_other_nodes_sql(project):
 
 @pytest.mark.engines("postgres")
 def test_a_blocked_view_outlives_its_parents_rebuild(project):
-    blocking(project, {"shown": "materialized='view'"})
+    barrier = {"+post-hook": "alter view {{ this }} set (security_barrier = true)"}
+    blocking(project, {"shown": "materialized='view'"}, shown=barrier)
     project.write(
         {
             "models/parent.sql": "{{ config(materialized='table') }}" + ROWS,
@@ -162,6 +163,43 @@ def test_a_blocked_view_outlives_its_parents_rebuild(project):
     project.dbt("build")
     assert "the view keeps its old query" in project.dbt("build", code=1, amount=2, sign=-1).output
     assert project.query("select count(*), min(amount) from shown") == [(3, 2)]
+    options = "select reloptions from pg_class where relname = 'shown'"
+    assert project.query(options) == [(["security_barrier=true"],)]
+
+
+@pytest.mark.engines("postgres")
+def test_a_value_that_the_insert_would_cut_is_blocked(project):
+    project.write(
+        {
+            "models/cut.sql": "{{ config(materialized='table') }} select cast(a as varchar) as a from (values ('a '), ('a')) t (a)",
+            "contracts/cut.yml": "schema: [{name: a, type: varchar(1), unique: true}]\nenforcement: {on_breach: block}",
+        }
+    ).accord("generate")
+    assert "length on a): 1 offending" in project.dbt("run", code=1).output
+
+
+@pytest.mark.engines("duckdb", "dbt_v2")
+def test_trying_a_strategy_of_the_projects_own_changes_no_stored_row(project):
+    macro = """{% macro get_incremental_NAME_sql(given) %}
+        delete from TABLE where id in (select id from {{ given.temp_relation }});
+        insert into {{ given.target_relation }} select * from {{ given.temp_relation }}
+    {% endmacro %}"""
+    tables = {"spelt": "{{ this.schema }}.{{ this.identifier }}", "bare": "bare", "wide": "archive"}
+    for name, table in tables.items():
+        project.write({f"macros/{name}.sql": macro.replace("NAME", name).replace("TABLE", table)})
+    project.query("create table archive as select 1 as id")
+    project.connect_with(
+        **{"disable_transactions": True} if project.engine.name == "duckdb" else {}
+    )
+    blocking(
+        project, {n: f"materialized='incremental', incremental_strategy='{n}'" for n in tables}
+    )
+    project.dbt("run")
+    output = project.dbt("run", code=1, amount=-1).output
+    assert "writes to archive, so it can't be tried" in output and "blocked bare" in output
+    for name in tables:
+        assert project.query(f"select count(*), min(amount) from {name}") == [(3, 1)]
+    assert project.query("select id from archive") == [(1,)]
 
 
 @pytest.mark.engines("duckdb", "dbt_v2")

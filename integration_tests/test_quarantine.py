@@ -105,6 +105,11 @@ def test_counts_judge_the_valid_rows_with_their_earlier_baseline(project, scan):
     # A build that leaves the valid rows out can't judge them.
     project.dbt("build", "--select", "orders")
     project.dbt("build", bad=50)
+    project.query("drop table orders_rejected")
+    project.dbt("run", "--select", "orders", bad=100)
+    assert project.dbt("build", "--select", "orders_valid+", code=1).outcome("child") == "skipped"
+    project.dbt("run", "--select", "orders_valid", "--empty")
+    assert project.query("select count(*) from orders_rejected") == [(100,)]
     assert project.dbt("build", code=1, bad=51).outcome("accord_orders__max_rejected") == "fail 1"
 
 
@@ -170,7 +175,21 @@ def test_both_halves_come_from_one_read_even_in_separate_runs(project):
     project.dbt("run", "--select", "events_valid")
     assert project.query(both) == [(5,), (6,), (7,), (8,)]
     assert project.query("select count(*) from events_rejected") == [(1,)]
-    assert project.tables() == {"events", "events_valid", "events_rejected", "accord_history"}
+    # `dbt clone` leaves such a view, through which PostgreSQL would write.
+    project.query(
+        "alter table events_rejected rename to productions; "
+        f"create view events_rejected as select * from {schema}.productions"
+    )
+    project.dbt("run", "--select", "events_valid")
+    assert project.query(both) == [(9,), (10,), (11,), (12,)]
+    assert project.query("select id from productions") == [(5,)]
+    assert project.tables() == {
+        "productions",
+        "events",
+        "events_valid",
+        "events_rejected",
+        "accord_history",
+    }
 
 
 @pytest.mark.engines(*USUAL)

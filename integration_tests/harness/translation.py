@@ -94,6 +94,8 @@ def _as_duckdb(statement):
     def text(node):
         return node.sql("duckdb", comments=False, unsupported_level=ErrorLevel.IGNORE)
 
+    if isinstance(statement, exp.Drop):
+        statement.set("temporary", False)
     if isinstance(statement, exp.Create):
         statement.set("properties", None)
         if clone := statement.args.pop("clone", None):

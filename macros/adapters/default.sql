@@ -57,7 +57,8 @@
   Builds
     stages_temporarily     whether rows that are checked before they are published can wait in a temporary table
     temporary_in_schema    whether such a table's name has a schema
-    protections            keys of a model's config or columns under which they must
+    drop_says_temporary    whether `drop` must say that it is one
+    protections            keys of a model's config or columns under which rows must wait in one
     staging_kind           otherwise, what goes between `create` and `table`
     staging_options        and what follows the table's name, if not `table_options`
     trial_options          the same for a table that must have the model's file format, {}
@@ -138,6 +139,7 @@
 
     'stages_temporarily': false,
     'temporary_in_schema': false,
+    'drop_says_temporary': false,
     'protections': [],
     'staging_kind': '',
     'staging_options': none,

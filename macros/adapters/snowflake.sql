@@ -8,6 +8,7 @@
     'timestamp_type': 'timestamp_ntz',
     'stages_temporarily': true,
     'temporary_in_schema': true,
+    'protections': ['row_access_policy', 'table_tag'],
     'staging_kind': 'transient',
     'clone': 'clone',
     'failed_insert': 'not undone',

@@ -61,7 +61,7 @@
 
 
 {#
-  Beside a relation, it takes {candidate: SQL} for the rows that a rule's own model would hold, and
+  Beside a relation, it takes {candidate: SQL} for rows that are given as SQL, such as an audit's, and
   {source: [SOURCE, TABLE]} for a source on which the test is not to depend.
 #}
 {% macro relation_argument(check, name, value) %}

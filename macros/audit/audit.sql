@@ -28,7 +28,8 @@
       {% do marked.append(entry) if entry not in entries %}
     {% endfor %}
   {% endfor %}
-  {% set marked = accord.without_excluded(marked, node) %}
+  {% set marked = accord.without_excluded(marked, node)
+    if marked and accord.incremental_strategy().shows_written else [] %}
 
   {% set results = accord.audit_rows(entries, marked) if entries or marked else [] %}
   {% if blocks is not none %}

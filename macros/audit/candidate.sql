@@ -62,14 +62,19 @@
 {#
   The running model's strategy.
 
-  name      as in its config
-  touches   which stored rows it can change: none, those with a new row's `key`, those in the batch's window, or any
-  is_plain  whether it inserts the new rows as they are, after taking out just those with their keys
-  is_own    whether the project says what it does
+  name           as in its config
+  touches        which stored rows it can change: none, those with a new row's `key`, those in a batch's window, or any
+  by             the config that gives that key, if one does
+  is_own         whether the project says what it does
+  is_plain       whether it inserts the new rows as they are, after taking out just those with their keys
+  shows_written  whether the rows that it writes can be told from the rest
 #}
 {% macro incremental_strategy() %}
   {% set dialect, name = accord.dialect(), config.get('incremental_strategy') or 'default' %}
-  {% set is_own = accord.audited_build().own_strategy or accord.has_own_materialization() %}
+  {% set plain = ('default', 'append', 'merge', 'delete+insert') %}
+  {% set overwriting = ('insert_overwrite', 'microbatch', 'replace_where') %}
+  {% set is_own = accord.audited_build().own_strategy or accord.has_own_materialization()
+    or (name not in plain and name not in overwriting) %}
   {% set stated = [] %}
   {% for option in model.config if model.config[option] %}
     {% do stated.append(option) %}
@@ -92,7 +97,8 @@
   {% set touches = 'any' if is_free else 'key' if key else {'unique_key': none, 'partition_by': 'any'}.get(by, by) %}
   {{ return({
     'name': name, 'key': key, 'touches': touches, 'is_own': is_own, 'by': by,
-    'is_plain': name in ('default', 'append', 'merge', 'delete+insert') and not (is_free or has_options),
+    'is_plain': name in plain and not (is_free or has_options),
+    'shows_written': touches != 'any' or (name in overwriting and not is_own),
   }) }}
 {% endmacro %}
 

@@ -47,7 +47,14 @@
   {% set build = accord.audited_build() %}
   {% do build.update(is_redirected=true) %}
   {% if build.trial is not none %}
-    {{ return(modules.re.sub(accord.regex_for(this | string) ~ '(?!\\w)', build.trial | string, sql)) }}
+    {% set parts = [] %}
+    {% for part in (this.database or '', this.schema, this.identifier) %}
+      {% do parts.append('["`]?' ~ accord.regex_for(part) ~ '["`]?') %}
+    {% endfor %}
+    {% set qualified = '(?i)(?<![\\w."`])(?:{}[.])?{}[.]{}(?![\\w."`])'.format(*parts) %}
+    {% set bare = '(?i)\\b(from|into|update|join|using|table)\\s+{}(?![\\w."`])'.format(parts[2]) %}
+    {% set redirected = modules.re.sub(qualified, build.trial | string, sql.replace(this ~ '.', build.trial ~ '.')) %}
+    {{ return(modules.re.sub(bare, '\\1 ' ~ build.trial, redirected)) }}
   {% elif not build.replacement or not name %}
     {{ return(sql) }}
   {% endif %}

@@ -37,17 +37,24 @@
     if 'strategy_sql' in dialect.own_macros %}
   {% set sql = own or adapter.get_incremental_strategy_macro(context, strategy.name)(arguments) %}
   {% for text in ([sql] if sql is string else sql) %}
-    {% if trial.identifier | lower not in accord.redirect(text, none) | lower %}
-      {% do accord.refuse('audit', 'the strategy of ' ~ model.name ~ " does not write to the table that it is given,"
-        ~ " so it can't be tried. Nothing was built. Have it write to `target_relation`.") %}
+    {# Whatever else a project's own strategy writes to would keep the rows of the trial. #}
+    {% set sent, others = accord.redirect(text, none) | lower, [] %}
+    {% set writes = '\\b(?:(?:insert|merge)\\s+into|delete\\s+from|update|truncate(?:\\s+table)?)\\s+([\\w."`]+)' %}
+    {% for name in (modules.re.findall(writes, modules.re.sub('--.*', '', sent)) if strategy.is_own else []) %}
+      {% set is_scratch = modules.re.search('create [\\w ]*table\\s+' ~ accord.regex_for(name), sent) %}
+      {% do others.append(name) if not (is_scratch or name == 'set' or 'accord_' in name) %}
+    {% endfor %}
+    {% if others or trial.identifier | lower not in sent %}
+      {% do accord.refuse('audit', 'the strategy of ' ~ model.name ~ ' writes to ' ~ (others + ['another table'])[0]
+        ~ ", so it can't be tried. Nothing was built. Have it write only to `target_relation`, and move the rest"
+        ~ ' to a post-hook.') %}
     {% endif %}
     {% call statement('accord_rehearse', auto_begin=true) %}{{ text }}{% endcall %}
   {% endfor %}
   {% do build.update(trial=none) %}
 
-  {% set is_verbatim = strategy.name in ('insert_overwrite', 'microbatch', 'replace_where') and not strategy.is_own %}
   {% if strategy.touches == 'any' %}
-    {{ return({'rows': trial, 'written': staged if is_verbatim else none, 'typed': trial, 'stored': none}) }}
+    {{ return({'rows': trial, 'written': staged if strategy.shows_written else none, 'typed': trial, 'stored': none}) }}
   {% endif %}
 
   {# The rows that stay get the columns that `on_schema_change` has left. #}

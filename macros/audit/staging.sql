@@ -58,7 +58,8 @@
 {# After an error nothing more runs for the model, so the end of the run drops what is left. #}
 {% macro drop_staged(tables) %}
   {% for table in tables | list %}
-    {% do run_query('drop table if exists ' ~ table) %}
+    {% set says_temporary = accord.dialect().drop_says_temporary and not table.schema %}
+    {% do run_query(('drop temporary table ' if says_temporary else 'drop table if exists ') ~ table) %}
     {% do accord.store().staged_tables.pop(table | string, none) %}
   {% endfor %}
 {% endmacro %}

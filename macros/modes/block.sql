@@ -63,11 +63,16 @@
     {% do lines.append(accord.result_sentence(resource, result)) %}
   {% endfor %}
 
-  {# A view that went with its parent's old table is made again. #}
+  {# A view that went with its parent's old table is made again, with what its hooks and grants would give it. #}
   {% if view and not is_built and not run_query(view.query).rows | length %}
-    {% do log(lines | join('\n'), info=true) %}
+    {% set first = 'accord: blocked ' ~ resource.label ~ '. Its old view is made again, if that can be.' %}
+    {% do log(([first] + lines[1:]) | join('\n'), info=true) %}
     {% do run_query('rollback') %}
     {% do run_query('create view ' ~ this ~ ' as ' ~ view.definition) %}
+    {% for hook in hooks.before + hooks.outside %}
+      {% set sql = render(hook) | trim %}
+      {% do run_query(sql) if sql %}
+    {% endfor %}
     {% do apply_grants(this, config.get('grants'), should_revoke=false) %}
     {% do run_query('commit') %}
   {% elif not is_built %}

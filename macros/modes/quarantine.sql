@@ -75,19 +75,29 @@
   {% set columns = names[:-1] | join(', ') %}
   {% do build.update(replacement='select ' ~ columns ~ ' from ' ~ staged ~ " where accord_violations = ''") %}
 
-  {% set table = none if own['handed'] else accord.relation_of(graph.nodes[prefix ~ rejected]) %}
-  {% if table is not none %}
-    {% if accord.column_names(table) | map('lower') | list != accord.column_names(staged) | map('lower') | list %}
-      {% do accord.refuse('quarantine', rejected ~ ' has other columns than the rows that it must hold. Nothing was'
-        ~ ' built. Build it together with ' ~ valid ~ '.') %}
-    {% endif %}
-    {% for sql in accord.dialect().overwrite_sql %}
-      {% call statement('accord_renew', auto_begin=true) %}
-        {{ sql.format(relation=table, query='select * from ' ~ staged ~ is_rejected) }}
-      {% endcall %}
-    {% endfor %}
-    {% do apply_grants(table, config.get('grants'), should_revoke=false) %}
+  {% if own['handed'] or accord.partial_build() %}
+    {{ return('') }}
   {% endif %}
+
+  {# A view in its place is a clone, and writing through that would change another target's table. #}
+  {% set node, query = graph.nodes[prefix ~ rejected], 'select * from ' ~ staged ~ is_rejected %}
+  {% set old, table = accord.relation_of(node), this.incorporate(path={'identifier': node.alias}, type='table') %}
+  {% set is_reusable = old is not none and old.is_table
+    and accord.column_names(old) | map('lower') | list == accord.column_names(staged) | map('lower') | list %}
+  {% if not is_reusable and (config.get('location_root') or node.schema != model.schema) %}
+    {% do accord.refuse('quarantine', rejected ~ " can't be made from here. Build it together with " ~ valid ~ '.') %}
+  {% elif not is_reusable and old is not none %}
+    {% do adapter.drop_relation(old) %}
+  {% endif %}
+  {% if is_reusable %}
+    {% for sql in accord.dialect().overwrite_sql %}
+      {% call statement('accord_renew', auto_begin=true) %}{{ sql.format(relation=old, query=query) }}{% endcall %}
+    {% endfor %}
+  {% else %}
+    {% call statement('accord_renew', auto_begin=true) %}{{ create_table_as(false, table, query) }}{% endcall %}
+    {% do adapter.cache_added(table) %}
+  {% endif %}
+  {% do apply_grants(old if is_reusable else table, config.get('grants'), should_revoke=false) %}
   {{ return('') }}
 {% endmacro %}
 

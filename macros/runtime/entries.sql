@@ -96,21 +96,22 @@
   {% endif %}
   {% set names, node = fromyaml('[' ~ found[2] ~ ']'), scope.node %}
   {% set version = fromyaml('[' ~ found[3] ~ ']')[0] if found[3] else none %}
-  {% if found[1] == 'source' %}
-    {{ return(source(*names)) }}
-  {% elif node.resource_type != 'source' and names in ([node.name], [node.package_name, node.name])
+  {% if found[1] == 'ref' and node.resource_type != 'source' and names in ([node.name], [node.package_name, node.name])
       and (node.get('latest_version') if version is none else version) | string == node.get('version') | string %}
     {{ return({'candidate': scope.relation} if scope.relation is string else scope.relation) }}
   {% endif %}
-  {{ return(ref(*names) if version is none else ref(*names, v=version)) }}
+  {% set relation = source(*names) if found[1] == 'source'
+    else ref(*names) if version is none else ref(*names, v=version) %}
+  {# In a batch, dbt gives only the rows of that batch's time, but a parent may be of any. #}
+  {{ return({'candidate': relation.render(), 'name': names[-1]} if accord.running_node().get('batch') else relation) }}
 {% endmacro %}
 
 
-{# The relation in an entry's `rows_from`. None if this build leaves it out, so that its rows are old. #}
+{# The relation in an entry's `rows_from`. None if this build leaves the valid rows out, so that both halves are old. #}
 {% macro judged_relation(entry) %}
-  {% set test = accord.running_node() %}
+  {% set test, valid = accord.running_node(), entry['valid'] or entry.rows_from %}
   {% for id in (test.depends_on.nodes if flags.WHICH == 'build' else []) %}
-    {% if "'" ~ id.rpartition('.')[2] ~ "'" in entry.rows_from and id not in selected_resources %}
+    {% if "'" ~ id.rpartition('.')[2] ~ "'" in valid and id not in selected_resources %}
       {{ return(none) }}
     {% endif %}
   {% endfor %}

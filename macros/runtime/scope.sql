@@ -15,7 +15,7 @@
   {% set rows = accord.rows_sql((part and part['relation']) or relation, predicate) %}
   {% set asker = accord.running_node() %}
   {% set is_final = asker.resource_type == 'test' or asker.unique_id in accord.store().final_tables %}
-  {% set key = relation ~ ('' if is_final else ' before the end of ' ~ asker.unique_id ~ asker['batch']) %}
+  {% set key = relation ~ ('' if is_final else ' before the end of ' ~ asker.unique_id ~ asker.get('batch')) %}
   {{ return({'node': node, 'relation': relation, 'filter': filter, 'part': part, 'rows': rows, 'key': key}) }}
 {% endmacro %}
 

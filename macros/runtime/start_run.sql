@@ -3,6 +3,8 @@
   {% if not accord.is_checking() %}
     {{ return('') }}
   {% endif %}
+  {# On dbt v2, models that start at once could each make a store of their own. #}
+  {% do accord.store() %}
   {# The format that this package honours. `accord generate` writes it as `meta.accord.yaml_format`. #}
   {% set format, resources = 3, [] %}
   {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
@@ -38,7 +40,7 @@
     {# `generate` refuses a model that reads the unfiltered rows, but one can be added without it. #}
     {% for other in (graph.nodes.values() if facts['quarantine'] else [])
         if other['resource_type'] in ('model', 'snapshot') and node.unique_id in other.depends_on.nodes %}
-      {% if other.name not in facts.quarantine.readers and 'accord' not in other.tags
+      {% if other.name not in facts.quarantine.readers and 'accord.split_rows(' not in accord.node_hooks(other) | join
           and (other.unique_id in selected_resources or other.config.materialized == 'ephemeral') %}
         {% do accord.refuse('start_run', other.name ~ ' would read the rejected rows of ' ~ facts.contract ~ ' too.'
           ~ ' Nothing was built. Read ' ~ facts.quarantine.valid ~ ' instead, or list the model under'

@@ -113,7 +113,7 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
 
 
 def _meaning(stated: NewRows | None) -> tuple[Any, ...] | None:
-    return stated and (stated.field, stated.lookback, stated.full_check_interval)
+    return (stated.field, stated.lookback, stated.full_check_interval) if stated else None
 
 
 def _sees_less(old: NewRows | None, new: NewRows | None) -> bool:

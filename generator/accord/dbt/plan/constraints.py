@@ -145,6 +145,8 @@ def held_by_types(entry: Entry) -> list[Rule]:
     """The rules that only repeat a varchar's size, where the table is built with that type."""
     if entry.materialized != "table" or not all(w.holds_varchar for w in entry.warehouses):
         return []
+    if entry.setting("on_breach") == "block":  # The insert would cut blanks off checked values.
+        return []
     held = []
     for rule in (
         rule for rule in entry.contract.rules if rule.is_strict and len(rule.columns) == 1

@@ -11,25 +11,32 @@ from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.documentation import granted_by_contract
 from accord.dbt.plan.entry import Entry
-from accord.dbt.project.config import Origin
+from accord.dbt.plan.lineage import HOOK_KEYS, texts_of
+from accord.dbt.project.config import Config, Origin
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import read_code
 from accord.dbt.project.templates import UNKNOWN, config_expression, has_jinja
 from accord.diagnostics import Position, Report, display_path, problem
+from accord.formats.native.writer import given
 
 _PROTECTIONS = ("kms_key_name", "row_access_policy", "row_filter", "table_tag")
+_RESTRICTS = re.compile(r"(?i)policy|row\s+(level|filter)|\bmask|security_(barrier|invoker)")
 _COLUMN_PROTECTIONS = ("policy_tags", "column_mask", "masking_policy")
 
 
-def inherited_config(entry: Entry, own: Mapping[str, Any]) -> list[str]:
-    """Lines of Jinja that give a model its `own` config and the relation's."""
+def inherited_config(entry: Entry, own: Mapping[str, Any], by_folder: Config) -> list[str]:
+    """Lines of Jinja that give a model its `own` config and the relation's.
+
+    `by_folder` is what dbt_project.yml gives it anyway.
+    """
     lines: list[str] = []
     config = dict(own)
     # Only the members of its group may read a private model.
     if isinstance(group := entry.config.get("group").value or entry.base.get("group"), str):
         config["group"] = group
     schema = entry.setting("quarantine_schema")
-    if not schema and (reason := _needs_a_schema(entry)):
+    reason = _lost_protection(entry, by_folder)
+    if reason and not schema:
         raise problem(
             entry.place_of_setting("on_breach"),
             f"Quarantine would copy {reason}. Name a schema that is as well protected, as "
@@ -41,12 +48,21 @@ def inherited_config(entry: Entry, own: Mapping[str, Any]) -> list[str]:
     for key in keys:
         if (stated := entry.config.every(key)) and stated[-1] is not None:
             config[key] = _carried(entry, key, stated[-1], lines)
-    if entry.kind != "source" and (grants := _grants(entry)):
+    if reason:  # Those who may read the relation must not read its unprotected copies.
+        granted = (name for grants in by_folder.every("grants") for name in as_mapping(grants))
+        config |= given({"grants": {name.lstrip("+"): [] for name in granted}})
+    elif entry.kind != "source" and (grants := _grants(entry)):
         config["grants"] = _carried(entry, "grants", grants, lines)
     return [*lines, call("config", **config | ({"schema": schema} if schema else {}))]
 
 
-def _needs_a_schema(entry: Entry) -> str | None:
+def _lost_protection(entry: Entry, by_folder: Config) -> str | None:
+    hooks, shared = (
+        set(texts_of([config.every(key) for key in HOOK_KEYS]))
+        for config in (entry.config, by_folder)
+    )
+    if any(_RESTRICTS.search(text) for text in entry.lineage.reached(hooks - shared)):
+        return "the rows without the restrictions that the model's hooks give them"
     sensitive = [column.label for column in entry.contract.all_columns if column.is_sensitive]
     is_placed = entry.kind != "source" and not entry.config.every("target_schema")
     if sensitive and not is_placed:
@@ -65,9 +81,9 @@ def _grants(entry: Entry) -> Any:
     for stated in [*entry.config.every("grants"), granted_by_contract(entry)]:
         if stated is UNKNOWN:
             return UNKNOWN
-        for privilege, given in as_mapping(stated).items():
+        for privilege, roles in as_mapping(stated).items():
             earlier = found.get(privilege[1:], []) if privilege.startswith("+") else []
-            named = given if isinstance(given, list) else [given]
+            named = roles if isinstance(roles, list) else [roles]
             found[privilege.lstrip("+")] = earlier + [name for name in named if name not in earlier]
     return found
 

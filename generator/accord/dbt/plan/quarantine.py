@@ -58,14 +58,17 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
     hook = call("accord.split_rows", valid, rejected)
     # The rules are stated as tests. This line lets `state:modified` see that one has changed.
     head = [GENERATED_MODEL, f"-- The rules' fingerprint: {rules_fingerprint(rules)}"]
-    head += inherited_config(entry, own | {"pre_hook": hook})
+    project = entry.relations.inventory.project
+    top, folders = _place(entry)
+    by_folder = Relation(Resource("model", valid, project, folders)).config
+    head += inherited_config(entry, own | {"pre_hook": hook}, by_folder)
     listed = {"of": entry.relation.node_id, "ids": [check.id for check in rules]}
     models = {}
     for name, waits in ((rejected, []), (valid, [f"{{% do {share.rows_from} %}}"])):
         half = name.rpartition("_")[2]
         query = call("accord.quarantined_rows", half, Jinja(entry.relation.call()), listed)
         lines = [*head, *entry.waits, *waits, "", query, ""]
-        models[_folder(entry) / f"{name}.sql"] = "\n".join(lines)
+        models[top.joinpath(*folders, f"{name}.sql")] = "\n".join(lines)
     warn_of_moved_tables(entry, models, report)
     return models
 
@@ -141,9 +144,12 @@ def _refuse_taken_names(entry: Entry, *names: str) -> None:
                 raise problem(entry.place_of_setting("on_breach"), message)
 
 
-def _folder(entry: Entry) -> Path:
-    """Beside the relation's own file if dbt looks for models there."""
+def _place(entry: Entry) -> tuple[Path, tuple[str, ...]]:
+    """A folder of models, and the path below it: beside the relation's own file, if it can be."""
     resource = entry.relation.resource
     own = entry.config.code or (resource.file.path if resource.file else None)
     tops = entry.relations.inventory.project.paths("model-paths", "models")
-    return own.parent if own and any(own.is_relative_to(top) for top in tops) else tops[0]
+    for top in tops:
+        if own and own.is_relative_to(top):
+            return top, own.parent.relative_to(top).parts
+    return tops[0], ()

@@ -73,3 +73,21 @@ def test_only_readers_of_the_quarantined_version_are_refused(workspace):
     listed = QUARANTINE.replace("}", ", unfiltered_readers: [through_a_macr]}")
     workspace.write({"contracts/people.yml": "model_version: 2\n" + PERSONAL + listed})
     assert "Did you mean `through_a_macro`?" in " ".join(workspace.errors("generate"))
+
+
+def test_copies_that_would_lose_a_protection_need_a_schema_and_get_no_grants(workspace):
+    config = "grants={'select': ['analyst']}, post_hook='{{ protect() }}'"
+    workspace.write(
+        {
+            "dbt_project.yml": workspace.text("dbt_project.yml")
+            + "\nmodels: {+grants: {select: [all]}}\n",
+            "macros/protect.sql": "{% macro protect() %}create policy own on {{ this }}{% endmacro %}",
+            "models/people.sql": f"{{{{ config({config}) }}}}",
+            "contracts/people.yml": PERSONAL + QUARANTINE,
+        }
+    )
+    (error,) = workspace.errors("generate")
+    assert "without the restrictions that the model's hooks give them" in error
+    placed = QUARANTINE.replace("}", ", quarantine_schema: vault}")
+    workspace.write({"contracts/people.yml": PERSONAL + placed}).accord("generate", "--strict")
+    assert "grants={'select': []}" in workspace.text("models/people_rejected.sql")
