@@ -48,7 +48,7 @@
   {% set readers = 'its build is undone' if is_built
     else 'the new rows were not stored. What its pre-hooks changed may stay'
       if accord.could_change_rows(earlier.outside + earlier.before)
-    else 'the batch ' ~ model.batch.id ~ ' was not stored' if model.get('batch')
+    else 'the batch ' ~ model.batch.id ~ ' was not stored' if (model.get('batch') or {}).get('id')
     else 'the view keeps its old query. It still shows whatever its parents hold' if is_view
     else 'it does not exist' if existing is none else 'its table stays, without the new rows' %}
   {% if is_built and not (build.transaction and build.transaction == accord.transaction_id(this)) %}

@@ -103,7 +103,8 @@
   {% set relation = source(*names) if found[1] == 'source'
     else ref(*names) if version is none else ref(*names, v=version) %}
   {# In a batch, dbt gives only the rows of that batch's time, but a parent may be of any. #}
-  {{ return({'candidate': relation.render(), 'name': names[-1]} if accord.running_node().get('batch') else relation) }}
+  {% set is_batch = (accord.running_node().get('batch') or {}).get('id') %}
+  {{ return({'candidate': relation.render(), 'name': names[-1]} if is_batch else relation) }}
 {% endmacro %}
 
 

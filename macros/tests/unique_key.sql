@@ -65,6 +65,11 @@
       select accord_rows.*
       from {{ new_keys }}
       cross join lateral (select * from {{ table }} accord_rows where {{ is_same_key }} offset 0) accord_rows
+      {%- if key | length == 1 %}
+      {#- Most new keys are above all old ones. `max` does not take every type. #}
+      where accord_key_1
+        <= (select {{ key[0] }} from {{ table }} where {{ key[0] }} is not null order by 1 desc limit 1)
+      {%- endif %}
     ) accord_looked_up
   {%- endset -%}
   {%- set relation = (scope.relation | string).replace(table | string, looked_up) if has_index else scope.relation -%}
