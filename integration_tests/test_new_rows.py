@@ -286,7 +286,9 @@ def test_a_source_is_read_whole_after_a_late_row_and_after_a_week(project):
     project.dbt("test", **clock(200))
     late.load(1, 5, "amount")
     project.query("update changed_feed set amount = -1 where id = 1")
+    (project.root / "logs/dbt.log").unlink()
     build = project.dbt("test", code=1, **clock(300))
+    assert project.text("logs/dbt.log").count("as behind_1") == 2
     assert "late: 3 rules checked all rows, since the number of rows behind" in build.output
     assert last_results(project, late)["amount_range"] == (1, None)
     assert last_results(project, changed)["amount_range"] == (0, "2030-01-01 01:10:00")

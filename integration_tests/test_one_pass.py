@@ -247,7 +247,8 @@ def test_yaml_for_dbt_1_builds_on_v2_or_says_what_to_run(project):
     contracted(project, {"orders": TABLE + ROWS}).write({"accord.yml": settings}).accord("generate")
     assert "transaction: false" in project.text("models/orders.yml")
     assert project.dbt("build").problems == {}
-    project.write({"accord.yml": settings + "on_breach: block"}).accord("generate")
+    hooked = "models:\n  - name: orders\n    config:\n      post_hook: select 1\n"
+    project.write({"models/orders.yml": hooked}).accord("generate")
     assert "was generated for dbt 1" in project.dbt("build", code=1).output
 
 

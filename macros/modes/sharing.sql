@@ -77,13 +77,8 @@
   {% if accord.generated_tests(scope.node.unique_id) | length <= threads
       or relation.external | default(none) or scope.node.config.get('external_location') %}
     {{ return(none) }}
-  {% elif scope.node.resource_type == 'source' and accord.dialect().table_type_sql %}
-    {# dbt's own way to look a relation up raises an error if its name is stored in another letter case. #}
-    {% set is_table = run_query(accord.dialect_sql(
-      'table_type_sql', catalog=relation.include(schema=false, identifier=false).render(),
-      database=accord.text_literal(relation.database or ''), schema=accord.text_literal(relation.schema),
-      table=accord.text_literal(relation.identifier)
-    )).rows | map('first') | unique | list == ['BASE TABLE'] %}
+  {% elif scope.node.resource_type == 'source' %}
+    {% set is_table = accord.relation_of(scope.node, if_table=true) is not none %}
   {% else %}
     {% set stored = adapter.get_relation(relation.database, relation.schema, relation.identifier) %}
     {% set is_table = stored is not none and stored.is_table %}

@@ -23,8 +23,9 @@
     {{ return(rules) }}
   {% endif %}
 
-  {% set given, question = resource.new_rows, 'the new rows of ' ~ scope.node.unique_id ~ ' in ' ~ scope.key %}
-  {% set state = accord.store().warehouse_answers.get(question)
+  {% set given, question = resource.new_rows, 'the new rows of ' ~ scope.node.unique_id %}
+  {% set known, question = accord.store().warehouse_answers.get(question), question ~ ' in ' ~ scope.key %}
+  {% set state = known or accord.store().warehouse_answers.get(question)
     or accord.remember('warehouse_answers', question, accord.new_rows_state(resource, scope), replace=false) %}
   {% set field, written = state.field, candidate.written if candidate else none %}
   {% set is_blind = written is none and (candidate or not field) %}

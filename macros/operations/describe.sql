@@ -4,18 +4,28 @@
 {% endmacro %}
 
 
-{# A node's relation, or none if the warehouse has no such thing. #}
-{% macro relation_of(node) %}
+{# A node's relation, or none if the warehouse has no such thing. With `if_table`, a source must be a table. #}
+{% macro relation_of(node, if_table=false) %}
   {% if node.resource_type != 'source' %}
     {{ return(adapter.get_relation(node.get('database'), node.schema, node.alias)) }}
   {% endif %}
   {% set relation = source(node.source_name, node.name) %}
   {# An adapter may turn a source into a file or a function call, which no catalog lists. #}
   {% set is_file = relation.external | default(none) or node.config.get('external_location') %}
-  {% if is_file or adapter.get_relation(relation.database, relation.schema, relation.identifier) is not none %}
-    {{ return(relation) }}
+  {% if if_table and is_file %}
+    {{ return(none) }}
+  {% elif if_table and accord.dialect().table_type_sql %}
+    {# dbt's own way to look a relation up raises an error if its name is stored in another letter case. #}
+    {% set kinds = run_query(accord.dialect_sql(
+      'table_type_sql', catalog=relation.include(schema=false, identifier=false).render(),
+      database=accord.text_literal(relation.database or ''), schema=accord.text_literal(relation.schema),
+      table=accord.text_literal(relation.identifier)
+    )).rows | map('first') | unique | list %}
+    {{ return(relation if kinds == ['BASE TABLE'] else none) }}
   {% endif %}
-  {{ return(none) }}
+  {% set stored = relation if is_file
+    else adapter.get_relation(relation.database, relation.schema, relation.identifier) %}
+  {{ return(relation if stored is not none and (not if_table or stored.is_table) else none) }}
 {% endmacro %}
 
 

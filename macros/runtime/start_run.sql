@@ -59,5 +59,17 @@
       {% endfor %}
     {% endif %}
   {% endfor %}
+
+  {# Tests that start at once would each count a source's old rows, so a plain table's are counted here. #}
+  {% for node, facts in resources if node.resource_type == 'source' and facts['new_rows'] %}
+    {% set tests = accord.generated_tests(node.unique_id) | selectattr('unique_id', 'in', selected_resources) | list %}
+    {% set resource = accord.describe_node(node) %}
+    {% if tests | length > 1 and flags.WHICH in ('build', 'test') and not accord.partial_build()
+        and accord.recorded_marks(resource) %}
+      {% set table = accord.relation_of(node, if_table=true) %}
+      {% set state = accord.new_rows_state(resource, accord.scope(node, table)) if table is not none %}
+      {% do accord.remember('warehouse_answers', 'the new rows of ' ~ node.unique_id, state) if state %}
+    {% endif %}
+  {% endfor %}
   {{ return('') }}
 {% endmacro %}
