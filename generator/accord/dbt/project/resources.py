@@ -52,7 +52,7 @@ def _order(version: str) -> tuple[float, str]:
 
 def read_code(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8", errors="replace")
+        return path.read_text(encoding="utf-8-sig", errors="replace")
     except OSError:
         return ""
 
