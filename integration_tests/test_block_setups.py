@@ -210,6 +210,7 @@ def test_staged_rows_are_gone_after_an_error_and_after_a_killed_runs_successor(p
     assert project.tables() - {"orders__dbt_backup"} == {"orders", "accord_history"}
     left = "accord_staged_" + project.query("select md5('model.shop.orders')")[0][0][:16]
     project.query(f"create table {left} as select 1 as id, -1 as amount")
+    project.query(f"create table {left.replace('staged', 'trial')} as select 1 as id")
     project.dbt("run", amount=2)
     assert project.tables() == {"orders", "accord_history"}
     assert project.query("select count(*), min(amount) from orders") == [(3, 2)]

@@ -88,6 +88,13 @@
 {% macro end_audit() %}
   {% set build, node = accord.audited_build(), accord.tested_node(model) %}
   {% do build.update(has_ended=true) %}
+  {# A killed run may have left a table of a kind that this one had no need of. #}
+  {% for purpose in ('staged', 'staged_again', 'trial', 'trial_again') %}
+    {% set left = accord.scratch_relation(purpose) %}
+    {% if left | string not in accord.store().staged_tables and load_cached_relation(left) is not none %}
+      {% do build.tables.append(left) %}
+    {% endif %}
+  {% endfor %}
   {% do accord.drop_staged(build.tables) %}
   {% set scope, hooks = accord.scope(node, this), accord.hooks_around(post_hooks, none) %}
   {% set is_view = config.get('materialized') == 'view' %}

@@ -47,8 +47,10 @@ def follow(
     graph = {node_id: [p["unique_id"] for p in theirs] for node_id, theirs in parents.items()}
     for node_id in TopologicalSorter(graph).static_order():
         if node_id in parents:
-            given = [(p, reaches.get(p["unique_id"]) or Reach(Flow())) for p in parents[node_id]]
-            reaches[node_id] = _reach(project, manifest.nodes[node_id], given)
+            node = manifest.nodes[node_id]
+            read = (p for p in parents[node_id] if not project.only_waits(node, p))
+            given = [(p, reaches.get(p["unique_id"]) or Reach(Flow())) for p in read]
+            reaches[node_id] = _reach(project, node, given)
     return reaches
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from accord.contract.model import Severity
+from accord.contract.model import Clause, Severity
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.checks import Check
 from accord.dbt.plan.entry import Entry
@@ -16,6 +16,7 @@ from accord.rules.base import kind_of
 
 _BLOCKABLE = ("table", "view", "incremental")
 _AUDIT = "accord.audit"
+_SETTING = "enforcement.on_breach"
 _WRITES = r"(?i)\b(?:update|(?:insert|merge)\s+into|insert\s+overwrite(?:\s+table)?)\s+(?:only\s+)?"
 
 
@@ -26,7 +27,8 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
             f"`block` needs a table, view or incremental model, but this materialization is "
             f"{entry.materialized}. Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
         )
-    clause = entry.clause("enforcement.on_breach")
+    # Where accord.yml asks for it, the contract has no line of its own to say this of.
+    clause = entry.clause(_SETTING) or [Clause(_SETTING, entry.contract.position)]
     for check in checks:
         if check.severity is not Severity.ERROR:
             continue
@@ -38,12 +40,12 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
             check.notes += [reason] if reason != check.unwaited else []
             if check.unwaited is None or entry.setting("wait_for_parents") is not False:
                 told = f"{reason} So `{check.id}` is checked only after the rows are published."
-                entry.ledger.not_enforced(clause or check.clauses, told)
+                entry.ledger.not_enforced(clause, told)
         else:
             entry.ledger.enforced(check.clauses, _AUDIT)
     if _has_writing_hook(entry):
         reason = "A post-hook writes rows after they are checked. Move that into the model's query."
-        entry.ledger.not_enforced(clause or entry.clause("schema"), reason)
+        entry.ledger.not_enforced(clause, reason)
     note = "Only the view's definition is guarded. It shows whatever its parents hold later."
     entry.ledger.enforced(clause, _AUDIT, note if entry.materialized == "view" else None)
     entry.audited.add(entry.materialized)

@@ -11,11 +11,9 @@ from collections.abc import Iterable, Sequence
 from accord.contract.model import Severity
 from accord.dbt.plan.checks import Check
 from accord.dbt.plan.entry import Entry, Parent
+from accord.dbt.project.resources import WAIT_MARK
 from accord.dbt.project.templates import UNKNOWN
 from accord.diagnostics import Report
-
-# Tells the hook from one of the user's, should a tool drop the YAML's comments.
-_MARK = "{# accord #}"
 
 
 def waits_for(entry: Entry, checks: Iterable[Check]) -> list[str]:
@@ -65,7 +63,7 @@ def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
                 report.warn(check.clauses[0].position, f"{message} {check.unwaited}")
     entry.waits = waits_for(entry, waiting)
     if entry.waits and on_breach != "quarantine":
-        entry.add_hook("pre", "\n".join(entry.waits) + _MARK)
+        entry.add_hook("pre", "\n".join(entry.waits) + WAIT_MARK)
     entry.ledger.enforced(entry.clause("enforcement.wait_for_parents"), "accord generate")
 
 

@@ -11,12 +11,13 @@ from pathlib import Path
 from accord.dbt.project.manifest import DbtNode, Manifest
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.project import as_mapping
-from accord.dbt.project.resources import Inventory, read_code
+from accord.dbt.project.resources import GENERATED_MODEL, WAIT_MARK, Inventory, read_code
 from accord.dbt.project.templates import texts_in
 
 _MOST_SELECTORS = 300
 NOT_COMPILED = "dbt has not compiled it"
 CHANGED = "it has changed since dbt compiled it"
+_WAIT = re.compile(r"\{% do (?:ref|source)\(.*\) %\}")
 
 
 def _squeezed(text: str) -> str:
@@ -100,6 +101,21 @@ class CompiledProject:
             return None, CHANGED
         return read_code(file), None
 
+    def only_waits(self, node: DbtNode, parent: DbtNode) -> bool:
+        """Whether the node has this parent only because `generate` has made it wait."""
+        config, code = as_mapping(node.get("config")), node.get("raw_code") or ""
+        is_generated = code.startswith(GENERATED_MODEL)
+        hooks = (str(hook) for hook in config.get("pre-hook") or () if WAIT_MARK in str(hook))
+        waits = " ".join(_WAIT.findall(code) if is_generated else hooks)
+        if not re.search(rf"""['"]{re.escape(parent["name"])}\\?['"]""", waits):
+            return False
+        texts = [] if is_generated else [code, *(m.get("macro_sql") for m in self._macros(node))]
+        quoted = f"""['"]{re.escape(parent["name"])}['"]"""
+        stored = parent.get("relation_name") or f"__dbt__cte__{parent['name']}"
+        return not re.search(quoted, " ".join(map(str, texts))) and stored not in (
+            self.sql(node)[0] or ""
+        )
+
     def left_out(self, node: DbtNode, sql: str) -> tuple[str, str]:
         """The node's SQL that this compilation skipped, and the texts that its Jinja could use."""
         pieces, quoted = texts_in(node.get("raw_code") or "")
@@ -107,7 +123,7 @@ class CompiledProject:
         skipped = [piece for piece in map(_squeezed, pieces) if piece not in shown]
         config = as_mapping(node.get("config"))
         hooks = (str(hook) for key in ("pre-hook", "post-hook") for hook in config.get(key) or ())
-        skipped += (hook for hook in hooks if "accord." not in hook)
+        skipped += (hook for hook in hooks if "accord." not in hook and WAIT_MARK not in hook)
         quoted += (macro.get("macro_sql") or "" for macro in self._macros(node))
         words = set(re.findall(r"\w+", " ".join([*quoted, *skipped])))
         variables = self._inventory.project.variables if self._inventory else {}

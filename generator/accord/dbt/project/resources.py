@@ -17,6 +17,8 @@ GENERATED_MODEL = "-- Written by `accord generate` from a contract. Edit that, n
 GENERATED_MACROS = (
     "{# Written by `accord generate`, which removes this file when no contract needs it."
 )
+WAIT_MARK = "{# accord #}"
+"""Ends the hook that makes a model wait, so that it is not taken for one of the user's."""
 OVERRIDES_FILE = "accord_overrides.sql"
 _YAML = (".yml", ".yaml")
 _CODE = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",), "macro": ()}

@@ -122,3 +122,12 @@ def test_generate_says_what_to_change_once_dbt_wants_another_syntax(workspace, m
     assert "wants `test_syntax: arguments`" in said
     workspace.write({"accord.yml": "test_syntax: arguments"})
     assert warnings((1, 11, 0)) == []
+
+
+def test_explain_says_that_only_a_views_definition_is_guarded(workspace):
+    contract = "schema: [{name: a, type: integer, min: 0}]"
+    workspace.write(
+        {"accord.yml": "on_breach: block", "models/m.sql": "", "contracts/m.yml": contract}
+    )
+    reason = workspace.clauses("m")["enforcement.on_breach"]["reason"]
+    assert "Only the view's definition is guarded" in reason
