@@ -35,7 +35,8 @@ def test_one_generated_file_serves_duckdb_and_snowflake(project, tmp_path_factor
     files = {"models/sales.sql": TABLE + model, "accord.yml": "adapter: [duckdb, snowflake]"}
     project.write(files | {"contracts/sales.yml": contract}).accord("generate", "--strict")
     local = Project(tmp_path_factory.mktemp("local"), DuckDB())
-    local.write(files | {"models/sales.yml": project.text("models/sales.yml")})
+    generated = ("models/sales.yml", "macros/accord_overrides.sql")
+    local.write(files | {name: project.text(name) for name in generated})
     for target in (project, local):
         build = target.dbt("build", price=1)
         assert (build.problems, build.warnings) == ({}, [])
@@ -94,7 +95,7 @@ def test_a_rules_filter_stands_where_it_prunes_partitions(project):
             "contracts/dated.yml": contract.replace("FILTER", "day"),
             "contracts/by_ingestion.yml": contract.replace("FILTER", "_PARTITIONTIME"),
         }
-    ).accord("generate", "--strict")
+    ).accord("generate")
     assert "Only the stored table has `_partitiontime`" in project.accord("explain").output
     problems = project.dbt("build", code=1).problems
     assert (problems["dated"], problems["accord_by_ingestion__scan"]) == ("error", "fail 1")

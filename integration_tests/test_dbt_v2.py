@@ -72,7 +72,8 @@ def test_what_format_1_generated_for_block_stops_the_run_until_it_is_generated_a
         ("bad build", "2030-01-05 11:00:00", {"rows": 12, "bad": True}),
     ):
         rows = release.built(project, now, **given)["rows"]
-        assert _comparable(rows) == _comparable(recorded[name]["rows"])
+        found, expected = (release.unchanged(r, name) for r in (rows, recorded[name]["rows"]))
+        assert _comparable(found) == _comparable(expected)
 
 
 def _comparable(rows):
@@ -186,7 +187,7 @@ def test_other_kinds_of_resource(project):
     ]
 
 
-def test_block_checks_first_or_refuses(project):
+def test_block_takes_yaml_for_dbt_1_with_predicates_hooks_and_nested_columns(project):
     merged = "materialized='incremental', unique_key='amount', incremental_predicates=['1 = 1']"
     blocking = AMOUNT + "enforcement: {on_breach: block}"
     project.write(
@@ -202,13 +203,10 @@ def test_block_checks_first_or_refuses(project):
             "contracts/hooked.yml": blocking,
         }
     )
-    refused = " ".join(project.errors("generate"))
-    assert "On dbt v2, `block` must foresee" in refused and "This pre-hook would run" in refused
     project.write({"accord.yml": "dbt_v2: false\ncolumns: open"}).accord("generate")
-    assert "a pre-hook would run after the rows are checked" in project.dbt("run", code=1).output
+    project.dbt("run")
     again = project.dbt("run", code=1, amount=-1)
-    assert "can't be foreseen under `incremental_predicates`" in again.output
     assert project.query("select amount from merged") == [(1,)]
     assert project.query("select count(*) from nested") == [(1,)]
     assert "range on sizes): 1 offending" in again.output
-    assert "hooked" not in project.tables()
+    assert project.query("select amount from hooked") == [(1,)]

@@ -175,6 +175,7 @@ def test_both_halves_come_from_one_read_even_in_separate_runs(project):
     project.dbt("run", "--select", "events_valid")
     assert project.query(both) == [(5,), (6,), (7,), (8,)]
     assert project.query("select count(*) from events_rejected") == [(1,)]
+    before = project.query("select id from events_rejected")
     # `dbt clone` leaves such a view, through which PostgreSQL would write.
     project.query(
         "alter table events_rejected rename to productions; "
@@ -182,7 +183,7 @@ def test_both_halves_come_from_one_read_even_in_separate_runs(project):
     )
     project.dbt("run", "--select", "events_valid")
     assert project.query(both) == [(9,), (10,), (11,), (12,)]
-    assert project.query("select id from productions") == [(5,)]
+    assert project.query("select id from productions") == before
     assert project.tables() == {
         "productions",
         "events",

@@ -22,14 +22,6 @@ PARTS_OF_BUILDS = [
     (name, build, part) for name in RELEASES for build in BUILDS for part in RECORDED[name][build]
 ]
 
-# Since the releases, quarantine's counts are tests of the valid rows, and a breach among a model's
-# new rows has all its rows checked. Their own tests cover both.
-_COUNTS = "scan|by_region|id_count|last_run|median|row_count|region_null_ratio|sla_completeness|sla_volume"
-_CHANGED = {
-    "good build": f"^accord_combined_quarantine__({_COUNTS})$",
-    "bad build": f"_quarantine__({_COUNTS})\\b|(combined|separate)_new_rows",
-}
-
 
 def as_released(answer, recorded):
     """The answer without the fields that were added since."""
@@ -85,7 +77,7 @@ def test_the_answer_is_the_releases(built, answer):
 @pytest.mark.parametrize(("built", "build", "part"), PARTS_OF_BUILDS, indirect=["built"])
 def test_a_build_gives_the_releases_tests_and_history(built, build, part):
     given, recorded = (answers[build][part] for answers in built)
-    assert _unchanged(given, build) == _unchanged(_kept(recorded), build)
+    assert release.unchanged(given, build) == release.unchanged(_kept(recorded), build)
 
 
 @pytest.mark.long
@@ -177,13 +169,6 @@ def _with_accords_tests(text):
     text = text.replace('"not_null (', '"accord.required (')
     text = re.sub(r'"A breach fails the build, but dbt skips only [^"]*"', "null", text)
     return text.replace('"unique (', '"accord.unique_key (')
-
-
-def _unchanged(part, build):
-    if isinstance(part, list):
-        rows = (row.removesuffix(", or that were written") for row in part)
-        return [row for row in rows if not re.search(_CHANGED[build], row)]
-    return {name: value for name, value in part.items() if not re.search(_CHANGED[build], name)}
 
 
 def _kept(part):

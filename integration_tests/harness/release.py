@@ -40,6 +40,13 @@ _UPSTREAM_BUILD = "contract is null and rule_id = 'build'"
 _USING_INTERNAL_MACROS = ("tests/dispatched.sql", "macros/overrides.sql")
 # The releases had this hook only on dbt v2.
 _START = "accord-on-run-start-0"
+# Since the releases, quarantine's counts are tests of the valid rows, and a breach among a model's
+# new rows has all its rows checked. Their own tests cover both.
+_COUNTS = "scan|by_region|id_count|last_run|median|row_count|region_null_ratio|sla_completeness|sla_volume"
+_CHANGED = {
+    "good build": f"^accord_combined_quarantine__({_COUNTS})$",
+    "bad build": f"_quarantine__({_COUNTS})\\b|(combined|separate)_new_rows",
+}
 
 
 def opened(release, project):
@@ -54,6 +61,14 @@ def without_internal_macros(project):
     for name in _USING_INTERNAL_MACROS:
         (project.root / name).unlink(missing_ok=True)
     return project
+
+
+def unchanged(part, build):
+    """A part of what a build left, less what is meant to differ from the releases."""
+    if isinstance(part, list):
+        rows = (row.removesuffix(", or that were written") for row in part)
+        return [row for row in rows if not re.search(_CHANGED[build], row)]
+    return {name: value for name, value in part.items() if not re.search(_CHANGED[build], name)}
 
 
 def answers(release):
