@@ -42,7 +42,9 @@ _USING_INTERNAL_MACROS = ("tests/dispatched.sql", "macros/overrides.sql")
 _START = "accord-on-run-start-0"
 # Since the releases, quarantine's counts are tests of the valid rows, and a breach among a model's
 # new rows has all its rows checked. Their own tests cover both.
-_COUNTS = "scan|by_region|id_count|last_run|median|row_count|region_null_ratio|sla_completeness|sla_volume"
+_COUNTS = (
+    "scan|by_region|id_count|last_run|median|row_count|region_null_ratio|sla_(completeness|volume)"
+)
 _CHANGED = {
     "good build": f"^accord_combined_quarantine__({_COUNTS})$",
     "bad build": f"_quarantine__({_COUNTS})\\b|(combined|separate)_new_rows",
