@@ -104,7 +104,7 @@ def test_two_executors_check_twenty_million_rows(engine, tmp_path):
 
 
 @pytest.mark.engines("spark")
-def test_a_check_of_new_rows_leaves_old_partitions_unread(engine, tmp_path):
+def test_a_check_of_new_rows_only_counts_the_old_partitions(engine, tmp_path):
     # A day has 10,000 rows.
     days = "select id % 7 as amount, 'ok' as state, date '2029-01-01' + cast(id % {} + {} as int) as day from range({})"
     contract = """
@@ -129,4 +129,5 @@ def test_a_check_of_new_rows_leaves_old_partitions_unread(engine, tmp_path):
         assert "1429 offending" in project.dbt("test", code=1, accord_now=NOW).output
         read = [rows_from_files(task) for task in ended_tasks(tmp_path)[before:]]
     # The mark's day and the new one, each once for the next mark and once for the rules.
-    assert sum(read) // 1000 == 40
+    # The count that notices late rows goes over all 210,000.
+    assert sum(read) // 1000 == 40 + 210
