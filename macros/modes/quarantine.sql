@@ -68,11 +68,11 @@
 
   {% set staged = own['handed'] or accord.stage('staged', judged, is_models=true) %}
   {% do build.tables.append(staged) if own['handed'] %}
-  {% set names = [] %}
-  {% for name in accord.column_names(staged) %}
-    {% do names.append(adapter.quote(name)) %}
+  {% set names, quoted = accord.column_names(staged), [] %}
+  {% for name in names[:-1] %}
+    {% do quoted.append(adapter.quote(name)) %}
   {% endfor %}
-  {% set columns = names[:-1] | join(', ') %}
+  {% set columns = quoted | join(', ') %}
   {% do build.update(replacement='select ' ~ columns ~ ' from ' ~ staged ~ " where accord_violations = ''") %}
 
   {% if own['handed'] or accord.partial_build() %}
@@ -83,17 +83,15 @@
   {% set node, query = graph.nodes[prefix ~ rejected], 'select * from ' ~ staged ~ is_rejected %}
   {% set old, table = accord.relation_of(node), this.incorporate(path={'identifier': node.alias}, type='table') %}
   {% set is_reusable = old is not none and old.is_table
-    and accord.column_names(old) | map('lower') | list == accord.column_names(staged) | map('lower') | list %}
-  {% if not is_reusable and (config.get('location_root') or node.schema != model.schema) %}
-    {% do accord.refuse('quarantine', rejected ~ " can't be made from here. Build it together with " ~ valid ~ '.') %}
-  {% elif not is_reusable and old is not none %}
-    {% do adapter.drop_relation(old) %}
-  {% endif %}
+    and accord.column_names(old) | map('lower') | list == names | map('lower') | list %}
   {% if is_reusable %}
     {% for sql in accord.dialect().overwrite_sql %}
       {% call statement('accord_renew', auto_begin=true) %}{{ sql.format(relation=old, query=query) }}{% endcall %}
     {% endfor %}
+  {% elif config.get('location_root') or node.schema != model.schema %}
+    {% do accord.refuse('quarantine', rejected ~ " can't be made from here. Build it together with " ~ valid ~ '.') %}
   {% else %}
+    {% do adapter.drop_relation(old) if old is not none %}
     {% call statement('accord_renew', auto_begin=true) %}{{ create_table_as(false, table, query) }}{% endcall %}
     {% do adapter.cache_added(table) %}
   {% endif %}

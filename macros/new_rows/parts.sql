@@ -43,21 +43,23 @@
     {% set part = {'next_mark': state.next_mark, 'next_rows_behind': state.get('rows_behind'), 'why_all': why_all} %}
     {% if rule.name in narrowed and not why_all %}
       {% do part.update(mark=recorded.mark, rows_behind=recorded.rows_behind, all_checked_at=recorded.all_checked_at) %}
-      {% do part.update(start='written', words='that were written', relation=written) if not field %}
-    {% endif %}
-    {% if rule.name in narrowed and not why_all and field %}
-      {% set is_new = '(' ~ field ~ ' >= ' ~ recorded.start.sql ~ ' or ' ~ field ~ ' is null)' %}
-      {% set words = 'with ' ~ field ~ ' from ' ~ recorded.start.text ~ ' on' %}
-      {% set with_written -%}
-        (
-          select {{ state.names | join(', ') }} from {{ accord.rows_sql(scope.relation, is_new) if candidate }}
-          union all
-          select {{ state.names | join(', ') }} from {{ accord.rows_sql(written, 'not ' ~ is_new) if candidate }}
-        ) accord_written
-      {%- endset %}
-      {% do part.update(words=words ~ ', or that were written', relation=with_written) if candidate
-        else part.update(words=words, condition=is_new) %}
-      {% do part.update(start=recorded.start.text) %}
+      {% set start = recorded.start.text if field else 'written' %}
+      {% set words = 'with ' ~ field ~ ' from ' ~ start ~ ' on' if field else 'that were written' %}
+      {% set is_new = '(' ~ field ~ ' >= ' ~ recorded.start.sql ~ ' or ' ~ field ~ ' is null)' if field else none %}
+      {% if not field %}
+        {% do part.update(start=start, words=words, relation=written) %}
+      {% elif not candidate %}
+        {% do part.update(start=start, words=words, condition=is_new) %}
+      {% else %}
+        {% set with_written -%}
+          (
+            select {{ state.names | join(', ') }} from {{ accord.rows_sql(scope.relation, is_new) }}
+            union all
+            select {{ state.names | join(', ') }} from {{ accord.rows_sql(written, 'not ' ~ is_new) }}
+          ) accord_written
+        {%- endset %}
+        {% do part.update(start=start, words=words ~ ', or that were written', relation=with_written) %}
+      {% endif %}
     {% endif %}
     {% do part.update(stored=candidate.stored) if candidate %}
     {% do found.append(dict(rule, part=part) if rule.name in narrowed else rule) %}

@@ -21,8 +21,8 @@ _ENFORCEMENT = {
     "columns": ("open", "closed"),
     "constraints": (False, True),
     "model_contract": (False, True),
+    "wait_for_parents": (False, None, True),
 }
-_WAITING = (False, None, True)
 
 
 def compare(old: Contract, new: Contract) -> list[Finding]:
@@ -86,7 +86,7 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
 
     defaults = default_enforcement(old.relation.kind in ("model", None))
     for key, order in _ENFORCEMENT.items():
-        was, now = (side.enforcement.get(key, defaults[key]) for side in (old, new))
+        was, now = (side.enforcement.get(key, defaults.get(key)) for side in (old, new))
         if was != now:
             yield moved("enforcement", key, order.index(now) < order.index(was), was, now)
     was, now = (side.enforcement.get("grants") for side in (old, new))
@@ -95,10 +95,6 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
     was, now = (side.enforcement.get("max_rejected", DEFAULT_MAX_REJECTED) for side in (old, new))
     if direction := ceiling_direction(was, now):
         yield moved("enforcement", "max_rejected", direction is not Direction.STRICTER, was, now)
-    was, now = (side.enforcement.get("wait_for_parents") for side in (old, new))
-    if was != now:
-        weaker = _WAITING.index(now) < _WAITING.index(was)
-        yield moved("enforcement", "wait_for_parents", weaker, was, now)
     was, now = (sorted(side.enforcement.get("unfiltered_readers", ())) for side in (old, new))
     if was != now:
         yield moved("enforcement", "unfiltered_readers", not set(now) <= set(was), was, now)

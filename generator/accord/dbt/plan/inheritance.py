@@ -90,7 +90,7 @@ def _grants(entry: Entry) -> Any:
 
 def _carried(entry: Entry, key: str, value: Any, lines: list[str]) -> Any:
     """The value for config(). Jinja in YAML's text is rendered by a line that this adds."""
-    if "set by Jinja" in repr(value) and entry.config.code:
+    if repr(UNKNOWN) in repr(value) and entry.config.code:
         written = config_expression(read_code(entry.config.code), key)
         if written is None or (key == "grants" and len(entry.config.every(key)) > 1):
             raise problem(
