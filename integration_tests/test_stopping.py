@@ -88,6 +88,8 @@ def test_an_old_constraint_is_refused_where_a_delete_would_stand(project):
     )
     project.write({"models/kept.sql": BATCH, "contracts/kept.yml": KEYED}).accord("generate")
     assert "column v keeps an old constraint" in project.dbt("run", code=1, rows="(1, null)").output
+    project.write({"models/kept.sql": "{{ config(post_hook='select 1') }}" + BATCH})
+    assert "column v keeps an old constraint" in project.dbt("run", code=1, rows="(1, null)").output
     assert project.query("select * from kept") == [(1, 1)]
 
 

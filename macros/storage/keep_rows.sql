@@ -19,11 +19,11 @@
     {# `generate` writes no constraint here, but a table keeps those that it was built with. #}
     {% set node = accord.tested_node(model) %}
     {% set wanted = {'columns': node.columns | map('lower') | list, 'not_null': [], 'primary_key': []} %}
-    {% set problems = accord.constraint_problems(wanted, node, this) %}
+    {% set problems = accord.constraint_problems(wanted, node, this, trusts_hooks=false) %}
     {% if problems %}
       {% do accord.refuse('keep_rows', 'in the table of ' ~ model.name ~ ', ' ~ problems | join('; ')
         ~ '. A row that breaks it would cost the stored rows that dbt deletes first, so nothing was built.'
-        ~ ' Drop the constraint, or build with --full-refresh.') %}
+        ~ ' Drop the constraint, or build with --full-refresh. If it is your own, state it in the YAML.') %}
     {% endif %}
   {% endif %}
   {{ return('') }}

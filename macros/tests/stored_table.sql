@@ -44,7 +44,7 @@
 {%- endmacro %}
 
 
-{% macro constraint_problems(wanted, node, table) %}
+{% macro constraint_problems(wanted, node, table, trusts_hooks=true) %}
   {% set query = accord.dialect_sql(
     'constraints_sql',
     database=table.include(schema=false, identifier=false).render(), schema=table.include(identifier=false).render(),
@@ -63,7 +63,7 @@
   {% endif %}
 
   {# A constraint that outlives its rule refuses good rows. One that the user's YAML or hooks could give is theirs. #}
-  {% set declared, could_be_hooks = [], accord.could_change_rows(accord.node_hooks(node), node) %}
+  {% set declared, could_be_hooks = [], trusts_hooks and accord.could_change_rows(accord.node_hooks(node), node) %}
   {% for name, column in node.columns.items() if column.get('constraints') %}
     {% do declared.append(name.strip('"`') | lower) %}
   {% endfor %}
