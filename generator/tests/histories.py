@@ -1,5 +1,6 @@
 """A history in memory, for tests of what is made from it. The integration tests use real ones."""
 
+import json
 from collections import defaultdict
 from datetime import datetime, timedelta, timezone
 from itertools import pairwise
@@ -20,7 +21,7 @@ class Warehouse:
         self.results = defaultdict(list)
         self.stored = defaultdict(list)
         monkeypatch.setattr("accord.dbt.project.process.Dbt.operation", self._operation)
-        for module in ("monitored", "mute", "unmute"):
+        for module in ("monitored", "mute", "notify", "unmute"):
             monkeypatch.setattr(f"accord.cli.{module}.read_history", lambda *_: self._history())
 
     def run(self, number, model, measured=0, limits="a limit", **statuses):
@@ -36,8 +37,11 @@ class Warehouse:
             )
 
     def _operation(self, macro, arguments):
+        if macro == "accord.claim_alerts":
+            turn = {"has_turn": True, "last_recorded": None, "release": None}
+            return [f"accord answer: {json.dumps(turn)}"]
         kind, rows = arguments["table"].removeprefix("accord_"), arguments["rows"]
-        self.stored[kind] += [row | {"written_at": str(self.now)} for row in rows]
+        self.stored[kind] += [row | {"written_at": str(self.now)} for row in rows if row]
         return []
 
     def _history(self):

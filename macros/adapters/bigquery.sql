@@ -35,6 +35,7 @@
     'stamp_sql': 'alter {kind} {relation} set options (description = {comment})',
     'comment_sql': 'select string(parse_json(option_value)) as stored from {dataset}.INFORMATION_SCHEMA.TABLE_OPTIONS'
       ~ " where table_name = {table} and option_name = 'description'",
+    'random_number': 'rand()',
     'inline_rows': 'structs',
     'hook_after_commit': false,
     'clone': 'clone',

@@ -84,6 +84,7 @@
     lock_history_creation  makes other dbt runs wait until this transaction has created the history
     json_rows              a from clause that gives each array in the JSON {} as `item`, where `values` is slow
     json_item              field number {} of that `item`
+    random_number          a new random number at each call
     can_delete             whether `delete` can take rows out of any table, or a query with a row if it can in
                            {database}. If not, only Delta, Iceberg and Hudi tables can.
 
@@ -162,6 +163,7 @@
     'lock_history_creation': none,
     'json_rows': none,
     'json_item': 'element_at(item, {})',
+    'random_number': 'random()',
     'can_delete': true,
 
     'own_macros': {},

@@ -51,6 +51,7 @@
     'own_macros': {
       'not_listed': 'postgres_not_listed', 'column_types_sql': 'postgres_column_types_sql',
       'is_physical_type': 'postgres_is_physical_type', 'query_types': 'postgres_query_types',
+      'drop_constraints': 'postgres_drop_constraints',
     },
   }) }}
 {% endmacro %}
@@ -131,4 +132,22 @@
   {% set types = run_query(accord.postgres_column_types_sql(view, [])).rows | map('list') | list %}
   {% do run_query('drop view pg_temp.accord_model_query') %}
   {{ return(types) }}
+{% endmacro %}
+
+
+{# The columns are in lower case. An index takes the key's place, so that merges stay quick. #}
+{% macro postgres_drop_constraints(table, not_null, key) %}
+  {% set stored, oid = accord.stored_types(table), 'cast(' ~ accord.text_literal(table.render()) ~ ' as regclass)' %}
+  {% set names = run_query("select conname from pg_constraint where contype = 'p' and conrelid = " ~ oid).rows %}
+  {% call statement('accord_drop_constraints', auto_begin=true) %}
+    {%- if key %}
+    alter table {{ table }} drop constraint {{ adapter.quote(names[0][0]) }};
+    create index on {{ table }} (
+      {%- for name in key %}{{ adapter.quote(stored[name].name) }}{{ ', ' if not loop.last }}{% endfor -%}
+    );
+    {%- endif %}
+    {%- for name in not_null %}
+    alter table {{ table }} alter column {{ adapter.quote(stored[name].name) }} drop not null;
+    {%- endfor %}
+  {% endcall %}
 {% endmacro %}

@@ -31,7 +31,8 @@
   {% set marked = accord.without_excluded(marked, node)
     if marked and accord.incremental_strategy().shows_written else [] %}
 
-  {% set results = accord.audit_rows(entries, marked) if entries or marked else [] %}
+  {% set may_be_refused = (model.get('batch') or {}).get('id') and accord.declared_constraints(node) %}
+  {% set results = accord.audit_rows(entries, marked) if entries or marked or may_be_refused else [] %}
   {% if blocks is not none %}
     {% do accord.stop_on_breach(results | rejectattr('rule_id', 'in', marked | map(attribute='name') | list) | list) %}
   {% endif %}
@@ -59,6 +60,11 @@
   {# A header holds only for the statement that it starts, since dbt v2 may send the next on another connection. #}
   {% set staged = '(\n' ~ query ~ '\n) accord_candidate' if is_view and not config.get('sql_header')
     else accord.stage('staged', query, is_models=true) %}
+  {% do accord.foresee_refusal(staged) if (model.get('batch') or {}).get('id') %}
+  {% if not (entries or marked) %}
+    {% do build.update(replacement='select * from ' ~ staged) %}
+    {{ return([]) }}
+  {% endif %}
   {% set candidate = accord.candidate(staged) %}
   {% set scope = accord.scope(node, candidate.rows) %}
 

@@ -1,102 +1,116 @@
-{# What a drift rule compares. An observation is a statistic, or a distribution's count for each value, or none. #}
-
 {#
-  rows  what the rule's query gave
+  What a drift rule compares. An observation is a statistic, or a distribution's count for each value, or none.
+  Each macro that compares gives, by group ('' without `group_by`):
 
   now      the observation that is judged, and `is_finite`, which is false if NaN or infinity left it without one
   when     its period in words, or nothing
   earlier  the observations that make the baseline, the latest first. Earlier periods' distributions come as one.
-  used     how many periods or runs those are, and `source`, the same in words
+  labels   the periods or runs that those are from
   needed   how many there must be
+  to_keep  for a distribution that is compared with earlier runs, what the history is to keep of `now`
+  is_lost  whether there are too few, although the rule has had a baseline
 #}
-{% macro drift_comparison(rule, scope, rows) %}
-  {% set given = rule.parameters %}
-  {% set observed, filled, not_finite = accord.drift_observations(rule, rows) %}
-  {% set nothing = 0 if given.statistic.is_total else none %}
-  {% set found = {'now': observed.get(0, nothing), 'is_finite': 0 not in not_finite, 'when': '', 'needed': 3} %}
-  {% set earlier, labels = [], [] %}
 
-  {% if given.per %}
-    {% set periods = accord.drift_periods(rule, scope) %}
-    {% set begun = accord.periods_since_first_row(periods, filled, scope) if nothing == 0 else periods | length %}
-    {% for period in periods[1:begun] %}
-      {% set value = observed.get(loop.index, nothing) %}
-      {% if (loop.index in filled if given.of == 'distribution' else value is not none) %}
-        {% do earlier.append(value) if value is not none %}
-        {% do labels.append(period.label) %}
-      {% endif %}
-    {% endfor %}
-    {% do found.update(when=' in the ' ~ {'week': 'week of'}.get(given.per, given.per) ~ ' ' ~ periods[0].label) %}
-
-  {% elif 'relation' in rule.baseline %}
-    {% set other = observed.get(1, nothing) %}
-    {% set name = 'itself' if rule.baseline.relation is string else rule.baseline.relation.identifier %}
-    {% set earlier = [] if other is none else [other] %}
-    {{ return(dict(found, earlier=earlier, used=earlier | length, source=name, needed=1)) }}
-
-  {% else %}
-    {% set runs = accord.recorded_runs(rule, scope) %}
-    {% for run in runs %}
-      {% set counts = {} %}
-      {% for value, count in run.numbers.items() if value %}
-        {% do counts.update({value: count | float}) %}
-      {% endfor %}
-      {% do earlier.append(counts if given.of == 'distribution' else run.numbers[''] | float) %}
-      {% do labels.append(accord.moment_text(run.checked_at)[:16] ~ ' UTC') %}
-    {% endfor %}
-    {# What a person has accepted is a baseline by itself, though it has no spread. #}
-    {% set is_settled = rule.baseline.history.kept == 'first' or runs | selectattr('is_accepted') | list %}
-    {% do found.update(needed=1) if is_settled and given.limits.deviations is none %}
-  {% endif %}
-
-  {% set used, labels = labels | length, labels | reverse | list %}
-  {% set source -%}
-    {{ used }} earlier {{ given.per or 'run' }}{{ '' if used == 1 else 's' }}
-    {%- if used > 8 %} ({{ labels[0] }} to {{ labels[-1] }}){% elif used %} ({{ labels | join(', ') }}){% endif %}
-  {%- endset %}
-  {{ return(dict(found, earlier=earlier, used=used, source=source)) }}
-{% endmacro %}
-
-
-{# The observations by period, the periods that have rows, and those with NaN or infinity. #}
+{# From a drift rule's query, by group: the `values` by period, and the periods that are `filled` or `not_finite`. #}
 {% macro drift_observations(rule, rows) %}
-  {% set observed, filled, not_finite = {}, [], [] %}
-  {% for row in rows %}
+  {% set found = {} if rule.group_by else {'': {'values': {}, 'filled': [], 'not_finite': []}} %}
+  {% for row in rows | map('list') %}
+    {% set group = row[-1][1:].replace('\u0000', '') if rule.group_by else '' %}
+    {% set seen = found.setdefault(group, {'values': {}, 'filled': [], 'not_finite': []}) %}
     {% set period, number = row[0] | string | int, none if row[1] is none else row[1] | string | float %}
     {% if rule.parameters.of != 'distribution' %}
-      {% do not_finite.append(period) if number is not none and number > '9e99' | float %}
-      {% do observed.update({period: none if period in not_finite else number}) %}
-      {% do filled.append(period) %}
+      {% set is_finite = number is none or number <= '9e99' | float %}
+      {% do seen['values'].update({period: number if is_finite else none}) %}
+      {% do seen.not_finite.append(period) if not is_finite %}
+      {% do seen.filled.append(period) if number is not none %}
     {% elif row[2] == 'all' %}
-      {% do filled.append(period) %}
+      {% do seen.filled.append(period) %}
     {% else %}
       {% set text = row[2][1:].replace('\u0000', '') %}
       {% set value = local_md5(text) if rule.private
         else text[:60] ~ '...' ~ local_md5(text)[:8] if text | length > 100 else text %}
-      {% set counts = observed.setdefault(period, {}) %}
+      {% set counts = seen['values'].setdefault(period, {}) %}
       {% do counts.update({value: counts.get(value, 0) + number}) %}
     {% endif %}
   {% endfor %}
-  {{ return([observed, filled, not_finite]) }}
+  {% if rule.group_by and (found | length > 1000 or rows | length >= 300000) %}
+    {% do accord.refuse('drift', '`group_by` makes more than 1,000 groups, or too many values in them.'
+      ~ ' Group by something coarser.') %}
+  {% endif %}
+  {{ return(found) }}
 {% endmacro %}
 
 
-{# How many of the periods end after the table's first row. Those before it are no part of its past. #}
-{% macro periods_since_first_row(periods, filled, scope) %}
-  {% set known = (filled + [0]) | max + 1 %}
-  {% set empty = periods[known:] | map(attribute='is_before_end') | list %}
-  {# One row settles it for an old table, and a young one is cheap to read. #}
-  {% if not empty or run_query('select 1 as one from ' ~ scope.rows ~ ' where ' ~ empty[-1] ~ ' limit 1').rows | list %}
-    {{ return(periods | length) }}
+{# Compares the relation with its earlier runs or, for `accord validate`, with another relation. #}
+{% macro compare_runs(rule, scope, observed) %}
+  {% set given, is_distribution = rule.parameters, rule.parameters.of == 'distribution' %}
+  {% set nothing, past = 0 if given.statistic.is_total else none, {} %}
+  {% set runs = [] if 'relation' in rule.baseline else accord.recorded_runs(rule, scope) %}
+  {% set hash_key = accord.hash_key(of_baselines=true) if runs and is_distribution and rule.private else none %}
+  {% for run in runs %}
+    {% set by_group = {} %}
+    {% for key, number in run.numbers.items() if number is not none %}
+      {# Under `group_by`, a value of a distribution is kept as a JSON pair, beside its group's own result. #}
+      {% if is_distribution and (modules.re.match('[\\[]".*", ?".*"[\\]]$', key) if rule.group_by else key) %}
+        {% set group, value = fromjson(key) if rule.group_by else ['', key] %}
+        {# Earlier releases kept a sensitive value's plain hash. #}
+        {% set value = 'k' ~ local_md5(hash_key ~ value) if rule.private and value[:1] != 'k' else value %}
+        {% do by_group.setdefault(group, {}).update({value: number | float}) %}
+      {% elif not is_distribution and (key if rule.group_by else not key) %}
+        {% do by_group.update({key: number | float}) %}
+      {% endif %}
+    {% endfor %}
+    {% for group, observation in by_group.items() %}
+      {% do past.setdefault(group, {'earlier': [], 'labels': []}).earlier.append(observation) %}
+      {% do past[group].labels.append(accord.moment_text(run.checked_at)[:16] ~ ' UTC') %}
+    {% endfor %}
+  {% endfor %}
+  {# What a person has accepted is a baseline by itself, though it has no spread. #}
+  {% set is_settled = 'relation' in rule.baseline or rule.baseline.history.kept == 'first'
+    or runs | selectattr('is_accepted') | list %}
+
+  {% set found = {} %}
+  {% for group in (observed | list + past | list) | unique(case_sensitive=true) %}
+    {% set seen = observed.get(group) or {'values': {}, 'not_finite': []} %}
+    {% set own = past.get(group) or {'earlier': [], 'labels': []} %}
+    {% if 'relation' in rule.baseline and seen['values'].get(1, none if group else nothing) is not none %}
+      {% set own = {'earlier': [seen['values'].get(1, nothing)], 'labels': ['']} %}
+    {% endif %}
+    {% set now = seen['values'].get(0, nothing) %}
+    {% set keyed = {} %}
+    {% for value, count in (now.items() if now and runs and is_distribution and rule.private else []) %}
+      {% do keyed.update({'k' ~ local_md5(hash_key ~ value): count}) %}
+    {% endfor %}
+    {# A group whose absence has been accepted is no longer judged. #}
+    {% if group in observed or own.earlier | select | list %}
+      {% do found.update({group: dict(
+        own, now=keyed or now, to_keep=now, is_finite=0 not in seen.not_finite, when='', is_lost=false,
+        needed=1 if is_settled and given.limits.deviations is none else 3
+      )}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{#
+  The history keeps a distribution's sensitive values as hashes. A plain one would yield to a guess, so each is mixed
+  with a random key from the table `accord_keys`. Returns that key, or none. With `makes`, there is always one.
+#}
+{% macro hash_key(of_baselines=false, makes=false) %}
+  {% set table = accord.own_table('accord_keys', of_baselines) %}
+  {% if makes and not accord.hash_key() %}
+    {% do accord.prepare_table(table, none) %}
+    {# The warehouse draws it, so that no log has it. #}
+    {% call statement('accord_make_key', auto_begin=true) %}
+      insert into {{ table.relation }} (format_version, written_at, hash_key)
+      select {{ table['format'] }}, {{ accord.moment_literal(accord.utc_now(is_real=true)) }},
+        {{ dbt.concat(["'k'"] + [accord.as_text(accord.dialect().random_number)] * 3) }}
+    {% endcall %}
+    {% do adapter.commit() %}
+    {% do accord.remember('own_tables', table.relation | string, {'missing': []}) %}
   {% endif %}
-  {% set query %}
-    select coalesce(max(case
-      {%- for is_before_end in empty | reverse | list %}
-      when {{ is_before_end }} then {{ loop.revindex }}
-      {%- endfor %}
-    end), 0) as begun
-    from {{ scope.rows }}
-    where {{ empty[0] }}
-  {% endset %}
-  {{ return(known + run_query(query).rows[0][0] | string | int) }}
+  {% set keys = accord.stored_rows(table) %}
+  {% set first = 'select hash_key from ' ~ keys ~ ' accord_keys order by written_at, hash_key limit 1' %}
+  {{ return(run_query(first).rows | map('first') | first | default(none) if keys else none) }}
 {% endmacro %}

@@ -1,28 +1,74 @@
-{# A drift rule's results: its own and, where a distribution is kept as a baseline, one for each value. #}
+{# A drift rule's results: its own, each group's and, where a distribution is kept as a baseline, each value's. #}
 {% macro judge_drift(rule, scope, rows) %}
+  {% set compare = accord.compare_periods if rule.parameters.per else accord.compare_runs %}
+  {% set comparisons = compare(rule, scope, accord.drift_observations(rule, rows)) %}
+  {% set results, values = [], [] %}
+  {% for group in comparisons | list | sort(case_sensitive=true) %}
+    {% set result = accord.drift_result(rule, comparisons[group], group or none) %}
+    {% do results.append(result) %}
+    {% set kept = comparisons[group]['to_keep'] if rule.parameters.of == 'distribution' and result.series else none %}
+    {% for value, count in (kept or {}).items() %}
+      {% set row = accord.result(
+        dict(rule, limit_text=none), 'kept-as-baseline', 'the rows with one value', breached=false, failures=0,
+        measured=accord.number_text(count), series=result.series, group_key=tojson([group, value]) if group else value
+      ) %}
+      {# The end of the run mixes the key in, since only it can make one. #}
+      {% do values.append(dict(row, plain_hash=value) if rule.private else row) %}
+    {% endfor %}
+  {% endfor %}
+  {% if not rule.group_by %}
+    {{ return(results + values) }}
+  {% endif %}
+
+  {% set own = accord.result_of_groups(rule, results) %}
+  {% do own.update(series=rule.baseline.history.series) if 'history' in rule.baseline %}
+  {% if not results | rejectattr('reason', 'eq', 'no-baseline') | list %}
+    {% do own.update(reason='no-baseline', message='no baseline yet for any group, so nothing was compared') %}
+    {% do own.update(is_news=true) %}
+  {% endif %}
+  {{ return([own] + results + values) }}
+{% endmacro %}
+
+
+{% macro drift_result(rule, compared, group) %}
   {% set given, name = rule.parameters, rule.parameters.statistic.name %}
-  {% set compared = accord.drift_comparison(rule, scope, rows) %}
   {% set now, is_distribution = compared.now, given.of == 'distribution' %}
+  {% set used, labels = compared.labels | length, compared.labels | reverse | list %}
+  {% set source -%}
+    {%- if 'relation' in rule.baseline -%}
+      {{ 'itself' if rule.baseline.relation is string else rule.baseline.relation.identifier }}
+    {%- else -%}
+      {{ used }} earlier {{ given.per or 'run' }}{{ '' if used == 1 else 's' }}
+      {%- if used > 8 %} ({{ labels[0] }} to {{ labels[-1] }}){% elif used %} ({{ labels | join(', ') }}){% endif %}
+    {%- endif -%}
+  {%- endset %}
+  {% set compared = dict(compared, used=used, source=source) %}
   {% set too_many = is_distribution and ([now or {}] + compared.earlier) | map('length') | max > 1000 %}
-  {% set is_early = compared.used < compared.needed and compared.is_finite and not too_many %}
 
   {% if too_many %}
+    {% set reason = 'too-many-values' %}
     {% set verdict = {'breached': true, 'message': name ~ " can't be judged, since it has more than 1,000 values."
       ~ ' Use `of: distinct`, or a coarser column'} %}
   {% elif not compared.is_finite %}
+    {% set reason = 'no-value' %}
     {% set verdict = {'breached': true, 'message': name ~ ' has no value' ~ compared.when
       ~ ', since a row holds NaN or an infinity'} %}
-  {% elif is_early %}
+  {% elif used < compared.needed %}
+    {% set reason = 'baseline-lost' if compared.is_lost else 'no-baseline' %}
     {% set shown = '' if is_distribution or now is none or given.is_hidden else ' is ' ~ accord.rounded(now) %}
-    {% set verdict = {'breached': false, 'message': 'no baseline yet, so nothing was compared: '
-      ~ name ~ shown ~ compared.when ~ (', and there is no value in ' ~ compared.source if 'relation' in rule.baseline
-      else (', and' if shown else '') ~ ' has ' ~ compared.source ~ ' of the ' ~ compared.needed ~ ' that it needs')} %}
+    {% set start = 'the table has lost its baseline: ' if compared.is_lost
+      else 'no baseline yet, so nothing was compared: ' %}
+    {% set verdict = {'breached': compared.is_lost, 'message': start ~ name ~ shown ~ compared.when
+      ~ (', and there is no value in ' ~ source if 'relation' in rule.baseline
+      else (', and' if shown else '') ~ ' has ' ~ source ~ ' of the ' ~ compared.needed ~ ' that it needs')} %}
   {% elif now is none %}
+    {% set reason = 'group-gone' if group and not given.per else 'no-value' %}
     {% set verdict = {'breached': true, 'message': name ~ ' has no value' ~ compared.when ~ ', but had one in '
-      ~ compared.source ~ '. There are too few rows' ~ (' with a number' if given.statistic.shows_values else '')} %}
+      ~ source ~ '. There are too few rows' ~ (' with a number' if given.statistic.shows_values else '')} %}
   {% else %}
     {% set verdict = accord.distance_verdict(rule, compared) if is_distribution
       else accord.change_verdict(rule, compared) %}
+    {% set reason = 'beyond-limit' if verdict.breached else 'within-limit' %}
   {% endif %}
 
   {% set measured = verdict.get('distance') if is_distribution else now %}
@@ -31,54 +77,55 @@
     {% do numbers.append(none if given.is_hidden else accord.number_text(number)) %}
   {% endfor %}
   {% set can_accept = 'history' in rule.baseline and compared.is_finite and not too_many
-    and (given.per is not none or now is not none) %}
-  {% set series = rule.baseline.history.series if can_accept else none %}
-  {% set reason = 'too-many-values' if too_many else 'no-baseline' if is_early
-    else 'no-value' if now is none else 'beyond-limit' if verdict.breached else 'within-limit' %}
-  {% set results = [accord.result(
+    and (given.per is not none or now is not none or group is not none) %}
+  {{ return(accord.result(
     rule, reason, verdict.message, breached=verdict.breached, failures=1, measured=numbers[0], baseline=numbers[1],
-    band=numbers[2:], series=series, is_news=verdict.breached or is_early, can_accept=can_accept
-  )] %}
-  {% for value, count in (now if is_distribution and series and not given.per else {}).items() %}
-    {% do results.append(accord.result(
-      dict(rule, limit_text=none), 'kept-as-baseline', 'the rows with one value', breached=false, failures=0,
-      measured=accord.number_text(count), series=series, group_key=value
-    )) %}
-  {% endfor %}
-  {{ return(results) }}
+    band=numbers[2:], series=rule.baseline.history.series if can_accept else none, group_key=group,
+    is_news=verdict.breached or reason == 'no-baseline', can_accept=can_accept
+  )) }}
 {% endmacro %}
 
 
 {% macro change_verdict(rule, compared) %}
   {% set given, limits, now = rule.parameters, rule.parameters.limits, compared.now %}
-  {% set baseline, allowed, distances = accord.median_of(compared.earlier), [], [] %}
-  {% if limits.max_change is not none %}
-    {% do allowed.append(limits.max_change * baseline | abs / 100 if limits.is_percent else limits.max_change) %}
-  {% endif %}
+  {% set baseline, moves, distances = accord.median_of(compared.earlier), {}, [] %}
+  {% for name in ('max_change', 'max_increase', 'max_decrease', 'min_change') if limits[name] is not none %}
+    {% do moves.update({name: limits[name] * baseline | abs / 100 if name in limits.percentages else limits[name]}) %}
+  {% endfor %}
   {% if limits.deviations is not none %}
     {% for value in compared.earlier %}
       {% do distances.append((value - baseline) | abs) %}
     {% endfor %}
     {# If most values are equal, their median distance is 0. Both factors give the deviation of normal data. #}
     {% set deviation = 1.4826 * accord.median_of(distances) or 1.2533 * distances | sum / distances | length %}
-    {% do allowed.append(limits.deviations * deviation) %}
+    {% do moves.update(deviations=limits.deviations * deviation) %}
   {% endif %}
-  {% set room = allowed | min %}
+  {% set floor, ends = moves.get('min_change', 0), [] %}
+  {% for own, sign in (('max_decrease', -1), ('max_increase', 1)) %}
+    {% set allowed = [moves.get('max_change'), moves.get('deviations'), moves.get(own)] | reject('none') | list %}
+    {% do ends.append(baseline + sign * [allowed | min, floor] | max if allowed else none) %}
+  {% endfor %}
   {# A sum of floats depends on the order of its rows, so its last digits are no change. #}
-  {% set breached = (now - baseline) | abs > room + 0.00000000001 * [now | abs, baseline | abs] | max %}
+  {% set lower, upper, slack = ends[0], ends[1], 0.00000000001 * [now | abs, baseline | abs] | max %}
+  {% set is_beyond = (lower is not none and now < lower - slack) or (upper is not none and now > upper + slack) %}
+  {% set is_outage = given.of == 'rows' and now == 0 and compared.earlier | min > 0 and baseline > floor + slack %}
 
   {% set message -%}
     {%- if given.is_hidden -%}
-      {{ given.statistic.name }} (a private value){{ compared.when }} is {{ 'outside' if breached else 'within' }}
+      {{ given.statistic.name }} (a private value){{ compared.when }} is {{ 'outside' if is_beyond else 'within' }}
       {{- ' the band around its baseline from ' ~ compared.source }}
     {%- else -%}
       {{ given.statistic.name }} is {{ accord.rounded(now) }}{{ compared.when }}, against
       {{- ' a median of' if compared.used > 1 }} {{ accord.rounded(baseline) }} in {{ compared.source }}
-      {{- ', which allows ' ~ accord.rounded(baseline - room) ~ ' to ' ~ accord.rounded(baseline + room) }}
+      {%- if is_outage and not is_beyond %}, none of which was empty
+      {%- elif lower is none %}, which allows up to {{ accord.rounded(upper) }}
+      {%- elif upper is none %}, which allows {{ accord.rounded(lower) }} or more
+      {%- else %}, which allows {{ accord.rounded(lower) }} to {{ accord.rounded(upper) }}
+      {%- endif -%}
     {%- endif -%}
   {%- endset %}
   {{ return({
-    'breached': breached, 'message': message, 'baseline': baseline, 'lower': baseline - room, 'upper': baseline + room,
+    'breached': is_beyond or is_outage, 'message': message, 'baseline': baseline, 'lower': lower, 'upper': upper,
   }) }}
 {% endmacro %}
 

@@ -38,115 +38,79 @@
 {% endmacro %}
 
 
-{# The periods that are read, back to an accepted one. Each has a `label`, and SQL: `is_within` and `is_before_end`. #}
-{% macro drift_periods(rule, scope) %}
-  {% set given, time = rule.parameters, rule.parameters.time %}
-  {% set question = ['periods', accord.running_node().unique_id, rule.name] | join(' ') %}
-  {% set known = accord.store().warehouse_answers.get(question) %}
-  {% if known %}
-    {{ return(known) }}
-  {% endif %}
-  {% set can_ask = accord.can_query_ahead() or flags.WHICH == 'validate' %}
-  {% set column = accord.stored_column(scope, time) if can_ask else {'kind': none} %}
-  {% if column.kind == 'date' and given.per == 'hour' %}
-    {% do accord.refuse('drift', time.column ~ ' is a date, which has no hours. Use `per: day`.') %}
-  {% endif %}
-  {% set is_bare = column.kind and (column.kind == 'whole') == (time.unit is not none) %}
-  {% set value = time.column if is_bare else accord.instant_sql(time, 'first') %}
-
-  {% set accepted = accord.recorded_runs(rule, scope) %}
-  {% set earliest = accord.period_start(accepted[0].checked_at, given.per, 1, time.timezone) if accepted else none %}
-
-  {% set periods = [] %}
-  {% for start, end in accord.last_periods(given.per, given.periods + 1, time.timezone, given.season) %}
-    {% set bounds = [] %}
-    {% for moment in (start, end) %}
-      {% do bounds.append(
-        accord.stored_literal(column, accord.stored_time(column, moment)).sql if is_bare
-        else accord.moment_literal(moment)
-      ) %}
-    {% endfor %}
-    {# When clocks go back, a column without a zone shows two hours as one. #}
-    {% if bounds[0] != bounds[1] and (not periods or earliest is none or start >= earliest) %}
-      {% set wall = accord.moment_text(start + accord.utc_offset(start, time.timezone)) %}
-      {% do periods.append({
-        'label': wall[:16] if given.per == 'hour' else wall[:10],
-        'is_within': '(' ~ value ~ ' >= ' ~ bounds[0] ~ ' and ' ~ value ~ ' < ' ~ bounds[1] ~ ')',
-        'is_before_end': value ~ ' < ' ~ bounds[1],
-      }) %}
-    {% endif %}
-  {% endfor %}
-  {# The clock moves on, and the query and its verdict must mean the same periods. #}
-  {{ return(accord.remember('warehouse_answers', question, periods)) }}
-{% endmacro %}
-
-
 {#
-  Rows of (period, statistic). A period without rows may be missing.
+  Rows of (period, statistic), for `count` earlier periods. A period without rows may be missing. Under `group_by`,
+  each row ends in its group.
 
   A distribution has rows of (period, count, value). Each period that has rows comes first, with the value `all`.
   Then come the values of period 0 and, as period 1, those of all earlier periods together. The limit leaves room
   to see that one side has more than 1,000.
 #}
-{% macro drift_sql(rule, scope) -%}
+{% macro drift_sql(rule, scope, count=none) -%}
   {%- set given, statistic = rule.parameters, rule.parameters.statistic -%}
+  {%- set in_group = ', ' ~ rule.group_by ~ ' as accord_group' if rule.group_by else '' -%}
+  {%- set and_group = ', accord_group' if rule.group_by else '' -%}
   {%- set observed -%}
     {%- if given.per -%}
-      {%- set periods = accord.drift_periods(rule, scope) | map(attribute='is_within') | list -%}
+      {%- set periods = accord.drift_periods(rule, scope, count or given.periods) -%}
+      {%- set periods = periods | map(attribute='is_within') | list -%}
       select
         case
           {%- for is_within in periods %}
           when {{ is_within }} then {{ loop.index0 }}
           {%- endfor %}
         end as accord_period,
-        {{ statistic.of }} as accord_value
+        {{ statistic.of }} as accord_value{{ in_group }}
       from {{ scope.rows }}
       where {{ periods | join('\n        or ') }}
     {%- else -%}
-      select 0 as accord_period, {{ statistic.of }} as accord_value from {{ scope.rows }}
+      select 0 as accord_period, {{ statistic.of }} as accord_value{{ in_group }} from {{ scope.rows }}
       {%- if 'relation' in rule.baseline %}
       union all
-      select 1, {{ statistic.of }} from {{ accord.rows_sql(rule.baseline.relation) }}
+      select 1, {{ statistic.of }}{{ in_group }} from {{ accord.rows_sql(rule.baseline.relation) }}
       {%- endif %}
     {%- endif -%}
   {%- endset -%}
   {%- set counted -%}
-    select accord_period, accord_value, count(*) as repeats
+    select accord_period, accord_value, count(*) as repeats{{ and_group }}
     from ({{ observed }}) accord_observed
-    group by accord_period, accord_value
+    group by accord_period, accord_value{{ and_group }}
   {%- endset -%}
 
   {%- if given.of == 'distribution' -%}
     with accord_counted as ({{ counted }})
-    select accord_period, repeats, accord_value
+    select accord_period, repeats, accord_value{{ and_group }}
     from (
       select 0 as place, accord_period, sum(repeats) as repeats, {{ accord.as_text("'all'") }} as accord_value
+        {{- and_group }}
       from accord_counted
-      group by accord_period
+      group by accord_period{{ and_group }}
       union all
-      select 1, side, sum(repeats), accord_value
-      from (select least(accord_period, 1) as side, repeats, accord_value from accord_counted) accord_sides
-      group by side, accord_value
+      select 1, side, sum(repeats), accord_value{{ and_group }}
+      from (select least(accord_period, 1) as side, accord_counted.* from accord_counted) accord_sides
+      group by side, accord_value{{ and_group }}
     ) accord_shares
     order by place, accord_period
-    limit 2300
   {%- elif given.of == 'median' -%}
     select accord_period,
       case when max(accord_value) < 1e100 then (
         min(case when reached * 2 >= total then accord_value end)
         + min(case when reached * 2 > total then accord_value end)
-      ) / 2 else max(accord_value) end as measured
+      ) / 2 else max(accord_value) end as measured{{ and_group }}
     from (
-      select accord_period, accord_value,
-        sum(repeats) over (partition by accord_period order by accord_value rows unbounded preceding) as reached,
-        sum(repeats) over (partition by accord_period) as total
+      select accord_period, accord_value{{ and_group }},
+        sum(repeats) over (
+          partition by accord_period{{ and_group }} order by accord_value rows unbounded preceding
+        ) as reached,
+        sum(repeats) over (partition by accord_period{{ and_group }}) as total
       from ({{ counted }}) accord_counted
       where accord_value is not null
     ) accord_ranked
-    group by accord_period
+    group by accord_period{{ and_group }}
   {%- else -%}
-    select accord_period, {{ statistic.aggregate.format('accord_value') }} as measured
+    select accord_period, {{ statistic.aggregate.format('accord_value') }} as measured{{ and_group }}
     from ({{ observed }}) accord_observed
-    group by accord_period
-  {%- endif -%}
+    group by accord_period{{ and_group }}
+  {%- endif %}
+  limit {{ 300000 if rule.group_by else 2700 }}
 {%- endmacro %}

@@ -5,13 +5,14 @@
 {% macro append_rows(table, rows, commits=true) %}
   {% set table = accord.own_table(table) if table is string else table %}
   {% set stamp = {'format_version': table['format'], 'written_at': accord.moment_text(accord.utc_now(is_real=true))} %}
-  {% set columns = [] %}
-  {% for name in table.columns %}
-    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp.get(name)] * rows | length) %}
+  {% set columns, kinds = [], {} %}
+  {% for name, kind in table.columns.items() if name in rows[0] or name in stamp %}
+    {% do columns.append(rows | map(attribute=name) | list if name in rows[0] else [stamp[name]] * rows | length) %}
+    {% do kinds.update({name: kind}) %}
   {% endfor %}
 
   {% set json_rows = accord.dialect().json_rows %}
-  {% set lines = [] if json_rows else accord.literal_lines(table, columns) %}
+  {% set lines = [] if json_rows else accord.literal_lines(dict(table, columns=kinds), columns) %}
   {% for values in (zip(*columns) if json_rows else []) %}
     {% do lines.append(tojson(values)) %}
   {% endfor %}
@@ -26,14 +27,14 @@
   {% if is_gathered %}
     {% do accord.prepare_table(dict(table, relation=gathering), none) %}
   {% endif %}
-  {% set names = table.columns | join(', ') %}
+  {% set names = kinds | join(', ') %}
   {% for start, end in runs %}
     {% set batch = lines[start:end] %}
     {% call statement('accord_append', auto_begin=true) %}
       insert into {{ gathering if is_gathered else table.relation }} ({{ names }})
       {%- if json_rows %}
       select
-        {%- for kind in table.columns.values() %}
+        {%- for kind in kinds.values() %}
           {%- set item = accord.dialect().json_item.format(loop.index) %}
         cast(nullif({{ item }}, '') as {{ table.types[kind] }}){{ ',' if not loop.last }}
         {%- endfor %}
@@ -50,7 +51,10 @@
   {% if transaction and transaction.is_accords %}
     {% do run_query('commit') %}
   {% endif %}
-  {% do adapter.commit() if commits %}
+  {% if commits %}
+    {% do adapter.commit() %}
+    {% do accord.remember('own_tables', table.relation | string, {'missing': []}) %}
+  {% endif %}
 {% endmacro %}
 
 

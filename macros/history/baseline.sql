@@ -28,7 +28,8 @@
 
   series           from `series_name`
   runs             how many
-  kept             `good` runs, which is the default; only `accepted` ones; or the `first`, until one is accepted
+  kept             `good` runs, which is the default; `all`; only `accepted` ones; or the `first`, until one is accepted
+  is_own           true for this target's runs, even where `accord_baseline_schema` names another history
   before_today     true to leave out today's (UTC), unless they are accepted
   season           week or day, for only those on this weekday or in this hour (UTC)
   counts_monitors  true if a run is not good when a rule that only monitors is breached
@@ -36,24 +37,12 @@
 {% macro recorded_runs(rule, scope) %}
   {% set wanted = rule.baseline.history %}
   {% set kept, season = wanted.get('kept', 'good'), wanted.get('season') %}
-  {% set other_schema = var('accord_baseline_schema', none) %}
-  {% set is_wanted = (accord.is_checking() or flags.WHICH == 'run-operation') and not accord.partial_build() %}
-  {% set can_record = not dbt_version.startswith('1.') or 'operation.accord.accord-on-run-end-0' in graph.nodes %}
-  {% if is_wanted and accord.is_checking() and other_schema is none and not can_record and kept != 'accepted' %}
-    {% do accord.refuse(rule.check, "dbt_project.yml disables Accord's on-run-end hook, so no baseline can be kept."
-      ~ ' Under `models`, set `accord: {+enabled: true}`.') %}
-  {% endif %}
-  {% set history = accord.stored_rows(accord.own_table('accord_history', other_schema)) if is_wanted else none %}
-  {% if not history %}
+  {% set rows = accord.past_rows(rule, scope, none if wanted.get('is_own') else wanted.series, kept != 'accepted') %}
+  {% if not rows %}
     {{ return([]) }}
   {% endif %}
 
-  {% set resource, now = accord.describe_node(scope.node), accord.utc_now() %}
-  {% set relations = [resource.relation_name] if other_schema is none
-    else accord.baseline_relations(history, scope.node, wanted.series, other_schema) %}
-  {% if not relations %}
-    {{ return([]) }}
-  {% endif %}
+  {% set now = accord.utc_now() %}
   {# A count that broke one rule is no baseline for its neighbours, but a warning holds back only warnings. #}
   {% set spoilers = "'error', 'warn'" if rule.severity == 'warn' else "'error'" %}
   {% set spoilers = "'error', 'warn', 'monitor'" if wanted.get('counts_monitors') and rule.severity == 'monitor'
@@ -62,13 +51,8 @@
   {% set query %}
     with counts as (
       select *
-      from {{ history }} history
-      where node_id = {{ accord.text_literal(resource.node_id) }}
-        and relation_name in (
-          {%- for name in relations %}{{ accord.text_literal(name) }}{{ ', ' if not loop.last }}{% endfor -%}
-        )
-        and (series = {{ accord.text_literal(wanted.series) }} or rule_id = 'build')
-        and checked_at <= {{ accord.moment_literal(now) }}
+      from {{ rows }} history
+      where (series = {{ accord.text_literal(wanted.series) }} or rule_id = 'build')
         {%- if kept == 'accepted' %}
         and status = 'accepted'
         {%- elif season %}
@@ -85,7 +69,10 @@
           max(case when status = 'accepted' then 1 else 0 end) as accepted
         from counts
         group by invocation_id
-        having count(series) > 0 and max(case when breached and severity in ({{ spoilers }}) then 1 else 0 end) = 0
+        having count(series) > 0
+        {%- if kept != 'all' %}
+          and max(case when breached and severity in ({{ spoilers }}) then 1 else 0 end) = 0
+        {%- endif %}
       ) accord_runs
       {%- if kept == 'first' %}
       order by accepted desc, case when accepted = 1 then written end desc, checked, written
@@ -117,6 +104,34 @@
 {% endmacro %}
 
 
+{#
+  By group ('' for none), a rule's last verdict: what it `measured` against which `baseline`, and whether it
+  `had_baseline` and was `breached`. There is none if `accord accept` has come since, or it was of another `series`.
+#}
+{% macro last_results(rule, scope, series) %}
+  {% set rows, found = accord.past_rows(rule, scope), {} %}
+  {% set query %}
+    select {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key, measured, baseline, upper_limit, reason,
+      case when breached then 1 else 0 end as is_breached
+    from (
+      select history.*, rank() over (order by written_at desc) as recency
+      from {{ rows }} history
+      where rule_id = {{ accord.text_literal(rule.name) }} and status in ('pass', 'warn', 'fail', 'accepted')
+    ) accord_results
+    where recency = 1 and status <> 'accepted'
+      and (series is null or series = {{ accord.text_literal(series) }})
+  {% endset %}
+  {% for key, measured, baseline, upper, reason, is_breached
+      in (run_query(query).rows | map('list') if rows else []) %}
+    {% do found.update({key[1:]: {
+      'measured': accord.number_text(measured), 'baseline': accord.number_text(baseline), 'breached': is_breached == 1,
+      'had_baseline': reason != 'no-baseline' if reason else baseline is not none or upper is not none,
+    }}) %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
 {# A season as `steps` of one `step` each, and `sql` for the step in which a time of the history falls. #}
 {% macro season_cycle(season, column) %}
   {% set seconds, steps = [3600, 24] if season == 'day' else [86400, 7] %}
@@ -126,40 +141,4 @@
     'steps': steps,
     'sql': 'mod(cast(' ~ elapsed ~ ' as ' ~ dbt.type_bigint() ~ '), ' ~ steps ~ ')',
   }) }}
-{% endmacro %}
-
-
-{#
-  In the history that `accord_baseline_schema` names, the relations whose counts are the baselines. Targets may
-  share that history, and then only a schema's name can tell which of them is meant.
-#}
-{% macro baseline_relations(history, node, series, history_schema) %}
-  {% set query %}
-    select distinct relation_name
-    from {{ history }} history
-    where node_id = {{ accord.text_literal(node.unique_id) }} and series = {{ accord.text_literal(series) }}
-  {% endset %}
-  {% set by_schema = {} %}
-  {% for name in run_query(query).rows | map('first') | map('string') %}
-    {% do by_schema.setdefault(name.rpartition('.')[0] | lower, []).append(name) %}
-  {% endfor %}
-
-  {% set stated = var('accord_baseline_target_schema', none) %}
-  {% if stated is none and by_schema | length < 2 %}
-    {% if node.schema | lower in by_schema and target.schema | lower != history_schema | lower %}
-      {% do log('accord: the history in ' ~ history_schema ~ " holds only this target's counts of " ~ node.name
-        ~ ", so those are its baseline. To wait for another's, set `accord_baseline_target_schema`.", info=true) %}
-    {% endif %}
-    {{ return(by_schema.values() | first | default([])) }}
-  {% endif %}
-  {# A model's custom schema follows the target's by default, and in many projects replaces it. #}
-  {% set start = (stated or history_schema) | lower %}
-  {% set custom = (node.config.get('schema') or '') | lower %}
-  {% set found = by_schema.get(start ~ '_' ~ custom) or by_schema.get(custom) or by_schema.get(start) %}
-  {% if not found and stated is none %}
-    {% do accord.refuse('baseline', 'the baseline of ' ~ node.name ~ ' is ambiguous: the history in '
-      ~ history_schema ~ ' holds its counts from the schemas ' ~ by_schema | list | sort | join(', ')
-      ~ '. Set the var `accord_baseline_target_schema` to the schema of the target to compare with.') %}
-  {% endif %}
-  {{ return(found or []) }}
 {% endmacro %}

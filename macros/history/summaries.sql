@@ -10,7 +10,7 @@
       group by 1, 2, 3
     )
     select node_id, relation_name, rule_id, status, case when breached then 1 else 0 end as is_breached, failures,
-      measured, limits, message, fingerprint, checked_at, written_at, first_checked, recent_breaches,
+      measured, limits, message, fingerprint, checked_at, written_at, first_checked, recent_breaches, invocation_id,
       {#- Rows from before there were reasons show by their numbers that they had no baseline. #}
       coalesce(reason, case when status = 'pass' and series is not null and measured is not null
         and baseline is null and upper_limit is null then 'no-baseline' end) as reason,

@@ -7,9 +7,9 @@
 
 {#
   A table: its `relation`, the `format` of its rows, each of its `columns` with its kind, each kind's type, and
-  whether the history `is_on`.
+  whether the history `is_on`. With `of_baselines`, it is the one that `accord_baseline_schema` names, if any.
 #}
-{% macro own_table(name, schema=none) %}
+{% macro own_table(name, of_baselines=false) %}
   {% set columns = {
     'accord_history': {
       'format_version': 'whole', 'checked_at': 'moment', 'written_at': 'moment', 'invocation_id': 'text',
@@ -19,7 +19,7 @@
       'group_key': 'text', 'message': 'text',
       'fingerprint': 'text', 'lower_limit': 'number', 'upper_limit': 'number',
       'target_schema': 'text', 'mark': 'text', 'checked_from': 'text', 'all_checked_at': 'moment',
-      'reason': 'text', 'rows_behind': 'whole',
+      'reason': 'text', 'rows_behind': 'whole', 'observed_at': 'moment',
     },
     'accord_alerts': {
       'format_version': 'whole', 'written_at': 'moment', 'subject': 'text', 'destination': 'text', 'state': 'text',
@@ -29,11 +29,18 @@
       'format_version': 'whole', 'written_at': 'moment', 'node_id': 'text', 'relation_name': 'text',
       'rule_id': 'text', 'muted_until': 'moment', 'reason': 'text',
     },
+    'accord_keys': {'format_version': 'whole', 'written_at': 'moment', 'hash_key': 'text'},
   } %}
   {% set dialect = accord.dialect() %}
-  {% set schema = schema or var('accord_schema', none) or target.schema %}
+  {% set database = var('accord_database', none) or target.get('database') %}
+  {% set schema = var('accord_schema', none) or target.schema %}
+  {% if of_baselines and var('accord_baseline_schema', none) %}
+    {% set database, schema = var('accord_baseline_database', none) or database, var('accord_baseline_schema') %}
+  {% elif of_baselines and var('accord_baseline_database', none) %}
+    {% set database = var('accord_baseline_database') %}
+  {% endif %}
   {{ return({
-    'relation': api.Relation.create(database=target.get('database'), schema=schema, identifier=name, type='table'),
+    'relation': api.Relation.create(database=database, schema=schema, identifier=name, type='table'),
     'is_on': var('accord_history', true) | string | lower not in ('false', 'no', 'off', '0'),
     'format': 1,
     'columns': columns[name],
@@ -48,28 +55,28 @@
 {% endmacro %}
 
 
-{# The columns that the stored table lacks, or none if there is no such table. #}
+{# The columns that the stored table lacks, or none if there is no such table. The warehouse is asked once a run. #}
 {% macro missing_columns(table) %}
-  {% set stored = adapter.get_relation(table.relation.database, table.relation.schema, table.relation.identifier) %}
-  {% if stored is none %}
-    {{ return(none) }}
+  {% set known = accord.store().own_tables.get(table.relation | string) %}
+  {% if known %}
+    {{ return(known.missing) }}
   {% endif %}
-  {% set present = accord.column_names(table.relation) | map('lower') | list %}
-  {{ return(table.columns | list | reject('in', present) | list) }}
+  {% set stored = adapter.get_relation(table.relation.database, table.relation.schema, table.relation.identifier) %}
+  {% set present = [] if stored is none else accord.column_names(table.relation) | map('lower') | list %}
+  {% set missing = table.columns | list | reject('in', present) | list if present else none %}
+  {{ return(accord.remember('own_tables', table.relation | string, {'missing': missing}).missing) }}
 {% endmacro %}
 
 
 {# A subquery for the rows in this release's format, with every column. None if there is no such table. #}
 {% macro stored_rows(table) %}
-  {% set question = 'columns missing from ' ~ table.relation %}
-  {% set answer = accord.store().warehouse_answers.get(question)
-    or accord.remember('warehouse_answers', question, {'missing': accord.missing_columns(table)}) %}
-  {% if answer.missing is none %}
+  {% set missing = accord.missing_columns(table) %}
+  {% if missing is none %}
     {{ return(none) }}
   {% endif %}
   (
     select accord_stored.*
-      {%- for name in answer.missing %}
+      {%- for name in missing %}
       , cast(null as {{ table.types[table.columns[name]] }}) as {{ name }}
       {%- endfor %}
     from {{ table.relation }} accord_stored
@@ -87,7 +94,8 @@
     'relation_name': resource.relation_name,
     'contract': resource.contract,
     'contract_version': resource.contract_version,
-    'target_schema': target.schema,
+    'target_schema': resource.target_schema,
+    'observed_at': resource.get('observed_at'),
   } %}
   {% set rows = [] %}
   {% for result in results %}

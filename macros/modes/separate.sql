@@ -22,11 +22,14 @@
   {% endif %}
 
   {% set scope = accord.scope(accord.tested_node(model), relation, rule.filter) %}
-  {% set idle = accord.without_its_column(rule, accord.column_names(accord.rows_sql(relation)) | map('lower') | list)
-    if rule.entry['if_present'] and accord.is_checking() %}
-  {% if idle or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
-    {% do accord.remember('tests', model.unique_id, {'results': [idle] if idle else []}) %}
-    {{ return(no_rows) }}
+  {% set may_differ = rule.entry['never_text']
+    and not (accord.has_declared_columns(scope.node) or accord.reads_ephemeral()) %}
+  {% set unread = accord.without_its_column(
+    rule, scope, accord.column_names(accord.rows_sql(relation)) | map('lower') | list
+  ) if (rule.entry['if_present'] or may_differ) and accord.is_checking() %}
+  {% if unread or (rule.idle_under and accord.partial_build() in rule.idle_under) %}
+    {% do accord.remember('tests', model.unique_id, {'results': [unread] if unread else []}) %}
+    {{ return('select 1 as unread' if unread and unread.status != 'pass' else no_rows) }}
   {% endif %}
 
   {% set rule = accord.with_parts([rule], scope)[0] %}

@@ -26,7 +26,7 @@
         max(case when checked_from is null then written_at end) over (partition by rule_id) as whole_at,
         max(case when checked_from is null and mark is null then written_at end) over (partition by rule_id) as lost_at
       from results
-      where status in ('pass', 'warn', 'fail') and target_schema = {{ accord.text_literal(target.schema) }}
+      where status in ('pass', 'warn', 'fail') and target_schema = {{ accord.text_literal(resource.target_schema) }}
     ) accord_verdicts
     cross join (select max(written_at) as reset_at from results where status = 'reset') accord_resets
     where recency = 1 and mark is not null

@@ -27,43 +27,49 @@
   {% set history = accord.stored_rows(table) %}
   {% set rows, sentences, unfit = [], [], [] %}
   {% for resource in (named | selectattr('label', 'eq', contract) | list or named) if history %}
-    {# A drift rule's result has no series if it has no value to accept. #}
+    {# A result has no series if it has no value to accept. Row counts and groups may be shared by several rules. #}
     {% set latest_counts %}
       select series, max(measured) as counted, max(checked_at) as checked, min(rule_id) as rule_name,
         max(case when breached then 1 else 0 end) as is_breached,
-        {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key
+        {{ dbt.concat(["'='", "coalesce(group_key, '')"]) }} as found_key,
+        min(check_name) as rule_check, min(reason) as reason
       from (
-        select series, measured, checked_at, rule_id, group_key, breached,
-          rank() over (
-            partition by case when check_name = 'drift' then rule_id else series end order by written_at desc
-          ) as recency
+        select series, measured, checked_at, rule_id, group_key, breached, check_name, reason,
+          rank() over (partition by rule_id order by written_at desc) as rule_recency,
+          rank() over (partition by series order by written_at desc) as series_recency
         from {{ history }} history
         where node_id = {{ accord.text_literal(resource.node_id) }}
           and relation_name = {{ accord.text_literal(resource.relation_name) }}
-          and (series is not null or check_name = 'drift') and status in ('pass', 'warn', 'fail')
+          and status in ('pass', 'warn', 'fail')
       ) accord_counts
-      where recency = 1
+      where case when series like 'row_count%' then series_recency else rule_recency end = 1
+        and (series is not null or check_name = 'drift')
       group by series, group_key
       order by series, group_key
     {% endset %}
     {% set latest, breached = run_query(latest_counts).rows | map('list') | list, [] %}
     {% for row in latest if row[4] == 1 %}
       {% do breached.append(row[0]) %}
-      {% do unfit.append(row[3]) if not row[0] %}
+      {% do unfit.append(row[3]) if not row[0] and row[5] == '=' %}
     {% endfor %}
-    {% for series, number, checked_at, rule_id, _, key in latest if series %}
-      {% set number, group, is_drift = accord.number_text(number), key[1:], series.startswith('drift') %}
+    {% for series, number, checked_at, rule_id, _, key, check, reason in latest if series %}
+      {% set number, group, kind = accord.number_text(number), key[1:], series.partition(':')[0] %}
+      {% set message = {
+        'row_count': 'accepted ' ~ number ~ ' rows as the baseline' ~ (' of ' ~ group if group else ''),
+        'groups': 'accepted its present groups',
+        'period_rows': 'accepted that its periods have no rows',
+        'drift_periods': 'accepted its last period as the new normal',
+      }.get(kind, 'accepted its last run as the new normal') %}
       {# Accepting costs a drift rule its past, so one that holds is spared when another is breached. #}
-      {% if not is_drift or series in breached or not breached %}
-        {% set message = 'accepted its last ' ~ ('period' if series.startswith('drift_periods') else 'run')
-          ~ ' as the new normal' if is_drift
-          else 'accepted ' ~ number ~ ' rows as the baseline' ~ (' of ' ~ group if group else '') %}
+      {% set is_spared = check == 'drift' and breached and series not in breached %}
+      {% if not is_spared and not (group and reason == 'group-gone') %}
         {% set result = accord.result(
-          {'name': rule_id, 'check': 'drift' if is_drift else 'row_count_delta'}, 'accepted', message,
+          {'name': rule_id, 'check': check}, 'accepted', message,
           status='accepted', breached=false, measured=number, series=series, group_key=group
         ) %}
         {% do rows.extend(accord.history_rows(resource, [result], accord.parse_moment(checked_at, 'UTC'))) %}
-        {% do sentences.append(resource.label ~ ' (' ~ rule_id ~ '): ' ~ message ~ '.') if not (is_drift and group) %}
+        {% set sentence = resource.label ~ ' (' ~ rule_id ~ '): ' ~ message ~ '.' %}
+        {% do sentences.append(sentence) if kind == 'row_count' or not group %}
       {% endif %}
     {% endfor %}
   {% endfor %}

@@ -29,8 +29,11 @@
 {% endmacro %}
 
 
-{# For `accord import`: each resource's columns and, unless `most_values` is 0, a profile of its data. #}
-{% macro describe(ids, most_values, queries=none) %}
+{#
+  For `accord import`: each resource's columns and, unless `most_values` is 0, a profile of its data. By resource,
+  `masked` has the columns whose values must not be read, in lower case.
+#}
+{% macro describe(ids, most_values, queries=none, masked=none) %}
   {% for id in ids %}
     {% set relation = '(\n' ~ queries[id] ~ '\n) accord_new' if queries and queries[id]
       else accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
@@ -38,13 +41,14 @@
     {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation)).rows) %}
       {% do columns.append([row[0], row[1]]) %}
     {% endfor %}
-    {% set profile = accord.profile(relation, columns, most_values) if most_values and columns else none %}
+    {% set profile = accord.profile(relation, columns, most_values, (masked or {}).get(id, []))
+      if most_values and columns else none %}
     {% do accord.answer({'id': id, 'adapter': adapter.type(), 'columns': columns, 'profile': profile}) %}
   {% endfor %}
 {% endmacro %}
 
 
-{% macro profile(relation, columns, most_values) %}
+{% macro profile(relation, columns, most_values, masked) %}
   {% set rows = accord.rows_sql(relation) %}
   {% set found = {'columns': {}} %}
   {% set patterns = accord.type_patterns() %}
@@ -77,7 +81,8 @@
     {% endfor %}
   {% endfor %}
 
-  {% for name, stats in found.columns.items() if stats.is_text and stats.distinct and stats.distinct <= most_values %}
+  {% for name, stats in found.columns.items() if stats.is_text and stats.distinct and stats.distinct <= most_values
+      and name | lower not in masked %}
     {% set text = accord.as_text(adapter.quote(name)) %}
     {% set query %}
       select distinct {{ text }} as found

@@ -1,5 +1,5 @@
 {#
-  Deletes results that are older than `keep`, except those that baselines still need.
+  Deletes results that are older than `keep`, except those that baselines and `accord status` still need.
 
     dbt run-operation accord.prune --args '{keep: 90 days}'
 #}
@@ -34,8 +34,8 @@
     {% do apart.append(accord.season_cycle(season, 'checked').sql) %}
   {% endfor %}
   {# Runs are ranked apart by how they ended, by season and by today, so every kind of baseline keeps enough. #}
-  {% set is_unneeded %}
-    {{ run }} not in (
+  {% set baseline_runs %}
+    (
       select {{ run }}
       from (
         select node_id, invocation_id, series,
@@ -67,10 +67,31 @@
       where recency <= {{ lengths | max }} or (seniority = 1 and series like 'drift_accepted%')
     )
   {% endset %}
+  {# Without a rule's last result and its last verdict, an older one that is a baseline would pass for the present. #}
+  {% set result = dbt.concat(['invocation_id', 'node_id', 'rule_id', 'status']) %}
+  {% set last_results %}
+    (
+      select {{ result }}
+      from (
+        select invocation_id, node_id, rule_id, status,
+          row_number() over (
+            partition by node_id, relation_name, rule_id, case when rule_id = 'run' then reason end,
+              case when status in ('pass', 'warn', 'fail') then 'verdict' else status end
+            order by coalesce(observed_at, written_at) desc
+          ) as recency
+        from {{ accord.stored_rows(table) }} history
+        where group_key is null or status in ('started', 'ended', 'reset')
+      ) ranked
+      where recency = 1
+    )
+  {% endset %}
   {# A mark must not outlast the later rows that have ended it. #}
+  {% set unless_marked = run if 'mark' in accord.missing_columns(table)
+    else 'case when mark is null then ' ~ run ~ " else '' end" %}
   {% set doomed %}
     format_version = {{ table['format'] }} and checked_at < {{ accord.moment_literal(cutoff) }}
-    and ({{ 'mark is not null or ' if 'mark' not in accord.missing_columns(table) }}{{ is_unneeded }})
+    and {{ unless_marked }} not in {{ baseline_runs }}
+    and {{ result }} not in {{ last_results }}
   {% endset %}
   {% set counted = run_query('select count(*) as doomed from ' ~ history ~ ' where ' ~ doomed) %}
   {% set deleted = counted.rows[0][0] | string | int %}
@@ -88,7 +109,7 @@
     {% endcall %}
     {% do adapter.commit() %}
   {% elif deleted %}
-    {# The storage can't change a table in place. The old table goes only once the new one stands. #}
+    {# The storage can't change a table in place. The old table goes only once the new one has all its news. #}
     {% set new = history.incorporate(path={'identifier': history.identifier ~ '_kept'}) %}
     {% set old = history.incorporate(path={'identifier': history.identifier ~ '_' ~ invocation_id[-8:]}) %}
     {% do run_query('drop table if exists ' ~ new) %}
@@ -96,6 +117,15 @@
       ~ ' as select * from ' ~ history ~ ' where not (' ~ doomed ~ ')') %}
     {% do run_query('alter table ' ~ history ~ ' rename to ' ~ old) %}
     {% do run_query('alter table ' ~ new ~ ' rename to ' ~ history) %}
+    {% set added_meanwhile %}
+      insert into {{ history }}
+      select *
+      from {{ old }}
+      where (checked_at >= {{ accord.moment_literal(cutoff) }} or status = 'accepted')
+        and written_at >= {{ accord.moment_literal(accord.utc_now(is_real=true) - 86400000000) }}
+        and {{ result }} not in (select {{ result }} from {{ history }})
+    {% endset %}
+    {% do run_query(added_meanwhile) %}
     {% do run_query('drop table ' ~ old) %}
   {% endif %}
   {% do accord.answer({'deleted': deleted}) %}

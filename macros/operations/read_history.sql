@@ -3,6 +3,10 @@
   With `days`, so do the values that the catalog charts for that long.
 #}
 {% macro read_history(days=0) %}
+  {% if dbt_version.startswith('1.') and 'operation.accord.accord-on-run-end-0' not in graph.nodes %}
+    {% do accord.refuse('read_history', "dbt_project.yml disables Accord's on-run-end hook, so the history misses"
+      ~ ' each run. Under `models`, set `accord: {+enabled: true}`.') %}
+  {% endif %}
   {% set relations, databases = {}, {} %}
   {% for node in graph.nodes.values() | list + graph.sources.values() | list
       if node.resource_type in ('model', 'seed', 'snapshot', 'source') %}
@@ -23,15 +27,33 @@
     'kind': 'context', 'now': accord.moment_text(now), 'relations': relations, 'databases': databases, 'server': server,
   }) %}
 
-  {% set history = accord.stored_rows(accord.own_table('accord_history')) %}
+  {% set table = accord.own_table('accord_history') %}
+  {% set history = accord.stored_rows(table) %}
   {% if history %}
+    {# Results count in the order in which their rows were seen, so that time stands in for `written_at`. #}
     {% set results %}
-      (select * from {{ history }} history where group_key is null and status <> 'accepted')
+      (
+        select {{ table.columns | list | reject('eq', 'written_at') | join(', ') }},
+          coalesce(observed_at, written_at) as written_at
+        from {{ history }} history
+        where group_key is null and status <> 'accepted'
+      )
     {% endset %}
     {% set accepted %}
       select distinct node_id, relation_name, written_at from {{ history }} history where status = 'accepted'
     {% endset %}
-    {% for kind, query in dict(accord.summary_queries(results, ago), accepted=accepted).items() %}
+    {% set unended %}
+      select node_id, relation_name, checked_at, written_at, reason
+      from {{ history }} history
+      join (
+        select invocation_id
+        from {{ history }} history
+        group by invocation_id
+        having count(case when status not in ('started', 'reset') then 1 end) = 0
+      ) accord_unended using (invocation_id)
+      where status = 'started'
+    {% endset %}
+    {% for kind, query in dict(accord.summary_queries(results, ago), accepted=accepted, unended=unended).items() %}
       {% do accord.answer_rows(kind, query) if days or kind != 'points' %}
     {% endfor %}
   {% endif %}

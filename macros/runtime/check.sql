@@ -12,7 +12,7 @@
   {% set results, passes, partial = [], {}, accord.partial_build() %}
   {% for rule in rules if not partial or partial not in rule.idle_under %}
     {% set part = (rule['part']['condition'] or rule['part']['relation'] or none) if rule['part'] else none %}
-    {% set unchecked = none if has_columns else accord.without_its_column(rule, present) %}
+    {% set unchecked = none if has_columns else accord.without_its_column(rule, scope, present) %}
     {% if unchecked %}
       {% do results.append(unchecked) %}
     {% elif ('query' not in rule['measured'] and not rule['group_by'])
@@ -33,14 +33,22 @@
 {% endmacro %}
 
 
-{# The result of a rule whose column the relation lacks, or none. `present` is in lower case. #}
-{% macro without_its_column(rule, present) %}
+{# The result of a rule whose column is missing or can't be read safely, or none. `present` is in lower case. #}
+{% macro without_its_column(rule, scope, present) %}
   {% set entry, missing = rule['entry'], [] %}
   {% for name in entry['if_present'] or []
       if accord.text_argument(rule.check, 'if_present', name) | lower not in present %}
     {{ return(accord.result(
       rule, 'optional-column-absent', 'the optional column ' ~ name ~ ' is not there', breached=false, failures=0
     )) }}
+  {% endfor %}
+  {% for given in entry['never_text'] or [] %}
+    {% set name = accord.text_argument(rule.check, 'never_text', given) %}
+    {% set type = (accord.stored_types(scope.relation, scope.key).get(name | lower) or {}).get('type') %}
+    {% if type and accord.whole_match(accord.type_patterns()['string'], type) %}
+      {% set message = 'the sensitive column ' ~ name ~ ' is stored as text, so it was not read' %}
+      {{ return(accord.result(rule, 'schema-differs', message, breached=true, failures=1, is_news=true)) }}
+    {% endif %}
   {% endfor %}
   {% for given in (entry['needs'] or [entry['column_name']] if rule['is_listed'] else []) if given %}
     {% set name = (given if given is string else accord.text_argument(rule.check, 'needs', given)) | lower %}
@@ -75,6 +83,8 @@
         {% do results.extend(rule.judged_by(rule, scope, [[0, result.measured]])) %}
       {% elif result['breached'] and 'query' in rule.measured %}
         {% do results.extend(accord.check_alone(rule, scope)) %}
+      {% elif rule['second_look'] %}
+        {% do results.extend(rule.second_look(rule, scope, result) or [result]) %}
       {% else %}
         {% do results.append(result) %}
       {% endif %}
@@ -87,11 +97,11 @@
 {# The results of one rule, from a pass over only the rows that it is about. #}
 {% macro check_alone(rule, scope) %}
   {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter, rule.part) %}
-  {% if rule.group_by %}
-    {{ return(accord.check_groups(rule, own_scope)) }}
-  {% elif rule.judged_by and 'query' in rule.measured %}
+  {% if rule.judged_by and 'query' in rule.measured %}
     {{ return(rule.judged_by(rule, own_scope, run_query(accord.checking_sql(rule, own_scope)).rows)) }}
-  {% elif rule.judged_by %}
+  {% elif rule.group_by %}
+    {{ return(accord.check_groups(rule, own_scope)) }}
+  {% elif rule.judged_by or rule.second_look %}
     {{ return(accord.check_together([rule], own_scope)) }}
   {% endif %}
   {{ return(accord.judge_query(rule, accord.checking_sql(rule, own_scope))) }}

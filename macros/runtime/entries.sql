@@ -9,6 +9,7 @@
   fingerprint  its meaning in a few characters. Only a generated rule has one.
   needs        the columns that it can't be checked without, if that is not just `column_name`
   if_present   the optional columns without which it has nothing to check
+  never_text   the sensitive numbers and times that it reads. Stored as text, a failed cast would print their values.
   afterwards   true if an audit can't check it, and leaves it to its test
   rows_from    under quarantine, the model whose rows it judges in place of the relation's, as ref(...)
   rejects_as   under quarantine, what `accord_violations` shows for a row that breaks it
@@ -111,7 +112,8 @@
 {# The relation in an entry's `rows_from`. None if this build leaves the valid rows out, so that both halves are old. #}
 {% macro judged_relation(entry) %}
   {% set test, valid = accord.running_node(), entry['valid'] or entry.rows_from %}
-  {% for id in (test.depends_on.nodes if flags.WHICH == 'build' else []) %}
+  {# dbt 1 does not tell what a retry has selected. #}
+  {% for id in (test.depends_on.nodes if flags.WHICH == 'build' and selected_resources else []) %}
     {% if "'" ~ id.rpartition('.')[2] ~ "'" in valid and id not in selected_resources %}
       {{ return(none) }}
     {% endif %}
@@ -129,8 +131,8 @@
       {% do accord.refuse('scan', 'the installed package has no test for ' ~ entry
         ~ '. Install the same version of the package and the command, and run `accord generate`.') %}
     {% endif %}
-    {% for key in ('name', 'test', 'severity', 'tags', 'fingerprint', 'needs', 'if_present', 'afterwards', 'rejects_as')
-        if key in entry %}
+    {% for key in ('name', 'test', 'severity', 'tags', 'fingerprint', 'needs', 'if_present', 'never_text', 'afterwards',
+        'rejects_as') if key in entry %}
       {% do arguments.pop(key) %}
     {% endfor %}
     {% if entry['column_name'] is mapping %}

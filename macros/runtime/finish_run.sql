@@ -5,9 +5,11 @@
   {% endif %}
   {% do accord.drop_staged(accord.store().staged_tables.values()) %}
   {# dbt v2 leaves a microbatch model that has failed out of its results. #}
-  {% set unlisted = [] %}
-  {% for id in accord.store().stopped_builds if id not in results | map(attribute='node.unique_id') | list %}
-    {% do unlisted.append({'node': graph.nodes[id], 'status': 'error', 'message': ''}) %}
+  {% set unlisted, started = [], accord.store().started %}
+  {% set listed = started if dbt_version.startswith('1.') else results | map(attribute='node.unique_id') | list %}
+  {% for id, resource in started.items() if resource.is_to_be_built and id not in listed %}
+    {% set is_batched = resource.node.config.get('incremental_strategy') == 'microbatch' %}
+    {% do unlisted.append({'node': resource.node, 'status': 'error' if is_batched else 'unlisted', 'message': ''}) %}
   {% endfor %}
 
   {% set resources, outcomes, tests, models, others = {}, [], [], [], [] %}
@@ -19,9 +21,13 @@
     {# dbt v2 lists an ephemeral model as skipped. #}
     {% if tested and (called or not is_test) and node.config.get('materialized') != 'ephemeral' %}
       {% if tested.unique_id not in resources %}
-        {% do resources.update({tested.unique_id: dict(accord.describe_node(tested), node=tested)}) %}
+        {% set described = started.get(tested.unique_id) or accord.describe_node(tested) %}
+        {% do resources.update({tested.unique_id: dict(described, node=tested)}) %}
       {% endif %}
       {% set resource = resources[tested.unique_id] %}
+      {% if not (is_test and resource['observed_at']) %}
+        {% do resource.update(observed_at=accord.observed_at(outcome, is_test)) %}
+      {% endif %}
       {% if resource.contract or (called and called.get('namespace') == 'accord') %}
         {% do outcomes.append([outcome, node, resource]) %}
         {% do tests.append(node) if is_test and resource.contract %}
@@ -35,7 +41,7 @@
   {% for outcome, resource in others if resource.node_id in ancestors %}
     {% do upstream.extend(accord.history_rows(resource, accord.build_results(outcome, resource), accord.utc_now())) %}
   {% endfor %}
-  {% if not outcomes and not upstream %}
+  {% if not (outcomes or upstream or started) %}
     {{ return('') }}
   {% endif %}
 
@@ -54,7 +60,8 @@
   {% endfor %}
 
   {% do accord.tell_and_record(by_resource, resources, upstream) %}
-  {% for outcome, node, resource in outcomes if resource.stamp and outcome.status | lower == 'success' %}
+  {% for outcome, node, resource in outcomes if resource.stamp and outcome.status | lower in ('success', 'warn')
+      and node.resource_type != 'test' %}
     {% do accord.stamp_relation(resource) %}
   {% endfor %}
   {% if weakened %}
@@ -95,12 +102,20 @@
     {% endif %}
   {% endfor %}
 
-  {% set table = accord.own_table('accord_history') %}
-  {% if table.is_on and accord.partial_build() %}
-    {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
-    {% set builds = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list %}
-    {% do accord.append_rows(table, builds) if builds and accord.stored_rows(table) %}
-  {% elif table.is_on and rows %}
-    {% do accord.append_rows(table, rows) %}
+  {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
+  {% set started, table = accord.store().started, accord.own_table('accord_history') %}
+  {% if accord.partial_build() %}
+    {% set rows = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list
+      if started else [] %}
   {% endif %}
+  {% set hashed = rows | selectattr('plain_hash') | list if table.is_on else [] %}
+  {% set key = accord.hash_key(makes=true) if hashed else none %}
+  {% for row in hashed %}
+    {% do row.update(group_key=row.group_key.replace(row.plain_hash, 'k' ~ local_md5(key ~ row.plain_hash))) %}
+  {% endfor %}
+  {% set end = accord.result({'name': 'run', 'check': none}, 'no-result', none, status='ended', group_key='run') %}
+  {% for id in started | list | reject('in', rows | map(attribute='node_id') | unique(case_sensitive=true) | list) %}
+    {% do rows.extend(accord.history_rows(dict(started[id], contract=none, contract_version=none), [end], now)) %}
+  {% endfor %}
+  {% do accord.append_rows(table, rows) if table.is_on and rows %}
 {% endmacro %}

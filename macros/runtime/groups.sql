@@ -35,6 +35,32 @@
   {% for row in rows %}
     {% do groups.extend(accord.judge_row([rule], row, row[3][1:].replace('\u0000', ''))) %}
   {% endfor %}
+  {# A rule that needs a number in each group needs the groups too. They are recorded whenever they change. #}
+  {% set series = accord.series_name('groups', rule.check, rule.entry.get('row_filter'), [rule.group_by]) %}
+  {% set history = {'series': series, 'runs': 1, 'kept': 'all', 'is_own': true} %}
+  {% set runs = accord.recorded_runs(dict(rule, baseline={'history': history}), scope) if rule.needs_number else [] %}
+  {% set known, present = runs[0].numbers if runs else {}, {} %}
+  {% for group in groups %}
+    {% do present.update({group.group_key: true}) %}
+  {% endfor %}
+  {% for name in known if name and name not in present %}
+    {% do groups.append(accord.result(
+      rule, 'group-gone', 'it has no rows any more', breached=true, failures=1, group_key=name, can_accept=true
+    )) %}
+  {% endfor %}
+
+  {% set own = accord.result_of_groups(rule, groups) %}
+  {% if rule.needs_number and (present | list | reject('in', known) | list or own.can_accept) %}
+    {% for result in [own] + groups %}
+      {% do result.update(series=series) %}
+    {% endfor %}
+  {% endif %}
+  {{ return([own] + (groups if own.series or 'history' in rule.baseline else groups | selectattr('breached') | list)) }}
+{% endmacro %}
+
+
+{# A rule's own result, from those of its groups. #}
+{% macro result_of_groups(rule, groups) %}
   {% set broken = groups | selectattr('breached') | list %}
   {% set summary -%}
     {{ broken | length }} of {{ groups | length }} groups break the limit
@@ -42,13 +68,15 @@
       {{ ' (' if loop.first else '; ' }}{{ group.group_key }}: {{ group.message }}{{ ')' if loop.last }}
     {%- endfor -%}
   {%- endset %}
-
   {% set lacks_number = rule.needs_number and not groups %}
   {% set own = accord.judge(
     rule, none if lacks_number else broken | length, groups | length,
     counts_groups=true, problem=summary if groups else none
   ) %}
-  {{ return([own] + (groups if 'history' in rule.baseline else broken)) }}
+  {% for group in broken if group.reason in ('group-gone', 'baseline-lost') %}
+    {% do own.update(reason=group.reason, can_accept=true) %}
+  {% endfor %}
+  {{ return(own) }}
 {% endmacro %}
 
 

@@ -88,9 +88,13 @@
   {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
   {% set suffix = '.v' ~ node.version if node.get('version') is not none else '' %}
   {% set label = (contract.get('contract') or name) ~ suffix %}
+  {# Targets that keep their history in another database may share it, and differ only in their own. #}
+  {% set is_away = (var('accord_database', none) or target.get('database')) | lower != target.get('database') | lower %}
+  {% set place = target.database ~ '.' if is_away else '' %}
   {{ return({
     'node_id': node.unique_id,
-    'relation_name': node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
+    'target_schema': place ~ target.schema,
+    'relation_name': place ~ node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
     'database': node.get('database'),
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),

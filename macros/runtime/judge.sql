@@ -81,6 +81,8 @@
 {% macro judge(rule, measured, baseline=none, breached=none, group=none, counts_groups=false, problem=none) %}
   {% set measured = measured | string if measured is integer else accord.number_text(measured) %}
   {% set baseline = none if baseline is none else accord.number_text(baseline) %}
+  {% set left_out, baseline = [baseline, none] if 'leaves_out' in rule['baseline'] and not counts_groups
+    else [none, baseline] %}
   {% set breached = measured != '0' if breached is none else breached %}
   {% set is_count = rule['counts_offenders'] or counts_groups %}
   {% set is_private = rule['private'] and not is_count %}
@@ -97,6 +99,10 @@
     {% set wording = rule.wording_if_null if measured is none else rule.wording %}
     {% set shown = '(a private value)' if is_private else measured %}
     {% set message = wording.format(measured=shown, baseline=baseline, subject=rule.subject) %}
+  {% endif %}
+  {% if left_out not in (none, '0') and not problem %}
+    {% set message = message ~ ', leaving out ' ~ left_out ~ (' row ' if left_out == '1' else ' rows ')
+      ~ rule.baseline.leaves_out %}
   {% endif %}
   {% set breach = 'no-value' if measured is none else 'schema-differs' if rule['names_problems']
     else 'offending-rows' if rule['counts_offenders'] else 'beyond-limit' %}
@@ -117,7 +123,7 @@
     {% endif %}
   {% endfor %}
 
-  {{ return(accord.result(
+  {% set result = accord.result(
     rule, breach if breached else 'no-baseline' if is_first else 'within-limit', message,
     breached=breached,
     failures=measured | int if is_count and measured is not none else 1,
@@ -129,5 +135,7 @@
     is_news=breached or is_first,
     can_accept=keeps_baseline,
     band=[ends.get('lower'), ends.get('upper')],
-  )) }}
+  ) %}
+  {# A second look needs even a private number. The history never gets it. #}
+  {{ return(dict(result, number=measured) if rule['second_look'] else result) }}
 {% endmacro %}

@@ -5,20 +5,12 @@
   {% set is_accords, has_run = called.get('namespace') == 'accord', status in ('pass', 'warn', 'fail') %}
   {% set store = accord.store() %}
   {% set left = store['tests'].get(test['unique_id']) or store['measured'].get(test['name']) if is_accords else {} %}
-  {% if has_run and (left is none or 'results' in left) %}
+  {# A test that dbt State `reused` has sent no query, but it may have measured while it was rendered. #}
+  {% if (has_run and left is none) or (left and 'results' in left and status not in ('error', 'skipped')) %}
     {{ return(left and left['results']) }}
   {% endif %}
 
-  {# A test of the project's own counts only if it stands in for a rule. `generate` lists those by their signature. #}
-  {% set signature = [] %}
-  {% if resource.own_tests and not is_accords %}
-    {% do signature.extend([called.name, ((called.kwargs.get('column_name') or '') | string).strip('"`') | lower]) %}
-    {% for key in ('expression', 'combination_of_columns', 'column_list', 'to', 'field', 'regex', 'row_condition') %}
-      {% do signature.append(called.kwargs.get(key)) %}
-    {% endfor %}
-  {% endif %}
-  {% set own = signature
-    and resource.own_tests.get((signature + [test.config.get('where')]) | select | map('string') | join(' ')) %}
+  {% set own = resource.own_tests.get(accord.test_signature(test)) if resource.own_tests and not is_accords %}
   {% set entries = accord.entries_of(test) if is_accords or own else [] %}
   {% set results = [] %}
   {% for entry in entries %}
@@ -27,8 +19,10 @@
     {% set rule = {'name': entry.name, 'check': check, 'entry': entry} %}
     {% if status == 'skipped' %}
       {% do results.append(accord.result(rule, 'skipped', 'dbt skipped the test', status='skipped')) %}
-    {% elif not has_run %}
+    {% elif status == 'error' %}
       {% do results.append(accord.result(rule, 'could-not-run', 'the test could not run', status='error')) %}
+    {% elif not has_run %}
+      {% do results.append(accord.result(rule, 'unknown-status', 'dbt ended it as ' ~ status, status='unknown')) %}
     {% elif own %}
       {% do rule.update(severity=entry.severity, limit_text='no offending row', demand=own.demand) %}
       {% do results.extend(accord.counted_results(outcome, dict(rule, counts_offenders=true), {})) %}
@@ -37,6 +31,17 @@
     {% endif %}
   {% endfor %}
   {{ return(results) }}
+{% endmacro %}
+
+
+{# A test of the project's own counts only if it stands in for a rule. `generate` lists those by this text. #}
+{% macro test_signature(test) %}
+  {% set called = test.test_metadata %}
+  {% set words = [called.name, ((called.kwargs.get('column_name') or '') | string).strip('"`') | lower] %}
+  {% for key in ('expression', 'combination_of_columns', 'column_list', 'to', 'field', 'regex', 'row_condition') %}
+    {% do words.append(called.kwargs.get(key)) %}
+  {% endfor %}
+  {{ return((words + [test.config.get('where')]) | select | map('string') | join(' ')) }}
 {% endmacro %}
 
 
@@ -71,23 +76,26 @@
 {% macro build_results(outcome, resource) %}
   {% set status, node = outcome.status | lower, resource.node %}
   {% set has_results = accord.store().hook_results.get(node.unique_id) is not none %}
-  {% if status == 'success' and node.resource_type == 'model' and not has_results %}
+  {% if status in ('success', 'warn') and node.resource_type == 'model' and not has_results %}
     {% for hook in accord.node_hooks(node) if 'accord.audit(blocks' in hook %}
       {{ return(none) }}
     {% endfor %}
   {% endif %}
 
   {% set cause = status in ('error', 'partial success') and resource.contract and (
-    accord.store().stopped_builds.get(node.unique_id) or accord.cause_in_error(outcome.message or '', node)
+    accord.store().stopped_builds.get(node.unique_id) or accord.store().refused_batches.get(node.unique_id)
+    or accord.cause_in_error(outcome.message or '', node)
   ) %}
   {% if cause %}
     {% set status, reason, message = 'fail', cause.reason, cause.message %}
-  {% elif status == 'success' %}
+  {% elif status in ('success', 'warn', 'reused') %}
     {% set status, reason, message = 'pass', 'built', 'built' %}
   {% elif status == 'skipped' %}
     {% set reason, message = 'skipped', 'dbt skipped the build' %}
-  {% else %}
+  {% elif status in ('error', 'partial success') %}
     {% set status, reason, message = 'error', 'build-error', 'the build failed' %}
+  {% else %}
+    {% set status, reason, message = 'unknown', 'unknown-status', 'dbt ended the build as ' ~ status %}
   {% endif %}
   {% set broken = {'demand': cause.demand, 'entry': dict(resource.build.entry, needs=cause.columns)} if cause else {} %}
   {% set rule = dict(resource.build, **broken) %}
@@ -116,20 +124,21 @@
     {% set named = '[^\\n]*\\n[^\\n]*?(?:not null constraint failed: \\w+[.]|null value in(?:to)? column "?)(\\w+)' %}
     {% set found = modules.re.match(named, error | lower) %}
     {% set column = found.group(1) if found and found.group(1) in node.columns | map('lower') | list %}
-    {% set since = ', since ' ~ column ~ ' would hold NULL' if column else '' %}
-    {% set key = [] %}
-    {% if modules.re.match('[^\\n]*\\n[^\\n]*?(?:duplicate key|primary key or unique)', error | lower) %}
-      {% for constraint in node.get('constraints') or [] if constraint.type | string == 'primary_key' %}
-        {% do key.extend(constraint.columns) %}
-      {% endfor %}
-      {% for name, stated in node.columns.items() %}
-        {% do key.append(name) if 'primary_key' in (stated.get('constraints') or []) | map(attribute='type') | list %}
-      {% endfor %}
-    {% endif %}
-    {{ return({
-      'reason': 'constraint', 'message': 'a constraint stopped the build' ~ since,
-      'columns': [column] if column else key, 'demand': 'not NULL' if column else 'no repeated key' if key else none,
-    }) }}
+    {% set is_repeat = modules.re.match('[^\\n]*\\n[^\\n]*?(?:duplicate key|primary key or unique)', error | lower) %}
+    {% set key = accord.declared_constraints(node, ['primary_key']) if is_repeat else [] %}
+    {{ return(accord.constraint_cause(column, key)) }}
   {% endif %}
   {{ return(none) }}
+{% endmacro %}
+
+
+{#
+  When a relation had the rows that its results are about: as its build ended or, without one, as a test began.
+  Runs can overlap, and the one that ends last need not have seen the latest rows.
+#}
+{% macro observed_at(outcome, is_test) %}
+  {% set steps = outcome['timing'] or [] %}
+  {% set time = '' if not steps else steps[0].started_at if is_test else steps[-1].completed_at %}
+  {% set found = modules.re.match('([0-9-]{10}).([0-9:]{8}(?:[.][0-9]{1,6})?)', time | string) %}
+  {{ return(found.group(1) ~ ' ' ~ found.group(2) if found else none) }}
 {% endmacro %}

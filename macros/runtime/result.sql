@@ -59,7 +59,8 @@
   {%- if limits %} Limit: {{ modules.re.sub('\\s*[\\r\\n]\\s*', ' ', limits) }}.{% endif %}
   {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
   {%- if result.can_accept and result.status != 'pass' %}
-    {{- ' If the change is real' if result.check_name == 'drift' else ' If the new count is right' }}, run:
+    {{- ' If the change is real' if result.reason == 'group-gone' or result.check_name == 'drift'
+      else ' If the new count is right' }}, run:
     {%- if resource.contract %} accord accept {{ for_shell }}
     {%- else %} dbt run-operation accord.accept --args '{contract: {{ resource.label }}}'
     {%- endif %}

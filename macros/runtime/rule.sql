@@ -25,6 +25,7 @@
                    With none, it is the count of `offenders`.
   baseline         what it is compared with, if anything: {count: PREDICATE}, {median_count: PREDICATES},
                    {number: TEXT}, {relation: RELATION} or {history: {series, runs, before_today}}
+                   With {count, leaves_out: WORDS}, those rows are no baseline, and the result only tells of them.
   limits           when it is breached: a list of {operator, value}, of which any may hold, as
                    `bounds_argument` gives. With `whole`, the value is a share of the baseline: out of 100,
                    or out of 1. With `change`, the limit is on the `decrease` or the `increase` from it.
@@ -36,6 +37,7 @@
   subject          what {subject} stands for
   judged_by        a macro (rule, scope, rows) that gives its results, where `limits` can't say when it is breached.
                    The rows are those of its `query`, which may have several, or else one of 0 and its aggregate.
+  second_look      a macro (rule, scope, result) that gives other results if the first may mislead, or else none
 
   Any rule may give:
 
@@ -62,7 +64,7 @@
   origin, check, row_filter=none, tolerance=none, monitor=false, private=false,
   violation=none, column_name='', offenders=none,
   measured=none, baseline=none, limits=(), outside=false, needs_number=false, group_by=none,
-  wording=none, wording_if_null=none, subject=none, judged_by=none,
+  wording=none, wording_if_null=none, subject=none, judged_by=none, second_look=none,
   limit_text='', demand=none, safe_on=none, parameters=none, idle_under=none, names_problems=false, quick_count=none
 ) %}
   {% if monitor is not boolean %}
@@ -124,6 +126,7 @@
     'wording_if_null': wording_if_null or wording,
     'subject': subject,
     'judged_by': judged_by,
+    'second_look': second_look,
     'limit_text': limit_text,
     'demand': demand,
     'safe_on': safe_on,

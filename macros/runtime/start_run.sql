@@ -1,4 +1,4 @@
-{# The on-run-start hook. It stops a run whose YAML the package can't honour, or that would bypass quarantine. #}
+{# The on-run-start hook. It stops a run that could not keep the contracts, and tells the history of any other. #}
 {% macro start_run() %}
   {% if not accord.is_checking() %}
     {{ return('') }}
@@ -7,6 +7,8 @@
   {% do accord.store() %}
   {# The format that this package honours. `accord generate` writes it as `meta.accord.yaml_format`. #}
   {% set format, resources = 3, [] %}
+  {# dbt 1 does not tell what a retry has selected, so that may be anything. #}
+  {% set selected = selected_resources or graph.nodes %}
   {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
     {% set meta = node['config']['meta'] or node['meta'] or {} %}
     {% set facts = meta['accord_scan']['facts'] if 'accord_scan' in meta else meta['accord'] %}
@@ -41,7 +43,7 @@
     {% for other in (graph.nodes.values() if facts['quarantine'] else [])
         if other['resource_type'] in ('model', 'snapshot') and node.unique_id in other.depends_on.nodes %}
       {% if other.name not in facts.quarantine.readers and 'accord.split_rows(' not in accord.node_hooks(other) | join
-          and (other.unique_id in selected_resources or other.config.materialized == 'ephemeral') %}
+          and (other.unique_id in selected or other.config.materialized == 'ephemeral') %}
         {% do accord.refuse('start_run', other.name ~ ' would read the rejected rows of ' ~ facts.contract ~ ' too.'
           ~ ' Nothing was built. Read ' ~ facts.quarantine.valid ~ ' instead, or list the model under'
           ~ ' `enforcement.unfiltered_readers` and run `accord generate`.') %}
@@ -50,7 +52,7 @@
 
     {# dbt may drop a view with its parent's old table, so `block` needs its query from before that. #}
     {% if node.config.get('materialized') == 'view' and accord.dialect().view_sql
-        and node.unique_id in selected_resources and 'accord.audit(' in accord.node_hooks(node) | join %}
+        and node.unique_id in selected and 'accord.audit(' in accord.node_hooks(node) | join %}
       {% set query = accord.dialect_sql(
         'view_sql', schema=accord.text_literal(node.schema), table=accord.text_literal(node.alias)
       ) %}
@@ -59,6 +61,11 @@
       {% endfor %}
     {% endif %}
   {% endfor %}
+
+  {% if resources %}
+    {% do accord.refuse_without_tests(resources, selected) if flags.WHICH in ('build', 'test', 'retry') %}
+    {% do accord.record_start(selected) %}
+  {% endif %}
 
   {# Tests that start at once would each count a source's old rows, so a plain table's are counted here. #}
   {% for node, facts in resources if node.resource_type == 'source' and facts['new_rows'] %}
@@ -72,4 +79,42 @@
     {% endif %}
   {% endfor %}
   {{ return('') }}
+{% endmacro %}
+
+
+{#
+  Tells the history that the selected relations are about to be built or checked, since a run that is killed never
+  tells it more. Until `finish_run` adds this run's results, their earlier ones count for nothing.
+#}
+{% macro record_start(selected) %}
+  {% set table, reasons = accord.own_table('accord_history'), {} %}
+  {% set kinds = {'test': [], 'run': ['model'], 'seed': ['seed'], 'snapshot': ['snapshot']} %}
+  {% for id in selected if table.is_on and id in graph.nodes %}
+    {% set node = graph.nodes[id] %}
+    {% if node['resource_type'] in kinds.get(flags.WHICH, ['model', 'seed', 'snapshot']) %}
+      {% do reasons.update({id: 'build-started'}) if node.config.get('materialized') != 'ephemeral' %}
+    {% elif node['resource_type'] == 'test' and 'accord' in node['tags'] and not kinds.get(flags.WHICH) %}
+      {% set tested = node['attached_node'] or (accord.tested_node(node) or node).unique_id %}
+      {% do reasons.setdefault(tested, 'check-started') %}
+    {% endif %}
+  {% endfor %}
+
+  {% set rows, now = [], accord.utc_now() %}
+  {% for id, reason in reasons.items() %}
+    {% set node = graph.nodes.get(id) or graph.sources[id] %}
+    {% set resource = dict(accord.describe_node(node), node=node) %}
+    {% set is_built = reason == 'build-started' %}
+    {% set matters = resource.contract or (is_built and id in accord.upstream_of_contracts()) %}
+    {% if matters and (is_built or not accord.is_deferred(node)) %}
+      {% set start = {'rule_id': 'run', 'status': 'started', 'reason': reason, 'group_key': 'run'} %}
+      {# It is no result, so a query of a contract's results is not to find it. #}
+      {% do rows.extend(accord.history_rows(dict(resource, contract=none, contract_version=none), [start], now)) %}
+      {% do accord.store().started.update({id: dict(resource, is_to_be_built=is_built)}) %}
+    {% endif %}
+  {% endfor %}
+  {% if rows and (not accord.partial_build() or accord.stored_rows(table)) %}
+    {% do accord.append_rows(table, rows) %}
+  {% else %}
+    {% do accord.store().started.clear() %}
+  {% endif %}
 {% endmacro %}

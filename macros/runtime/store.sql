@@ -3,7 +3,9 @@
   sees one `graph`. That can outlive a run, as under dbtRunner, so each invocation has a store of its own.
   Whatever is missing from the store counts as not checked, and `finish_run` fails a run that lost it.
 
-  run                what is worked out once: the `dialect`, and the generated `tests` on each resource
+  run                what is worked out once: the `dialect`, the generated `tests` on each resource, and what is
+                     `upstream` of contracts
+  started            by id: the resources of which the history knows that this run has begun
   tests              by test: its `results`, or else its `rule` and any `query` that gives them
   measured           by rule: its `results` from a shared pass, that pass's `relation`, and whom it was `measured_by`
   claims             by rule: the test or the model that has set out to measure it
@@ -14,8 +16,10 @@
   open_replacements  by model: true while the transaction of `keep_rows` is open
   hook_results       by model: the results of `block`
   stopped_builds     by model: the `reason` and the `message` with which Accord stopped its build
+  refused_batches    by microbatch model: the same, for a batch that a constraint is sure to refuse
   lost_marks         by incremental model with `new_rows`: why its marks no longer hold
   splits             by quarantine model: its `query`, the `judged` rows behind that, and any table `handed` to it
+  own_tables         by name: the columns that one of Accord's tables is `missing`
   warehouse_answers  by question: what is asked only once, such as a type's name
 #}
 {% macro store() %}
@@ -26,7 +30,7 @@
   {% set empty = {
     'run': {}, 'tests': {}, 'measured': {}, 'claims': {}, 'final_tables': {}, 'audits': {}, 'staged_tables': {},
     'old_views': {}, 'open_replacements': {}, 'hook_results': {}, 'stopped_builds': {}, 'lost_marks': {},
-    'splits': {}, 'warehouse_answers': {},
+    'splits': {}, 'started': {}, 'own_tables': {}, 'refused_batches': {}, 'warehouse_answers': {},
   } %}
   {# While dbt parses, there is no graph to ask. #}
   {% set stores = graph.setdefault('accord_stores', {}) if execute else {} %}

@@ -1,20 +1,26 @@
 {# Models without a contract can still starve or change one that has it, so their builds are recorded too. #}
 
 
-{# A mapping whose keys are the ids of all that a model or a snapshot with a contract rests on. #}
+{# A mapping whose keys are the ids of all that a model or a snapshot with a contract, or a rule, rests on. #}
 {% macro upstream_of_contracts() %}
+  {% if 'upstream' in accord.store().run %}
+    {{ return(accord.store().run.upstream) }}
+  {% endif %}
   {% set found, waiting = {}, [] %}
   {% set nodes = graph.nodes.values() | selectattr('resource_type', 'in', ('model', 'snapshot')) | list %}
   {% for node in nodes %}
     {% do waiting.append(node) if (node.config.get('meta') or {}).get('accord')
       or (node.package_name != project_name and accord.generated_tests(node.unique_id)) %}
   {% endfor %}
-  {# Jinja has no `while`. A node waits twice at most: as a contract's, and as a parent. #}
-  {% for _ in range(2 * nodes | length if waiting else 0) %}
+  {% for test in graph.nodes.values() if test['resource_type'] == 'test' and test['depends_on']['nodes'] | length > 1 %}
+    {% do waiting.append(test) if 'accord' in test.tags or (accord.tested_node(test) or {}).get('meta', {})['accord'] %}
+  {% endfor %}
+  {# Jinja has no `while`. A node comes back at most once, as a parent. #}
+  {% for _ in range(waiting | length + nodes | length if waiting else 0) %}
     {% for id in (waiting.pop().depends_on.nodes if waiting else []) if id in graph.nodes and id not in found %}
       {% do found.update({id: true}) %}
       {% do waiting.append(graph.nodes[id]) if graph.nodes[id].resource_type != 'seed' %}
     {% endfor %}
   {% endfor %}
-  {{ return(found) }}
+  {{ return(accord.remember('run', 'upstream', found)) }}
 {% endmacro %}

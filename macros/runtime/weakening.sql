@@ -31,3 +31,39 @@
   {% endfor %}
   {{ return(found) }}
 {% endmacro %}
+
+
+{#
+  Stops a run that builds or reads a relation whose tests have been switched off. `resources` has each node with its
+  facts: the number of its `tests`, and the other relation that any of them `reads`. dbt drops a test with that one.
+#}
+{% macro refuse_without_tests(resources, selected) %}
+  {% set lacking, own_tests = [], {} %}
+  {% for test in (graph.nodes.values() if resources | map('last') | selectattr('own_tests') | list else [])
+      if test['test_metadata'] and 'accord' not in test['tags'] %}
+    {% do own_tests.setdefault((accord.tested_node(test) or test).unique_id, []).append(accord.test_signature(test)) %}
+  {% endfor %}
+  {% for node, facts in resources if facts['tests'] %}
+    {% set own = (facts['own_tests'] or {}) | list | select('in', own_tests.get(node.unique_id, [])) | list %}
+    {% set dropped = (facts['reads'] or []) | reject('in', graph.nodes) | reject('in', graph.sources) | list %}
+    {% if (accord.generated_tests(node.unique_id) + own + dropped) | length < facts.tests
+        and accord.without_excluded([{'name': '', 'tags': ['accord']}], node) %}
+      {% do lacking.append([node.unique_id, facts.contract]) %}
+    {% endif %}
+  {% endfor %}
+
+  {% set touched, unchecked = {}, [] %}
+  {% for id in (selected if lacking else []) if id in graph.nodes %}
+    {% for other in [id] + (graph.nodes[id].depends_on.get('nodes') or []) | list %}
+      {% do touched.update({other: true}) %}
+    {% endfor %}
+  {% endfor %}
+  {% for id, contract in lacking if id in touched or not invocation_args_dict.get('select') %}
+    {% do unchecked.append(contract) %}
+  {% endfor %}
+  {% if unchecked %}
+    {% do accord.refuse('start_run', 'these contracts were not checked, since tests of theirs are switched off or'
+      ~ ' gone: ' ~ unchecked[:10] | join(', ') ~ (' and others' if unchecked[10:] else '') ~ '. Nothing was built.'
+      ~ ' Run `accord generate`. To leave the checks out of a run, give `--exclude tag:accord`.') %}
+  {% endif %}
+{% endmacro %}

@@ -1,5 +1,6 @@
 {#
-  Fails unless the newest value is later than one day before the last deadline that has passed.
+  Fails unless the newest value is later than one day before the last deadline that has passed. A time more
+  than a day ahead does not count.
 
   time      the daily deadline, such as 07:00 Europe/Berlin
   days      the days of the week that have the deadline, such as [mon, tue]
@@ -38,7 +39,9 @@
     limit_text='by ' ~ time ~ (' on ' ~ days | join(', ') if days else '')
       ~ ', a value later than ' ~ accord.moment_text(threshold) ~ ' UTC',
     wording='the newest {subject} is {measured} seconds after the time that it must be later than',
-    wording_if_null='{subject} has no value', subject=column
+    wording_if_null='{subject} has no value', subject=column,
+    second_look=accord.look_past_future, parameters={'time': time_column, 'since': threshold}
   ) %}
-  {{ return(accord.test_query(model, rule)) }}
+  {% set is_one_look = execute and accord.reads_ephemeral() %}
+  {{ return(accord.test_query(model, accord.without_future(rule) if is_one_look else rule)) }}
 {% endtest %}

@@ -31,7 +31,8 @@
     limits=[dict(share, operator='<')], limit_text='min ' ~ share.text,
     wording='{measured} rows in the last whole {subject} {baseline}',
     subject='day' ~ (' among ' ~ days | join(', ') if days else '') ~ ', against '
-      ~ ("its weekday's median of" if season else 'a median of' if expected is none else 'an expected')
+      ~ ("its weekday's median of" if season else 'a median of' if expected is none else 'an expected'),
+    second_look=accord.look_past_outage if expected is none else none, parameters={'season': season}
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -1,10 +1,11 @@
 {#
-  Fails if the newest value is too old, or there is none. A date counts as the end of that day.
+  Fails if the newest value is too old, or there is none. A date counts as the end of that day, and a time
+  more than a day ahead does not count.
 
   max_age   a duration, such as 2 hours
   timezone  the zone of a time column that has none (default UTC)
   unit      s or ms, for a time stored as an epoch
-  group_by  a column or several, if each group must be fresh
+  group_by  a column or several, if each group must be fresh. One that has gone fails until it is accepted.
   private   true to keep the age out of logs and history
 #}
 {% test freshness(
@@ -19,7 +20,9 @@
     model, 'freshness', row_filter=row_filter, monitor=monitor, private=private,
     measured=accord.measured_age(time, 'max'), group_by=accord.group_argument('freshness', group_by),
     limits=longest.limits, needs_number=true, limit_text=longest.text, safe_on=time.safe_on,
-    wording='the newest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column
+    wording='the newest {subject} is {measured} seconds old', wording_if_null='{subject} has no value', subject=column,
+    second_look=accord.look_past_future, parameters={'time': time, 'since': none}
   ) %}
-  {{ return(accord.test_query(model, rule)) }}
+  {% set is_one_look = execute and (group_by or accord.reads_ephemeral()) %}
+  {{ return(accord.test_query(model, accord.without_future(rule) if is_one_look else rule)) }}
 {% endtest %}

@@ -24,7 +24,8 @@
   {% set rule = accord.rule(
     model, 'row_count_delta', row_filter=row_filter, monitor=monitor,
     measured={'count': counts.counted}, baseline=counts.baseline, group_by=group,
-    limits=limits, limit_text=words | join(', '), wording=counts.wording, subject=counts.subject
+    limits=limits, limit_text=words | join(', '), wording=counts.wording, subject=counts.subject,
+    second_look=accord.look_past_outage if counts.counted else none, parameters={'season': season}
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -45,16 +45,7 @@
 
 
 {% macro constraint_problems(wanted, node, table, trusts_hooks=true) %}
-  {% set query = accord.dialect_sql(
-    'constraints_sql',
-    database=table.include(schema=false, identifier=false).render(), schema=table.include(identifier=false).render(),
-    relation_text=accord.text_literal(table.render()), name_text=accord.text_literal(table.identifier | lower),
-    database_text=accord.text_literal(table.database | lower), schema_text=accord.text_literal(table.schema | lower)
-  ) %}
-  {% set found, problems = {'not_null': [], 'primary_key': []}, [] %}
-  {% for row in run_query(query).rows %}
-    {% do found[row[1]].append(row[0] | string | lower) %}
-  {% endfor %}
+  {% set found, problems = accord.stored_constraints(table), [] %}
   {% for name in wanted.not_null if name not in found.not_null %}
     {% do problems.append('column ' ~ name ~ ' lacks its not_null constraint') %}
   {% endfor %}
@@ -63,15 +54,8 @@
   {% endif %}
 
   {# A constraint that outlives its rule refuses good rows. One that the user's YAML or hooks could give is theirs. #}
-  {% set declared, could_be_hooks = [], trusts_hooks and accord.could_change_rows(accord.node_hooks(node), node) %}
-  {% for name, column in node.columns.items() if column.get('constraints') %}
-    {% do declared.append(name.strip('"`') | lower) %}
-  {% endfor %}
-  {% for constraint in node.get('constraints') or [] %}
-    {% for name in constraint.get('columns') or [] %}
-      {% do declared.append(name.strip('"`') | lower) %}
-    {% endfor %}
-  {% endfor %}
+  {% set declared = accord.declared_constraints(node) %}
+  {% set could_be_hooks = trusts_hooks and accord.could_change_rows(accord.node_hooks(node), node) %}
   {% for name in found.not_null if name in wanted['columns'] and name not in declared %}
     {% do problems.append('column ' ~ name ~ ' keeps an old constraint') if not could_be_hooks %}
   {% endfor %}

@@ -19,7 +19,6 @@ _MEANING = {
     "unit": "unit-changed",
     "timezone": "timezone-changed",
     "default": "default-changed",
-    "classification": "classification-changed",
     "examples": "documentation-changed",
 }
 _NEIGHBOURS = 4
@@ -88,6 +87,7 @@ def _membership(
                 gone.label,
                 successor.label,
             )
+            yield from _compare_protection(gone, successor)
         else:
             yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
     required = {rule.columns[0].path for rule in new.rules if makes_required(rule)}
@@ -174,6 +174,12 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         was, now = (c.meaning.get(key, "UTC" if key == "timezone" else None) for c in (old, new))
         if was != now:
             yield found(finding, key, was, now)
+    yield from _compare_protection(old, new)
+    was, now = (column.meaning.get("classification") for column in (old, new))
+    if was != now and old.is_sensitive == new.is_sensitive:
+        is_only_named = was is None and new.is_sensitive
+        finding = "documentation-changed" if is_only_named else "classification-changed"
+        yield found(finding, "classification", was, now)
     if old.deprecated != new.deprecated:
         states = (c.deprecated and f"sunset {c.deprecated.sunset or 'not set'}" for c in (old, new))
         yield found("deprecation-changed", "deprecated", *states)
@@ -181,6 +187,17 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         yield found("documentation-changed", "description", old.description, new.description)
     if own_documentation(old.documentation) != own_documentation(new.documentation):
         yield found("documentation-changed", "meta", None, None)
+
+
+def _compare_protection(old: Column, new: Column) -> Iterator[Finding]:
+    """A struct or an array that stays one is told of through its fields."""
+    if old.is_sensitive != new.is_sensitive and not (old.children and new.children):
+        finding = "protection-added" if new.is_sensitive else "protection-removed"
+        was, now = (
+            c.sensitive_mark or ("sensitive" if c.is_sensitive else None) for c in (old, new)
+        )
+        place = new.position_of("classification")
+        yield Finding(finding, place, f"the mark of {new.label}", new.label, was, now)
 
 
 def type_change(old: DataType, new: DataType, nested: bool) -> str | None:

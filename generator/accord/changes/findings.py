@@ -88,6 +88,11 @@ KINDS = {
         "Keep the key, and state the new one as a `unique` rule.",
     ),
     **_kinds(
+        Verdicts.BREAKS,
+        "protection-removed",
+        "Keep the mark. Without it, the column's values can reach logs, alerts and the catalog.",
+    ),
+    **_kinds(
         Verdicts.TIGHTENS, "required-column-added", "Make it nullable, or give it a `default`."
     ),
     **_kinds(
@@ -112,7 +117,7 @@ KINDS = {
         Verdicts.HARMLESS,
         """contract-added contract-activated column-added column-now-present warning-rule-added
         warning-rule-tightened service-level-strengthened policy-strengthened
-        enforcement-strengthened read-access-added""",
+        enforcement-strengthened read-access-added protection-added""",
     ),
     **_kinds(Verdicts.DESCRIBES, "documentation-changed deprecation-changed model-renamed"),
     **_kinds(

@@ -7,6 +7,7 @@ import click
 
 from accord.cli.common import Run, accord_command, adapter_option
 from accord.cli.terminal import print_json, say
+from accord.contract.model import Contract
 from accord.dbt.plan.planner import ContractPlan
 from accord.diagnostics import count
 from accord.markup import visible
@@ -34,6 +35,7 @@ def _data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
                 "name": plan.contract.name,
                 "version": plan.contract.version and str(plan.contract.version),
                 "file": plan.contract.position.file,
+                "sensitive": _sensitive(plan.contract),
                 "clauses": [
                     {
                         "clause": line.clause.name,
@@ -49,6 +51,16 @@ def _data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
     }
 
 
+def _sensitive(contract: Contract) -> dict[str, str]:
+    """Each such column, with the reason."""
+    return {
+        column.label: column.sensitive_mark
+        or ("what holds it is marked" if column.is_inside_sensitive else "a field of it is marked")
+        for column in contract.all_columns
+        if column.is_sensitive
+    }
+
+
 def _print(plan: ContractPlan) -> None:
     contract, lines = plan.contract, plan.ledger.lines()
     covers = f", on the {plan.relation.label}" if plan.relation else ""
@@ -61,4 +73,6 @@ def _print(plan: ContractPlan) -> None:
         if line.reason and (line.broken or line.reason not in said):
             said.add(line.reason)
             click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)
+    for label, reason in _sensitive(contract).items():
+        say(f"{label} is sensitive ({reason}), so its values are kept out of every output.")
     say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps())} not enforced.\n")

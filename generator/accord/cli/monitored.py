@@ -5,14 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import timedelta
+
+import click
 
 from accord.cli.common import Run
+from accord.contract.quantities import parse_duration
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import Manifest
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.settings import read_settings
 from accord.monitoring.history import History, read_history
-from accord.monitoring.status import ContractStatus, statuses
+from accord.monitoring.status import ContractStatus, length_of, statuses
+
+
+def _parse_grace(text: str) -> timedelta:
+    return length_of(parse_duration(text))
+
+
+grace_option = click.option(
+    "--grace",
+    type=_parse_grace,
+    metavar="DURATION",
+    help="How long a contract may wait for a run or its tests to end, such as 30m.",
+)
 
 
 @contextmanager

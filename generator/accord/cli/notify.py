@@ -1,35 +1,51 @@
 from __future__ import annotations
 
+from datetime import timedelta
 from pathlib import Path
 
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, vars_option
-from accord.cli.monitored import judged, reading_history
+from accord.cli.monitored import grace_option, judged, reading_history
 from accord.cli.terminal import print_json, say
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.settings import read_settings
 from accord.diagnostics import count
-from accord.monitoring.alerts.notifier import Notifier
+from accord.monitoring.alerts.notifier import Notifier, Post
+from accord.monitoring.alerts.turn import taking_turn
+from accord.monitoring.history import History, read_history
 
 
 @accord_command("notify")
 @click.option("--digest", is_flag=True, help="Sum up the last 24 hours instead.")
 @click.option("--dry-run", is_flag=True, help="Print the messages, and send nothing.")
+@grace_option
 @manifest_option
 @vars_option
 def command(
-    run: Run, digest: bool, dry_run: bool, manifest: Path | None, variables: str | None
+    run: Run,
+    digest: bool,
+    dry_run: bool,
+    grace: timedelta | None,
+    manifest: Path | None,
+    variables: str | None,
 ) -> int:
     """Tell owners what broke or recovered. Exit 1 if a message was not delivered."""
     dbt, settings = Dbt(run.project, variables), read_settings(run.project.root).notify
     with reading_history(dbt) as reading:
         plans = run.plans()
-    history = reading.result()
-    notifier = Notifier(judged(run, plans, history, run.manifest(manifest)), history, settings)
-    posts = notifier.digests() if digest else notifier.due()
-    if not dry_run:
-        notifier.deliver(posts, dbt)
+
+    def prepared(history: History) -> tuple[Notifier, list[Post]]:
+        found = judged(run, plans, history, run.manifest(manifest))
+        notifier = Notifier(found, history, settings, grace)
+        return notifier, notifier.digests() if digest else notifier.due()
+
+    notifier, posts = prepared(reading.result())
+    if not dry_run and (posts or notifier.has_news):
+        with taking_turn(dbt) as turn:
+            if turn.last_recorded != notifier.history.last_alert_row:
+                notifier, posts = prepared(read_history(dbt))
+            notifier.deliver(posts, turn)
     failed = sum(post.error is not None for post in posts)
 
     if run.format == "json":

@@ -1,16 +1,17 @@
 from __future__ import annotations
 
+from datetime import timedelta
 from pathlib import Path
 
 import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, named, vars_option
-from accord.cli.monitored import judged, reading_history
+from accord.cli.monitored import grace_option, judged, reading_history
 from accord.cli.terminal import print_json
 from accord.dbt.project.process import Dbt
 from accord.diagnostics import suggest
 from accord.monitoring.report import LINES, status_data
-from accord.monitoring.status import BROKEN, STATES
+from accord.monitoring.status import BROKEN, STATES, UNKNOWN
 
 
 def _parse_states(text: str) -> frozenset[str]:
@@ -26,19 +27,21 @@ def _parse_states(text: str) -> frozenset[str]:
     "--fail-on",
     type=_parse_states,
     metavar="STATES",
-    default=BROKEN,
-    help="The states that exit 1, with commas. Default: broken.",
+    default=f"{BROKEN},{UNKNOWN}",
+    help="The states that exit 1, with commas. Default: broken,unknown.",
 )
+@grace_option
 @manifest_option
 @vars_option
 def command(
     run: Run,
     contract: str | None,
     fail_on: frozenset[str],
+    grace: timedelta | None,
     manifest: Path | None,
     variables: str | None,
 ) -> int:
-    """Show whether each contract holds. Exit 1 if one is broken."""
+    """Show whether each contract holds. Exit 1 if one is broken or unknown."""
     with reading_history(Dbt(run.project, variables)) as history:
         plans = run.plans()
         contracts = [plan.contract for plan in plans]
@@ -50,4 +53,5 @@ def command(
         print_json({"contracts": [status_data(status) for status in found]})
     else:
         click.echo("\n".join(LINES[run.format](found)))
-    return FINDINGS if any(status.status in fail_on for status in found) else 0
+    counted = (s for s in found if not (grace and s.status == UNKNOWN and s.is_awaited(grace)))
+    return FINDINGS if any(status.status in fail_on for status in counted) else 0

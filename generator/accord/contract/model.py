@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -12,15 +11,12 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from accord.contract.quantities import Amount, Duration, Version
+from accord.contract.sensitivity import sensitive_mark
 from accord.contract.types import ANY, DATED, DataType, Family, recognise_type
 from accord.diagnostics import Position
 
 ARRAY_ITEM = "[]"
 EVERY_ADAPTER = "*"
-_SENSITIVE = re.compile(
-    r"(?i)(?<!non[-_ ])(pii|pci|personal|secret|sensitive|confidential|restricted"
-    r"|phi\b|(?<![a-z])e?phi(?-i:(?![a-z])))"
-)
 RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
 DEFAULT_MAX_REJECTED = Amount(Decimal(50), percent=True)
 
@@ -113,14 +109,13 @@ class Column:
 
     @property
     def is_sensitive(self) -> bool:
-        """Personal or secret. Its values must appear in no log, alert, history or page."""
-        return self.is_inside_sensitive or any(inner.is_classified for inner in self.walk())
+        """Whether it, a field of it, or what it is a field of is marked so."""
+        return self.is_inside_sensitive or any(inner.sensitive_mark for inner in self.walk())
 
-    @property
-    def is_classified(self) -> bool:
-        """Whether the contract calls this very column personal or secret."""
-        classified = _SENSITIVE.search(str(self.meaning.get("classification", "")))
-        return bool(classified or self.documentation.get("x-pii"))
+    @cached_property
+    def sensitive_mark(self) -> str | None:
+        """What makes this very column sensitive, if anything does."""
+        return sensitive_mark({**self.meaning, **self.documentation})
 
     @property
     def epoch_unit(self) -> str | None:

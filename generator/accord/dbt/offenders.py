@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.compiled import compile_nodes
-from accord.dbt.project.process import Dbt
+from accord.dbt.project.process import FAILED, Dbt
+from accord.diagnostics import InputError, problem
 
 _BATCH = 150
 _KINDS: dict[str, Any] = {"number": Decimal, "boolean": lambda text: text.lower() == "true"}
@@ -41,6 +44,23 @@ class Request:
 
 
 def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence]:
+    """dbt logs all that it prints, and a warehouse's error can quote a value."""
+    with TemporaryDirectory(prefix="accord-logs-") as logs:
+        try:
+            yield from _offences(plan, request, replace(dbt, log_folder=Path(logs)))
+        except InputError as error:
+            has_secrets = any(c.is_sensitive for c in plan.contract.columns) or any(
+                check.is_private for check in plan.checks
+            )
+            if request.reveal or not (
+                has_secrets and error.diagnostics[0].message.startswith(FAILED)
+            ):
+                raise
+            message = "The query failed, and its error could quote a sensitive value."
+            raise problem(None, f"{message} To see the error, give --reveal.") from None
+
+
+def _offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence]:
     assert plan.relation
     contract, node_id = plan.contract, plan.relation.node_id
     checks = {c.name: c for c in plan.checks if not request.names or c.name in request.names}

@@ -37,6 +37,16 @@ class Run(NamedTuple):
     has_build: bool = True
 
 
+class Change(NamedTuple):
+    """A run after which a relation's earlier results no longer count."""
+
+    at: datetime
+    written_at: datetime
+    run: str | None = None
+    has_ended: bool = True
+    has_build: bool = True
+
+
 class Point(NamedTuple):
     """One run's measured value of a rule, and the limits that it had."""
 
@@ -95,7 +105,7 @@ def _unpacked(row: Row) -> Iterator[tuple[datetime, list[str]]]:
 class History:
     now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
     relations: Mapping[str, str] = field(default_factory=dict)
-    """Each dbt node's schema and name on this target."""
+    """Each dbt node's `relation_name` on this target. It ends in its schema and name."""
     databases: Mapping[str, str | None] = field(default_factory=dict)
     server: Mapping[str, str] = field(default_factory=dict)
     """The target's `type`, and what it has of `host`, `port`, `account` and `path`."""
@@ -103,6 +113,8 @@ class History:
     """By kind and dbt node, oldest first."""
     alerts: dict[tuple[str, str], Told] = field(default_factory=dict)
     """By subject and destination."""
+    last_alert_row: datetime | None = None
+    """When the latest was written, for whichever target."""
 
     def runs(self, node_id: str) -> list[Run]:
         entries = (entry for row in self.rows["runs", node_id] for entry in _unpacked(row))
@@ -110,6 +122,18 @@ class History:
             Run(at, Outcome(int(outcome)), int(results), builds != "0")
             for at, (outcome, results, builds) in entries
         )
+
+    def unended(self, node_id: str) -> list[Change]:
+        """The runs that began to build or check it, and are still running or were killed."""
+        return [
+            Change(
+                moment(row["checked_at"]),
+                moment(row["written_at"]),
+                has_ended=False,
+                has_build=row["reason"] == "build-started",
+            )
+            for row in self.rows["unended", node_id]
+        ]
 
     def points(self, node_id: str) -> dict[str, list[Point]]:
         """By the rule's name in the history, oldest first."""
@@ -131,6 +155,8 @@ class History:
 
     def add(self, kind: str, row: Row) -> None:
         node_id = row["node_id"]
+        if kind == "alerts":
+            self.last_alert_row = moment(row["written_at"])
         # Targets may share these tables, and each sees only its own relations.
         if self.relations.get(node_id, row["relation_name"]) != row["relation_name"]:
             return

@@ -130,6 +130,7 @@ def _details(status: ContractStatus) -> Iterator[str]:
         for r in status.rules
         if r.status != "pass"
         and r.verdict in (None, "pass")
+        and r.doubt is not Reason.INTERRUPTED
         and (r.name != BUILD or not status.failed_builds)
     )
     for message, number in Counter(unchecked).items():

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
 
 from accord.contract.model import Rule, Severity
+from accord.dbt.plan.checks import Check
 from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
 from accord.monitoring.cadence import Cadence
-from accord.monitoring.history import History, Row, moment, number
+from accord.monitoring.history import Change, History, Row, moment, number
 from accord.rules.base import Dimension, kind_of
 from accord.rules.uptime import Uptime
 
@@ -27,6 +28,7 @@ class Reason(Enum):
 
     BUILD_FAILED = "build-failed"
     UPSTREAM_BROKEN = "upstream-broken"
+    INTERRUPTED = "interrupted"
     CONTRACT_CHANGED = "contract-changed"
     NEVER_RUN = "never-run"
     NOT_TESTED = "not-tested"
@@ -57,6 +59,8 @@ class RuleStatus:
     verdict: str | None = None
     """The last verdict, which outlasts a skipped run."""
     doubt: Reason | None = None
+    doubted_since: datetime | None = None
+    """For one that is interrupted or not tested."""
     is_breached: bool = False
     """A rule that only monitors can be breached, and pass."""
     failures: int | float | None = None
@@ -69,6 +73,7 @@ class RuleStatus:
     judged_at: datetime | None = None
     written_at: datetime | None = None
     """These two are the last verdict's. `written_at` orders runs, as a var can set the other."""
+    run: str | None = None
     since: datetime | None = None
     checked_from: str | None = None
     """If the last verdict was on new rows only, the value that they start at."""
@@ -112,6 +117,15 @@ def _by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
     return found
 
 
+def last_build(history: History, node_id: str) -> Change | None:
+    """One that failed counts too, since it may have written some rows."""
+    rows = [r for r in history.rows["rules", node_id] if r["rule_id"] == BUILD]
+    row = next((row for row in reversed(rows) if row["status"] != "skipped"), None)
+    if row is None:
+        return None
+    return Change(moment(row["checked_at"]), moment(row["written_at"]), row.get("invocation_id"))
+
+
 def build_status(history: History, node_id: str) -> RuleStatus:
     """Of any model, with a contract or not."""
     results, turns = (_by_name(history.rows[kind, node_id]) for kind in ("rules", "turns"))
@@ -119,29 +133,52 @@ def build_status(history: History, node_id: str) -> RuleStatus:
 
 
 def rule_statuses(
-    plan: ContractPlan, history: History, node_id: str, rebuilt: datetime | None
+    plan: ContractPlan,
+    history: History,
+    node_id: str,
+    changes: Callable[[Check], Iterable[Change]],
 ) -> list[RuleStatus]:
-    """`rebuilt` is when the last build that gave the relation new rows was written."""
+    """`changes` gives the runs that may have changed the rows which a check reads."""
     results, turns = (_by_name(history.rows[kind, node_id]) for kind in ("rules", "turns"))
-    blank = [RuleStatus(check.id, check.name, check.rule) for check in plan.checks]
+    blank = [(RuleStatus(c.id, c.name, c.rule), changes(c)) for c in plan.checks]
     if results[BUILD] or BUILD in plan.fingerprints or not blank:
-        blank.append(RuleStatus(BUILD, BUILD))
-    for rule in blank:
+        # Where there are tests, they settle what an interrupted build has left.
+        blank.append((RuleStatus(BUILD, BUILD), [] if blank else history.unended(node_id)))
+    for rule, its_changes in blank:
         _read(rule, results[rule.name], turns[rule.name])
         judged = [row for row in results[rule.name] if row["status"] in VERDICTS]
         meanings = (
             {judged[-1]["fingerprint"], plan.fingerprints.get(rule.name)} if judged else set()
         )
-        is_stale = rule.name != BUILD and rebuilt and rule.written_at and rule.written_at < rebuilt
-        if not judged:
-            rule.doubt = Reason.NEVER_RUN
-        elif len(meanings - {None}) > 1:
+        if len(meanings - {None}) > 1:
             rule.discard(Reason.CONTRACT_CHANGED, "its last result is from before it was changed")
-        elif is_stale and rule.status == "pass":
-            rule.discard(Reason.NOT_TESTED, "it has not run since the last build")
-        elif is_stale or rule.status not in VERDICTS:
-            rule.doubt = Reason.NOT_TESTED
-    return blank
+        else:
+            _doubt(rule, its_changes)
+    private = {check.name for check in plan.checks if check.is_private}
+    for rule in (rule for rule, _ in blank if rule.name in private and rule.measured is not None):
+        rule.measured, rule.message = None, "its last result has a value that is now private"
+    return [rule for rule, _ in blank]
+
+
+def _doubt(rule: RuleStatus, changes: Iterable[Change]) -> None:
+    # Within one run, dbt tests a relation only after it has built all that the test reads.
+    later = [
+        change
+        for change in changes
+        if not rule.written_at
+        or (change.written_at > rule.written_at and (not change.run or change.run != rule.run))
+    ]
+    if any(not change.has_ended for change in later):
+        rule.doubt = Reason.INTERRUPTED
+        rule.status = "unknown" if rule.status == "pass" else rule.status
+    elif rule.verdict is None and rule.status in ("unknown", "skipped"):
+        rule.doubt = Reason.NOT_TESTED if rule.code == "unknown-status" else Reason.NEVER_RUN
+    elif later and rule.status == "pass":
+        rule.discard(Reason.NOT_TESTED, "it has not run since the last build")
+    elif later or rule.status not in VERDICTS:
+        rule.doubt = Reason.NOT_TESTED
+    if rule.doubt in (Reason.INTERRUPTED, Reason.NOT_TESTED):
+        rule.doubted_since = min((change.at for change in later), default=rule.checked_at)
 
 
 def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> RuleStatus:
@@ -152,6 +189,7 @@ def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> Rul
         if row["status"] in VERDICTS:
             rule.verdict, rule.is_breached = row["status"], bool(number(row["is_breached"]))
             rule.judged_at, rule.written_at = rule.checked_at, moment(row["written_at"])
+            rule.run = row.get("invocation_id")
             rule.failures, rule.measured = number(row["failures"]), number(row["measured"])
             rule.limit, rule.message, rule.code = row["limits"], row["message"], row.get("reason")
             rule.checked_from = (row.get("found_from") or "")[1:] or None

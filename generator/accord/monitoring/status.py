@@ -13,18 +13,21 @@ from typing import NamedTuple
 from accord.contract.model import Contract
 from accord.contract.quantities import Duration
 from accord.dbt.dependents import Affected, dependents
+from accord.dbt.plan.checks import Check
 from accord.dbt.plan.fingerprints import BUILD
+from accord.dbt.plan.parents import other_parents
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
 from accord.monitoring.cadence import DAY, Cadence, cadence_since
 from accord.monitoring.contacts import owner_text
-from accord.monitoring.history import History, Mute, Outcome, Run
+from accord.monitoring.history import Change, History, Mute, Outcome, Run
 from accord.monitoring.rules import (
     BREACHES,
     VERDICTS,
     Reason,
     RuleStatus,
     build_status,
+    last_build,
     rule_statuses,
     uptime_status,
 )
@@ -32,6 +35,8 @@ from accord.rules.base import Dimension, kind_of
 from accord.rules.checked_every import CheckedEvery
 
 VALID, WARNING, BROKEN, UNKNOWN = STATES = ("valid", "warning", "broken", "unknown")
+LONGEST_RUN = timedelta(hours=2)
+"""Until then, a run without an end is taken to be running."""
 _SECOND = timedelta(seconds=1)
 
 
@@ -150,6 +155,19 @@ class ContractStatus:
         return [reason for reason in Reason if reason in found]
 
     @property
+    def doubted_since(self) -> datetime | None:
+        """When the first run came that left some rule without its next result."""
+        rules = [rule for rule in self.rules if rule.doubted_since]
+        judged = min(filter(None, (rule.judged_at for rule in rules)), default=None)
+        later = (run.at for run in self.recorded_runs if judged and run.at > judged)
+        return min(filter(None, [*later, *(rule.doubted_since for rule in rules)]), default=None)
+
+    def is_awaited(self, grace: timedelta) -> bool:
+        """Whether it only waits for a run or its tests to end, and has for less than `grace`."""
+        since, causes = self.doubted_since, {Reason.INTERRUPTED, Reason.NOT_TESTED}
+        return bool(since and self.now - since < grace and causes.issuperset(self.doubts))
+
+    @property
     def status(self) -> str:
         if self.is_broken:
             return BROKEN
@@ -192,6 +210,8 @@ class ContractStatus:
             return self.spells[-1].start if self.spells and not self.spells[-1].end else None
         if self.reason is Reason.OVERDUE and self.checked_at:
             return self.checked_at + self.cadence.patience
+        if self.reason in (Reason.INTERRUPTED, Reason.NOT_TESTED):
+            return self.doubted_since
         if self.status == UNKNOWN:
             return self.not_built_since
         if self.status == VALID:
@@ -268,14 +288,26 @@ class _Builds:
         self.history = history
         self.manifest = manifest
         self.of = cache(partial(build_status, history))
+        self.changes = cache(self._changes)
 
-    def last_change(self, node_id: str) -> datetime | None:
+    def _changes(self, node_id: str) -> list[Change]:
         """A view's rows also change when what it reads is built."""
         ids = [node_id]
         if self.manifest and _stores_nothing(self.manifest.nodes.get(node_id, {})):
             ids += [n["unique_id"] for n in self.manifest.upstream(node_id, _stores_nothing)]
-        built = (build.written_at for build in map(self.of, ids) if build.verdict == "pass")
-        return max(filter(None, built), default=None)
+        ended = (last_build(self.history, other) for other in ids)
+        unended = (run for other in ids for run in self.history.unended(other) if run.has_build)
+        return [*filter(None, ended), *unended]
+
+    def changes_under(self, plan: ContractPlan, check: Check) -> list[Change]:
+        """Those of the check's own relation, and of the others that it reads."""
+        assert plan.relation and plan.entry
+        own = plan.relation.node_id
+        ids = {own, *(parent.relation.node_id for parent in other_parents(plan.entry, check))}
+        if self.manifest and (check.parents or check.rows_from):
+            for test in self.manifest.named(check.name):
+                ids |= {node["unique_id"] for node in self.manifest.parents(test["unique_id"])}
+        return [*self.history.unended(own), *(c for other in ids for c in self.changes(other))]
 
 
 def _stores_nothing(node: DbtNode) -> bool:
@@ -286,13 +318,16 @@ def _status(
     plan: ContractPlan, node_id: str, builds: _Builds, checked_every: Duration | None
 ) -> ContractStatus:
     history, contract = builds.history, plan.contract
-    rules = rule_statuses(plan, history, node_id, builds.last_change(node_id))
+    rules = rule_statuses(plan, history, node_id, partial(builds.changes_under, plan))
     stated = [r.parameters.max for r in contract.rules if isinstance(r.parameters, CheckedEvery)]
-    longest = min((_length(d) for d in stated or filter(None, [checked_every])), default=None)
+    longest = min((length_of(d) for d in stated or filter(None, [checked_every])), default=None)
     build = next((rule for rule in rules if rule.name == BUILD), RuleStatus(BUILD, BUILD))
     affected = dependents(contract, builds.manifest)
     mutes = history.mutes(node_id)
     runs = history.runs(node_id)
+    given_up = max([history.now - LONGEST_RUN, *(run.at for run in runs[-1:])])
+    killed = (run for run in history.unended(node_id) if run.at <= given_up)
+    runs = sorted(runs + [Run(run.at, Outcome.COULD_NOT_RUN, has_build=False) for run in killed])
     status = ContractStatus(
         plan, node_id, history.now, rules, build, runs, longest, affected, mutes
     )
@@ -300,7 +335,7 @@ def _status(
     return status
 
 
-def _length(duration: Duration) -> timedelta:
+def length_of(duration: Duration) -> timedelta:
     return timedelta(seconds=min(float(duration.seconds), 100 * 365 * 86400))
 
 

@@ -65,6 +65,11 @@ def failure_text(failed: FailedBuild) -> str:
     return f"{failed.name} failed to build"
 
 
+def crash_text(status: ContractStatus) -> str:
+    crashed = [rule.id for rule in status.could_not_run]
+    return f"{count(len(crashed), 'rule')} could not run: {', '.join(crashed[:10])}"
+
+
 def explanation(status: ContractStatus, reason: Reason) -> str:
     """A reason as a sentence about this contract."""
     rules = count(sum(rule.doubt is reason for rule in status.rules), "rule")
@@ -81,7 +86,13 @@ def explanation(status: ContractStatus, reason: Reason) -> str:
     if reason is Reason.OVERDUE:
         expected = f"a check was due within {span(status.cadence.patience)}"
         return f"It was last checked at {when(status.checked_at)}, and {expected}."
+    if reason is Reason.NOT_TESTED and status.could_not_run:
+        return f"{crash_text(status)}."
     return {
+        Reason.INTERRUPTED: (
+            f"A run began at {when(status.doubted_since)}, and no end is recorded. "
+            "It is still running, or it was killed."
+        ),
         Reason.CONTRACT_CHANGED: f"The contract has changed since the last result of {rules}.",
         Reason.NEVER_RUN: f"No result is recorded for {rules}.",
         Reason.NOT_TESTED: f"The last build or test left {rules} unchecked.",
@@ -101,7 +112,8 @@ def breach_remedy(status: ContractStatus) -> str:
     kinds = [kind_of(rule.rule) for rule in status.breached if rule.rule]
     if any(kind.needs_history and not kind.statistic() for kind in kinds):
         return f"{step}. If the new count is right, run: {accept}"
-    if any(kind.statistic() for kind in kinds):
+    is_lost = any(rule.code in ("baseline-lost", "group-gone") for rule in status.breached)
+    if is_lost or any(kind.statistic() for kind in kinds):
         return f"{step}. If the change is real, run: {accept}"
     return step
 
@@ -114,6 +126,9 @@ def remedy(status: ContractStatus, reason: Reason) -> str:
             return f"Run: dbt build --select {selector(failed.node_id)}+"
         start = "+" if failed.was_skipped else ""
         return f"See dbt's error with: dbt build --select {start}{selector(failed.node_id)}+"
+    test = f"dbt test --select {selector(status.node_id)}"
+    if reason is Reason.NOT_TESTED and status.could_not_run:
+        return f"See dbt's error with: {test}"
     first = (
         "Once its owner has mended it, run" if any(o.is_broken for o in status.upstream) else "Run"
     )
@@ -121,6 +136,7 @@ def remedy(status: ContractStatus, reason: Reason) -> str:
         Reason.UPSTREAM_BROKEN: f"{first}: {build}",
         Reason.CONTRACT_CHANGED: f"Run `accord generate`, and then: {build}",
         Reason.NEVER_RUN: f"Run `accord generate` if the rule is new, and then: {build}",
-        Reason.NOT_TESTED: f"Run: dbt test --select {selector(status.node_id)}",
+        Reason.NOT_TESTED: f"Run: {build if status.build.doubt is Reason.NOT_TESTED else test}",
+        Reason.INTERRUPTED: f"If it is not running, run: {build}",
         Reason.OVERDUE: f"See why the scheduled job has stopped, or run: {build}",
     }[reason]

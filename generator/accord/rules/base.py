@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
 from functools import cache
@@ -229,6 +229,14 @@ class RuleKind(Parameters):
     def statistic(self) -> str | None:
         """The statistic that it measures, if only its changes matter and not its size."""
         return None
+
+    def shows_value(self) -> bool:
+        """Whether the number that it measures could be one of its columns' values."""
+        return not self.counts_rows and "group_by" not in self.stated()
+
+    def could_show_others(self, names: Collection[str]) -> bool:
+        """Whether what it measures could come from another relation's column of such a name."""
+        return False
 
     def scored_under(self) -> Dimension:
         return self.dimension

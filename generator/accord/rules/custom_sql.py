@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -12,7 +12,14 @@ from accord.rules.base import Call, Dimension, RuleKind, Subject, optional, requ
 from accord.rules.bounds import BOUNDS
 from accord.rules.columns import privacy
 from accord.rules.scope import Scope
-from accord.rules.sql_text import SQL, meaning, mentioned_columns, names_all_it_reads, placeholders
+from accord.rules.sql_text import (
+    SQL,
+    could_read_elsewhere,
+    meaning,
+    mentioned_columns,
+    names_all_it_reads,
+    placeholders,
+)
 from accord.rules.strictness import Direction, Shift
 
 
@@ -66,6 +73,9 @@ class Metric(RuleKind):
         is_plain = names_all_it_reads(self.sql, everything)
         columns = mentioned_columns(self.sql, everything) if is_plain else everything
         return [Call("metric", self.stated() | privacy(*columns, *rule.columns))]
+
+    def could_show_others(self, names: Collection[str]) -> bool:
+        return could_read_elsewhere(self.sql, names)
 
     def compare(self, new: Metric) -> Iterator[Shift]:
         yield from _compare_sql(self.sql, new.sql)

@@ -20,20 +20,21 @@ from accord.rules.base import (
     optional,
     required,
 )
-from accord.rules.columns import only_time_column, privacy, time_arguments
+from accord.rules.columns import GROUP_BY, only_time_column, privacy, time_arguments
 from accord.rules.scope import Scope
 from accord.rules.strictness import Shift
 
 _OF_NUMBERS = ("mean", "median", "stddev", "sum", "min", "max")
 _STATISTICS = ("rows", *_OF_NUMBERS, "null_ratio", "distinct", "distribution")
-_LIMITS = ("max_change", "deviations", "max_distance")
+_MOVES = ("max_change", "max_increase", "max_decrease")
+_LIMITS = (*_MOVES, "deviations", "max_distance")
 _NOT_COMPARABLE = (Family.ARRAY, Family.STRUCT, Family.JSON, Family.BINARY)
 _USUAL_PERIODS, _MOST_PERIODS = 8, 200
 
 
 def _parse_size(text: str) -> Decimal:
     if (number := parse_number(text)) < 0:
-        raise ValueError(f"`{text}` is below 0. The limit holds either way, so drop the sign.")
+        raise ValueError(f"`{text}` is below 0. A limit is the size of a move, so drop the sign.")
     return number
 
 
@@ -61,13 +62,17 @@ class Drift(RuleKind):
     measures = "distance from the earlier shares"
 
     of: str = required(one_of("a statistic", _STATISTICS))
-    per: str | None = optional(one_of("a period", ("hour", "day", "week")))
+    per: str | None = optional(one_of("a period", ("hour", "day", "week", "month")))
     periods: int | None = optional(parsed(_parse_periods, {"type": "integer", "minimum": 3}))
     season: str | None = optional(one_of("a season", ("week", "day")))
     baseline: str | None = optional(one_of("a baseline of drift", ("accepted",)))
     max_change: Amount | None = optional(parsed(_parse_change, NUMBER_SCHEMA))
+    max_increase: Amount | None = optional(parsed(_parse_change, NUMBER_SCHEMA))
+    max_decrease: Amount | None = optional(parsed(_parse_change, NUMBER_SCHEMA))
+    min_change: Amount | None = optional(parsed(_parse_change, NUMBER_SCHEMA))
     deviations: Decimal | None = optional(parsed(_parse_size, NUMBER_SCHEMA))
     max_distance: Decimal | None = optional(parsed(_parse_distance, NUMBER_SCHEMA))
+    group_by: tuple[Column, ...] | None = optional(GROUP_BY)
     time_column: Column | None = None
     """What the periods are measured on. The contract names it under `sla`."""
 
@@ -80,6 +85,9 @@ class Drift(RuleKind):
 
     def statistic(self) -> str | None:
         return None if self.of == "distribution" else self.of
+
+    def shows_value(self) -> bool:
+        return self.of in _OF_NUMBERS and self.group_by is None
 
     def tagged(self) -> tuple[str, ...]:
         return ("accord_volume",) if self.of == "rows" else ()
@@ -101,10 +109,10 @@ class Drift(RuleKind):
                 yield f"`{column.label}` is {column.type}, but `of: {self.of}` needs a number."
             if self.of != "null_ratio" and column.type.family in _NOT_COMPARABLE:
                 yield f"`{column.label}` is {column.type}, which takes only `of: null_ratio`."
-        change = self.max_change
-        if self.of == "null_ratio" and change and not change.percent and change.number >= 1:
-            yield f"A share can't move by {change}, so nothing could fail. Write it like 0.05."
-        for limit in self.stated().keys() & _LIMITS:
+        for change in filter(None, map(self.stated().get, (*_MOVES, "min_change"))):
+            if self.of == "null_ratio" and not change.percent and change.number >= 1:
+                yield f"A share can't move by {change}, so nothing could fail. Write it like 0.05."
+        for limit in sorted(self.stated().keys() & {*_LIMITS, "min_change"}):
             if (limit == "max_distance") != (self.of == "distribution"):
                 fits = (
                     "`max_change` or `deviations`" if limit == "max_distance" else "`max_distance`"
@@ -115,7 +123,7 @@ class Drift(RuleKind):
         for key in ("per", "periods", "season", "deviations"):
             if self.baseline and key in self.stated():
                 yield f"`baseline: accepted` is one run, so it takes no `{key}`. Remove one."
-        if self.season and self.per in (self.season, "week"):
+        if self.season and self.per in (self.season, "week", "month"):
             yield f"`season: {self.season}` must be longer than `per: {self.per}`. Remove it."
         if self.per == "hour" and time_column and time_column.type.family is Family.DATE:
             yield f"`{time_column.label}` is a date, which has no hours. Use `per: day`."
@@ -142,6 +150,9 @@ class Drift(RuleKind):
 
     def compare(self, new: Drift) -> Iterator[Shift]:
         yield from strictness.ceilings(self, new, *_LIMITS)
+        # No floor is a floor of 0.
+        was, now = (replace(s, min_change=s.min_change or Amount(Decimal(0))) for s in (self, new))
+        yield from strictness.ceilings(was, now, "min_change")
         yield from strictness.unordered(
-            self, new, "of", "per", "periods", "season", "baseline", "time_column"
+            self, new, "of", "per", "periods", "season", "baseline", "group_by", "time_column"
         )

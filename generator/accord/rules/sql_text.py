@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -142,18 +142,46 @@ def names_all_it_reads(sql: str, columns: Iterable[Column]) -> bool:
     return tree is not None and all(_is_plain(node, known) for node in tree.walk())
 
 
+def could_read_elsewhere(sql: str, names: Collection[str]) -> bool:
+    """Whether a query could reach another relation's column that has one of the names."""
+    from sqlglot import exp
+
+    if not names or (tree := _tree_of(sql, _DIALECTS[0])) is None:
+        return bool(names)
+    tables = [table for table in tree.find_all(exp.Table) if table.name != _MODEL]
+    if not tables:
+        return False
+    # A table's own name, used as a column, stands for its whole row.
+    rows = {n.name.lower() for n in tree.find_all(exp.Table, exp.TableAlias)}
+    return any(
+        _hides_columns(node)
+        or (isinstance(node, exp.Identifier | exp.Literal) and node.name.lower() in names)
+        or (isinstance(node, exp.Column) and node.name.lower() in rows)
+        for node in tree.walk()
+    )
+
+
 def _is_plain(node: exp.Expr, known: set[str]) -> bool:
     from sqlglot import exp
 
-    if isinstance(node, exp.Star):
-        return isinstance(node.parent, exp.Count)
     if isinstance(node, exp.Table):
         return node.name == _MODEL
     if isinstance(node, exp.Column):
         return all(part.name.lower() in known for part in node.parts)
+    return not (_hides_columns(node) or isinstance(node, exp.TableAlias))
+
+
+def _hides_columns(node: exp.Expr) -> bool:
+    """Whether it reads columns without naming them."""
+    from sqlglot import exp
+
+    if isinstance(node, exp.Star):
+        return not isinstance(node.parent, exp.Count)
     if isinstance(node, exp.Anonymous):
-        return node.name.lower() != "identifier"
+        return node.name.lower() == "identifier"
     if isinstance(node, exp.Select):
-        return bool(node.expressions)
-    hiding = exp.Columns, exp.PositionalColumn, exp.Parameter, exp.Placeholder, exp.TableAlias
-    return not isinstance(node, (*hiding, exp.Command))
+        return not node.expressions
+    if isinstance(node, exp.TableAlias):
+        return bool(node.columns)
+    hiding = exp.Columns, exp.PositionalColumn, exp.Parameter, exp.Placeholder, exp.Command
+    return isinstance(node, hiding)

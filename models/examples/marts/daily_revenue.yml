@@ -14,6 +14,7 @@ models:  # by accord
           consumers: [finance]
           yaml_format: 3
           build: fec10a192a
+          tests: 3
     columns:
       - name: order_date
         data_type: date  # by accord

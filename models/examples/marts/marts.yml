@@ -17,6 +17,7 @@ models:
           owner: {team: analytics, email: analytics@example.com}
           yaml_format: 3
           build: f05b28d807
+          tests: 5
           own_tests:
             unique customer_id:
               name: accord_customers__customer_id_unique

@@ -28,6 +28,8 @@ models:  # by accord
               columns: [amount, ordered_at]
           yaml_format: 3
           build: fe874b8a03
+          tests: 9
+          reads: [model.accord.customers]
     data_tests:
       - accord.schema:  # by accord
           name: accord_orders__schema

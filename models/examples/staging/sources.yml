@@ -21,6 +21,8 @@ sources:
               owner: {team: checkout, email: checkout@example.com}
               consumers: [analytics]
               yaml_format: 3
+              tests: 7
+              reads: [source.accord.shop.customers]
         data_tests:  # by accord
           - accord.schema:  # by accord
               name: accord_shop_orders__schema

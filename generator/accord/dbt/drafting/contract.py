@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from accord.contract.model import Column, Contract
+from accord.contract.sensitivity import classification_for, sensitive_mark
 from accord.contract.types import ANY, DataType, Family
 from accord.dbt.known_tests import rule_data
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
@@ -85,9 +86,7 @@ class Drafter:
         needs_physical = not exact and is_physical_type(stored)
         if not (exact or needs_physical) and ours:
             found = ANY
-        meta = as_mapping(documented.get("meta")) | as_mapping(
-            as_mapping(documented.get("config")).get("meta")
-        )
+        mark = _mark_of(documented)
         constraints = {constraint["type"] for constraint in documented.get("constraints", ())}
         return given(
             {
@@ -96,9 +95,7 @@ class Drafter:
                 "physical_type": stored if needs_physical else None,
                 "primary_key": name.lower() in key or None,
                 "nullable": False if "not_null" in constraints else None,
-                "classification": "pii"
-                if meta.get("contains_pii") is True or meta.get("pii") is True
-                else None,
+                "classification": mark and classification_for(mark),
                 "description": self._description(documented),
             }
         )
@@ -155,6 +152,18 @@ class Drafter:
         except InputError:
             return False
         return not (pattern and self.warehouse.missing_for(pattern))
+
+
+def _mark_of(documented: Data) -> str | None:
+    """dbt's YAML has a column's marks in several places. `generate` has put a contract's there."""
+    places = [documented, as_mapping(documented.get("config"))]
+    places += [as_mapping(as_mapping(place.get("meta")).get("accord")) for place in places]
+    return next(filter(None, map(sensitive_mark, places)), None)
+
+
+def sensitive_columns(node: DbtNode) -> list[str]:
+    """In lower case, those that dbt's YAML marks."""
+    return [key.strip('"`').lower() for key, about in node["columns"].items() if _mark_of(about)]
 
 
 def would_reorder(node: DbtNode, draft: Data) -> bool:

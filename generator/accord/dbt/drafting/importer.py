@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Contract
-from accord.dbt.drafting.contract import Drafter, read_draft, would_reorder
+from accord.dbt.drafting.contract import Drafter, read_draft, sensitive_columns, would_reorder
 from accord.dbt.drafting.suggestions import MOST_VALUES, suggestions
 from accord.dbt.plan.relations import Relations
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
@@ -76,7 +76,9 @@ class Survey:
             batches += [{}] if len(batches[-1]) == _BATCH or size > _LONGEST_ARGUMENT else []
             batches[-1][node_id] = query
         for batch in filter(None, batches):
-            given = {"ids": list(batch), "most_values": most_values}
+            given: dict[str, Any] = {"ids": list(batch), "most_values": most_values}
+            if most_values:
+                given["masked"] = {i: sensitive_columns(self.manifest.nodes[i]) for i in batch}
             yield from self.dbt.answers(
                 "accord.describe", given | ({"queries": batch} if queries else {})
             )

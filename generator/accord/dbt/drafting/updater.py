@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from accord.contract.model import Column, Contract, Rule
+from accord.contract.sensitivity import classification_for
 from accord.contract.types import Family, recognise_type
 from accord.dbt.drafting.contract import Drafter
 from accord.dbt.drafting.importer import Survey
@@ -180,8 +181,8 @@ def _edit(
 
 
 def _classification(column: Column) -> str:
-    classified = next(inner for inner in column.walk() if inner.is_classified)
-    return str(classified.meaning.get("classification", "pii"))
+    marked = next(inner for inner in column.walk() if inner.sensitive_mark)
+    return classification_for(str(marked.sensitive_mark))
 
 
 def _about(contract: Contract, names: set[str]) -> Iterator[Rule]:

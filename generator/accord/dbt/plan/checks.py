@@ -5,10 +5,11 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from accord.contract.model import Clause, Column, Reference, Rule, Severity
+from accord.contract.types import NUMERIC, Family
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import check_reach
@@ -18,6 +19,7 @@ from accord.rules.base import Call, NotEnforcedError, kind_of
 from accord.rules.reading import columns_read, found_in
 
 _LONGEST_NAME = 63
+_CAST_FAMILIES = (*NUMERIC, Family.BOOLEAN)
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
 
 
@@ -71,6 +73,12 @@ class Check:
         return self.severity is Severity.ERROR and not (is_service_level or self.afterwards)
 
     @property
+    def is_private(self) -> bool:
+        """Whether what it measures could be a sensitive value."""
+        is_marked = "private" in self.test.arguments
+        return is_marked and self.rule is not None and kind_of(self.rule).shows_value()
+
+    @property
     def parents(self) -> list[Reference]:
         """The other relations that it reads."""
         return list(found_in(self.rule.parameters.stated(), Reference)) if self.rule else []
@@ -116,6 +124,7 @@ class Check:
                 "tags": list(dict.fromkeys(own_tags)),
                 "needs": needs if needs != [column] else None,
                 "if_present": self.optional,
+                "never_text": [c.name for c in read if _is_cast_from_text(c)],
                 "afterwards": self.afterwards or None,
                 "rejects_as": self.id if self.rejects_rows else None,
                 "fingerprint": self.fingerprint,
@@ -134,12 +143,19 @@ class Check:
         return listed | facts | given({"tags": [*self.tags, *facts.get("tags", ())]})
 
 
+def _is_cast_from_text(column: Column) -> bool:
+    """If such a column were stored as text, the warehouse's error would quote a sensitive value."""
+    return column.is_sensitive and (column.is_dated or column.type.family in _CAST_FAMILIES)
+
+
 def rule_tests(rule: Rule, entry: Entry) -> list[Call]:
     """The rule's calls, with columns and relations spelled for this project."""
     kind = kind_of(rule)
     for warehouse in entry.warehouses:
         kind.check_warehouse(rule, warehouse)
     tests = kind.calls(rule, entry.contract)
+    if kind.could_show_others(entry.relations.sensitive_names):
+        tests = [replace(test, arguments={**test.arguments, "private": True}) for test in tests]
     return [test.spelled(entry.column_sql, entry.call, entry.parent_column) for test in tests]
 
 

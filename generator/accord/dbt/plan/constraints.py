@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from accord.contract.model import Column, Rule
 from accord.contract.types import recognise_type
+from accord.dbt.plan.arguments import argument
+from accord.dbt.plan.calls import call
 from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.structure import MODEL_CONTRACT
@@ -39,8 +42,12 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
         if strategy in ("microbatch", UNKNOWN) and can_begin and not entry.settings.dbt_v2:
             entry.audited.add(entry.materialized)
     key = tuple(column for column in entry.contract.columns if column.primary_key)
-    sensitive = any(column.is_sensitive for column in entry.contract.columns)
+    sensitive = _hides(entry.contract.columns)
     quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
+    if entry.materialized in ("incremental", UNKNOWN) and (quotes_rows or _hides(key)):
+        required = [r.columns[0].name for r in entry.contract.rules if kind_of(r).requires_value]
+        named = argument(list(dict.fromkeys(required))), argument([c.name for c in key])
+        entry.add_hook("pre", call("accord.drop_telling_constraints", *named, quotes_rows))
     no_null_arrays = [w.title for w in entry.warehouses if not w.constrains_arrays]
     for rule in entry.contract.rules if kinds else ():
         if (
@@ -50,7 +57,7 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
         ):
             continue
         is_required, is_key = kind_of(rule).requires_value, kind_of(rule).forbids_repeats
-        if (is_required and quotes_rows) or (is_key and any(c.is_sensitive for c in rule.columns)):
+        if (is_required and quotes_rows) or (is_key and _hides(rule.columns)):
             entry.ledger.enforced(rule.clauses, "", _WOULD_LEAK)
         elif is_required and no_null_arrays and rule.columns[0].type.kind == "array":
             entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(no_null_arrays[0]))
@@ -65,7 +72,13 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
         ):
             _primary_key(entry, rule)
             written["primary_key"] = list(key)
+    if written and entry.is_batched:
+        entry.audited.add(entry.materialized)
     return written
+
+
+def _hides(columns: Sequence[Column]) -> bool:
+    return any(column.is_sensitive for column in columns)
 
 
 def _risks(entry: Entry, warehouse: Warehouse) -> bool:

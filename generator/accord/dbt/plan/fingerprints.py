@@ -48,7 +48,10 @@ def _types(entry: Entry) -> list[list[str]]:
 
 
 def _meaning(check: Check) -> list[Any]:
-    arguments = {key: value for key, value in check.own_arguments().items() if key != "private"}
+    arguments = check.own_arguments()
+    # A mark changes no verdict. But a distribution's earlier result names values, so it must go.
+    if arguments.get("of") != "distribution":
+        arguments.pop("private", None)
     column = check.column and check.column.label
     meaning = [check.test.dbt_name, column, check.severity.value, argument(arguments)]
     return [*meaning, check.new_rows] if check.new_rows else meaning

@@ -20,7 +20,7 @@ from accord.dbt.plan.lineage import Lineage
 from accord.dbt.plan.new_rows import write_new_rows
 from accord.dbt.plan.overrides import overrides_file
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
-from accord.dbt.plan.parents import write_waits
+from accord.dbt.plan.parents import other_parents, write_waits
 from accord.dbt.plan.quarantine import quarantine_facts, write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.plan.stamp import write_stamp
@@ -213,7 +213,12 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
         tests.write(checks)
         plan.tests = tests.count
         write_shared_pass(entry, tests.count)
-        for_macros |= {"own_tests": tests.own_tests, "stamp": stamp}
+        for_macros |= {
+            "tests": tests.count + len(tests.own_tests) or None,
+            "reads": [p.relation.node_id for c in checks.listed for p in other_parents(entry, c)],
+            "own_tests": tests.own_tests,
+            "stamp": stamp,
+        }
         write_documentation(entry, plan.fingerprints.get(BUILD), for_macros)
         write_grants(entry)
     _account_for_the_rest(entry)

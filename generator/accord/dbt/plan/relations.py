@@ -69,6 +69,13 @@ class Relations:
     ) -> None:
         self.inventory = inventory
         self._all_read = all_read
+        self.sensitive_names = frozenset(
+            column.name.lower()
+            for c in contracts
+            for column in c.all_columns
+            if column.is_sensitive
+        )
+        """In lower case, those of every contract's sensitive columns."""
         self.contracts: dict[Relation, Contract] = {}
         self.new_versions: dict[Relation, str | None] = {}
         """Versions that the YAML does not declare yet, each with a file name if it is unusual."""

@@ -16,6 +16,8 @@ from typing import Any
 from accord.dbt.project.project import DbtProject
 from accord.diagnostics import problem
 
+FAILED = "dbt failed:"
+"""Starts a problem that quotes dbt or the warehouse."""
 _ANSWER = "accord answer: "
 _STACK_FRAME = re.compile(r" +\d+: \S+$| +at \S+$")
 
@@ -68,6 +70,8 @@ class Dbt:
     variables: str | None = None
     folder: Path | None = None
     """For a scratch project: the user's own, where dbt runs. A profile's paths start there."""
+    log_folder: Path | None = None
+    """Where dbt's log files go, if not where the project says."""
 
     @property
     def target_folder(self) -> Path:
@@ -88,6 +92,7 @@ class Dbt:
             "--profiles-dir": project.profiles_dir and os.path.abspath(project.profiles_dir),
             "--target": project.target,
             "--target-path": self.target_folder,
+            "--log-path": self.log_folder,
             "--vars": self.variables,
         }
         # dbt v2 always prints, and warns of these flags.
@@ -121,6 +126,6 @@ def _reason(lines: list[str]) -> str:
         return refusal[1][0].upper() + refusal[1][1:]
     if "could not find a macro" in output or "Template not found: accord." in output:
         return "The dbt package is not installed. Add it to packages.yml and run `dbt deps`."
-    return "dbt failed:\n" + "\n".join(
+    return f"{FAILED}\n" + "\n".join(
         lines[-1:] if "Traceback (most recent" in output else lines[-20:]
     )

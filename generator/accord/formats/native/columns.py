@@ -97,6 +97,7 @@ _VALUES: dict[str, Value[Any]] = {
     "default": FREE,
     "examples": FREE,
     "classification": NAME,
+    "pii": BOOLEAN,
     "deprecated": _DEPRECATED,
     "tags": FREE,
     "meta": FREE,
@@ -157,11 +158,11 @@ class SchemaReader:
             description=given.get("description"),
             meaning=fields.pick(*MEANING),
             deprecated=given.get("deprecated"),
-            documentation=fields.pick("tags", "meta") | fields.extensions,
+            documentation=fields.pick("pii", "tags", "meta") | fields.extensions,
             children=children,
             positions=fields.positions,
         )
-        return _sensitive_throughout(column) if children and column.is_classified else column
+        return _sensitive_throughout(column) if children and column.sensitive_mark else column
 
     def _children(self, path: tuple[str, ...], fields: Fields) -> tuple[Column, ...]:
         if (items := fields.values.get("items")) is not None:

@@ -5,21 +5,21 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum
 
 from accord.dbt.plan.fingerprints import BUILD
-from accord.diagnostics import count
 from accord.monitoring.alerts.routes import NOWHERE, Audience, Destination
 from accord.monitoring.rules import Reason, RuleStatus
-from accord.monitoring.status import ContractStatus, FailedBuild
-from accord.monitoring.wording import explanation, failure_text, when
+from accord.monitoring.status import LONGEST_RUN, ContractStatus, FailedBuild
+from accord.monitoring.wording import crash_text, explanation, failure_text, when
 
 
 class Topic(Enum):
     RULE = "rule"
     BUILD = "build"
     UNCHECKED = "unchecked"
+    INTERRUPTED = "interrupted"
     OVERDUE = "overdue"
     UPSTREAM = "upstream"
     """A notice to the owners of what rests on the node."""
@@ -58,12 +58,15 @@ def concerns(
     statuses: Sequence[ContractStatus],
     audiences: Mapping[str, Audience],
     first_seen: Mapping[str, datetime],
+    grace: timedelta | None,
 ) -> list[tuple[Concern, Destination]]:
     """The mappings are by dbt node. Whether a destination wants a concern is not asked here."""
     paged = {
         node for node, audience in audiences.items() if any(d.is_pager for d in audience.owners)
     }
-    own = {s.node_id: list(_own_concerns(s, paged, first_seen.get(s.node_id))) for s in statuses}
+    own = {
+        s.node_id: list(_own_concerns(s, paged, first_seen.get(s.node_id), grace)) for s in statuses
+    }
     pairs = [
         (concern, destination)
         for node_id, theirs in own.items()
@@ -74,7 +77,10 @@ def concerns(
 
 
 def _own_concerns(
-    status: ContractStatus, paged: Collection[str], first_seen: datetime | None
+    status: ContractStatus,
+    paged: Collection[str],
+    first_seen: datetime | None,
+    grace: timedelta | None,
 ) -> Iterator[Concern]:
     def concern(topic: Topic, event: str, line: str) -> Concern:
         return Concern(
@@ -97,19 +103,26 @@ def _own_concerns(
     for failed in (failed for failed in status.failed_builds if failed.node_id == status.node_id):
         if not failed.is_mended:
             yield concern(Topic.BUILD, "build-failed", _failure_line(failed, status))
-    if crashed := [rule.id for rule in status.could_not_run]:
-        listed = ", ".join(crashed[:10])
-        yield concern(
-            Topic.UNCHECKED, "not-checked", f"{count(len(crashed), 'rule')} could not run: {listed}"
-        )
+    waited = status.now - (status.doubted_since or status.now)
+    if status.could_not_run:
+        # While the grace lasts, it stands but is not told, so that nobody hears that it has ended.
+        crash = concern(Topic.UNCHECKED, "not-checked", crash_text(status))
+        yield replace(crash, is_muted=True) if grace and waited < grace else crash
     elif status.is_held_up:
         return
+    elif Reason.INTERRUPTED in status.doubts and waited >= (
+        LONGEST_RUN if grace is None else grace
+    ):
+        line = explanation(status, Reason.INTERRUPTED)
+        yield concern(Topic.INTERRUPTED, "interrupted", line)
     elif status.is_overdue:
         line = explanation(status, Reason.OVERDUE)
         # Where a job has stopped, the first of its contracts that can page someone does.
         paging = (o for o in reversed(status.ancestors) if o.node_id in paged and not o.mute_of())
         stopped = next((o for o in paging if o.is_overdue and not o.is_held_up), None)
         yield replace(concern(Topic.OVERDUE, "overdue", line), cause=stopped)
+    elif status.reason is Reason.NOT_TESTED and grace is not None and waited >= grace:
+        yield concern(Topic.UNCHECKED, "not-checked", explanation(status, Reason.NOT_TESTED))
     elif not status.checked_at and first_seen and status.now - first_seen > status.cadence.patience:
         line = f"It has been in force since {when(first_seen)}, and has never been checked."
         yield concern(Topic.OVERDUE, "overdue", line)

@@ -11,7 +11,7 @@ from accord.contract.model import Severity
 from accord.dbt.plan.fingerprints import BUILD
 from accord.monitoring.alerts.concerns import Topic
 from accord.monitoring.history import History, Told, moment
-from accord.monitoring.rules import BREACHES, RuleStatus, build_status
+from accord.monitoring.rules import BREACHES, Reason, RuleStatus, build_status
 from accord.monitoring.status import ContractStatus
 from accord.monitoring.wording import when
 from accord.rules.base import Period, kind_of
@@ -57,7 +57,12 @@ def ending_of(
         )
     if topic is Topic.UNCHECKED:
         ran = all(rule.status not in ("error", "skipped") for rule in status.rules)
-        return Ending(RESUMED, "Its rules run again.") if ran else None
+        is_tested = ran and Reason.NOT_TESTED not in status.doubts
+        return Ending(RESUMED, "Its rules run again.") if is_tested else None
+    if topic is Topic.INTERRUPTED and status.doubted_since and status.doubted_since <= told.sent_at:
+        return None
+    if topic is Topic.INTERRUPTED:
+        return Ending(RESUMED, f"It was checked at {when(status.checked_at)}.")
     if status.is_overdue or status.checked_at is None:
         return None
     if status.checked_at < told.sent_at:

@@ -33,6 +33,7 @@ _VERBS = {
     "warning": "has a warning",
     "build-failed": "did not build",
     "not-checked": "could not be checked",
+    "interrupted": "is in a run that has not ended",
     "overdue": "is overdue",
     RECOVERED: "has recovered",
     "partly-recovered": "has a rule that holds again",
@@ -93,7 +94,7 @@ def _headline(statuses: Sequence[ContractStatus], event: str, is_reminder: bool 
 
 
 def alert(concerns: Sequence[Concern], is_reminder: bool) -> Message:
-    """The concerns share a topic and a node, unless they are overdue."""
+    """The concerns share a topic and a node, unless they are overdue or interrupted."""
     first = concerns[0]
     statuses = list(dict.fromkeys(status for concern in concerns for status in concern.statuses))
     records = [Record(c.subject, c.event, c.node_id, c.line) for c in concerns]
@@ -143,7 +144,9 @@ def _next_step(concerns: Sequence[Concern]) -> str:
     if topic is Topic.BUILD:
         return remedy(status, Reason.BUILD_FAILED)
     if topic is Topic.UNCHECKED:
-        return f"See dbt's error with: dbt test --select {selector(status.node_id)}"
+        return remedy(status, Reason.NOT_TESTED)
+    if topic is Topic.INTERRUPTED:
+        return remedy(status, Reason.INTERRUPTED)
     if topic is Topic.OVERDUE:
         return remedy(status, Reason.OVERDUE if status.checked_at else Reason.NEVER_RUN)
     return breach_remedy(status)

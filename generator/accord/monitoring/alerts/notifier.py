@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from accord.dbt.project.notifications import Notifications
-from accord.dbt.project.process import Dbt
 from accord.monitoring.alerts import messages
 from accord.monitoring.alerts.concerns import Concern, Topic, breach_event, concerns, subject_of
 from accord.monitoring.alerts.delivery import Courier
@@ -16,13 +16,14 @@ from accord.monitoring.alerts.endings import RECOVERED, Ending, ending_of
 from accord.monitoring.alerts.errors import DeliveryError
 from accord.monitoring.alerts.messages import CALM, Message, Record
 from accord.monitoring.alerts.routes import NOWHERE, Destination, audience, by_name
+from accord.monitoring.alerts.turn import Turn
 from accord.monitoring.catalog.addresses import contract_address
 from accord.monitoring.history import History, Told, stored
+from accord.monitoring.rules import Reason
 from accord.monitoring.status import ContractStatus
 
 UNDELIVERED = "undelivered"
 _UNSEEN = "never-run"
-_BATCH = 100
 _LONGEST_ABOUT = 500
 _MOST_AT_ONCE = 32
 
@@ -40,8 +41,13 @@ class Post:
 
 class Notifier:
     def __init__(
-        self, statuses: Sequence[ContractStatus], history: History, settings: Notifications
+        self,
+        statuses: Sequence[ContractStatus],
+        history: History,
+        settings: Notifications,
+        grace: timedelta | None,
     ) -> None:
+        self.grace = grace
         self.statuses = {status.node_id: status for status in statuses}
         self.history = history
         self.settings = settings
@@ -83,7 +89,7 @@ class Notifier:
             yield Record(subject, CALM), name
 
     def due(self) -> list[Post]:
-        pairs = concerns(list(self.statuses.values()), self.audiences, self._first_seen)
+        pairs = concerns(list(self.statuses.values()), self.audiences, self._first_seen, self.grace)
         wanted = [
             (concern, destination) for concern, destination in pairs if _wants(destination, concern)
         ]
@@ -146,7 +152,8 @@ class Notifier:
             nodes = dict.fromkeys(record.node_id for record, _ in endings)
             statuses = [self.statuses[node] for node in nodes if node in self.statuses]
             is_whole = not any(
-                s.is_broken or s.doubts or (name, s.node_id) in unmended for s in statuses
+                s.is_broken or set(s.doubts) - {Reason.INTERRUPTED} or (name, s.node_id) in unmended
+                for s in statuses
             )
             yield Post(messages.all_clear(endings, statuses, is_whole), routed[name])
 
@@ -181,7 +188,12 @@ class Notifier:
         page = contract_address(message.statuses[0].contract) if is_one else "index.html"
         return replace(message, link=f"{self.settings.catalog_url}/{page}")
 
-    def deliver(self, posts: Sequence[Post], dbt: Dbt) -> None:
+    @property
+    def has_news(self) -> bool:
+        """Whether there is something to record, even if nothing is to be sent."""
+        return bool(self._to_record)
+
+    def deliver(self, posts: Sequence[Post], turn: Turn) -> None:
         """Each destination has a thread, so that a slow one holds up no other."""
         queues = defaultdict(list)
         for post in posts:
@@ -190,14 +202,7 @@ class Notifier:
             with ThreadPoolExecutor(_MOST_AT_ONCE) as threads:
                 list(threads.map(self._send, queues.values()))
         finally:
-            rows = [self._row(record, name) for record, name in self._to_record]
-            for start in range(0, len(rows), _BATCH):
-                list(
-                    dbt.operation(
-                        "accord.append_rows",
-                        {"table": "accord_alerts", "rows": rows[start : start + _BATCH]},
-                    )
-                )
+            turn.rows += [self._row(record, name) for record, name in self._to_record]
 
     def _send(self, posts: Sequence[Post]) -> None:
         courier = Courier(posts[0].destination, self.history)
@@ -240,5 +245,6 @@ def _group(destination: Destination, topic: Topic, subject: str, node_id: str) -
     """Concerns with the same value share a message. A pager has one incident for each."""
     if destination.is_pager:
         return subject
-    # When a scheduler stops, every contract is overdue at once.
-    return topic if topic is Topic.OVERDUE and destination.is_read_by_people else (topic, node_id)
+    # When a scheduler stops or a job is killed, that is true of every contract at once.
+    is_shared = topic in (Topic.OVERDUE, Topic.INTERRUPTED) and destination.is_read_by_people
+    return topic if is_shared else (topic, node_id)

@@ -97,6 +97,7 @@ def _dataset(status: ContractStatus, history: History) -> Payload:
     server = history.server
     place = server.get("account") or server.get("path") or server.get("host")
     port = f":{server['port']}" if "port" in server and "account" not in server else ""
+    database, relation = history.databases.get(status.node_id), history.relations[status.node_id]
     facet = {
         "_producer": _PRODUCER,
         "_schemaURL": f"{_SPEC}/facets/1-2-0/{_ASSERTIONS}.json#/$defs/{_ASSERTIONS}",
@@ -104,9 +105,7 @@ def _dataset(status: ContractStatus, history: History) -> Payload:
     }
     return {
         "namespace": f"{server['type']}://{place}{port}" if place else server["type"],
-        "name": ".".join(
-            filter(None, [history.databases.get(status.node_id), history.relations[status.node_id]])
-        ),
+        "name": f"{database}.{relation}" if database and relation.count(".") < 2 else relation,
         "facets": {},
         "inputFacets": {"dataQualityAssertions": facet},
     }

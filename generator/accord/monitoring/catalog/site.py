@@ -118,6 +118,9 @@ class Page:
     @property
     def charts(self) -> list[charts.Chart]:
         points = self.site.history.points(self.status.node_id) if self.status else {}
+        # The history may have values from before a column was marked.
+        for check in (check for check in self.plan.checks if check.is_private):
+            points.pop(check.name, None)
         return [
             charts.chart(r, points[r.name]) for r in self.rules if r.rule and points.get(r.name)
         ]

@@ -1,0 +1,158 @@
+{# Drift with `per`: which periods make the baseline, where some of them have no rows. #}
+
+{#
+  The last whole period and `count` before it, back to an accepted one. Each has a `label`, and SQL: `is_within` and
+  `is_before_end`.
+#}
+{% macro drift_periods(rule, scope, count) %}
+  {% set given, time = rule.parameters, rule.parameters.time %}
+  {% set question = ['periods', accord.running_node().unique_id, rule.name, count] | join(' ') %}
+  {% set known = accord.store().warehouse_answers.get(question) %}
+  {% if known %}
+    {{ return(known) }}
+  {% endif %}
+  {% set can_ask = accord.can_query_ahead() or flags.WHICH == 'validate' %}
+  {% set column = accord.stored_column(scope, time) if can_ask else {'kind': none} %}
+  {% if column.kind == 'date' and given.per == 'hour' %}
+    {% do accord.refuse('drift', time.column ~ ' is a date, which has no hours. Use `per: day`.') %}
+  {% endif %}
+  {% set is_bare = column.kind and (column.kind == 'whole') == (time.unit is not none) %}
+  {% set value = time.column if is_bare else accord.instant_sql(time, 'first') %}
+
+  {% set accepted = accord.recorded_runs(rule, scope) %}
+  {% set earliest = accord.period_start(accepted[0].checked_at, given.per, 1, time.timezone) if accepted else none %}
+
+  {% set periods = [] %}
+  {% for start, end in accord.last_periods(given.per, count + 1, time.timezone, given.season) %}
+    {% set bounds = [] %}
+    {% for moment in (start, end) %}
+      {% do bounds.append(
+        accord.stored_literal(column, accord.stored_time(column, moment)).sql if is_bare
+        else accord.moment_literal(moment)
+      ) %}
+    {% endfor %}
+    {# When clocks go back, a column without a zone shows two hours as one. #}
+    {% if bounds[0] != bounds[1] and (not periods or earliest is none or start >= earliest) %}
+      {% set wall = accord.moment_text(start + accord.utc_offset(start, time.timezone)) %}
+      {% do periods.append({
+        'label': wall[:{'hour': 16, 'month': 7}.get(given.per, 10)],
+        'is_within': '(' ~ value ~ ' >= ' ~ bounds[0] ~ ' and ' ~ value ~ ' < ' ~ bounds[1] ~ ')',
+        'is_before_end': value ~ ' < ' ~ bounds[1],
+      }) %}
+    {% endif %}
+  {% endfor %}
+  {# The clock moves on, and the query and its verdict must mean the same periods. #}
+  {{ return(accord.remember('warehouse_answers', question, periods)) }}
+{% endmacro %}
+
+
+{# Compares the last whole period with earlier ones. drift/baseline.sql describes what it gives. #}
+{% macro compare_periods(rule, scope, observed) %}
+  {% set given, periods = rule.parameters, accord.drift_periods(rule, scope, rule.parameters.periods) %}
+  {% set nothing, is_distribution = 0 if given.statistic.is_total else none, given.of == 'distribution' %}
+  {% set has_gaps = not observed
+    or observed.values() | map(attribute='filled') | map('length') | min < periods | length %}
+  {% set past = accord.last_results(rule, scope, rule.baseline.history.series) if has_gaps or rule.group_by else {} %}
+  {% do past.pop('', none) if rule.group_by %}
+
+  {# To tell an outage from a habit, and to have a baseline after one, a gap makes the rule look further back. #}
+  {% set has_gaps = has_gaps or past | list | reject('in', observed) | list %}
+  {% set usual, reach = observed, [3 * given.periods, {'hour': 72, 'day': 28}.get(given.per, 0)] | max %}
+  {% set periods = accord.drift_periods(rule, scope, reach) if has_gaps else periods %}
+  {% if periods | length > given.periods + 1 %}
+    {% set observed = accord.drift_observations(rule, run_query(accord.drift_sql(rule, scope, reach)).rows) %}
+  {% endif %}
+  {% set ages = accord.periods_since_first_row(rule, scope, periods) if has_gaps else none %}
+  {% set is_accepted = has_gaps and accord.recorded_runs(rule, scope) %}
+
+  {% set found = {} %}
+  {% for group in (observed | list + past | list) | unique(case_sensitive=true) %}
+    {% set seen, last = observed.get(group) or {'values': {}, 'filled': [], 'not_finite': []}, past.get(group) or {} %}
+    {% set age = ages.get(group, 0) if has_gaps else periods | length %}
+    {% set is_habit = has_gaps and accord.is_often_empty(seen.filled, age, given.season) %}
+    {% set places = range(1, age) | list if is_habit else range(1, age) | select('in', seen.filled) | list %}
+    {% set places, earlier = places[:given.periods], [] %}
+    {% if is_distribution %}
+      {# The query pools the earlier periods, so it is all of the usual ones or all that it has reached. #}
+      {% set own = usual.get(group) or {'filled': []} %}
+      {% set pooled = own if own.filled | select | list | length >= 3 else seen %}
+      {% set places = pooled.filled | select | sort %}
+      {% set earlier = [pooled['values'][1]] if 1 in pooled['values'] else [] %}
+    {% else %}
+      {% set valued = [] %}
+      {% for place in places if seen['values'].get(place, nothing) is not none %}
+        {% do valued.append(place) %}
+        {% do earlier.append(seen['values'].get(place, nothing)) %}
+      {% endfor %}
+      {% set places = valued %}
+    {% endif %}
+
+    {% set is_empty, is_old = 0 not in seen.filled, age == periods | length and age > given.periods + 1 %}
+    {% set was_empty = last['breached'] and last['measured'] in (none, '0') %}
+    {% if is_empty and was_empty and not seen.filled %}
+      {% set is_lost, places, earlier = true, [], [] %}
+    {% elif places | length >= 3 or is_habit or (is_accepted and age == periods | length and age <= reach) %}
+      {% set is_lost = false %}
+    {% elif is_old %}
+      {# An outage has outlasted the rule's reach. Its end is no breach. #}
+      {% set is_lost = (last['had_baseline'] or (nothing == 0 and not is_accepted)) if is_empty
+        else last['had_baseline'] and not was_empty %}
+    {% else %}
+      {% set is_lost = last['had_baseline'] and (age <= 3 or not given.season) %}
+    {% endif %}
+
+    {% set labels = [] %}
+    {% for place in places %}
+      {% do labels.append(periods[place].label) %}
+    {% endfor %}
+    {% if seen.filled or is_lost or not group %}
+      {% do found.update({group: {
+        'now': seen['values'].get(0, nothing), 'is_finite': 0 not in seen.not_finite, 'earlier': earlier,
+        'labels': labels, 'needed': 3, 'is_lost': true if is_lost else false,
+        'when': ' in the ' ~ {'week': 'week of'}.get(given.per, given.per) ~ ' ' ~ periods[0].label,
+      }}) %}
+    {% endif %}
+  {% endfor %}
+  {{ return(found) }}
+{% endmacro %}
+
+
+{#
+  Whether periods without a value are a habit, such as weekends, and no outage. They are if two earlier stretches of
+  them take an eighth of the time, or if under a season they go back as far as the table does.
+#}
+{% macro is_often_empty(filled, age, season) %}
+  {% set latest = (filled + [age]) | min %}
+  {% set empty = range(latest, age) | reject('in', filled) | list %}
+  {% set stretches = [] %}
+  {% for place in empty if place - 1 not in empty %}
+    {% do stretches.append(place) %}
+  {% endfor %}
+  {% set has_always_been = season and age > 1 and age - 1 not in filled and age - 2 not in filled %}
+  {{ return(true if has_always_been else stretches | length >= 2 and 8 * empty | length >= age - latest) }}
+{% endmacro %}
+
+
+{# By group, how many of the periods end after its first row. Those before it are no part of its past. #}
+{% macro periods_since_first_row(rule, scope, periods) %}
+  {# One row settles it for an old table, and a young one is cheap to read. #}
+  {% set older = 'select 1 as one from ' ~ scope.rows ~ ' where ' ~ periods[-1].is_before_end ~ ' limit 1' %}
+  {% if not rule.group_by and run_query(older).rows | list %}
+    {{ return({'': periods | length}) }}
+  {% endif %}
+  {% set query %}
+    select {{ rule.group_by or "'='" }} as group_key, max(case
+      {%- for period in periods | reverse | list %}
+      when {{ period.is_before_end }} then {{ loop.revindex }}
+      {%- endfor %}
+    end) as age
+    from {{ scope.rows }}
+    where {{ periods[0].is_before_end }}
+    {{ 'group by 1' if rule.group_by }}
+  {% endset %}
+  {% set ages = {} %}
+  {% for group, age in run_query(query).rows | map('list') %}
+    {% do ages.update({group[1:].replace('\u0000', ''): age | string | int}) %}
+  {% endfor %}
+  {{ return(ages) }}
+{% endmacro %}
