@@ -9,10 +9,10 @@ model-paths: ["{{ 'models' if target.profile_name == 'accord_example_shop' else 
 test-paths: ["{{ 'tests' if target.profile_name == 'accord_example_shop' else 'macros/no_models' }}"]
 macro-paths: [macros]
 
-# Sends no query. Stops the run if the package can't honour the generated YAML.
+# Stops the run if the package can't honour the generated YAML, and records its start if it touches a contract.
 on-run-start:
   - "{{ accord.start_run() }}"
 
-# Sends no query unless the run measured something.
+# Sends no query unless the run touched a contract or measured something.
 on-run-end:
   - "{{ accord.finish_run(results) }}"

@@ -16,7 +16,7 @@ _A_YEAR = """
 insert into accord_history
 select history.* replace (
   checked_at - to_days(back) as checked_at, written_at - to_days(back) as written_at,
-  'run ' || back as invocation_id
+  observed_at - to_days(back) as observed_at, 'run ' || back as invocation_id
 )
 from accord_history history, (select cast(unnest(range(1, 365)) as integer) as back)
 """

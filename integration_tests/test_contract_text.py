@@ -117,7 +117,7 @@ def built(tmp_path_factory, engine):
 @pytest.mark.parametrize(("model", "mode", "text"), CASES, ids=[case[0] for case in CASES])
 def test_text_changes_no_verdict(built, model, mode, text):
     project, rows = built
-    rows = [row[1:] for row in rows if row[0] == f"model.shop.{model}"]
+    rows = [row[1:] for row in rows if row[0] == f"model.shop.{model}" and row[1]]
     assert {row[0] for row in rows} == {f"{model} {as_name(text)[:20].rstrip()}"}
     assert {row[4] for row in rows} == {None, text, *(() if mode == "quarantine" else ["other"])}
 

@@ -106,6 +106,6 @@ def test_awkward_names_and_enums_of_times(project):
         ("other", "fail 1"),
         ("ship_to", "fail 1"),
     ]
-    assert project.query("select group_key from accord_history where group_key is not null") == [
+    assert project.query("select group_key from accord_history where group_key <> 'run'") == [
         ("1",)
     ]

@@ -81,3 +81,24 @@ def test_a_write_of_several_statements_that_fails_leaves_no_row(project):
     assert project.tables() == {"accord_history"}
     project.dbt("run-operation", "ask", "--args", "{last: no number}", code=1)
     assert project.query("select count(*) from accord_history") == [(90,)]
+
+
+@pytest.mark.engines("spark")
+def test_runs_that_append_at_once_or_during_a_prune_lose_no_row(project):
+    old = "{'invocation_id': 'i' ~ n, 'node_id': 'n', 'rule_id': 'r', 'status': 'pass', 'checked_at': '2001-01-01 00:00:00'}"  # fmt: skip
+    project.answer(
+        f"{{% for n in range(2) %}}{{% do accord.append_rows('accord_history', [{old}]) %}}{{% endfor %}}"
+        "{% do accord.answer(none) %}"
+    )
+    new = old.replace("2001", "2999").replace("'i' ~ n", "invocation_id ~ n")
+    appends = f"{{% for n in range(10) %}}{{% do accord.append_rows('accord_history', [{new}]) %}}{{% endfor %}}"  # fmt: skip
+    project.write({"macros/many.sql": f"{{% macro many() %}}{appends}{{% endmacro %}}"})
+    runs = [project.start("run-operation", "many", "--target-path", name)[0] for name in "abc"]
+    assert [run.join() or run.exitcode for run in runs] == [0, 0, 0]
+    assert project.query("select count(*) from accord_history") == [(32,)]
+
+    # These rows come after the copy is made, and before it takes the table's place.
+    rename = "{% do accord.prepare_table(dict(table, relation=new), []) %}"
+    project.alter_package("macros/operations/prune.sql", rename, rename + appends)
+    assert project.json("prune", "--keep", "1d") == {"deleted": 2}
+    assert project.query("select count(*) from accord_history") == [(40,)]

@@ -171,14 +171,16 @@ def test_a_view_is_untested_once_its_parent_is_rebuilt_and_a_table_once_it_is_em
     ).accord("generate")
 
     def reasons():
-        return {c["name"]: c["reason"] for c in project.json("status")["contracts"]}
+        return {c["name"]: c["reason"] for c in project.json("status", code=1)["contracts"]}
 
     project.dbt("build")
     project.dbt("run", "--select", "base", "unrelated")
     assert reasons() == {"kept": None, "shown": "not-tested"}
     project.dbt("build", "--select", "kept", "--empty")
     assert reasons() == {"kept": "not-tested", "shown": "not-tested"}
-    uncontracted = "select distinct node_id from accord_history where contract is null"
+    uncontracted = (
+        "select distinct node_id from accord_history where contract is null and rule_id = 'build'"
+    )
     assert project.query(uncontracted) == [("model.shop.base",)]
 
 

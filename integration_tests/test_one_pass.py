@@ -59,7 +59,7 @@ def test_a_build_reads_a_table_once_and_again_for_each_broken_rule(project):
     assert reads(project, *models) == {"kept": 1, "broken": 2, "empty": 1}
     assert project.query(
         "select status, reason, count(*) from accord_history"
-        " where rule_id <> 'build' group by 1, 2 order by 1"
+        " where rule_id not in ('build', 'run') group by 1, 2 order by 1"
     ) == [("fail", "offending-rows", 1), ("pass", "within-limit", 3 * RULES - 1)]
 
     project.dbt(

@@ -89,7 +89,9 @@ def test_only_a_constraints_own_error_counts_as_a_breach(project):
     assert (
         "FAIL repeated (the build on id): a constraint stopped the build. Limit: no rep" in output
     )
-    recorded = project.query("select contract, status, reason from accord_history order by 1")
+    recorded = project.query(
+        "select contract, status, reason from accord_history where rule_id <> 'run' order by 1"
+    )
     assert recorded == [
         ("crashed", "error", "build-error"),
         ("refused", "fail", "constraint"),

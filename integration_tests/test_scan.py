@@ -152,7 +152,7 @@ def test_random_tables_against_an_oracle(project, scan):
     project.write({"accord.yml": f"scan: {scan}"}).accord("generate")
     project.dbt("build", code=1)
     recorded = project.query(
-        "select rule_id, status, measured from accord_history where rule_id <> 'build'"
+        "select rule_id, status, measured from accord_history where rule_id not in ('build', 'run')"
     )
     assert {name: (status, count) for name, status, count in recorded} == expected
     assert {status for status, _ in expected.values()} == {"pass", "fail"}

@@ -36,6 +36,13 @@ class Warehouse:
                 shared | {"status": status, "limits": limits, "measured": str(measured)}
             )
 
+    def start(self, number, model):
+        """A build that begins on that day, and never ends."""
+        self.now, node = day(number), f"model.shop.{model}"
+        times = dict.fromkeys(("checked_at", "written_at"), str(self.now))
+        about = {"node_id": node, "relation_name": f"main.{model}", "reason": "build-started"}
+        self.stored["unended"].append(times | about)
+
     def _operation(self, macro, arguments):
         if macro == "accord.claim_alerts":
             turn = {"has_turn": True, "last_recorded": None, "release": None}
@@ -69,8 +76,9 @@ class Warehouse:
             history.add(
                 "runs", {"node_id": node, "relation_name": relations[node], "packed": packed}
             )
-        for row in self.stored["alerts"]:
-            history.add("alerts", row)
+        for kind in ("alerts", "unended"):
+            for row in self.stored[kind]:
+                history.add(kind, row)
         for row in {(row["node_id"], row["rule_id"]): row for row in self.stored["mutes"]}.values():
             history.add("mutes", row)
         return history

@@ -2,6 +2,7 @@
   {{ return(dict(
     accord.spark__dialect(),
     table_options='using delta',
+    allow_writers=none,
     drop_says_temporary=true,
     protections=['row_filter', 'column_mask'],
     staging_options="using delta tblproperties ('delta.columnMapping.mode' = 'name')",

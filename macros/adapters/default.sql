@@ -81,6 +81,7 @@
   Accord's own tables
     table_options          what follows the columns of a table that Accord creates
     add_column             what follows `alter table NAME` to add a column
+    allow_writers          lets several runs add to {relation} at once, where they could not otherwise
     lock_history_creation  makes other dbt runs wait until this transaction has created the history
     json_rows              a from clause that gives each array in the JSON {} as `item`, where `values` is slow
     json_item              field number {} of that `item`
@@ -160,6 +161,7 @@
 
     'table_options': '',
     'add_column': 'add column',
+    'allow_writers': none,
     'lock_history_creation': none,
     'json_rows': none,
     'json_item': 'element_at(item, {})',

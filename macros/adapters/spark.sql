@@ -2,7 +2,8 @@
 
 {#
   Spark fills in ${name} before it parses a query, so that is escaped. A `timestamp` is an instant. It goes
-  through its epoch, since a cast would use the session's zone, as timestampdiff does too.
+  through its epoch, since a cast would use the session's zone, as timestampdiff does too. Writers of a
+  parquet table share one temporary folder, which the first to finish would delete.
 #}
 {% macro spark__dialect() %}
   {{ return({
@@ -10,6 +11,8 @@
     'json_rows': "(select explode(from_json({}, 'array<array<string>>')) as item) accord_new",
     'timestamp_type': 'timestamp_ntz',
     'table_options': 'using parquet',
+    'allow_writers': "alter table {relation} set serdeproperties ('mapreduce.fileoutputcommitter.cleanup.skipped' ="
+      ~ " 'true', 'mapreduce.fileoutputcommitter.algorithm.version' = '2')",
     'trial_options': 'using {}',
     'appends_by_default': true,
     'microbatch_by': 'partition_by',

@@ -80,6 +80,7 @@
       {{ accord.dialect().add_column }} {{ name }} {{ table.types[table.columns[name]] }}
     {% endcall %}
   {% endfor %}
+  {% do run_query(accord.dialect_sql('allow_writers', relation=table.relation)) if accord.dialect().allow_writers %}
 {% endmacro %}
 
 

@@ -115,6 +115,7 @@
     {% do run_query('drop table if exists ' ~ new) %}
     {% do run_query('create table ' ~ new ~ ' ' ~ accord.dialect().table_options
       ~ ' as select * from ' ~ history ~ ' where not (' ~ doomed ~ ')') %}
+    {% do accord.prepare_table(dict(table, relation=new), []) %}
     {% do run_query('alter table ' ~ history ~ ' rename to ' ~ old) %}
     {% do run_query('alter table ' ~ new ~ ' rename to ' ~ history) %}
     {% set added_meanwhile %}

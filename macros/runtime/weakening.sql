@@ -47,7 +47,7 @@
     {% set own = (facts['own_tests'] or {}) | list | select('in', own_tests.get(node.unique_id, [])) | list %}
     {% set dropped = (facts['reads'] or []) | reject('in', graph.nodes) | reject('in', graph.sources) | list %}
     {% if (accord.generated_tests(node.unique_id) + own + dropped) | length < facts.tests
-        and accord.without_excluded([{'name': '', 'tags': ['accord']}], node) %}
+        and accord.without_excluded([{'name': 'any', 'tags': ['accord']}], node) %}
       {% do lacking.append([node.unique_id, facts.contract]) %}
     {% endif %}
   {% endfor %}
@@ -58,7 +58,9 @@
       {% do touched.update({other: true}) %}
     {% endfor %}
   {% endfor %}
-  {% for id, contract in lacking if id in touched or not invocation_args_dict.get('select') %}
+  {# A relation without tests is not selected by `dbt test`. #}
+  {% set is_narrowed = invocation_args_dict.get('select') or invocation_args_dict.get('selector') %}
+  {% for id, contract in lacking if id in touched or not is_narrowed %}
     {% do unchecked.append(contract) %}
   {% endfor %}
   {% if unchecked %}

@@ -17,7 +17,7 @@
   {% for name in required + key %}
     {% do ours.append(accord.text_argument('constraints', 'required', name) | lower) %}
   {% endfor %}
-  {% set old_key = stored.primary_key if stored.primary_key | reject('in', declared) | list else [] %}
+  {% set old_key = [] if accord.declared_constraints(node, ['primary_key']) else stored.primary_key %}
   {% set old = stored.not_null | reject('in', declared) | list if quotes_rows else old_key %}
   {% if not old %}
     {{ return('') }}

@@ -24,7 +24,7 @@ _FROM_QUERY = "The last build was stopped, so these rows come from running the m
 @click.argument("rule", required=False)
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Rows for each rule.")
 @click.option("--sql", "only_sql", is_flag=True, help="Print the query, and not its rows.")
-@click.option("--reveal", is_flag=True, help="Show personal and secret values.")
+@click.option("--reveal", is_flag=True, help="Show sensitive values.")
 @vars_option
 def command(
     run: Run,

@@ -49,6 +49,7 @@ TABLE = {
     (F, F, F): [
         (AT, "  - {name: note, enum: [a]}\n" + AT, "column-added", 9),
         (AT, "  - {name: note, nullable: false, default: x}\n" + AT, "column-added", 9),
+        ("internal", "pii", "protection-added", 9),
         ("2 hours", "1 hour", "service-level-strengthened", 14),
         ("sla:", "  - {check: row_count, min: 1, severity: warn}\nsla:", "warning-rule-added", 14),
         ("[reporter]", "[reporter, bi]", "read-access-added", 15),
@@ -86,7 +87,7 @@ TABLE = {
         ("id < 9", "id < 8", "where-changed", 12),
         ("last_run", "previous_day", "rule-changed", 13),
         ("default: a", "default: b", "default-changed", 7),
-        ("internal", "pii", "classification-changed", 9),
+        ("internal", "public", "classification-changed", 9),
         ("2 hours", "3 hours", "service-level-weakened", 14),
         ("MODE", "none", "policy-weakened", 17),
         ("constraints: true", "constraints: false", "enforcement-weakened", 16),
@@ -295,3 +296,37 @@ def test_a_tightening_reversed_is_a_loosening(one, other):
 def test_the_manual_lists_every_finding():
     manual = (REPOSITORY / "docs/changes.md").read_text()
     assert [finding for finding in KINDS if f"`{finding}`" not in manual] == []
+
+
+MARKS = ["classification: gdpr", "x-pii: true", "pii: true", "tags: [PII]", "meta: {contains_pii: true}"]  # fmt: skip
+
+
+@pytest.mark.parametrize("mark", MARKS)
+@pytest.mark.parametrize("mode", ["backward", "forward", "full", "none"])
+def test_a_sensitive_mark_may_come_but_not_go(workspace, mark, mode):
+    def written(version, column):
+        return [contract(version, f"changes: {{compatibility: {mode}}}", f"{{name: b{column}}}")]
+
+    def graver(findings):
+        return [(f["id"], f["verdict"]) for f in findings if f["verdict"] not in (D, "blocker")]
+
+    added = diff(workspace, written("1.0.0", ""), written("1.1.0", f", {mark}"), code=0)
+    assert graver(added) == [("protection-added", F)]
+    sides = written("1.0.0", f", {mark}"), written("1.1.0", "")
+    assert graver(diff(workspace, *sides, code=int(mode != "none"))) == [("protection-removed", B)]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "unmarked"),
+    [
+        ("{name: email, pii: true}", "{name: emails}", ["emails"]),
+        ("{name: b, pii: true, fields: [{name: x}, {name: y}]}", "{name: b, fields: [{name: x, pii: true}, {name: y}]}", ["b.y"]),
+        ("{name: b, pii: true}", "{name: b, classification: pii}", []),
+    ],
+)  # fmt: skip
+def test_a_mark_is_followed_through_a_rename_a_struct_and_another_spelling(
+    workspace, old, new, unmarked
+):
+    sides = [contract(column=old)], [contract("1.1.0", column=new)]
+    found = diff(workspace, *sides, code=int(bool(unmarked)))
+    assert [f["field"] for f in found if f["id"] == "protection-removed"] == unmarked

@@ -1,5 +1,7 @@
 """Who hears what, and when."""
 
+from datetime import timedelta
+
 import pytest
 
 from histories import day
@@ -270,3 +272,36 @@ def test_a_contract_that_no_job_runs_falls_overdue(shop, told):
     assert told() == ["FINANCE overdue"] and "has never been checked" in told.texts[0]
     shop.build(4)
     assert told() == ["FINANCE resumed"]
+
+
+def test_a_run_without_an_end_is_told_after_two_hours_or_the_grace(shop, told):
+    shop.build(1)
+    shop.warehouse.start(2, "orders")
+    shop.warehouse.now += timedelta(minutes=119)
+    assert told() == []
+    assert told("--grace", "1h", "--dry-run") == ["SALES interrupted"]
+    shop.warehouse.now += timedelta(minutes=1)
+    assert told("--grace", "3h") == []
+    assert told() == ["SALES interrupted"]
+    assert "It is still running, or it was killed." in told.texts[0]
+    assert told("--grace", "3h") == []
+    shop.build(3)
+    assert told() == ["SALES resumed"]
+
+
+def test_rows_that_wait_for_their_tests_are_told_of_after_the_grace(shop, told):
+    shop.build(1)
+    shop.warehouse.run(2, "orders")
+    assert told() == told("--grace", "2h") == []
+    assert told("--grace", "30m") == ["SALES not-checked"]
+    assert told() == []
+    shop.build(2.1)
+    assert told("--grace", "30m") == ["SALES resumed"]
+
+
+def test_a_recovery_is_whole_while_the_next_build_runs(shop, told):
+    shop.build(1, n_range="fail")
+    told()
+    shop.build(2)
+    shop.warehouse.start(2.5, "orders")
+    assert "SALES recovered" in told()

@@ -48,8 +48,8 @@ def test_five_days_of_silence_are_overdue_and_cost_uptime_for_a_month(shop):
     silent = shop.status()
     assert (state(silent), silent["score"]) == (("unknown", "overdue"), None)
     assert (silent["uptime"], silent["since"]) == (10 / 15, "2030-01-11T20:00:00+00:00")
-    shop.workspace.accord("status")
-    shop.workspace.accord("status", "--fail-on", "broken, unknown", code=1)
+    shop.workspace.accord("status", code=1)
+    shop.workspace.accord("status", "--fail-on", "broken, warning")
     assert (
         "Did you mean `unknown`"
         in shop.workspace.accord("status", "--fail-on", "unknwn", code=2).output
@@ -92,7 +92,8 @@ def test_what_is_upstream_counts_through_models_without_a_contract(shop):
     shop.warehouse.run(4, "staged", build="error")
     assert shop.status("revenue")["failed_builds"] == ["staged"]
     assert (
-        "build-failed: staged failed to build." in shop.workspace.accord("status", "revenue").output
+        "build-failed: staged failed to build."
+        in shop.workspace.accord("status", "revenue", code=1).output
     )
 
 
@@ -188,3 +189,50 @@ def test_a_run_of_other_rules_is_not_good_while_the_contract_is_broken_or_unbuil
     assert (shop.status()["uptime"], shop.status()["since"]) == (1 / 4, day(2).isoformat())
     shop.build(3)
     assert shop.status()["uptime"] == 2 / 5
+
+
+def test_a_run_without_an_end_is_unknown_and_costs_uptime_once_it_is_given_up(shop):
+    shop.build(1)
+    shop.warehouse.start(2, "orders")
+    running = shop.status()
+    assert (state(running), running["uptime"]) == (("unknown", "interrupted"), 1)
+    assert running["since"] == day(2).isoformat()
+    assert "pass" not in {rule["status"] for rule in running["rules"] if rule["id"] != "build"}
+    shop.warehouse.now += timedelta(hours=3)
+    assert shop.status()["uptime"] == 1 / 2
+    shop.build(3)
+    assert (state(shop.status()), shop.status()["uptime"]) == (("valid", None), 2 / 3)
+
+
+def test_grace_excuses_only_a_short_wait_for_a_run_or_its_tests(shop):
+    def excused(grace):
+        return shop.workspace.accord("status", "--grace", grace, code=None).exit_code == 0
+
+    assert not excused("1 year")
+    shop.build(1)
+    shop.warehouse.run(1.25, "orders")
+    shop.warehouse.run(1.5, "orders")
+    assert "not-tested" in shop.workspace.accord("status", "--grace", "8h").output
+    # The wait began with the first build that was not tested.
+    assert not excused("6h")
+    shop.build(2)
+    shop.warehouse.start(2.5, "orders")
+    shop.warehouse.now += timedelta(minutes=20)
+    assert (excused("30m"), excused("15m")) == (True, False)
+    shop.build(3, n_range="fail")
+    shop.warehouse.start(3.5, "orders")
+    assert not excused("30m")
+
+
+def test_a_value_from_before_its_column_was_marked_is_withheld(shop):
+    shop.edit("quality: [", "quality: [{check: metric, name: top, sql: 'select max(n) from {model}', max: 9}, ")  # fmt: skip
+    shop.warehouse.run(1, "orders", measured=98765, top="fail")
+
+    def shown():
+        shop.workspace.accord("report", "--output", "site")
+        return "98765" in str(shop.status()), "98765" in shop.workspace.text("site/contracts/orders.html").replace(",", "")  # fmt: skip
+
+    assert shown() == (True, True)
+    shop.edit("min: 0", "min: 0, pii: true")
+    shop.warehouse.results.pop(("model.shop.orders", "build"))
+    assert shown() == (False, False)

@@ -10,16 +10,16 @@ CONTRACT = "schema: [{name: id, type: integer, min: 0}]"
 PEOPLE = """
     schema:
       - {name: id, type: integer}
-      - {name: salary, type: integer, classification: CLASS}
-      - {name: home, fields: [{name: zip, type: integer}], classification: CLASS}
-      - {name: job, fields: [{name: grade, type: integer, classification: CLASS}, {name: desk, type: integer}]}
-      - {name: born, type: timestamp, classification: CLASS}
+      - {name: salary, type: integer, classification: pii}
+      - {name: home, fields: [{name: zip, type: integer}], classification: pii}
+      - {name: job, fields: [{name: grade, type: integer, classification: pii}, {name: desk, type: integer}]}
+      - {name: born, type: timestamp, classification: pii}
       - {name: seen, type: timestamp}
 """
 
 
-def is_private(workspace, clause, classification="pii"):
-    contract = PEOPLE.replace("CLASS", classification) + f"    {clause}"
+def is_private(workspace, clause):
+    contract = PEOPLE + f"    {clause}"
     workspace.write({"models/people.sql": "select 1", "contracts/people.yml": contract})
     workspace.accord("generate")
     return "private: true" in workspace.text("models/people.yml")
@@ -30,16 +30,54 @@ def metric(sql):
 
 
 @pytest.mark.parametrize(
-    ("classification", "expected"),
+    ("mark", "reason"),
     [
-        *((name, True) for name in ("phi_identifier", "PHI", "ePHI", "PhiName")),
-        *((name, False) for name in ("philanthropy", "graphical", "non-pii", "internal")),
+        *((f"classification: {name}", f"classification: {name.lower()}") for name in ("ePHI", "private", "gdpr", "non-pii")),
+        *((f"classification: {name}", None) for name in ("Public", "internal", "OPEN", "none", "unclassified")),
+        ("tags: [finance, PCI]", "tags: pci"),
+        ("tags: sensitive", "tags: sensitive"),
+        ("tags: [finance]", None),
+        ("pii: true", "pii: true"),
+        ("pii: false", None),
+        ("x-pii: email", "x-pii: true"),
+        ("x-pii: 'false'", None),
+        ("meta: {pii: yes}", "meta.pii: true"),
+        ("meta: {contains_pii: true}, classification: public", "meta.contains_pii: true"),
+        ("meta: {classification: secret}", "meta.classification: secret"),
+        ("meta: {contains_pii: false}", None),
+    ],
+)  # fmt: skip
+def test_which_marks_make_a_column_sensitive(workspace, mark, reason):
+    contract = f"schema: [{{name: pay, type: integer, {mark}}}]\n"
+    contract += metric("select max(pay) from {model}")
+    workspace.write({"models/people.sql": "select 1", "contracts/people.yml": contract})
+    workspace.accord("generate")
+    assert ("private: true" in workspace.text("models/people.yml")) == bool(reason)
+    (explained,) = workspace.json("explain")["contracts"]
+    assert explained["sensitive"] == ({"pay": reason} if reason else {})
+    assert (f"pay is sensitive ({reason})" in workspace.accord("explain").output) == bool(reason)
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("select max(p.salary) from {model} join people p using (id)", True),
+        ('select max("SALARY") from people', True),
+        ("select max(b) from people t (a, b)", True),
+        ("select max(to_json(p) ->> 2) from people p", True),
+        ("select max(to_json(people) ->> 2) from main.people", True),
+        ("select * exclude (id) from people", True),
+        ("select max(job[''grade'']) from people", True),
+        ("select max(p.seen) from {model} join people p using (id)", False),
+        ("select count(*) from people", False),
+        ("select max(salary) from {model}", False),
     ],
 )
-def test_which_classifications_are_sensitive(workspace, classification, expected):
-    assert (
-        is_private(workspace, metric("select max(salary) from {model}"), classification) == expected
-    )
+def test_a_metric_that_could_reach_another_contracts_secret_is_private(workspace, sql, expected):
+    teams = "schema: {id: integer, salary: integer}\n" + metric(sql)
+    workspace.write({"models/teams.sql": "select 1", "contracts/teams.yml": teams})
+    is_private(workspace, "")
+    assert ("private: true" in workspace.text("models/teams.yml")) == expected
 
 
 @pytest.mark.parametrize(
