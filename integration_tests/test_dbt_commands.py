@@ -151,9 +151,7 @@ def test_each_command_gives_the_same_exit_code_and_relations(tmp_path, engine):
             built = [r["unique_id"] for r in results if r["unique_id"].startswith("model")]
             assert built == ["model.shop.totals"]
     # A deferred test reads production's table, so it is no evidence about this target's.
-    recorded = (
-        "select distinct contract from other.accord_history where relation_name like 'other%'"
-    )
+    recorded = "select distinct contract from other.accord_history where relation_name like 'other%' and rule_id <> 'run'"
     assert checked.query(recorded) == [("orders",)]
 
 

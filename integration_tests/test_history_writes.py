@@ -51,7 +51,7 @@ def test_first_runs_that_race_all_record(project, autocommit):
         wait_for_locks(project, runs)
     assert [run.join() or run.exitcode for run in runs] == [0, 0, 0]
     recorded = "select contract, count(*) from audit.accord_history group by 1 order by 1"
-    assert project.query(recorded) == [("a", 2), ("b", 2), ("c", 2)]
+    assert project.query(recorded) == [("a", 2), ("b", 2), ("c", 2), (None, 3)]
 
 
 @pytest.mark.engines("postgres")

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import time
 
 import pytest
@@ -130,9 +131,9 @@ def test_a_month_on_call(project, monkeypatch):
             # The day's two commands share one reading, which halves the runs of dbt.
             monkeypatch.setattr(monitored, "read_history", asked_once(read_history))
             clock = ("--vars", f"{{accord_now: '2030-01-{number:02} 09:00'}}")
-            contracts = project.json("status", *clock, code=int("broken" in states.split(", ")))[
-                "contracts"
-            ]
+            contracts = project.json(
+                "status", *clock, code=int(bool(re.search(r"(^|, )(broken|unknown)", states)))
+            )["contracts"]
             found = ", ".join(f"{c['status']} {c['reason'] or ''}".strip() for c in contracts)
             sent = project.json("notify", *clock)["messages"]
             told = ", ".join(sorted(f"{message['to']} {message['event']}" for message in sent))
@@ -230,9 +231,9 @@ def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_s
     assert states() == before
     project.dbt("run", "--select", "customers", accord_now=release.TODAY)
     after = project.query(
-        "select * from accord_history where contract is not null or rule_id <> 'build'"
+        "select * from accord_history where contract is not null or rule_id not in ('build', 'run')"
     )
-    assert sorted(after, key=str) == sorted((row + (None,) * 9 for row in rows), key=str)
+    assert sorted(after, key=str) == sorted((row + (None,) * 10 for row in rows), key=str)
     # The parent was rebuilt, which changes no table's verdict.
     assert states() == before
 

@@ -64,8 +64,8 @@ def test_the_answer_is_the_releases(built, answer):
     given, recorded = (answers[answer] for answers in built)
     if answer == "explain":
         recorded = json.loads(_with_accords_tests(json.dumps(recorded)))
-    elif answer == "prune":  # The rules that changed leave more rows to delete.
-        assert recorded["deleted"] <= given["deleted"] < 1.25 * recorded["deleted"]
+    elif answer == "prune":  # Rules that changed leave more rows to delete, and last results stay.
+        assert 0.9 * recorded["deleted"] <= given["deleted"] < 1.25 * recorded["deleted"]
         return
     elif answer == "coverage":  # A model now waits for the one that it references.
         (customers,) = (r for r in recorded["relations"] if r["name"] == "customers")
