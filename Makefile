@@ -15,7 +15,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export DBT_DISABLE_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo demo-v2 run-demo test test-long test-warehouses test-exhaustive lint schema bench
+.PHONY: demo demo-v2 run-demo test test-long test-warehouses test-exhaustive simulate lint schema bench
 
 demo: $(VENV)/.demo
 	$(MAKE) --no-print-directory run-demo DEMO=$(BIN)
@@ -56,6 +56,14 @@ test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.
 test-exhaustive: export ACCORD_EXHAUSTIVE := 1
 test-exhaustive:
 	$(MAKE) --no-print-directory test-warehouses ENGINES='postgres dbt_v2 dbt_versions spark trino bigquery fakesnow'
+
+# Random projects and events, for as long as you like: see docs/simulator.md.
+ON ?= duckdb postgres dbt_v2
+MINUTES ?= 10
+SEED ?= 1
+simulate: $(VENV)/.dev $(if $(filter dbt_v2,$(ON)),$(V2)/.ready)
+	ACCORD_VENVS=$(abspath $(VENV)) PYTHONPATH=generator/tests:integration_tests $(BIN)/python -m simulator \
+		--engines $(ON) --minutes $(MINUTES) --seed $(SEED) $(if $(REPLAY),--replay $(REPLAY)) $(OPTIONS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check

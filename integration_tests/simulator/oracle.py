@@ -5,7 +5,7 @@ from datetime import datetime
 
 from simulator.rendering import BATCHES, readable_name, replaces_by_key
 from simulator.rules import KINDS
-from simulator.rules.base import Facts
+from simulator.rules.base import EITHER, Facts
 
 
 class Oracle:
@@ -17,6 +17,8 @@ class Oracle:
         """By the time of each event: the tables that dbt does not write."""
         self._last_asked = {}
         """By relation: the time of the last run that was meant to check it."""
+        self._refused = {}
+        """By relation and time: the rows that `block` kept out, and those that stayed."""
 
     def rows(self, name, tables):
         """A view has no rows of its own, so it shows those of what it reads."""
@@ -94,7 +96,10 @@ class Oracle:
         self._raw_tables[now] = {name: tables[name] for name in fed if name in tables}
         self._last_asked |= dict.fromkeys(meant_to_check, now)
 
-    def verdict_on_claim(self, relation, rule, tables, claimed_at, rows=None):
+    def witness_refusal(self, relation, now, refused, tables):
+        self._refused[relation.name, now] = refused, Counter(tables.get(relation.name, []))
+
+    def verdict_on_claim(self, relation, rule, tables, claimed_at, is_valid):
         """The verdict that a standing `pass` has to agree with.
 
         Accord can't know of raw rows that changed, or of time that passed, with no run since. So
@@ -103,4 +108,11 @@ class Oracle:
         """
         times = filter(None, [self._last_asked.get(relation.name), claimed_at])
         then = max(times, default=max(self._raw_tables))
-        return self.verdict(relation, rule, tables | self._raw_tables[then], then, rows)
+        refused, stayed = self._refused.get((relation.name, claimed_at), (None, None))
+        if not is_valid and stayed == Counter(tables.get(relation.name, [])):
+            # In a blocked build, the rules that passed did so on the rows that were kept out.
+            if refused is None:
+                return EITHER
+            tables_then = tables | self._raw_tables[claimed_at]
+            return self.verdict(relation, rule, tables_then, claimed_at, refused)
+        return self.verdict(relation, rule, tables | self._raw_tables[then], then)

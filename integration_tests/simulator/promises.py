@@ -11,13 +11,12 @@ from simulator.scene import Violation, checked_at, stopping_rules
 def valid_means_valid(scene):
     for name, status in scene.statuses.items():
         relation = scene.world.relations[name]
+        is_valid = status["status"] == "valid"
         for rule, entry in scene.claims(relation):
-            if status["status"] != "valid" and entry["status"] != "pass":
+            if not is_valid and entry["status"] != "pass":
                 continue
-            if (
-                scene.oracle.verdict_on_claim(relation, rule, scene.after, checked_at(entry))
-                == FAIL
-            ):
+            at = checked_at(entry)
+            if scene.oracle.verdict_on_claim(relation, rule, scene.after, at, is_valid) == FAIL:
                 said = f"the contract is {status['status']} and {entry['id']} is {entry['status']}"
                 yield Violation(f"passes-a-breach/{rule.kind}", name, f"{said}: {entry['message']}")
     states = {status["status"] for status in scene.statuses.values()}

@@ -1,5 +1,6 @@
 """What the promises are judged on, and what they report."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -36,6 +37,14 @@ class Scene:
 
     def was_stopped(self, relation):
         return (self.outcome.nodes or {}).get(relation.node) in ("error", "partial success")
+
+    def was_blocked(self, relation):
+        if relation.on_breach != "block":
+            return False
+        # A race leaves no results, so there the console has to tell.
+        return self.was_stopped(relation) or bool(
+            re.search(rf"accord: blocked {relation.name}\b", self.outcome.output)
+        )
 
     def was_split(self, relation):
         return (self.outcome.nodes or {}).get(f"{relation.name}_valid") == "success"

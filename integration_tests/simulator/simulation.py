@@ -60,6 +60,8 @@ def _play(world, oracle, leaks, event, report):
     assert answer.exit_code in (0, 1), answer.output
     statuses = {status["name"]: status for status in json.loads(answer.stdout)["contracts"]}
     scene = Scene(world, oracle, event.now, outcome, before, after, statuses, answer.exit_code)
+    for relation in filter(scene.was_blocked, world.generated.values()):
+        oracle.witness_refusal(relation, event.now, scene.rows_if_built(relation), after)
     found = [violation for promise in PROMISES for violation in promise(scene)]
     found += leaks.violations(event, outcome, statuses, history)
 
@@ -83,7 +85,7 @@ def _remember(scene, history):
     for name, relation in scene.world.generated.items():
         if scene.outcome.is_full_refresh and scene.was_built(relation):
             scene.world.outdated_tables.discard(name)
-        is_stopped = scene.was_stopped(relation)
+        is_stopped = scene.was_blocked(relation)
         rows = scene.rows_if_built(relation) if is_stopped else None
         for rule in relation.rules:
             facts = scene.oracle.facts(relation, rule, scene.after, scene.now, rows)
