@@ -36,7 +36,7 @@ def test_a_seed_gives_one_scenario_which_can_be_printed_and_read_back():
 
 
 def test_a_few_seeds_draw_every_kind():
-    scenarios = [draw(seed) for seed in range(6)]
+    scenarios = [draw(seed) for seed in range(20)]
     relations = [relation for scenario in scenarios for relation in scenario.relations]
     rules = [rule for relation in relations for rule in relation.rules]
     events = [event for scenario in scenarios for event in scenario.events]

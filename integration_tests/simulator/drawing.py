@@ -10,7 +10,7 @@ from simulator.scenario import Event, Relation, Rule, Scenario, by_name, family
 
 STRATEGIES = ("append", "delete+insert", "merge", "microbatch")
 RELATION_KINDS = ("source", "seed", "snapshot", "table", "view", "incremental", "ephemeral")
-_KIND_WEIGHTS = (3, 1, 1, 6, 2, 7, 1)
+_KIND_WEIGHTS = (3, 1, 1, 7, 2, 6, 1)
 _TEST_CONFIGS = ({}, {}, {"severity": "warn"}, {"where": "1 = 0"}, {"error_if": ">100"})
 MOST_EVENTS = 30
 """With more, the days could run past the microbatch models' last batch."""
@@ -22,6 +22,10 @@ def _deck(random, cards):
         yield from random.sample(list(cards), len(cards))
 
 
+def _weighted(kinds):
+    return [kind for kind in kinds for _ in range(kind.weight)]
+
+
 class _Projects:
     def __init__(self, random):
         self.random = random
@@ -30,7 +34,7 @@ class _Projects:
         self.kinds = _deck(random, [kind for kind, weight in weighted for _ in range(weight)])
         self.strategies = _deck(random, STRATEGIES)
         self.modes = _deck(random, ("fail", "fail", "fail", "block", "block", "quarantine"))
-        self.rules = _deck(random, [*KINDS, "references", "range"])
+        self.rules = _deck(random, _weighted(KINDS.values()))
         self.marks = _deck(random, MARKS)
 
     def chance(self, share):
@@ -57,19 +61,27 @@ class _Projects:
         is_ephemeral, last = relation.kind == "ephemeral", self.relations[-1]
         is_plain = relation.kind in ("table", "view")
         relation.has_contract = not (is_ephemeral or (is_plain and self.chance(0.15)))
-        if not last.has_contract and relation.strategy != "microbatch":
-            relation.reads = last.name
-        elif not relation.has_contract or (relation.strategy != "microbatch" and self.chance(0.3)):
-            # A child shows whether a breach stops it, and a broken reference does so least surely.
-            referring = [r for r in self.relations if set(r.needs) - {r.reads}]
-            parents = referring if referring and self.chance(0.5) else self.relations
-            relation.reads = self.random.choice(parents).name
+        if relation.strategy != "microbatch":
+            relation.reads = self._input(relation)
         if not is_ephemeral and self.chance(0.3):
             hooks = [hook for hook in HOOKS if hook != "writing" or relation.kind != "view"]
             relation.hook = self.random.choice(hooks)
-        if relation.has_contract and self.chance(0.6 if last.version == 1 else 0.1):
+        if relation.has_contract and self.chance(0.7 if last.version == 1 else 0.12):
             model, relation.version = (last.model, 2) if last.version == 1 else (relation.name, 1)
             relation.name = f"{model}_v{relation.version}"
+
+    def _input(self, relation):
+        if not self.relations[-1].has_contract:
+            return self.relations[-1].name
+        # Only a child shows whether a breach stops the build. A broken reference is the hard case.
+        read = {other.reads for other in self.relations}
+        childless = [r for r in self.relations if r.name not in read and r.is_model and not r.reads]
+        referring = [r for r in childless if r.needs and r.on_breach == "fail"]
+        if referring and self.chance(0.7):
+            return referring[0].name
+        if not relation.has_contract or self.chance(0.2):
+            return self.random.choice(self.relations).name
+        return None
 
     def _enforcement(self, relation):
         mode = next(self.modes)
@@ -91,7 +103,7 @@ class _Projects:
     def _rules(self, relation):
         rules = {}
         for _ in range(self.random.randint(3, 5)):
-            kind = KINDS[next(self.rules)]
+            kind = next(self.rules)
             others = kind.others(self.relations)
             # A snapshot keeps each version of a key.
             is_key = kind.name in ("unique", "primary_key")
@@ -106,12 +118,13 @@ class _Projects:
 def _draw_load(random, relations, root):
     """A load that puts one of the rules to the test which read the feed's rows."""
     holders = family(relations, root.name)
-    names = {relation.name for relation in holders}
-    aims = [(KINDS[rule.kind].loads, rule.kind) for r in holders for rule in r.rules]
-    if any(rule.other in names for r in relations.values() for rule in r.rules):
-        aims.append((("vanished", "cut"), None))
-    kinds, broken = random.choice(aims or [(("late", "update"), None)])
-    kind = random.choice(kinds)
+    aims = _weighted(KINDS[rule.kind] for relation in holders for rule in relation.rules)
+    if not aims:
+        return [random.choice(["late", "update"]), None]
+    aim = random.choice(aims)
+    kind, broken = random.choice(aim.loads), aim.name
+    if aim.is_about_single_rows and "new_rows" in root.enforcement and random.random() < 0.5:
+        kind = random.choice(["late", "update"])
     if kind == "update" and root.kind == "source" and "new_rows" in root.enforcement:
         # Only a full check finds an old row that was changed outside dbt.
         kind = "late"
@@ -121,11 +134,16 @@ def _draw_load(random, relations, root):
     return [kind, None if is_harmless or kind not in ("bad", "late", "update") else broken]
 
 
-def _draw_loads(random, relations, share, earlier):
+def _draw_loads(random, relations, event, share, earlier):
+    referenced = {u.other for r in relations.values() for u in r.rules if u.kind == "references"}
     loads = {}
     for root in (relation for relation in relations.values() if not relation.reads):
         last = earlier.get(root.name, ["good"])[0]
-        if share and last != "good" and random.random() < 0.25:
+        # A parent that loses rows makes orphans. It matters most when the event is aimed at it.
+        orphaning = 0.7 if root.name in event.given.get("relations", []) else 0.1 * share
+        if share and root.name in referenced and random.random() < orphaning:
+            loads[root.name] = [random.choice(["vanished", "cut"]), None]
+        elif share and last != "good" and random.random() < 0.25:
             loads[root.name] = ["outage" if last in ("outage", "future") else "unmended", None]
         elif random.random() < share:
             loads[root.name] = _draw_load(random, relations, root)
@@ -133,7 +151,7 @@ def _draw_loads(random, relations, share, earlier):
 
 
 def _draw_events(random, relations, count):
-    deck = _deck(random, [kind for kind in EVENTS.values() for _ in range(kind.weight)])
+    deck = _deck(random, _weighted(EVENTS.values()))
     inspections = _deck(random, INSPECTIONS)
     events, loads, waiting = [Event("build", day=0, inspection=next(inspections))], {}, []
     while len(events) < count:
@@ -145,7 +163,7 @@ def _draw_events(random, relations, count):
         event = Event(kind.name, day, minute, kind.draw(random, relations, events))
         if kind.loads:
             share = random.choice(kind.share_of_faults)
-            event.loads = loads = _draw_loads(random, by_name(relations), share, loads)
+            event.loads = loads = _draw_loads(random, by_name(relations), event, share, loads)
         if len(events) % 2 == 0:
             event.inspection = next(inspections)
         events.append(event)

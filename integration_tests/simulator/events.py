@@ -78,7 +78,7 @@ class Kind:
     followed_by = ()
     """The kinds that come next, on the same day."""
     loads = True
-    share_of_faults = (0, 0.2, 0.35, 0.35)
+    share_of_faults = (0, 0.3, 0.45, 0.45)
     """One is drawn, as each feed's chance of a load that is not good."""
 
     def __init_subclass__(cls):
@@ -126,8 +126,8 @@ class Test(Kind):
 
 
 class Narrow(Kind):
-    name = "narrow"
-    share_of_faults = (0.5,)
+    name, weight = "narrow", 2
+    share_of_faults = (0.3,)
 
     def draw(self, random, relations, earlier_events):
         others = {rule.other for relation in relations for rule in relation.rules}

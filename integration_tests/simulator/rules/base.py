@@ -35,6 +35,8 @@ class Kind:
     """A subclass with a `name` is drawn from then on."""
 
     name = None
+    weight = 1
+    """How often it is drawn, and how often a load is aimed at it, beside the other kinds."""
     loads = ("bad",)
     """The kinds of load that put it to the test."""
     severities = ("error", "error", "error", "error", "warn", "warn", "monitor")

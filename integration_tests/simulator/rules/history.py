@@ -36,7 +36,7 @@ class RowCountDelta(Kind):
 
 
 class GroupFreshness(Freshness):
-    name = "group_freshness"
+    name, weight = "group_freshness", 2
     loads = ("vanished", "vanished", "vanished", "future")
     has_memory = True
 
@@ -63,7 +63,7 @@ class GroupFreshness(Freshness):
 
 
 class DailyRows(Kind):
-    name = "daily_rows"
+    name, weight = "daily_rows", 2
     loads = ("emptied", "emptied", "cut", "outage", "outage")
     counts_rows = has_memory = True
 

@@ -77,6 +77,7 @@ class NotNull(RowKind):
 
 class Range(RowKind):
     name, column, bad_value = "range", "amount", -5
+    weight = 2
 
     def draw(self, random):
         return {"max": 100, **super().draw(random)}
@@ -149,6 +150,7 @@ class Expression(RowKind):
 
 class References(RowKind):
     name, column, bad_value = "references", "parent_id", 99999
+    weight = 4
     severities = ("error", "error", "error", "error", "warn")
 
     def others(self, earlier):
