@@ -36,15 +36,13 @@ class Scene:
         return (self.outcome.nodes or {}).get(relation.node) in ("success", "warn")
 
     def was_stopped(self, relation):
-        return (self.outcome.nodes or {}).get(relation.node) in ("error", "partial success")
+        status = (self.outcome.nodes or {}).get(relation.node)
+        # A race leaves no results, and dbt v2 has none for a model with a failed batch.
+        is_said = re.search(rf"accord: blocked {relation.name}\b", self.outcome.output)
+        return status in ("error", "partial success") or bool(is_said)
 
     def was_blocked(self, relation):
-        if relation.on_breach != "block":
-            return False
-        # A race leaves no results, so there the console has to tell.
-        return self.was_stopped(relation) or bool(
-            re.search(rf"accord: blocked {relation.name}\b", self.outcome.output)
-        )
+        return relation.on_breach == "block" and self.was_stopped(relation)
 
     def was_split(self, relation):
         return (self.outcome.nodes or {}).get(f"{relation.name}_valid") == "success"

@@ -39,6 +39,7 @@ class PrimaryKey(Unique):
 
 class NullRatio(Kind):
     name = "null_ratio"
+    counts_rows = True
 
     def clause(self, rule):
         return {"check": "null_ratio", "field": "status", "max": "2%"}
