@@ -16,12 +16,13 @@ from simulator.simulation import simulate
 
 @pytest.mark.parametrize(
     ("engine", "seed"),
-    [("duckdb", 1), ("duckdb", 2), ("postgres", 3), ("dbt_v2", 4)],
+    [("duckdb", 1281), ("duckdb", 1652), ("postgres", 985), ("dbt_v2", 22)],
     indirect=["engine"],
     scope="session",
 )
 def test_the_promises_hold(engine, seed, tmp_path):
-    scenario = draw(seed, relations=10, events=6)
+    """These seeds hold many kinds of fault in few events."""
+    scenario = draw(seed, relations=10, events=7)
     report = simulate(scenario, engine, tmp_path)
     if report.violations:
         pytest.fail(
