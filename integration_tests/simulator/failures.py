@@ -24,7 +24,11 @@ def shrunk(scenario, engine, number, violation, seconds):
 
     def still_fails(smaller):
         with tempfile.TemporaryDirectory(prefix="accord-shrinking-") as folder:
-            report = simulate(smaller, engine, Path(folder), is_same)
+            try:
+                report = simulate(smaller, engine, Path(folder), is_same)
+            except AssertionError:
+                # An accord command refused the smaller project, which is another failure.
+                return False
         return any(is_same(found) for _, found in report.violations)
 
     until_failure = replace(scenario, events=scenario.events[: number + 1])
