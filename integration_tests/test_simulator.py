@@ -16,7 +16,7 @@ from simulator.simulation import simulate
 
 @pytest.mark.parametrize(
     ("engine", "seed"),
-    [("duckdb", 1281), ("duckdb", 1652), ("postgres", 985), ("dbt_v2", 22)],
+    [("duckdb", 249), ("duckdb", 1652), ("postgres", 42), ("dbt_v2", 51)],
     indirect=["engine"],
     scope="session",
 )

@@ -18,6 +18,7 @@ MARKS = {
     "gdpr": {"classification": "gdpr"},
     "tag": {"tags": ["pii"]},
     "other_tag": {"tags": ["finance", "pci"]},
+    "flag": {"pii": True},
     "extension": {"x-pii": True},
     "meta": {"meta": {"pii": True}},
     "contains": {"meta": {"contains_pii": True}},
