@@ -243,3 +243,18 @@ def test_a_kill_at_any_statement_leaves_old_rows_or_checked_ones(
             break
     assert len(seen) > 8 and seen == sorted(seen) and set(seen) == {(3, 1, 1), (3, 2, 2)}
     assert project.tables() == {"orders", "accord_history"}
+
+
+@pytest.mark.engines("duckdb", "dbt_v2")
+def test_a_model_that_appends_is_judged_with_its_stored_rows(project):
+    strategies = {"appended": "append", "keyless": "delete+insert"}
+    for name, strategy in strategies.items():
+        model = f"{{{{ config(materialized='incremental', incremental_strategy='{strategy}') }}}} select 1 as id"
+        contract = (
+            "schema: [{name: id, type: integer, unique: true}]\nenforcement: {on_breach: block}"
+        )
+        project.write({f"models/{name}.sql": model, f"contracts/{name}.yml": contract})
+    project.accord("generate")
+    project.dbt("run")
+    project.dbt("run", code=1)
+    assert [project.query(f"select id from {name}") for name in strategies] == [[(1,)], [(1,)]]

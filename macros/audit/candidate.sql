@@ -85,16 +85,18 @@
   {% set has_options = predicates
     or modules.re.search('(?m)^(?:merge|skip|matched|not_matched)_', stated | join('\n')) %}
 
-  {% set by = {
+  {% set ways = {
     'default': none if dialect.appends_by_default else 'unique_key', 'append': none, 'merge': 'unique_key',
     'delete+insert': 'unique_key', 'microbatch': dialect.microbatch_by, 'insert_overwrite': dialect.overwrites_by,
-  }.get(name, 'any') %}
+  } %}
+  {% set by = ways[name] if name in ways else 'any' %}
   {% set key = (config.get(by) or []) if by in ('unique_key', 'partition_by') else [] %}
   {% if key is string %}
     {# dbt takes a list in one text too, such as "id, day". #}
     {% set key = [key] if '(' in key or "'" in key else key.split(',') %}
   {% endif %}
-  {% set touches = 'any' if is_free else 'key' if key else {'unique_key': none, 'partition_by': 'any'}.get(by, by) %}
+  {% set touches = 'any' if is_free else 'key' if key else none if by == 'unique_key'
+    else 'any' if by == 'partition_by' else by %}
   {{ return({
     'name': name, 'key': key, 'touches': touches, 'is_own': is_own, 'by': by,
     'is_plain': name in plain and not (is_free or has_options),

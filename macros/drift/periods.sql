@@ -80,7 +80,7 @@
       {% set earlier = [pooled['values'][1]] if 1 in pooled['values'] else [] %}
     {% else %}
       {% set valued = [] %}
-      {% for place in places if seen['values'].get(place, nothing) is not none %}
+      {% for place in places if place not in seen.not_finite and seen['values'].get(place, nothing) is not none %}
         {% do valued.append(place) %}
         {% do earlier.append(seen['values'].get(place, nothing)) %}
       {% endfor %}
