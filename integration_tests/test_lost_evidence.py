@@ -60,8 +60,9 @@ def test_a_time_from_the_future_is_left_out(project, scan):
 
 REGIONS = """
     {{ config(materialized='table') }}
-    select {{ text("'r' || n") }} as region, timestamp '2030-01-10 11:00' as at_time, n as v
-    from {{ numbers(3) }} where n <> {{ var('gone', 0) }}
+    select {{ text("'r' || n") }} as region, timestamp '2030-01-10 11:00' as at_time,
+      case when n = 4 then {{ var('newcomer', 0) }} else n end as v
+    from {{ numbers(4 if var('newcomer', 0) else 3) }} where n <> {{ var('gone', 0) }}
 """
 
 
@@ -73,12 +74,13 @@ def test_a_group_that_has_gone_fails_until_it_is_back_or_accepted(project):
         quality:
           - {check: freshness, name: fresh, field: at_time, max_age: 2 hours, group_by: region}
           - {check: drift, name: counts, of: rows, baseline: accepted, max_increase: 5, group_by: region}
+          - {check: drift, name: sums, of: sum, field: v, baseline: accepted, max_increase: 5, group_by: region}
           - {check: drift, name: means, of: mean, field: v, baseline: accepted, max_change: 0, group_by: region}
           - {check: drift, name: shares, of: distribution, field: v, baseline: accepted, max_distance: 0, group_by: region}
     """
     project.write({"models/sales.sql": REGIONS, "contracts/sales.yml": contract})
     project.configure(vars={"accord_now": "2030-01-10 12:00"}).accord("generate", "--strict")
-    everything = {"fresh", "counts", "means", "shares"}
+    everything = {"fresh", "counts", "sums", "means", "shares"}
     project.dbt("build")
     for _ in range(2):
         output = project.dbt("build", code=1, gone=2).output
@@ -88,7 +90,9 @@ def test_a_group_that_has_gone_fails_until_it_is_back_or_accepted(project):
     project.dbt("build")
     project.dbt("build", code=1, gone=3)
     assert "accepted its present groups" in project.accord("accept", "sales").output
-    project.dbt("build", gone=3)
+    project.dbt("build", gone=3, newcomer=1)
+    project.dbt("build", code=1, gone=3, newcomer=99)
+    assert failing(project) == {"sums", "means"}
     project.dbt("build", code=1, gone=1)
     assert failing(project) == everything
 
@@ -122,6 +126,15 @@ DAILY = {
     "fall_refused": ((*STEADY, 44), "max_decrease: 10%, max_increase: 900", "fail"),
     "fall_allowed": ((*STEADY, 1), "max_increase: 5", "pass"),
     "rise_refused": ((*STEADY, 56), "max_increase: 5", "fail"),
+    "third_outage": (
+        (*STEADY, 0, 0, *STEADY[:5], 0, 0, *STEADY[:5], *(0,) * 6),
+        "max_change: 50%",
+        "fail",
+    ),
+    "weekdays_out": ((*WEEK * 5, 0, 0, 0, 0), "max_decrease: 50%", "fail"),
+    "weekdays_back": ((*WEEK * 5, *(0,) * 7, 25), "max_change: 50%", "pass"),
+    "stray_then_out": ((1, *(0,) * 300, *(50,) * 22, 0), "season: week, max_change: 50%", "fail"),
+    "stray_then_steady": ((1, *(0,) * 300, *(50,) * 22), "season: week, max_change: 50%", "pass"),
     "young": ((50, 0), "max_change: 0", "pass"),
 }
 

@@ -118,6 +118,9 @@ def test_a_table_gives_up_the_constraints_that_would_print_a_newly_marked_column
             "accord_keyed__pay_unique": "fail 1",
         }
         assert len(project.query("select 1 from pg_indexes where schemaname = 'public'")) == 2
+        project.query("alter table people add constraint of_our_own primary key (id)")
+        project.dbt("run", "--select", "people", id=3)
+        assert project.query("select 1 from pg_constraint where conname = 'of_our_own'") == [(1,)]
     else:
         assert "has an old constraint on pay, whose error would print" in build.output
 

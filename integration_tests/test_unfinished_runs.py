@@ -112,7 +112,7 @@ def test_of_two_runs_the_one_that_built_last_counts(project):
 
 @pytest.mark.engines("duckdb", "dbt_v2")
 def test_tests_that_are_switched_off_fail_the_run(project):
-    own = "models: [{name: own, columns: [{name: v, data_tests: [not_null]}]}]"
+    own = "models: [{name: own, columns: [{name: v, data_tests: [{not_null: {config: {tags: [accord]}}}]}]}]"
     child = "schema: [{name: v, type: integer, references: parent.v}]"
     parent = "{{ config(enabled=var('has_parent', true)) }} select 1 as v"
     project.query("create table landed as select 1 as v")
@@ -121,6 +121,9 @@ def test_tests_that_are_switched_off_fail_the_run(project):
             **{f"models/{name}.sql": VALUE for name in ("orders", "own", "child", "other")},
             "models/parent.sql": parent,
             "models/staged.sql": "select v from {{ source('raw', 'landed') }}",
+            "dbt_packages/vendor/dbt_project.yml": "name: vendor",
+            "dbt_packages/vendor/models/bought.sql": VALUE,
+            "contracts/bought.yml": V,
             "models/own.yml": own,
             "models/sources.yml": SOURCE,
             "contracts/orders.yml": V,
@@ -136,7 +139,13 @@ def test_tests_that_are_switched_off_fail_the_run(project):
     listed = output.partition("were not checked, since tests of theirs are switched off or gone: ")[
         2
     ]
-    assert sorted(listed.partition(".")[0].split(", ")) == ["child", "landed", "orders", "own"]
+    assert sorted(listed.partition(".")[0].split(", ")) == [
+        "bought",
+        "child",
+        "landed",
+        "orders",
+        "own",
+    ]
     assert project.query("select v from orders") == [(1,)]
     assert "gone: landed." in project.dbt("build", "--select", "staged", code=None).output
     project.dbt("build", "--select", "other")
@@ -212,10 +221,13 @@ def test_a_reference_is_untested_once_its_parent_is_rebuilt_and_prune_changes_no
     project.write(files | {"contracts/child.yml": child, "contracts/counted.yml": counted})
     project.accord("generate")
     project.dbt("build", accord_now="2030-01-01 08:00")
+    project.dbt("test", "--select", "child", accord_now="2030-01-01 08:10")
+    project.dbt("build", "--select", "child", accord_now="2030-01-01 08:20")
     project.dbt("run", "--select", "parent", "counted", v=2, accord_now="2030-01-01 09:00")
     clock = ("--vars", "{accord_now: 2030-01-01 12:00}")
     project.accord("prune", "--keep", "1h", *clock)
     assert states(project, *clock) == dict.fromkeys(("child", "counted"), "unknown not-tested")
+    assert project.json("status", "child", *clock, code=1)["contracts"][0]["uptime"] == 1
 
 
 @pytest.mark.engines("postgres")

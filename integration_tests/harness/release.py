@@ -35,7 +35,7 @@ _ON_TODAY = ("--vars", json.dumps({"accord_now": TODAY}))
 _TABLES = ("accord_history", "accord_alerts", "accord_mutes")
 _RESULT = """node_id, relation_name, contract, contract_version, rule_id, group_key, check_name,
     severity, status, breached, failures, measured, baseline, limits, series, message"""
-# Format 1 did not record the builds of what is upstream of a contract, and no release a run's start.
+# Format 1 did not record the builds upstream of a contract, and no release a run's start.
 _UPSTREAM_BUILD = "contract is null and rule_id in ('build', 'run')"
 _USING_INTERNAL_MACROS = ("tests/dispatched.sql", "macros/overrides.sql")
 # The releases had this hook only on dbt v2.

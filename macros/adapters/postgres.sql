@@ -135,10 +135,17 @@
 {% endmacro %}
 
 
-{# The columns are in lower case. An index takes the key's place, so that merges stay quick. #}
+{# Returns the columns that it has freed. An index takes the key's place, so that merges stay quick. #}
 {% macro postgres_drop_constraints(table, not_null, key) %}
   {% set stored, oid = accord.stored_types(table), 'cast(' ~ accord.text_literal(table.render()) ~ ' as regclass)' %}
   {% set names = run_query("select conname from pg_constraint where contype = 'p' and conrelid = " ~ oid).rows %}
+  {# Accord names no key, so one with a name of its own is the user's. #}
+  {% if key and not accord.whole_match('.*_pkey[0-9]*', names[0][0]) %}
+    {% set not_null, key = not_null | reject('in', key) | list, [] %}
+  {% endif %}
+  {% if not not_null %}
+    {{ return([]) }}
+  {% endif %}
   {% call statement('accord_drop_constraints', auto_begin=true) %}
     {%- if key %}
     alter table {{ table }} drop constraint {{ adapter.quote(names[0][0]) }};
@@ -150,4 +157,5 @@
     alter table {{ table }} alter column {{ adapter.quote(stored[name].name) }} drop not null;
     {%- endfor %}
   {% endcall %}
+  {{ return(not_null) }}
 {% endmacro %}

@@ -3,6 +3,7 @@
   Each macro that compares gives, by group ('' without `group_by`):
 
   now      the observation that is judged, and `is_finite`, which is false if NaN or infinity left it without one
+  is_empty whether it has no rows
   when     its period in words, or nothing
   earlier  the observations that make the baseline, the latest first. Earlier periods' distributions come as one.
   labels   the periods or runs that those are from
@@ -65,6 +66,12 @@
       {% do past[group].labels.append(accord.moment_text(run.checked_at)[:16] ~ ' UTC') %}
     {% endfor %}
   {% endfor %}
+  {# A group that came after the accepted run is compared with its own first one, which each result hands on. #}
+  {% set has_later_groups = runs and rule.group_by and rule.baseline.history.kept == 'first' and not is_distribution %}
+  {% set last = accord.last_results(rule, scope, rule.baseline.history.series) if has_later_groups else {} %}
+  {% for group, result in last.items() if group and group not in past and (result.baseline or result.measured) %}
+    {% do past.update({group: {'earlier': [(result.baseline or result.measured) | float], 'labels': ['its first']}}) %}
+  {% endfor %}
   {# What a person has accepted is a baseline by itself, though it has no spread. #}
   {% set is_settled = 'relation' in rule.baseline or rule.baseline.history.kept == 'first'
     or runs | selectattr('is_accepted') | list %}
@@ -85,7 +92,7 @@
     {% if group in observed or own.earlier | select | list %}
       {% do found.update({group: dict(
         own, now=keyed or now, to_keep=now, is_finite=0 not in seen.not_finite, when='', is_lost=false,
-        needed=1 if is_settled and given.limits.deviations is none else 3
+        is_empty=group not in observed, needed=1 if is_settled and given.limits.deviations is none else 3
       )}) %}
     {% endif %}
   {% endfor %}

@@ -108,7 +108,8 @@
   {# A sum of floats depends on the order of its rows, so its last digits are no change. #}
   {% set lower, upper, slack = ends[0], ends[1], 0.00000000001 * [now | abs, baseline | abs] | max %}
   {% set is_beyond = (lower is not none and now < lower - slack) or (upper is not none and now > upper + slack) %}
-  {% set is_outage = given.of == 'rows' and now == 0 and compared.earlier | min > 0 and baseline > floor + slack %}
+  {% set has_gone = now == 0 and (given.of == 'rows' or (rule.group_by and compared.is_empty)) %}
+  {% set is_outage = has_gone and 0 not in compared.earlier and baseline | abs > floor + slack %}
 
   {% set message -%}
     {%- if given.is_hidden -%}
@@ -125,7 +126,8 @@
     {%- endif -%}
   {%- endset %}
   {{ return({
-    'breached': is_beyond or is_outage, 'message': message, 'baseline': baseline, 'lower': lower, 'upper': upper,
+    'breached': true if is_beyond or is_outage else false,
+    'message': message, 'baseline': baseline, 'lower': lower, 'upper': upper,
   }) }}
 {% endmacro %}
 

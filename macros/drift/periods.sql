@@ -69,8 +69,8 @@
   {% for group in (observed | list + past | list) | unique(case_sensitive=true) %}
     {% set seen, last = observed.get(group) or {'values': {}, 'filled': [], 'not_finite': []}, past.get(group) or {} %}
     {% set age = ages.get(group, 0) if has_gaps else periods | length %}
-    {% set is_habit = has_gaps and accord.is_often_empty(seen.filled, age, given.season) %}
-    {% set places = range(1, age) | list if is_habit else range(1, age) | select('in', seen.filled) | list %}
+    {% set usually_empty = accord.usually_empty(seen.filled, age, given.season) if has_gaps else [] %}
+    {% set places = range(1, age) | select('in', seen.filled + usually_empty) | list %}
     {% set places, earlier = places[:given.periods], [] %}
     {% if is_distribution %}
       {# The query pools the earlier periods, so it is all of the usual ones or all that it has reached. #}
@@ -87,18 +87,22 @@
       {% set places = valued %}
     {% endif %}
 
-    {% set is_empty, is_old = 0 not in seen.filled, age == periods | length and age > given.periods + 1 %}
     {% set was_empty = last['breached'] and last['measured'] in (none, '0') %}
-    {% if is_empty and was_empty and not seen.filled %}
+    {% if was_empty and not seen.filled %}
+      {# An outage that has filled all the periods in view must not pass for a habit. #}
       {% set is_lost, places, earlier = true, [], [] %}
-    {% elif places | length >= 3 or is_habit or (is_accepted and age == periods | length and age <= reach) %}
+    {% elif places | length >= 3 or usually_empty or (is_accepted and age == periods | length and age <= reach) %}
+      {# There is a baseline, or it is short only by habit or because `accept` has dropped the older periods. #}
       {% set is_lost = false %}
-    {% elif is_old %}
-      {# An outage has outlasted the rule's reach. Its end is no breach. #}
-      {% set is_lost = (last['had_baseline'] or (nothing == 0 and not is_accepted)) if is_empty
-        else last['had_baseline'] and not was_empty %}
-    {% else %}
+    {% elif age < periods | length or age <= given.periods + 1 %}
+      {# The table starts within view. Under a season, the last verdict was for another weekday, with its own gaps. #}
       {% set is_lost = last['had_baseline'] and (age <= 3 or not given.season) %}
+    {% elif 0 in seen.filled %}
+      {# Rows are back after an outage that was longer than the view. #}
+      {% set is_lost = last['had_baseline'] and not was_empty %}
+    {% else %}
+      {# Such an outage goes on. The older rows show that a total had a baseline, even on the rule's first run. #}
+      {% set is_lost = last['had_baseline'] or (given.statistic.is_total and not is_accepted) %}
     {% endif %}
 
     {% set labels = [] %}
@@ -108,7 +112,7 @@
     {% if seen.filled or is_lost or not group %}
       {% do found.update({group: {
         'now': seen['values'].get(0, nothing), 'is_finite': 0 not in seen.not_finite, 'earlier': earlier,
-        'labels': labels, 'needed': 3, 'is_lost': true if is_lost else false,
+        'labels': labels, 'needed': 3, 'is_empty': 0 not in seen.filled, 'is_lost': true if is_lost else false,
         'when': ' in the ' ~ {'week': 'week of'}.get(given.per, given.per) ~ ' ' ~ periods[0].label,
       }}) %}
     {% endif %}
@@ -118,18 +122,28 @@
 
 
 {#
-  Whether periods without a value are a habit, such as weekends, and no outage. They are if two earlier stretches of
-  them take an eighth of the time, or if under a season they go back as far as the table does.
+  The periods that have no value by habit, as on weekends, and not through an outage. There is a habit if two earlier
+  stretches of them take an eighth of the time, or if under a season the table has hardly ever had a value then.
 #}
-{% macro is_often_empty(filled, age, season) %}
-  {% set latest = (filled + [age]) | min %}
-  {% set empty = range(latest, age) | reject('in', filled) | list %}
-  {% set stretches = [] %}
-  {% for place in empty if place - 1 not in empty %}
-    {% do stretches.append(place) %}
+{% macro usually_empty(filled, age, season) %}
+  {% set empty, stretches = range(age) | reject('in', filled) | list, [] %}
+  {% if season and filled | select | list | length < 3 and age - 1 in empty and age - 2 in empty %}
+    {{ return(empty) }}
+  {% endif %}
+  {% for place in empty %}
+    {% do stretches[-1].append(place) if place - 1 in empty else stretches.append([place]) %}
   {% endfor %}
-  {% set has_always_been = season and age > 1 and age - 1 not in filled and age - 2 not in filled %}
-  {{ return(true if has_always_been else stretches | length >= 2 and 8 * empty | length >= age - latest) }}
+  {% set current = stretches[0] if 0 in empty else [] %}
+  {% set earlier = empty | length - current | length %}
+  {% if stretches | reject('eq', current) | list | length < 2 or 8 * earlier < age - current | length %}
+    {{ return([]) }}
+  {% endif %}
+  {# A table with a habit can still have an outage: a stretch that is over twice as long as any other. #}
+  {% set lengths = stretches | map('length') | sort %}
+  {% for stretch in stretches if stretch | length > 2 * lengths[-2] %}
+    {{ return(empty | reject('in', stretch) | list) }}
+  {% endfor %}
+  {{ return(empty) }}
 {% endmacro %}
 
 

@@ -109,6 +109,20 @@
 {% endmacro %}
 
 
+{# The `started` rows of the runs that are still running, or were killed. `history` is from `stored_rows`. #}
+{% macro unended_runs_sql(history) %}
+  select invocation_id, node_id, relation_name, rule_id, status, checked_at, written_at, reason
+  from {{ history }} history
+  join (
+    select invocation_id
+    from {{ history }} history
+    group by invocation_id
+    having count(case when status not in ('started', 'reset') then 1 end) = 0
+  ) accord_runs using (invocation_id)
+  where status = 'started'
+{% endmacro %}
+
+
 {# An aggregate that joins rows into one text, since dbt is slow to hand over many. A time goes as seconds. #}
 {% macro packed_sql(time, columns) %}
   {% set seconds = 'floor(' ~ accord.seconds_between(accord.moment_literal(0), time) ~ ')' %}

@@ -67,7 +67,7 @@
       where recency <= {{ lengths | max }} or (seniority = 1 and series like 'drift_accepted%')
     )
   {% endset %}
-  {# Without a rule's last result and its last verdict, an older one that is a baseline would pass for the present. #}
+  {# Without each rule's last result and verdict, and each run that never ended, an old pass could look current. #}
   {% set result = dbt.concat(['invocation_id', 'node_id', 'rule_id', 'status']) %}
   {% set last_results %}
     (
@@ -75,14 +75,16 @@
       from (
         select invocation_id, node_id, rule_id, status,
           row_number() over (
-            partition by node_id, relation_name, rule_id, case when rule_id = 'run' then reason end,
+            partition by node_id, relation_name, rule_id,
               case when status in ('pass', 'warn', 'fail') then 'verdict' else status end
             order by coalesce(observed_at, written_at) desc
           ) as recency
         from {{ accord.stored_rows(table) }} history
-        where group_key is null or status in ('started', 'ended', 'reset')
+        where group_key is null or status = 'reset'
       ) ranked
       where recency = 1
+      union all
+      select {{ result }} from ({{ accord.unended_runs_sql(accord.stored_rows(table)) }}) accord_unended
     )
   {% endset %}
   {# A mark must not outlast the later rows that have ended it. #}

@@ -42,17 +42,7 @@
     {% set accepted %}
       select distinct node_id, relation_name, written_at from {{ history }} history where status = 'accepted'
     {% endset %}
-    {% set unended %}
-      select node_id, relation_name, checked_at, written_at, reason
-      from {{ history }} history
-      join (
-        select invocation_id
-        from {{ history }} history
-        group by invocation_id
-        having count(case when status not in ('started', 'reset') then 1 end) = 0
-      ) accord_unended using (invocation_id)
-      where status = 'started'
-    {% endset %}
+    {% set unended = accord.unended_runs_sql(history) %}
     {% for kind, query in dict(accord.summary_queries(results, ago), accepted=accepted, unended=unended).items() %}
       {% do accord.answer_rows(kind, query) if days or kind != 'points' %}
     {% endfor %}

@@ -62,10 +62,8 @@
     {% endif %}
   {% endfor %}
 
-  {% if resources %}
-    {% do accord.refuse_without_tests(resources, selected) if flags.WHICH in ('build', 'test', 'retry') %}
-    {% do accord.record_start(selected) %}
-  {% endif %}
+  {% do accord.refuse_without_tests(resources, selected) if flags.WHICH in ('build', 'test', 'retry') %}
+  {% do accord.record_start(selected) if resources %}
 
   {# Tests that start at once would each count a source's old rows, so a plain table's are counted here. #}
   {% for node, facts in resources if node.resource_type == 'source' and facts['new_rows'] %}

@@ -40,10 +40,20 @@
 {% macro refuse_without_tests(resources, selected) %}
   {% set lacking, own_tests = [], {} %}
   {% for test in (graph.nodes.values() if resources | map('last') | selectattr('own_tests') | list else [])
-      if test['test_metadata'] and 'accord' not in test['tags'] %}
+      if test['test_metadata'] and not ('accord' in test['tags'] and test['name'].startswith('accord_')) %}
     {% do own_tests.setdefault((accord.tested_node(test) or test).unique_id, []).append(accord.test_signature(test)) %}
   {% endfor %}
-  {% for node, facts in resources if facts['tests'] %}
+  {# A project may switch off the tests that an installed package has for itself. #}
+  {% set expected = [] %}
+  {% for node, facts in resources if facts['tests'] and node.package_name == project_name %}
+    {% do expected.append([node, facts]) %}
+  {% endfor %}
+  {% if accord_package_tests is defined %}
+    {% for id, facts in accord_package_tests().items() if id in graph.nodes or id in graph.sources %}
+      {% do expected.append([graph.nodes.get(id) or graph.sources[id], facts]) %}
+    {% endfor %}
+  {% endif %}
+  {% for node, facts in expected %}
     {% set own = (facts['own_tests'] or {}) | list | select('in', own_tests.get(node.unique_id, [])) | list %}
     {% set dropped = (facts['reads'] or []) | reject('in', graph.nodes) | reject('in', graph.sources) | list %}
     {% if (accord.generated_tests(node.unique_id) + own + dropped) | length < facts.tests

@@ -26,9 +26,9 @@
       ~ ', whose error would print sensitive values. Nothing was built. Drop the constraint, or build with'
       ~ ' --full-refresh. If it is your own, state it in the YAML.') %}
   {% endif %}
-  {% do accord[accord.dialect().own_macros.drop_constraints](this, old, old_key) %}
-  {% do log('accord: dropped the constraints of ' ~ model.name ~ ' on ' ~ old | join(', ')
-    ~ ', since their errors would print sensitive values. Its tests check those rules.', info=true) %}
+  {% set dropped = accord[accord.dialect().own_macros.drop_constraints](this, old, old_key) %}
+  {% do log('accord: dropped the constraints of ' ~ model.name ~ ' on ' ~ dropped | join(', ')
+    ~ ', since their errors would print sensitive values. Its tests check those rules.', info=true) if dropped %}
   {{ return('') }}
 {% endmacro %}
 

@@ -60,7 +60,7 @@ class RuleStatus:
     """The last verdict, which outlasts a skipped run."""
     doubt: Reason | None = None
     doubted_since: datetime | None = None
-    """For one that is interrupted or not tested."""
+    """For one that is interrupted, is not tested, or has results but never a verdict."""
     is_breached: bool = False
     """A rule that only monitors can be breached, and pass."""
     failures: int | float | None = None
@@ -178,7 +178,8 @@ def _doubt(rule: RuleStatus, changes: Iterable[Change]) -> None:
     elif later or rule.status not in VERDICTS:
         rule.doubt = Reason.NOT_TESTED
     if rule.doubt in (Reason.INTERRUPTED, Reason.NOT_TESTED):
-        rule.doubted_since = min((change.at for change in later), default=rule.checked_at)
+        began = min((change.at for change in later), default=rule.checked_at)
+        rule.doubted_since = min(filter(None, [began, rule.doubted_since]), default=None)
 
 
 def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> RuleStatus:
@@ -200,6 +201,8 @@ def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> Rul
         elif rule.verdict in (None, "pass"):
             rule.failures = rule.measured = None
             rule.message, rule.code = row["message"], row.get("reason")
+    if results and rule.verdict is None:
+        rule.doubted_since = moment(results[0]["first_checked"])
     if rule.verdict in BREACHES and rule.turns:
         first = rule.last_breach[0]
         rule.since, rule.breaches_in_a_row = first.at, first.verdicts_since

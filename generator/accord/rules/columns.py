@@ -15,7 +15,7 @@ from accord.yamltree.nodes import Node
 def _read_groups(node: Node, rule: Rule, scope: Scope) -> tuple[Column, ...]:
     columns = tuple(map(scope.column, items_of(node)))
     if not columns or any(len(c.path) > 1 or c.is_sensitive for c in columns):
-        message = "`group_by` needs top-level columns that aren't personal or secret. Mend it."
+        message = "`group_by` needs one or more top-level columns, none of them sensitive. Mend it."
         raise problem(node.position, message)
     return columns
 

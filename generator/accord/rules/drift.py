@@ -112,6 +112,11 @@ class Drift(RuleKind):
         for change in filter(None, map(self.stated().get, (*_MOVES, "min_change"))):
             if self.of == "null_ratio" and not change.percent and change.number >= 1:
                 yield f"A share can't move by {change}, so nothing could fail. Write it like 0.05."
+        floor = self.min_change
+        for name in _MOVES:
+            move = self.stated().get(name)
+            if floor and move and floor.percent == move.percent and floor.number > move.number:
+                yield f"`min_change` is above `{name}`, which would then mean nothing. Lower it."
         for limit in sorted(self.stated().keys() & {*_LIMITS, "min_change"}):
             if (limit == "max_distance") != (self.of == "distribution"):
                 fits = (
@@ -148,8 +153,17 @@ class Drift(RuleKind):
     def period(self, rule: Rule) -> Period | None:
         return Period(self.per, self.time_column) if self.per and self.time_column else None
 
+    def _by_direction(self) -> Drift:
+        """The same rule, with a lone `max_change` stated for each direction."""
+        if self.max_increase or self.max_decrease:
+            return self
+        both = self.max_change
+        return replace(self, max_change=None, max_increase=both, max_decrease=both)
+
     def compare(self, new: Drift) -> Iterator[Shift]:
-        yield from strictness.ceilings(self, new, *_LIMITS)
+        is_by_direction = any(s.max_increase or s.max_decrease for s in (self, new))
+        was, now = (s._by_direction() if is_by_direction else s for s in (self, new))
+        yield from strictness.ceilings(was, now, *_LIMITS)
         # No floor is a floor of 0.
         was, now = (replace(s, min_change=s.min_change or Amount(Decimal(0))) for s in (self, new))
         yield from strictness.ceilings(was, now, "min_change")

@@ -330,3 +330,20 @@ def test_a_mark_is_followed_through_a_rename_a_struct_and_another_spelling(
     sides = [contract(column=old)], [contract("1.1.0", column=new)]
     found = diff(workspace, *sides, code=int(bool(unmarked)))
     assert [f["field"] for f in found if f["id"] == "protection-removed"] == unmarked
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("max_change: 10%", "max_increase: 10%, max_decrease: 10%", []),
+        ("max_change: 10%", "max_decrease: 10%", ["rule-loosened"]),
+        ("max_increase: 9", "max_increase: 8", ["rule-tightened"]),
+        ("deviations: 3", "deviations: 3, min_change: 1%", ["rule-loosened"]),
+        ("deviations: 3, min_change: 5", "deviations: 3", ["rule-tightened"]),
+        ("deviations: 3", "deviations: 3, group_by: b", ["rule-changed"]),
+    ],
+)
+def test_the_limits_of_drift_are_compared_by_their_effect(workspace, old, new, expected):
+    rule = "quality: [{{check: drift, name: d, of: rows, {}}}]".format
+    found = diff(workspace, [contract(more=rule(old))], [contract("1.1.0", rule(new))], code=None)
+    assert [f["id"] for f in found if f["verdict"] not in (D, "blocker")] == expected

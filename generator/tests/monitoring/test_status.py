@@ -236,3 +236,10 @@ def test_a_value_from_before_its_column_was_marked_is_withheld(shop):
     shop.edit("min: 0", "min: 0, pii: true")
     shop.warehouse.results.pop(("model.shop.orders", "build"))
     assert shown() == (False, False)
+
+
+def test_a_rule_that_has_never_been_able_to_run_gets_one_grace_only(shop):
+    shop.build(1, n_range="error")
+    shop.workspace.accord("status", "--grace", "2h")
+    shop.build(2, n_range="error")
+    shop.workspace.accord("status", "--grace", "2h", code=1)

@@ -44,7 +44,8 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
     key = tuple(column for column in entry.contract.columns if column.primary_key)
     sensitive = _hides(entry.contract.columns)
     quotes_rows = sensitive and any(warehouse.errors_quote_rows for warehouse in entry.warehouses)
-    if entry.materialized in ("incremental", UNKNOWN) and (quotes_rows or _hides(key)):
+    is_kept = model_contract and entry.materialized in ("incremental", UNKNOWN)
+    if is_kept and (quotes_rows or _hides(key)):
         required = [r.columns[0].name for r in entry.contract.rules if kind_of(r).requires_value]
         named = argument(list(dict.fromkeys(required))), argument([c.name for c in key])
         entry.add_hook("pre", call("accord.drop_telling_constraints", *named, quotes_rows))

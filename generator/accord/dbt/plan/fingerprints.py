@@ -49,8 +49,8 @@ def _types(entry: Entry) -> list[list[str]]:
 
 def _meaning(check: Check) -> list[Any]:
     arguments = check.own_arguments()
-    # A mark changes no verdict. But a distribution's earlier result names values, so it must go.
-    if arguments.get("of") != "distribution":
+    # A mark changes no verdict. But these results name values in their words, so they must go.
+    if arguments.get("of") != "distribution" and "group_by" not in arguments:
         arguments.pop("private", None)
     column = check.column and check.column.label
     meaning = [check.test.dbt_name, column, check.severity.value, argument(arguments)]

@@ -1,18 +1,21 @@
-"""The two macros of dbt's that a project must override, so that a build reads the checked rows."""
+"""The macros that only the project itself can hold. Most override dbt's own."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+import textwrap
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
+from accord.dbt.plan.calls import expression
 from accord.dbt.project.macros import MacroLibrary
 from accord.dbt.project.project import DbtProject
 from accord.dbt.project.resources import GENERATED_MACROS, OVERRIDES_FILE, read_code
 from accord.diagnostics import Position, Report, display_path
 
-_HEAD = f"""{GENERATED_MACROS}
-
+_ABOUT_OVERRIDES = """
+{#
   Only a project can override dbt's macros. These two let Accord check a model's rows before they
   are published. For all other nodes, they do just what dbt's own do.
 #}}
@@ -34,6 +37,12 @@ _MACROS = {
 {%- endmacro %}
 """,
 }
+_PACKAGE_TESTS = """
+{{# The tests on packages' resources, counted. A run fails if one of them is switched off. #}}
+{{% macro accord_package_tests() %}}
+  {{{{ return({}) }}}}
+{{% endmacro %}}
+"""
 _IN_OWN_MACRO = {
     "run_hooks": ("accord.with_audit(", "Start it with {% set hooks = accord.with_audit(hooks) %}"),
     "statement": (
@@ -45,9 +54,23 @@ _ALTERS_QUERY = re.compile(r"\b(?:sql|compiled_code)\s*(?:\|(?!\s*trim\b)|\.repl
 
 
 def overrides_file(
-    project: DbtProject, macros: MacroLibrary, kinds: Collection[object], report: Report
+    project: DbtProject,
+    macros: MacroLibrary,
+    kinds: Collection[object],
+    package_tests: Mapping[str, Any],
+    report: Report,
 ) -> dict[Path, str]:
-    """`kinds` are the materializations of the models that are audited."""
+    """`kinds` are the materializations of the audited models. `package_tests` is by dbt node."""
+    text = _overrides(macros, kinds, report) if kinds else ""
+    if package_tests:
+        text += _PACKAGE_TESTS.format(textwrap.indent(expression(package_tests), "  ").lstrip())
+    path = project.paths("macro-paths", "macros")[0] / OVERRIDES_FILE
+    if text and path.exists() and not read_code(path).startswith(GENERATED_MACROS):
+        report.error(Position(display_path(path)), "Accord writes a file of this name. Rename it.")
+    return {path: f"{GENERATED_MACROS} #}}\n{text}"} if text else {}
+
+
+def _overrides(macros: MacroLibrary, kinds: Collection[object], report: Report) -> str:
     wanted = dict(_MACROS)
     for own in macros.own:
         if own.kind == "macro" and own.name in wanted:
@@ -63,7 +86,4 @@ def overrides_file(
                 f"Accord can't be sure that this `{own.name}` publishes the rows that were "
                 "checked. Have it call run_hooks(), and send the model's SQL as it is.",
             )
-    path = project.paths("macro-paths", "macros")[0] / OVERRIDES_FILE
-    if path.exists() and not read_code(path).startswith(GENERATED_MACROS):
-        report.error(Position(display_path(path)), "Accord writes a file of this name. Rename it.")
-    return {path: _HEAD + "\n".join(wanted.values())} if wanted else {}
+    return _ABOUT_OVERRIDES + "\n".join(wanted.values()) if wanted else ""

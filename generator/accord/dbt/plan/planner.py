@@ -43,6 +43,8 @@ class ContractPlan:
     relation: Relation | None = None
     ledger: Ledger = field(default_factory=Ledger)
     tests: int = 0
+    outside_tests: dict[str, Any] | None = None
+    """On a package's resource, which has no YAML for them, the facts about its tests."""
     checks: list[Check] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)
     models: dict[Path, str] = field(default_factory=dict)
@@ -129,8 +131,12 @@ def _plan(
             settings.warehouses(project, report) if relations.contracts else []
         )
         lineage = _lineage(relations, settings)
-        if audited := _plan_contracts(plans, lineage, settings, warehouses, report):
-            overrides = overrides_file(project, lineage.macros, audited, report)
+        audited = _plan_contracts(plans, lineage, settings, warehouses, report)
+        outside = {
+            p.relation.node_id: p.outside_tests for p in plans if p.relation and p.outside_tests
+        }
+        if audited or outside:
+            overrides = overrides_file(project, lineage.macros, audited, outside, report)
     report.stop_on_errors()
     return Plan(project, plans, inventory, settings if relations.contracts else None, overrides)
 
@@ -205,9 +211,11 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     stamp = write_stamp(entry, checks.listed)
     for_macros: dict[str, Any] = {"new_rows": new_rows, "quarantine": quarantine_facts(entry)}
+    reads = [p.relation.node_id for check in checks.listed for p in other_parents(entry, check)]
     if entry.is_outside:
         files = write_test_files(entry, checks, for_macros)
         plan.models, plan.tests = plan.models | files, len(files)
+        plan.outside_tests = {"contract": entry.contract.name, "tests": len(files), "reads": reads}
     else:
         tests = TestWriter(entry)
         tests.write(checks)
@@ -215,7 +223,7 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
         write_shared_pass(entry, tests.count)
         for_macros |= {
             "tests": tests.count + len(tests.own_tests) or None,
-            "reads": [p.relation.node_id for c in checks.listed for p in other_parents(entry, c)],
+            "reads": reads,
             "own_tests": tests.own_tests,
             "stamp": stamp,
         }

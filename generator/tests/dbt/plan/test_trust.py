@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from unittest import mock
 
 import pytest
@@ -205,3 +206,19 @@ def test_no_constraint_gets_in_a_post_hooks_way(workspace, hook, has_constraints
         }
     ).accord("generate", "--strict")
     assert ("constraints" in workspace.text("models/keys.yml")) == has_constraints
+
+
+@pytest.mark.parametrize(
+    "rule", ["of: distribution, max_distance: 0.1", "of: max, max_change: 1, group_by: id"]
+)
+def test_a_mark_withdraws_a_result_that_names_values(workspace, rule):
+    def fingerprint(mark):
+        contract = (
+            f"schema: [{{name: id}}, {{name: at, type: date}}, {{name: pay, type: int{mark}}}]"
+        )
+        contract += f"\nquality: [{{check: drift, field: pay, per: day, {rule}}}]"
+        workspace.write({"models/people.sql": "select 1", "contracts/people.yml": contract})
+        workspace.accord("generate")
+        return re.findall(r"fingerprint: (\w+)", workspace.text("models/people.yml"))
+
+    assert fingerprint("") != fingerprint(", pii: true")
