@@ -173,7 +173,7 @@ def test_other_kinds_of_resource(project):
     assert "an ephemeral model's count can't be kept. Make it a view." in build.output
     recorded = project.query(
         "select contract, check_name, status, failures from accord_history "
-        "where status <> 'pass' and rule_id <> 'build' order by 1, 2"
+        "where status <> 'pass' and rule_id not in ('build', 'run') order by 1, 2"
     )
     assert recorded == [
         ("codes", "range", "fail", 2),

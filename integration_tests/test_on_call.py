@@ -234,8 +234,11 @@ def test_the_releases_history_is_true_before_and_after_a_migration_that_is_cut_s
         "select * from accord_history where contract is not null or rule_id not in ('build', 'run')"
     )
     assert sorted(after, key=str) == sorted((row + (None,) * 10 for row in rows), key=str)
-    # The parent was rebuilt, which changes no table's verdict.
-    assert states() == before
+    # The parent was rebuilt, which changes no state, and puts only the references to it in doubt.
+    for was, now in zip(before, states(), strict=True):
+        assert now[:4] == was[:4]
+        changed = [rule for rule in now[4] if rule not in was[4]]
+        assert all("references" in r["id"] and r["status"] == "unknown" for r in changed)
 
 
 def kill_while_columns_are_added(project):

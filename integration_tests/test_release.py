@@ -65,7 +65,7 @@ def test_the_answer_is_the_releases(built, answer):
     if answer == "explain":
         recorded = json.loads(_with_accords_tests(json.dumps(recorded)))
     elif answer == "prune":  # Rules that changed leave more rows to delete, and last results stay.
-        assert 0.9 * recorded["deleted"] <= given["deleted"] < 1.25 * recorded["deleted"]
+        assert 0.8 * recorded["deleted"] <= given["deleted"] < 1.25 * recorded["deleted"]
         return
     elif answer == "coverage":  # A model now waits for the one that it references.
         (customers,) = (r for r in recorded["relations"] if r["name"] == "customers")

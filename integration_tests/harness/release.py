@@ -34,9 +34,12 @@ PUBLIC_MACROS = ("macro offenders", "macro accept", "macro prune")
 _ON_TODAY = ("--vars", json.dumps({"accord_now": TODAY}))
 _TABLES = ("accord_history", "accord_alerts", "accord_mutes")
 _RESULT = """node_id, relation_name, contract, contract_version, rule_id, group_key, check_name,
-    severity, status, breached, failures, measured, baseline, limits, series, message"""
+    severity, status, breached, failures, measured, baseline, limits,
+    if(series like 'groups:%', null, series), message"""
 # Format 1 did not record the builds upstream of a contract, and no release a run's start.
 _UPSTREAM_BUILD = "contract is null and rule_id in ('build', 'run')"
+# Nor did a release record which groups are fresh, in the series `groups`.
+_KNOWN_GROUP = "coalesce(series, '') like 'groups:%' and group_key is not null and not breached"
 _USING_INTERNAL_MACROS = ("tests/dispatched.sql", "macros/overrides.sql")
 # The releases had this hook only on dbt v2.
 _START = "accord-on-run-start-0"
@@ -147,6 +150,7 @@ def left_by(build, project, now):
     """Each test's outcome, what the run added to the history, and the tables' comments."""
     assert build.results, build.output
     added = f"from accord_history where checked_at = '{now}' and not ({_UPSTREAM_BUILD})"
+    added += f" and not ({_KNOWN_GROUP})"
     of_rules = f"{added} and group_key is null"
 
     def by_name(sql):
