@@ -101,21 +101,29 @@
       {% do rows.extend(accord.history_rows(resource, found, now)) if not accord.is_deferred(resource.node) %}
     {% endif %}
   {% endfor %}
+  {% do accord.record_end(rows, now) %}
+{% endmacro %}
 
-  {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
+
+{# Appends a run's rows. Each relation whose start is recorded gets at least one, which shows that the run has ended. #}
+{% macro record_end(rows, now) %}
   {% set started, table = accord.store().started, accord.own_table('accord_history') %}
-  {% if accord.partial_build() %}
-    {% set rows = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list
-      if started else [] %}
+  {% if not table.is_on or (accord.partial_build() and not started) %}
+    {{ return(none) }}
+  {% elif accord.partial_build() %}
+    {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
+    {% set rows = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list %}
   {% endif %}
-  {% set hashed = rows | selectattr('plain_hash') | list if table.is_on else [] %}
+
+  {% set hashed = rows | selectattr('plain_hash') | list %}
   {% set key = accord.hash_key(makes=true) if hashed else none %}
   {% for row in hashed %}
     {% do row.update(group_key=row.group_key.replace(row.plain_hash, 'k' ~ local_md5(key ~ row.plain_hash))) %}
   {% endfor %}
+
   {% set end = accord.result({'name': 'run', 'check': none}, 'no-result', none, status='ended', group_key='run') %}
   {% for id in started | list | reject('in', rows | map(attribute='node_id') | unique(case_sensitive=true) | list) %}
     {% do rows.extend(accord.history_rows(dict(started[id], contract=none, contract_version=none), [end], now)) %}
   {% endfor %}
-  {% do accord.append_rows(table, rows) if table.is_on and rows %}
+  {% do accord.append_rows(table, rows) if rows %}
 {% endmacro %}
