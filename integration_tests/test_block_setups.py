@@ -258,3 +258,27 @@ def test_a_model_that_appends_is_judged_with_its_stored_rows(project):
     project.dbt("run")
     project.dbt("run", code=1)
     assert [project.query(f"select id from {name}") for name in strategies] == [[(1,)], [(1,)]]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_blocked_batch_vouches_for_no_rule(project):
+    """The first batch breaks one rule, and the second, which is never tried, the other."""
+    model = """
+        {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='ts',
+          begin='2030-01-01', batch_size='day') }}
+        select * from {{ ref('events') }}
+    """
+    events = "{{ config(event_time='ts') }} select n as v, timestamp '2029-12-31' + n * interval '1 day' as ts from {{ numbers(2) }}"  # fmt: skip
+    contract = """
+        schema: {v: integer, ts: timestamp}
+        quality: [{check: range, name: low, field: v, min: 2}, {check: range, name: high, field: v, max: 1}]
+        enforcement: {on_breach: block}
+    """
+    files = {"models/events.sql": events, "models/days.sql": model, "contracts/days.yml": contract}
+    project.write(files).accord("generate")
+    project.dbt(
+        "build", "--event-time-start", "2030-01-01", "--event-time-end", "2030-01-03", code=1
+    )
+    (status,) = project.json("status", code=1)["contracts"]
+    found = {rule["id"]: rule["status"] for rule in status["rules"]}
+    assert (found["low"], found["high"]) == ("fail", "skipped")

@@ -87,9 +87,13 @@
     {% set tested = own | rejectattr('status', 'eq', 'skipped') | map(attribute='rule_id') | list %}
     {% set blocking = [] if has_crashed else accord.store().hook_results.get(id) or [] %}
     {% set standing = blocking | rejectattr('rule_id', 'in', tested) | list %}
+    {% set is_blocked = accord.store().stopped_builds.get(id) is not none %}
+    {% if is_blocked and resource.node.config.get('incremental_strategy') == 'microbatch' %}
+      {# A rule that has passed one batch knows nothing of those that dbt then skipped. #}
+      {% set standing = standing | selectattr('breached') | list %}
+    {% endif %}
     {% set found = own | rejectattr('rule_id', 'in', standing | map(attribute='rule_id') | list) | list + standing %}
     {% set found = accord.with_marks(resource, found, now) if resource.new_rows else found %}
-    {% set is_blocked = accord.store().stopped_builds.get(id) is not none %}
     {% for result in found if result['is_news'] or (result['breached'] and resource.contract) %}
       {# The model's error has told why it was stopped. #}
       {% if result.group_key is none and not (is_blocked and result.status == 'fail') %}

@@ -118,8 +118,11 @@ class DailyRows(Kind):
         facts.memory.update(judged=midnight(facts.now) - DAY, passed=passed)
         pasts = self._pasts(facts.memory)
         for start in pasts:
-            if len(self._counts(facts, start)[1]) >= 3:
-                pasts[start] = pasts[start] or was_published or None
+            earlier = self._counts(facts, start)[1]
+            if len(earlier) >= 3:
+                # Days without rows make a baseline only if they are a habit.
+                is_sure = was_published and sum(map(bool, earlier)) >= 3
+                pasts[start] = pasts[start] or is_sure or None
 
     def accept(self, memory):
         if "judged" in memory:
