@@ -26,5 +26,6 @@ def compare_builds(
 def main(folder: Path, rounds: int) -> None:
     small, samples = compare_builds(folder, rounds, DuckDB(), "dbt build, 30 models, DuckDB")
     for mode in ("separate", "combined"):
-        share = small[mode].hook_share(samples[mode][-1])
-        print(f"history adds to that build, {mode}: {share:.1%}", flush=True)
+        for hook in ("on-run-start", "on-run-end"):
+            share = small[mode].hook_share(samples[mode][-1], hook)
+            print(f"the {hook} hook adds to that build, {mode}: {share:.1%}", flush=True)

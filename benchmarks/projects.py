@@ -144,10 +144,10 @@ class Project:
         results = json.loads((self.folder / "target/run_results.json").read_text())
         return Sample(results["elapsed_time"], sample.megabytes)
 
-    def hook_share(self, sample: Sample) -> float:
-        """The time of the hook that writes the history, beside the rest of the last build."""
+    def hook_share(self, sample: Sample, name: str) -> float:
+        """The time of one of Accord's hooks, beside the rest of the last build."""
         results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
-        hook = sum(r["execution_time"] for r in results if r["unique_id"].startswith("operation"))
+        hook = sum(r["execution_time"] for r in results if name in r["unique_id"])
         return float(hook / (sample.seconds - hook))
 
 

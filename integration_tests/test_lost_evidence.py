@@ -135,6 +135,7 @@ DAILY = {
     "weekdays_back": ((*WEEK * 5, *(0,) * 7, 25), "max_change: 50%", "pass"),
     "stray_then_out": ((1, *(0,) * 300, *(50,) * 22, 0), "season: week, max_change: 50%", "fail"),
     "stray_then_steady": ((1, *(0,) * 300, *(50,) * 22), "season: week, max_change: 50%", "pass"),
+    "young_then_out": ((50, 50, 0, 0), "max_change: 50%", "fail"),
     "young": ((50, 0), "max_change: 0", "pass"),
 }
 

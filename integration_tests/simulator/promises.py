@@ -28,7 +28,7 @@ def valid_means_valid(scene):
 def _breaches_in_this_run(scene, relation):
     for rule in stopping_rules(relation):
         # A source or a seed can't wait for a model.
-        is_excused = not relation.is_model and "references" in scene.world.caveats[relation.name]
+        is_excused = not relation.is_model and "can't wait" in scene.world.caveats[relation.name]
         if scene.verdict(relation, rule) == FAIL and not (rule.other and is_excused):
             yield rule.kind
     if scene.rejects_too_many(relation) and scene.was_split(relation):

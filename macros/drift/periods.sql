@@ -91,8 +91,13 @@
     {% if was_empty and not seen.filled %}
       {# An outage that has filled all the periods in view must not pass for a habit. #}
       {% set is_lost, places, earlier = true, [], [] %}
-    {% elif places | length >= 3 or usually_empty or (is_accepted and age == periods | length and age <= reach) %}
-      {# There is a baseline, or it is short only by habit or because `accept` has dropped the older periods. #}
+    {% elif places | length >= 3 or usually_empty %}
+      {% set is_lost = false %}
+    {% elif 0 not in seen.filled and seen.filled and age > 3 %}
+      {# Without this outage, there would be a baseline by now. #}
+      {% set is_lost = true %}
+    {% elif is_accepted and age == periods | length and age <= reach %}
+      {# `accept` has dropped the older periods. #}
       {% set is_lost = false %}
     {% elif age < periods | length or age <= given.periods + 1 %}
       {# The table starts within view. Under a season, the last verdict was for another weekday, with its own gaps. #}

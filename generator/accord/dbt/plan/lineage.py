@@ -61,6 +61,11 @@ class Lineage:
             waiting += parents
         return found
 
+    def rests_on(self, name: str, other: str) -> bool:
+        """A model rests on itself if one of its versions may read another."""
+        parents = self._reads_of(name).names | self._added[name]
+        return any(other in self.ancestors(parent) for parent in parents)
+
     def hidden_by(self, name: str) -> str | None:
         """The resource or an ancestor of it whose parents only dbt can work out."""
         hiding = (each for each in self.ancestors(name) if self._reads_of(each).computes_a_ref)

@@ -58,7 +58,8 @@ def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
         )
         if entry.setting("wait_for_parents") is not False:
             readers = (reader.name for reader in lineage.readers(entry.relation))
-            if missed := [name for name in readers if not names <= lineage.ancestors(name)]:
+            # A reader of this version of a model need not read the one that it references.
+            if missed := [n for n in readers if own in names or not names <= lineage.ancestors(n)]:
                 message = f"A breach of this rule would not stop {', '.join(sorted(missed)[:5])}."
                 report.warn(check.clauses[0].position, f"{message} {check.unwaited}")
     entry.waits = waits_for(entry, waiting)
@@ -90,7 +91,7 @@ def _obstacle(entry: Entry, child: str, parent: Parent) -> str | None:
     if _takes_no_hook(entry):
         what = "package's resource" if entry.is_outside else entry.kind
         return f"A {what} can't wait for {parent.name}."
-    if child in lineage.ancestors(parent.name):
+    if lineage.rests_on(parent.name, child):
         return f"Waiting for {parent.name} would make a cycle."
     if stated:
         return None

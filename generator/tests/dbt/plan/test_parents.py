@@ -116,3 +116,20 @@ def test_no_set_of_references_makes_a_cycle(workspace, seed):
         )
         parents[path.stem] = re.findall(r"ref\('(\w+)'\)", f"{path.read_text()} {hooks}")
     assert set(graphlib.TopologicalSorter(parents).static_order()) == set(parents)
+
+
+@pytest.mark.parametrize(("first", "waits"), [("select 1", True), ("{{ ref('m', v=2) }}", False)])
+def test_a_version_waits_for_another_version_that_it_references(workspace, first, waits):
+    referring = "{name: id, references: {model: m, version: 1, field: id}}"
+    workspace.write(
+        {
+            "models/m_v1.sql": first,
+            "models/m_v2.sql": "select 1",
+            "models/m.yml": "models:\n  - name: m\n    versions:\n      - v: 1\n      - v: 2\n",
+            "models/child.sql": "{{ ref('m', v=2) }}",
+            "contracts/m.yml": f"version: 2.0.0\nmodel_version: 2\nschema: [{referring}]",
+        }
+    )
+    said = workspace.accord("generate").output
+    assert ("{% do ref('m', v=1) %}" in workspace.text("models/m.yml").replace("''", "'")) == waits
+    assert ("would not stop child" in said) != waits
