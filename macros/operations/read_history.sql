@@ -65,18 +65,25 @@
 {% endmacro %}
 
 
-{# Each value goes as text, or as null. #}
+{# Each value goes as text, or as null. Jinja is slow, so a column is turned into text at once wherever it can be. #}
 {% macro answer_rows(kind, sql) %}
   {% set table = run_query(sql) %}
-  {% for batch in table.rows | batch(2000) %}
-    {% set rows = [] %}
-    {% for row in batch %}
-      {% set texts = [] %}
-      {% for value in row %}
-        {% do texts.append(none if value is none else value | string) %}
-      {% endfor %}
-      {% do rows.append(texts) %}
+  {% for batch in table.rows | map('list') | batch(2000) %}
+    {% set columns = [] %}
+    {% for values in zip(*batch) %}
+      {% set given, texts = values | reject('none') | list, [] %}
+      {% if not given or given[0] is string %}
+        {% do texts.extend(values) %}
+      {% elif given | length == values | length %}
+        {% do texts.extend(values | map('string') | list) %}
+      {% else %}
+        {% for value in values %}
+          {% do texts.append(none if value is none else value | string) %}
+        {% endfor %}
+      {% endif %}
+      {% do columns.append(texts) %}
     {% endfor %}
+    {% set rows = zip(*columns) | map('list') | list %}
     {% do accord.answer({'kind': kind, 'columns': table.column_names | map('lower') | list, 'rows': rows}) %}
   {% endfor %}
 {% endmacro %}
