@@ -290,6 +290,7 @@ def test_an_enum_may_list_what_the_columns_own_type_lacks(project):
 
 
 @pytest.mark.engines("spark", "databricks")
+@pytest.mark.exhaustive("spark")
 def test_a_struct_of_many_fields_has_its_whole_type(project):
     fields = [{"name": f"f{n}", "type": "integer"} for n in range(30)]
     contract = {"schema": [{"name": "wide", "fields": fields}], "enforcement": {"columns": "open"}}
@@ -306,6 +307,7 @@ def test_a_struct_of_many_fields_has_its_whole_type(project):
 
 
 @pytest.mark.engines("trino")
+@pytest.mark.exhaustive
 def test_a_documented_type_rounds_nothing(project):
     columns = {"loose": "timestamp", "coarse": "timestamp(3)"}
     for name, documented in columns.items():

@@ -115,6 +115,7 @@ def built(tmp_path_factory, engine):
 
 
 @pytest.mark.parametrize(("model", "mode", "text"), CASES, ids=[case[0] for case in CASES])
+@pytest.mark.exhaustive("postgres")
 def test_text_changes_no_verdict(built, model, mode, text):
     project, rows = built
     rows = [row[1:] for row in rows if row[0] == f"model.shop.{model}" and row[1]]

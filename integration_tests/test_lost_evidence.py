@@ -67,7 +67,7 @@ REGIONS = """
 
 
 @pytest.mark.long
-@pytest.mark.exhaustive("postgres")
+@pytest.mark.exhaustive("postgres", "dbt_v2")
 def test_a_group_that_has_gone_fails_until_it_is_back_or_accepted(project):
     contract = """
         schema: {region: string, at_time: timestamp, v: integer}
@@ -179,7 +179,7 @@ def test_days_without_rows_and_the_limits_of_drift(project):
 
 
 @pytest.mark.long
-@pytest.mark.exhaustive("postgres")
+@pytest.mark.exhaustive("postgres", "dbt_v2")
 def test_a_table_that_has_lost_its_past_fails_until_that_is_back_or_accepted(project):
     rows = f"select * from ({daily(*STEADY)}) days where day > date '2030-02-28' - {{{{ var('days', 99) }}}}"
     contract = """

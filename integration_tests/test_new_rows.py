@@ -105,7 +105,7 @@ def kill_after(project, words, times, *arguments, **variables):
 
 @pytest.mark.long
 @pytest.mark.engines(*QUICK)
-@pytest.mark.exhaustive("postgres")
+@pytest.mark.exhaustive
 def test_random_loads_failures_repairs_and_kills(project):
     chance = random.Random(project.engine.name)
     feeds = with_feeds(

@@ -20,6 +20,7 @@ from simulator.simulation import simulate
     indirect=["engine"],
     scope="session",
 )
+@pytest.mark.exhaustive("postgres")
 def test_the_promises_hold(engine, seed, tmp_path):
     """These seeds hold many kinds of fault in few events."""
     scenario = draw(seed, relations=10, events=7)
