@@ -13,7 +13,10 @@ from harness import drift_oracle as oracle
 from harness.engines import EVERY
 from harness.project import Project
 
-pytestmark = [pytest.mark.engines(*EVERY, "fakesnow"), pytest.mark.exhaustive("bigquery", "fakesnow")]
+pytestmark = [
+    pytest.mark.engines(*EVERY, "fakesnow"),
+    pytest.mark.exhaustive("bigquery", "fakesnow"),
+]
 YORK = ZoneInfo("America/New_York")
 # The last whole day, 10 March, has 23 hours there. The last whole hour begins at 09:00.
 NOW = datetime(2030, 3, 11, 14, 30, tzinfo=timezone.utc)
