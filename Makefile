@@ -55,7 +55,7 @@ test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.
 # What takes minutes for one limit or one engine, and so is left out of CI.
 test-exhaustive: export ACCORD_EXHAUSTIVE := 1
 test-exhaustive:
-	$(MAKE) --no-print-directory test-warehouses ENGINES='duckdb postgres dbt_v2 dbt_versions spark trino bigquery fakesnow'
+	$(MAKE) --no-print-directory test-warehouses ENGINES='duckdb postgres dbt_v2 dbt_versions spark trino bigquery databricks redshift fakesnow'
 
 # Random projects and events, for as long as you like: see docs/simulator.md.
 ON ?= duckdb postgres dbt_v2

@@ -36,6 +36,7 @@ def stored(project, name):
 
 
 @pytest.mark.engines(*EVERY, "fakesnow")
+@pytest.mark.exhaustive("spark")
 def test_bad_rows_never_replace_good_ones(project):
     blocking(project, {"a_table": "materialized='table'", "a_view": "materialized='view'"})
     assert project.dbt("build").problems == {}

@@ -111,7 +111,7 @@ def stored(project):
     ("engine", "mode"),
     [
         *itertools.product(QUICK, ("transactions", "autocommit")),
-        ("postgres", "no_statements"),
+        pytest.param("postgres", "no_statements", marks=pytest.mark.exhaustive),
         ("dbt_v2", "transactions"),
     ],
     indirect=["engine"],

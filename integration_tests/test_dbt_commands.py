@@ -128,7 +128,7 @@ def relations(project):
 
 
 @pytest.mark.long
-@pytest.mark.exhaustive("postgres")
+@pytest.mark.exhaustive("postgres", "dbt_v2")
 def test_each_command_gives_the_same_exit_code_and_relations(tmp_path, engine):
     plain, checked = (shop(tmp_path / str(on), engine, on) for on in (False, True))
     for command in COMMANDS:

@@ -113,7 +113,7 @@ def asked_once(function):
 
 @pytest.mark.long
 @pytest.mark.engines(*QUICK)
-@pytest.mark.exhaustive("postgres")
+@pytest.mark.exhaustive
 def test_a_month_on_call(project, monkeypatch):
     project.query("create table events as select 1 as id")
     project.write(FILES).accord("generate", "--strict")

@@ -45,7 +45,8 @@ def built(tmp_path_factory, engine):
     return findings, before, (schemas(project), project.tables())
 
 
-@pytest.mark.shortened(*SLOW)
+@pytest.mark.shortened(*(name for name in SLOW if name not in ("bigquery", "fakesnow")))
+@pytest.mark.exhaustive("bigquery", "fakesnow")
 @pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
 def test_verdict_and_count(built, engine, expected):
     ran_alone = expected.table == ONE_TABLE or not is_shortened(engine)
