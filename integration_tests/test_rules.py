@@ -28,6 +28,9 @@ def is_shortened(engine):
     return engine.name in SLOW and not IS_EXHAUSTIVE
 
 
+_LEFT_OUT_OF_CI = ("bigquery", "fakesnow")
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, engine):
     project = Project(tmp_path_factory.mktemp("rules"), engine)
@@ -45,8 +48,8 @@ def built(tmp_path_factory, engine):
     return findings, before, (schemas(project), project.tables())
 
 
-@pytest.mark.shortened(*(name for name in SLOW if name not in ("bigquery", "fakesnow")))
-@pytest.mark.exhaustive("bigquery", "fakesnow")
+@pytest.mark.shortened(*(name for name in SLOW if name not in _LEFT_OUT_OF_CI))
+@pytest.mark.exhaustive(*_LEFT_OUT_OF_CI)
 @pytest.mark.parametrize("expected", EXPECTATIONS, ids=str)
 def test_verdict_and_count(built, engine, expected):
     ran_alone = expected.table == ONE_TABLE or not is_shortened(engine)
@@ -61,11 +64,13 @@ def test_verdict_and_count(built, engine, expected):
 
 
 @pytest.mark.parametrize("kind", ["table", "view", "incremental"])
+@pytest.mark.exhaustive(*_LEFT_OUT_OF_CI)
 def test_block(built, kind):
     finding = built[0][f"blocked_{kind}", kind]
     assert finding["found"] == "blocked, and the good row stayed", finding
 
 
+@pytest.mark.exhaustive(*_LEFT_OUT_OF_CI)
 def test_the_warehouse_is_left_as_it_was(built):
     assert built[2] == built[1]
 
