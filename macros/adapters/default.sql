@@ -50,6 +50,7 @@
     asks_type_names        whether Accord must ask what a type is called, as no function tells
     flattens_structs       whether dbt v2 lists a struct's fields as columns with dots in their names
     constraints_sql        a query for a table's constrained columns, each with `not_null` or `primary_key`
+    drop_not_null          frees a {column} of {relation} of that constraint
     index_sql              a query with a row if an index of {relation} starts with the {count} columns {names}
     stamp_sql              writes a {comment} on a {relation} of a {kind}, or properties without `comment_sql`
     comment_sql            a query for a relation's comment, as `stored`, with the arguments in `stamp_relation`
@@ -135,6 +136,7 @@
     'asks_type_names': false,
     'flattens_structs': false,
     'constraints_sql': none,
+    'drop_not_null': 'alter table {relation} alter column {column} drop not null',
     'index_sql': none,
     'stamp_sql': 'comment on {kind} {relation} is {comment}',
     'comment_sql': none,

@@ -143,7 +143,7 @@
   {% if key and not accord.whole_match('.*_pkey[0-9]*', names[0][0]) %}
     {% set not_null, key = not_null | reject('in', key) | list, [] %}
   {% endif %}
-  {% if not not_null %}
+  {% if not (not_null or key) %}
     {{ return([]) }}
   {% endif %}
   {% call statement('accord_drop_constraints', auto_begin=true) %}

@@ -32,6 +32,7 @@
     'array_size': 'get_array_length({array})',
     'array_has_repeats': none,
     'percentile': none,
+    'drop_not_null': none,
     'constraints_sql': "select column_name, 'not_null' as kind from information_schema.columns"
       ~ " where lower(table_schema) = {schema_text} and lower(table_name) = {name_text} and is_nullable = 'NO'",
     'asks_type_names': true,

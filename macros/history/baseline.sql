@@ -44,7 +44,7 @@
 
   {% set now = accord.utc_now() %}
   {# A count that broke one rule is no baseline for its neighbours, but a warning holds back only warnings. #}
-  {% set spoilers = "'error', 'warn'" if rule.severity == 'warn' else "'error'" %}
+  {% set spoilers = "'error', 'warn'" if rule.severity == 'warn' or 'warn_until' in rule.entry else "'error'" %}
   {% set spoilers = "'error', 'warn', 'monitor'" if wanted.get('counts_monitors') and rule.severity == 'monitor'
     else spoilers %}
   {% set cycle = accord.season_cycle(season, 'checked_at') %}

@@ -12,7 +12,8 @@
 
   {% set entries = [] %}
   {% for test in accord.generated_tests(model.unique_id) %}
-    {% for entry in accord.entries_of(test) if entry['fingerprint'] and entry['severity'] != 'warn'
+    {% for entry in accord.entries_of(test) if entry['fingerprint']
+        and (entry['severity'] != 'warn' or entry['is_excused'])
         and not (entry['monitor'] or entry['afterwards'] or 'accord_sla' in entry['tags']) %}
       {% do entries.append(entry) %}
     {% endfor %}

@@ -26,7 +26,8 @@
       {% do accord.refuse('quarantine', model.name ~ ' needs the rule ' ~ id ~ ', but dbt has no test for it.'
         ~ " Switch Accord's tests on again, and run `accord generate`.") %}
     {% endif %}
-    {% for rule in accord.listed_rules(accord.without_excluded([stated[id]], node), scope) %}
+    {% for rule in accord.listed_rules(accord.without_excluded([stated[id]], node), scope)
+        if not rule.entry['is_excused'] %}
       {% do rejecting.append(dict(rule, name=id)) %}
     {% endfor %}
   {% endfor %}

@@ -1,16 +1,18 @@
 {# `scan: separate`, and hand-written tests: one rule as the query of a dbt test. Every test ends by calling this. #}
-{% macro test_query(relation, rule) %}
+{% macro test_query(relation, rule, is_settled=false) %}
   {% if rule['is_listed'] %}
     {{ return(rule) }}
   {% elif not execute %}
     {# dbt v2 would warn of SQL that it can't analyse, and may render an analysed test before its model is built. #}
     {% do config(static_analysis='off') if not dbt_version.startswith('1.') %}
     {{ return('') }}
+  {% elif not is_settled and ('targets' in rule['entry'] or 'warn_until' in rule['entry']) %}
+    {{ return(accord.varying_test_query(relation, rule.entry)) }}
   {% endif %}
 
   {% set no_rows = 'select * from (select 1 as idle) accord_idle where 1 = 0' %}
   {% set relation = accord.judged_relation(rule.entry) if rule['entry']['rows_from'] else relation %}
-  {% if relation is none %}
+  {% if relation is none or not rule['entry'] %}
     {% do accord.remember('tests', model.unique_id, {'results': []}) %}
     {{ return(no_rows) }}
   {% endif %}
@@ -60,6 +62,21 @@
   {# Stored failures keep their columns when there are none. A view of them must stay true, so it reads the rows. #}
   {% set is_empty = has_passed and config.get('store_failures_as') != 'view' %}
   {{ return('select * from (' ~ query ~ ') accord_offenders where 1 = 0' if is_empty else query) }}
+{% endmacro %}
+
+
+{#
+  For a rule that only the run can settle. It is made again from its entry, since dbt gave the test its usual arguments.
+  dbt settles a test's severity as it parses, so the test's `error_if` reads it from a column.
+#}
+{% macro varying_test_query(relation, entry) %}
+  {% set rule = accord.listed_rules([entry], {'node': accord.tested_node(model), 'relation': relation})[0] %}
+  {% set query = accord.test_query(relation, dict(rule, is_listed=false), is_settled=true) %}
+  {% if 'accord_stops' not in model.config.error_if | string %}
+    {{ return(query) }}
+  {% endif %}
+  select accord_found.*, {{ 1 if rule.severity == 'error' else 0 }} as accord_stops
+  from ({{ query }}) accord_found
 {% endmacro %}
 
 

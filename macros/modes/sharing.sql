@@ -49,7 +49,8 @@
   {% set found = accord.store()['measured'][model['name']] %}
   {% set has_passed = found and found['results'][0]['status'] == 'pass' and found['relation'] == relation | string %}
   {% set stores_rows = flags.STORE_FAILURES or model['config']['store_failures'] %}
-  {{ return('select * from (select 1 as idle) accord_idle where 1 = 0' if has_passed and not stores_rows else none) }}
+  {% set no_rows = 'select * from (select 0 as accord_stops) accord_idle where 1 = 0' %}
+  {{ return(no_rows if has_passed and not stores_rows else none) }}
 {% endmacro %}
 
 

@@ -25,6 +25,7 @@
   {% endfor %}
   {% do accord.answer({
     'kind': 'context', 'now': accord.moment_text(now), 'relations': relations, 'databases': databases, 'server': server,
+    'target': target.name,
   }) %}
 
   {% set table = accord.own_table('accord_history') %}

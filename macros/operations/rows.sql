@@ -18,7 +18,7 @@
   {% endif %}
   {% set all_rows = accord.scope(node, relation) %}
   {% set entries = entries | rejectattr('test', 'eq', 'stored_table') if query else entries %}
-  {% set rules = accord.listed_rules(entries, all_rows) %}
+  {% set rules = accord.listed_rules(accord.in_this_run(entries), all_rows) %}
 
   {% set results = {} %}
   {% for result in ([] if only_sql and not only_broken else accord.check_rules(rules, all_rows)) %}

@@ -92,3 +92,10 @@
   {% endif %}
   {{ return(wall - accord.utc_offset(wall - day, timezone)) }}
 {% endmacro %}
+
+
+{# Whether the day, such as "2030-01-31 UTC", was today or yet to come when the run first asked. #}
+{% macro has_not_passed(day) %}
+  {% set today = accord.remember('run', 'today', accord.moment_text(accord.utc_now())[:10], replace=false) %}
+  {{ return(today <= day[:10]) }}
+{% endmacro %}

@@ -13,25 +13,47 @@
   afterwards   true if an audit can't check it, and leaves it to its test
   rows_from    under quarantine, the model whose rows it judges in place of the relation's, as ref(...)
   rejects_as   under quarantine, what `accord_violations` shows for a row that breaks it
+  targets      by dbt target, the keys that differ there. It is `without` some others, or `enabled: false`.
+  warn_until   the last `day` on which it only warns, and that in `words`
+  is_excused   true if it would otherwise stop a build or reject rows now. `in_this_run` adds it.
 #}
 
-{# The entries that one dbt test states. A scan lists many. #}
+{# The entries that one dbt test states, as they are in this run. A scan lists many. #}
 {% macro entries_of(test) %}
   {% set meta, called = test.config.get('meta') or {}, test.get('test_metadata') or {} %}
   {% set arguments = called.get('kwargs') or {} %}
   {% if called.get('name') != 'scan' and 'accord_scan' not in meta %}
-    {% set entry = dict(arguments, **(meta.accord if meta.get('accord') is mapping else {})) %}
-    {% do entry.update(name=test.name, test=called.get('name'), severity=test.config.severity | lower) %}
+    {% set entry = dict(arguments, name=test.name, test=called.get('name'), severity=test.config.severity | lower) %}
+    {% do entry.update(meta.accord) if meta.get('accord') is mapping %}
     {% set accords = test.get('tags', []) | select('in', ('accord', 'accord_sla', 'accord_volume')) | list %}
     {% do entry.update(tags=accords + (entry['tags'] or [])) %}
     {% do entry.pop('model', none) %}
-    {{ return([entry]) }}
+    {{ return(accord.in_this_run([entry]) if 'targets' in entry or 'warn_until' in entry else [entry]) }}
   {% endif %}
   {% set entries = [] %}
   {% for name, entry in ((meta.get('accord_scan') or arguments).get('rules') or {}).items() %}
     {% do entries.append(dict(entry, name=name, tags=['accord'] + (entry['tags'] or []))) %}
   {% endfor %}
-  {{ return(entries) }}
+  {{ return(accord.in_this_run(entries)) }}
+{% endmacro %}
+
+
+{# The entries, with what `targets` and `warn_until` make of them here and now. #}
+{% macro in_this_run(entries) %}
+  {% set found = [] %}
+  {% for stated in entries %}
+    {% set entry = dict(stated) if 'targets' in stated or 'warn_until' in stated else stated %}
+    {% do entry.update(stated.targets.get(target.name) or {}) if 'targets' in stated %}
+    {% for key in (entry['without'] | list + ['without'] if 'without' in entry else []) %}
+      {% do entry.pop(key) %}
+    {% endfor %}
+    {% set is_firm = entry['severity'] != 'warn' or 'rejects_as' in entry %}
+    {% if 'warn_until' in entry and is_firm and accord.has_not_passed(entry.warn_until.day) %}
+      {% do entry.update(is_excused=true, severity='warn') %}
+    {% endif %}
+    {% do found.append(entry) if 'enabled' not in entry %}
+  {% endfor %}
+  {{ return(found) }}
 {% endmacro %}
 
 
@@ -132,7 +154,7 @@
         ~ '. Install the same version of the package and the command, and run `accord generate`.') %}
     {% endif %}
     {% for key in ('name', 'test', 'severity', 'tags', 'fingerprint', 'needs', 'if_present', 'never_text', 'afterwards',
-        'rejects_as') if key in entry %}
+        'rejects_as', 'targets', 'warn_until', 'is_excused') if key in entry %}
       {% do arguments.pop(key) %}
     {% endfor %}
     {% if entry['column_name'] is mapping %}

@@ -2,7 +2,7 @@
   A result: one row of the history, less what the run and the resource add. docs/history.md describes the
   fields up to `rows_behind`, which are its columns, and lists each `reason`. The rest are for the end of the run:
 
-  told        if it is news or a breach: the rule's `columns` and its `demand`, for the console
+  told        if it is news or a breach: the rule's `columns`, its `demand` and any `excuse`, for the console
   is_news     whether to print it for a resource without a contract too, since dbt's own output does not say it
   can_accept  whether `accord accept` would take what was measured as the new baseline
   part        the rule's own, from which `with_marks` fills in the last four columns
@@ -19,6 +19,7 @@
   {% for name in (entry['needs'] or entry['fields'] or [entry['column_name']] if breached or is_news else []) if name %}
     {% do columns.append(accord.text_argument(rule.check, 'column_name', name)) %}
   {% endfor %}
+  {% set excuse = accord.text_argument(rule.check, 'reason', entry.warn_until.words) if entry['is_excused'] else none %}
   {{ return({
     'rule_id': rule['name'],
     'check_name': rule['check'],
@@ -41,7 +42,7 @@
     'all_checked_at': none,
     'rows_behind': none,
     'part': part,
-    'told': {'columns': columns, 'demand': rule['demand'] or none},
+    'told': {'columns': columns, 'demand': rule['demand'] or none, 'excuse': excuse},
     'is_news': is_news,
     'can_accept': can_accept,
   }) }}
@@ -58,6 +59,7 @@
   {{- ' ' ~ result.message }}.
   {%- if limits %} Limit: {{ modules.re.sub('\\s*[\\r\\n]\\s*', ' ', limits) }}.{% endif %}
   {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
+  {%- if result.breached and result.told.excuse %} {{ result.told.excuse }}{% endif %}
   {%- if result.can_accept and result.status != 'pass' %}
     {{- ' If the change is real' if result.reason == 'group-gone' or result.check_name == 'drift'
       else ' If the new count is right' }}, run:

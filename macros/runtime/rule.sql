@@ -103,7 +103,7 @@
   {% endif %}
 
   {% set is_listed = origin['entry'] is defined %}
-  {% set entry = origin['entry'] if is_listed else accord.entries_of(model)[0] if execute else {} %}
+  {% set entry = origin['entry'] if is_listed else (accord.entries_of(model) + [{}])[0] if execute else {} %}
   {{ return({
     'check': check,
     'entry': entry,

@@ -3,8 +3,8 @@
   sees one `graph`. That can outlive a run, as under dbtRunner, so each invocation has a store of its own.
   Whatever is missing from the store counts as not checked, and `finish_run` fails a run that lost it.
 
-  run                what is worked out once: the `dialect`, the generated `tests` on each resource, and what is
-                     `upstream` of contracts
+  run                what is worked out once: the `dialect`, the generated `tests` on each resource, what is
+                     `upstream` of contracts, and the date `today`
   started            by id: the resources of which the history knows that this run has begun
   tests              by test: its `results`, or else its `rule` and any `query` that gives them
   measured           by rule: its `results` from a shared pass, that pass's `relation`, and whom it was `measured_by`

@@ -4,7 +4,8 @@
 #}
 {% macro weakened_nodes(tests, models) %}
   {% set neutral = {
-    'where': ['1=1'], 'fail_calc': ['count(*)'], 'warn_if': ['!=0'], 'error_if': ['!=0', '>0andmax(stops)=1'],
+    'where': ['1=1'], 'fail_calc': ['count(*)'], 'warn_if': ['!=0'],
+    'error_if': ['!=0', '>0andmax(stops)=1', '>0andmax(accord_stops)=1'],
   } %}
   {% set found = {} %}
   {% for test in tests if 'accord' in test['tags'] and test['name'].startswith('accord_') %}
@@ -35,7 +36,8 @@
 
 {#
   Stops a run that builds or reads a relation whose tests have been switched off. `resources` has each node with its
-  facts: the number of its `tests`, and the other relation that any of them `reads`. dbt drops a test with that one.
+  facts: the number of its `tests`, those of them that a target has as `tests_off`, and the other relation that any of
+  them `reads`. dbt drops a test with that one.
 #}
 {% macro refuse_without_tests(resources, selected) %}
   {% set lacking, own_tests = [], {} %}
@@ -56,7 +58,8 @@
   {% for node, facts in expected %}
     {% set own = (facts['own_tests'] or {}) | list | select('in', own_tests.get(node.unique_id, [])) | list %}
     {% set dropped = (facts['reads'] or []) | reject('in', graph.nodes) | reject('in', graph.sources) | list %}
-    {% if (accord.generated_tests(node.unique_id) + own + dropped) | length < facts.tests
+    {% set off = (facts['tests_off'] or {}).get(target.name) or 0 %}
+    {% if (accord.generated_tests(node.unique_id) + own + dropped) | length < facts.tests - off
         and accord.without_excluded([{'name': 'any', 'tags': ['accord']}], node) %}
       {% do lacking.append([node.unique_id, facts.contract]) %}
     {% endif %}

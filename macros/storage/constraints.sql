@@ -49,13 +49,14 @@
 {% endmacro %}
 
 
-{# In lower case, the columns to which a model's YAML gives a constraint, or one of those `types`. #}
+{# In lower case, the columns to which a model's YAML gives a constraint, or one of those `types`, in this run. #}
 {% macro declared_constraints(node, types=none) %}
-  {% set declared = [] %}
+  {% set declared, relaxed = [], accord.relaxed_constraints(node) %}
   {% for holder in node.columns.values() | list + [node] %}
     {% for constraint in holder.get('constraints') or [] if not types or constraint.type | string in types %}
       {% for name in (constraint.get('columns') or [] if 'unique_id' in holder else [holder.name]) %}
-        {% do declared.append(name.strip('"`') | lower) %}
+        {% set bare = name.strip('"`') | lower %}
+        {% do declared.append(bare) if bare not in relaxed.get(constraint.type | string, []) %}
       {% endfor %}
     {% endfor %}
   {% endfor %}

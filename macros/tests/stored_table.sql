@@ -46,17 +46,22 @@
 
 {% macro constraint_problems(wanted, node, table, trusts_hooks=true) %}
   {% set found, problems = accord.stored_constraints(table), [] %}
-  {% for name in wanted.not_null if name not in found.not_null %}
+  {% set relaxed = accord.relaxed_constraints(node) %}
+  {% for name in wanted.not_null if name not in found.not_null and name not in relaxed.not_null %}
     {% do problems.append('column ' ~ name ~ ' lacks its not_null constraint') %}
   {% endfor %}
-  {% if wanted.primary_key and wanted.primary_key | sort != found.primary_key | sort %}
+  {% if relaxed.primary_key and found.primary_key %}
+    {% do problems.append('the table keeps its old primary key') %}
+  {% elif wanted.primary_key and not relaxed.primary_key
+      and wanted.primary_key | sort != found.primary_key | sort %}
     {% do problems.append('the table lacks its primary key (' ~ wanted.primary_key | join(', ') ~ ')') %}
   {% endif %}
 
   {# A constraint that outlives its rule refuses good rows. One that the user's YAML or hooks could give is theirs. #}
   {% set declared = accord.declared_constraints(node) %}
   {% set could_be_hooks = trusts_hooks and accord.could_change_rows(accord.node_hooks(node), node) %}
-  {% for name in found.not_null if name in wanted['columns'] and name not in declared %}
+  {% for name in found.not_null if name in wanted['columns'] and name not in declared
+      and (name in relaxed.not_null or name not in relaxed.primary_key) %}
     {% do problems.append('column ' ~ name ~ ' keeps an old constraint') if not could_be_hooks %}
   {% endfor %}
   {{ return(problems) }}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from enum import Enum
@@ -171,6 +171,33 @@ class NewRows(Parameters):
 
 
 @dataclass(frozen=True)
+class Override:
+    """What differs on one of `targets`. None leaves a thing as it is."""
+
+    position: Position = field(compare=False)
+    enabled: bool | None = None
+    severity: Severity | None = None
+    tolerance: Amount | None = None
+    parameters: Parameters | None = None
+    """All of the rule's, with that target's limits."""
+
+    def over(self, other: Override | None) -> Override:
+        stated = {key: value for key, value in vars(self).items() if value is not None}
+        return replace(other, **stated) if other else self
+
+
+@dataclass(frozen=True)
+class WarnUntil:
+    day: date
+    """The last one, in UTC, on which the rule only warns."""
+    reason: str
+    position: Position = field(compare=False)
+
+    def __str__(self) -> str:
+        return f"It only warns through {self.day}: {self.reason.rstrip('.')}."
+
+
+@dataclass(frozen=True)
 class Rule:
     """A promise about the data, whether it is written on a column, under `quality` or `sla`."""
 
@@ -186,6 +213,9 @@ class Rule:
     description: str | None = None
     dbt: Mapping[str, Any] = field(default_factory=dict)
     """Config for its tests."""
+    targets: Mapping[str, Override] = field(default_factory=dict)
+    """Its own. `Contract.rule_on` adds those of the contract."""
+    warn_until: WarnUntil | None = None
     note: str | None = field(default=None, compare=False)
     """How the rule was understood, where that is not obvious."""
     id: str = field(default="", compare=False)
@@ -200,10 +230,19 @@ class Rule:
         rule.__dict__.update(self.__dict__, **changes)
         return rule
 
+    def as_of(self, today: date) -> Rule:
+        """With the severity that `warn_until` gives it on that day."""
+        is_excused = self.warn_until is not None and today <= self.warn_until.day
+        return self.changed(severity=Severity.WARN) if is_excused and self.stops else self
+
+    @property
+    def stops(self) -> bool:
+        return self.severity is Severity.ERROR
+
     @property
     def is_strict(self) -> bool:
         """No row at all may break it."""
-        return self.severity is Severity.ERROR and not self.where and not self.tolerance
+        return self.stops and not self.where and not self.tolerance
 
 
 @dataclass(frozen=True)
@@ -267,6 +306,8 @@ class Contract:
     package: str | None = None
     dbt: Mapping[str, Any] = field(default_factory=dict)
     """Config for all its tests."""
+    targets: Mapping[str, Override] = field(default_factory=dict)
+    """For all its rules."""
     owner: Mapping[str, Any] = field(default_factory=dict)
     consumers: tuple[Consumer, ...] = ()
     readers: tuple[str, ...] = ()
@@ -314,6 +355,39 @@ class Contract:
     def all_columns(self) -> list[Column]:
         """Its columns, each followed by what is nested in it."""
         return [inner for column in self.columns for inner in column.walk()]
+
+    @cached_property
+    def named_targets(self) -> dict[str, Position]:
+        """Those that it or one of its rules names, each with its first place."""
+        named: dict[str, Position] = {}
+        for targets in (self.targets, *(rule.targets for rule in self.rules)):
+            for name, override in targets.items():
+                named.setdefault(name, override.position)
+        return named
+
+    def rule_on(self, rule: Rule, target: str) -> Rule | None:
+        """The rule as it is on a dbt target, or None if it is switched off there."""
+        shared, own = self.targets.get(target), rule.targets.get(target)
+        if shared and rule.severity is Severity.MONITOR:
+            shared = replace(shared, severity=None)
+        override = own.over(shared) if own else shared
+        if override is None:
+            return rule
+        if override.enabled is False:
+            return None
+        tolerance = override.tolerance or rule.tolerance
+        return rule.changed(
+            severity=override.severity or rule.severity,
+            tolerance=tolerance if tolerance and tolerance.number else None,
+            parameters=override.parameters or rule.parameters,
+        )
+
+    def on(self, target: str) -> Contract:
+        """What it means on a dbt target."""
+        if target not in self.named_targets:
+            return self
+        rules = (self.rule_on(rule, target) for rule in self.rules)
+        return replace(self, rules=tuple(filter(None, rules)))
 
     def position_of(self, key: str) -> Position:
         return self.positions.get(key, self.position)

@@ -81,6 +81,10 @@ def check_versions(
     """`complete` is false when other majors may be in files that were not read."""
     for sunset in near_sunsets(contracts, today):
         report.warn(sunset.position, sunset.message)
+    for until in (rule.warn_until for contract in contracts for rule in contract.rules):
+        if until and until.day < today:
+            message = f"{until.day} has passed, so the rule fails again. Remove `warn_until`."
+            report.warn(until.position, message)
     for family in families(contracts).values():
         majors = {c.major for c in family if c.major is not None and c.status is not Status.RETIRED}
         for contract in (c for c in family if c.status is not Status.RETIRED):

@@ -109,6 +109,7 @@ class History:
     databases: Mapping[str, str | None] = field(default_factory=dict)
     server: Mapping[str, str] = field(default_factory=dict)
     """The target's `type`, and what it has of `host`, `port`, `account` and `path`."""
+    target: str = ""
     rows: dict[tuple[str, str], list[Row]] = field(default_factory=lambda: defaultdict(list))
     """By kind and dbt node, oldest first."""
     alerts: dict[tuple[str, str], Told] = field(default_factory=dict)
@@ -175,10 +176,10 @@ def read_history(dbt: Dbt, days: int = 0) -> History:
         if answer["kind"] != "context":
             for values in answer["rows"]:
                 history.add(answer["kind"], dict(zip(answer["columns"], values, strict=True)))
-        elif "server" in answer:
+        elif "target" in answer:
             history = History(
                 moment(answer["now"]),
-                *(answer[key] for key in ("relations", "databases", "server")),
+                *(answer[key] for key in ("relations", "databases", "server", "target")),
             )
         else:
             fix = "Install the same version of both, and run `dbt deps`."

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from accord.contract.model import WarnUntil
 from accord.dbt.plan.fingerprints import BUILD
 from accord.markup import Case, junit, one_line
 from accord.monitoring.rules import Reason, RuleStatus
@@ -44,8 +45,12 @@ def _stamp(moment: datetime | None) -> str | None:
     return moment.isoformat() if moment else None
 
 
+def _excuse_data(until: WarnUntil | None) -> dict[str, str]:
+    return {"warn_until": until.day.isoformat(), "reason": until.reason} if until else {}
+
+
 def status_data(status: ContractStatus) -> dict[str, Any]:
-    contract, recovery = status.contract, status.mean_recovery
+    contract, recovery, excused = status.contract, status.mean_recovery, status.excused
     return {
         "name": contract.name,
         "version": contract.version and str(contract.version),
@@ -87,6 +92,7 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
                 "dimension": rule.dimension.value,
                 "checked_from": rule.checked_from,
                 "all_checked_at": _stamp(rule.all_checked_at),
+                **_excuse_data(excused.get(rule.id)),
             }
             for rule in status.rules
         ],
@@ -139,6 +145,7 @@ def _details(status: ContractStatus) -> Iterator[str]:
         if rule.status == "pass" and rule.code == "no-baseline":
             yield f"pass {rule.sentence}"
     yield from filter(None, [part_text(status)])
+    yield from (f"{name}: {until}" for name, until in status.excused.items())
     yield from map(mute_text, status.mutes)
     if status.score not in (None, 100):
         yield f"score {score_text(status)}"

@@ -6,11 +6,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, time, timedelta, timezone
 from enum import Enum
 
 from accord.contract.model import Rule, Severity
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check
 from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
 from accord.monitoring.cadence import Cadence
@@ -154,10 +154,23 @@ def rule_statuses(
             rule.discard(Reason.CONTRACT_CHANGED, "its last result is from before it was changed")
         else:
             _doubt(rule, its_changes)
+            _end_excuse(rule, history.now)
     private = {check.name for check in plan.checks if check.is_private}
     for rule in (rule for rule, _ in blank if rule.name in private and rule.measured is not None):
         rule.measured, rule.message = None, "its last result has a value that is now private"
     return [rule for rule, _ in blank]
+
+
+def _end_excuse(rule: RuleStatus, now: datetime) -> None:
+    """A breach that only warned through its `warn_until` fails afterwards, without a new run."""
+    until = rule.rule.warn_until if rule.rule and rule.rule.stops else None
+    if not (until and rule.verdict == "warn" and rule.judged_at and rule.written_at):
+        return
+    if rule.judged_at.date() <= until.day < now.date() and rule.id == (rule.rule and rule.rule.id):
+        end = datetime.combine(until.day + timedelta(days=1), time(), timezone.utc)
+        rule.verdict, rule.status = "fail", "fail" if rule.status == "warn" else rule.status
+        rule.message += f". It only warned through {until.day}"
+        rule.turns.append(Turn("fail", end, rule.written_at, rule.judged_at, True, 1))
 
 
 def _doubt(rule: RuleStatus, changes: Iterable[Change]) -> None:

@@ -7,27 +7,24 @@ from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
-from accord.contract.model import Contract
+from accord.contract.model import Contract, WarnUntil
 from accord.contract.quantities import Duration
 from accord.dbt.dependents import Affected, dependents
-from accord.dbt.plan.checks import Check
 from accord.dbt.plan.fingerprints import BUILD
-from accord.dbt.plan.parents import other_parents
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.monitoring.builds import Builds
 from accord.monitoring.cadence import DAY, Cadence, cadence_since
 from accord.monitoring.contacts import owner_text
-from accord.monitoring.history import Change, History, Mute, Outcome, Run
+from accord.monitoring.history import History, Mute, Outcome, Run
 from accord.monitoring.rules import (
     BREACHES,
     VERDICTS,
     Reason,
     RuleStatus,
-    build_status,
-    last_build,
     rule_statuses,
     uptime_status,
 )
@@ -250,6 +247,12 @@ class ContractStatus:
     def has_rules(self, dimension: str) -> bool:
         return any(rule.dimension.value == dimension for rule in self.rules)
 
+    @property
+    def excused(self) -> dict[str, WarnUntil]:
+        """By id, the rules that only warn for now."""
+        stated = ((rule.id, rule.rule and rule.rule.warn_until) for rule in self.rules)
+        return {name: until for name, until in stated if until and self.now.date() <= until.day}
+
     def mute_of(self, rule_id: str | None = None) -> Mute | None:
         return next((mute for mute in self.mutes if mute.rule in (None, rule_id)), None)
 
@@ -266,9 +269,9 @@ def statuses(
     manifest: Manifest | None,
     checked_every: Duration | None = None,
 ) -> list[ContractStatus]:
-    builds = _Builds(history, manifest)
+    builds = Builds(history, manifest)
     by_node = {
-        plan.relation.node_id: _status(plan, plan.relation.node_id, builds, checked_every)
+        plan.relation.node_id: _status(plan.on(history.target), builds, checked_every)
         for plan in plans
         if plan.relation
     }
@@ -281,43 +284,10 @@ def statuses(
     return list(by_node.values())
 
 
-class _Builds:
-    """The last build of each model, with a contract or not."""
-
-    def __init__(self, history: History, manifest: Manifest | None) -> None:
-        self.history = history
-        self.manifest = manifest
-        self.of = cache(partial(build_status, history))
-        self.changes = cache(self._changes)
-
-    def _changes(self, node_id: str) -> list[Change]:
-        """A view's rows also change when what it reads is built."""
-        ids = [node_id]
-        if self.manifest and _stores_nothing(self.manifest.nodes.get(node_id, {})):
-            ids += [n["unique_id"] for n in self.manifest.upstream(node_id, _stores_nothing)]
-        ended = (last_build(self.history, other) for other in ids)
-        unended = (run for other in ids for run in self.history.unended(other) if run.has_build)
-        return [*filter(None, ended), *unended]
-
-    def changes_under(self, plan: ContractPlan, check: Check) -> list[Change]:
-        """Those of the check's own relation, and of the others that it reads."""
-        assert plan.relation and plan.entry
-        own = plan.relation.node_id
-        ids = {own, *(parent.relation.node_id for parent in other_parents(plan.entry, check))}
-        if self.manifest and (check.parents or check.rows_from):
-            for test in self.manifest.named(check.name):
-                ids |= {node["unique_id"] for node in self.manifest.parents(test["unique_id"])}
-        return [*self.history.unended(own), *(c for other in ids for c in self.changes(other))]
-
-
-def _stores_nothing(node: DbtNode) -> bool:
-    return node.get("config", {}).get("materialized") in ("view", "ephemeral")
-
-
-def _status(
-    plan: ContractPlan, node_id: str, builds: _Builds, checked_every: Duration | None
-) -> ContractStatus:
-    history, contract = builds.history, plan.contract
+def _status(plan: ContractPlan, builds: Builds, checked_every: Duration | None) -> ContractStatus:
+    assert plan.relation
+    history, node_id = builds.history, plan.relation.node_id
+    contract = plan.contract.on(history.target)
     rules = rule_statuses(plan, history, node_id, partial(builds.changes_under, plan))
     stated = [r.parameters.max for r in contract.rules if isinstance(r.parameters, CheckedEvery)]
     longest = min((length_of(d) for d in stated or filter(None, [checked_every])), default=None)
@@ -331,7 +301,8 @@ def _status(
     status = ContractStatus(
         plan, node_id, history.now, rules, build, runs, longest, affected, mutes
     )
-    rules += [uptime_status(r, status.cadence) for r in contract.rules if kind_of(r).judges_runs]
+    about_runs = (r.as_of(history.now.date()) for r in contract.rules if kind_of(r).judges_runs)
+    rules += [uptime_status(rule, status.cadence) for rule in about_runs]
     return status
 
 
@@ -339,7 +310,7 @@ def length_of(duration: Duration) -> timedelta:
     return timedelta(seconds=min(float(duration.seconds), 100 * 365 * 86400))
 
 
-def _look_upstream(status: ContractStatus, lineage: Sequence[DbtNode], builds: _Builds) -> None:
+def _look_upstream(status: ContractStatus, lineage: Sequence[DbtNode], builds: Builds) -> None:
     status.failed_builds = [
         FailedBuild(node["unique_id"], full_name(node))
         for node in lineage

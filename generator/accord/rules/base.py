@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Predicate = Callable[[Any], bool]
+_LIMITS = ("deviations", "expected", "percentile", "time", "values", "window", "multiple_of")
 
 
 class Subject(Enum):
@@ -303,6 +304,16 @@ class RuleKind(Parameters):
         """The parameters by their keys in a contract."""
         values = {key: about["value"] for key, about in cls._declared().items()}
         return {k: deferred(v.schema) if isinstance(v, Dependent) else v for k, v in values.items()}
+
+    @classmethod
+    def limit_keys(cls) -> list[str]:
+        """Those that a target may give another value."""
+        keys = cls.keys()
+        return [key for key in keys if key in _LIMITS or {"min", "max"} & set(key.split("_"))]
+
+    @classmethod
+    def takes_tolerance(cls) -> bool:
+        return cls.counts_rows
 
     @classmethod
     def column_keys(cls) -> dict[str, str]:

@@ -83,7 +83,8 @@ class Validation:
         self.data = Dataset(data, reading)
         others = Others(contract, self.data, context.parents, context.previous, reading)
         database.seal()
-        self.macros = Macros(database.query, to_moment(context.now or real_clock()))
+        now = to_moment(context.now or real_clock())
+        self.macros = Macros(database.query, now)
 
         self.checks: list[Check] = []
         self.stopped: dict[str, RuleResult] = {}
@@ -91,7 +92,7 @@ class Validation:
         self._results: dict[str, RuleResult | None] = {}
         for column in (inner for outer in reading.columns for inner in outer.walk()):
             self._add_type(column)
-        for rule in contract.rules:
+        for rule in (stated.as_of(now.date()) for stated in contract.rules):
             try:
                 for check in list(checks_of(rule, contract, self.data, others)):
                     self._add(check)

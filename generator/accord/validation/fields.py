@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from accord.contract.model import Column, Rule, Severity
+from accord.contract.model import Column, Rule
 from accord.rules.base import NotEnforcedError, Predicate, kind_of
-from accord.rules.moments import Clock
+from accord.rules.moments import Clock, to_moment
 from accord.validation.columns import described, folded, type_rule
 from accord.validation.objects import converter, unwrapped
 from accord.validation.results import Violation
@@ -25,7 +25,7 @@ class Judged(NamedTuple):
 
 class ColumnChecker:
     def __init__(self, column: Column, rules: Mapping[Any, list[Rule]], clock: Clock) -> None:
-        self.column = column
+        self.column, self._clock = column, clock
         self.convert = converter(column)
         self.children = {folded(c.name): ColumnChecker(c, rules, clock) for c in column.children}
         self.judged: list[Judged] = []
@@ -84,7 +84,7 @@ class ColumnChecker:
 
     def _violation(self, rule: Rule, given: Any) -> Violation:
         message = self._message(kind_of(rule).demand(self.column), given)
-        is_error = rule.severity is Severity.ERROR
+        is_error = (rule.as_of(to_moment(self._clock()).date()) if rule.warn_until else rule).stops
         return Violation(rule.id, self.column.label, message, "error" if is_error else "warn")
 
     def _message(self, demand: str, given: Any) -> str:

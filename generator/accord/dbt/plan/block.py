@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from accord.contract.model import Clause, Severity
+from accord.contract.model import Clause
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check, on_each_target
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.lineage import texts_of
 from accord.dbt.plan.parents import other_parents
@@ -30,7 +30,7 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
     # Where accord.yml asks for it, the contract has no line of its own to say this of.
     clause = entry.clause(_SETTING) or [Clause(_SETTING, entry.contract.position)]
     for check in checks:
-        if check.severity is not Severity.ERROR:
+        if not check.can_stop:
             continue
         if check.rule and check.rule.section == "sla":
             check.notes.append("Service levels never block, so this runs afterwards.")
@@ -55,9 +55,9 @@ def write_audit(entry: Entry, checks: Sequence[Check]) -> None:
     """The hook, if anything has asked for the model to be audited."""
     if not entry.audited:
         return
-    arguments: dict[str, int] = {}
+    arguments: dict[str, object] = {}
     if entry.setting("on_breach") == "block":
-        arguments["blocks"] = sum(check.blocks for check in checks)
+        arguments["blocks"] = on_each_target(checks, lambda own: sum(c.blocks for c in own))
     strategy = entry.config.get("incremental_strategy").value or "default"
     names = f"incremental_(default|append|delete_insert|merge|{re.escape(str(strategy))})"
     pattern = (

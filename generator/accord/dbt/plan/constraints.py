@@ -12,6 +12,7 @@ from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry
+from accord.dbt.plan.relaxed import write_relaxed
 from accord.dbt.plan.structure import MODEL_CONTRACT
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import UNKNOWN, escape
@@ -49,6 +50,7 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
         required = [r.columns[0].name for r in entry.contract.rules if kind_of(r).requires_value]
         named = argument(list(dict.fromkeys(required))), argument([c.name for c in key])
         entry.add_hook("pre", call("accord.drop_telling_constraints", *named, quotes_rows))
+    own: list[tuple[str, Rule]] = []
     no_null_arrays = [w.title for w in entry.warehouses if not w.constrains_arrays]
     for rule in entry.contract.rules if kinds else ():
         if (
@@ -63,7 +65,7 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
         elif is_required and no_null_arrays and rule.columns[0].type.kind == "array":
             entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(no_null_arrays[0]))
         elif is_required:
-            _on_column(entry, rule, "not_null")
+            own += [("not_null", rule)] if _on_column(entry, rule, "not_null") else []
             written.setdefault("not_null", []).append(rule.columns[0])
         elif (
             is_key
@@ -72,7 +74,9 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
             and not (quotes_rows or _has_primary_key(entry))
         ):
             _primary_key(entry, rule)
+            own.append(("primary_key", rule))
             written["primary_key"] = list(key)
+    write_relaxed(entry, own)
     if written and entry.is_batched:
         entry.audited.add(entry.materialized)
     return written
@@ -136,11 +140,13 @@ def _has_primary_key(entry: Entry) -> bool:
     return any("primary_key" in _types(draft.get("constraints")) for draft in drafts)
 
 
-def _on_column(entry: Entry, rule: Rule, kind: str) -> None:
+def _on_column(entry: Entry, rule: Rule, kind: str) -> bool:
+    """Returns whether the constraint is Accord's, and not the user's own."""
     constraints = entry.column(rule.columns[0]).items("constraints")
     if kind not in _types(constraints.values() + constraints.added):
         constraints.added.append({"type": kind})
     entry.ledger.enforced(rule.clauses, f"{kind} constraint")
+    return kind not in _types(constraints.values())
 
 
 def _primary_key(entry: Entry, rule: Rule) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check
 from accord.formats.native.writer import plain
 from accord.rules.base import kind_of
 from accord.yamltree.emit import inline

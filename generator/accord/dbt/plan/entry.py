@@ -105,6 +105,8 @@ class Entry:
         self.quarantine_name = quarantine_name(relation, relations, settings)
         self.waits: list[str] = []
         """Jinja that names the other relations which must be built first."""
+        self.relaxed: list[dict[str, Any]] = []
+        """The constraints that some runs leave out. storage/relaxed.sql describes each."""
         self.audited: set[Any] = set()
         """The materializations of those of its models whose rows are staged."""
 

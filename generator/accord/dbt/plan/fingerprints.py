@@ -9,7 +9,7 @@ from typing import Any
 
 from accord.contract.model import Column
 from accord.dbt.plan.arguments import argument
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check
 from accord.dbt.plan.entry import Entry
 
 BUILD = "build"
@@ -25,7 +25,9 @@ def fingerprints(
     """Gives each check its own, and returns all by their names in the history."""
     found = {}
     for check in checks:
-        found[check.name] = check.fingerprint = _digest(_meaning(check))
+        for form in check.forms:
+            form.fingerprint = _digest(_meaning(form))
+        found[check.name] = str(check.fingerprint)
     if model_contract:
         constrained = sorted(
             [kind, c.label] for kind, theirs in constraints.items() for c in theirs
@@ -39,7 +41,7 @@ def contract_fingerprint(entry: Entry, checks: Iterable[Check]) -> str:
 
 
 def rules_fingerprint(checks: Iterable[Check]) -> str:
-    return _digest([_meaning(check) for check in checks])
+    return _digest([_meaning(form) for check in checks for form in check.forms])
 
 
 def _types(entry: Entry) -> list[list[str]]:
@@ -54,6 +56,8 @@ def _meaning(check: Check) -> list[Any]:
         arguments.pop("private", None)
     column = check.column and check.column.label
     meaning = [check.test.dbt_name, column, check.severity.value, argument(arguments)]
+    if check.rule and check.rule.warn_until:
+        meaning.append(str(check.rule.warn_until.day))
     return [*meaning, check.new_rows] if check.new_rows else meaning
 
 

@@ -10,7 +10,7 @@ from accord.contract.model import NewRows
 from accord.contract.quantities import Duration
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.block import why_afterwards
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.parents import other_parents
 from accord.dbt.project.templates import UNKNOWN

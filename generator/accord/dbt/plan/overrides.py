@@ -16,10 +16,11 @@ from accord.diagnostics import Position, Report, display_path
 
 _ABOUT_OVERRIDES = """
 {#
-  Only a project can override dbt's macros. These two let Accord check a model's rows before they
-  are published. For all other nodes, they do just what dbt's own do.
-#}}
+  Only a project can override dbt's macros. These let Accord take part in the build of a model with
+  a contract. For all other nodes, they do just what dbt's own do.
+#}
 """
+_COLUMNS = "get_table_columns_and_constraints"
 _MACROS = {
     "run_hooks": """
 {% macro run_hooks(hooks, inside_transaction=True) -%}
@@ -36,6 +37,11 @@ _MACROS = {
   {%- endif -%}
 {%- endmacro %}
 """,
+    _COLUMNS: """
+{% macro get_table_columns_and_constraints() -%}
+  {{ accord.without_relaxed(dbt.get_table_columns_and_constraints()) }}
+{%- endmacro %}
+""",
 }
 _PACKAGE_TESTS = """
 {{# The tests on packages' resources, counted. A run fails if one of them is switched off. #}}
@@ -49,6 +55,7 @@ _IN_OWN_MACRO = {
         "accord.redirect(",
         "In place of caller(), write accord.redirect(caller(), name)",
     ),
+    _COLUMNS: ("accord.without_relaxed(", "Pass what it gives through accord.without_relaxed()"),
 }
 _ALTERS_QUERY = re.compile(r"\b(?:sql|compiled_code)\s*(?:\|(?!\s*trim\b)|\.replace\b)")
 
@@ -57,11 +64,13 @@ def overrides_file(
     project: DbtProject,
     macros: MacroLibrary,
     kinds: Collection[object],
+    relaxes: bool,
     package_tests: Mapping[str, Any],
     report: Report,
 ) -> dict[Path, str]:
     """`kinds` are the materializations of the audited models. `package_tests` is by dbt node."""
-    text = _overrides(macros, kinds, report) if kinds else ""
+    names = (["run_hooks", "statement"] if kinds else []) + ([_COLUMNS] if relaxes else [])
+    text = _overrides(macros, names, kinds, report) if names else ""
     if package_tests:
         text += _PACKAGE_TESTS.format(textwrap.indent(expression(package_tests), "  ").lstrip())
     path = project.paths("macro-paths", "macros")[0] / OVERRIDES_FILE
@@ -70,14 +79,18 @@ def overrides_file(
     return {path: f"{GENERATED_MACROS} #}}\n{text}"} if text else {}
 
 
-def _overrides(macros: MacroLibrary, kinds: Collection[object], report: Report) -> str:
-    wanted = dict(_MACROS)
+def _overrides(
+    macros: MacroLibrary, names: list[str], kinds: Collection[object], report: Report
+) -> str:
+    wanted = {name: _MACROS[name] for name in names}
     for own in macros.own:
         if own.kind == "macro" and own.name in wanted:
             del wanted[own.name]
             call, fix = _IN_OWN_MACRO[own.name]
             if call not in own.text:
-                message = f"`block`, `new_rows` and quarantine need a line in this `{own.name}`."
+                keys = "`block`, `new_rows` and quarantine"
+                keys = "`targets` and `warn_until`" if own.name == _COLUMNS else keys
+                message = f"{keys} need a line in this `{own.name}`."
                 report.error(own.position, f"{message} {fix}")
         is_opaque = "run_hooks" not in own.text or _ALTERS_QUERY.search(own.text)
         if own.kind == "materialization" and own.name in kinds and is_opaque:

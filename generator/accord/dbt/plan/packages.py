@@ -8,7 +8,8 @@ from typing import Any
 from accord.contract.model import Clause
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.check import Check
+from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.parents import waits_for
 from accord.dbt.plan.pins import pinned_config

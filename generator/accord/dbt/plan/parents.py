@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from accord.contract.model import Severity
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check
 from accord.dbt.plan.entry import Entry, Parent
 from accord.dbt.project.resources import WAIT_MARK
 from accord.dbt.project.templates import UNKNOWN
@@ -36,10 +35,9 @@ def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
     waiting = []
     for check in checks:
         parents = other_parents(entry, check)
-        stops = check.severity is Severity.ERROR
         if not parents:
             continue
-        if not stops:
+        if not check.can_stop:
             check.unwaited = "It stops nothing, so nothing waits for its parent."
             continue
         if _can_hide(entry, parents):

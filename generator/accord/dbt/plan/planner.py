@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Clause, Contract
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.block import write_audit, write_block
-from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.check import Check, checks_on
+from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.constraints import held_by_types, write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry, quarantine_name
@@ -51,6 +52,14 @@ class ContractPlan:
     """Whole files: quarantine's models, and the tests on a package's resource."""
     entry: Entry | None = None
     """Left out of a brief plan."""
+
+    def on(self, target: str) -> ContractPlan:
+        """With its checks as they are on a dbt target."""
+        if target not in self.contract.named_targets:
+            return self
+        checks = checks_on(target, self.checks)
+        fingerprints = self.fingerprints | {check.name: str(check.fingerprint) for check in checks}
+        return replace(self, checks=checks, fingerprints=fingerprints)
 
     def entry_of(self, check: Check) -> dict[str, Any]:
         """As it would stand in a list of rules."""
@@ -122,6 +131,8 @@ def _plan(
     files = find_files(settings.contract_folders(project.root))
     contracts = read_contracts(files, report, project.root)
     all_read = not report.errors
+    for contract in contracts:
+        settings.check_targets(contract, report)
     inventory = Inventory(project, report, frozenset(files))
     relations = Relations(inventory, contracts, report, all_read)
     plans = [ContractPlan(c, relations.relation_of(c), Ledger(brief)) for c in contracts]
@@ -131,12 +142,12 @@ def _plan(
             settings.warehouses(project, report) if relations.contracts else []
         )
         lineage = _lineage(relations, settings)
-        audited = _plan_contracts(plans, lineage, settings, warehouses, report)
+        audited, relaxes = _plan_contracts(plans, lineage, settings, warehouses, report)
         outside = {
             p.relation.node_id: p.outside_tests for p in plans if p.relation and p.outside_tests
         }
-        if audited or outside:
-            overrides = overrides_file(project, lineage.macros, audited, outside, report)
+        if audited or relaxes or outside:
+            overrides = overrides_file(project, lineage.macros, audited, relaxes, outside, report)
     report.stop_on_errors()
     return Plan(project, plans, inventory, settings if relations.contracts else None, overrides)
 
@@ -157,10 +168,10 @@ def _plan_contracts(
     settings: Settings,
     warehouses: Sequence[Warehouse],
     report: Report,
-) -> set[Any]:
-    """Returns the materializations of the models whose rows are staged."""
+) -> tuple[set[Any], bool]:
+    """Returns the staged models' materializations, and whether any constraint can be relaxed."""
     test_names: set[str] = set()
-    audited = set()
+    audited, relaxes = set(), False
     for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):
         contract, relation = plan.contract, plan.relation
         if relation is None and contract.expects:
@@ -178,9 +189,10 @@ def _plan_contracts(
             with report.collecting():
                 _write(plan, entry, checks, report)
             audited |= entry.audited
+            relaxes |= bool(entry.relaxed)
             if not plan.ledger.only_gaps:
                 plan.checks, plan.entry = checks.listed, entry
-    return audited
+    return audited, relaxes
 
 
 def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> None:
@@ -223,6 +235,8 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
         write_shared_pass(entry, tests.count)
         for_macros |= {
             "tests": tests.count + len(tests.own_tests) or None,
+            "tests_off": dict(tests.switched_off),
+            "relaxed": entry.relaxed,
             "reads": reads,
             "own_tests": tests.own_tests,
             "stamp": stamp,
@@ -237,6 +251,7 @@ def _account_for_the_rest(entry: Entry) -> None:
     for key in (*RESOURCE_KINDS, "relation", "model_version", "package"):
         ledger.enforced(entry.clause(key), "accord generate", f"Covers the {entry.relation.label}.")
     ledger.enforced(entry.clause("dbt"), "accord generate", "Passed to its tests.")
+    ledger.enforced(entry.clause("targets"), "dbt build", "Each rule says what differs.")
     ledger.enforced(entry.clause("expects"), "accord lint", "Compares it with the producer's file.")
     if entry.setting("on_breach") == "fail":
         stops = "A breach fails the build, and dbt skips what is downstream."

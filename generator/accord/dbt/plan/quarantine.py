@@ -10,7 +10,8 @@ from typing import Any
 from accord.contract.model import DEFAULT_MAX_REJECTED, Severity
 from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.check import Check, on_each_target
+from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.entry import Entry, quarantine_name
 from accord.dbt.plan.fingerprints import rules_fingerprint
 from accord.dbt.plan.inheritance import inherited_config, warn_of_moved_tables
@@ -33,14 +34,15 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
         if kind.is_about_counts:
             check.rows_from = valid_rows
             check.notes.append(f"Judges the rows of {valid}.")
-        if not (kind.counts_rows and kind.judges_rows_alone and check.severity is Severity.ERROR):
+        if not (kind.counts_rows and kind.judges_rows_alone and check.can_stop):
             continue
         if obstacle := _why_not_rejected(entry, check):
             check.notes.append(f"{obstacle} So a breach fails the build.")
             continue
         _check_valid_parents(entry, checks, check, valid_rows)
         rules.append(check)
-        check.rejects_rows, check.severity = True, Severity.WARN
+        for form in (form for form in check.forms if form.severity is Severity.ERROR):
+            form.rejects_rows, form.severity = True, Severity.WARN
         entry.ledger.enforced(check.clauses, by)
     for key in ("on_breach", "quarantine_schema", "unfiltered_readers"):
         entry.ledger.enforced(entry.clause(f"enforcement.{key}"), by)
@@ -62,7 +64,8 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
     top, folders = _place(entry)
     by_folder = Relation(Resource("model", valid, project, folders)).config
     head += inherited_config(entry, own | {"pre_hook": hook}, by_folder)
-    listed = {"of": entry.relation.node_id, "ids": [check.id for check in rules]}
+    ids = on_each_target(rules, lambda own: [check.id for check in own if check.rejects_rows])
+    listed = {"of": entry.relation.node_id, "ids": ids}
     models = {}
     for name, waits in ((rejected, []), (valid, [f"{{% do {share.rows_from} %}}"])):
         half = name.rpartition("_")[2]
@@ -94,7 +97,11 @@ def _check_valid_parents(entry: Entry, checks: Checks, check: Check, valid_rows:
         if split and parent.name != f"{split}_valid":
             arguments = {**check.test.arguments, "to": Jinja(f"ref('{split}_valid')")}
             again = checks.add(f"{check.id}.valid", replace(check.test, arguments=arguments))
-            again.rule, again.rows_from = check.rule, valid_rows
+            again.rule, again.rows_from, again.severity = check.rule, valid_rows, check.severity
+            again.variants = {
+                target: variant and replace(variant, test=again.test)
+                for target, variant in check.variants.items()
+            }
             again.notes.append("A valid row whose parent is rejected fails the build.")
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from accord.dbt.plan.checks import Check
+from accord.dbt.plan.check import Check
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.fingerprints import contract_fingerprint
 from accord.dbt.project.templates import UNKNOWN

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -10,7 +11,8 @@ from accord.dbt.editing.draft import ListDraft, is_shared
 from accord.dbt.plan.adoption import HandWritten
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.calls import call
-from accord.dbt.plan.checks import Check, Checks
+from accord.dbt.plan.check import Check
+from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.descriptions import description_of
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.pins import pinned_config
@@ -45,6 +47,8 @@ class TestWriter:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
         self.count = 0
+        self.switched_off: Counter[str] = Counter()
+        """How many of the tests are disabled on each target."""
         self.own_tests: dict[str, dict[str, str | None]] = {}
         """For each hand-written test that stands in for a check, how to tell of that check."""
         self._nested = entry.settings.test_syntax == "arguments"
@@ -69,8 +73,9 @@ class TestWriter:
             )
             # `block` and quarantine read their rules from Accord's own tests.
             blocks = entry.setting("on_breach") == "block" and check.blocks
+            varies = check.variants or (rule and rule.warn_until)
             adoptable = is_plain and not (
-                check.new_rows or check.rows_from or check.hidden_sources or blocks
+                check.new_rows or check.rows_from or check.hidden_sources or blocks or varies
             )
             if (
                 rule
@@ -96,10 +101,20 @@ class TestWriter:
             self._put(checks.name("scan"), scan, config, description)
 
     def _single(self, check: Check) -> None:
-        config: dict[str, Any] = {"severity": "warn"} if check.severity is Severity.WARN else {}
+        config: dict[str, Any] = {}
+        facts = check.facts(self.entry)
+        if check.severity_varies:
+            config["error_if"] = "> 0 and max(accord_stops) = 1"
+        elif any(form.severity is Severity.WARN for form in check.forms):
+            config["severity"] = "warn"
+        if check.variants:
+            facts["severity"] = "warn" if check.severity is Severity.WARN else "error"
+        if off := [target for target, variant in check.variants.items() if variant is None]:
+            config["enabled"] = f"{{{{ (target.name not in {off}) | as_bool }}}}"
+            self.switched_off.update(off)
         config["tags"] = ["accord", *check.tags]
         config = with_settings(config, self.entry.contract, check.rule)
-        config["meta"] = {**config.get("meta", {}), "accord": argument(check.facts(self.entry))}
+        config["meta"] = {**config.get("meta", {}), "accord": argument(facts)}
         test = Call(check.test.name, argument(check.arguments()))
         self._put(check.name, test, config, description_of(check), check.column)
 

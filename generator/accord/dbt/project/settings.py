@@ -20,6 +20,7 @@ from accord.dbt.project.project import DbtProject
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Position, Report, nearest, problem
 from accord.formats.native.contract import ENFORCEMENT, POLICY
+from accord.formats.native.targets import TARGET
 from accord.warehouses import adapters, warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import load
@@ -33,6 +34,7 @@ _KEYS = Keys(
     {
         "contract_paths": list_of(NAME),
         "adapter": list_of(NAME),
+        "development_targets": list_of(TARGET),
         "test_syntax": one_of("a test syntax", ("arguments", "flat")),
         "dbt_v2": BOOLEAN,
         "grants": BOOLEAN,
@@ -51,6 +53,7 @@ _KEYS = Keys(
 class Settings:
     contract_paths: tuple[str, ...] = ("contracts",)
     adapter: tuple[str, ...] = ()
+    development_targets: tuple[str, ...] = ()
     test_syntax: str = ""
     dbt_v2: bool | None = None
     grants: bool = False
@@ -77,6 +80,18 @@ class Settings:
         """The contract with the default of each key of `changes` that it leaves unstated."""
         taken = {k: v for k, v in self.changes.items() if f"changes.{k}" not in contract.positions}
         return replace(contract, policy=replace(contract.policy, **taken)) if taken else contract
+
+    def check_targets(self, contract: Contract, report: Report) -> None:
+        """So that no contract can weaken itself in production."""
+        for name, position in contract.named_targets.items():
+            if name not in self.development_targets:
+                meant = nearest(name, self.development_targets)
+                report.error(
+                    position,
+                    f"`targets` may name only development targets, and `{name}` is not one. "
+                    + (f"Did you mean `{meant}`? " if meant else "")
+                    + f"If it is one, list it under `development_targets` in {SETTINGS_FILE}.",
+                )
 
     def contract_folders(self, root: Path) -> list[Path]:
         """A stated path must exist, or a slip would remove every generated test."""

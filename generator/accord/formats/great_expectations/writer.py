@@ -81,6 +81,8 @@ def _expectation(sheet: Sheet, rule: Rule) -> Data:
     kind = kind_of(rule)
     if rule.where or kind.only_documents or rule.section == "sla":
         raise NotEnforcedError(sheet.obstacle(rule))
+    if rule.warn_until:
+        raise NotEnforcedError("An expectation's severity can't change on a date.")
     if any(len(column.path) > 1 or column.optional for column in rule.columns):
         raise NotEnforcedError("An expectation needs a whole column that is always there.")
     fitting = (word for keys, word in _BY_KEYWORDS.items() if kind.says_only(*keys))

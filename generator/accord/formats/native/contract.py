@@ -43,6 +43,7 @@ from accord.diagnostics import Report, problem
 from accord.formats.native.columns import SchemaReader, by_label
 from accord.formats.native.new_rows import NEW_ROWS_SCHEMA, read_new_rows
 from accord.formats.native.rules import DBT, SLA_KEYS, read_quality, read_sla
+from accord.formats.native.targets import SHARED_TARGETS
 from accord.rules.base import kind_of
 from accord.rules.scope import Scope
 from accord.yamltree.nodes import Node
@@ -142,6 +143,7 @@ CONTRACT_KEYS = Keys(
         "description": PROSE,
         **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version", "package"), NAME),
         "dbt": DBT,
+        "targets": SHARED_TARGETS,
         "expects": _EXPECTS,
         "owner": _OWNER,
         "consumers": list_of(_CONSUMER),
@@ -213,6 +215,7 @@ def read_contract(
             "model_version",
             "package",
             "dbt",
+            "targets",
             "owner",
             "consumers",
         ),
@@ -258,6 +261,15 @@ def _check_consumers(contract: Contract, scope: Scope, report: Report) -> None:
                 report.warn(consumer.position, message)
 
 
+_NO_EXTRAS: dict[str, Any] = {
+    "name": None,
+    "description": None,
+    "dbt": {},
+    "targets": {},
+    "warn_until": None,
+}
+
+
 def _without_repeats(rules: list[Rule]) -> list[Rule]:
     """A rule under `quality` may say what a column, or a schema file, says already."""
     if all(rule.section != "quality" for rule in rules):
@@ -269,15 +281,10 @@ def _without_repeats(rules: list[Rule]) -> list[Rule]:
     for number, rule in enumerate(rules):
         place = on_columns.get((rule.check, rule.columns[0].path)) if rule.columns else None
         first = kept.get(place) if place is not None and rule.section == "quality" else None
-        if (
-            first
-            and place is not None
-            and first == rule.changed(section="schema", name=None, description=None, dbt={})
-        ):
-            # A named rule is the one that stays, since its test and its history go by the name.
-            stays, goes = (
-                (number, place) if rule.name or rule.description or rule.dbt else (place, number)
-            )
+        if first and place is not None and first == rule.changed(section="schema", **_NO_EXTRAS):
+            # The one that says more stays. A named rule's test and history go by its name.
+            says_more = any(getattr(rule, key) for key in _NO_EXTRAS)
+            stays, goes = (number, place) if says_more else (place, number)
             kept[stays] = kept[stays].changed(clauses=kept[stays].clauses + kept.pop(goes).clauses)
     return list(kept.values())
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from accord.contract.model import Clause, Column, Rule, Severity
+from accord.contract.model import Clause, Column, Override, Rule, Severity
 from accord.contract.values import (
     AMOUNT,
     BOOLEAN,
@@ -19,7 +20,6 @@ from accord.contract.values import (
     JsonSchema,
     Keys,
     Value,
-    converted,
     deferred,
     items_of,
     list_of,
@@ -27,14 +27,24 @@ from accord.contract.values import (
     squash,
 )
 from accord.diagnostics import InputError, Report, problem
+from accord.formats.native.targets import (
+    SEVERITY,
+    SHARED_TARGETS,
+    WARN_UNTIL,
+    override_keys,
+    override_of,
+    read_targets,
+    read_warn_until,
+    targets_schema,
+)
 from accord.formats.shared.building import mapping_of, node_of
 from accord.rules import rule_kinds
-from accord.rules.base import RuleKind, Subject
+from accord.rules.base import RuleKind, Subject, kind_of
+from accord.rules.bounds import LOWER, UPPER
 from accord.rules.scope import Scope
 from accord.rules.sql_text import SQL
 from accord.yamltree.nodes import Mapping, Node, Scalar
 
-SEVERITY = converted(one_of("a severity", [level.value for level in reversed(Severity)]), Severity)
 _FIELD = deferred(TEXT_SCHEMA)
 
 
@@ -74,8 +84,10 @@ def rule_keys(check: str, section: str) -> Keys:
         values["fields"] = deferred({"type": "array", "items": TEXT_SCHEMA, "minItems": 1})
     values |= kind.keys()
     values |= {"name": NAME, "description": PROSE, "where": SQL, "severity": SEVERITY, "dbt": DBT}
-    if kind.counts_rows:
+    if kind.takes_tolerance():
         values["tolerance"] = AMOUNT
+    if not kind.only_documents:
+        values |= {"targets": deferred(targets_schema(override_keys(kind))), **WARN_UNTIL}
     return Keys(f"a `{check}` rule", values)
 
 
@@ -91,6 +103,7 @@ SLA_KEYS = Keys(
     {
         "field": _FIELD,
         "severity": SEVERITY,
+        "targets": SHARED_TARGETS,
         "description": PROSE,
         **{check: deferred(_entry_schema(kind)) for check, kind in kinds_in("sla").items()},
     },
@@ -144,7 +157,9 @@ def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
                 rule = _read_rule(check, "sla", node, scope, level)
                 place = node.position if len(entries or ()) > 1 else sla.positions[check]
                 clause = Clause(f"sla.{check}", place)
-                rules.append(rule.changed(clauses=(clause,)))
+                shared = sla.values.get("targets", {})
+                own = {name: one.over(shared.get(name)) for name, one in rule.targets.items()}
+                rules.append(rule.changed(clauses=(clause,), targets=shared | own))
     return rules
 
 
@@ -178,9 +193,30 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
         name=given.get("name"),
         description=given.get("description"),
         dbt=given.get("dbt", {}),
+        warn_until=None if kind.only_documents else read_warn_until(fields),
         note=note or getattr(node, "note", None),
     )
-    return with_parameters(rule, fields.pick(*kind.keys()), scope)
+    parameters = fields.pick(*kind.keys())
+    rule = with_parameters(rule, parameters, scope)
+    if "targets" not in given:
+        return rule
+    targets = read_targets(
+        given["targets"], override_keys(kind), lambda own: _override(own, rule, parameters, scope)
+    )
+    return rule.changed(targets=targets)
+
+
+def _override(fields: Fields, rule: Rule, parameters: dict[str, Any], scope: Scope) -> Override:
+    """The rule is read again with the target's limits, so the same mistakes are found."""
+    override, limits = override_of(fields), fields.pick(*kind_of(rule).limit_keys())
+    replaced = {key for end in (LOWER, UPPER) if limits.keys() & end for key in end}
+    kept = {key: value for key, value in parameters.items() if key not in replaced}
+    there = rule.changed(
+        clauses=(Clause(rule.clauses[0].name, fields.position),),
+        tolerance=override.tolerance or rule.tolerance,
+    )
+    read = with_parameters(there, kept | limits, scope).parameters
+    return replace(override, parameters=read if read != rule.parameters else None)
 
 
 def _columns(

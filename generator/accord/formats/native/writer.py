@@ -15,6 +15,7 @@ from accord.contract.model import (
     Consumer,
     Contract,
     NewRows,
+    Override,
     Policy,
     Reference,
     Rule,
@@ -24,6 +25,7 @@ from accord.contract.model import (
 from accord.contract.quantities import Amount, exact_number
 from accord.rules import rule_kinds
 from accord.rules.base import kind_of
+from accord.rules.bounds import LOWER, UPPER
 
 Data = dict[str, Any]
 
@@ -91,6 +93,7 @@ def contract_data(contract: Contract) -> Data:
         "sla": {key: _shortest(key, value) for key, value in sla.items()},
         "changes": _policy_data(contract),
         "enforcement": dict(contract.enforcement),
+        "targets": _targets_data(contract.targets, {}),
         "dbt": contract.dbt,
     }
     documentation = {}
@@ -138,10 +141,27 @@ def _rule_data(rule: Rule, default: Severity) -> Data:
         "where": rule.where,
         "tolerance": rule.tolerance,
         "severity": None if rule.severity is default else rule.severity,
+        "warn_until": rule.warn_until and rule.warn_until.day,
+        "reason": rule.warn_until and rule.warn_until.reason,
+        "targets": _targets_data(rule.targets, rule.parameters.stated()),
         "description": rule.description,
         "dbt": rule.dbt,
     }
     return given({"name": rule.name, **subject}) | parameters | given(about)
+
+
+def _targets_data(targets: Mapping[str, Override], usual: Data) -> Data:
+    """`usual` has the rule's parameters elsewhere."""
+    found = {}
+    for name, override in targets.items():
+        there = override.parameters.stated() if override.parameters else usual
+        moved = {key for key in {*there, *usual} if there.get(key) != usual.get(key)}
+        # A bound replaces both forms of its end, so an end is written whole.
+        moved |= {key for end in (LOWER, UPPER) if moved.intersection(end) for key in end}
+        limits = {key: value for key, value in there.items() if key in moved}
+        others = {key: getattr(override, key) for key in ("tolerance", "severity", "enabled")}
+        found[name] = limits | given(others) or {"enabled": True}
+    return found
 
 
 def _column_keys(rule: Rule) -> Data | None:

@@ -218,7 +218,7 @@ def _quality(rule: Data) -> Data:
         "description": rule.pop("description", None),
         "severity": {"warn": "warning", "monitor": "info"}.get(level),
     }
-    standard = None if "dbt" in rule else _library(dict(rule))
+    standard = None if rule.keys() & {"dbt", "targets", "warn_until"} else _library(dict(rule))
     return given(about) | (
         standard or {"type": "custom", "engine": "accord", "implementation": rule}
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Rule, Severity
+from accord.contract.model import ARRAY_ITEM, Clause, Column, Contract, Rule
 from accord.contract.types import ANY, Family
 from accord.diagnostics import Position, problem
 from accord.formats.native.writer import column_data, contract_data, given, plain
@@ -172,7 +172,7 @@ class Sheet:
             return "Its column has no type. Give one."
         if rule.section == "sla":
             return f"{self.title} has no service levels."
-        if rule.severity is not Severity.ERROR or rule.tolerance:
+        if not rule.stops or rule.tolerance or rule.warn_until:
             return f"It lets some data pass, and {self.title} can only refuse."
         return None
 
