@@ -7,7 +7,7 @@ import pytest
 
 import accord
 from accord.contract.model import Severity
-from reading import read
+from reading import read_all
 
 SCHEMA = (
     "schema: [{name: id, type: integer}, {name: fee, type: integer}, {name: at, type: timestamp}]"
@@ -28,6 +28,11 @@ sla:
   targets: {{ci: {{severity: monitor}}}}
   freshness: {{max_age: 1 hour, targets: {{ci: {{max_age: 7 days}}}}}}
 """
+
+
+def read(folder, text):
+    (folder / "read").mkdir(exist_ok=True)
+    return read_all(folder / "read", text)[0]
 
 
 @pytest.fixture
