@@ -5,9 +5,9 @@
 {% endmacro %}
 
 
-{# Before 1.9, dbt hands a test's description over as an argument. Any test takes `rows_from`. #}
+{# Before 1.9, dbt hands a test's description over as an argument. Any test takes `rows_from` and `relations`. #}
 {% macro refuse_unknown(check, unknown, known=none) %}
-  {% for name in unknown if name not in ('description', 'rows_from') %}
+  {% for name in unknown if name not in ('description', 'rows_from', 'relations') %}
     {% set test = accord['test_' ~ check] %}
     {# Only dbt 1 shows a macro's signature. #}
     {% set signature = test.get_macro().arguments if not known and dbt_version.startswith('1.') else [] %}
@@ -49,14 +49,30 @@
 {% endmacro %}
 
 
-{# A user's SQL, less a final semicolon. It gets lines of its own, so that a final comment swallows nothing. #}
-{% macro sql_argument(check, name, value) %}
+{#
+  A user's SQL, less a final semicolon. It gets lines of its own, so that a final comment swallows nothing. The
+  `relations` of the rule's `origin` take the places of their names in braces.
+#}
+{% macro sql_argument(check, name, value, origin=none) %}
   {% set final_semicolon = ';[;\\s]*(?:--[^\\n\'"`]*(?:\\n\\s*|$))*$' %}
   {% set sql = modules.re.sub(final_semicolon, '', accord.text_argument(check, name, value)) | trim %}
   {% if not sql %}
     {% do accord.refuse(check, '`' ~ name ~ '` is empty.') %}
   {% endif %}
-  {{ return('(\n' ~ sql ~ '\n)') }}
+  {% set filled = namespace(sql=sql) %}
+  {% for key, relation in (origin.relations.items() if origin is not none and origin['entry'] is defined else []) %}
+    {% set parts = filled.sql.split('{' ~ key ~ '}') %}
+    {% set filled.sql = parts[0] %}
+    {% for rest in parts[1:] %}
+      {# Rows that are given as SQL become a subquery, which needs an alias. #}
+      {% set no_alias = '(?i)\\s*(?:$|[),]|(?:where|group|order|limit|having|window|qualify|union|except|intersect'
+        ~ '|join|inner|left|right|full|cross|natural|on|using)\\b)' %}
+      {% set alias = ' ' ~ modules.re.findall('\\w+', key)[1] if modules.re.match(no_alias, rest) else '' %}
+      {% set rows = '(select * from ' ~ relation ~ ')' ~ alias if relation is string else relation.render() %}
+      {% set filled.sql = filled.sql ~ rows ~ rest %}
+    {% endfor %}
+  {% endfor %}
+  {{ return('(\n' ~ filled.sql ~ '\n)') }}
 {% endmacro %}
 
 

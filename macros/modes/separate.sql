@@ -6,7 +6,8 @@
     {# dbt v2 would warn of SQL that it can't analyse, and may render an analysed test before its model is built. #}
     {% do config(static_analysis='off') if not dbt_version.startswith('1.') %}
     {{ return('') }}
-  {% elif not is_settled and ('targets' in rule['entry'] or 'warn_until' in rule['entry']) %}
+  {% elif not is_settled and ('targets' in rule['entry'] or 'warn_until' in rule['entry']
+      or 'relations' in rule['entry']) %}
     {{ return(accord.varying_test_query(relation, rule.entry)) }}
   {% endif %}
 
@@ -96,18 +97,18 @@
       {% do rows.append([accord.text_literal(result.group_key or '')] + numbers + [1 if result.breached else 0]) %}
     {% endfor %}
     {% set verdicts = accord.inline_rows(['group_key', 'measured_1', 'baseline_1', 'breached_1'], rows) %}
-  {% elif rule.judged_by %}
+  {% elif rule.judged_by and not rule.limits %}
     {% do accord.refuse(rule.check, "it can't read an ephemeral model. Make it a view.") if accord.is_checking() %}
     {{ return(accord.checking_sql(rule, scope)) }}
   {% else %}
-    {% if accord.is_checking() and rule.group_by %}
+    {% if accord.is_checking() and rule.group_by and not rule.judged_by %}
       {% do accord.refuse(rule.check, "`group_by` can't read an ephemeral model. Make it a view.") %}
     {% elif accord.is_checking() and 'history' in rule.baseline and not dbt_version.startswith('1.') %}
       {% do accord.refuse(rule.check, "on dbt v2, an ephemeral model's count can't be kept. Make it a view.") %}
     {% endif %}
     {% set verdicts = accord.checking_sql(rule, scope) %}
     {% do accord.remember('tests', model.unique_id, {
-      'rule': rule, 'query': verdicts, 'reads_ephemeral': accord.reads_ephemeral(),
+      'rule': rule, 'query': none if rule.group_by else verdicts, 'reads_ephemeral': accord.reads_ephemeral(),
     }) %}
   {% endif %}
 

@@ -17,7 +17,7 @@
   {% set resource, narrowed = accord.describe_node(scope.node), [] %}
   {% for rule in (rules if resource.new_rows and accord.is_checking() else []) if rule.counts_offenders
       and rule.entry['fingerprint'] and not (rule.limits or rule.names_problems or rule.entry['afterwards']) %}
-    {% do narrowed.append(rule.name) if not rule.entry['rows_from'] %}
+    {% do narrowed.append(rule.name) if not (rule.entry['rows_from'] or rule.needs_all_rows) %}
   {% endfor %}
   {% if not narrowed or accord.partial_build() or accord.is_deferred(scope.node) or accord.reads_ephemeral() %}
     {{ return(rules) }}

@@ -17,7 +17,7 @@
       {% do results.append(unchecked) %}
     {% elif ('query' not in rule['measured'] and not rule['group_by'])
         or (counts_first and rule.quick_count and not rule.limits and not part) %}
-      {% set filter = rule['filter'] if dialect['prunes_by_filter'] else none %}
+      {% set filter = rule['filter'] if dialect['prunes_by_filter'] or rule['needs_all_rows'] else none %}
       {% set key = filter ~ ' ' ~ part %}
       {% do passes.update({key: {'filter': filter, 'part': rule['part'], 'rules': []}}) if key not in passes %}
       {% do passes[key]['rules'].append(rule) %}

@@ -13,6 +13,7 @@
   afterwards   true if an audit can't check it, and leaves it to its test
   rows_from    under quarantine, the model whose rows it judges in place of the relation's, as ref(...)
   rejects_as   under quarantine, what `accord_violations` shows for a row that breaks it
+  relations    those that its SQL names, such as {'ref:orders': ref('orders')} for {ref:orders}
   targets      by dbt target, the keys that differ there. It is `without` some others, or `enabled: false`.
   warn_until   the last `day` on which it only warns, and that in `words`
   is_excused   true if it would otherwise stop a build or reject rows now. `in_this_run` adds it.
@@ -166,7 +167,11 @@
     {% if 'baseline' in entry and entry.baseline is mapping and 'relation' in entry.baseline %}
       {% do arguments.update(baseline={'relation': accord.relation_called(entry.baseline.relation, scope)}) %}
     {% endif %}
-    {% do rules.append(test({'entry': entry}, **arguments)) %}
+    {% set relations = {} %}
+    {% for key, text in (arguments.pop('relations').items() if 'relations' in entry else []) %}
+      {% do relations.update({key: accord.relation_argument(entry.test, key, accord.relation_called(text, scope))}) %}
+    {% endfor %}
+    {% do rules.append(test({'entry': entry, 'relations': relations}, **arguments)) %}
   {% endfor %}
   {{ return(rules) }}
 {% endmacro %}

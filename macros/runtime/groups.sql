@@ -59,19 +59,20 @@
 {% endmacro %}
 
 
-{# A rule's own result, from those of its groups. #}
-{% macro result_of_groups(rule, groups) %}
+{# A rule's own result, from those of its groups. If only some are given, `counts` has the broken ones' and all. #}
+{% macro result_of_groups(rule, groups, counts=none) %}
   {% set broken = groups | selectattr('breached') | list %}
+  {% set breaches, total = counts or [broken | length, groups | length] %}
   {% set summary -%}
-    {{ broken | length }} of {{ groups | length }} groups break the limit
+    {{ breaches }} of {{ total }} groups break the limit
     {%- for group in broken[:5] -%}
       {{ ' (' if loop.first else '; ' }}{{ group.group_key }}: {{ group.message }}{{ ')' if loop.last }}
     {%- endfor -%}
   {%- endset %}
   {% set lacks_number = rule.needs_number and not groups %}
   {% set own = accord.judge(
-    rule, none if lacks_number else broken | length, groups | length,
-    counts_groups=true, problem=summary if groups else none
+    rule, none if lacks_number else breaches, total,
+    counts_groups=true, problem=summary if total or counts else none
   ) %}
   {% for group in broken if group.reason in ('group-gone', 'baseline-lost') %}
     {% do own.update(reason=group.reason, can_accept=true) %}

@@ -98,7 +98,8 @@
   {% else %}
     {% set wording = rule.wording_if_null if measured is none else rule.wording %}
     {% set shown = '(a private value)' if is_private else measured %}
-    {% set message = wording.format(measured=shown, baseline=baseline, subject=rule.subject) %}
+    {% set against = shown if is_private else 'no value' if baseline is none else baseline %}
+    {% set message = wording.format(measured=shown, baseline=against, subject=rule.subject) %}
   {% endif %}
   {% if left_out not in (none, '0') and not problem %}
     {% set message = message ~ ', leaving out ' ~ left_out ~ (' row ' if left_out == '1' else ' rows ')
@@ -109,10 +110,10 @@
 
   {# For a chart: the lowest and the highest value that would have passed, as text. #}
   {% set ends = {} %}
-  {% for limit in rule['limits'] if not (rule['outside'] or counts_groups) %}
+  {% for limit in rule['limits'] if not (rule['outside'] or counts_groups or (is_private and baseline is not none)) %}
     {% set whole, change = limit.get('whole'), limit.get('change') %}
     {% if baseline is not none or not (whole or change) %}
-      {% set amount = limit['value'] | float * baseline | float / whole if whole else limit['value'] | float %}
+      {% set amount = limit['value'] | float * (baseline | float | abs / whole if whole else 1) %}
       {% if change == 'decrease' %}
         {% do ends.update(lower=(baseline | float - amount) | string) %}
       {% elif change == 'increase' %}
@@ -128,7 +129,7 @@
     breached=breached,
     failures=measured | int if is_count and measured is not none else 1,
     measured=none if is_private else measured,
-    baseline=baseline,
+    baseline=none if is_private else baseline,
     series=rule.baseline.history.series if keeps_baseline and not is_count else none,
     group_key=group,
     part=rule['part'] if not problem else none,

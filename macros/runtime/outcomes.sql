@@ -59,7 +59,8 @@
   {% endif %}
 
   {# dbt's verdict stands, since a hand-written test may have thresholds of its own. #}
-  {% set is_count = rule.names_problems or (rule.counts_offenders and (not query or status != 'pass')) %}
+  {% set is_count = rule.names_problems or rule['group_by'] is string
+    or (rule.counts_offenders and (not query or status != 'pass')) %}
   {{ return([accord.result(
     rule, 'within-limit' if status == 'pass' else 'offending-rows' if is_count else 'beyond-limit',
     outcome.failures ~ ' offending' if is_count else "dbt v2 does not tell an ephemeral model's measured value",

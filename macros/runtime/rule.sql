@@ -1,7 +1,7 @@
 {#
   A rule: one promise, with nothing in it about where it is checked. Each test in macros/tests makes one.
 
-  origin           the test's `model` argument: a relation under dbt, or {entry} from `listed_rules`
+  origin           the test's `model` argument: a relation under dbt, or {entry, relations} from `listed_rules`
   check            the test's name
 
   Most tests take these arguments, and pass them on:
@@ -37,6 +37,7 @@
   subject          what {subject} stands for
   judged_by        a macro (rule, scope, rows) that gives its results, where `limits` can't say when it is breached.
                    The rows are those of its `query`, which may have several, or else one of 0 and its aggregate.
+                   With `limits` too, that query has the columns of `judging_sql`, and can stand as a test's own.
   second_look      a macro (rule, scope, result) that gives other results if the first may mislead, or else none
 
   Any rule may give:
@@ -49,6 +50,7 @@
   idle_under       the partial builds, `empty` and `sample`, in which it means nothing. By default that is
                    both for a rule about a whole relation, and neither for one that counts.
   names_problems   true if the last column of `offenders` says in words what is wrong
+  needs_all_rows   true if a row that has passed can come to offend, so that `new_rows` must not leave it out
   quick_count      an {aggregate, of} that is 0 only if nothing offends
 
   The rule also holds, from its origin:
@@ -65,7 +67,8 @@
   violation=none, column_name='', offenders=none,
   measured=none, baseline=none, limits=(), outside=false, needs_number=false, group_by=none,
   wording=none, wording_if_null=none, subject=none, judged_by=none, second_look=none,
-  limit_text='', demand=none, safe_on=none, parameters=none, idle_under=none, names_problems=false, quick_count=none
+  limit_text='', demand=none, safe_on=none, parameters=none, idle_under=none, names_problems=false, quick_count=none,
+  needs_all_rows=false
 ) %}
   {% if monitor is not boolean %}
     {% do accord.refuse(check, '`monitor` must be true or false, got ' ~ monitor ~ '.') %}
@@ -98,19 +101,20 @@
   {% elif idle_under is none %}
     {% set idle_under = ['empty', 'sample'] %}
   {% endif %}
-  {% if measured is none %}
-    {% set measured = {'query': none} if violation is none else {'count': violation} %}
-  {% endif %}
 
   {% set is_listed = origin['entry'] is defined %}
   {% set entry = origin['entry'] if is_listed else (accord.entries_of(model) + [{}])[0] if execute else {} %}
+  {% if measured is none %}
+    {# Some warehouses take a subquery only in a where clause. #}
+    {% set measured = {'query': none} if violation is none or 'relations' in entry else {'count': violation} %}
+  {% endif %}
   {{ return({
     'check': check,
     'entry': entry,
     'name': entry['name'],
     'severity': 'monitor' if monitor else entry['severity'] or 'error',
     'is_listed': is_listed,
-    'filter': none if row_filter is none else accord.sql_argument(check, 'row_filter', row_filter),
+    'filter': none if row_filter is none else accord.sql_argument(check, 'row_filter', row_filter, origin),
     'private': private,
     'counts_offenders': counts_offenders,
     'part': none,
@@ -131,7 +135,8 @@
     'demand': demand,
     'safe_on': safe_on,
     'parameters': parameters,
-    'idle_under': idle_under or [],
+    'idle_under': ['empty', 'sample'] if 'relations' in entry else idle_under or [],
+    'needs_all_rows': needs_all_rows or 'relations' in entry,
     'names_problems': names_problems,
     'quick_count': quick_count,
   }) }}

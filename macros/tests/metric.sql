@@ -15,7 +15,7 @@
   {% set bounds = accord.bounds_argument('metric', min, max, exclusive_min, exclusive_max) %}
   {# The placeholders are filled in one pass, so that a column's name is never read as one. #}
   {% set parts = [] %}
-  {% for part in modules.re.split('([{](?:model|field)[}])', accord.sql_argument('metric', 'sql', sql)) %}
+  {% for part in modules.re.split('([{](?:model|field)[}])', accord.sql_argument('metric', 'sql', sql, model)) %}
     {% if part == '{field}' %}
       {% do parts.append(accord.column_argument('metric', column_name)) %}
     {% else %}

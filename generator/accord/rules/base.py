@@ -164,6 +164,8 @@ class RuleKind(Parameters):
     """For a rule with `max_age`: whether that limits the oldest value, and not the newest."""
     reaches_items: ClassVar[bool] = False
     """Whether the rule can look inside an array."""
+    groups_in_one_query: ClassVar[bool] = False
+    """Whether its `group_by` needs no query ahead of its test's."""
     sections: ClassVar[tuple[str, ...]] = ("quality",)
     short_form: ClassVar[str | None] = None
     """The parameter that a bare value under `sla` gives."""
@@ -216,6 +218,14 @@ class RuleKind(Parameters):
         """The columns of another relation in which the rule's values must be found."""
         return ()
 
+    def compared_columns(self, rule: Rule) -> list[tuple[Column, ParentColumn]]:
+        """Each of its columns that it compares with another relation's, and that one."""
+        return list(zip(rule.columns, self.parent_key(), strict=False))
+
+    def charted(self) -> str:
+        """What a chart of its measured value shows."""
+        return self.statistic() or self.measures
+
     def as_count(self) -> Count | None:
         """The same rule as a `count`, if it bounds how many rows are of some kind."""
         return None
@@ -235,9 +245,13 @@ class RuleKind(Parameters):
         """Whether the number that it measures could be one of its columns' values."""
         return not self.counts_rows and "group_by" not in self.stated()
 
-    def could_show_others(self, names: Collection[str]) -> bool:
+    def could_show_others(self, rule: Rule, names: Collection[str]) -> bool:
         """Whether what it measures could come from another relation's column of such a name."""
         return False
+
+    def distinguished_by(self) -> list[Any]:
+        """What, beside its columns and its SQL, tells it from others of its kind in its id."""
+        return []
 
     def scored_under(self) -> Dimension:
         return self.dimension

@@ -62,7 +62,8 @@ class Metric(RuleKind):
     def checked(self, rule: Rule, scope: Scope) -> Metric:
         for placeholder in placeholders(self.sql):
             if placeholder not in ("{model}", "{field}"):
-                message = f"`{placeholder}` is not a placeholder. Use {{model}} or {{field}}."
+                known = "{model}, {field}, {ref:NAME} or {source:SOURCE.TABLE}"
+                message = f"`{placeholder}` is not a placeholder. Use {known}."
                 raise problem(rule.position, message)
         if "{field}" in self.sql and not rule.columns:
             raise problem(rule.position, "The SQL uses {field}, so the rule needs `field`. Add it.")
@@ -74,7 +75,7 @@ class Metric(RuleKind):
         columns = mentioned_columns(self.sql, everything) if is_plain else everything
         return [Call("metric", self.stated() | privacy(*columns, *rule.columns))]
 
-    def could_show_others(self, names: Collection[str]) -> bool:
+    def could_show_others(self, rule: Rule, names: Collection[str]) -> bool:
         return could_read_elsewhere(self.sql, names)
 
     def compare(self, new: Metric) -> Iterator[Shift]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from accord.contract.model import Column, Contract, Rule
-from accord.rules.sql_text import own_column_names
+from accord.contract.model import Column, Contract, Reference, Rule
+from accord.rules.base import Call, kind_of
+from accord.rules.sql_text import own_column_names, relation_placeholders
 
 T = TypeVar("T")
 
@@ -27,3 +30,27 @@ def columns_read(rule: Rule, contract: Contract, in_queries: bool = True) -> lis
         columns += (c for c in contract.columns if sql and c.name.lower() in own_column_names(sql))
     names = dict.fromkeys(column.path[0] for column in columns)
     return [contract.column(name) for name in names]
+
+
+def relations_in_sql(rule: Rule) -> dict[str, Reference]:
+    """Those that its SQL names, by what stands between the braces."""
+    stated, found = vars(rule.parameters), {}
+    for sql in filter(None, (rule.where, stated.get("sql"), stated.get("with_where"))):
+        for written, (kind, name) in relation_placeholders(sql).items():
+            pinned = re.fullmatch(r"(.+)\.v(\d+)", name) if kind == "ref" else None
+            model, version = pinned.groups() if pinned else (name, None)
+            found[written[1:-1]] = Reference(model, rule.position, kind, version)
+    return found
+
+
+def relations_read(rule: Rule) -> list[Reference]:
+    """All that it names. Its own may be among them."""
+    return [*found_in(rule.parameters.stated(), Reference), *relations_in_sql(rule).values()]
+
+
+def calls_of(rule: Rule, contract: Contract) -> list[Call]:
+    """Its kind's calls, each with the relations that the rule's SQL names."""
+    calls, named = kind_of(rule).calls(rule, contract), relations_in_sql(rule)
+    if not named:
+        return calls
+    return [replace(call, arguments={**call.arguments, "relations": named}) for call in calls]

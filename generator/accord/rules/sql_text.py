@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 
 # A backslash in a literal is plain text in the first, and an escape in the second.
 _DIALECTS = ("duckdb", "bigquery")
-_MODEL, _FIELD = "accord_the_model", "accord_the_field"
+_MODEL, _FIELD, _OTHER = "accord_the_model", "accord_the_field", "accord_another_relation"
+_RELATION = re.compile(r"(?i)\{ *(ref|source) *: *([\w .-]*?) *\}")
 
 
 class Token(NamedTuple):
@@ -82,11 +84,31 @@ def _parse_sql(text: str) -> str:
     if any(one.text == ";" != other.text for one, other in pairwise(found)):
         raise ValueError("The SQL holds several statements. Keep one.")
     if any(t.text[0] == "{" and text.startswith(("{{", "{%"), t.start) for t in found):
-        raise ValueError("A contract's SQL is never run as Jinja. In a metric, use {model}.")
+        fix = "Write {ref:NAME} or {source:SOURCE.TABLE}, or in a metric {model}."
+        raise ValueError(f"A contract's SQL is never run as Jinja. {fix}")
+    for written, named in relation_placeholders(text).items():
+        if not named.name or (named.kind == "source" and "." not in named.name.strip(".")):
+            raise ValueError(f"Write `{written}` like {{ref:NAME}} or {{source:SOURCE.TABLE}}.")
+        if any(written in token.text for token in found):
+            message = f"`{written}` stands for a relation, and is also inside quotes."
+            raise ValueError(f"{message} Add a space after the colon of the relation's.")
     return text.strip()
 
 
 SQL = parsed(_parse_sql, TEXT_SCHEMA)
+
+
+class Named(NamedTuple):
+    kind: str
+    """`ref` or `source`."""
+    name: str
+
+
+def relation_placeholders(sql: str) -> dict[str, Named]:
+    """Each {ref:NAME} and {source:SOURCE.TABLE} outside quotes and comments, as it is written."""
+    braces = (token for token in tokens(sql) if token.text == "{") if "{" in sql else ()
+    matches = filter(None, (_RELATION.match(sql, brace.start) for brace in braces))
+    return {found[0]: Named(found[1].lower(), found[2]) for found in matches}
 
 
 def placeholders(sql: str) -> Iterator[str]:
@@ -112,6 +134,8 @@ def mentioned_columns(sql: str, columns: Iterable[Column]) -> list[Column]:
 
 
 def _tree_of(sql: str, dialect: str) -> exp.Expr | None:
+    for written in relation_placeholders(sql):
+        sql = sql.replace(written, _OTHER)
     return syntax_tree(sql.replace("{model}", _MODEL).replace("{field}", _FIELD), dialect)
 
 

@@ -10,7 +10,7 @@ from accord.contract.model import ARRAY_ITEM, Column, Contract, Rule, Severity
 from accord.diagnostics import InputError
 from accord.formats.native.writer import plain
 from accord.rules.base import NotEnforcedError, kind_of
-from accord.rules.reading import columns_read
+from accord.rules.reading import calls_of, columns_read
 from accord.validation.columns import type_rule
 from accord.validation.database import identifier
 from accord.validation.dataset import Dataset
@@ -66,7 +66,7 @@ def checks_of(rule: Rule, contract: Contract, data: Dataset, others: Others) -> 
         "needs": [c.name for c in columns_read(rule, contract, False)],
         "if_present": [c.name for c in columns_read(rule, contract) if c.optional],
     }
-    for call in kind.calls(rule, contract):
+    for call in calls_of(rule, contract):
         entry = {key: value for key, value in shared.items() if value}
         entry |= {"name": rule.id + call.suffix, "test": call.name}
         spelled = call.spelled(_column_sql, others.parent, lambda _, name: identifier(name), plain)

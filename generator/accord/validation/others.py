@@ -9,10 +9,11 @@ from typing import Any
 from accord.contract.model import Column, Contract, Reference, Rule
 from accord.diagnostics import suggest
 from accord.rules.base import NotEnforcedError, kind_of
-from accord.rules.reading import columns_read, found_in
-from accord.rules.references import References
+from accord.rules.reading import columns_read, found_in, relations_in_sql, relations_read
 from accord.validation.columns import folded
+from accord.validation.database import Database
 from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
+from accord.validation.inferring import with_types
 from accord.validation.results import refusal
 from accord.validation.sources.part import Reading
 
@@ -34,31 +35,42 @@ def is_itself(reference: Reference, contract: Contract) -> bool:
     return reference.name in (contract.name, contract.resource and contract.resource.name)
 
 
-def parents_of(contract: Contract) -> dict[str, list[Column]]:
-    """By name, the columns that rules read of each, with the types that they have here."""
-    parents: dict[str, dict[str, Column]] = {}
-    for rule in contract.rules:
-        stated = rule.parameters.stated()
-        read = list(stated.get("group_by", ()))
-        if isinstance(rule.parameters, References):
-            pairs = zip(rule.columns, rule.parameters.to_fields, strict=True)
-            read = [replace(column, path=(name,), optional=False) for column, name in pairs]
-        for reference in found_in(stated, Reference):
-            parents.setdefault(reference.name, {}).update({folded(c.name): c for c in read})
-    return {name: list(columns.values()) for name, columns in parents.items()}
-
-
 def read_parents(contract: Contract, given: Mapping[str, Any], reading: Reading) -> dict[str, str]:
-    """A view for each."""
-    wanted, views = parents_of(contract), {}
+    """A view for each. A column that a rule compares is read with the type that it has here."""
+    wanted: dict[str, dict[str, Column]] = {}
+    exact: set[str] = set()
+    for rule in contract.rules:
+        kind, own = kind_of(rule), rule.parameters.stated()
+        compared = kind.compared_columns(rule)
+        read = [replace(column, path=(other.name,), optional=False) for column, other in compared]
+        for reference in relations_read(rule):
+            wanted.setdefault(reference.name, {})
+        for reference in found_in(own, Reference):
+            wanted[reference.name] |= {folded(c.name): c for c in read or own.get("group_by", ())}
+            exact |= {reference.name} if compared and not kind.parent_key() else set()
+    queried = {named.name for rule in contract.rules for named in relations_in_sql(rule).values()}
+    views = {}
     for name, data in given.items():
         if name not in wanted:
             raise refusal(None, f"No rule reads a parent called `{name}`. {suggest(name, wanted)}")
-        views[name] = _view(data, reading._replace(columns=wanted[name]), f"The parent `{name}`")
+        typed, title = reading._replace(columns=list(wanted[name].values())), f"The parent `{name}`"
+        dataset = _whole(data, typed, title)
+        if name in exact:
+            _refuse_mistyped(dataset, reading.database, title)
+        views[name] = with_types(dataset, reading.database) if name in queried else dataset.plain
     return views
 
 
-def _view(data: Any, reading: Reading, title: str) -> str:
+def _refuse_mistyped(dataset: Dataset, database: Database, title: str) -> None:
+    """Such a value is read as NULL, which would change a sum."""
+    for path, flag in dataset.flags.items():
+        first = f"select {FILE}, {RECORD} from {dataset.rows} where {flag} limit 1"
+        for file, record in database.query(first).rows:
+            problem = f"its {path[0]} in record {record} does not have this contract's type"
+            raise refusal(file, f"{title} can't serve, since {problem}.")
+
+
+def _whole(data: Any, reading: Reading, title: str) -> Dataset:
     """A fault in it would change the verdict on other data, and so is refused."""
     dataset = Dataset(data, reading)
     absent = [f"column {c.name} is missing" for c in reading.columns if not dataset.has(c)]
@@ -67,7 +79,7 @@ def _view(data: Any, reading: Reading, title: str) -> str:
     unread = f"select {FILE}, {RECORD}, {FAULT} from {dataset.everything} where {FAULT} is not null"
     for file, record, fault in reading.database.query(f"{unread} limit 1").rows:
         raise refusal(file, f"{title} can't serve, since record {record} is unreadable: {fault}.")
-    return dataset.plain
+    return dataset
 
 
 class Others:
@@ -86,7 +98,8 @@ class Others:
             rules = (rule for rule in contract.rules if kind_of(rule).needs_history)
             read = {column.name for rule in rules for column in columns_read(rule, contract)}
             columns = [replace(c, optional=c.name not in read) for c in reading.columns]
-            self._previous = _view(previous, reading._replace(columns=columns), "The previous data")
+            typed = reading._replace(columns=columns)
+            self._previous = _whole(previous, typed, "The previous data").plain
 
     def parent(self, reference: Reference) -> Relation:
         name = reference.name
@@ -105,6 +118,10 @@ class Others:
             earlier = "load" if rule.check == "drift" else "count"
             raise NotEnforcedError(
                 f"It needs an earlier {earlier}. Give `validate` --previous FILE."
+            )
+        if relations_in_sql(rule):
+            raise NotEnforcedError(
+                "Its `where` reads another relation, whose earlier rows are unknown."
             )
         where = f"where {rule.where.rstrip('; ')}\n" if rule.where else ""
         rows = f"(select * from {self._previous} {where})"

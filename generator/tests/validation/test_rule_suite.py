@@ -27,6 +27,7 @@ class Table:
         name = self.case.name
         wanted = {
             "keys": {name: self.case.rows, f"{name}_empty": []},
+            "pairs": {name: self.case.rows, f"{name}_empty": []},
             "levels": {name: self.case.rows},
         }
         parents = {n: self.data(form, r, n) for n, r in wanted.get(name, {}).items()}
@@ -61,7 +62,7 @@ def test_verdicts_and_counts(tmp_path, name, form):
 
 
 @pytest.mark.parametrize("as_json", [False, True])
-@pytest.mark.parametrize("name", sorted(set(CASES) - {"levels"}))
+@pytest.mark.parametrize("name", sorted(set(CASES) - {"levels", "pairs"}))
 def test_single_records_give_the_same_counts(tmp_path, name, as_json):
     table = Table(tmp_path, name)
     query = select(table.promised, table.rows)

@@ -14,7 +14,7 @@ from accord.dbt.plan.calls import expression
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.formats.native.writer import given
 from accord.rules.base import Call, kind_of
-from accord.rules.reading import columns_read, found_in
+from accord.rules.reading import columns_read, relations_read
 
 T = TypeVar("T")
 _CAST_FAMILIES = (*NUMERIC, Family.BOOLEAN)
@@ -96,7 +96,7 @@ class Check:
     @property
     def parents(self) -> list[Reference]:
         """The other relations that it reads."""
-        return list(found_in(self.rule.parameters.stated(), Reference)) if self.rule else []
+        return relations_read(self.rule) if self.rule else []
 
     def pseudo_column(self, entry: Entry) -> str | None:
         """One that its filter names. Only the stored table has it."""

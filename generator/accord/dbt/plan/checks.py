@@ -14,7 +14,7 @@ from accord.dbt.plan.nesting import check_reach
 from accord.diagnostics import Report, problem
 from accord.formats.native.display import shown
 from accord.rules.base import Call, NotEnforcedError, kind_of
-from accord.rules.reading import columns_read
+from accord.rules.reading import calls_of, columns_read, relations_read
 
 _LONGEST_NAME = 63
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
@@ -37,8 +37,8 @@ def rule_tests(rule: Rule, entry: Entry, contract: Contract | None = None) -> li
     kind = kind_of(rule)
     for warehouse in entry.warehouses:
         kind.check_warehouse(rule, warehouse)
-    tests = kind.calls(rule, contract or entry.contract)
-    if kind.could_show_others(entry.relations.sensitive_names):
+    tests = calls_of(rule, contract or entry.contract)
+    if kind.could_show_others(rule, entry.relations.sensitive_names):
         tests = [replace(test, arguments={**test.arguments, "private": True}) for test in tests]
     return [test.spelled(entry.column_sql, entry.call, entry.parent_column) for test in tests]
 
@@ -84,10 +84,15 @@ class Checks:
         for column in rule.columns:
             if len(column.path) > 1:
                 check_reach(self.entry, column, kind.reaches_items)
-        if self.entry.materialized == "ephemeral" and "group_by" in kind.stated():
+        parents = map(self.entry.parent, relations_read(rule))
+        is_ephemeral = self.entry.materialized == "ephemeral" or any(
+            p.is_ephemeral for p in parents
+        )
+        if is_ephemeral and "group_by" in kind.stated() and not kind.groups_in_one_query:
             raise NotEnforcedError("`group_by` can't read an ephemeral model. Make it a view.")
-        if self.entry.materialized == "ephemeral" and rule.check == "drift":
+        if is_ephemeral and rule.check == "drift":
             raise NotEnforcedError("Drift can't read an ephemeral model. Make it a view.")
+        _refuse_sensitive_groups(rule, self.entry)
         contract = self.entry.contract
         optional = (
             [c.name for c in columns_read(rule, contract) if c.optional]
@@ -126,6 +131,16 @@ class Checks:
                     {key: now.get(key) for key in was | now if was.get(key) != now.get(key)}
                 )
                 check.notes.append(f"On {target}, it has {moved}.")
+
+
+def _refuse_sensitive_groups(rule: Rule, entry: Entry) -> None:
+    """A group that only the other relation has is named in the results."""
+    for own, other in kind_of(rule).compared_columns(rule):
+        contract = entry.relations.contracts.get(entry.relations.resolve(other.parent))
+        hidden = {c.name.lower() for c in contract.columns if c.is_sensitive} if contract else ()
+        if own in rule.parameters.stated().get("group_by", ()) and other.name.lower() in hidden:
+            message = f"`{other.name}` is sensitive in {other.parent.name}, and a result would"
+            raise problem(rule.position, f"{message} name its values. Group by another column.")
 
 
 def _severity(rule: Rule, test: Call) -> Severity:

@@ -16,6 +16,7 @@ from accord.dbt.plan.parents import other_parents
 from accord.dbt.project.templates import UNKNOWN
 from accord.rules.base import kind_of
 from accord.rules.columns import time_arguments
+from accord.rules.reading import relations_in_sql
 
 
 def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | None:
@@ -71,8 +72,11 @@ def _field_facts(entry: Entry, stated: NewRows) -> tuple[dict[str, Any], str]:
 
 
 def _can_narrow(check: Check, entry: Entry) -> bool:
-    """A tolerance counts among all rows. A test of an ephemeral model can't ask for its mark."""
-    if check.rule is None or check.rule.tolerance is not None:
+    """A tolerance counts among all rows, and a query of another relation can turn an old row bad.
+
+    A test of an ephemeral model can't ask for its mark.
+    """
+    if check.rule is None or check.rule.tolerance is not None or relations_in_sql(check.rule):
         return False
     if entry.kind == "model" and why_afterwards(entry, check):
         return False

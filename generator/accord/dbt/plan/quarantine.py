@@ -92,7 +92,8 @@ def _why_not_rejected(entry: Entry, check: Check) -> str | None:
 
 def _check_valid_parents(entry: Entry, checks: Checks, check: Check, valid_rows: Jinja) -> None:
     """Where the parent's valid rows come too late to reject a row, an orphan fails the build."""
-    for parent in map(entry.parent, check.parents):
+    assert check.rule
+    for parent in (entry.parent(key.parent) for key in kind_of(check.rule).parent_key()[:1]):
         split = quarantine_name(parent.relation, entry.relations, entry.settings)
         if split and parent.name != f"{split}_valid":
             arguments = {**check.test.arguments, "to": Jinja(f"ref('{split}_valid')")}

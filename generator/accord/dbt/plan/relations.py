@@ -48,6 +48,10 @@ def version_value(version: str) -> int | str:
     return int(version) if version.isdecimal() and str(int(version)) == version else version
 
 
+def _call_of(resource: Resource) -> str:
+    return "source" if resource.kind == "source" else "ref"
+
+
 class _Index:
     def __init__(self, resources: Sequence[Resource]) -> None:
         self.by_name: dict[str, list[Resource]] = defaultdict(list)
@@ -57,7 +61,7 @@ class _Index:
                 self.by_name[resource.name.partition(".")[2]].append(resource)
 
     def find(self, name: str, kind: str | None) -> list[Resource]:
-        return [r for r in self.by_name.get(name, ()) if kind in (None, r.kind)]
+        return [r for r in self.by_name.get(name, ()) if kind in (None, r.kind, _call_of(r))]
 
     def names(self, kind: str | None) -> list[str]:
         return [name for name in self.by_name if self.find(name, kind)]
@@ -224,7 +228,8 @@ class Relations:
         if not found:
             contracts = self._by_name if reference.kind in (None, "contract") else ()
             known = self._index.names(reference.kind) + [n for n in contracts if n != name]
-            what = reference.kind or "model, source, seed or snapshot"
+            several = {None: "model, source, seed or snapshot", "ref": "model, seed or snapshot"}
+            what = several.get(reference.kind, reference.kind)
             message = f"The project has no {what} called `{name}`. {suggest(name, known)}"
             if self.inventory.project.lacks_packages:
                 message += " If it is a package's, run `dbt deps`."

@@ -19,6 +19,7 @@ from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.stored_table import STORED_TABLE
 from accord.dbt.project.templates import UNKNOWN, escape
 from accord.rules.base import Call
+from accord.rules.reading import relations_in_sql
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
 
@@ -73,7 +74,7 @@ class TestWriter:
             )
             # `block` and quarantine read their rules from Accord's own tests.
             blocks = entry.setting("on_breach") == "block" and check.blocks
-            varies = check.variants or (rule and rule.warn_until)
+            varies = check.variants or (rule and (rule.warn_until or relations_in_sql(rule)))
             adoptable = is_plain and not (
                 check.new_rows or check.rows_from or check.hidden_sources or blocks or varies
             )

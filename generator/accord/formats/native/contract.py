@@ -323,6 +323,7 @@ def _default_id(rule: Rule) -> str:
         return f"sla.{rule.check}"
     stem = ".".join([*(column.label for column in rule.columns), rule.check])
     distinguishing: list[Any] = [rule.where, rule.parameters.stated().get("sql")]
+    distinguishing += kind_of(rule).distinguished_by()
     if any(distinguishing):
         stem += "_" + hashlib.sha256(repr(distinguishing).encode()).hexdigest()[:6]
     return stem

@@ -12,7 +12,7 @@ from accord.monitoring.history import Outcome, Point
 from accord.monitoring.rules import RuleStatus
 from accord.monitoring.status import ContractStatus
 from accord.monitoring.wording import span, when
-from accord.rules.base import kind_of
+from accord.rules.base import RuleKind, kind_of
 
 WIDTH, HEIGHT = 600, 120
 _MARGIN = 8
@@ -77,7 +77,7 @@ def unit_of(status: RuleStatus) -> str:
     if "group_by" in kind.stated():
         return "groups that break the limit"
     period = kind.period(status.rule)
-    unit = kind.statistic() or kind.measures
+    unit = kind.charted()
     unit += f" of the last whole {period.per}" if period else ""
     return unit + (f" where {status.rule.where}" if status.rule.where else "")
 
@@ -92,7 +92,8 @@ def _places(points: Sequence[Point]) -> list[float]:
 def chart(rule: RuleStatus, points: Sequence[Point]) -> Chart:
     assert rule.rule
     kind = kind_of(rule.rule)
-    if (kind.counts_rows and not rule.rule.tolerance) or "group_by" in kind.stated():
+    counts = kind.charted() == RuleKind.measures
+    if (counts and not rule.rule.tolerance) or "group_by" in kind.stated():
         points = [point._replace(upper=point.upper or 0) for point in points]
     values = [
         v for point in points for v in (point.value, point.lower, point.upper) if v is not None

@@ -1,0 +1,34 @@
+- [1, 1, a, a, "10.00", "10.00", 0.1, x]
+- [2, 2, a, a, "20.00", "20.01", 0.2, x]
+- [3, 3, b, b, ~, ~, 0.3, x]
+- [4, 5, c, d, "-5.00", "-5.00", ~, y]
+- [~, ~, ~, ~, "1.00", "1.00", ~, y]
+- [6, 6, b, b, "4.00", ~, ~, z]
+---
+schema:
+  - {name: id, type: integer}
+  - {name: other_id, type: integer}
+  - {name: Region, type: string}
+  - {name: other_region, type: string}
+  - {name: amount, type: "decimal(12,2)"}
+  - {name: other_amount, type: "decimal(12,2)"}
+  - {name: share, type: double}
+  - {name: kind, type: string}
+quality:
+  - {check: reconcile, with: pairs, of: rows}  # pass; empty: fail 1
+  - {check: reconcile, with: pairs_empty, of: sum, field: amount, max_difference: 50%}  # fail 1
+  - {check: reconcile, with: pairs, of: sum, field: amount, with_field: other_amount, max_difference: 3.99}  # pass; empty: fail 1
+  - {check: reconcile, with: pairs, of: sum, field: amount, with_field: other_amount, max_difference: 3.98}  # fail 1; empty: fail 1
+  - {check: reconcile, with: pairs, of: sum, field: amount, where: id = 1, with_where: id = 4, max_difference: 300%}  # pass
+  - {check: reconcile, with: pairs, of: sum, field: share, where: id < 3, with_where: id = 3}  # pass; empty: fail 1
+  - {check: reconcile, with: pairs, of: mean, field: id, with_field: other_id, max_difference: 0.1}  # fail 1; empty: fail 1
+  - {check: reconcile, with: pairs_empty, of: max, field: amount, where: id = 3}  # pass
+  - {check: reconcile, with: pairs, of: distinct, field: Region, with_field: kind}  # pass; empty: fail 1
+  - {check: reconcile, with: pairs, of: min, field: amount, with_field: other_amount, group_by: Region, with_group_by: other_region}  # fail 3; empty: fail 4
+  - {check: reconcile, with: pairs, of: values, key: id, fields: [amount, Region]}  # pass; empty: fail 6
+  - {check: reconcile, with: pairs, of: values, key: id, with_key: other_id, field: amount, with_field: other_amount}  # fail 4; empty: fail 6
+  - {check: reconcile, with: pairs, of: values, key: [id, Region], with_key: [other_id, other_region], tolerance: 2}  # pass; empty: fail 6
+  - {check: reconcile, with: pairs, of: values, key: kind, with_where: id <> 2}  # fail 2; empty: fail 3
+  - {check: expression, sql: "id in (select other_id from {ref:pairs} where other_id > 0)"}  # fail 1
+  - {check: not_null, field: amount, where: "id in (select p.id from {ref:pairs} p where p.kind <> '{ref:x}')"}  # fail 1
+  - {check: metric, sql: "select count(*) from {ref:pairs} where id > 2", max: 2}  # fail 1; empty: fail 1
