@@ -40,9 +40,8 @@ def test_each_failure_ends_in_a_command_that_shows_its_rows(project):
         assert (rule["id"], rule["rows"], answer["from_query"]) == ("amount.range", offending, "block" in command)  # fmt: skip
         assert list(rule["rows"][0])[:2] == ["id", "amount"]
 
-    assert project.accord("rows", "m_combined", "--limit", "1", "--reveal").stdout.splitlines()[
-        :4
-    ] == [
+    revealed = project.accord("rows", "m_combined", "--limit", "1", "--reveal", "--columns", "all")
+    assert revealed.stdout.splitlines()[:4] == [
         "fail amount.range: 2 offending (limit: min -1, no offending row)",
         "id  amount  note  code  email",
         "2   -2      x     2     a@example.com",

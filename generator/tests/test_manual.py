@@ -45,6 +45,7 @@ def test_each_contract_and_setting_generates(workspace, block):
             + "\n"
             + "sla: {field: ordered_at}" * block.startswith("-")
         )
+    files.setdefault("accord.yml", "development_targets: [dev, ci]")
     generated = workspace.write(files).json("generate")
     assert generated["contracts"] > 0
     assert len(generated["not_enforced"]) == block.count("check: external")

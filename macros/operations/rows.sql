@@ -3,12 +3,12 @@
 
   entries      the rules, which all have the same `rows_from`, if any
   query        the model's SQL, if its rows are to be checked and not its relation's
-  masked, key  in lower case, the columns whose values are withheld, and those that order the rows
+  listings     by rule, in lower case: the columns whose values are `masked`, and the `key` that orders the rows
   stated       likewise, the contract's columns
   only_broken  true to leave out the rules that hold
   only_sql     true to read no rows
 #}
-{% macro offending_rows(node_id, entries, query, limit, masked, stated, key, only_broken, only_sql) %}
+{% macro offending_rows(node_id, entries, query, limit, listings, stated, only_broken, only_sql) %}
   {% set node = graph.nodes.get(node_id) or graph.sources[node_id] %}
   {% set relation = accord.rows_after_build(node, query) if query else accord.relation_of(node) %}
   {% if relation is none %}
@@ -35,7 +35,7 @@
         {% do found.rows.append([['text', group.group_key], ['text', group.message]]) if loop.index <= limit %}
       {% endfor %}
       {% if rule.counts_offenders and not only_sql and result.measured not in (none, '0') %}
-        {% set found = accord.first_rows(sql, limit, masked, stated, key) %}
+        {% set found = accord.first_rows(sql, limit, listings[rule.name].masked, stated, listings[rule.name].key) %}
       {% endif %}
       {% do accord.answer(dict(
         found, name=rule.name, sql=sql | string, counts_rows=rule.counts_offenders, status=result.get('status'),

@@ -58,7 +58,7 @@
       else 'more often on one side'
     end as accord_problem
     {%- for column in here.fields %},
-    max(here_{{ loop.index }}) as {{ column if column not in here.by else 'accord_here_' ~ loop.index }},
+    max(here_{{ loop.index }}) as {{ column }},
     max(there_{{ loop.index }}) as {{ column[0] ~ 'with_' ~ column[1:] if column[0] in '"`' else 'with_' ~ column }}
     {%- endfor %}
   from (

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -23,6 +24,11 @@ _FROM_QUERY = "The last build was stopped, so these rows come from running the m
 @click.argument("contract")
 @click.argument("rule", required=False)
 @click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Rows for each rule.")
+@click.option(
+    "--columns",
+    metavar="NAMES",
+    help="Those to show, with commas, or all. Default: the key and the rule's own; in JSON, all.",
+)
 @click.option("--sql", "only_sql", is_flag=True, help="Print the query, and not its rows.")
 @click.option("--reveal", is_flag=True, help="Show sensitive values.")
 @vars_option
@@ -31,6 +37,7 @@ def command(
     contract: str,
     rule: str | None,
     limit: int,
+    columns: str | None,
     only_sql: bool,
     reveal: bool,
     variables: str | None,
@@ -53,6 +60,7 @@ def command(
         if build and build.verdict and not own:
             own = [_about_the_build(f"{build.message}, but the query's rows break no rule now")]
         found += own
+    found = _narrowed(found, columns or ("all" if run.format == "json" else None))
     if run.format == "json":
         print_json({"rules": list(map(_data, found)), "from_query": is_requeried})
         return
@@ -82,6 +90,23 @@ def _chosen(run: Run, contract: str, rule: str | None) -> Iterator[tuple[Contrac
             None, f"`{contract}` has no rule `{rule}` that a query checks. {suggest(rule, ids)}"
         )
     yield from ((plan, names) for plan, names in chosen if names)
+
+
+def _narrowed(found: list[Offence], columns: str | None) -> list[Offence]:
+    """With only the chosen columns. Rows that have none of them keep their own."""
+    chosen = [name.strip().lower() for name in (columns or "").split(",") if name.strip()]
+    if chosen == ["all"]:
+        return found
+    known = {name.lower() for one in found if one.counts_rows for name in (one.rows or [{}])[0]}
+    for name in (name for name in chosen if known and name not in known):
+        raise problem(None, f"The rows have no column `{name}`. {suggest(name, sorted(known))}")
+    narrowed = []
+    for offence in found:
+        present = {name.lower(): name for name in (offence.rows or [{}])[0]}
+        kept = [present[name] for name in chosen or offence.telling if name in present]
+        rows = [{name: row[name] for name in kept} for row in offence.rows]
+        narrowed.append(replace(offence, rows=rows) if kept and offence.counts_rows else offence)
+    return narrowed
 
 
 def _stopped_build(plan: ContractPlan, dbt: Dbt) -> RuleStatus | None:

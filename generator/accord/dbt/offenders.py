@@ -10,10 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from accord.dbt.plan.check import Check
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.compiled import compile_nodes
 from accord.dbt.project.process import FAILED, Dbt
 from accord.diagnostics import InputError, problem
+from accord.rules.base import Listing, kind_of
+from accord.rules.reading import columns_read
 
 _BATCH = 150
 _KINDS: dict[str, Any] = {"number": Decimal, "boolean": lambda text: text.lower() == "true"}
@@ -30,6 +33,8 @@ class Offence:
     sql: str
     rows: list[dict[str, Any]]
     counts_rows: bool
+    telling: Sequence[str] = ()
+    """In lower case, the key and the rule's own columns. With none, all columns tell."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,9 @@ def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence
             yield from _offences(plan, request, replace(dbt, log_folder=Path(logs)))
         except InputError as error:
             has_secrets = any(c.is_sensitive for c in plan.contract.columns) or any(
-                check.is_private for check in plan.checks
+                check.is_private or (check.parents and plan.entry.relations.sensitive_names)
+                for check in plan.checks
+                if plan.entry
             )
             if request.reveal or not (
                 has_secrets and error.diagnostics[0].message.startswith(FAILED)
@@ -64,39 +71,47 @@ def _offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offenc
     assert plan.relation
     contract, node_id = plan.contract, plan.relation.node_id
     checks = {c.name: c for c in plan.checks if not request.names or c.name in request.names}
-    key = [column.name.lower() for column in contract.columns if column.primary_key]
+    whole_rows = Listing(
+        tuple(column.name.lower() for column in contract.columns if column.primary_key),
+        tuple(column.name.lower() for column in contract.columns if column.is_sensitive),
+    )
     arguments = {
         "node_id": node_id,
         "query": compile_nodes(dbt, [node_id])[node_id] if request.from_query else None,
         "limit": request.limit,
-        "masked": [
-            c.name.lower() for c in contract.columns if c.is_sensitive and not request.reveal
-        ],
         "stated": [column.name.lower() for column in contract.columns],
-        "key": key,
         "only_broken": not request.names,
         "only_sql": request.only_sql,
     }
-    entries = [plan.entry_of(check) for check in checks.values()]
-    for entry in entries if request.reveal else ():
-        entry.pop("private", None)
-    by_rows = defaultdict(list)
-    for entry in entries:
-        by_rows[entry.get("rows_from")].append(entry)
-    for batch in (
-        {"entries": alike[start : start + _BATCH]}
-        for alike in by_rows.values()
-        for start in range(0, len(alike), _BATCH)
-    ):
+    alike: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
+    listings = {name: _own_listing(plan, check) for name, check in checks.items()}
+    for check in checks.values():
+        entry = plan.entry_of(check)
+        if request.reveal:
+            entry.pop("private", None)
+        alike[entry.get("rows_from")].append(entry)
+    for entries in (e[n : n + _BATCH] for e in alike.values() for n in range(0, len(e), _BATCH)):
+        shown = {entry["name"]: listings[entry["name"]] or whole_rows for entry in entries}
+        batch = {
+            "entries": entries,
+            "listings": {
+                name: {"key": key, "masked": () if request.reveal else masked}
+                for name, (key, masked) in shown.items()
+            },
+        }
         for answer in dbt.answers("accord.offending_rows", arguments | batch):
-            check = checks[answer.pop("name")]
-            first = [
-                *key,
-                *(c.path[0].lower() for c in (check.rule.columns if check.rule else ())),
-            ]
-            rows = [_row(answer["columns"], values, first) for values in answer.pop("rows")]
-            del answer["columns"]
-            yield Offence(check.id, rows=rows, **answer)
+            check, names = checks[answer.pop("name")], answer.pop("columns")
+            read = columns_read(check.rule, contract) if check.rule else []
+            first = [*whole_rows.key, *(column.name.lower() for column in read)]
+            first = first if read and answer["counts_rows"] and not listings[check.name] else []
+            rows = [_row(names, values, first) for values in answer.pop("rows")]
+            yield Offence(check.id, rows=rows, telling=first, **answer)
+
+
+def _own_listing(plan: ContractPlan, check: Check) -> Listing | None:
+    assert plan.entry
+    secret = plan.entry.relations.sensitive_names
+    return kind_of(check.rule).own_listing(check.rule, secret) if check.rule else None
 
 
 def _row(names: list[str], values: list[list[str] | None], first: list[str]) -> dict[str, Any]:

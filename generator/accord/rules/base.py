@@ -71,6 +71,13 @@ class Delay(NamedTuple):
     most: Duration
 
 
+class Listing(NamedTuple):
+    """In lower case, the columns that order some rows, and those whose values are withheld."""
+
+    key: tuple[str, ...]
+    masked: tuple[str, ...]
+
+
 class NotEnforcedError(Exception):
     """Raised with the reason why a valid rule can't be checked."""
 
@@ -221,6 +228,13 @@ class RuleKind(Parameters):
     def compared_columns(self, rule: Rule) -> list[tuple[Column, ParentColumn]]:
         """Each of its columns that it compares with another relation's, and that one."""
         return list(zip(rule.columns, self.parent_key(), strict=False))
+
+    def own_listing(self, rule: Rule, secret: Collection[str]) -> Listing | None:
+        """What `accord rows` shows, if that is not rows of the relation.
+
+        `secret` has the names, in lower case, of every contract's sensitive columns.
+        """
+        return None
 
     def charted(self) -> str:
         """What a chart of its measured value shows."""

@@ -23,6 +23,7 @@ from accord.rules.base import (
     Call,
     Dependent,
     Dimension,
+    Listing,
     ParentColumn,
     RuleKind,
     Subject,
@@ -106,6 +107,9 @@ class Reconcile(RuleKind):
                 raise problem(rule.position, f"`{name}` has {sizes}. List as many on each side.")
             for column in own:
                 self._check_column(column, name, rule)
+        if both := [column.label for column in rule.columns if column in (settled.key or ())]:
+            message = f"`{both[0]}` is in the key, so it can't differ. Remove it from the fields."
+            raise problem(rule.position, message)
         return settled
 
     def _check_keys(self, rule: Rule) -> None:
@@ -162,6 +166,14 @@ class Reconcile(RuleKind):
         }
         hidden = privacy(*rule.columns) if self.shows_value() else {}
         return [Call("reconcile", arguments | {k: v for k, v in more.items() if v} | hidden)]
+
+    def own_listing(self, rule: Rule, secret: Collection[str]) -> Listing:
+        masked = []
+        for own, other in self.compared_columns(rule):
+            if own.is_sensitive or other.name.lower() in secret:
+                masked += [own.name, f"with_{own.name}"] if own in rule.columns else [own.name]
+        key = (column.name.lower() for column in self.key or ())
+        return Listing(tuple(key), tuple(map(str.lower, masked)))
 
     def shows_value(self) -> bool:
         return self.of in ("sum", "mean", "min", "max")
