@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from datetime import timedelta
+from decimal import Decimal
 from enum import Enum, auto
 from functools import cache
 from random import Random
@@ -15,7 +17,7 @@ from accord.contract.types import Family
 from accord.contract.values import JsonSchema, Value, deferred
 from accord.diagnostics import Report
 from accord.rules import strictness
-from accord.rules.bounds import check_bounds
+from accord.rules.bounds import bounds_of, check_bounds
 from accord.rules.moments import Clock
 from accord.rules.scope import Scope
 from accord.rules.strictness import Shift
@@ -315,6 +317,13 @@ class RuleKind(Parameters):
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
         """Values that are likely to break it, and no other rule. `good` keeps them all."""
         return iter(())
+
+    def bound_step(self, columns: tuple[Column, ...]) -> Decimal | timedelta | None:
+        """The gap between the values that its bounds limit, if nothing can lie between those."""
+        counted = self.as_count()
+        is_count = counted is not None and counted.unit != "percent" and not counted.outside
+        is_whole = all(isinstance(bound, int) for bound in bounds_of(self).values())
+        return Decimal(1) if is_count or is_whole else None
 
     def compare(self, new: Self) -> Iterator[Shift]:
         """How the rule became stricter or looser. By default, only `ceilings` go a known way."""

@@ -23,7 +23,7 @@ from accord.rules.base import Call, Dependent, Predicate, RuleKind, optional
 from accord.rules.bounds import BOUNDS, KEPT_BY, bounds_of, in_words, whole_bounds
 from accord.rules.columns import time_arguments
 from accord.rules.moments import EPOCH, Clock, moment_of, to_moment, value_at, zone_of
-from accord.rules.numbers import as_printed, at_precision, least_step
+from accord.rules.numbers import as_printed, at_precision, is_float, least_step
 from accord.rules.scope import Scope
 from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node
@@ -168,6 +168,12 @@ class Range(RuleKind):
         if self.multiple_of:
             for nudge in (least_step(column), -least_step(column), self.multiple_of / 2):
                 yield Decimal(str(good)) + nudge
+
+    def bound_step(self, columns: tuple[Column, ...]) -> Decimal | timedelta | None:
+        if columns[0].type.family is Family.DATE:
+            return timedelta(days=1)
+        is_exact = columns[0].type.family in NUMERIC and not is_float(columns[0])
+        return least_step(columns[0]) if is_exact else None
 
     def compare(self, new: Range) -> Iterator[Shift]:
         yield from strictness.bounds(self, new, "range")
