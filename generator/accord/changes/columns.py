@@ -9,9 +9,9 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from accord.changes.findings import Finding
-from accord.changes.rules import compare_rules, makes_required
+from accord.changes.rules import compare_rules, group_key, makes_required
 from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Column, Contract, Rule
-from accord.contract.types import DataType
+from accord.contract.types import DataType, Family
 from accord.diagnostics import Position
 from accord.warehouses.base import UNSPECIFIED
 
@@ -21,6 +21,7 @@ _MEANING = {
     "default": "default-changed",
     "examples": "documentation-changed",
 }
+_FIRST_MEANING = {"unit": "unit-added", "default": "default-added"}
 _NEIGHBOURS = 4
 _FORMAT_BAGGAGE = ("x-odcs", "x-dcs", "x-json-schema")
 
@@ -44,27 +45,32 @@ def compare_columns(old: Contract, new: Contract) -> Iterator[Finding]:
         yield Finding("documentation-changed", new.columns[0].position, "order of columns")
 
     keys = [{c.label.lower() for c in side.columns if c.primary_key} for side in (old, new)]
-    if rekeyed := keys[0] != keys[1]:
-        place = next(
-            (after[label].position for label in kept if label in keys[0] ^ keys[1]), new.position
-        )
-        yield Finding(
-            "primary-key-changed", place, "primary key", None, sorted(keys[0]), sorted(keys[1])
-        )
+    # A first key takes nothing away. What it demands is judged as the rules that it implies.
+    rekeyed = bool(keys[0]) and keys[0] != keys[1]
+    if keys[0] != keys[1]:
+        moved = (column for label, column in after.items() if label in keys[0] ^ keys[1])
+        place = next((column.position for column in moved), new.position)
+        finding = "primary-key-changed" if rekeyed else "primary-key-added"
+        yield Finding(finding, place, "primary key", None, sorted(keys[0]) or None, sorted(keys[1]))
 
-    def comparable(contract: Contract) -> Iterator[Rule]:
+    def comparable(contract: Contract, other: Contract) -> Iterator[Rule]:
+        stated = {group_key(rule) for rule in other.rules if rekeyed and not _is_from_key(rule)}
         for rule in contract.rules:
             stays = [c.label.lower() in before and c.label.lower() in after for c in rule.columns]
-            from_key = all(clause.name.endswith(".primary_key") for clause in rule.clauses)
+            is_told = rekeyed and _is_from_key(rule) and group_key(rule) not in stated
             # A rule on one column comes and goes with that column.
-            if (stays != [False] or rule.section == "sla") and not (rekeyed and from_key):
+            if (stays != [False] or rule.section == "sla") and not is_told:
                 yield rule
 
     def place_of(rule: Rule) -> Position:
         column = after.get(rule.columns[0].label.lower()) if rule.columns else None
         return column.position if column and rule.section == "schema" else new.position
 
-    yield from compare_rules(comparable(old), comparable(new), place_of)
+    yield from compare_rules(comparable(old, new), comparable(new, old), place_of)
+
+
+def _is_from_key(rule: Rule) -> bool:
+    return all(clause.name.endswith(".primary_key") for clause in rule.clauses)
 
 
 def _lone(these: dict[str, Column], those: dict[str, Column]) -> list[Column]:
@@ -159,7 +165,9 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         finding = "column-now-optional" if new.optional else "column-now-present"
         yield found(finding, "optional", old.optional, new.optional)
     nested = bool(old.children and new.children)
-    if change := type_change(old.type, new.type, nested):
+    if _is_made_precise(old, new):
+        yield found("type-narrowed", "type", old.type, new.type)
+    elif change := type_change(old.type, new.type, nested):
         yield found(change, "type", old.type, new.type)
     elif old.type.size == new.type.size and not _same_storage(old, new):
         yield found(
@@ -172,13 +180,14 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         )
     for key, finding in _MEANING.items():
         was, now = (c.meaning.get(key, "UTC" if key == "timezone" else None) for c in (old, new))
+        if was is None and now is not None and old.epoch_unit == new.epoch_unit:
+            finding = _FIRST_MEANING.get(key, finding)
         if was != now:
             yield found(finding, key, was, now)
     yield from _compare_protection(old, new)
     was, now = (column.meaning.get("classification") for column in (old, new))
     if was != now and old.is_sensitive == new.is_sensitive:
-        is_only_named = was is None and new.is_sensitive
-        finding = "documentation-changed" if is_only_named else "classification-changed"
+        finding = "documentation-changed" if was is None else "classification-changed"
         yield found(finding, "classification", was, now)
     if old.deprecated != new.deprecated:
         states = (c.deprecated and f"sunset {c.deprecated.sunset or 'not set'}" for c in (old, new))
@@ -198,6 +207,14 @@ def _compare_protection(old: Column, new: Column) -> Iterator[Finding]:
         )
         place = new.position_of("classification")
         yield Finding(finding, place, f"the mark of {new.label}", new.label, was, now)
+
+
+def _is_made_precise(old: Column, new: Column) -> bool:
+    """Whether a column without a type, or with only a family, gets a type of that family."""
+    was, now = old.type, new.type
+    is_vague = was.family in (Family.ANY, Family.NUMBER) or (not was.exact and now.exact)
+    is_stored_alike = not old.physical_types or old.physical_types == new.physical_types
+    return is_vague and was.kind != now.kind and was.same_family(now) and is_stored_alike
 
 
 def type_change(old: DataType, new: DataType, nested: bool) -> str | None:

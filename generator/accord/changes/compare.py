@@ -71,9 +71,9 @@ def _terms(old: Contract, new: Contract) -> Iterator[Finding]:
         return _found(finding, new, f"{section}.{key}", was, now)
 
     before, after = old.policy, new.policy
-    if before.compatibility != after.compatibility:
-        weaker = bool(_GUARDS[before.compatibility] - _GUARDS[after.compatibility])
-        yield moved("changes", "compatibility", weaker, before.compatibility, after.compatibility)
+    modes = before.mode(old.relation.kind), after.mode(new.relation.kind)
+    if modes[0] != modes[1]:
+        yield moved("changes", "compatibility", bool(_GUARDS[modes[0]] - _GUARDS[modes[1]]), *modes)
     for key in ("breaking_change_notice", "deprecation_notice"):
         was, now = (getattr(policy, key) or Duration(Decimal(0)) for policy in (before, after))
         if was != now:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from accord.changes.columns import by_label, type_change
-from accord.changes.rules import described, merged, shifts
+from accord.changes.rules import described, keeps, labels, merged, shifts
 from accord.contract.families import families
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import NUMERIC, DataType, Family
@@ -43,7 +43,7 @@ def shortfalls(expected: Contract, promised: Contract) -> list[Shortfall]:
     for rule in merged(promised.rules):
         offered.setdefault(rule.check, []).append(rule)
     for rule in expected.rules:
-        if absent.isdisjoint(_labels(rule)) and not kind_of(rule).only_documents:
+        if absent.isdisjoint(labels(rule)) and not kind_of(rule).only_documents:
             found += _of_rule(rule, offered.get(rule.check, []))
     return found
 
@@ -78,30 +78,19 @@ def _fits(promised: DataType, expected: DataType) -> bool:
     return type_change(expected, promised, nested=False) in (None, "size-narrowed")
 
 
-def _labels(rule: Rule) -> set[str]:
-    return {column.label.lower() for column in rule.columns}
-
-
 def _is_about_the_same(expected: Rule, promised: Rule) -> bool:
     if kind_of(expected).forbids_repeats:
-        return _labels(promised) <= _labels(expected)
+        return labels(promised) <= labels(expected)
     # A consumer need not know which column the producer measures time by.
     is_open = kind_of(expected).subject is Subject.TIME_COLUMN and (
         expected.note or not expected.columns
     )
-    return bool(is_open and promised.columns) or _labels(promised) == _labels(expected)
-
-
-def _keeps(promised: Rule, expected: Rule) -> bool:
-    # What holds for every row holds for some of them.
-    if promised.where is None and kind_of(promised).counts_rows and not promised.tolerance:
-        expected = expected.changed(where=None)
-    return all(shift.direction is Direction.STRICTER for shift in shifts(expected, promised))
+    return bool(is_open and promised.columns) or labels(promised) == labels(expected)
 
 
 def _of_rule(expected: Rule, offered: Sequence[Rule]) -> Iterator[Shortfall]:
     alike = [rule for rule in offered if _is_about_the_same(expected, rule)]
-    if any(_keeps(rule, expected) for rule in alike):
+    if any(keeps(rule, expected) for rule in alike):
         return
     column = ", ".join(column.label for column in expected.columns) or None
     wanted, given = described(expected), "which the contract does not promise"

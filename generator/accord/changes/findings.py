@@ -100,6 +100,7 @@ KINDS = {
         "column-now-required enum-value-removed range-narrowed size-narrowed rule-tightened",
         "Keep the old limit, and try the new one as a rule with `severity: warn`.",
     ),
+    **_kinds(Verdicts.TIGHTENS, "type-narrowed", "Add a new column of that type beside it."),
     **_kinds(
         Verdicts.DEMANDS,
         "rule-added severity-raised tolerance-lowered",
@@ -117,7 +118,8 @@ KINDS = {
         Verdicts.HARMLESS,
         """contract-added contract-activated column-added column-now-present warning-rule-added
         warning-rule-tightened service-level-strengthened policy-strengthened
-        enforcement-strengthened read-access-added protection-added""",
+        enforcement-strengthened read-access-added protection-added primary-key-added unit-added
+        default-added""",
     ),
     **_kinds(Verdicts.DESCRIBES, "documentation-changed deprecation-changed model-renamed"),
     **_kinds(

@@ -88,7 +88,7 @@ def _judged(
         findings += (finding for _, finding in weakenings)
     for finding in findings:
         kind = KINDS[finding.id]
-        finding.verdict = kind.verdicts.under(current.policy.compatibility)
+        finding.verdict = kind.verdicts.under(current.policy.mode(current.relation.kind))
         finding.remedy = kind.advice if finding.verdict in (BREAKING, WARNING) else ""
     blockers = (
         list(broken_expectations(old, new, findings, sides, approvals)) if new is heir else []

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from accord.changes.findings import Finding
+from accord.changes.limits import parameter_shifts
 from accord.contract.model import Rule, Severity
 from accord.contract.quantities import Amount
 from accord.diagnostics import Position
@@ -37,7 +38,8 @@ def compare_rules(
             elif now:
                 yield _finding(_added_id(now), now, now.position, None, described(now))
             elif was:
-                yield _finding(_removed_id(was), was, place(was), described(was), None)
+                finding = "documentation-changed" if _follows(was, after) else _removed_id(was)
+                yield _finding(finding, was, place(was), described(was), None)
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:
@@ -45,11 +47,15 @@ def merged(rules: Iterable[Rule]) -> list[Rule]:
     return [rule for group in _groups(rules).values() for rule in group]
 
 
+def group_key(rule: Rule) -> tuple[Any, ...]:
+    """Equal for rules of one kind about the same columns."""
+    return (rule.section == "sla", rule.check, *sorted(labels(rule)))
+
+
 def _groups(rules: Iterable[Rule]) -> dict[Any, list[Rule]]:
     groups: dict[Any, list[Rule]] = defaultdict(list)
     for rule in rules:
-        labels = sorted(column.label.lower() for column in rule.columns)
-        group = groups[(rule.section == "sla", rule.check, *labels)]
+        group = groups[group_key(rule)]
         for index, other in enumerate(group):
             if _is_same(other, rule):
                 break
@@ -99,9 +105,14 @@ def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | N
 
 
 def shifts(old: Rule, new: Rule) -> Iterator[Shift]:
-    yield from kind_of(old).compare(kind_of(new))
+    yield from parameter_shifts(old, new)
     if old.where != new.where and meaning(old.where) != meaning(new.where):
-        yield Shift(Direction.UNKNOWN, {"where": old.where}, {"where": new.where}, "where-changed")
+        moved = {"where": old.where}, {"where": new.where}
+        # What holds for every row holds for some of them.
+        if new.where is None and kind_of(new).counts_rows and not new.tolerance:
+            yield Shift(Direction.STRICTER, *moved)
+        else:
+            yield Shift(Direction.UNKNOWN, *moved, "where-changed")
     if direction := ceiling_direction(-_LEVELS.index(old.severity), -_LEVELS.index(new.severity)):
         finding = "severity-raised" if direction is Direction.STRICTER else "severity-lowered"
         yield Shift(direction, {"severity": old.severity}, {"severity": new.severity}, finding)
@@ -111,6 +122,26 @@ def shifts(old: Rule, new: Rule) -> Iterator[Shift]:
         yield Shift(
             direction, {"tolerance": slack[0]}, {"tolerance": slack[1]}, names.get(direction)
         )
+
+
+def keeps(promised: Rule, expected: Rule) -> bool:
+    """Of two rules of one kind, whether the first is at least as strict and as severe."""
+    return all(shift.direction is Direction.STRICTER for shift in shifts(expected, promised))
+
+
+def labels(rule: Rule) -> set[str]:
+    return {column.label.lower() for column in rule.columns}
+
+
+def _follows(rule: Rule, groups: dict[Any, list[Rule]]) -> bool:
+    """Whether another rule says as much, as a unique `id` does of `id` and `day` together."""
+    key = group_key(rule)
+    others = groups[key]
+    if kind_of(rule).forbids_repeats:
+        alike = (group for other, group in groups.items() if other[:2] == key[:2])
+        narrower = (other for group in alike for other in group if labels(other) < labels(rule))
+        others = others + [other for other in narrower if other.is_strict]
+    return any(keeps(other, rule) for other in others)
 
 
 def _changed(old: Rule, new: Rule) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from accord.changes.git import Snapshot, repository_root, tip_and_merge_base, un
 from accord.contract.families import families
 from accord.contract.model import Clause, Contract, Rule, Severity
 from accord.dbt.plan.placement import Placement, placements
+from accord.dbt.plan.relations import Relations
 from accord.dbt.project.project import PROJECT_FILE, DbtProject
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
@@ -33,6 +34,8 @@ class Side:
     settings: Settings = field(default_factory=Settings)
     inventory: Inventory | None = None
     placements: dict[tuple[str, int | None], Placement] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)
+    """By a contract's name, whether it covers a model, a source, a seed or a snapshot."""
     relocate: Callable[[Position], Position] = lambda position: position
     """A base's files are in a folder that is gone. This gives their places in the working tree."""
 
@@ -51,16 +54,20 @@ class Side:
     def placement(self, contract: Contract) -> Placement | None:
         return self.placements.get((contract.name, contract.major))
 
+    def kind_covered_by(self, contract: Contract) -> str | None:
+        return (self.placement(contract) or contract.relation).kind or self.kinds.get(contract.name)
+
     def _in_force(self, contract: Contract) -> Contract:
-        settings, rules = self.settings, contract.rules
-        kind = (self.placement(contract) or contract.relation).kind
+        settings, rules, kind = self.settings, contract.rules, self.kind_covered_by(contract)
         enforcement = settings.enforcement_of(contract, kind in ("model", None))
         if settings.checked_every and all(rule.check != CheckedEvery.check for rule in rules):
             clause = Clause(SETTINGS_FILE, settings.positions["checked_every"])
             every = CheckedEvery(max=settings.checked_every)
             rules += (Rule(every.check, "sla", (clause,), (), every, Severity.WARN),)
         enforcement["grants"] = settings.grants
-        return replace(settings.with_policy(contract), enforcement=enforcement, rules=rules)
+        policy = settings.with_policy(contract).policy
+        policy = replace(policy, compatibility=policy.mode(kind))
+        return replace(contract, policy=policy, enforcement=enforcement, rules=rules)
 
 
 class Sides(NamedTuple):
@@ -68,6 +75,17 @@ class Sides(NamedTuple):
     new: Side
     judge: Side
     """Whose protections count: the base branch as it is now, even if the change began earlier."""
+
+    def learn_kinds(self, elsewhere: Callable[[Contract], str | None]) -> None:
+        """A side may lack a relation that another has. Call this before contracts are judged."""
+        known = self.new.kinds | self.old.kinds
+        for contract in (contract for side in self for contract in side.stated):
+            if contract.name in known or contract.relation.kind or contract.expects:
+                continue
+            if kind := elsewhere(contract):
+                known[contract.name] = kind
+        for side in self:
+            side.kinds = known | side.kinds
 
 
 def _read(root: Path, settings: Settings, report: Report, with_dbt: bool = True) -> Side:
@@ -78,8 +96,11 @@ def _read(root: Path, settings: Settings, report: Report, with_dbt: bool = True)
         with report.collecting():
             project = DbtProject(root)
             side.inventory = Inventory(project, report, frozenset(files))
-            for contract, placement in placements(project, side.stated, side.inventory):
+            relations = Relations(side.inventory, side.stated, Report(), True)
+            for contract, placement in placements(relations):
                 side.placements[contract.name, contract.major] = placement
+            kinds = ((c.name, relations.kind_covered_by(c)) for c in side.stated)
+            side.kinds = {name: kind for name, kind in kinds if kind}
     return side
 
 

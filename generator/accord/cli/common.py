@@ -18,8 +18,10 @@ from accord.cli.terminal import diagnostics_data, print_diagnostics, print_json
 from accord.contract.model import Contract
 from accord.contract.quantities import parse_date
 from accord.dbt.plan.planner import ContractPlan, plan_project
+from accord.dbt.plan.relations import Relations
 from accord.dbt.project.manifest import Manifest
 from accord.dbt.project.project import PROJECT_FILE, DbtProject, as_mapping, find_root
+from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
 from accord.formats.files import read_contracts
@@ -77,6 +79,30 @@ class Run:
         except InputError:
             return Settings()
         return read_settings(root)
+
+    def kind_covered_by(self, contract: Contract) -> str | None:
+        """As the contract says, or else as the nearest dbt project has it, if there is one."""
+        relations = None if contract.relation.kind else self._relations
+        return relations.kind_covered_by(contract) if relations else contract.relation.kind
+
+    @functools.cached_property
+    def _relations(self) -> Relations | None:
+        try:
+            inventory = Inventory(self.project, Report(), frozenset())
+            root = self.project.root
+            contracts = read_contracts(read_settings(root).contract_folders(root), Report(), root)
+        except InputError:
+            return None
+        return Relations(inventory, contracts, Report(), True)
+
+    @functools.cached_property
+    def _settings(self) -> Settings:
+        return self.nearest_settings()
+
+    def compatibility(self, contract: Contract) -> str:
+        """The mode in force."""
+        policy = self._settings.with_policy(contract).policy
+        return policy.compatibility or policy.mode(self.kind_covered_by(contract))
 
     def contracts(self) -> list[Contract]:
         return self.read(read_settings(self.root).contract_folders(self.root), self.root)

@@ -59,8 +59,9 @@ def _export(
 
     assert target.export
     text, omissions, dropped = target.export(contract, Request(previous, chosen))
-    mode = run.nearest_settings().with_policy(contract).policy.compatibility
-    conflicts = conflicts_in_mode(target, previous, text, mode) if previous else []
+    conflicts = []
+    if previous:
+        conflicts = conflicts_in_mode(target, previous, text, run.compatibility(contract))
     for conflict in conflicts:
         run.report.warn(None, f"The export is not compatible with {previous}. {conflict}")
     if dropped:

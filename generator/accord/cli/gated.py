@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from accord.changes.gate import Change, judge
 from accord.changes.impact import impact_of
 from accord.changes.sides import Sides
 from accord.cli.common import Run
+from accord.contract.model import Contract
 from accord.dbt.project.compiled import CompiledProject
 
 if TYPE_CHECKING:
@@ -25,12 +27,24 @@ def split(lists: Iterable[str]) -> list[str]:
 def changes_with_impact(
     run: Run, sides: Sides, approvals: Approvals, manifest: Path | None, today: date
 ) -> list[Change]:
+    @cache
+    def compiled() -> CompiledProject | None:
+        graph = run.manifest(manifest, compiled=True)
+        return CompiledProject(graph, sides.new.inventory) if graph else None
+
+    def kind_of(contract: Contract) -> str | None:
+        found = None if sides.new.inventory else run.kind_covered_by(contract)
+        if not found and (project := compiled()):
+            return project.manifest.kind_of(contract.relation.name)
+        return found
+
+    if manifest:
+        compiled()  # One that is named must be readable, even if nothing has changed.
+    sides.learn_kinds(kind_of)
     changes = judge(sides, today, approvals)
-    graph = run.manifest(manifest, compiled=True) if changes or manifest else None
-    project = CompiledProject(graph, sides.new.inventory) if graph else None
     for change in changes:
         if change.old:
-            change.impact = impact_of(change.old, change.new, change.findings, sides, project)
+            change.impact = impact_of(change.old, change.new, change.findings, sides, compiled())
     return changes
 
 

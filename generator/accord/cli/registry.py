@@ -86,10 +86,8 @@ def check_or_push(
     ]
     for standing in standings:
         contract, subject = standing.contract, standing.subject.name
-        if standing.mode and standing.mode != contract.policy.compatibility:
-            modes = (
-                f"`{subject}` is {standing.mode}, and the contract {contract.policy.compatibility}"
-            )
+        if standing.mode and standing.mode != (own := run.compatibility(contract)):
+            modes = f"`{subject}` is {standing.mode}, and the contract {own}"
             position = contract.position_of("changes.compatibility")
             is_first = standing.version is None
             effect = "A first push replaces it" if is_first else "The registry judges by its own"
@@ -99,14 +97,14 @@ def check_or_push(
     if is_push and any(standing.is_stopped for standing in standings):
         run.report.warn(None, "Nothing was pushed.")
     elif is_push:
-        _push(standings)
+        _push(run, standings)
     return standings
 
 
-def _push(standings: list[Standing]) -> None:
+def _push(run: Run, standings: list[Standing]) -> None:
     for standing in standings:
         try:
-            standing.push()
+            standing.push(run.compatibility(standing.contract))
         except InputError as error:
             done = ", ".join(f"`{s.subject.name}`" for s in standings if s.status == states.PUSHED)
             before = f"{done} went through. " if done else ""
@@ -151,13 +149,16 @@ def _pull(run: Run, settings: RegistrySettings, given: str | None) -> None:
         topic = subject.name.rpartition("/")[2].removesuffix("-value")
         name = contract.name if has_notes(contract) else topic
     mode = (subject.mode() or "").partition("_")[0]
-    if "changes.compatibility" not in contract.positions and mode in ("forward", "full", "none"):
+    contract = replace(contract, name=name)
+    is_known = mode in ("backward", "forward", "full", "none")
+    is_usual = mode == run.compatibility(contract) == contract.policy.mode(contract.relation.kind)
+    if is_known and not (contract.policy.compatibility or is_usual):
         contract = replace(contract, policy=replace(contract.policy, compatibility=mode))
     path = path or _new_file(run, name)
     if path.exists() or path.is_symlink():
         fix = "To compare, pull to another file: accord registry pull NAME.yml --subject SUBJECT"
         raise problem(None, f"`{display_path(path)}` exists, and pull overwrites nothing. {fix}")
-    write_all([FileChange(path, None, dump(contract_data(replace(contract, name=name))).encode())])
+    write_all([FileChange(path, None, dump(contract_data(contract)).encode())])
     number, file_name = versions[-1].number, display_path(path)
     if run.format == "json":
         print_json(

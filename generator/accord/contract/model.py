@@ -276,12 +276,17 @@ class Waiver:
 
 @dataclass(frozen=True)
 class Policy:
-    compatibility: str = "backward"
+    compatibility: str | None = None
+    """None unless it is stated. `mode` gives the one in force."""
     breaking_change_notice: Duration | None = None
     deprecation_notice: Duration | None = None
     communication_channel: str | None = None
     approval_required_from: tuple[str, ...] = ()
     waivers: tuple[Waiver, ...] = ()
+
+    def mode(self, kind: str | None) -> str:
+        """By default, what dbt builds protects its readers, and anything else its writers."""
+        return self.compatibility or ("backward" if kind in ("source", None) else "forward")
 
     @property
     def sunset_notice(self) -> Duration | None:

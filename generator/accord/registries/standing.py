@@ -44,10 +44,11 @@ class Standing:
     def is_stopped(self) -> bool:
         return self.status in (BEHIND, REFUSED)
 
-    def push(self) -> None:
+    def push(self, compatibility: str) -> None:
+        """A first push makes the contract's mode the subject's."""
         if self.status not in (NEW, CHANGED):
             return
-        first_mode = self.contract.policy.compatibility if self.status == NEW else None
+        first_mode = compatibility if self.status == NEW else None
         try:
             number = self.subject.push(self.schema, first_mode)
         except RefusedError as reason:

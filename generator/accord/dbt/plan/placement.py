@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from accord.contract.model import Contract
 from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.project.project import DbtProject
-from accord.dbt.project.resources import Inventory, read_code
+from accord.dbt.project.resources import read_code
 from accord.dbt.project.templates import UNKNOWN, config_logic, has_jinja, macros_in, names_called
-from accord.diagnostics import Position, Report, display_path
+from accord.diagnostics import Position, display_path
 
 # Each part of a relation's place, with the settings that give it.
 _KEYS = {
@@ -57,11 +57,9 @@ class Placement:
         return (self.kind == "source", *where)
 
 
-def placements(
-    project: DbtProject, contracts: Sequence[Contract], inventory: Inventory
-) -> Iterator[tuple[Contract, Placement]]:
+def placements(relations: Relations) -> Iterator[tuple[Contract, Placement]]:
     """A contract that finds no relation is left out. `lint` says why."""
-    relations, logic = Relations(inventory, contracts, Report(), True), _Logic(project)
+    logic = _Logic(relations.inventory.project)
     for relation, contract in relations.contracts.items():
         parts = {part: _first(relation, keys, logic) for part, keys in _KEYS.items()}
         resource = relation.resource

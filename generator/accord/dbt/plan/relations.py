@@ -141,9 +141,7 @@ class Relations:
 
     def _bind(self, contract: Contract) -> None:
         subject = contract.relation
-        # A physical name may have a schema before it, or be an alias of the contract's name.
-        others = [] if subject.kind else [subject.name.rpartition(".")[2], contract.name]
-        found = self._candidates(contract, [subject.name, *others])
+        found = self._resources_of(contract)
         fix = "Say which with `model`, `source`, `seed` or `snapshot`, or with `package`."
         resource = self._only(found, subject, fix)
         if (
@@ -166,6 +164,19 @@ class Relations:
                 "Keep one, or bind each to its own `model_version`.",
             )
         self._relations[id(contract)] = relation
+
+    def _resources_of(self, contract: Contract) -> list[Resource]:
+        subject = contract.relation
+        # A physical name may have a schema before it, or be an alias of the contract's name.
+        others = [] if subject.kind else [subject.name.rpartition(".")[2], contract.name]
+        return self._candidates(contract, [subject.name, *others])
+
+    def kind_covered_by(self, contract: Contract) -> str | None:
+        """Model, source, seed or snapshot, if that is sure. The contract need not be in force."""
+        if relation := self.relation_of(contract):
+            return relation.resource.kind
+        kinds = {resource.kind for resource in self._resources_of(contract)}
+        return kinds.pop() if len(kinds) == 1 else contract.relation.kind
 
     def _candidates(self, contract: Contract, names: Sequence[str]) -> list[Resource]:
         """The project's own come before its packages'. Accord's example is no candidate."""

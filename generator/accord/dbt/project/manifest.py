@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from accord.contract.model import RESOURCE_KINDS
 from accord.dbt.project.project import DbtProject, as_mapping
 from accord.diagnostics import InputError, Position, display_path, problem
 
@@ -70,6 +71,12 @@ class Manifest:
 
     def named(self, name: str) -> list[DbtNode]:
         return self._by_name.get(name, [])
+
+    def kind_of(self, name: str) -> str | None:
+        """Model, source, seed or snapshot, if all of those that have the name are of one kind."""
+        kinds = {str(node["resource_type"]) for node in self.named(name.rpartition(".")[2])}
+        kinds &= set(RESOURCE_KINDS)
+        return kinds.pop() if len(kinds) == 1 else None
 
     @cached_property
     def _by_name(self) -> dict[str, list[DbtNode]]:
