@@ -20,21 +20,22 @@ def command(run: Run, contract: str | None, adapters: tuple[str, ...]) -> None:
     """Show each clause, and what enforces it or why nothing does."""
     plans = run.plans(contract, adapters)
     if run.format == "json":
-        print_json(_data(plans))
+        print_json(_data(run, plans))
         return
     for plan in plans:
-        _print(plan)
+        _print(plan, run.compatibility(plan.contract))
     if not plans:
         say("The project has no contracts.")
 
 
-def _data(plans: Sequence[ContractPlan]) -> dict[str, Any]:
+def _data(run: Run, plans: Sequence[ContractPlan]) -> dict[str, Any]:
     return {
         "contracts": [
             {
                 "name": plan.contract.name,
                 "version": plan.contract.version and str(plan.contract.version),
                 "file": plan.contract.position.file,
+                "compatibility": run.compatibility(plan.contract),
                 "sensitive": _sensitive(plan.contract),
                 "clauses": [
                     {
@@ -61,7 +62,7 @@ def _sensitive(contract: Contract) -> dict[str, str]:
     }
 
 
-def _print(plan: ContractPlan) -> None:
+def _print(plan: ContractPlan, compatibility: str) -> None:
     contract, lines = plan.contract, plan.ledger.lines()
     covers = f", on the {plan.relation.label}" if plan.relation else ""
     click.secho(visible(f"{contract.title}{covers} ({contract.position.file})"), bold=True)
@@ -75,4 +76,5 @@ def _print(plan: ContractPlan) -> None:
             click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)
     for label, reason in _sensitive(contract).items():
         say(f"{label} is sensitive ({reason}), so its values are kept out of every output.")
+    say(f"`accord diff` judges changes to it under `compatibility: {compatibility}`.")
     say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps())} not enforced.\n")

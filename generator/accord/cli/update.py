@@ -20,7 +20,7 @@ def update_contracts(run: Run, survey: Survey, check: bool) -> int:
     updater.run()
     if not check:
         write_all(updater.changes)
-    listed = [_data(update, survey) for update in updater.updates]
+    listed = [_data(update, run.compatibility(update.old)) for update in updater.updates]
     if run.format == "json":
         skipped = [{"name": name, "reason": reason} for name, reason in updater.skipped.items()]
         files = [display_path(change.path) for change in updater.changes]
@@ -30,8 +30,7 @@ def update_contracts(run: Run, survey: Survey, check: bool) -> int:
     return FINDINGS if (check and listed) or updater.skipped else 0
 
 
-def _data(update: Update, survey: Survey) -> dict[str, Any]:
-    mode = survey.settings.with_policy(update.old).policy.compatibility
+def _data(update: Update, mode: str) -> dict[str, Any]:
     judged = ((f, KINDS[f.id].verdicts.under(mode)) for f in compare(update.old, update.new))
     return {
         "name": update.old.name,
