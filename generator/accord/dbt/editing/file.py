@@ -68,7 +68,7 @@ class YamlFile:
         """The entries as an earlier run left them. Parsing that is slow, so few runs ask."""
         with suppress(InputError):
             text = self._on_disk() if self.has_marks else ""
-            documents = parse(text, self.name) if "enforced" in text else []
+            documents = parse(text, self.name) if re.search("enforced|versions:", text) else []
             entries = Draft(documents[0]).items("models").values() if documents else []
             return {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
         return {}

@@ -23,6 +23,7 @@ from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.ledger import Ledger
 from accord.dbt.plan.lineage import Lineage
 from accord.dbt.plan.relations import Relation, Relations, version_value
+from accord.dbt.plan.shared_yaml import LackedColumns
 from accord.dbt.project.config import Setting
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.settings import Settings
@@ -54,8 +55,17 @@ def quarantine_name(relation: Relation, relations: Relations, settings: Settings
     is_model = relation.resource.kind == "model"
     if not contract or settings.enforcement_of(contract, is_model)["on_breach"] != "quarantine":
         return None
-    suffix = f"_v{contract.major}" if len(relations.majors_of(contract)) > 1 else ""
-    return re.sub(r"\W+", "_", contract.name) + suffix
+    plain = re.sub(r"\W+", "_", contract.name)
+    numbered = f"{plain}_v{contract.major}"
+
+    def is_written(name: str) -> bool:
+        found = relations.inventory.resources.get(("model", f"{name}_valid"))
+        return found is not None and found.code in relations.inventory.generated_files
+
+    # The models keep their names when another major comes or goes, since others read them.
+    first, *later = sorted(relations.majors_of(contract), key=lambda other: other.major or 0)
+    had_plain = contract is first and is_written(plain)
+    return numbered if is_written(numbered) or (later and not had_plain) else plain
 
 
 @dataclass(frozen=True)
@@ -97,6 +107,11 @@ class Entry:
         if relation.version:
             self.draft = self.base.items("versions", "v").item(version_value(relation.version))
         self.columns = self.draft.items("columns")
+        shared = self.base.items("columns").names if relation.version else []
+        closed = list(map(bare_name, shared)) if self.setting("columns") == "closed" else None
+        self.lacked = LackedColumns(contract, relation, relations, closed)
+        self._restated: dict[str, list[Any]] = {}
+        """The shared columns of which this version takes only some tests, with those."""
         self._inherited = self._inherited_columns()
         self.listed = [*self._inherited, *self.columns.names]
         """The columns that the user's YAML gives the relation."""
@@ -196,11 +211,20 @@ class Entry:
         choice = self.column_choice or {}
         include, exclude = choice.get("include", "all"), choice.get("exclude") or []
         names = [name for name in shared.names if name not in exclude]
-        if not choice and self.setting("columns") == "closed" and self.can_edit_columns:
+        if not choice and self.lacked.names and self.can_edit_columns:
+            dropped = [name for name in names if self.lacked.has(bare_name(name))]
+            names = [name for name in names if name not in dropped]
             wanted = {column.name.lower() for column in self.contract.columns}
-            if dropped := [name for name in names if bare_name(name).lower() not in wanted]:
-                self.columns.added.append({"include": "all", "exclude": dropped})
-                names = [name for name in names if name not in dropped]
+            for name in (name for name in names if self.columns.index(name) is None):
+                tests = shared.item(name).get(tests_key(shared.item(name)) or "") or []
+                if (spared := self.lacked.spared(tests)) != tests:
+                    self._restated[name] = spared
+                    if bare_name(name).lower() not in wanted:
+                        self._repeat(name, shared.item(name))
+            if dropped or self._restated:
+                self.columns.added.append(
+                    {"include": "all", "exclude": [*dropped, *self._restated]}
+                )
         return {n: shared.item(n) for n in names if include in ("all", "*") or n in include}
 
     @property
@@ -233,15 +257,21 @@ class Entry:
                 draft = Draft(draft.node)
             elif not listed and name in self._inherited:
                 # A version's column replaces the shared one, so it must repeat what that says.
-                draft.inherit(self._inherited[name], skip=("name", *TEST_KEYS))
+                self._repeat(name, self._inherited[name])
             self._drafts[column.name] = draft
         return self._drafts[column.name]
+
+    def _repeat(self, name: str, shared: Draft) -> None:
+        draft = self.columns.item(escape(name))
+        draft.inherit(shared, skip=("name", *TEST_KEYS))
+        if self._restated.get(name):
+            draft.items(tests_key(self.base) or "data_tests").added += self._restated[name]
 
     def inherited_list(self, key: str, shared_key: str | None) -> ListDraft:
         """A version's list replaces the model's, so it must repeat that."""
         items = self.draft.items(key)
         if self.draft is not self.base and key not in self.draft and not items.added:
-            items.added += self.base.get(shared_key or key) or []
+            items.added += self.lacked.spared(self.base.get(shared_key or key))
         return items
 
     def needs_quotes(self, name: str) -> bool:
@@ -291,7 +321,7 @@ class Entry:
 
     def parent_column(self, reference: Reference, name: str) -> str:
         """As SQL, checked against the parent's contract if it has one."""
-        contract = self.relations.contracts.get(self.relations.resolve(reference))
+        contract = self.relations.contracts.get(self.relations.resolve(reference, self.contract))
         known = {c.name.lower(): c.name for c in contract.columns} if contract else {}
         if contract and name.lower() not in known:
             choices = suggest(name, known.values())
@@ -301,7 +331,7 @@ class Entry:
 
     def parent(self, reference: Reference) -> Parent:
         """Quarantine's models can't read valid rows that themselves wait for this relation's."""
-        relation = self.relations.resolve(reference)
+        relation = self.relations.resolve(reference, self.contract)
         if split := quarantine_name(relation, self.relations, self.settings):
             valid, own = f"{split}_valid", self.quarantine_name
             if not own or f"{own}_rejected" not in self.lineage.ancestors(valid):

@@ -18,12 +18,14 @@ from accord.dbt.plan.entry import Entry, quarantine_name
 from accord.dbt.plan.fingerprints import BUILD, fingerprints
 from accord.dbt.plan.ledger import DOCS, Ledger
 from accord.dbt.plan.lineage import Lineage
+from accord.dbt.plan.majors import declare_version, keep_others_tests_off
 from accord.dbt.plan.new_rows import write_new_rows
 from accord.dbt.plan.overrides import overrides_file
 from accord.dbt.plan.packages import refuse_what_needs_yaml, write_test_files
 from accord.dbt.plan.parents import other_parents, write_waits
 from accord.dbt.plan.quarantine import quarantine_facts, write_quarantine
 from accord.dbt.plan.relations import Relation, Relations
+from accord.dbt.plan.shared_yaml import LACKS
 from accord.dbt.plan.stamp import write_stamp
 from accord.dbt.plan.stored_table import write_stored_table
 from accord.dbt.plan.structure import write_structure
@@ -196,15 +198,7 @@ def _plan_contracts(
 
 
 def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> None:
-    if file_name := entry.relations.new_versions.get(entry.relation):
-        entry.draft.set("defined_in", file_name)
-        # The relation keeps the name that its readers know.
-        if entry.config.get("alias").value is None:
-            entry.draft.mapping("config").set("alias", file_name)
-            if entry.settings.dbt_v2:
-                # dbt v2 would put a view of the latest version in that relation's place.
-                pointer = entry.base.mapping("config").mapping("latest_version_pointer")
-                pointer.set("enabled", False)
+    declare_version(entry)
     if entry.is_outside:
         refuse_what_needs_yaml(entry)
     model_contract, constraints = False, {}
@@ -240,6 +234,7 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
             "reads": reads,
             "own_tests": tests.own_tests,
             "stamp": stamp,
+            LACKS: keep_others_tests_off(entry, report),
         }
         write_documentation(entry, plan.fingerprints.get(BUILD), for_macros)
         write_grants(entry)

@@ -10,7 +10,8 @@ from typing import Any
 
 from accord.contract.model import Contract, Reference
 from accord.dbt.project.config import Config
-from accord.dbt.project.resources import Inventory, Resource
+from accord.dbt.project.project import as_mapping
+from accord.dbt.project.resources import Inventory, Resource, version_order
 from accord.diagnostics import InputError, Report, problem, suggest
 
 
@@ -93,6 +94,8 @@ class Relations:
             for kind, name in inventory.resources
         }
         self._declare_versions(in_force, report)
+        for model in {relation.resource for relation in self.new_versions}:
+            model.held_version = self._version_read(model)
         self._index = _Index(list(inventory.resources.values()))
         for contract in in_force:
             with report.collecting():
@@ -138,6 +141,30 @@ class Relations:
             if plain and unclaimed and plain.versions and version not in plain.versions:
                 plain.versions[version] = plain
                 self.new_versions[Relation(plain, version)] = name
+
+    def entry_on_disk(self, model: Resource) -> dict[str, Any]:
+        """The model's entry as the last `generate` left it."""
+        own = (f for path, f in self.inventory.files.items() if path.name == f"{model.name}.yml")
+        entries = (
+            f.generated_models.get(model.name) for f in ([model.file] if model.file else own)
+        )
+        return next(filter(None, entries), {})
+
+    def _versions_on_disk(self, model: Resource) -> dict[str, dict[str, Any]]:
+        versions = map(as_mapping, self.entry_on_disk(model).get("versions") or ())
+        return {str(version.get("v")): version for version in versions}
+
+    def version_on_disk(self, relation: Relation) -> dict[str, Any]:
+        return self._versions_on_disk(relation.resource).get(str(relation.version), {})
+
+    def _version_read(self, model: Resource) -> str | None:
+        """A new version moves no reader. They move when theirs goes, or the user says so."""
+        if model.entry is not None and "latest_version" in model.entry:
+            return None
+        declared = [v for v in model.versions if Relation(model, v) not in self.new_versions]
+        highest = max(self._versions_on_disk(model) or declared, key=version_order, default=None)
+        before = str(self.entry_on_disk(model).get("latest_version", highest))
+        return before if before in model.versions else min(model.versions, key=version_order)
 
     def _bind(self, contract: Contract) -> None:
         subject = contract.relation
@@ -209,13 +236,18 @@ class Relations:
             rule["to"][next((r.kind for r in found if r.kind != "source"), "model")] = name
         return rule
 
-    def resolve(self, reference: Reference) -> Relation:
+    def _is_latest(self, contract: Contract) -> bool:
+        relation = self.relation_of(contract)
+        return bool(relation and relation.version == relation.resource.latest_version)
+
+    def resolve(self, reference: Reference, holder: Contract | None = None) -> Relation:
+        """Of several majors, a name means the `holder` of the reference, or what ref() reads."""
         name, kind = reference.name, reference.kind
         contracts = self._by_name.get(name, []) if kind in (None, "contract") else []
         major = reference.version and reference.version.lstrip("vV").partition(".")[0]
         contracts = [c for c in contracts if c.is_in_force and major in (None, str(c.major))]
         if contracts:
-            contract = max(contracts, key=lambda contract: contract.major or 0)
+            contract = max(contracts, key=lambda c: (c is holder, self._is_latest(c), c.major or 0))
             relation = self.relation_of(contract)
             if relation is None:
                 raise InputError  # That contract's own error is reported.

@@ -38,14 +38,21 @@ class Resource:
     source: Draft | None = None
     versions: dict[str, Resource | None] = field(default_factory=dict)
     """Each declared version, with the file that defines it."""
+    held_version: str | None = None
+    """Where Accord adds versions, the one that ref() went to before, and so still does."""
 
     @property
     def latest_version(self) -> str | None:
+        """The one that a ref() without a version reads."""
         stated = None if self.entry is None else self.entry.get("latest_version")
-        return str(stated) if stated is not None else max(self.versions, key=_order, default=None)
+        return str(stated) if stated is not None else self.held_version or self.highest_version
+
+    @property
+    def highest_version(self) -> str | None:
+        return max(self.versions, key=version_order, default=None)
 
 
-def _order(version: str) -> tuple[float, str]:
+def version_order(version: str) -> tuple[float, str]:
     try:
         return float(version), ""
     except ValueError:
