@@ -68,10 +68,17 @@ class YamlFile:
         """The entries as an earlier run left them. Parsing that is slow, so few runs ask."""
         with suppress(InputError):
             text = self._on_disk() if self.has_marks else ""
-            documents = parse(text, self.name) if re.search("enforced|versions:", text) else []
-            entries = Draft(documents[0]).items("models").values() if documents else []
-            return {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
+            return self._models_in(text) if re.search("enforced|versions:", text) else {}
         return {}
+
+    def planned_models(self) -> dict[str, dict[str, Any]]:
+        """The entries as this run would leave them."""
+        return self._models_in(decode(self.rendered() or b"", self.name))
+
+    def _models_in(self, text: str) -> dict[str, dict[str, Any]]:
+        documents = parse(text, self.name)
+        entries = Draft(documents[0]).items("models").values() if documents else []
+        return {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
 
     def lists_in_order(self, model: str, columns: list[str]) -> bool:
         """A quick look at whether the names after a model's are these columns."""

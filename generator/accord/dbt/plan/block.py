@@ -43,7 +43,7 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
                 entry.ledger.not_enforced(clause, told)
         else:
             entry.ledger.enforced(check.clauses, _AUDIT)
-    if _has_writing_hook(entry):
+    if has_writing_hook(entry):
         reason = "A post-hook writes rows after they are checked. Move that into the model's query."
         entry.ledger.not_enforced(clause, reason)
     note = "Only the view's definition is guarded. It shows whatever its parents hold later."
@@ -94,7 +94,7 @@ def _why_not_by_batch(entry: Entry, check: Check) -> str | None:
     return None
 
 
-def _has_writing_hook(entry: Entry) -> bool:
+def has_writing_hook(entry: Entry) -> bool:
     hooks = list(texts_of([entry.config.every(key) for key in ("post_hook", "post-hook")]))
     if not hooks:
         return False

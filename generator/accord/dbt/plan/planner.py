@@ -127,6 +127,19 @@ def plan_project(
     )
 
 
+def plan_contracts(
+    relations: Relations, contracts: Sequence[Contract], settings: Settings, report: Report
+) -> list[ContractPlan]:
+    """Plans only these, and leaves its errors in the report."""
+    plans = [ContractPlan(c, relations.relation_of(c)) for c in contracts]
+    if plans:
+        with report.collecting():
+            project = relations.inventory.project
+            warehouses = settings.warehouses(project, report) if settings.adapter else [UNSPECIFIED]
+            _plan_contracts(plans, _lineage(relations, settings), settings, warehouses, report)
+    return plans
+
+
 def _plan(
     project: DbtProject, settings: Settings, stand_in: list[Warehouse], report: Report, brief: bool
 ) -> Plan:

@@ -80,9 +80,12 @@ class DbtProject:
         stated = as_mapping(self.data.get("vars"))
         return stated | as_mapping(stated.get(self.name))
 
+    @cached_property
+    def packages_folder(self) -> Path:
+        return self.paths("packages-install-path", "dbt_packages")[0]
+
     def packages(self) -> Iterator[DbtProject]:
-        (folder,) = self.paths("packages-install-path", "dbt_packages")
-        for file in sorted(folder.glob(f"*/{PROJECT_FILE}")):
+        for file in sorted(self.packages_folder.glob(f"*/{PROJECT_FILE}")):
             yield DbtProject(file.parent, parent=self)
 
     @property

@@ -71,7 +71,7 @@ def render(value: Any, target: Mapping[str, Any]) -> Any:
         return UNKNOWN
 
 
-def _parsed(code: str) -> nodes.Template | None:
+def parsed(code: str) -> nodes.Template | None:
     from jinja2 import TemplateSyntaxError
 
     try:
@@ -90,7 +90,7 @@ def _calls(tree: nodes.Node) -> list[tuple[str, nodes.Call]]:
 
 def names_called(code: str) -> set[str]:
     """In a template that can't be parsed, any word may be a call."""
-    tree = _parsed(code)
+    tree = parsed(code)
     return {name for name, _ in _calls(tree)} if tree else set(re.findall(r"\w+", code))
 
 
@@ -101,11 +101,11 @@ def refs_in(code: str) -> set[str]:
     from jinja2 import nodes
 
     # A Python model, or a snapshot's `relation`, has its calls outside any braces.
-    tree = _parsed(code) if has_jinja(code) else None
+    tree = parsed(code) if has_jinja(code) else None
     if tree is None:
-        bare = (_parsed("{{" + call + "}}") for call in _BARE_REF.findall(code))
+        bare = (parsed("{{" + call + "}}") for call in _BARE_REF.findall(code))
         tree = nodes.Template(list(filter(None, bare)))
-    names = (_literal(call.args[-1]) for name, call in _calls(tree) if name == "ref" and call.args)
+    names = (literal(call.args[-1]) for name, call in _calls(tree) if name == "ref" and call.args)
     hooks = (text.value for text in tree.find_all(nodes.Const) if has_jinja(text.value))
     return {name for name in names if isinstance(name, str)}.union(*map(refs_in, hooks))
 
@@ -122,13 +122,13 @@ def macros_in(code: str) -> dict[str, Macro]:
     """In a file that can't be parsed, each macro may do anything that the file says."""
     from jinja2 import nodes
 
-    if (tree := _parsed(code)) is None:
+    if (tree := parsed(code)) is None:
         whole = Macro(code, names_called(code))
         return dict.fromkeys(re.findall(r"\bmacro\s+(\w+)", code), whole)
     found = {}
     for macro in tree.find_all(nodes.Macro):
         keys = {keyword.key for keyword in macro.find_all(nodes.Keyword)}
-        keys |= {str(_literal(pair.key)) for pair in macro.find_all(nodes.Pair)}
+        keys |= {str(literal(pair.key)) for pair in macro.find_all(nodes.Pair)}
         is_config = any(name == "config" for name, _ in _calls(macro))
         found[macro.name] = Macro(_outline(macro), keys if is_config else set())
     return found
@@ -151,14 +151,14 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
         return {}
     from jinja2 import nodes
 
-    if (tree := _parsed(sql)) is None:
+    if (tree := parsed(sql)) is None:
         return {"*": (UNKNOWN, 1)}
     conditional = {id(c) for branch in tree.find_all(nodes.If) for c in branch.find_all(nodes.Call)}
     settings: dict[str, tuple[Any, int]] = {}
     for call in tree.find_all(nodes.Call):
         if isinstance(call.node, nodes.Name) and call.node.name == "config":
-            given = {keyword.key: _literal(keyword.value) for keyword in call.kwargs}
-            for value in map(_literal, filter(None, [*call.args, call.dyn_kwargs])):
+            given = {keyword.key: literal(keyword.value) for keyword in call.kwargs}
+            for value in map(literal, filter(None, [*call.args, call.dyn_kwargs])):
                 given |= value if isinstance(value, dict) else {"*": UNKNOWN}
             for key, value in given.items():
                 settings[key] = (UNKNOWN if id(call) in conditional else value, call.lineno)
@@ -169,7 +169,7 @@ def config_expression(sql: str, key: str) -> str | None:
     """The Jinja that gives a setting in a file's config(), if it would mean the same in another."""
     from jinja2 import nodes
 
-    tree, code = _parsed(sql), without_comments(sql)
+    tree, code = parsed(sql), without_comments(sql)
     calls = [call for name, call in _calls(tree) if name == "config"] if tree else []
     stated = [keyword for call in calls for keyword in call.kwargs if keyword.key == key]
     if tree is None or len(stated) != 1:
@@ -187,8 +187,8 @@ def config_expression(sql: str, key: str) -> str | None:
     for start in re.finditer(rf"\b{key}\s*=", code):
         for end in re.compile(r"[,)]").finditer(code, start.end()):
             text = code[start.end() : end.start()].strip()
-            parsed = _parsed("{{ " + text + " }}")
-            if parsed and _outline(next(parsed.find_all(nodes.Output)).nodes[0]) == wanted:
+            alone = parsed("{{ " + text + " }}")
+            if alone and _outline(next(alone.find_all(nodes.Output)).nodes[0]) == wanted:
                 return text
     return None
 
@@ -197,7 +197,7 @@ def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
     """The Jinja that gives a setting in a file, and that behind each name which the file sets."""
     from jinja2 import nodes
 
-    if (tree := _parsed(sql)) is None:
+    if (tree := parsed(sql)) is None:
         return sql, {}
     conditions: dict[int, list[nodes.Node]] = {}
     for branch in tree.find_all(nodes.If):
@@ -220,7 +220,7 @@ def texts_in(code: str) -> tuple[list[str], list[str]]:
     """The pieces of SQL in a template, and the texts in its Jinja that are not for dbt itself."""
     from jinja2 import nodes
 
-    if (tree := _parsed(code)) is None:
+    if (tree := parsed(code)) is None:
         return [code], []
     named = ((getattr(call.node, "name", ""), call) for call in tree.find_all(nodes.Call))
     calls = (call for name, call in named if name in ("ref", "source", "config"))
@@ -229,13 +229,13 @@ def texts_in(code: str) -> tuple[list[str], list[str]]:
     return [piece.data for piece in tree.find_all(nodes.TemplateData)], list(quoted)
 
 
-def _literal(node: nodes.Node) -> Any:
+def literal(node: nodes.Node) -> Any:
     from jinja2 import nodes
 
     if isinstance(node, nodes.Dict):
-        return {str(_literal(pair.key)): _literal(pair.value) for pair in node.items}
+        return {str(literal(pair.key)): literal(pair.value) for pair in node.items}
     if isinstance(node, nodes.List | nodes.Tuple):
-        return [_literal(item) for item in node.items]
+        return [literal(item) for item in node.items]
     if isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "before_begin":
         return {"sql": UNKNOWN, "transaction": False}
     return node.value if isinstance(node, nodes.Const) else UNKNOWN

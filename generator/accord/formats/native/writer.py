@@ -93,7 +93,7 @@ def contract_data(contract: Contract) -> Data:
         "sla": {key: _shortest(key, value) for key, value in sla.items()},
         "changes": _policy_data(contract),
         "enforcement": dict(contract.enforcement),
-        "targets": _targets_data(contract.targets, {}),
+        "targets": targets_data(contract.targets, {}),
         "dbt": contract.dbt,
     }
     documentation = {}
@@ -143,14 +143,14 @@ def _rule_data(rule: Rule, default: Severity) -> Data:
         "severity": None if rule.severity is default else rule.severity,
         "warn_until": rule.warn_until and rule.warn_until.day,
         "reason": rule.warn_until and rule.warn_until.reason,
-        "targets": _targets_data(rule.targets, rule.parameters.stated()),
+        "targets": targets_data(rule.targets, rule.parameters.stated()),
         "description": rule.description,
         "dbt": rule.dbt,
     }
     return given({"name": rule.name, **subject}) | parameters | given(about)
 
 
-def _targets_data(targets: Mapping[str, Override], usual: Data) -> Data:
+def targets_data(targets: Mapping[str, Override], usual: Data) -> Data:
     """`usual` has the rule's parameters elsewhere."""
     found = {}
     for name, override in targets.items():
