@@ -23,7 +23,7 @@ from accord.dbt.plan.arguments import Jinja
 from accord.dbt.plan.ledger import Ledger
 from accord.dbt.plan.lineage import Lineage
 from accord.dbt.plan.relations import Relation, Relations, version_value
-from accord.dbt.plan.shared_yaml import LackedColumns
+from accord.dbt.plan.shared_yaml import LackedColumns, on_column
 from accord.dbt.project.config import Setting
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.settings import Settings
@@ -264,8 +264,11 @@ class Entry:
     def _repeat(self, name: str, shared: Draft) -> None:
         draft = self.columns.item(escape(name))
         draft.inherit(shared, skip=("name", *TEST_KEYS))
-        if self._restated.get(name):
-            draft.items(tests_key(self.base) or "data_tests").added += self._restated[name]
+        key, tests = tests_key(self.base) or "data_tests", self._restated.get(name)
+        if tests and self.settings.dbt_v2:  # It ignores the tests on such a column.
+            self.inherited_list(key, key).added += [on_column(test, name) for test in tests]
+        elif tests:
+            draft.items(key).added += tests
 
     def inherited_list(self, key: str, shared_key: str | None) -> ListDraft:
         """A version's list replaces the model's, so it must repeat that."""

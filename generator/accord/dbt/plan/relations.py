@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from accord.contract.model import Contract, Reference
+from accord.dbt.editing.file import YamlFile
 from accord.dbt.project.config import Config
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import Inventory, Resource, version_order
@@ -144,11 +145,16 @@ class Relations:
 
     def entry_on_disk(self, model: Resource) -> dict[str, Any]:
         """The model's entry as the last `generate` left it."""
-        own = (f for path, f in self.inventory.files.items() if path.name == f"{model.name}.yml")
-        entries = (
-            f.generated_models.get(model.name) for f in ([model.file] if model.file else own)
-        )
-        return next(filter(None, entries), {})
+        files = [model.file] if model.file else self._files_by_stem[model.name]
+        return next(filter(None, (file.generated_models.get(model.name) for file in files)), {})
+
+    @cached_property
+    def _files_by_stem(self) -> dict[str, list[YamlFile]]:
+        """A model without an entry of the user's gets one in a file of its own name."""
+        found = defaultdict(list)
+        for path, file in self.inventory.files.items():
+            found[path.stem].append(file)
+        return found
 
     def _versions_on_disk(self, model: Resource) -> dict[str, dict[str, Any]]:
         versions = map(as_mapping, self.entry_on_disk(model).get("versions") or ())

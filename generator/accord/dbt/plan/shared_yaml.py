@@ -31,6 +31,15 @@ def _texts(value: Any) -> Iterator[str]:
         yield _LITERAL.sub("", value)
 
 
+def on_column(test: Any, column: str) -> dict[str, Any]:
+    """A column's test, as it is written in the model's list."""
+    stated = test if isinstance(test, dict) else {test: {}}
+    name, body = (None, stated) if "test_name" in stated else next(iter(stated.items()))
+    arguments = {"column_name": column, **as_mapping(as_mapping(body).get("arguments"))}
+    body = {**as_mapping(body), "arguments": arguments}
+    return {name: body} if name else body
+
+
 class LackedColumns:
     """The columns that another version of the model has, and this one has not."""
 
