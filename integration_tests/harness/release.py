@@ -113,10 +113,19 @@ def _without_warehouse(project, release):
         "explain": project.json("explain", "separate_fail"),
         "export odcs": project.json("export", "separate_fail"),
         "export accord": project.json("export", "separate_fail", "--to", "accord"),
-        "diff": project.json("diff", earlier.name, contract, "--today", "2030-01-05"),
+        "diff": _diff_under_backward(project, earlier.name, contract),
         "codeowners": project.json("codeowners"),
         "error": project.json("explain", "nothing", code=2),
     }
+
+
+def _diff_under_backward(project, *files):
+    """That was the default for a model too. The changelog says to state it, to keep it."""
+    settings = project.text("accord.yml")
+    project.write({"accord.yml": settings + "changes: {compatibility: backward}\n"})
+    answer = project.json("diff", *files, "--today", "2030-01-05")
+    project.write({"accord.yml": settings})
+    return answer
 
 
 def _from_history(project, release):
