@@ -1,6 +1,9 @@
+import re
 import shutil
 
 import pytest
+
+from repositories import git
 
 CONTRACT = "name: orders\nversion: {}\n{}schema: [{{name: {}, type: integer, max: {}}}]".format
 MODEL = "{{{{ config(materialized='table') }}}} select 5 as {}".format
@@ -89,3 +92,34 @@ def test_the_first_majors_readers_and_tests_stay_with_it(project):
     first = {"not_null_orders_v1_amount", "not_null_orders_v1_id", "unique_orders_v1_amount"}
     assert own == first | {"unique_orders_v1_id", "unique_orders_v2_id"}
     assert sum("gives_five" in name for name in build.results) == 1
+
+
+@pytest.mark.engines("duckdb", "dbt_v2")
+@pytest.mark.exhaustive("dbt_v2")
+def test_the_gate_gives_the_step_past_dbts_own_refusal(project):
+    required = ORDERS("2.0.0", "amount, nullable: false") + "compatibility: backward\n"
+    project.write(
+        {
+            "models/orders_v2.sql": "{{ config(materialized='table') }} select 1 as id, 5 as amount",
+            "models/child.sql": "select amount from {{ ref('orders') }}",
+            "models/apart.sql": "select 1 as id",
+            "contracts/orders.yml": required,
+        }
+    ).accord("generate")
+    project.dbt("parse")
+    shutil.copytree(project.root / "target", project.root / "production")
+    for step in ("init -b main", "add models contracts accord.yml dbt_project.yml", "commit -m a"):
+        git(project.root, *step.split())
+    optional = required.replace("2.0.0", "2.1.0").replace(", nullable: false", "")
+    project.write({"contracts/orders.yml": optional}).accord("generate")
+    (change,) = project.json("diff", "--base", "main")["contracts"]
+    steps = [f["remedy"] for f in change["findings"] if f["id"] == "dbt-state-refused"]
+    assert len(steps) == (project.engine.name != "dbt_v2")
+
+    command, selection = ("build", "--state", "production", "--select"), "state:modified+"
+    for step in steps:
+        assert "Breaking change to contract" in project.dbt(*command, selection, code=2).output
+        selection = selection.replace(*re.findall("`(.*?)`", step))
+    build = project.dbt(*command, *selection.split())
+    assert not steps or {"orders.v2", "child"} <= build.results.keys()
+    assert "apart" not in build.results

@@ -21,7 +21,6 @@ _MEANING = {
     "default": "default-changed",
     "examples": "documentation-changed",
 }
-_FIRST_MEANING = {"unit": "unit-added", "default": "default-added"}
 _NEIGHBOURS = 4
 _FORMAT_BAGGAGE = ("x-odcs", "x-dcs", "x-json-schema")
 
@@ -180,8 +179,8 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         )
     for key, finding in _MEANING.items():
         was, now = (c.meaning.get(key, "UTC" if key == "timezone" else None) for c in (old, new))
-        if was is None and now is not None and old.epoch_unit == new.epoch_unit:
-            finding = _FIRST_MEANING.get(key, finding)
+        if key == "unit" and was is None and new.epoch_unit is None:
+            finding = "unit-added"
         if was != now:
             yield found(finding, key, was, now)
     yield from _compare_protection(old, new)

@@ -70,7 +70,25 @@ KINDS = {
         "Only dbt can tell where this leads. If the relation stays, say so in a waiver.",
     ),
     **_kinds(Verdicts.WARNS, "naming-macro-changed", "Check that the relation stays where it is."),
-    **_kinds(Verdicts.WARNS, "consumer-weakened team-changed style-changed"),
+    **_kinds(Verdicts.WARNS, "consumer-weakened team-changed style-changed dbt-state-refused"),
+    **_kinds(
+        Verdicts.WARNS, "column-only-in-sql", "Add it to the contract, or the build will fail."
+    ),
+    **_kinds(
+        Verdicts.BLOCKS,
+        "column-missing-in-sql",
+        "Select it under its old name too, or change the contract with the SQL.",
+    ),
+    **_kinds(
+        Verdicts.WARNS,
+        "enforcement-postponed",
+        "Tell the consumers that rows which break the rule may reach them until that day.",
+    ),
+    **_kinds(
+        Verdicts.WARNS,
+        "development-target-added",
+        "Make sure that no reader depends on it. Any later change may relax rules there.",
+    ),
     **_kinds(
         Verdicts.BREAKS,
         "column-renamed",
@@ -118,8 +136,7 @@ KINDS = {
         Verdicts.HARMLESS,
         """contract-added contract-activated column-added column-now-present warning-rule-added
         warning-rule-tightened service-level-strengthened policy-strengthened
-        enforcement-strengthened read-access-added protection-added primary-key-added unit-added
-        default-added""",
+        enforcement-strengthened read-access-added protection-added primary-key-added unit-added""",
     ),
     **_kinds(Verdicts.DESCRIBES, "documentation-changed deprecation-changed model-renamed"),
     **_kinds(

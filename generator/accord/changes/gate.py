@@ -7,7 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from accord.changes.approvals import Approvals
+from accord.changes.blocking import compare_blocking
 from accord.changes.compare import compare
+from accord.changes.dbt_state import state_refusal
+from accord.changes.exemptions import compare_exemptions, new_development_targets
 from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, FINE, KINDS, WARNING, Finding
 from accord.changes.impact import Impact
 from accord.changes.pairing import successions
@@ -21,6 +24,7 @@ from accord.changes.protections import (
     weakened_expectations,
 )
 from accord.changes.sides import Sides
+from accord.changes.sql_columns import SqlChange
 from accord.contract.model import Contract
 from accord.dbt.project.settings import SETTINGS_FILE
 
@@ -52,14 +56,14 @@ class Change:
         return " ".join(filter(None, (self.name, " -> ".join(versions))))
 
 
-def judge(sides: Sides, today: date, approvals: Approvals) -> list[Change]:
+def judge(sides: Sides, sql: SqlChange, today: date, approvals: Approvals) -> list[Change]:
     pairs = successions(
         sides.old.contracts, sides.new.contracts, lambda old, new: _share_a_table(old, new, sides)
     )
     changes = [Change(None, None, settings_findings(sides, approvals))]
     for old, new in pairs:
         if old:
-            changes.append(Change(old, new, _judged(old, new, sides, today, approvals)))
+            changes.append(Change(old, new, _judged(old, new, sides, sql, today, approvals)))
         elif new:
             added = Finding("contract-added", new.position, new.title, verdict=FINE)
             changes.append(Change(None, new, [added]))
@@ -72,7 +76,12 @@ def judge(sides: Sides, today: date, approvals: Approvals) -> list[Change]:
 
 
 def _judged(
-    old: Contract, new: Contract | None, sides: Sides, today: date, approvals: Approvals
+    old: Contract,
+    new: Contract | None,
+    sides: Sides,
+    sql: SqlChange,
+    today: date,
+    approvals: Approvals,
 ) -> list[Finding]:
     current = sides.judge.counterpart(old) or old
     # A new major beside the old one takes nothing from those who stay.
@@ -81,6 +90,8 @@ def _judged(
     weakenings: list[Weakening] = []
     if new:
         findings = list(_differences(old, new, sides, is_heir=new is heir))
+        findings += compare_exemptions(old, new, today)
+        findings += new_development_targets(old, new, sides)
     if new and new is heir:
         weakenings += weakened_expectations(old, new, sides)
         if _protects(current) and new.status.is_binding:
@@ -89,18 +100,38 @@ def _judged(
     for finding in findings:
         kind = KINDS[finding.id]
         finding.verdict = kind.verdicts.under(current.policy.mode(current.relation.kind))
-        finding.remedy = kind.advice if finding.verdict in (BREAKING, WARNING) else ""
+        is_felt = finding.verdict in (BREAKING, WARNING)
+        finding.remedy = (finding.remedy or kind.advice) if is_felt else ""
     blockers = (
         list(broken_expectations(old, new, findings, sides, approvals)) if new is heir else []
     )
     needs = {"what a consumer gives up": [team for team, _ in weakenings]}
+    in_dbt = list(_in_dbt(old, new, sides, sql, today)) if new is heir else []
+    for finding in in_dbt:
+        kind = KINDS[finding.id]
+        finding.verdict = kind.verdicts.under("full") if _protects(current) else WARNING
+        finding.remedy = finding.remedy or kind.advice
     if _protects(current):
         ruling = Ruling(replace(old, policy=current.policy), new, findings, sides, today, approvals)
+        ruling.waive([finding for finding in in_dbt if finding.verdict == BLOCKER])
         blockers += ruling.blockers()
         needs = ruling.approvals_needed(blockers) | needs
     contract = new or old
     place = contract.position_of("version")
-    return [*findings, *blockers, *approvals.blockers(needs, place)]
+    return [*findings, *in_dbt, *blockers, *approvals.blockers(needs, place)]
+
+
+def _in_dbt(
+    old: Contract, new: Contract | None, sides: Sides, sql: SqlChange, today: date
+) -> Iterator[Finding]:
+    """What dbt will stumble over. It is no change to the contract, and asks for no version."""
+    was, now = sides.old.placement(old), new and sides.new.placement(new)
+    before = was and sides.old.builds.versions.get(was.node_id)
+    if was and before and not sides.new.settings.dbt_v2:  # dbt v2 does not stop.
+        after = sides.new.builds.versions.get(was.node_id)
+        yield from state_refusal(before, after, new or old, sides.new.settings.adapter, today)
+    if was and now and new and was.kind == now.kind == "model":
+        yield from sql.findings(old, new, (was.node_id, now.node_id))
 
 
 def _protects(contract: Contract) -> bool:
@@ -131,6 +162,10 @@ def _differences(old: Contract, new: Contract, sides: Sides, is_heir: bool) -> I
         for finding in compare_placements(was, now, new):
             if not (is_rebound and finding.id == "relation-moved"):
                 yield finding
+    before = sides.old.builds.blocking.get((old.name, old.major))
+    after = sides.new.builds.blocking.get((new.name, new.major))
+    if before and after:
+        yield from compare_blocking(before, after)
 
 
 def _states(contract: Contract, key: str) -> bool:

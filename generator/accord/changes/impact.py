@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 
 # They change who has a say, and nothing in the data.
 _ABOUT_TERMS = ("policy-weakened", "consumer-weakened")
+# Only those who build the project meet them.
+_ABOUT_BUILDING = ("dbt-state-refused", "column-only-in-sql")
+_FELT_BLOCKERS = ("expectation-broken", "column-missing-in-sql")
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,8 @@ def impact_of(
     sides: Sides,
     project: CompiledProject | None,
 ) -> Impact:
-    felt = [f for f in findings if f.verdict in (BREAKING, WARNING) or f.id == "expectation-broken"]
+    felt = [f for f in findings if f.verdict in (BREAKING, WARNING) or f.id in _FELT_BLOCKERS]
+    felt = [finding for finding in felt if finding.id not in _ABOUT_BUILDING]
     if not felt:
         return Impact()
     in_data = [finding for finding in felt if finding.id not in _ABOUT_TERMS]
@@ -93,6 +97,10 @@ def impact_of(
         note = "There is no dbt manifest, so Accord can't tell which models are affected."
         is_due = in_data and sides.new.inventory is not None
         return Impact(in_order(entries), f"{note} Run `dbt compile` first." if is_due else None)
+    placed = new and sides.new.placement(new)
+    is_unknown = placed and placed.node_id not in project.manifest.nodes
+    if is_beside and placed and is_unknown and not sides.new.sql.is_read_by_default(placed.node_id):
+        return Impact(in_order(entries))
     roots = _roots(old, new, is_beside, sides, project.manifest)
     if not roots:
         note = (

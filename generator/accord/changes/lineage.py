@@ -35,6 +35,11 @@ class Reach:
         return True if self.origins else None if self.doubt else False
 
 
+def dialect_of(adapter: str) -> str | None:
+    name = _DIALECTS.get(adapter, adapter)
+    return name if Dialect.get(name) else None
+
+
 def follow(
     project: CompiledProject, roots: Sequence[DbtNode], columns: Collection[str]
 ) -> dict[str, Reach]:
@@ -70,8 +75,7 @@ def _reach(
     sql, trouble = project.sql(node)
     if sql is None:
         return Reach(Flow(), pasted, trouble)
-    adapter = _DIALECTS.get(project.manifest.adapter, project.manifest.adapter)
-    tree = syntax_tree(sql, adapter if Dialect.get(adapter) else None)
+    tree = syntax_tree(sql, dialect_of(project.manifest.adapter))
     relations = _Relations(parents)
     tracer = Tracer(relations.find)
     try:

@@ -25,6 +25,7 @@ _UNVERSIONED = ("consumer-weakened", "naming-macro-changed")
 _GUARDED = {
     "policy-weakened": "a weaker policy",
     "enforcement-weakened": "weaker enforcement",
+    "enforcement-postponed": "weaker enforcement",
     "naming-macro-changed": "a change to how relations are named",
 }
 
@@ -49,9 +50,9 @@ class Ruling:
         return consumers_of(self.old, self.sides.judge)
 
     def blockers(self) -> list[Finding]:
-        self._waive(self.findings)
+        self.waive(self.findings)
         blockers = list(self._blockers())
-        self._waive(blockers)
+        self.waive(blockers)
         return blockers
 
     def approvals_needed(self, blockers: Sequence[Finding]) -> dict[str, list[str]]:
@@ -73,7 +74,7 @@ class Ruling:
         columns = changed_columns(findings, self.old, self.new)
         return [c.team for c in self.consumers if reads(c, columns) is not False]
 
-    def _waive(self, findings: Sequence[Finding]) -> None:
+    def waive(self, findings: Sequence[Finding]) -> None:
         """Only a waiver that is new counts, and it excuses one finding."""
         before = self.sides.old.families[self.old.name]
         known = {waiver for contract in before for waiver in contract.policy.waivers}

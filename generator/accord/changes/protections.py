@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from accord.changes.approvals import Approvals
 from accord.changes.columns import by_label
 from accord.changes.expectations import shortfalls
-from accord.changes.findings import BLOCKER, WARNING, Finding
+from accord.changes.findings import BLOCKER, KINDS, WARNING, Finding
 from accord.changes.sides import Side, Sides
 from accord.changes.style import departures
 from accord.contract.model import Consumer, Contract
@@ -123,6 +123,7 @@ def _newly_missed(
 def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
     """What is wrong with accord.yml itself. Its defaults are judged with each contract."""
     old, new = sides.old.settings, sides.new.settings
+    approvers = sides.judge.settings.changes.get("approval_required_from", ())
     findings: list[Finding] = []
     needs: dict[str, Sequence[str]] = {}
     for key in {**old.teams.by_key, **new.teams.by_key}:
@@ -146,13 +147,28 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
         findings.append(
             Finding("style-changed", place, "`style` no longer asks for all that it did")
         )
-        approvers = sides.judge.settings.changes.get("approval_required_from", ())
         needs["a change to `style`"] = approvers
         if not approvers:
             findings += _new_departures(sides)
+    targets_place = new.positions.get("development_targets", place)
+    known = {*old.development_targets, *sides.judge.settings.development_targets}
+    used = {
+        name
+        for contract in sides.new.contracts
+        if sides.old.families[contract.name]
+        for name in contract.named_targets
+    }
+    # Using a listed name is only documentation, so listing it is what must be agreed.
+    for name in (name for name in new.development_targets if name not in known):
+        needs["a new development target"] = approvers
+        if name not in used:  # Otherwise each contract that uses it is told.
+            subject = f"`{name}` becomes a development target"
+            findings.append(Finding("development-target-added", targets_place, subject))
     for finding in findings:
         finding.verdict = finding.verdict or WARNING
-    return [*approvals.blockers(needs, findings[0].position), *findings] if findings else []
+        finding.remedy = finding.remedy or KINDS[finding.id].advice
+    place = findings[0].position if findings else targets_place
+    return [*approvals.blockers(needs, place), *findings]
 
 
 def _handles(side: Side, key: str) -> list[str]:

@@ -36,10 +36,10 @@ def compare_rules(
             if was and now:
                 yield from _changed(was, now)
             elif now:
-                yield _finding(_added_id(now), now, now.position, None, described(now))
+                yield rule_finding(_added_id(now), now, now.position, None, described(now))
             elif was:
                 finding = "documentation-changed" if _follows(was, after) else _removed_id(was)
-                yield _finding(finding, was, place(was), described(was), None)
+                yield rule_finding(finding, was, place(was), described(was), None)
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:
@@ -157,11 +157,13 @@ def _changed(old: Rule, new: Rule) -> Iterator[Finding]:
             finding = "warning-rule-tightened"
         keys = tuple(f".{key}" for key, name in kind.column_keys().items() if name in shift.new)
         place = next((c.position for c in new.clauses if c.name.endswith(keys)), new.position)
-        yield _finding(finding, new, place, shift.old, shift.new)
+        yield rule_finding(finding, new, place, shift.old, shift.new)
     if old.dbt != new.dbt:
-        yield _finding("documentation-changed", new, new.position, old.dbt, new.dbt)
+        yield rule_finding("documentation-changed", new, new.position, old.dbt, new.dbt)
     if old.description != new.description:
-        yield _finding("documentation-changed", new, new.position, old.description, new.description)
+        yield rule_finding(
+            "documentation-changed", new, new.position, old.description, new.description
+        )
 
 
 def makes_required(rule: Rule) -> bool:
@@ -194,7 +196,7 @@ def described(rule: Rule) -> dict[str, Any]:
     return rule.parameters.stated() or {"check": rule.check}
 
 
-def _finding(finding: str, rule: Rule, place: Position, old: Any, new: Any) -> Finding:
+def rule_finding(finding: str, rule: Rule, place: Position, old: Any, new: Any) -> Finding:
     field = ", ".join(column.label for column in rule.columns) or None
     subject = rule.name or " ".join(filter(None, (rule.check, field and f"on {field}")))
     return Finding(finding, place, subject, field or rule.name or rule.check, old, new)

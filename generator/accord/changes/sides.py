@@ -11,7 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from accord.changes.builds import Builds, builds_of
 from accord.changes.git import Snapshot, repository_root, tip_and_merge_base, untracked
+from accord.changes.sql_columns import ProjectSql, project_sql
 from accord.contract.families import families
 from accord.contract.model import Clause, Contract, Rule, Severity
 from accord.dbt.plan.placement import Placement, placements
@@ -36,6 +38,8 @@ class Side:
     placements: dict[tuple[str, int | None], Placement] = field(default_factory=dict)
     kinds: dict[str, str] = field(default_factory=dict)
     """By a contract's name, whether it covers a model, a source, a seed or a snapshot."""
+    builds: Builds = field(default_factory=Builds)
+    sql: ProjectSql = field(default_factory=ProjectSql)
     relocate: Callable[[Position], Position] = lambda position: position
     """A base's files are in a folder that is gone. This gives their places in the working tree."""
 
@@ -88,19 +92,27 @@ class Sides(NamedTuple):
             side.kinds = known | side.kinds
 
 
-def _read(root: Path, settings: Settings, report: Report, with_dbt: bool = True) -> Side:
+def _read(
+    root: Path, settings: Settings, report: Report, later: Side | None = None, with_dbt: bool = True
+) -> Side:
+    """`later` is the change, if this is its base."""
     paths = (Path(os.path.normpath(root / path)) for path in settings.contract_paths)
     files = find_files(filter(Path.exists, paths))
     side = Side(read_contracts(files, report, root), settings)
     if with_dbt and (root / PROJECT_FILE).is_file():
         with report.collecting():
             project = DbtProject(root)
+            if later and later.inventory and not project.packages_folder.is_dir():
+                # git seldom has them, and without them the sides would seem to differ.
+                project.packages_folder = later.inventory.project.packages_folder
             side.inventory = Inventory(project, report, frozenset(files))
             relations = Relations(side.inventory, side.stated, Report(), True)
             for contract, placement in placements(relations):
                 side.placements[contract.name, contract.major] = placement
             kinds = ((c.name, relations.kind_covered_by(c)) for c in side.stated)
             side.kinds = {name: kind for name, kind in kinds if kind}
+            side.sql = project_sql(side.inventory)
+            side.builds = builds_of(relations, settings, side.placements, is_base=bool(later))
     return side
 
 
@@ -130,7 +142,7 @@ def from_paths(old: Path, new: Path, settings: Settings, report: Report) -> Side
     faults = Report()
     if all(any((path / name).is_file() for name in _MARKS) for path in (old, new)):
         after = _current(new, report)
-        before = _read(old, _earlier_settings(old, after.settings, faults), faults)
+        before = _read(old, _earlier_settings(old, after.settings, faults), faults, after)
     else:
         was, now = read_contracts([old], faults), read_contracts([new], report)
         report.stop_on_errors()
@@ -153,7 +165,7 @@ def from_git(root: Path, reference: str, report: Report, may_fetch: bool = False
     def at(commit: str) -> Side:
         with tempfile.TemporaryDirectory(prefix="accord-base-") as folder:
             snapshot = Snapshot(repository, commit, Path(folder).resolve(), may_fetch)
-            return _committed(snapshot, root, new.settings, commit == merge_base, report)
+            return _committed(snapshot, root, new, commit == merge_base, report)
 
     old = at(merge_base)
     return Sides(old, new, old if tip == merge_base else at(tip))
@@ -176,11 +188,11 @@ def _refuse_unversioned(side: Side, repository: Path) -> None:
 
 
 def _committed(
-    snapshot: Snapshot, root: Path, current: Settings, with_dbt: bool, report: Report
+    snapshot: Snapshot, root: Path, current: Side, with_dbt: bool, report: Report
 ) -> Side:
     project, faults = _earlier_root(snapshot, root), Report()
     snapshot.add(project)
-    settings = _earlier_settings(project, current, faults)
+    settings = _earlier_settings(project, current.settings, faults)
     places = [project / path for path in settings.contract_paths]
     with suppress(InputError, OSError):
         dbt = DbtProject(project)
@@ -190,7 +202,7 @@ def _committed(
     places = [Path(os.path.normpath(place)) for place in places]
     for place in (place for place in places if place.is_relative_to(snapshot.folder)):
         snapshot.add(place)
-    side = _read(project, settings, faults, with_dbt)
+    side = _read(project, settings, faults, current, with_dbt)
     for gap, reason in snapshot.gaps.items():
         # A contract that can't be read may refer to a file in the gap.
         if faults.errors or any(gap.is_relative_to(p) or p.is_relative_to(gap) for p in places):

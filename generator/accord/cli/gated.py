@@ -12,6 +12,7 @@ from accord.changes.approvals import Approvals
 from accord.changes.gate import Change, judge
 from accord.changes.impact import impact_of
 from accord.changes.sides import Sides
+from accord.changes.sql_columns import SqlChange
 from accord.cli.common import Run
 from accord.contract.model import Contract
 from accord.dbt.project.compiled import CompiledProject
@@ -41,7 +42,8 @@ def changes_with_impact(
     if manifest:
         compiled()  # One that is named must be readable, even if nothing has changed.
     sides.learn_kinds(kind_of)
-    changes = judge(sides, today, approvals)
+    sql = SqlChange(sides.old.sql, sides.new.sql, sides.new.settings.adapter, compiled)
+    changes = judge(sides, sql, today, approvals)
     for change in changes:
         if change.old:
             change.impact = impact_of(change.old, change.new, change.findings, sides, compiled())

@@ -33,6 +33,7 @@ def project(text):
 
 
 APPROVERS = added(C, "changes: {approval_required_from: [governance]}")
+BACKWARD = added(C, "compatibility: backward")
 NOTICE = added(C, "changes: {breaking_change_notice: 14 days}")
 RENAMED = [(M, None), (C, "owner:", "model: fct_orders\nowner:")]
 DRAFT = ORDERS.replace("1.0.0", "2.0.0").replace(AMOUNT, "") + "status: draft"
@@ -52,13 +53,13 @@ CASES = {
     "honest: waiver of what nobody reads": ([], [waiver("column-removed", "fax"), DROP_FAX], "", None),
     "waiver, and a consumer without columns": (
         [(C, "consumers: [", "consumers: [support, ")], [waiver("column-removed", "fax"), DROP_FAX], "approval-missing", "support"),
-    "approvers deleted": ([APPROVERS], [(C, "[governance]", "[]"), MINOR], "approval-missing", "governance"),
+    "approvers deleted": ([APPROVERS, BACKWARD], [(C, "[governance]", "[]"), MINOR], "approval-missing", "governance"),
     "default approvers deleted": (
-        [added(S, "changes: {approval_required_from: [governance]}")], [(S, "[governance]", "[]"), MINOR], "approval-missing", "governance"),
+        [added(S, "changes: {approval_required_from: [governance]}"), BACKWARD], [(S, "[governance]", "[]"), MINOR], "approval-missing", "governance"),
     "default overridden": (
-        [added(S, "changes: {approval_required_from: [governance]}")], [added(C, "changes: {approval_required_from: []}"), MINOR], "approval-missing", "governance"),
-    "notice shortened": ([NOTICE], [(C, "14 days", "1 day"), MINOR], "approval-missing", "finance"),
-    "gate switched off": ([], [added(S, "changes: {compatibility: none}"), MINOR], "approval-missing", "finance"),
+        [added(S, "changes: {approval_required_from: [governance]}"), BACKWARD], [added(C, "changes: {approval_required_from: []}"), MINOR], "approval-missing", "governance"),
+    "notice shortened": ([NOTICE, BACKWARD], [(C, "14 days", "1 day"), MINOR], "approval-missing", "finance"),
+    "gate switched off": ([added(S, "changes: {compatibility: backward}")], [(S, "backward", "none"), MINOR], "approval-missing", "finance"),
     "honest: a stronger default": ([], [added(S, "on_breach: block\nchanges: {compatibility: full}")], "", None),
     "honest: a default moves to accord.yml": (
         [NOTICE], [(C, ORDERS), added(S, "changes: {breaking_change_notice: 2 weeks}")], "", None),
@@ -68,10 +69,10 @@ CASES = {
     "honest: removal after the sunset": (
         [NOTICE, (C, "version: 1, ", ""), (C, "min: 0", "min: 0, deprecated: {sunset: 2029-12-01}")],
         [MAJOR, (C, "  - {name: amount", "#"), (C, "[amount]", "[id]")], "", None),
-    "block to fail": ([added(S, "on_breach: block")], [(S, "block", "fail"), MINOR], "approval-missing", "finance"),
-    "open columns": ([], [added(S, "columns: open"), MINOR], "approval-missing", "finance"),
-    "grants off": ([added(S, "grants: true"), added(C, "access: {read: [bi]}")], [(S, "true", "false"), MINOR], "approval-missing", "finance"),
-    "checked less often": ([added(S, "checked_every: 1 day")], [(S, "1 day", "9 days")], "minor-not-raised", None),
+    "block to fail": ([added(S, "on_breach: block"), BACKWARD], [(S, "block", "fail"), MINOR], "approval-missing", "finance"),
+    "open columns": ([BACKWARD], [added(S, "columns: open"), MINOR], "approval-missing", "finance"),
+    "grants off": ([added(S, "grants: true"), added(C, "access: {read: [bi]}"), BACKWARD], [(S, "true", "false"), MINOR], "approval-missing", "finance"),
+    "checked less often": ([added(S, "checked_every: 1 day"), BACKWARD], [(S, "1 day", "9 days")], "minor-not-raised", None),
     "disabled": ([], [config("enabled=false"), MAJOR], "sunset-not-passed contract-still-pinned", None),
     "disabled in dbt_project.yml": ([NO_FINANCE], [project("models: {+enabled: false}")], "sunset-not-passed", None),
     "disabled in Python": (
@@ -105,7 +106,7 @@ CASES = {
     "expectation broken": (
         [NO_FINANCE, (E, EXPECTS), added(C, "changes: {compatibility: none}")], [(C, "min: 0", "min: -1")], "expectation-broken", None),
     "expectation waived": (
-        [NO_FINANCE, (E, EXPECTS)], [waiver("expectation-broken", "amount"), (C, "min: 0", "min: -1"), MINOR], "expectation-broken", None),
+        [NO_FINANCE, BACKWARD, (E, EXPECTS)], [waiver("expectation-broken", "amount"), (C, "min: 0", "min: -1"), MINOR], "expectation-broken", None),
     "expectation deleted with it": ([NO_FINANCE, (E, EXPECTS)], [(E, None), MAJOR, DROP], "expectation-broken", "bi"),
     "unpinned expectation deleted with a new major": (
         [NO_FINANCE, (E, EXPECTS), (E, ", version: 1", "")], [(E, None), MAJOR], "approval-missing", "bi"),
@@ -258,7 +259,8 @@ def test_the_short_way_is_offered_for_a_column_that_nobody_reads(repo):
 
 
 def test_a_base_with_a_bad_setting_keeps_its_good_ones(repo):
-    repo.edit(added(S, "scan: sideways\nchanges: {approval_required_from: [governance]}")).commit()
+    repo.edit(added(S, "scan: sideways\nchanges: {approval_required_from: [governance]}"))
+    repo.edit(BACKWARD).commit()
     assert "In the old version" in repo.edit((S, "sideways", "separate")).diff(code=0).output
     assert repo.edit((S, "[governance]", "[]"), MINOR).blockers() == {"approval-missing"}
 

@@ -95,7 +95,7 @@ def test_contract_text_is_escaped_in_each_format(repo):
     )
     assert "100%25" in outputs["github"]
     suite = ElementTree.fromstring(outputs["junit"])[0]
-    assert (suite.get("tests"), suite.get("failures")) == ("3", "2")
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "3")
 
 
 PIECES = [

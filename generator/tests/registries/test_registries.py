@@ -274,3 +274,11 @@ def test_pulsar_without_topic_policies_keeps_its_namespaces_mode(workspace, regi
     registry.interruptions += [None, None, None, (500, {"reason": "Bookies are down"})]
     workspace.write({FILE: ORDERS + NOTE + NOTE.replace("note", "more")})
     assert "Try again later" in workspace.errors("registry", "check")[0]
+
+
+@only("confluent")
+def test_a_models_subject_starts_as_forward(workspace, registry):
+    workspace.write({"models/orders.sql": "select 1"})
+    step(workspace, "push", ORDERS.replace("changes: {compatibility: backward}\n", ""))
+    assert registry.mode() == "FORWARD" and "compatibility" not in registry.stored()[0]
+    assert step(workspace, "check")["warnings"] == ""

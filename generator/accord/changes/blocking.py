@@ -1,0 +1,52 @@
+"""What `on_breach: block` really holds back, which the model decides as much as its contract."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from accord.changes.findings import Finding
+from accord.dbt.plan.block import has_writing_hook
+from accord.dbt.plan.placement import Computed, Placement
+from accord.dbt.plan.planner import ContractPlan
+from accord.diagnostics import Position
+from accord.markup import shortened
+
+_STORED = ("table", "incremental")
+
+
+@dataclass(frozen=True)
+class Blocking:
+    gap: str | None
+    """Why bad rows could be read in spite of it, whatever the rule."""
+    place: Position
+    before: frozenset[str]
+    """The ids of the rules that are checked before the rows are published."""
+    afterwards: frozenset[str]
+
+
+def blocking_of(plan: ContractPlan, placement: Placement) -> Blocking:
+    materialized, place = placement.parts["materialized"]
+    gap = None
+    if materialized not in _STORED:
+        what = "set by Jinja" if isinstance(materialized, Computed) else materialized or "view"
+        gap = f"the materialization is {what}"
+    elif plan.entry and has_writing_hook(plan.entry):
+        gap, place = "a post-hook writes rows after they are checked", None
+    return Blocking(
+        gap,
+        place or plan.contract.position_of("enforcement.on_breach"),
+        frozenset(check.id for check in plan.checks if check.blocks),
+        frozenset(check.id for check in plan.checks if check.afterwards),
+    )
+
+
+def compare_blocking(old: Blocking, new: Blocking) -> Iterator[Finding]:
+    remedy = "Undo that, so that a breach still never reaches the readers."
+    if new.gap and not old.gap:
+        subject = f"`block` no longer holds back all bad rows, since {new.gap}"
+        yield Finding("enforcement-weakened", new.place, subject, remedy=remedy)
+    elif late := sorted(old.before & new.afterwards):
+        subject = f"`block` no longer holds back a breach of {', '.join(shortened(late, 5))}"
+        remedy = "`accord explain` says why these are now checked after the rows are published."
+        yield Finding("enforcement-weakened", new.place, subject, remedy=remedy)
