@@ -136,7 +136,9 @@ class Checks:
 def _refuse_sensitive_groups(rule: Rule, entry: Entry) -> None:
     """A group that only the other relation has is named in the results."""
     for own, other in kind_of(rule).compared_columns(rule):
-        contract = entry.relations.contracts.get(entry.relations.resolve(other.parent))
+        contract = entry.relations.contracts.get(
+            entry.relations.resolve(other.parent, entry.contract)
+        )
         hidden = {c.name.lower() for c in contract.columns if c.is_sensitive} if contract else ()
         if own in rule.parameters.stated().get("group_by", ()) and other.name.lower() in hidden:
             message = f"`{other.name}` is sensitive in {other.parent.name}, and a result would"
