@@ -56,6 +56,9 @@ def test_a_few_seeds_draw_every_kind():
     assert {rule.kind for rule in rules} == set(KINDS)
     assert {rule.severity for rule in rules} == {"error", "warn", "monitor"}
     assert {key for rule in rules for key in rule.given} >= {"where", "tolerance"}
+    assert {rule.target for rule in rules} == {None, "here", "elsewhere"}
+    assert any(rule.warn_until for rule in rules)
+    assert {(r.has_idle_rule, r.uses_definitions) for r in relations} >= {(True, True)}
     assert {event.kind for event in events} == set(EVENTS)
     assert {event.inspection for event in events} == {None, *INSPECTIONS}
     assert {kind for event in events for kind, _ in event.loads.values()} == set(LOADS) - {"good"}

@@ -55,6 +55,7 @@ class _Projects:
         if relation.has_contract:
             relation.enforcement = self._enforcement(relation)
             relation.rules = self._rules(relation)
+            relation.has_idle_rule, relation.uses_definitions = self.chance(0.15), self.chance(0.3)
         self.relations.append(relation)
 
     def _shape_model(self, relation):
@@ -111,7 +112,11 @@ class _Projects:
                 continue
             severity, given = self.random.choice(kind.severities), kind.draw(self.random)
             other = others and self.random.choice(others).name
-            rules["key" if is_key else kind.name] = Rule(kind.name, severity, given, other)
+            rule = rules["key" if is_key else kind.name] = Rule(kind.name, severity, given, other)
+            if self.chance(0.25) and kind.name != "primary_key":
+                rule.target = self.random.choice(["here", "elsewhere"])
+            elif self.chance(0.2) and severity == "error" and kind.name != "primary_key":
+                rule.warn_until = self.random.randint(0, 8)
         return list(rules.values())
 
 
@@ -135,7 +140,7 @@ def _draw_load(random, relations, root):
 
 
 def _draw_loads(random, relations, event, share, earlier):
-    referenced = {u.other for r in relations.values() for u in r.rules if u.kind == "references"}
+    referenced = {u.other for r in relations.values() for u in r.rules if KINDS[u.kind].waits}
     loads = {}
     for root in (relation for relation in relations.values() if not relation.reads):
         last = earlier.get(root.name, ["good"])[0]

@@ -66,7 +66,7 @@ class Oracle:
         if relation.on_breach == "quarantine" and KINDS[rule.kind].counts_rows:
             rows = self.rows(readable_name(relation), tables)
         other = rule.other
-        if rule.kind == "references":
+        if KINDS[rule.kind].waits:
             other = readable_name(self.world.relations[other])
         return Facts(
             rows=self.rows(relation.name, tables) if rows is None else rows,

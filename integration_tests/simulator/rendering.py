@@ -23,6 +23,10 @@ MARKS = {
     "meta": {"meta": {"pii": True}},
     "contains": {"meta": {"contains_pii": True}},
 }
+_DEFINITIONS = {
+    "sales": {"owner": {"team": "sales"}, "targets": {"ci": {"severity": "monitor"}}},
+    **{f"{kind}_column": {"type": kind} for kind in COLUMNS.values()},
+}
 HOOKS = {
     "before": {"pre_hook": "select 1"},
     "after": {"post_hook": "select 1"},
@@ -107,6 +111,13 @@ def contract_file(relation):
     contract |= {"schema": columns, "sla": {"field": "seen"}, "enforcement": relation.enforcement}
     for rule in relation.rules:
         KINDS[rule.kind].write(rule, contract)
+    if relation.has_idle_rule:
+        idle = {"check": "expression", "sql": "id < 0", "targets": {"dev": {"enabled": False}}}
+        contract.setdefault("quality", []).append(idle)
+    if relation.uses_definitions:
+        contract["use"] = contract.pop("owner")["team"]
+        for column in columns:
+            column["use"] = f"{column.pop('type')}_column"
     return {f"contracts/{relation.name}.yml": _dump(contract)}
 
 
@@ -139,7 +150,8 @@ def _properties(relations):
 def all_files(scenario, relations, adapter):
     route = {"team": "sales", "webhook_env": "ACCORD_SIMULATED_WEBHOOK", "severity": "warn"}
     files = project_file(scenario) | {
-        "accord.yml": _dump({"notify": {"routes": [route]}}),
+        "accord.yml": _dump({"notify": {"routes": [route]}, "development_targets": ["dev", "ci"]}),
+        "contracts/definitions.yml": _dump({"definitions": _DEFINITIONS}),
         "models/properties.yml": _dump(_properties(relations)),
     }
     for relation in relations.values():

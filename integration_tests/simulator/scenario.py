@@ -17,6 +17,10 @@ class Rule:
     """What its kind drew, such as a limit, `where` or `tolerance`."""
     other: str | None = None
     """The other relation that it reads."""
+    target: str | None = None
+    """Where a second, other meaning is stated: `here`, in the rule itself, or `elsewhere`."""
+    warn_until: int | None = None
+    """The last day on which an error only warns. `World.turn_to` sets `severity` by it."""
 
 
 @dataclass
@@ -35,6 +39,9 @@ class Relation:
     sensitive: str | None = None
     """The way in which the columns `secret` and `pin` are marked."""
     rules: list = field(default_factory=list)
+    has_idle_rule: bool = False
+    """Whether it has a rule that would always fail, and is switched off on this target."""
+    uses_definitions: bool = False
 
     @property
     def model(self):
@@ -64,7 +71,7 @@ class Relation:
     @property
     def needs(self):
         """The relations that dbt is to build first."""
-        referenced = [rule.other for rule in self.rules if rule.kind == "references"]
+        referenced = [rule.other for rule in self.rules if rule.kind != "joined_metric"]
         return [name for name in (self.reads, *referenced) if name]
 
 

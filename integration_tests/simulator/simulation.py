@@ -48,6 +48,7 @@ def simulate(scenario, engine, folder, stops_at=lambda violation: True):
 
 def _play(world, oracle, leaks, event, report):
     kind = EVENTS[event.kind]
+    world.turn_to(event.day)
     if kind.loads or event is world.scenario.events[0]:
         world.load(event)
         report.loads.update(event.loads.get(name, ["good"])[0] for name in world.feeds)

@@ -48,6 +48,12 @@ class World:
         }
         self.generated = copy.deepcopy(self.relations)
 
+    def turn_to(self, day):
+        """A rule with `warn_until` changes its severity, though no file does."""
+        for relation in [*self.relations.values(), *self.generated.values()]:
+            for rule in (rule for rule in relation.rules if rule.warn_until is not None):
+                rule.severity = "warn" if day <= rule.warn_until else "error"
+
     def load(self, event):
         tables = {}
         for feed in self.feeds.values():

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+
+from simulator.scenario import FIRST_DAY
 
 PASS, FAIL, EITHER = "must pass", "must fail", "either"
 KINDS = {}
@@ -45,6 +47,8 @@ class Kind:
     """If so, it judges the valid rows under quarantine."""
     is_service_level = False
     has_memory = False
+    waits = False
+    """Whether dbt is to build its other relation first. It then reads that one's valid rows."""
 
     def __init_subclass__(cls):
         if cls.name:
@@ -61,8 +65,24 @@ class Kind:
         """Its entry under `quality`, without name and severity."""
         raise NotImplementedError
 
+    def other_limits(self, rule):
+        """Limits that would give other verdicts than its own."""
+        return {}
+
+    def stated(self, rule):
+        """Its clause, with all that leads to its severity and limits on the target `dev`."""
+        entry = {**self.clause(rule), "severity": rule.severity}
+        if rule.warn_until is not None:
+            day = (FIRST_DAY + timedelta(days=rule.warn_until)).date()
+            return entry | {"severity": "error", "warn_until": day, "reason": "It is being mended."}
+        other = {"severity": "warn" if rule.severity == "error" else "error"}
+        other |= self.other_limits(rule)
+        if rule.target == "here":
+            return entry | other | {"targets": {"dev": {key: entry[key] for key in other}}}
+        return entry | {"targets": {"ci": other}} if rule.target else entry
+
     def write(self, rule, contract):
-        entry = {"name": self.name, **self.clause(rule), "severity": rule.severity}
+        entry = {"name": self.name, **self.stated(rule)}
         contract.setdefault("quality", []).append(entry)
 
     def id(self, rule):

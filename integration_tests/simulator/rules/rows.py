@@ -60,7 +60,9 @@ class NotNull(RowKind):
         return {"check": "not_null"}
 
     def _is_plain(self, rule):
-        return rule.severity == "error" and not rule.given
+        return (
+            rule.severity == "error" and not (rule.given or rule.target) and rule.warn_until is None
+        )
 
     def write(self, rule, contract):
         if self._is_plain(rule):
@@ -84,6 +86,9 @@ class Range(RowKind):
 
     def keys(self, rule):
         return {"check": "range", "min": 0}
+
+    def other_limits(self, rule):
+        return {"min": -100, "max": 50}
 
     def allows(self, rule, value):
         return 0 <= value <= rule.given["max"]
@@ -150,7 +155,7 @@ class Expression(RowKind):
 
 class References(RowKind):
     name, column, bad_value = "references", "parent_id", 99999
-    weight = 4
+    weight, waits = 4, True
     severities = ("error", "error", "error", "error", "warn")
 
     def others(self, earlier):
@@ -170,3 +175,19 @@ class References(RowKind):
             orphans = self.offenders(rule, facts)
             return EITHER if all(row.parent_id in PARENT_IDS for row in orphans) else FAIL
         return verdict
+
+
+class Queried(References):
+    """The same rule as SQL. It reads all rows, so it finds a deleted parent at once."""
+
+    name, weight = "queried", 2
+
+    def others(self, earlier):
+        return [other for other in super().others(earlier) if other.kind != "source"]
+
+    def clause(self, rule):
+        sql = f"parent_id in (select id from {{ref:{rule.other.replace('_v', '.v')}}})"
+        return {"check": "expression", "sql": sql, **rule.given}
+
+    def verdict(self, rule, facts):
+        return RowKind.verdict(self, rule, facts)

@@ -62,6 +62,9 @@ class RowCount(Kind):
     def clause(self, rule):
         return {"check": "row_count", **rule.given}
 
+    def other_limits(self, rule):
+        return {"min": 10_000}
+
     def verdict(self, rule, facts):
         return holds(len(facts.rows) >= rule.given["min"])
 
@@ -144,7 +147,7 @@ class ServiceLevel(Kind):
     severities = ("error", "warn", "warn")
 
     def write(self, rule, contract):
-        contract["sla"][self.name] = {**self.clause(rule), "severity": rule.severity}
+        contract["sla"][self.name] = self.stated(rule)
 
     def id(self, rule):
         return f"sla.{self.name}"

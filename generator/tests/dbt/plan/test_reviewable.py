@@ -62,7 +62,7 @@ def test_no_line_is_too_long_and_each_test_has_a_description(workspace, scan, on
     }
     workspace.write({"contracts/wide.yml": yaml.safe_dump(wide)})
     workspace.write({"models/wide.sql": "{{ config(materialized='incremental') }} select 1"})
-    workspace.write({"models/keys_empty.sql": TABLE})
+    workspace.write({"models/keys_empty.sql": TABLE, "models/pairs_empty.sql": TABLE})
     for case in cases():
         workspace.write({f"contracts/{case.name}.yml": case.contract, f"models/{case.name}.sql": TABLE})  # fmt: skip
     generated(workspace, yaml.safe_dump(forty_rules()), scan, on_breach)
