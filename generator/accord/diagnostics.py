@@ -21,6 +21,16 @@ class Position(NamedTuple):
         return f"{self.file}:{self.line}:{self.column}"
 
 
+class Span(NamedTuple):
+    """The end is exclusive."""
+
+    start: Position
+    end: Position
+
+    def holds(self, position: Position) -> bool:
+        return self.start <= position < self.end
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     position: Position | None

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from accord.contract.quantities import Amount, Duration, Version
 from accord.contract.sensitivity import sensitive_mark
 from accord.contract.types import ANY, DATED, DataType, Family, recognise_type
-from accord.diagnostics import Position
+from accord.diagnostics import Position, Span
 
 ARRAY_ITEM = "[]"
 EVERY_ADAPTER = "*"
@@ -324,7 +324,13 @@ class Contract:
     is_foreign: bool = field(default=False, compare=False)
     """Whether it was written to another standard."""
     linked_files: tuple[str, ...] = field(default=(), compare=False)
-    """The real paths of the files that it takes columns from."""
+    """The real paths of the other files that it takes columns or definitions from."""
+    definitions: Mapping[str, Span] = field(default_factory=dict, compare=False)
+    """Where each definition that it uses is written."""
+    inherited: Mapping[Position, Mapping[str, Position]] = field(
+        default_factory=dict, compare=False
+    )
+    """By a clause's position, those of its keys that a definition elsewhere supplies."""
     is_portable: bool = field(default=True, compare=False)
     """Whether its paths to those files would hold in a copy of the project."""
     expects: Expects | None = None

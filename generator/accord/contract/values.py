@@ -183,6 +183,9 @@ class Keys:
             "additionalProperties": False,
         } | ({"required": list(self.required)} if self.required else {})
 
+    def takes(self, key: str) -> bool:
+        return squash(key) in self._names
+
     def read(self, node: Node, report: Report) -> Fields:
         """Reports every bad key and returns the good ones."""
         fields = Fields(node.position)
