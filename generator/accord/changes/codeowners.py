@@ -11,6 +11,8 @@ from accord.contract.model import Contract
 from accord.dbt.project.governance import Teams
 from accord.dbt.project.settings import SETTINGS_FILE, Settings
 from accord.diagnostics import Report
+from accord.formats.folders import find_files
+from accord.formats.library import holds_definitions
 
 _ADDRESS = re.compile(r"[\w.+'-]+@[\w.-]+")
 
@@ -39,11 +41,13 @@ def owners_by_path(
 ) -> dict[str, list[str]]:
     owners: dict[str, list[str]] = {}
 
-    def add(file: str | Path, names: Iterable[str]) -> None:
+    def pattern_of(file: str | Path) -> str:
         folder, name = os.path.split(file)
         path = Path(os.path.relpath(os.path.realpath(folder), repository.resolve()), name)
-        pattern = "/" + re.sub(r"([\s#*?\\])", r"\\\1", path.as_posix())
-        handles = _handles(names, settings.teams, organisation)
+        return "/" + re.sub(r"([\s#*?\\])", r"\\\1", path.as_posix())
+
+    def add(file: str | Path, names: Iterable[str]) -> None:
+        pattern, handles = pattern_of(file), _handles(names, settings.teams, organisation)
         owners[pattern] = list(dict.fromkeys([*owners.get(pattern, []), *handles]))
 
     every_approver: list[str] = []
@@ -62,4 +66,8 @@ def owners_by_path(
             add(file, names)
     if names := settings.changes.get("approval_required_from") or every_approver or every_owner:
         add(root / SETTINGS_FILE, names)
+        # Definitions that no owned contract uses yet are the whole project's, as its settings are.
+        for shared in filter(holds_definitions, find_files(settings.contract_folders(root))):
+            if pattern_of(shared) not in owners:
+                add(shared, names)
     return owners

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from accord.diagnostics import display_path, problem
-from accord.formats.files import SUFFIXES
+from accord.formats.folders import SUFFIXES
 
 _LINK, _SUBMODULE = "120000", "160000"
 _READ = (*SUFFIXES, ".proto", ".sql", ".py", ".dbtignore")

@@ -1,15 +1,15 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
 from accord.cli.common import Run, accord_command, adapter_option
 from accord.cli.terminal import print_json, say
-from accord.contract.model import Contract
+from accord.contract.model import Clause, Contract
 from accord.dbt.plan.planner import ContractPlan
-from accord.diagnostics import count
+from accord.diagnostics import Position, count
 from accord.markup import visible
 
 
@@ -40,7 +40,11 @@ def _data(run: Run, plans: Sequence[ContractPlan]) -> dict[str, Any]:
                 "clauses": [
                     {
                         "clause": line.clause.name,
-                        "line": line.clause.position.line,
+                        **_place(line.clause.position),
+                        "inherited": [
+                            {"key": key, **_place(place)}
+                            for key, place in _inherited(plan.contract, line.clause).items()
+                        ],
                         "enforced_by": line.enforced_by,
                         "reason": line.reason,
                     }
@@ -50,6 +54,14 @@ def _data(run: Run, plans: Sequence[ContractPlan]) -> dict[str, Any]:
             for plan in plans
         ]
     }
+
+
+def _place(position: Position) -> dict[str, Any]:
+    return {"file": position.file, "line": position.line}
+
+
+def _inherited(contract: Contract, clause: Clause) -> Mapping[str, Position]:
+    return contract.inherited.get(clause.position, {})
 
 
 def _sensitive(contract: Contract) -> dict[str, str]:
@@ -68,9 +80,16 @@ def _print(plan: ContractPlan, compatibility: str) -> None:
     click.secho(visible(f"{contract.title}{covers} ({contract.position.file})"), bold=True)
     width = min(max(len(line.clause.name) for line in lines), 44)
     said: set[str] = set()
-    for line in lines:
+    file = contract.position.file
+    for line in sorted(lines, key=lambda line: line.clause.position.file != file):
+        if line.clause.position.file != file:
+            file = line.clause.position.file
+            say(f"From {file}:")
         by = visible(", ".join(line.enforced_by)) or click.style("not enforced", fg="yellow")
         click.echo(f"{line.clause.position.line:>5}  {visible(line.clause.name):<{width}}  {by}")
+        for key, place in _inherited(contract, line.clause).items():
+            origin = visible(f"`{key}` comes from {place.file}:{place.line}.")
+            click.secho(f"{'':>{width + 9}}{origin}", dim=True)
         if line.reason and (line.broken or line.reason not in said):
             said.add(line.reason)
             click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)

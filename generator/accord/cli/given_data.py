@@ -11,7 +11,7 @@ from accord.cli.common import Run
 from accord.contract.model import Contract
 from accord.contract.quantities import parse_timestamp
 from accord.diagnostics import problem
-from accord.formats.files import SUFFIXES
+from accord.formats.folders import SUFFIXES
 from accord.validation.api import only_one
 
 name_option = click.option("--name", help="Pick one of a file's contracts.")

@@ -1,4 +1,4 @@
-"""Finds contract files, tells their formats from their content, and reads them."""
+"""Tells the formats of contract files from their content, and reads them."""
 
 from __future__ import annotations
 
@@ -13,7 +13,11 @@ from typing import Any
 from accord.contract.families import with_expectations, with_family_names
 from accord.contract.model import Contract
 from accord.diagnostics import Diagnostic, Position, Report, display_path, problem
+from accord.formats.folders import find_files
+from accord.formats.library import Library
+from accord.formats.native import sharing
 from accord.formats.native.contract import read_contract
+from accord.formats.native.definitions import Definitions, UseFault, Uses
 from accord.formats.native.spellings.contract import main_spelling
 from accord.formats.registry import Schema, inline_columns, own_schemas, standard_contracts
 from accord.formats.shared.building import entries, lookup, mapping_of
@@ -21,36 +25,6 @@ from accord.formats.shared.links import Links
 from accord.formats.strangers import what_it_is
 from accord.yamltree.nodes import Node
 from accord.yamltree.parse import load
-
-SUFFIXES = (".yml", ".yaml", ".json", ".avsc")
-
-
-def find_files(paths: Iterable[Path]) -> list[Path]:
-    """Folders are searched recursively, through links, past hidden files and folders."""
-    found: dict[str, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise problem(None, f"`{display_path(path)}` does not exist. Check the path.")
-        for file in _walk(path, set()) if path.is_dir() else [path]:
-            found.setdefault(os.path.realpath(file), file)
-    return list(found.values())
-
-
-def _walk(folder: Path, seen: set[str]) -> Iterable[Path]:
-    """What can't be listed is an error, since a contract that goes unseen loses its tests."""
-    if (real := os.path.realpath(folder)) in seen:
-        return
-    seen.add(real)
-    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    for path in paths:
-        if not path.exists():
-            message = "This link leads nowhere, and could stand for contracts. Mend or delete it."
-            raise problem(Position(display_path(path)), message)
-    yield from (
-        path for path in paths if path.name.lower().endswith(SUFFIXES) and not path.is_dir()
-    )
-    for inner in filter(Path.is_dir, paths):
-        yield from _walk(inner, seen)
 
 
 def default_name(path: Path) -> str:
@@ -69,28 +43,46 @@ def _boundary(path: Path) -> Path:
 
 
 def read_contracts(
-    paths: Iterable[Path], report: Report, root: Path | None = None
+    paths: Iterable[Path], report: Report, root: Path | None = None, library: Library | None = None
 ) -> list[Contract]:
-    """The valid contracts. What is wrong with the others goes to the report."""
+    """The valid contracts. What is wrong with the others goes to the report.
+
+    With `root`, the paths are all of a project's. Without, each finds its own definitions.
+    """
+    paths = list(paths)
+    library = library or Library(paths, is_whole=root is not None)
     followed: set[str] = set()
     read = []
     for path in find_files(paths):
         own, links = Report(), Links(root or _boundary(path))
-        found = _read_file(path, links, own)
-        if linked := tuple(sorted(links.followed)):
-            found = [
-                replace(contract, linked_files=linked, is_portable=links.is_portable)
-                for contract in found
-            ]
+        found = _read_file(path, links, library.definitions(path), own)
+        found = [_with_links(contract, links) for contract in found]
         followed |= links.followed
         read.append((path, own, found))
     contracts: list[Contract] = []
+    errors: list[Diagnostic] = []
     for path, own, found in read:
         if not (followed and os.path.realpath(path) in followed):
-            report.errors += own.errors
+            errors += own.errors
             report.warnings += own.warnings
             contracts += found
+    report.errors += sharing.each_once(errors)
     return with_expectations(_distinct(with_family_names(contracts, report), root, report))
+
+
+def read_neighbours(files: Iterable[Path], library: Library, report: Report) -> list[Contract]:
+    """The contracts of files that were not asked for. Only errors about definitions count."""
+    faults = Report()
+    contracts = read_contracts(files, faults, library=library)
+    report.errors += (error for error in faults.errors if isinstance(error, UseFault))
+    return contracts
+
+
+def _with_links(contract: Contract, links: Links) -> Contract:
+    shared = {span.start.file for span in contract.definitions.values()} - {contract.position.file}
+    if linked := tuple(sorted(links.followed | set(map(os.path.realpath, shared)))):
+        return replace(contract, linked_files=linked, is_portable=links.is_portable)
+    return contract
 
 
 def _distinct(contracts: Sequence[Contract], root: Path | None, report: Report) -> list[Contract]:
@@ -112,7 +104,9 @@ def _distinct(contracts: Sequence[Contract], root: Path | None, report: Report) 
     return kept
 
 
-def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:
+def _read_file(
+    path: Path, links: Links, definitions: Definitions, report: Report
+) -> list[Contract]:
     contracts = []
     with report.collecting(), _within_limits(path):
         if schemas := own_schemas(path, default_name(path), links):
@@ -122,12 +116,15 @@ def _read_file(path: Path, links: Links, report: Report) -> list[Contract]:
             message = "The file is empty. Write a contract in it, or delete it."
             raise problem(Position(display_path(path)), message)
         for document in documents:
-            errors = len(report.errors)
+            if section := sharing.section_of(document):
+                sharing.check_section(section, definitions, links, report)
+            errors, uses = len(report.errors), Uses(definitions)
             with report.collecting():
-                found = read_document(document, default_name(path), links, report)
+                found = read_document(document, default_name(path), links, report, uses)
                 contracts += found if len(report.errors) == errors else []
             if report.errors[errors:] and (what := what_it_is(document)):
                 report.errors[errors:] = [Diagnostic(document.position, what)]
+            report.errors += uses.repeats
     return contracts
 
 
@@ -156,9 +153,29 @@ def _of_schema(schema: Schema, document: Node | None, name: str, report: Report)
     return replace(read_contract(mapping_of(place, stated), name, report), is_foreign=bool(version))
 
 
-def read_document(document: Node, name: str, links: Links, report: Report) -> list[Contract]:
+def read_document(
+    document: Node, name: str, links: Links, report: Report, uses: Uses | None = None
+) -> list[Contract]:
     if (nodes := standard_contracts(document, name, links, report)) is not None:
         return [replace(read_contract(node, name, report, True), is_foreign=True) for node in nodes]
     if schema := inline_columns(document, links, report):
         return [_of_schema(schema, document, name, report)]
-    return [read_contract(main_spelling(document, name, links, report), name, report)]
+    if sharing.section_of(document) and sharing.is_only_definitions(document):
+        return []
+    return _read_native(document, name, links, report, uses or Uses(Definitions()))
+
+
+def _read_native(
+    document: Node, name: str, links: Links, report: Report, uses: Uses
+) -> list[Contract]:
+    errors = len(report.errors)
+    node = main_spelling(document, name, links, uses, report)
+    if uses.has_failed:
+        return []
+    contract = read_contract(node, name, report)
+    if not uses.used:
+        return [contract]
+    met = report.errors[errors:]
+    report.errors[errors:] = [sharing.traced(error, document.position, uses) for error in met]
+    spans = {name: definition.span for name, definition in uses.used.items()}
+    return [replace(contract, definitions=spans, inherited=sharing.inherited_keys(node, uses))]

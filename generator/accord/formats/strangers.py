@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 from accord.contract.values import items_of
-from accord.formats.shared.building import lookup, type_name
+from accord.formats.shared.building import lookup, pairs_of, type_name
 from accord.yamltree.nodes import Mapping, Node
 
 _REWRITE = "State its rules in Accord's format or in ODCS, or move it out of the contracts."
 _MOVE = "Move it out of the contracts."
+
+
+def _holds_json_schemas(document: Mapping) -> bool:
+    if lookup(document, "schema", "columns", "fields", "schema_ref", "swagger"):
+        return False
+    bodies = (body for _, body in pairs_of(document.get("definitions")))
+    return any(lookup(body, "properties", "$ref", "allOf", "anyOf", "oneOf") for body in bodies)
 
 
 def what_it_is(document: Node) -> str | None:
@@ -23,6 +30,9 @@ def what_it_is(document: Node) -> str | None:
     if (kind := type_name(document)) in ("enum", "fixed") and document.get("name"):
         fix = "Refer to it from a record in a file beside it, or move it out of the contracts."
         return f"This is an Avro {kind}, and only a record has columns. {fix}"
+    if _holds_json_schemas(document):
+        fix = "Use `schema_ref: FILE#/definitions/NAME`, or move it out of the contracts."
+        return f"These `definitions` are JSON Schemas, and not Accord's. {fix}"
     for keys, what, fix in (
         (("protocol",), "an Avro protocol", "Put its record in an .avsc file."),
         (

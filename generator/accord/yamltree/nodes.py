@@ -79,7 +79,9 @@ class Alias(Node):
 
 
 Pair = tuple[Scalar, Node]
+Extents = dict[Node, tuple[int, int]]
 MERGE_KEY = "<<"
+_CHARACTERS_IN_A_VALUE = 32
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 
 
@@ -91,12 +93,32 @@ def unalias(node: Node) -> Node:
     return node.target if isinstance(node, Alias) else node
 
 
+def with_pairs(mapping: Mapping, pairs: list[Pair]) -> Mapping:
+    """A mapping in the same place and style."""
+    other = Mapping(mapping.file, mapping.line, mapping.column, pairs)
+    other.flow = mapping.flow
+    return other
+
+
 def walk(node: Node) -> Iterator[Node]:
     """The node and all that is written inside it, in the file's order. Aliases are not followed."""
     yield node
     pairs = node.pairs if isinstance(node, Mapping) else ()
     for inner in node.items if isinstance(node, Sequence) else chain(*pairs):
         yield from walk(inner)
+
+
+def extent(node: Node, known: Extents) -> tuple[int, int]:
+    """Size and height, with every shared part counted each time but measured only once."""
+    node = unalias(node)
+    if not isinstance(node, Mapping | Sequence):
+        return 1 + len(getattr(node, "text", "")) // _CHARACTERS_IN_A_VALUE, 0
+    if node not in known:
+        inner = node.items if isinstance(node, Sequence) else [v for _, v in node.pairs]
+        extents = [extent(child, known) for child in inner]
+        size = 1 + sum(size for size, _ in extents)
+        known[node] = size, 1 + max((height for _, height in extents), default=0)
+    return known[node]
 
 
 def inherited_pairs(mapping: Mapping) -> list[Pair]:

@@ -12,13 +12,23 @@ import yaml
 from yaml import events
 
 from accord.diagnostics import Position, display_path, problem
-from accord.yamltree.nodes import Alias, Anchor, Mapping, Node, Scalar, Sequence, is_null, resolve
+from accord.yamltree.nodes import (
+    Alias,
+    Anchor,
+    Extents,
+    Mapping,
+    Node,
+    Scalar,
+    Sequence,
+    extent,
+    is_null,
+    resolve,
+)
 
 MAX_CONTRACT_BYTES = 8 * 2**20
 MAX_PROJECT_FILE_BYTES = 128 * 2**20
 MAX_DEPTH = 64
 MAX_ALIASED_NODES = 1_000_000
-_CHARACTERS_IN_A_VALUE = 32
 _JSON_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|(?<![^\s,{\[])(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -143,7 +153,7 @@ class _Builder:
     def __init__(self, file: str) -> None:
         self.file = file
         self.anchors: dict[str, Node] = {}
-        self.extents: dict[int, tuple[int, int]] = {}
+        self.extents: Extents = {}
         self.aliased = 0
 
     def build(self, loader: Any) -> list[Node]:
@@ -210,26 +220,13 @@ class _Builder:
                 f"No finished anchor `&{event.anchor}` comes before this alias. "
                 "Define it above, or quote text that starts with `*`.",
             )
-        size, height = self.extent(node.target)
+        size, height = extent(node.target, self.extents)
         self.check_depth(node, depth + height)
         self.aliased += size
         if self.aliased > MAX_ALIASED_NODES:
             message = f"Aliases expand past the limit of {MAX_ALIASED_NODES:,} values. Use fewer."
             raise problem(node.position, message)
         return node
-
-    def extent(self, node: Node) -> tuple[int, int]:
-        """Size and height once aliases are expanded."""
-        if isinstance(node, Alias):
-            return self.extent(node.target)
-        if not isinstance(node, Mapping | Sequence):
-            return 1 + len(getattr(node, "text", "")) // _CHARACTERS_IN_A_VALUE, 0
-        if id(node) not in self.extents:
-            inner = node.items if isinstance(node, Sequence) else [v for _, v in node.pairs]
-            extents = [self.extent(child) for child in inner]
-            size = 1 + sum(size for size, _ in extents)
-            self.extents[id(node)] = size, 1 + max((height for _, height in extents), default=0)
-        return self.extents[id(node)]
 
     @staticmethod
     def check_depth(node: Node, depth: int) -> None:

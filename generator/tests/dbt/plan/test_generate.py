@@ -160,6 +160,8 @@ def test_strict_fails_on_a_clause_that_nothing_enforces(workspace):
     assert "contracts/orders.yml:3:10" in workspace.accord("generate", "--strict", code=1).output
     assert workspace.snapshot() == before
     assert workspace.clauses("orders")["access.read"] == {
+        "file": "contracts/orders.yml",
+        "inherited": [],
         "clause": "access.read",
         "line": 3,
         "enforced_by": [],

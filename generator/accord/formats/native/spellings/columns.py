@@ -1,11 +1,15 @@
 from __future__ import annotations
 
+import re
+from functools import reduce
+
 from accord.contract.types import DATED, Family, recognise_type
 from accord.contract.values import BOOLEAN, items_of, squash
 from accord.diagnostics import Report, nearest, problem
 from accord.formats.native.columns import COLUMN_KEYS
+from accord.formats.native.definitions import USE, Uses
 from accord.formats.native.spellings import table
-from accord.formats.native.spellings.merging import Merger, squashed
+from accord.formats.native.spellings.merging import ColumnMap, Merger, overlay, squashed
 from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
 from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, is_null
 
@@ -13,29 +17,50 @@ _RENAMED = squashed(table.COLUMN)
 _OPPOSITES = squashed(table.COLUMN_OPPOSITES)
 _MAIN = frozenset(map(squash, COLUMN_KEYS.values))
 _PLAIN = _MAIN - {"format", "fields", "items"}
-_OTHER_KEYS = (*table.COLUMN, *table.COLUMN_OPPOSITES, "constraints")
+_OTHER_KEYS = (*table.COLUMN, *table.COLUMN_OPPOSITES, "constraints", USE)
+_KNOWN = _MAIN | {*map(squash, _OTHER_KEYS), "notnull"}
 
 
-def columns(node: Node, report: Report) -> Node:
+def is_column_key(key: str) -> bool:
+    return squash(key) in _KNOWN
+
+
+def columns(node: Node, uses: Uses, report: Report) -> Node:
     """A list of columns, or a map from name to column or to type."""
-    if isinstance(node, Mapping):
-        items: list[Node] = []
-        for name, value in pairs_of(node):
-            body = value if isinstance(value, Mapping) or is_null(value) else {"type": value}
-            named = mapping_of(name, {"name": name})
-            named.pairs += pairs_of(node_of(name, body))
-            items.append(named)
-    elif isinstance(node, Sequence):
-        items = node.items
-    else:
-        return node
-    return node_of(node, [_column(item, report) for item in items])
-
-
-def _column(node: Node, report: Report) -> Node:
+    if isinstance(node, Sequence):
+        return node_of(node, [_column(item, uses, report) for item in node.items])
     if not isinstance(node, Mapping):
         return node
-    if _PLAIN.issuperset([squash(key.text) for key, _ in node.pairs]):
+    items = []
+    for name, value in pairs_of(node):
+        body = value if isinstance(value, Mapping) or is_null(value) else {"type": value}
+        named = mapping_of(name, {"name": name})
+        named.pairs += pairs_of(node_of(name, body))
+        items.append(_column(named, uses, report))
+    first = items[0] if items else node
+    return ColumnMap(first.file, first.line, first.column, items)
+
+
+def _column(node: Node, uses: Uses, report: Report) -> Node:
+    if not isinstance(node, Mapping) or _is_plain(node):
+        return node
+    layers, own = uses.layers(node, report)
+    column = respelt_column(own, uses, report)
+    inherited = [
+        uses.as_column(layer, respelt_column, report)
+        for layer in layers
+        if uses.suits(layer, layer.definition.own, "a column", is_column_key, report)
+    ]
+    return _with_iso_format(reduce(overlay, [*inherited, column]))
+
+
+def _is_plain(node: Mapping) -> bool:
+    return _PLAIN.issuperset([squash(key.text) for key, _ in node.pairs])
+
+
+def respelt_column(node: Mapping, uses: Uses, report: Report) -> Mapping:
+    """The keys that one column or one definition states itself."""
+    if _is_plain(node):
         return node
     merged = Merger(node, report)
     merged.node.flow = node.flow
@@ -48,11 +73,13 @@ def _column(node: Node, report: Report) -> Node:
             if name in _OPPOSITES or name == "notnull":
                 merged.put("nullable", key, node_of(value, not BOOLEAN.read(value)))
             elif name == "fields":
-                merged.put(name, key, columns(value, report))
+                merged.put(name, key, columns(value, uses, report))
             elif name == "items":
-                merged.put(name, key, _column(value, report))
+                merged.put(name, key, _column(value, uses, report))
             elif name == "format":
-                _format(merged, key, value, lookup(node, "type"))
+                merged.put(name, key, value)
+                if (iso := _iso_format(value)) and iso[1]:
+                    merged.put("timezone", key, node_of(value, iso[1].strip()))
             elif name != "constraints":
                 _refuse_misspelt(key)
                 merged.put(_RENAMED.get(name, key.text), key, value)
@@ -74,15 +101,20 @@ def _bare(constraint: Node) -> Scalar:
     return constraint if isinstance(constraint, Scalar) else key_at(constraint, "[]")
 
 
-def _format(merged: Merger, key: Scalar, value: Node, type_node: Node | None) -> None:
-    iso = isinstance(value, Scalar) and table.ISO_8601.fullmatch(value.text.strip())
-    if not iso:
-        merged.put("format", key, value)
-        return
-    found = recognise_type(type_node.text) if isinstance(type_node, Scalar) else None
-    if found and found.family in {*DATED, Family.TIME}:
-        merged.put("x-format", key, value)
-    else:
-        merged.put("format", key, node_of(value, "date-time"))
-    if iso[1]:
-        merged.put("timezone", key, node_of(value, iso[1].strip()))
+def _iso_format(node: Node | None) -> re.Match[str] | None:
+    return table.ISO_8601.fullmatch(node.text.strip()) if isinstance(node, Scalar) else None
+
+
+def _with_iso_format(column: Mapping) -> Mapping:
+    """What `format: ISO 8601` means depends on the type, which a definition may supply."""
+    written = column.get("format")
+    if not written or not _iso_format(written):
+        return column
+    stated = lookup(column, "type")
+    found = recognise_type(stated.text) if isinstance(stated, Scalar) else None
+    is_time = found and found.family in {*DATED, Family.TIME}
+    for place, (key, value) in enumerate(column.pairs):
+        if value is written:
+            as_text = key, node_of(value, "date-time")
+            column.pairs[place] = (key_at(key, "x-format"), value) if is_time else as_text
+    return column

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from accord.contract.model import RESOURCE_KINDS
@@ -10,30 +10,60 @@ from accord.contract.values import VERSION, items_of, squash, text_of
 from accord.diagnostics import InputError, Report, nearest
 from accord.formats.avro import is_avro
 from accord.formats.native.contract import CONTRACT_KEYS, OWNER_KEYS
+from accord.formats.native.definitions import DEFINITIONS, USE, Uses
 from accord.formats.native.spellings import rules, table
 from accord.formats.native.spellings.columns import columns
-from accord.formats.native.spellings.merging import Merger, same_meaning, squashed
+from accord.formats.native.spellings.merging import (
+    Merger,
+    long_owner,
+    overlay,
+    overlay_pair,
+    same_meaning,
+    squashed,
+)
 from accord.formats.registry import Schema, inline_columns, referenced_columns
 from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
 from accord.formats.shared.links import Links
-from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null
+from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null, with_pairs
 
 _TOP = squashed(table.TOP)
 _MAIN = {squash(key) for key in CONTRACT_KEYS.values}
 _OTHER_KEYS = (*table.TOP, *rules.KNOWN_KEYS, "validation", "schema_ref", "compatibility")
+_OTHER_KEYS += (USE, DEFINITIONS)
+_KNOWN = _MAIN | set(map(squash, (*_OTHER_KEYS, *table.NAMES, "kind"))) - {DEFINITIONS}
 
 
-def main_spelling(node: Node, default_name: str, links: Links, report: Report) -> Node:
+def is_contract_key(key: str) -> bool:
+    return squash(key) in _KNOWN or rules.states_a_promise(key)
+
+
+def main_spelling(node: Node, default_name: str, links: Links, uses: Uses, report: Report) -> Node:
     if not isinstance(node, Mapping):
         return node
-    contract = _Respelling(node, links, report)
-    for key, value in _unwrapped(node, report):
-        with report.collecting():
-            contract.add(key, value)
+    pairs = [pair for pair in unwrapped(node, report) if squash(pair[0].text) != DEFINITIONS]
+    layers, own = uses.layers(Mapping(node.file, node.line, node.column, pairs), report)
+    contract = _Respelling(node, links, uses, report)
+    contract.add_all(own.pairs)
+    inherited = None
+    for layer in layers:
+        if uses.suits(layer, layer.definition.own, "a contract", is_contract_key, report):
+            base, inherited = inherited, _Respelling(node, links, uses, report)
+            inherited.add_all(unwrapped(layer.definition.own, report))
+            # A contract's place is that of its name, and must be in its own file.
+            inherited.names = {
+                k: (key_at(layer.use, k), v) for k, (_, v) in inherited.names.items()
+            }
+            inherited.inherit(base)
+    contract.inherit(inherited)
     return contract.finish(default_name)
 
 
-def _unwrapped(node: Node, report: Report) -> Iterator[Pair]:
+def try_as_contract(stated: Mapping, links: Links, uses: Uses, report: Report) -> None:
+    """Meets each `use` in a definition's columns and rules."""
+    _Respelling(stated, links, uses, report).add_all(unwrapped(stated, report))
+
+
+def unwrapped(node: Node, report: Report) -> Iterator[Pair]:
     for key, value in unrepeated(node, report):
         name = squash(key.text)
         inner = lookup(value, "fields", "columns") if _TOP.get(name, name) == "schema" else None
@@ -43,23 +73,46 @@ def _unwrapped(node: Node, report: Report) -> Iterator[Pair]:
         if (is_list and not is_avro(value)) or (
             name in map(squash, table.WRAPPERS) and pairs_of(value)
         ):
-            yield from _unwrapped(value, report)
+            yield from unwrapped(value, report)
         else:
             yield key, value
 
 
 class _Respelling:
-    def __init__(self, node: Mapping, links: Links, report: Report) -> None:
+    def __init__(self, node: Mapping, links: Links, uses: Uses, report: Report) -> None:
         self.node = node
         self.links = links
+        self.uses = uses
         self.report = report
         self.top = Merger(node, report)
-        self.promises = rules.Promises(node, report)
+        self.promises = rules.Promises(node, uses, report)
         self.names: dict[str, Pair] = {}
         self.owners: list[Pair] = []
         self.consumers: list[Pair] = []
         self.schema_ref: Node | None = None
         self.closed: Node | None = None
+
+    def inherit(self, base: _Respelling | None) -> None:
+        if base is None:
+            return
+        if self.top.get("schema") is None:
+            self.closed = base.closed
+        else:
+            self.promises.add_schemas_rules([])
+        self.top.inherit(base.top)
+        self.promises.inherit(base.promises)
+        self.names = base.names | self.names
+        if self.owners and base.owners:
+            own = key_at(self.owners[0][0], "owner"), _owner([value for _, value in self.owners])
+            self.owners = [overlay_pair(_owner([value for _, value in base.owners]), own)]
+        self.owners = self.owners or base.owners
+        self.consumers = self.consumers or base.consumers
+        self.schema_ref = self.schema_ref or base.schema_ref
+
+    def add_all(self, pairs: Iterable[Pair]) -> None:
+        for key, value in pairs:
+            with self.report.collecting():
+                self.add(key, value)
 
     def add(self, key: Scalar, value: Node) -> None:
         name = _TOP.get(squash(key.text), squash(key.text))
@@ -96,13 +149,13 @@ class _Respelling:
         policy = lookup(value, "compatibility")
         if isinstance(value, Mapping) and isinstance(policy, Scalar) and _compatibility(policy):
             self.add(key_at(policy, "compatibility"), policy)
-            value.pairs = [pair for pair in value.pairs if pair[1] is not policy]
+            value = with_pairs(value, [pair for pair in value.pairs if pair[1] is not policy])
         if inline := inline_columns(value, self.links, self.report):
             value = self._take(inline)
-        self.top.put("schema", key, columns(value, self.report))
+        self.top.put("schema", key, columns(value, self.uses, self.report))
 
     def _take(self, schema: Schema) -> Node:
-        self.promises.quality += schema.rules
+        self.promises.add_schemas_rules(schema.rules)
         self.closed = schema.closed
         return schema.columns
 
@@ -127,7 +180,7 @@ class _Respelling:
         pairs, stated = self.top.node.pairs, self.top.get("enforcement")
         closed = mapping_of(at, {"columns": "closed"})
         if isinstance(stated, Mapping):
-            stated.pairs += closed.pairs
+            pairs[:] = [(k, overlay(closed, stated) if v is stated else v) for k, v in pairs]
         elif stated is None:
             pairs.append((key_at(at, "enforcement"), closed))
 
@@ -202,7 +255,9 @@ def _policy(node: Node) -> Node:
         and isinstance(stated, Scalar)
         and (main := _compatibility(stated))
     ):
-        node.pairs = [(k, node_of(v, main) if v is stated else v) for k, v in node.pairs]
+        return with_pairs(
+            node, [(k, node_of(v, main) if v is stated else v) for k, v in node.pairs]
+        )
     return node
 
 
@@ -224,7 +279,7 @@ def _owner(nodes: list[Node]) -> Node:
     contacts: list[Node] = []
     for node in nodes:
         if isinstance(node, Scalar) and not is_null(node):
-            node = mapping_of(node, {"email" if "@" in node.text[1:] else "team": node})
+            node = long_owner(node)
         for key, value in pairs_of(node):
             first = details.setdefault(squash(key.text), (key, value))[1]
             if squash(key.text) == "contacts":

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 from accord.contract.quantities import parse_number
-from accord.contract.values import items_of, squash, text_of
+from accord.contract.values import Keys, items_of, squash, text_of
 from accord.diagnostics import Report, problem
-from accord.formats.native.rules import kinds_in
+from accord.formats.native.definitions import USE, Uses
+from accord.formats.native.rules import SLA_KEYS, kinds_in, rule_keys
 from accord.formats.native.spellings import table
-from accord.formats.native.spellings.merging import Merger, squashed
+from accord.formats.native.spellings.merging import Merger, overlay, squashed
 from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
-from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence
+from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, is_null
 
 _RULE = squashed(table.RULE)
 _LEVEL = squashed(table.SERVICE_LEVEL)
@@ -20,6 +23,18 @@ _DAILY = squashed(table.DAILY_VOLUME)
 _FLAT = {squash(key): value for key, value in table.FLAT_SERVICE_LEVELS.items()}
 _KINDS = {squash(check): kind for check, kind in kinds_in("sla").items()}
 KNOWN_KEYS = (*table.FLAT_SERVICE_LEVELS, *kinds_in("sla"), "availability", table.ROW_COUNT_MIN)
+_CHECKS = {squash(check): check for check in kinds_in("quality")}
+_LISTED, _OF_SCHEMA = "quality", "schema"
+
+
+def states_a_promise(key: str) -> bool:
+    """Whether `Promises.add_key` takes the key."""
+    is_known = squash(key) in map(squash, KNOWN_KEYS) or table.LATENCY_PERCENTILE.fullmatch(key)
+    return bool(is_known) or key.lower().startswith(tuple(table.QUALITY_PREFIXES))
+
+
+def _is_sla_key(key: str) -> bool:
+    return SLA_KEYS.takes(_RULE.get(squash(key), key)) or states_a_promise(key)
 
 
 def severity(node: Node) -> Node:
@@ -35,21 +50,47 @@ def _with_severity(node: Mapping) -> Mapping:
 class Promises:
     """Collects `quality` and `sla` from every place that may hold them."""
 
-    def __init__(self, at: Node, report: Report) -> None:
+    def __init__(self, at: Node, uses: Uses, report: Report) -> None:
+        self.uses = uses
         self.report = report
-        self.quality: list[Node] = []
         self.sla = Merger(at, report)
+        self._quality: list[tuple[str, Node]] = []
+        """Each rule, after the key that states it."""
+        self._lists: set[str] = set()
+        """The keys that state a whole list of rules, even an empty one."""
         self._row_counts: list[Mapping] = []
 
+    def inherit(self, base: Promises) -> None:
+        """A list of rules replaces the base's. A rule that is one key merges with its like."""
+        self.sla.inherit(base.sla)
+        inherited = [(key, rule) for key, rule in base._quality if key not in self._lists]
+        places = {key: place for place, (key, _) in enumerate(inherited)}
+        for key, rule in self._quality:
+            old = inherited[places[key]][1] if key in places else None
+            if isinstance(old, Mapping) and isinstance(rule, Mapping):
+                inherited[places.pop(key)] = key, overlay(old, rule)
+            else:
+                inherited.append((key, rule))
+        self._quality = inherited
+        if base._row_counts:
+            first = reduce(overlay, [base._row_counts[0], *self._row_counts[:1]])
+            self._row_counts[:1] = [first]
+
+    def add_schemas_rules(self, rules: list[Node]) -> None:
+        self._lists.add(_OF_SCHEMA)
+        self._quality += [(_OF_SCHEMA, rule) for rule in rules]
+
     def add_quality(self, node: Node) -> None:
-        if isinstance(node, Mapping) and not lookup(node, "check", "rule"):
+        if isinstance(node, Mapping) and not lookup(node, "check", "rule", USE):
             for key, value in unrepeated(node, self.report):
                 with self.report.collecting():
                     self._quality_key(key, value)
             return
+        if not is_null(node):
+            self._lists.add(_LISTED)
         for item in items_of(node):
             with self.report.collecting():
-                self.quality.append(self._rule(item))
+                self._quality.append((_LISTED, self._rule(item)))
 
     def _quality_key(self, key: Scalar, value: Node) -> None:
         if squash(key.text) in ("validation", "quality", "rules", "checks"):
@@ -61,9 +102,25 @@ class Promises:
             fix = f"Write {forms}, a service level, or a list of rules that each have `check`."
             raise problem(key.position, f"`{key.text}` is not a rule. {fix}")
 
-    def _rule(self, node: Node) -> Node:
+    def _resolved(self, node: Node, respell: Callable[[Mapping], Mapping], level: str = "") -> Node:
+        """A rule, or the service level `level`, with the definitions that it uses."""
         if not isinstance(node, Mapping):
             return node
+        layers, own = self.uses.layers(node, self.report)
+        if not layers:
+            return respell(own)
+        inherited = [respell(layer.definition.own) for layer in layers]
+        rule = reduce(overlay, [*inherited, respell(own)] if own.pairs else inherited)
+        if keys := rule_keys(level, "sla") if level else _keys_of(rule):
+            for layer, stated in zip(layers, inherited, strict=True):
+                self.uses.suits(layer, stated, keys.what, keys.takes, self.report)
+        self.uses.assembled[rule.position] = layers[-1].definition
+        return rule
+
+    def _rule(self, node: Node) -> Node:
+        return self._resolved(node, self._respelt_rule)
+
+    def _respelt_rule(self, node: Mapping) -> Mapping:
         written = lookup(node, "rule")
         merged = Merger(node, self.report)
         for key, value in unrepeated(node, self.report):
@@ -77,6 +134,26 @@ class Promises:
     def add_sla(self, node: Node) -> None:
         if not isinstance(node, Mapping) and items_of(node):
             self.report.error(node.position, "Write `sla` as a mapping.")
+        if not (isinstance(node, Mapping) and lookup(node, USE)):
+            self._add_levels(node)
+            return
+        layers, own = self.uses.layers(node, self.report)
+        merged = Promises(node, self.uses, self.report)
+        inherited = [
+            layer.definition.own
+            for layer in layers
+            if self.uses.suits(layer, layer.definition.own, "`sla`", _is_sla_key, self.report)
+        ]
+        for stated in (*inherited, own):
+            base, merged = merged, Promises(node, self.uses, self.report)
+            merged._add_levels(stated)
+            merged.inherit(base)
+        for key, value in merged.sla.node.pairs:
+            self.sla.put(key.text, key, value)
+        self._quality += merged._quality
+        self._row_counts += merged._row_counts
+
+    def _add_levels(self, node: Node) -> None:
         for key, value in unrepeated(node, self.report):
             with self.report.collecting():
                 if not self.add_key(key, value):
@@ -91,7 +168,8 @@ class Promises:
         for prefix, (check, parameter) in table.QUALITY_PREFIXES.items():
             if key.text.lower().startswith(prefix):
                 rule = {"check": check, "field": key_at(key, key.text[len(prefix) :])}
-                self.quality.append(self._rule(_entry(key, value, parameter, rule)))
+                stated = self._rule(_entry(key, value, parameter, rule))
+                self._quality.append((key.text.lower(), stated))
                 return True
         if name in _FLAT:
             level, parameter, unit = _FLAT[name]
@@ -123,8 +201,9 @@ class Promises:
         self.sla.put(level, key, self._normal(level, entry))
 
     def _normal(self, level: str, entry: Node) -> Node:
-        if not isinstance(entry, Mapping):
-            return entry
+        return self._resolved(entry, partial(self._respelt_level, level), level)
+
+    def _respelt_level(self, level: str, entry: Mapping) -> Mapping:
         merged = Merger(entry, self.report)
         for key, value in unrepeated(entry, self.report):
             name = squash(key.text)
@@ -166,7 +245,13 @@ class Promises:
         for rule in self._row_counts:
             if level and not lookup(rule, "severity"):
                 rule.pairs.append((key_at(level, "severity"), level))
-        return [*self.quality, *map(_with_severity, self._row_counts)]
+        return [*(rule for _, rule in self._quality), *map(_with_severity, self._row_counts)]
+
+
+def _keys_of(rule: Mapping) -> Keys | None:
+    """None if it has no valid `check`, which the reader reports."""
+    check = _CHECKS.get(squash(getattr(lookup(rule, "check"), "text", "")))
+    return rule_keys(check, "quality") if check else None
 
 
 def _entry(
