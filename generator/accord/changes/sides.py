@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from accord.changes.builds import Builds, builds_of
 from accord.changes.git import Snapshot, repository_root, tip_and_merge_base, untracked
+from accord.changes.loose_paths import read_both
 from accord.changes.sql_columns import ProjectSql, project_sql
 from accord.contract.families import families
 from accord.contract.model import Clause, Contract, Rule, Severity
@@ -22,7 +23,8 @@ from accord.dbt.project.project import PROJECT_FILE, DbtProject
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
 from accord.diagnostics import InputError, Position, Report, display_path, problem
-from accord.formats.files import find_files, read_contracts
+from accord.formats.files import read_contracts
+from accord.formats.folders import find_files
 from accord.rules.checked_every import CheckedEvery
 
 _MARKS = (PROJECT_FILE, SETTINGS_FILE)
@@ -144,11 +146,7 @@ def from_paths(old: Path, new: Path, settings: Settings, report: Report) -> Side
         after = _current(new, report)
         before = _read(old, _earlier_settings(old, after.settings, faults), faults, after)
     else:
-        was, now = read_contracts([old], faults), read_contracts([new], report)
-        report.stop_on_errors()
-        # Two files that are named to be compared hold one contract, whatever they are called.
-        if old.is_file() and len(was) == len(now) == 1 and "name" not in was[0].positions:
-            was = [replace(was[0], name=now[0].name)]
+        was, now = read_both(old, new, faults, report)
         before, after = Side(was, settings), Side(now, settings)
     _excuse(before, faults, report)
     return Sides(before, after, before)

@@ -118,6 +118,17 @@ def test_one_comment_follows_the_pull_request(workflow, hub):
     assert "could not be judged" in hub.comments[-1]["body"]
 
 
+def test_a_change_to_a_definition_alone_is_judged(workflow):
+    shared = "contracts/shared.yml"
+    workflow.push(
+        (shared, "definitions: {money: {type: integer}}"),
+        (C, "type: integer, min", "use: money, min"),
+    )
+    git(workflow.repo.top, "branch", "--force", BRANCH)
+    workflow.push((shared, "integer", "double"))
+    assert re.search(r"file=dbt/contracts/shared.yml,line=1.*::orders: ", workflow.run(1))
+
+
 def test_only_a_standing_approval_of_this_commit_counts(workflow, hub):
     workflow.push(*WAIVED)
     hub.review("ada", "APPROVED")
