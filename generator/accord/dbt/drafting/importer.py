@@ -21,6 +21,7 @@ from accord.dbt.project.settings import read_settings
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import InputError, Report, problem
 from accord.formats.files import read_contracts
+from accord.formats.library import holds_definitions
 from accord.warehouses import warehouse
 from accord.yamltree.emit import dump, inline
 
@@ -129,6 +130,8 @@ class Importer:
             self.sharing[existing.position.file] > 1 or path.suffix not in (".yml", ".yaml")
         ):
             reason = f"{path.name} holds other contracts or is not YAML"
+        elif holds_definitions(path):
+            reason = f"{path.name} holds definitions, which a draft would lose"
         else:
             self.paths.add(path)
             return existing.name if existing else name, path

@@ -20,6 +20,8 @@ from accord.dbt.project.manifest import DbtNode
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import InputError, Report
 from accord.formats.files import default_name, read_document
+from accord.formats.library import Library
+from accord.formats.native.definitions import Uses
 from accord.formats.native.writer import Data
 from accord.formats.shared.links import Links
 from accord.rules.reading import columns_read
@@ -113,16 +115,20 @@ class Updater:
                 raise UneditableError(f"{levels[0]} reads a dropped column, and needs another")
             if contract.columns[0].position.file != contract.position.file:
                 raise UneditableError(f"its columns come from {contract.columns[0].position.file}")
+            for name, span in contract.definitions.items():
+                if any(span.holds(column.position) for column in contract.columns):
+                    raise UneditableError(f"it takes columns from the definition `{name}`")
             if path.suffix == ".avsc" or (contract.is_foreign and "apiVersion" not in text):
                 raise UneditableError("Accord edits only its own format and ODCS")
         text = rewritten(text, path.suffix.lower() == ".json", edits)
         new = text.encode(json.detect_encoding(content))
         report, links = Report(), Links(self.survey.dbt.project.root)
         documents = load_bytes(new, edits[0][0].position.file)
+        shared = Library([path], project_dir=links.root).definitions(path)
         found = [
             c
             for document in documents
-            for c in read_document(document, default_name(path), links, report)
+            for c in read_document(document, default_name(path), links, report, Uses(shared))
         ]
         report.stop_on_errors()
         updates = []
@@ -172,7 +178,10 @@ def _edit(
         name for name, column in stated.items() if name not in present and not column.optional
     }
     rules = (rule for rule in _about(contract, edit.dropped) if rule.section == "quality")
-    edit.rule_lines = {(rule.position.line - 1, rule.position.column - 1) for rule in rules}
+    # A definition's rule is other contracts' too, so it stays, and the update is refused.
+    spans = contract.definitions.values()
+    places = (r.position for r in rules if not any(span.holds(r.position) for span in spans))
+    edit.rule_lines = {(place.line - 1, place.column - 1) for place in places}
     # A new column may be a personal one under another name.
     for name in sorted(edit.dropped):
         for _, drafted in edit.added if stated[name].is_sensitive else ():
