@@ -26,6 +26,7 @@ from accord.rules.strictness import Shift
 
 _OF_NUMBERS = ("mean", "median", "stddev", "sum", "min", "max")
 _STATISTICS = ("rows", *_OF_NUMBERS, "null_ratio", "distinct", "distribution")
+_NEVER_NEGATIVE = ("rows", "stddev", "null_ratio", "distinct")
 _MOVES = ("max_change", "max_increase", "max_decrease")
 _LIMITS = (*_MOVES, "deviations", "max_distance")
 _NOT_COMPARABLE = (Family.ARRAY, Family.STRUCT, Family.JSON, Family.BINARY)
@@ -112,6 +113,9 @@ class Drift(RuleKind):
         for change in filter(None, map(self.stated().get, (*_MOVES, "min_change"))):
             if self.of == "null_ratio" and not change.percent and change.number >= 1:
                 yield f"A share can't move by {change}, so nothing could fail. Write it like 0.05."
+        fall = self.max_decrease
+        if self.of in _NEVER_NEGATIVE and fall and fall.percent and fall.number > 100:
+            yield f"{fall} is a fall that `of: {self.of}` can never make. Lower `max_decrease`."
         floor = self.min_change
         for name in _MOVES:
             move = self.stated().get(name)
@@ -130,6 +134,11 @@ class Drift(RuleKind):
                 yield f"`baseline: accepted` is one run, so it takes no `{key}`. Remove one."
         if self.season and self.per in (self.season, "week", "month"):
             yield f"`season: {self.season}` must be longer than `per: {self.per}`. Remove it."
+        if time_column and time_column in (self.group_by or ()):
+            yield (
+                f"The periods are measured on `{time_column.label}`, so no group of it has an "
+                "earlier period to compare with. Remove it from `group_by`."
+            )
         if self.per == "hour" and time_column and time_column.type.family is Family.DATE:
             yield f"`{time_column.label}` is a date, which has no hours. Use `per: day`."
 
