@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -12,8 +13,12 @@ from accord.cli.common import FINDINGS, Run, accord_command, today_option
 from accord.cli.terminal import diagnostics_data, print_json, say
 from accord.contract.model import Contract
 from accord.contract.sunsets import check_versions
+from accord.dbt.plan.conditions import warn_of_unknown_columns
 from accord.dbt.plan.planner import check_project
-from accord.diagnostics import Diagnostic, count
+from accord.dbt.project.resources import Inventory
+from accord.diagnostics import Diagnostic, InputError, Report, count
+from accord.formats.files import read_contracts, read_neighbours
+from accord.formats.library import Library
 
 
 @accord_command("lint", ("text", "json", "github"))
@@ -22,11 +27,13 @@ from accord.diagnostics import Diagnostic, count
 def command(run: Run, paths: tuple[Path, ...], today: date) -> int:
     """Check contracts. With PATHS, no dbt project is needed."""
     if paths:
-        contracts = run.read(paths)
+        contracts = _read_with_users(run, paths)
     elif run.has_project:
         contracts = check_project(run.project, run.report)
     else:
         contracts = run.contracts()
+    if paths or not run.has_project:
+        _check_conditions(run, contracts)
     findings = lint_findings(run, contracts, today, not any(map(Path.is_file, paths)))
     run.print("error", findings)
     if run.format == "json":
@@ -36,6 +43,32 @@ def command(run: Run, paths: tuple[Path, ...], today: date) -> int:
         outcome = count(len(findings), "error") if findings else "no errors"
         say(f"Checked {count(len(contracts), 'contract')}: {outcome}.")
     return FINDINGS if findings else 0
+
+
+def _read_with_users(run: Run, paths: Sequence[Path]) -> list[Contract]:
+    """A definition's values mean something only where they are used, so its users are read too."""
+    library = Library(paths, project_dir=run.project_dir)
+    contracts = read_contracts(paths, run.report, library=library)
+    if library.has_definitions and not run.report.errors:
+        read_neighbours(library.neighbours(), library, run.report)
+    run.report.stop_on_errors()
+    return contracts
+
+
+def _check_conditions(run: Run, contracts: Sequence[Contract]) -> None:
+    """For contracts that were read without a project's plan, which would do this."""
+
+    def inventory() -> Inventory | None:
+        with suppress(InputError):
+            return Inventory(run.project, Report(), frozenset())
+        return None
+
+    defaults = run.nearest_settings()
+    closed = [
+        (c, defaults.enforcement_of(c, c.relation.kind == "model")["columns"] == "closed")
+        for c in contracts
+    ]
+    warn_of_unknown_columns(closed, inventory, run.report)
 
 
 def lint_findings(

@@ -12,6 +12,7 @@ from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.block import write_audit, write_block
 from accord.dbt.plan.check import Check, checks_on
 from accord.dbt.plan.checks import Checks
+from accord.dbt.plan.conditions import warn_of_unknown_columns
 from accord.dbt.plan.constraints import held_by_types, write_constraints
 from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry, quarantine_name
@@ -36,7 +37,8 @@ from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import Settings, read_settings, recorded
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Report
-from accord.formats.files import find_files, read_contracts
+from accord.formats.files import read_contracts
+from accord.formats.folders import find_files
 from accord.warehouses.base import UNSPECIFIED, Warehouse
 
 
@@ -163,8 +165,15 @@ def _plan(
         }
         if audited or relaxes or outside:
             overrides = overrides_file(project, lineage.macros, audited, relaxes, outside, report)
+    closed = [(plan.contract, _is_closed(plan, settings)) for plan in plans]
+    warn_of_unknown_columns(closed, lambda: inventory, report)
     report.stop_on_errors()
     return Plan(project, plans, inventory, settings if relations.contracts else None, overrides)
+
+
+def _is_closed(plan: ContractPlan, settings: Settings) -> bool:
+    is_model = plan.relation is not None and plan.relation.resource.kind == "model"
+    return bool(settings.enforcement_of(plan.contract, is_model)["columns"] == "closed")
 
 
 def _lineage(relations: Relations, settings: Settings) -> Lineage:
