@@ -25,6 +25,7 @@ from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
 from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
 from accord.formats.files import read_contracts
+from accord.formats.library import Library
 from accord.markup import annotation
 
 FINDINGS, BAD_INPUT = 1, 2
@@ -108,7 +109,8 @@ class Run:
         return self.read(read_settings(self.root).contract_folders(self.root), self.root)
 
     def read(self, paths: Sequence[Path], root: Path | None = None) -> list[Contract]:
-        contracts = read_contracts(paths, self.report, root)
+        library = Library(paths, is_whole=root is not None, project_dir=self.project_dir)
+        contracts = read_contracts(paths, self.report, root, library)
         self.report.stop_on_errors()
         return contracts
 
@@ -148,13 +150,30 @@ def _dbt_option(name: str, *short: str, **settings: Any) -> Callable[[Any], Any]
     return click.option(f"--{name}", *short, envvar=variables, help="As in dbt.", **settings)
 
 
+class _Command(click.Command):
+    """As in dbt, `--select` and `--exclude` take every word up to the next option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = {f for p in self.params if p.name in ("select", "exclude") for f in p.opts}
+        spread: list[str] = []
+        flag = None
+        for word in args:
+            if word.startswith("-"):
+                name = word.partition("=")[0] if word.startswith("--") else word[:2]
+                flag = name if name in flags else None
+            elif flag and spread[-1] != flag:
+                spread.append(flag)
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
 def accord_command(
     name: str, formats: Sequence[str] = ("text", "json")
 ) -> Callable[[Callable[..., int | None]], click.Command]:
     """The function takes a Run and its own options, and returns the exit code."""
 
     def decorate(function: Callable[..., int | None]) -> click.Command:
-        @click.command(name)
+        @click.command(name, cls=_Command)
         @_dbt_option("project-dir", type=_FOLDER)
         @_dbt_option("profiles-dir", type=click.Path(file_okay=False, path_type=Path))
         @_dbt_option("target", "-t")

@@ -16,7 +16,7 @@ from accord.diagnostics import count
 @manifest_option
 @vars_option
 def command(run: Run, manifest: Path | None, variables: str | None) -> None:
-    """List the relations without a contract, those with most downstream of them first."""
+    """List the relations without a contract, those that dashboards read first."""
     covered = {plan.relation.node_id for plan in run.plans() if plan.relation}
     dbt = Dbt(run.project, variables)
     if manifest is None:
@@ -25,7 +25,7 @@ def command(run: Run, manifest: Path | None, variables: str | None) -> None:
     assert graph
     relations = [node for node in graph.nodes.values() if _can_have_a_contract(node)]
     listed = [_entry(node, graph) for node in relations if node["unique_id"] not in covered]
-    listed.sort(key=lambda entry: (-entry["downstream"], -entry["exposures"], entry["name"]))
+    listed.sort(key=lambda e: (-e["read_by"], -e["exposures"], -e["downstream"], e["name"]))
     have = len(relations) - len(listed)
     if run.format == "json":
         print_json({"relations": listed, "covered": have, "total": len(relations)})
@@ -50,9 +50,21 @@ def _entry(node: DbtNode, graph: Manifest) -> dict[str, Any]:
         "name": full_name(node) + suffix,
         "kind": node["resource_type"],
         "package": node.get("package_name"),
+        "read_by": len(_exposures_reading(node, graph)),
         "downstream": len(below),
         "exposures": sum(other["resource_type"] == "exposure" for other in below),
     }
+
+
+def _exposures_reading(node: DbtNode, graph: Manifest) -> set[str]:
+    """Directly, or through a model that can have no contract, such as quarantine's valid rows."""
+    found = set()
+    for child in graph.children.get(node["unique_id"], ()):
+        if child["resource_type"] == "exposure":
+            found.add(child["unique_id"])
+        elif child["resource_type"] == "model" and not _can_have_a_contract(child):
+            found |= _exposures_reading(child, graph)
+    return found
 
 
 def _selector(entry: dict[str, Any]) -> str:
