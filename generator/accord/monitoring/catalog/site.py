@@ -220,8 +220,8 @@ class Site:
         self.manifest = manifest
         self.trouble = trouble
         """Why there are no results, or nothing."""
-        by_plan = {id(status.plan): status for status in statuses}
-        pages = (Page(self, plan, by_plan.get(id(plan))) for plan in plans)
+        by_contract = {id(status.contract): status for status in statuses}
+        pages = (Page(self, plan, by_contract.get(id(plan.contract))) for plan in plans)
         self.pages = sorted(pages, key=lambda p: (urgency(p.state), p.contract.name, p.address))
         self.by_node = {page.status.node_id: page for page in self.pages if page.status}
         self.families: dict[str, list[Page]] = defaultdict(list)
