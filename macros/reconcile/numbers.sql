@@ -12,13 +12,15 @@
       else 0 end
   {%- endset -%}
   {%- set mean = 'cast(' ~ total ~ ' as ' ~ double ~ ') / nullif(count(' ~ value ~ '), 0)' -%}
+  {#- The difference of two whole numbers may not fit their own type. -#}
+  {%- set widened = ' + cast(0 as ' ~ dbt.type_numeric() ~ ')' -%}
   {%- set numbers = {
     'rows': ['count(*)', 0],
     'distinct': ['count(distinct ' ~ value ~ ')', 0],
     'sum': [total, rounding],
     'mean': [mean, rounding ~ ' / nullif(count(' ~ value ~ '), 0) + 4.6e-16 * abs(' ~ mean ~ ')'],
-    'min': ['min(' ~ value ~ ')', 0],
-    'max': ['max(' ~ value ~ ')', 0],
+    'min': ['min(' ~ value ~ ')' ~ widened, 0],
+    'max': ['max(' ~ value ~ ')' ~ widened, 0],
   } -%}
   select
     {%- for column in side.by %}
@@ -39,16 +41,14 @@
     {%- do by.append('accord_by_' ~ loop.index) -%}
   {%- endfor -%}
   {%- set amount = accord.dialect_sql('exact_number', number=limit.value) if limit.value | float != 0 else 0 -%}
-  {#- A share is multiplied and not divided, so that a difference exactly at its limit passes. -#}
-  {%- set difference = 'abs(measured_1 - baseline_1)' ~ (' * 100' if limit.whole else '') -%}
-  {%- set allowed = amount ~ (' * abs(baseline_1)' if limit.whole else '') -%}
+  {%- set difference, percent = 'abs(measured_1 - baseline_1)', accord.dialect_sql('exact_number', number='0.01') -%}
+  {%- set allowed = percent ~ ' * ' ~ amount ~ ' * abs(baseline_1)' if limit.whole else amount -%}
   {%- set verdicts -%}
     select measured_1, baseline_1,
       case
         when sides < 2 or (measured_1 is null) <> (baseline_1 is null) then 1
         when {{ accord.dialect_sql('is_nan', expression='measured_1 - baseline_1') }} then 1
-        when {{ difference }} > {{ allowed }}
-          and {{ difference }} - {{ allowed }} > coalesce(rounding, 0){{ ' * 100' if limit.whole }} then 1
+        when {{ difference }} > {{ allowed }} and {{ difference }} - {{ allowed }} > coalesce(rounding, 0) then 1
         else 0
       end as breached_1
       {%- if by %},

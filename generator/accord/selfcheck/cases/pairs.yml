@@ -3,7 +3,7 @@
 - [3, 3, b, b, ~, ~, 0.3, x]
 - [4, 5, c, d, "-5.00", "-5.00", ~, y]
 - [~, ~, ~, ~, "1.00", "1.00", ~, y]
-- [6, 6, b, b, "4.00", ~, ~, z]
+- [2000000000, 2000000000, b, b, "4.00", ~, ~, z]
 ---
 schema:
   - {name: id, type: integer}
@@ -21,8 +21,9 @@ quality:
   - {check: reconcile, with: pairs, of: sum, field: amount, with_field: other_amount, max_difference: 3.98}  # fail 1; empty: fail 1
   - {check: reconcile, with: pairs, of: sum, field: amount, where: id = 1, with_where: id = 4, max_difference: 300%}  # pass
   - {check: reconcile, with: pairs, of: sum, field: share, where: id < 3, with_where: id = 3}  # pass; empty: fail 1
-  - {check: reconcile, with: pairs, of: mean, field: id, with_field: other_id, max_difference: 0.1}  # fail 1; empty: fail 1
+  - {check: reconcile, with: pairs, of: mean, field: id, with_field: other_id, where: id < 9, with_where: id < 9, max_difference: 0.2}  # fail 1; empty: fail 1
   - {check: reconcile, with: pairs_empty, of: max, field: amount, where: id = 3}  # pass
+  - {check: reconcile, with: pairs, of: max, field: id, with_where: id = 1, max_difference: 50%}  # fail 1; empty: fail 1
   - {check: reconcile, with: pairs, of: distinct, field: Region, with_field: kind}  # pass; empty: fail 1
   - {check: reconcile, with: pairs, of: min, field: amount, with_field: other_amount, group_by: Region, with_group_by: other_region}  # fail 3; empty: fail 4
   - {check: reconcile, with: pairs, of: values, key: id, fields: [amount, Region]}  # pass; empty: fail 6
