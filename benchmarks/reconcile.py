@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from benchmarks.measure import Sample, in_turns, print_ratio, write
+from benchmarks.measure import Sample, by_cpu, in_turns, print_ratio, write
 from benchmarks.postgres import ROWS, rows_read
 from benchmarks.projects import Project, install_accord
 from harness.engines.postgres import Postgres
@@ -61,11 +62,14 @@ def _project(folder: Path, server: Postgres, output: dict[str, Any]) -> Project:
 
 
 def _test_time(project: Project, name: str) -> Sample:
-    """The test's own time, as dbt records it. That includes rendering it."""
+    """The test's time in dbt, and in place of CPU time, that of its queries in the warehouse."""
+    log = project.folder / "logs/dbt.log"
+    log.unlink(missing_ok=True)
     sample = project.dbt("test", "--select", name)
     results = json.loads((project.folder / "target/run_results.json").read_text())["results"]
     (seconds,) = (result["execution_time"] for result in results if name in result["unique_id"])
-    return Sample(seconds, sample.megabytes)
+    queries = re.findall(r"\[Thread.*SQL status: .* in ([\d.]+) seconds", log.read_text())
+    return Sample(seconds, sample.megabytes, sum(map(float, queries)))
 
 
 def main(folder: Path, rounds: int) -> None:
@@ -83,4 +87,5 @@ def main(folder: Path, rounds: int) -> None:
             by_hand = partial(_test_time, project, f"by_hand_{name}")
             samples = in_turns(rounds, accord=own, by_hand=by_hand)
             title = f"reconcile, {name}, {ROWS:,} rows, PostgreSQL, {times:.1f} reads of each table"
-            print_ratio(title, samples, "accord", "by_hand")
+            print_ratio(f"{title}, the queries", by_cpu(samples), "accord", "by_hand")
+            print_ratio(f"{title}, the whole test", samples, "accord", "by_hand")

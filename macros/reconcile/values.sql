@@ -4,6 +4,8 @@
   One join finds the rows that differ, or that only one side has. A row's `accord_side` is 1 here, -1 there and 0 on
   both. The join can't see a key that one side has more often, so keys are counted too, but only if the numbers of
   rows show such a surplus. A NULL key pairs nothing, so those rows cancel out only where all their values agree.
+
+  Both filters stand in a `case`, so that a planner expects few rows and does not spend seconds on compiling the query.
 #}
 {% macro differing_rows_sql(rule, scope) -%}
   {%- set here, there = rule.parameters.here, rule.parameters.there -%}
@@ -28,6 +30,10 @@
     {%- do sides.append('(' ~ columns ~ ')') -%}
   {%- endfor -%}
 
+  {%- set counting = '(select count(*) from ' ~ scope.rows ~ ') - (select count(*) from ' ~ there.rows ~ ')' -%}
+  {%- set can_ask = accord.can_query_ahead() and not accord.reads_ephemeral() -%}
+  {%- set surplus = run_query('select ' ~ counting ~ ' as surplus').rows[0][0] | int if can_ask else counting -%}
+
   with accord_joined as (
     select coalesce(here.accord_side, 0) + coalesce(there.accord_side, 0) as accord_side
       {%- for key in keys %},
@@ -41,10 +47,11 @@
       {%- for key in keys %}
       {{ 'on' if loop.first else 'and' }} here.{{ key }} = there.{{ key }}
       {%- endfor %}
-    where here.accord_side is null or there.accord_side is null
+    where case when here.accord_side is null or there.accord_side is null
       {%- for _ in here.fields %}
       or here.value_{{ loop.index }} is distinct from there.value_{{ loop.index }}
       {%- endfor %}
+      then 1 end = 1
   )
 
   select
@@ -69,6 +76,7 @@
       case when {{ lacks_key }} then coalesce(here_{{ loop.index }}, there_{{ loop.index }}) end as {{ name }}
       {%- endfor %}
     from accord_joined
+    {%- if surplus != 0 %}
     union all
     select accord_side, {{ keys | join(', ') }}{{ nothing | join }}
     from (
@@ -76,9 +84,9 @@
       union all
       select accord_side, {{ keys | join(', ') }} from {{ sides[1] }} there
     ) accord_keys
-    where not ({{ lacks_key }})
-      and (select count(*) from {{ scope.rows }}) - (select count(*) from {{ there.rows }})
-        <> (select coalesce(sum(accord_side), 0) from accord_joined)
+    where case when not ({{ lacks_key }}) then 1 end = 1
+      and {{ surplus }} <> 0 and {{ surplus }} <> (select coalesce(sum(accord_side), 0) from accord_joined)
+    {%- endif %}
   ) accord_found
   group by {{ (keys + unnamed) | join(', ') }}
   having sum(accord_side) <> 0 or min(abs(accord_side)) = 0

@@ -146,7 +146,7 @@ def test_the_counts_are_those_of_a_plain_comparison(comparing, shared, own, othe
     unnamed = [Counter(side) for side in pairs.get(None, ([], []))]
     paired = [pair for key, pair in pairs.items() if key is not None]
     differing = [(a, b) for a, b in paired if not (a and b and len({*a, *b}) == 1)]
-    has_surplus = sum(len(a) - len(b) for a, b in paired if a and b) != 0
+    has_surplus = len(here) != len(there) and sum(len(a) - len(b) for a, b in paired if a and b)
     repeated = [(a, b) for a, b in paired if (a, b) not in differing and len(a) != len(b)]
     loose = len((unnamed[0] - unnamed[1]) + (unnamed[1] - unnamed[0]))
     least = len(differing) + loose
