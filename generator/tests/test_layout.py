@@ -17,7 +17,7 @@ SOURCE = REPOSITORY / "generator/accord"
 LAYERS = {
     "accord": """diagnostics extras markup network yamltree contract warehouses rules formats validation
     registries dbt changes monitoring selfcheck cli __main__ __init__""".split(),
-    "accord.dbt": "editing known_tests project dependents plan drafting offenders __init__".split(),
+    "accord.dbt": "editing project known_tests dependents plan drafting offenders __init__".split(),
 }
 # Only the command line joins these pairs, although the order above would allow it.
 APART = {"dbt": {"registries"}, "monitoring": {"changes"}}

@@ -30,25 +30,34 @@
 
 
 {#
-  For `accord import`: each resource's columns and, unless `most_values` is 0, a profile of its data. By resource,
-  `masked` has the columns whose values must not be read, in lower case.
+  For `accord import`: each resource's columns and, with `limits`, a profile of its data. Those in `typed` also get
+  their types as the adapter names them.
 #}
-{% macro describe(ids, most_values, queries=none, masked=none) %}
+{% macro describe(ids, typed, limits=none, queries=none) %}
   {% for id in ids %}
     {% set relation = '(\n' ~ queries[id] ~ '\n) accord_new' if queries and queries[id]
       else accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
-    {% set columns = [] %}
+    {% set columns, types = [], {} %}
     {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation)).rows) %}
       {% do columns.append([row[0], row[1]]) %}
     {% endfor %}
-    {% set profile = accord.profile(relation, columns, most_values, (masked or {}).get(id, []))
-      if most_values and columns else none %}
-    {% do accord.answer({'id': id, 'adapter': adapter.type(), 'columns': columns, 'profile': profile}) %}
+    {% for column in (adapter.get_columns_in_relation(relation) if columns and id in typed else []) %}
+      {% do types.update({column.name | lower: column.dtype}) %}
+    {% endfor %}
+    {% set profile = accord.profile(relation, columns, limits, id in limits.masked_ids)
+      if limits and columns else none %}
+    {% do accord.answer({
+      'id': id, 'adapter': adapter.type(), 'columns': columns, 'types': types, 'profile': profile
+    }) %}
   {% endfor %}
 {% endmacro %}
 
 
-{% macro profile(relation, columns, most_values, masked) %}
+{#
+  Counts for each column, the `age` in seconds of a newest time, and the `values` of a text that has at most
+  `limits.most_values`. A column that is masked, by its name or with all others, gets only the counts of its values.
+#}
+{% macro profile(relation, columns, limits, masks_all) %}
   {% set rows = accord.rows_sql(relation) %}
   {% set found = {'columns': {}} %}
   {% set patterns = accord.type_patterns() %}
@@ -58,13 +67,21 @@
       {% set column = adapter.quote(name) %}
       {% set is_number = accord.whole_match(patterns['number'], type) is not none %}
       {% set is_text = accord.whole_match(patterns['string'], type) is not none %}
-      {% do found.columns.update({name: {'is_text': is_text}}) %}
+      {% set is_time = accord.whole_match(patterns['date'] ~ '|' ~ patterns['timestamp'], type) is not none %}
+      {% set is_masked = masks_all or name | lower in limits.masked_names
+        or accord.whole_match(limits.masked_pattern, name | lower) is not none %}
+      {% do found.columns.update({name: {'is_text': is_text, 'is_masked': is_masked}}) %}
       {% do measures.append([name, 'present', 'count(' ~ column ~ ')']) %}
       {% if is_number or is_text %}
         {% do measures.append([name, 'distinct', 'count(distinct ' ~ column ~ ')']) %}
       {% endif %}
-      {% if is_number %}
+      {% if is_number and not is_masked %}
         {% do measures.append([name, 'negative', 'count(case when ' ~ column ~ ' < 0 then 1 end)']) %}
+      {% elif is_time and accord.dialect().times and not is_masked %}
+        {% set age = accord.measured_age(accord.time_column_argument('profile', column, none, none), 'max') %}
+        {#- Arithmetic on a placeholder such as `infinity` can raise an error. -#}
+        {% set time = 'case when extract(year from ' ~ column ~ ') between 1900 and 2200 then ' ~ column ~ ' end' %}
+        {% do measures.append([name, 'age', age.aggregate.replace('{0}', time)]) %}
       {% endif %}
     {% endfor %}
     {% set query %}
@@ -77,12 +94,13 @@
     {% set row = run_query(query).rows[0] %}
     {% do found.update({'rows': row[0] | string | int}) %}
     {% for name, measure, sql in measures %}
-      {% do found.columns[name].update({measure: row[loop.index] | string | int}) %}
+      {% set value = row[loop.index] %}
+      {% do found.columns[name].update({measure: none if value is none else (value | string).split('.')[0] | int}) %}
     {% endfor %}
   {% endfor %}
 
-  {% for name, stats in found.columns.items() if stats.is_text and stats.distinct and stats.distinct <= most_values
-      and name | lower not in masked %}
+  {% for name, stats in found.columns.items() if stats.is_text and not stats.is_masked
+      and stats.distinct and stats.distinct <= limits.most_values %}
     {% set text = accord.as_text(adapter.quote(name)) %}
     {% set query %}
       select distinct {{ text }} as found

@@ -1,13 +1,18 @@
 from __future__ import annotations
 
+from collections import Counter
+from typing import Any
+
 import click
 
 from accord.cli.common import Run, accord_command, vars_option
 from accord.cli.terminal import print_json, progress, say
-from accord.dbt.drafting.importer import Importer, Survey
+from accord.dbt.drafting.importer import Importer, Outcome
+from accord.dbt.drafting.survey import Survey
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.writing import write_all
 from accord.diagnostics import count, display_path, problem
+from accord.markup import one_line
 
 
 @accord_command("import")
@@ -33,30 +38,89 @@ def command(
         *(["--select", *select] if select else []),
         *(["--exclude", *exclude] if exclude else []),
     ]
-    if (check and not update) or (update and (force or profile)):
-        raise problem(None, "--check goes with --update, and --force and --profile go without it.")
+    if check and (profile or not update):
+        raise problem(None, "--check goes with --update, and not with --profile.")
+    if update and force:
+        raise problem(None, "--force drafts contracts anew, so it can't go with --update.")
     with progress() as show:
         show("Asking dbt what is selected")
         survey = Survey(Dbt(run.project, variables), selection, is_strict=not force)
     if update:
-        from accord.cli.update import update_contracts
+        from accord.cli.update import add_suggestions, update_contracts
 
-        return update_contracts(run, survey, check)
+        return add_suggestions(run, survey) if profile else update_contracts(run, survey, check)
     with progress() as show:
         importer = Importer(survey, force, profile, show)
         importer.run()
-    write_all(importer.changes)
-    files = [display_path(change.path) for change in importer.changes]
+    settings = importer.settings_change()
+    write_all([*filter(None, [settings]), *importer.changes])
+    if importer.overridden:
+        names = ", ".join(sorted(importer.overridden))
+        importer.notes.append(
+            f"Some tests differ on {names}, so their rules have `targets`. Every other target gets "
+            "production's rules."
+        )
+    if settings:
+        importer.notes.append(
+            f"accord.yml now lists {names} under `development_targets`, where a contract may be "
+            "weaker. Make sure that none of them is production."
+        )
     if run.format == "json":
-        skipped = [{"name": name, "reason": reason} for name, reason in importer.skipped.items()]
-        print_json({"files": files, "columns": importer.columns, "skipped": skipped})
-        return 0
-    for file in files:
+        print_json(_data(importer))
+    else:
+        _print(importer)
+    return 0
+
+
+def _is_deletable(outcome: Outcome, importer: Importer) -> bool:
+    """An installed package's tests are not the user's to delete."""
+    is_own = outcome.test.node["package_name"] == importer.survey.dbt.project.name
+    return is_own and outcome.reason is None
+
+
+def _data(importer: Importer) -> dict[str, Any]:
+    outcomes = importer.outcomes.values()
+    return {
+        "files": [display_path(change.path) for change in importer.changes],
+        "columns": importer.columns,
+        "skipped": [{"name": name, "reason": reason} for name, reason in importer.skipped.items()],
+        "safe_to_delete": [
+            {"relation": o.relation, "test": o.test.node["name"], "file": at.file, "line": at.line}
+            for o in outcomes
+            if _is_deletable(o, importer) and (at := o.test.position)
+        ],
+        "unconverted": [
+            {"relation": o.relation, "test": o.test.node["name"], "reason": o.reason}
+            for o in outcomes
+            if o.reason
+        ],
+        "notes": importer.notes,
+    }
+
+
+def _print(importer: Importer) -> None:
+    data = _data(importer)
+    for file in data["files"]:
         say(f"wrote {file}")
     for name, reason in importer.skipped.items():
         say(f"skipped {name}: {reason}")
-    totals = f"{count(len(files), 'contract')} with {count(importer.columns, 'column')}"
-    say(f"Drafted {totals}." + (" Review them, then run `accord generate`." if files else ""))
-    for package, number in survey.left_out.items():
+    for test in data["unconverted"]:
+        say(f"not converted: {test['test']}, of {test['relation']}: {one_line(test['reason'])}")
+    kept = Counter(test["relation"] for test in data["unconverted"])
+    places = Counter((test["relation"], test["file"]) for test in data["safe_to_delete"])
+    for (relation, file), number in places.items():
+        which = "all but those that were not converted" if kept[relation] else "all"
+        say(f"safe to delete: {count(number, 'test')} of {relation} in {file} ({which})")
+    for note in importer.notes:
+        say(note)
+    totals = f"{count(len(data['files']), 'contract')} with {count(importer.columns, 'column')}"
+    if tests := len(importer.outcomes):
+        totals += f", and converted {tests - len(data['unconverted'])} of {count(tests, 'test')}"
+    say(
+        f"Drafted {totals}."
+        + (" Review them, then run `accord generate`." if data["files"] else "")
+    )
+    if places:
+        say("Run `accord generate` again whenever you have deleted tests.")
+    for package, number in importer.survey.left_out.items():
         say(f"The package {package} has {number} more. Draft them with --select package:{package}.")
-    return 0

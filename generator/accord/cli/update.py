@@ -8,7 +8,7 @@ from accord.changes.compare import compare
 from accord.changes.findings import BREAKING, DOCUMENTATION, KINDS
 from accord.cli.common import FINDINGS, Run
 from accord.cli.terminal import print_json, say
-from accord.dbt.drafting.importer import Survey
+from accord.dbt.drafting.survey import Survey
 from accord.dbt.drafting.updater import Update, Updater
 from accord.dbt.project.writing import write_all
 from accord.diagnostics import count, display_path

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from accord.contract.model import Column, Contract
 from accord.contract.sensitivity import classification_for, sensitive_mark
 from accord.contract.types import ANY, DataType, Family
-from accord.dbt.known_tests import rule_data
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
 from accord.dbt.project.project import as_mapping
-from accord.diagnostics import InputError, Position, Report, problem
+from accord.diagnostics import Position, Report, problem
 from accord.formats.native.columns import is_physical_type
 from accord.formats.native.contract import read_contract
-from accord.formats.native.rules import read_rule_data
 from accord.formats.native.writer import Data, given
 from accord.formats.shared.building import node_of
 from accord.rules import rule_kinds
 from accord.rules.scope import Scope
 from accord.warehouses.base import Warehouse
 from accord.yamltree.nodes import Scalar
+
+_ONLY_UNDER_QUALITY = {"where", "severity", "tolerance", "targets", "name", "description", "dbt"}
 
 
 def read_draft(data: Data) -> Contract:
@@ -38,42 +38,44 @@ class Drafter:
 
     def columns(self, node: DbtNode, types: Sequence[tuple[str, str]]) -> dict[str, Data]:
         documented = {key.strip('"`').lower(): value for key, value in node["columns"].items()}
-        key = _primary_key(node)
+        key, required = (self._constrained(node, kind) for kind in ("primary_key", "not_null"))
         return {
-            column.lower(): self._column(column, stored, documented.get(column.lower(), {}), key)
-            for column, stored in types
+            name.lower(): self._column(name, stored, documented.get(name.lower(), {}))
+            | ({"primary_key": True} if name.lower() in key else {})
+            | ({"nullable": False} if name.lower() in required else {})
+            for name, stored in types
         }
 
-    def _description(self, about: DbtNode) -> str | None:
-        """A copy of a doc() block would go stale."""
-        text = about.get("description", "").strip()
-        return None if about.get("doc_blocks") or text in self.manifest.doc_blocks else text or None
+    def _constrained(self, node: DbtNode, kind: str) -> set[str]:
+        """A constraint that nothing enforces today would become a rule that can fail."""
+        is_enforced = as_mapping(node.get("contract")).get("enforced") and _is_table(node)
+        if not is_enforced or kind not in self.warehouse.constraints:
+            return set()
+        names = [
+            column["name"]
+            for column in node["columns"].values()
+            if any(constraint["type"] == kind for constraint in column.get("constraints", ()))
+        ]
+        for constraint in node.get("constraints", ()):
+            names += constraint["columns"] if constraint["type"] == kind else []
+        return {name.strip('"`').lower() for name in names}
 
     def draft(self, node: DbtNode, name: str, types: Sequence[tuple[str, str]]) -> Data:
-        columns = self.columns(node, types)
+        """Without rules. Descriptions stay in dbt's YAML, where a copy could not go stale."""
         version = str(node["version"]) if node.get("version") is not None else None
-        switched_off = (
-            as_mapping(node.get("unrendered_config", {}).get("contract")).get("enforced") is False
-        )
         data = {
             "name": name,
             "version": f"{version if version and version.isdigit() else 1}.0.0",
-            "description": self._description(node),
             node["resource_type"]: full_name(node),
             "model_version": version,
             "owner": self.manifest.owner(node),
             "consumers": self._consumers(node),
-            "schema": list(columns.values()),
+            "schema": list(self.columns(node, types).values()),
         }
-        scope = Scope({column.name.lower(): column for column in read_draft(given(data)).columns})
-        quality = [r for r in self._rules(node, scope) if not _moved_to_column(r, columns)]
-        enforcement = {"columns": "open"} if switched_off else None
-        return given(
-            data
-            | {"quality": quality, "sla": _service_levels(node, scope), "enforcement": enforcement}
-        )
+        columns = {column.name.lower(): column for column in read_draft(given(data)).columns}
+        return given(data | {"sla": _service_levels(node, Scope(columns))})
 
-    def _column(self, name: str, stored: str, documented: Data, key: set[str]) -> Data:
+    def _column(self, name: str, stored: str, documented: Data) -> Data:
         # PostgreSQL's own types come as `enum NAME` and `struct NAME`.
         found = self.warehouse.recognise("string" if stored.startswith("enum") else stored) or ANY
         stored = re.sub(r"^(enum|struct) (?=\w)", "", stored)
@@ -86,17 +88,13 @@ class Drafter:
         needs_physical = not exact and is_physical_type(stored)
         if not (exact or needs_physical) and ours:
             found = ANY
-        mark = _mark_of(documented)
-        constraints = {constraint["type"] for constraint in documented.get("constraints", ())}
+        mark = mark_of(documented)
         return given(
             {
                 "name": self._spelling(name, documented),
                 "type": None if found.family is Family.ANY else self._type_name(found),
                 "physical_type": stored if needs_physical else None,
-                "primary_key": name.lower() in key or None,
-                "nullable": False if "not_null" in constraints else None,
                 "classification": mark and classification_for(mark),
-                "description": self._description(documented),
             }
         )
 
@@ -125,54 +123,31 @@ class Drafter:
                 consumers.setdefault(owner["team"], owner if len(owner) > 1 else owner["team"])
         return list(consumers.values())
 
-    def _rules(self, node: DbtNode, scope: Scope) -> Iterator[Data]:
-        seen = []
-        for test in self.manifest.children.get(node["unique_id"], ()):
-            about = test.get("test_metadata")
-            if not about or "accord" in test["tags"] or not _is_attached(test, node):
-                continue
-            name = ".".join(filter(None, (about.get("namespace"), about["name"])))
-            rule = rule_data(name, about["kwargs"], test["config"])
-            if rule and "ref" in rule.get("to", ()):
-                parents = (self.manifest.nodes[i] for i in test["depends_on"]["nodes"])
-                kinds = {
-                    parent["name"]: parent["resource_type"]
-                    for parent in parents
-                    if parent["resource_type"] != "source"
-                }
-                parent = rule["to"].pop("ref")
-                rule["to"] = {kinds[parent]: parent, **rule["to"]}
-            if rule and rule not in seen and self._is_valid(rule, scope):
-                seen.append(rule)
-                yield rule
 
-    def _is_valid(self, data: Data, scope: Scope) -> bool:
-        try:
-            pattern = read_rule_data(data, scope).parameters.stated().get("pattern")
-        except InputError:
-            return False
-        return not (pattern and self.warehouse.missing_for(pattern))
-
-
-def _mark_of(documented: Data) -> str | None:
+def mark_of(documented: Data, only_users: bool = False) -> str | None:
     """dbt's YAML has a column's marks in several places. `generate` has put a contract's there."""
     places = [documented, as_mapping(documented.get("config"))]
-    places += [as_mapping(as_mapping(place.get("meta")).get("accord")) for place in places]
+    if not only_users:
+        places += [as_mapping(as_mapping(place.get("meta")).get("accord")) for place in places]
     return next(filter(None, map(sensitive_mark, places)), None)
 
 
 def sensitive_columns(node: DbtNode) -> list[str]:
     """In lower case, those that dbt's YAML marks."""
-    return [key.strip('"`').lower() for key, about in node["columns"].items() if _mark_of(about)]
+    return [key.strip('"`').lower() for key, about in node["columns"].items() if mark_of(about)]
+
+
+def _is_table(node: DbtNode) -> bool:
+    return node["config"].get("materialized") in ("table", "incremental")
 
 
 def would_reorder(node: DbtNode, draft: Data) -> bool:
-    """Under dbt's model contract, a table's columns follow its YAML."""
+    """Under dbt's model contract, a version's columns start with those that all versions share."""
     stored = [column["name"].lower() for column in draft["schema"]]
     listed = [name for key in node["columns"] if (name := key.strip('"`').lower()) in stored]
-    is_table = node["config"].get("materialized") in ("table", "incremental")
     is_enforced = as_mapping(node.get("contract")).get("enforced")
-    return is_table and not is_enforced and listed != [name for name in stored if name in listed]
+    is_version = node.get("version") is not None
+    return is_version and _is_table(node) and not is_enforced and listed != stored[: len(listed)]
 
 
 def _service_levels(node: DbtNode, scope: Scope) -> Data | None:
@@ -191,29 +166,10 @@ def _service_levels(node: DbtNode, scope: Scope) -> Data | None:
     }
 
 
-def _is_attached(test: DbtNode, node: DbtNode) -> bool:
-    if node["resource_type"] != "source":
-        return bool(test.get("attached_node") == node["unique_id"])
-    names = re.findall(r"'([^']+)'", test["test_metadata"]["kwargs"].get("model", ""))
-    return ".".join(names) == full_name(node)
-
-
-def _primary_key(node: DbtNode) -> set[str]:
-    key = [
-        column["name"]
-        for column in node["columns"].values()
-        if any(constraint["type"] == "primary_key" for constraint in column.get("constraints", ()))
-    ]
-    for constraint in node.get("constraints", ()):
-        key += constraint["columns"] if constraint["type"] == "primary_key" else []
-    enforced = as_mapping(node.get("contract")).get("enforced")
-    return {name.strip('"`').lower() for name in key} if enforced else set()
-
-
-def _moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
+def moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
     """A plain rule reads better on its column."""
     column = columns.get(rule.get("field", "").lower())
-    if column is None or rule.keys() & {"where", "severity"}:
+    if column is None or rule.keys() & _ONLY_UNDER_QUALITY:
         return False
     kind = rule_kinds()[rule["check"]]
     names = kind.column_keys()
@@ -226,6 +182,5 @@ def _moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
         return False
     if names.keys() & column.keys() or not keys:
         return False
-    description = column.pop("description", None)
-    column |= given({**keys, "description": description})
+    column |= keys
     return True

@@ -1,88 +1,50 @@
-"""Asks dbt what is selected and what the warehouse holds, and plans a file for each relation."""
+"""Plans a file for each selected relation."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from accord.contract.model import RESOURCE_KINDS, Contract
-from accord.dbt.drafting.contract import Drafter, read_draft, sensitive_columns, would_reorder
-from accord.dbt.drafting.suggestions import MOST_VALUES, suggestions
-from accord.dbt.plan.relations import Relations
-from accord.dbt.project.manifest import DbtNode, Manifest, full_name
-from accord.dbt.project.process import Dbt
-from accord.dbt.project.resources import Inventory
-from accord.dbt.project.settings import read_settings
+from accord.contract.model import Contract
+from accord.dbt.drafting.contract import Drafter, moved_to_column, read_draft, would_reorder
+from accord.dbt.drafting.conversion import Conversion, Converter
+from accord.dbt.drafting.found_tests import FoundTest, TestFinder
+from accord.dbt.drafting.suggestions import HEADING, Profile, as_comments
+from accord.dbt.drafting.survey import Survey
+from accord.dbt.drafting.targets import Targets
+from accord.dbt.known_tests.base import Tested
+from accord.dbt.project.manifest import DbtNode, full_name
+from accord.dbt.project.project import as_mapping
+from accord.dbt.project.settings import SETTINGS_FILE
 from accord.dbt.project.writing import FileChange
-from accord.diagnostics import InputError, Report, problem
-from accord.formats.files import read_contracts
+from accord.diagnostics import InputError
 from accord.formats.library import holds_definitions
+from accord.formats.native.columns import is_physical_type
+from accord.formats.native.writer import Data, given
+from accord.rules.base import kind_of
 from accord.warehouses import warehouse
 from accord.yamltree.emit import dump, inline
+from accord.yamltree.parse import decode, load_bytes
 
-_BATCH, _LONGEST_ARGUMENT = 200, 90_000
-_KEEPS_ORDER = """\
-# The model's YAML lists its columns in another order than the table has, and dbt's model
-# contract would reorder the table. So a test checks the schema. To switch the model contract
-# on, put the YAML's columns in the order above, and remove `model_contract`.
-"""
+_KEEPS_ORDER = (
+    "The columns that its versions share are not the first of its table, and dbt's model contract "
+    "would put them first."
+)
 Progress = Callable[[str], None]
 
 
-class Survey:
-    """What dbt selects, and which of that has a contract."""
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one of the user's tests."""
 
-    def __init__(self, dbt: Dbt, selection: Sequence[str], is_strict: bool) -> None:
-        self.dbt, project = dbt, dbt.project
-        self.settings, report = read_settings(project.root), Report()
-        folders = (project.root / path for path in self.settings.contract_paths)
-        self.contracts = read_contracts(filter(Path.exists, folders), report, project.root)
-        if is_strict:
-            report.stop_on_errors()
-        inventory = Inventory(project, Report(), frozenset())
-        relations = Relations(inventory, self.contracts, Report(), True)
-        self.covered = {r.node_id: contract for r, contract in relations.contracts.items()}
-        self.left_out: Counter[str] = Counter()
-        """By package, the resources that only a selector would draft."""
-        self.ids = list(self._selected(selection))
-        if not self.ids:
-            fix = f"Give --select package:{min(self.left_out)}." if self.left_out else "Widen it."
-            raise problem(None, f"The selection matches no model, source, seed or snapshot. {fix}")
-        self.manifest = Manifest(dbt.manifest_file)
-
-    def _selected(self, selection: Sequence[str]) -> Iterator[str]:
-        kinds = [part for kind in RESOURCE_KINDS for part in ("--resource-type", kind)]
-        output = ("--output", "json", "--output-keys", "unique_id package_name")
-        lines = self.dbt.lines("ls", *kinds, *output, *selection)
-        for node in (json.loads(line) for line in lines if line.startswith("{")):
-            is_own = node["package_name"] == self.dbt.project.name
-            if is_own or "--select" in selection or node["unique_id"] in self.covered:
-                yield node["unique_id"]
-            else:
-                self.left_out[node["package_name"]] += 1
-
-    def described(
-        self, ids: Sequence[str], most_values: int = 0, queries: Mapping[str, str] | None = None
-    ) -> Iterator[dict[str, Any]]:
-        """A node that has a query is described by that, and not by its relation."""
-        batches: list[dict[str, str | None]] = [{}]
-        for node_id in ids:
-            query = (queries or {}).get(node_id)
-            size = sum(len(sql or "") for sql in (*batches[-1].values(), query))
-            batches += [{}] if len(batches[-1]) == _BATCH or size > _LONGEST_ARGUMENT else []
-            batches[-1][node_id] = query
-        for batch in filter(None, batches):
-            given: dict[str, Any] = {"ids": list(batch), "most_values": most_values}
-            if most_values:
-                given["masked"] = {i: sensitive_columns(self.manifest.nodes[i]) for i in batch}
-            yield from self.dbt.answers(
-                "accord.describe", given | ({"queries": batch} if queries else {})
-            )
+    relation: str
+    test: FoundTest
+    reason: str | None = None
+    """Why it was not converted."""
 
 
 @dataclass
@@ -95,11 +57,24 @@ class Importer:
     paths: set[Path] = field(default_factory=set)
     columns: int = 0
     skipped: dict[str, str] = field(default_factory=dict)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    """By the test's id."""
+    overridden: set[str] = field(default_factory=set)
+    """The targets that the drafts name under `targets`."""
+    notes: list[str] = field(default_factory=list)
 
     def run(self) -> None:
-        survey, manifest = self.survey, self.survey.manifest
-        self.folder = survey.dbt.project.root / survey.settings.contract_paths[0]
+        survey, manifest, project = self.survey, self.survey.manifest, self.survey.dbt.project
+        self.folder = project.root / survey.settings.contract_paths[0]
         self.sharing = Counter(contract.position.file for contract in survey.contracts)
+        self.finder = TestFinder(project, manifest)
+        is_declared = "development_targets" in survey.settings.positions
+        declared = survey.settings.development_targets if is_declared else None
+        adapters = {manifest.adapter, *(survey.settings.adapter or project.profile_adapters)}
+        warehouses = [warehouse(name) for name in sorted(set(map(str.lower, adapters)))]
+        targets = Targets(project.profile_targets, declared)
+        self.converter = Converter(manifest, project.name, warehouses, targets)
+
         taken = {c.name for c in survey.contracts if c not in survey.covered.values()}
         taken |= {
             n["name"]
@@ -107,11 +82,29 @@ class Importer:
             if n["resource_type"] in ("model", "seed", "snapshot")
         }
         places = {i: place for i in survey.ids if (place := self._place(manifest.nodes[i], taken))}
-        most_values = MOST_VALUES if self.profile else 0
-        for number, answer in enumerate(survey.described(list(places), most_values), 1):
+        self.tests = {i: self.finder.tests_of(manifest.nodes[i]) for i in places}
+        typed = {i for i in places if any("_type" in str(t.generic_name) for t in self.tests[i])}
+        answers = survey.described(list(places), self.profile, typed=typed)
+        for number, answer in enumerate(answers, 1):
             node = manifest.nodes[answer["id"]]
             self.progress(f"{number}/{len(places)} {full_name(node)}")
-            self._add(node, answer, *places[answer["id"]])
+            try:
+                self._add(node, answer, *places[answer["id"]])
+            except InputError as error:
+                self._skip(node, error.diagnostics[0].message)
+
+    def settings_change(self) -> FileChange | None:
+        """Declares the targets that the drafts override, unless accord.yml has its own list."""
+        if not self.overridden or self.converter.targets.declared is not None:
+            return None
+        path = self.survey.dbt.project.root / SETTINGS_FILE
+        old = path.read_bytes() if path.exists() else None
+        text = decode(old or b"", SETTINGS_FILE)
+        newline = "\r\n" if "\r\n" in text else "\n"
+        text += newline if text and not text.endswith("\n") else ""
+        text += f"development_targets: {inline(sorted(self.overridden))}{newline}"
+        load_bytes(text.encode(), SETTINGS_FILE)
+        return FileChange(path, old, text.encode())
 
     def _place(self, node: DbtNode, taken: set[str]) -> tuple[str, Path] | None:
         """The contract's name and file."""
@@ -121,8 +114,9 @@ class Importer:
         suffix = f"_v{node['version']}" if node.get("version") is not None else ""
         path = Path(existing.position.file) if existing else self.folder / f"{name}{suffix}.yml"
         if node["config"].get("materialized") == "ephemeral":
-            reason = "it is ephemeral, so the warehouse has no types for it"
-        elif path.exists() and not self.force:
+            self._skip(node, "it is ephemeral, so the warehouse has no types for it")
+            return None
+        if path.exists() and not self.force:
             reason = f"{path.name} exists; --force overwrites it"
         elif path in self.paths:
             reason = f"another package's resource is drafted as {path.name}"
@@ -135,40 +129,81 @@ class Importer:
         else:
             self.paths.add(path)
             return existing.name if existing else name, path
-        self.skipped[full_name(node) + suffix] = reason
+        self.skipped[_title(node)] = reason
         return None
 
+    def _skip(self, node: DbtNode, reason: str) -> None:
+        self.skipped[_title(node)] = reason
+        for test in self.finder.tests_of(node):
+            self._note(Outcome(_title(node), test, "its relation gets no contract"))
+
+    def _note(self, outcome: Outcome) -> None:
+        self.outcomes.setdefault(outcome.test.node["unique_id"], outcome)
+
     def _add(self, node: DbtNode, answer: dict[str, Any], name: str, path: Path) -> None:
-        manifest = self.survey.manifest
         if not answer["columns"]:
-            self.skipped[full_name(node)] = "it is not built; run `dbt build` first"
+            self._skip(node, "it is not built; run `dbt build` first")
             return
-        try:
-            draft = Drafter(manifest, warehouse(answer["adapter"])).draft(
-                node, name, answer["columns"]
-            )
-            read_draft(draft)
-        except InputError as error:
-            self.skipped[full_name(node)] = error.diagnostics[0].message
-            return
-        rules = draft.pop("quality", None)
-        enforcement, note = draft.pop("enforcement", {}), ""
+        drafter = Drafter(self.survey.manifest, warehouse(answer["adapter"]))
+        draft = drafter.draft(node, name, answer["columns"])
         if node["package_name"] != self.survey.dbt.project.name:
-            is_shared = len(manifest.named(node["name"])) > 1
+            is_shared = len(self.survey.manifest.named(node["name"])) > 1
             draft |= {"package": node["package_name"]} if is_shared else {}
-            is_blocked = self.survey.settings.enforcement.get("on_breach") == "block"
-            enforcement |= {"on_breach": "fail"} if is_blocked else {}
-        elif would_reorder(node, draft) and not enforcement:
-            enforcement, note = {"model_contract": False}, _KEEPS_ORDER
-        text = dump(draft) + (note + dump({"enforcement": enforcement}) if enforcement else "")
-        text += dump({"quality": rules}) if rules else ""
-        if self.profile and (
-            ideas := list(suggestions(draft | {"quality": rules or []}, answer["profile"]))
-        ):
-            text += "# Today's data suggests these rules. Uncomment those that are promises.\n"
-            text += "" if rules else "# quality:\n"
-            text += "".join(f"#   - {inline(rule)}\n" for rule in ideas)
+        enforcement = self._enforcement(node, draft)
+        conversion = self._convert(node, draft, enforcement, answer)
+        columns = {column["name"].lower(): column for column in draft["schema"]}
+        rules = [rule for rule in conversion.rules if not moved_to_column(rule, columns)]
+        draft |= given({"enforcement": enforcement, "quality": rules})
+        contract, text = read_draft(draft), dump(draft)
+        if self.profile and (ideas := Profile(contract, answer["profile"]).suggestions()):
+            text += f"{HEADING}\n" + ("" if rules else "# quality:\n") + as_comments(ideas)
+
         self.columns += len(answer["columns"])
-        self.changes.append(
-            FileChange(path, path.read_bytes() if path.exists() else None, text.encode())
+        self.overridden |= {target for rule in rules for target in rule.get("targets", ())}
+        for test in conversion.converted:
+            self._note(Outcome(_title(node), test))
+        for test, reason in conversion.unconverted:
+            self._note(Outcome(_title(node), test, reason))
+        old = path.read_bytes() if path.exists() else None
+        self.changes.append(FileChange(path, old, text.encode()))
+
+    def _enforcement(self, node: DbtNode, draft: Data) -> Data:
+        stated = as_mapping(as_mapping(node.get("unrendered_config")).get("contract"))
+        found: Data = {"columns": "open"} if stated.get("enforced") is False else {}
+        if node["package_name"] != self.survey.dbt.project.name:
+            is_blocked = self.survey.settings.enforcement.get("on_breach") == "block"
+            return found | ({"on_breach": "fail"} if is_blocked else {})
+        if not found and would_reorder(node, draft):
+            self.notes.append(f"{_title(node)} has `model_contract: false`. {_KEEPS_ORDER}")
+            return {"model_contract": False}
+        return found
+
+    def _convert(
+        self, node: DbtNode, draft: Data, enforcement: Data, answer: dict[str, Any]
+    ) -> Conversion:
+        """Also gives the draft what the tests of columns and types need."""
+        contract = read_draft(draft | given({"enforcement": enforcement}))
+        settings = self.survey.settings.enforcement_of(contract, node["resource_type"] == "model")
+        is_closed = settings["columns"] == "closed"
+        tested = Tested(
+            {column.name.lower(): column for column in contract.columns},
+            {
+                rule.columns[0].name.lower()
+                for rule in contract.rules
+                if kind_of(rule).requires_value
+            },
+            answer["types"],
+            is_closed or (False if "columns" in enforcement else None),
+            self.survey.dbt.project.variables.get("dbt_date:time_zone"),
         )
+        conversion = self.converter.convert(node, self.tests[node["unique_id"]], tested)
+        if conversion.is_closed and not is_closed:
+            enforcement["columns"] = "closed"
+        for column, (_, stored) in zip(draft["schema"], answer["columns"], strict=True):
+            if column["name"] in conversion.exact_types and is_physical_type(stored):
+                column.setdefault("physical_type", stored)
+        return conversion
+
+
+def _title(node: DbtNode) -> str:
+    return full_name(node) + (f"_v{node['version']}" if node.get("version") is not None else "")

@@ -13,8 +13,8 @@ from accord.contract.model import Column, Contract, Rule
 from accord.contract.sensitivity import classification_for
 from accord.contract.types import Family, recognise_type
 from accord.dbt.drafting.contract import Drafter
-from accord.dbt.drafting.importer import Survey
 from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
+from accord.dbt.drafting.survey import Survey
 from accord.dbt.project.compiled import compile_nodes
 from accord.dbt.project.manifest import DbtNode
 from accord.dbt.project.writing import FileChange

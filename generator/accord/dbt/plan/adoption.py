@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 from accord.contract.model import Rule
-from accord.dbt.editing.draft import Draft
-from accord.dbt.known_tests import rule_data
+from accord.dbt.known_tests import rules_for
+from accord.dbt.known_tests.base import Tested, UnconvertedError
+from accord.dbt.known_tests.levels import is_counted
+from accord.dbt.known_tests.written import Written, written_tests
 from accord.dbt.plan.checks import rule_tests
 from accord.dbt.plan.entry import Entry, bare_name, tests_key
-from accord.dbt.project.project import as_mapping
 from accord.diagnostics import InputError
 from accord.formats.native.rules import read_rule_data
 from accord.rules.base import Call, NotEnforcedError, kind_of
@@ -29,23 +29,6 @@ _TELLING_ARGUMENTS = (
 )
 
 
-def _tests(draft: Draft) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
-    """Each test's name, arguments and config, in any of dbt's ways to write them."""
-    key = tests_key(draft)
-    listed = draft.get(key) if key else None
-    for test in listed if isinstance(listed, list) else ():
-        if isinstance(test, str):
-            yield test, {}, {}
-        elif isinstance(test, dict) and (len(test) == 1 or "test_name" in test):
-            name = test.pop("test_name", None)
-            name, body = (name, test) if name else next(iter(test.items()))
-            body = as_mapping(body)
-            config, arguments = (
-                as_mapping(body.pop(part, None)) for part in ("config", "arguments")
-            )
-            yield name, body | arguments, config
-
-
 class HandWritten:
     def __init__(self, entry: Entry) -> None:
         self.entry = entry
@@ -59,33 +42,48 @@ class HandWritten:
     @cached_property
     def _meanings(self) -> dict[str, tuple[str, str]]:
         entry = self.entry
-        found = list(_tests(entry.draft if tests_key(entry.draft) else entry.base))
+        found = list(written_tests(entry.draft if tests_key(entry.draft) else entry.base))
         column_tests_run = entry.listed and not entry.columns_are_ignored
         for column in entry.contract.columns if column_tests_run else ():
             for draft in entry.users_columns(column):
-                subject = {"column_name": entry.column_sql(column)}
-                found += [(name, subject | given, config) for name, given, config in _tests(draft)]
+                found += written_tests(draft, entry.column_sql(column))
+        # The macros could not tell which of two tests with one signature has ended.
+        signatures = Counter(map(_signature, found))
         meanings = {}
-        scope = Scope({column.name.lower(): column for column in entry.contract.columns})
-        for name, arguments, config in found:
-            if data := rule_data(name, arguments, config):
-                with suppress(InputError, NotEnforcedError):
-                    rule = read_rule_data(entry.relations.with_parent_kind(data), scope)
+        for written in (written for written in found if signatures[_signature(written)] == 1):
+            with suppress(InputError, NotEnforcedError, UnconvertedError):
+                if rule := self._rule(written):
                     for test in rule_tests(rule, entry):
-                        meanings[_meaning(rule, test)] = name, _signature(name, arguments, config)
+                        meanings[_meaning(rule, test)] = written.test, _signature(written)
         return meanings
 
+    def _rule(self, written: Written) -> Rule | None:
+        """The one rule that the test amounts to, if there is one."""
+        config = written.config
+        if config.get("enabled", True) is not True or is_counted(config):
+            return None
+        entry, tested = self.entry, self._tested
+        rules = rules_for(written.test, written.arguments, config, tested, entry.warehouses)
+        if len(rules) != 1 or "check" not in rules[0]:
+            return None
+        return read_rule_data(entry.relations.with_parent_kind(rules[0]), Scope(tested.columns))
 
-def _signature(name: str, arguments: dict[str, Any], config: dict[str, Any]) -> str:
+    @cached_property
+    def _tested(self) -> Tested:
+        contract = self.entry.contract
+        required = (r for r in contract.rules if r.is_strict and kind_of(r).requires_value)
+        return Tested(
+            {column.name.lower(): column for column in contract.columns},
+            {rule.columns[0].label.lower() for rule in required},
+            time_zone=self.entry.relations.inventory.project.variables.get("dbt_date:time_zone"),
+        )
+
+
+def _signature(written: Written) -> str:
     """Tells a test from its neighbours. The macro `test_results` builds the same text."""
-    column = bare_name(str(arguments.get("column_name", ""))).lower()
-    telling = [arguments.get(key) for key in _TELLING_ARGUMENTS]
-    parts = [
-        name.rpartition(".")[2],
-        column,
-        *telling,
-        config.get("where") or arguments.get("where"),
-    ]
+    column = bare_name(str(written.arguments.get("column_name", ""))).lower()
+    telling = [written.arguments.get(key) for key in _TELLING_ARGUMENTS]
+    parts = [written.test.rpartition(".")[2], column, *telling, written.config.get("where")]
     return " ".join(str(part) for part in parts if part)
 
 

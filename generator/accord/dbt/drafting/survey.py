@@ -1,0 +1,98 @@
+"""Asks dbt what is selected, and the warehouse what it holds."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from accord.contract.model import RESOURCE_KINDS
+from accord.dbt.drafting.contract import mark_of, sensitive_columns
+from accord.dbt.drafting.suggestions import MOST_VALUES, PERSONAL_NAME
+from accord.dbt.plan.relations import Relations
+from accord.dbt.project.manifest import Manifest
+from accord.dbt.project.process import Dbt
+from accord.dbt.project.resources import Inventory
+from accord.dbt.project.settings import read_settings
+from accord.diagnostics import Report, problem
+from accord.formats.files import read_contracts
+
+_BATCH, _LONGEST_ARGUMENT = 200, 90_000
+
+
+class Survey:
+    """What dbt selects, and which of that has a contract."""
+
+    def __init__(self, dbt: Dbt, selection: Sequence[str], is_strict: bool) -> None:
+        self.dbt, project = dbt, dbt.project
+        self.settings, report = read_settings(project.root), Report()
+        folders = (project.root / path for path in self.settings.contract_paths)
+        self.contracts = read_contracts(filter(Path.exists, folders), report, project.root)
+        if is_strict:
+            report.stop_on_errors()
+        inventory = Inventory(project, Report(), frozenset())
+        self.relations = relations = Relations(inventory, self.contracts, Report(), True)
+        self.covered = {r.node_id: contract for r, contract in relations.contracts.items()}
+        self.left_out: Counter[str] = Counter()
+        """By package, the resources that only a selector would draft."""
+        self.ids = list(self._selected(selection))
+        if not self.ids:
+            fix = f"Give --select package:{min(self.left_out)}." if self.left_out else "Widen it."
+            raise problem(None, f"The selection matches no model, source, seed or snapshot. {fix}")
+        self.manifest = Manifest(dbt.manifest_file)
+
+    def _selected(self, selection: Sequence[str]) -> Iterator[str]:
+        kinds = [part for kind in RESOURCE_KINDS for part in ("--resource-type", kind)]
+        output = ("--output", "json", "--output-keys", "unique_id package_name")
+        lines = self.dbt.lines("ls", *kinds, *output, *selection)
+        for node in (json.loads(line) for line in lines if line.startswith("{")):
+            is_own = node["package_name"] == self.dbt.project.name
+            if is_own or "--select" in selection or node["unique_id"] in self.covered:
+                yield node["unique_id"]
+            else:
+                self.left_out[node["package_name"]] += 1
+
+    @cached_property
+    def _sensitive_names(self) -> list[str]:
+        """A column may come from any relation, so a mark counts for each column of that name."""
+        names = {
+            c.name.lower()
+            for contract in self.contracts
+            for c in contract.columns
+            if c.is_sensitive
+        }
+        nodes = (node for node in self.manifest.nodes.values() if node.get("columns"))
+        return sorted(names.union(*map(sensitive_columns, nodes)))
+
+    def described(
+        self,
+        ids: Sequence[str],
+        profile: bool = False,
+        queries: Mapping[str, str] | None = None,
+        typed: Collection[str] = (),
+    ) -> Iterator[dict[str, Any]]:
+        """A node that has a query is described by that, and not by its relation.
+
+        For those that are `typed`, the answer also has the types as dbt's adapter names them.
+        """
+        batches: list[dict[str, str | None]] = [{}]
+        for node_id in ids:
+            query = (queries or {}).get(node_id)
+            size = sum(len(sql or "") for sql in (*batches[-1].values(), query))
+            batches += [{}] if len(batches[-1]) == _BATCH or size > _LONGEST_ARGUMENT else []
+            batches[-1][node_id] = query
+        for batch in filter(None, batches):
+            given: dict[str, Any] = {"ids": list(batch), "typed": [i for i in batch if i in typed]}
+            if profile:
+                given["limits"] = {
+                    "most_values": MOST_VALUES,
+                    "masked_names": self._sensitive_names,
+                    "masked_pattern": PERSONAL_NAME,
+                    "masked_ids": [i for i in batch if mark_of(self.manifest.nodes[i])],
+                }
+            yield from self.dbt.answers(
+                "accord.describe", given | ({"queries": batch} if queries else {})
+            )

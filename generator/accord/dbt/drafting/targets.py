@@ -1,0 +1,118 @@
+"""Tests whose Jinja asks for `target.name`, as rules with `targets`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from accord.dbt.known_tests.base import UnconvertedError
+from accord.dbt.project.templates import UNKNOWN, has_jinja, render
+from accord.formats.native.writer import Data
+from accord.rules.bounds import BOUNDS
+
+_ANY_OTHER = "\N{REPLACEMENT CHARACTER}"
+"""Stands for a target that neither the profile nor the test names."""
+_DEVELOPMENT = re.compile(r"(?i)(.*[_-])?(dev|development|ci|local|test|qa|sandbox|pr)\d*([_-].*)?")
+_PRODUCTION = re.compile(r"(?i)prod|prd|live")
+_UNSTATED = {"severity": "error", "tolerance": 0, "max_difference": 0}
+
+
+@dataclass(frozen=True)
+class Targets:
+    in_profile: Collection[str]
+    declared: Collection[str] | None
+    """`development_targets`, if accord.yml has that key."""
+
+    def is_development(self, name: str) -> bool:
+        """Without the user's word, only a name such as `dev` or `ci` is taken for one."""
+        if self.declared is not None:
+            return name in self.declared
+        return bool(_DEVELOPMENT.fullmatch(name) and not _PRODUCTION.search(name))
+
+    def rules(self, values: Data, convert: Callable[[Data], list[Data] | None]) -> list[Data]:
+        """`convert` is given the values as each target renders them, and gives None if disabled."""
+        templates = {key: names for key, v in values.items() if (names := _compared_names(v))}
+        if not templates:
+            return _enabled(convert(values))
+        names = sorted({*self.in_profile, *(n for names in templates.values() for n in names)})
+        found = {
+            name: convert(values | {key: _rendered(key, values[key], name) for key in templates})
+            for name in (*names, _ANY_OTHER)
+        }
+        base = self._in_production(found, names)
+        rules = [dict(rule) for rule in base]
+        for name in filter(self.is_development, names):
+            for rule, override in zip(rules, _overrides(base, found[name] or []), strict=True):
+                if override:
+                    rule.setdefault("targets", {})[name] = override
+        return rules
+
+    def _in_production(self, found: dict[str, list[Data] | None], names: list[str]) -> list[Data]:
+        """What every target gets that is not for development. It must weaken none of them."""
+        others = [name for name in names if not self.is_development(name)]
+        base, elsewhere = found[others[0] if others else _ANY_OTHER], found[_ANY_OTHER]
+        is_sure = base == elsewhere or _fails(base) > _fails(elsewhere)
+        if any(found[name] != base for name in others) or not (
+            is_sure or any(map(_PRODUCTION.search, others))
+        ):
+            raise UnconvertedError(
+                f"it differs between targets, and only development's may. Of {', '.join(others)}, "
+                "list those that are for development under `development_targets` in accord.yml"
+            )
+        if base is None and any(found.values()):
+            raise UnconvertedError("it is disabled in production, which `targets` can't say")
+        return _enabled(base)
+
+
+def _enabled(rules: list[Data] | None) -> list[Data]:
+    if rules is None:
+        raise UnconvertedError("it is disabled")
+    return rules
+
+
+def _fails(rules: list[Data] | None) -> int:
+    """0 if the test is disabled, 1 if it only warns, and 2 if it can stop a build."""
+    return 0 if rules is None else 1 if all("severity" in rule for rule in rules) else 2
+
+
+def _compared_names(value: Any) -> set[str]:
+    """The texts that a template holds `target.name` against, if it asks for nothing else."""
+    from jinja2 import Environment, TemplateSyntaxError, nodes
+
+    try:
+        tree = Environment().parse(value if has_jinja(value) else "")
+    except TemplateSyntaxError:
+        return set()
+    if any(name.name != "target" for name in tree.find_all(nodes.Name)):
+        return set()
+    tests = (*tree.find_all(nodes.Compare), *tree.find_all(nodes.Call))
+    asking = (test for test in tests if test.find(nodes.Name))
+    texts = (text.value for test in asking for text in test.find_all(nodes.Const))
+    return {text for text in texts if isinstance(text, str) and text != "name"}
+
+
+class _Target(dict[str, str]):
+    def __missing__(self, key: str) -> str:
+        raise ValueError(key)
+
+
+def _rendered(key: str, template: str, name: str) -> Any:
+    text = render(template, _Target(name=name))
+    if text is UNKNOWN or text.strip().startswith("["):
+        raise UnconvertedError(f"Jinja gives its `{key}`, and a contract holds no Jinja")
+    return {"true": True, "false": False, "none": None}.get(text.strip().lower(), text.strip())
+
+
+def _overrides(base: list[Data], own: list[Data]) -> Iterator[Data]:
+    """A test's rules end with those that warn, so two targets' rules are paired from the end."""
+    lacking = len(base) - len(own)
+    if lacking < 0 or any("check" not in rule for rule in base if base != own):
+        raise UnconvertedError("it differs between targets in a way that `targets` can't say")
+    yield from ({"enabled": False} for _ in range(lacking))
+    for rule, other in zip(base[lacking:], own, strict=True):
+        keys = [key for key in {**rule, **other} if rule.get(key) != other.get(key)]
+        if any(key not in _UNSTATED and not (key in BOUNDS and key in other) for key in keys):
+            raise UnconvertedError("it differs between targets in more than limits and severity")
+        yield {key: other.get(key, _UNSTATED.get(key)) for key in keys}
