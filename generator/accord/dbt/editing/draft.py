@@ -98,6 +98,7 @@ class ListDraft:
         "named_by",
         "node",
         "nodes",
+        "order",
         "replaced",
     )
 
@@ -107,6 +108,8 @@ class ListDraft:
         self.nodes = as_items(node) if node else []
         self.must_be_list = False
         """Whether to write a lone value as a list even if nothing is added."""
+        self.order: list[str] = []
+        """The names of all its items, if the user's must be moved into this order."""
         self.named: dict[str, Draft] = {}
         self.added: list[Any] = []
         self.replaced: dict[int, Any] = {}
@@ -117,7 +120,8 @@ class ListDraft:
                 self._indexes.setdefault(name.text, index)
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.replaced or self.must_be_list) or any(self.named.values())
+        is_changed = self.added or self.replaced or self.must_be_list or self.order
+        return bool(is_changed) or any(self.named.values())
 
     @property
     def names(self) -> list[str]:

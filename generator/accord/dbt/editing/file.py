@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from accord.dbt.editing import marks, recovery
+from accord.dbt.editing import marks, recovery, reordering
 from accord.dbt.editing.draft import Draft
 from accord.dbt.editing.splice import splice
 from accord.diagnostics import Diagnostic, InputError, Position, display_path, problem
@@ -37,7 +37,7 @@ class YamlFile:
             self._lines = recovery.without_conflicts(self._lines, self.name)
         self._resolved = "".join(self._lines) if self._is_recovered else None
         if self.has_marks:
-            kept = marks.users_lines(self._lines)
+            kept = _users_lines(self._lines, reordering.MARK in text)
             self._numbers, self._lines = [n for n, _ in kept], [line for _, line in kept]
         root = self._root()
         with self._real_positions():
@@ -130,10 +130,11 @@ class YamlFile:
         own = opening if self.is_accords else self._lines
         with self._real_positions():
             lines = splice(own, self.draft.node, self.draft, self._newline)
+            spliced, lines = lines, reordering.reordered(lines, self.draft, self._newline)
         content = self._encode(lines)
         if content == self.content or self._means_the_same(content):
             return self.content
-        if not self.is_accords and not _only_adds(own, lines):
+        if not self.is_accords and not _only_adds(own, lines, lines is not spliced):
             message = "Accord can't edit this file safely. Write its entries as plain block YAML."
             raise problem(Position(self.name), message)
         return content
@@ -163,8 +164,15 @@ class YamlFile:
         return [_canonical(to_data(node)) for node in parse(decode(content, self.name), self.name)]
 
 
-def _only_adds(own: list[str], lines: list[str]) -> bool:
-    undone = [line for _, line in marks.users_lines(lines)]
+def _users_lines(lines: list[str], is_reordered: bool) -> list[marks.NumberedLine]:
+    if not is_reordered:
+        return marks.users_lines(lines)
+    numbers = reordering.original_order(lines)
+    return [(numbers[n], line) for n, line in marks.users_lines([lines[n] for n in numbers])]
+
+
+def _only_adds(own: list[str], lines: list[str], is_reordered: bool) -> bool:
+    undone = [line for _, line in _users_lines(lines, is_reordered)]
     return undone == own and is_well_formed("".join(lines))
 
 

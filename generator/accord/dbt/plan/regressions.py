@@ -46,8 +46,17 @@ def _warn_of_new_order(entry: Entry, report: Report) -> None:
         report.warn(entry.contract.position, f"`{entry.contract.name}` {message}")
 
 
+def is_built_in_yamls_order(entry: Entry) -> bool:
+    """Whether a model contract already gives the table the order of the user's own list."""
+    listed, old = [bare_name(name).lower() for name in entry.listed], _on_disk(entry)
+    is_kept = _is_enforced(old) and [name for name in _order(old) if name in listed] == listed
+    return is_kept or bool(entry.config.get("contract", "enforced").value)
+
+
 def out_of_order(entry: Entry) -> tuple[str, str] | None:
-    """Two columns that the user's YAML has the other way round."""
+    """Two columns that the user's YAML has the other way round, unless Accord moves them."""
+    if entry.columns.order:
+        return None
     places = {name: n for n, name in enumerate(bare_name(name).lower() for name in entry.listed)}
     listed = [column.name for column in entry.contract.columns if column.name.lower() in places]
     pairs = pairwise(listed)

@@ -9,13 +9,14 @@ from typing import Any
 
 from accord.contract.model import Clause, Column
 from accord.contract.types import DataType, Family, recognise_type
+from accord.dbt.editing.reordering import can_reorder
 from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.data_types import data_type_of
 from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import unchecked_fields, why_unwritable
-from accord.dbt.plan.regressions import warn_of_regressions
+from accord.dbt.plan.regressions import is_built_in_yamls_order, out_of_order, warn_of_regressions
 from accord.dbt.project.config import Origin
-from accord.dbt.project.templates import UNKNOWN, has_jinja
+from accord.dbt.project.templates import UNKNOWN, escape, has_jinja
 from accord.diagnostics import Report, problem
 from accord.rules.base import Call
 from accord.warehouses.base import squeezed
@@ -32,7 +33,7 @@ def write_structure(entry: Entry, checks: Checks, report: Report) -> bool:
     before = {column.name: entry.column(column).get("data_type") for column in columns}
     types = {column.name: data_type_of(entry, column) for column in columns}
     restriction = _restricted_storage(entry)
-    obstacle = restriction or _obstacle(entry, types)
+    obstacle = restriction or _obstacle(entry, types) or _keep_order(entry)
     for column in columns:
         draft = entry.column(column)
         name = entry.spelling(column.name)
@@ -146,6 +147,25 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
             f"`on_schema_change` is {change.value}. "
             "Use append_new_columns or fail for dbt's model contract."
         )
+    return None
+
+
+def _keep_order(entry: Entry) -> str | None:
+    """Under the model contract a table follows its YAML, so that gets the contract's order.
+
+    Returns why it can't. A version is left alone, since others share its columns.
+    """
+    is_free = entry.materialized == "view" or entry.relation.version
+    if is_free or not out_of_order(entry) or is_built_in_yamls_order(entry):
+        return None
+    listed = {bare_name(name).lower(): name for name in entry.listed}
+    order = [listed.get(c.name.lower(), escape(c.name)) for c in entry.contract.columns]
+    if not can_reorder(entry.columns, order):
+        return (
+            "dbt's model contract would give the table the order of the model's YAML, where an "
+            "alias keeps Accord from moving a column. Write that alias out to use it."
+        )
+    entry.columns.order = order
     return None
 
 
