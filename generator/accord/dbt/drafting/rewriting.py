@@ -1,8 +1,9 @@
-"""Adds, drops and retypes columns in a contract's own file. All other lines keep their bytes."""
+"""Changes columns in a contract's own file. All other lines keep their bytes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -13,11 +14,17 @@ from accord.dbt.editing.draft import is_shared
 from accord.dbt.editing.in_place import Collection, Editor, entries
 from accord.formats.native.writer import Data
 from accord.formats.odcs.writer import odcs_property
+from accord.rules.sql_text import own_column_names, tokens
+from accord.warehouses.base import UNSPECIFIED
 from accord.yamltree import nodes
-from accord.yamltree.nodes import Mapping, Node, all_pairs, unalias
+from accord.yamltree.nodes import Mapping, Node, Scalar, all_pairs, unalias
 
 _TYPE_KEYS = ("type", "physicaltype", "logicaltype")
 _RULE_KEYS = ("check", "query", "metric", "rule", "implementation")
+_NAMING_KEYS = ("field", "fields", "groupby", "from", "to", "replacedby")
+_SQL_KEYS = ("sql", "where", "query")
+# What stands under these is about another relation, or is free text.
+_FOREIGN_KEYS = ("references", "with", "meta", "dbt", "changes", "changelog", "definitions")
 
 
 class UneditableError(Exception):
@@ -26,24 +33,29 @@ class UneditableError(Exception):
 
 @dataclass
 class Edit:
-    """Columns go by their names in lower case."""
+    """Columns go by the names that the contract has for them, in lower case."""
 
     added: list[tuple[str | None, Data]] = field(default_factory=list)
     """Each with the column that it follows."""
     dropped: set[str] = field(default_factory=set)
     retyped: dict[str, Data] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+    marked: dict[str, str] = field(default_factory=dict)
+    """The `classification` of each column that has become sensitive."""
     rule_lines: set[tuple[int, int]] = field(default_factory=set)
     """Where the rules stand that go with a dropped column: line and column, from 0."""
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.dropped or self.retyped)
+        return bool(self.added or self.dropped or self.retyped or self.renamed or self.marked)
 
 
 def rewritten(text: str, is_json: bool, edits: Sequence[tuple[Contract, Edit]]) -> str:
     editor = Editor(text.replace("\r\n", "\n").removesuffix("\n") + "\n", is_json)
     _drop_rules(editor, {place for _, edit in edits for place in edit.rule_lines})
     for contract, edit in edits:
-        _apply(editor, _columns_of(editor, contract), edit, contract.is_foreign)
+        columns = _columns_of(editor, contract)
+        _rename(editor, columns, edit.renamed)
+        _apply(editor, columns, edit, contract.is_foreign)
     return editor.result().replace("\n", "\r\n" if "\r\n" in text else "\n")
 
 
@@ -85,13 +97,17 @@ def _drop_rules(editor: Editor, places: set[tuple[int, int]]) -> None:
 def _apply(editor: Editor, columns: Collection, edit: Edit, is_odcs: bool) -> None:
     values = [value for _, value in entries(columns)]
     places = {name: index for index, name in enumerate(_names(columns))}
-    for name, stated in edit.retyped.items():
-        entry, old = odcs_property(dict(stated)) if is_odcs else stated, values[places[name]]
+    for name in dict.fromkeys([*edit.retyped, *edit.marked]):
+        stated, old = edit.retyped.get(name, {}), values[places[name]]
+        entry = odcs_property(dict(stated)) if is_odcs and stated else stated
         new = {key: value for key, value in entry.items() if squash(key) in _TYPE_KEYS}
-        if not isinstance(unalias(old), Mapping):
-            editor.replace(old, _short(new))
+        mark = {"classification": edit.marked[name]} if name in edit.marked else {}
+        if isinstance(short := unalias(old), Scalar):
+            key = "type" if isinstance(columns, Mapping) else "name"
+            kept = {key: short.text} if short.text else {}
+            editor.replace(old, _short((new if key == "type" and new else kept | new) | mark))
         elif isinstance(old, Mapping) and not is_shared(old):
-            _retype(editor, old, new)
+            _set_keys(editor, old, new | mark, _TYPE_KEYS if new else ())
         else:
             raise UneditableError(f"an alias shares the definition of {name}")
     gone = editor.removed[columns] = {places[name] for name in edit.dropped}
@@ -110,11 +126,73 @@ def _short(entry: Data) -> Any:
     return entry["type"] if list(entry) == ["type"] else entry
 
 
-def _retype(editor: Editor, column: Mapping, new: Data) -> None:
+def _set_keys(editor: Editor, column: Mapping, new: Data, outdated: Sequence[str]) -> None:
     missing = {squash(key): key for key in new}
     for index, (key, value) in enumerate(column.pairs):
         if squash(key.text) in missing:
             editor.replace(value, new[missing.pop(squash(key.text))])
-        elif squash(key.text) in _TYPE_KEYS:
+        elif squash(key.text) in outdated:
             editor.removed[column].add(index)
     editor.added[column, 1] += [{name: new[name]} for name in missing.values()]
+
+
+def _rename(editor: Editor, columns: Collection, renamed: dict[str, str]) -> None:
+    """Gives each column its new name, and so does each rule and setting that names it."""
+    if not renamed:
+        return
+    for name, (first, value) in zip(_names(columns), entries(columns), strict=True):
+        if name in renamed and isinstance(columns, Mapping):
+            editor.replace(first, renamed[name])
+        elif name in renamed and isinstance(value, Mapping) and not is_shared(value):
+            own = {squash(key.text): inner for key, inner in value.pairs}
+            editor.replace(own.get("physicalname") or own["name"], renamed[name])
+        elif name in renamed:
+            raise UneditableError(f"an alias shares the definition of {name}")
+    mappings = (node for node in editor.nodes if isinstance(node, Mapping))
+    contract = next((m for m in mappings if any(v is columns for _, v in m.pairs)), columns)
+    for key, node in _scalars(contract, "", columns):
+        text = node.text
+        if key in _SQL_KEYS:
+            text = _renamed_in_sql(text, renamed)
+        elif key in _NAMING_KEYS:
+            outermost = re.split(r"[.\[]", text)[0] if text.lower() not in renamed else text
+            text = renamed.get(outermost.lower(), outermost) + text[len(outermost) :]
+        if text != node.text:
+            editor.replace(node, text)
+
+
+def _scalars(node: Node, key: str, columns: Collection) -> Iterator[tuple[str, Scalar]]:
+    """Each with the key that it stands under."""
+    if isinstance(node, Scalar):
+        yield key, node
+    elif node is columns:
+        for _, value in entries(columns):
+            yield from _scalars(value, "", columns)
+    elif isinstance(node, nodes.Sequence):
+        for item in node.items:
+            yield from _scalars(item, key, columns)
+    elif isinstance(node, Mapping):
+        names_parent = "references" in _fields(node).values()
+        for name, value in ((squash(name.text), value) for name, value in node.pairs):
+            if name not in _FOREIGN_KEYS and not (name == "to" and names_parent):
+                yield from _scalars(value, name, columns)
+
+
+def _renamed_in_sql(sql: str, renamed: dict[str, str]) -> str:
+    own = own_column_names(sql)
+    for token in reversed(tokens(sql)) if own & renamed.keys() else ():
+        end = token.start + len(token.text)
+        is_other = sql[end:].lstrip().startswith(("(", "}", "'"))  # A function, {field} or a type.
+        if token.name in own and token.name in renamed and not is_other:
+            if re.search(r"\{(ref|source):", sql):
+                raise UneditableError(f"`{token.name}` may be another relation's in a rule's SQL")
+            name = renamed[token.name]
+            mark = (
+                token.text[0]
+                if not token.is_code
+                else '"'
+                if UNSPECIFIED.needs_quotes(name)
+                else ""
+            )
+            sql = f"{sql[: token.start]}{mark}{name}{mark}{sql[end:]}"
+    return sql

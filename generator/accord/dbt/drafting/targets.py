@@ -33,10 +33,10 @@ class Targets:
 
     def rules(self, values: Data, convert: Callable[[Data], list[Data] | None]) -> list[Data]:
         """`convert` is given the values as each target renders them, and gives None if disabled."""
-        templates = {key: names for key, v in values.items() if (names := _compared_names(v))}
+        templates = {key: asked for key, v in values.items() if (asked := _compared_names(v))}
         if not templates:
             return _enabled(convert(values))
-        names = sorted({*self.in_profile, *(n for names in templates.values() for n in names)})
+        names = sorted(set(self.in_profile).union(*templates.values()))
         found = {
             name: convert(values | {key: _rendered(key, values[key], name) for key in templates})
             for name in (*names, _ANY_OTHER)

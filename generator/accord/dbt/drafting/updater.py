@@ -11,8 +11,9 @@ from typing import Any
 
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.sensitivity import classification_for
-from accord.contract.types import Family, recognise_type
-from accord.dbt.drafting.contract import Drafter
+from accord.contract.types import ANY, Family, recognise_type
+from accord.dbt.drafting.contract import Drafter, mark_of
+from accord.dbt.drafting.renames import renames
 from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
 from accord.dbt.drafting.survey import Survey
 from accord.dbt.project.compiled import compile_nodes
@@ -25,6 +26,7 @@ from accord.formats.native.definitions import Uses
 from accord.formats.native.writer import Data
 from accord.formats.shared.links import Links
 from accord.rules.reading import columns_read
+from accord.rules.sql_text import own_column_names
 from accord.warehouses import warehouse
 from accord.warehouses.base import Warehouse
 from accord.yamltree.parse import decode, load_bytes
@@ -43,10 +45,14 @@ _ADDED_BY_SNAPSHOTS = (
 class Update:
     old: Contract
     new: Contract
+    edit: Edit
 
     @property
     def dropped_rules(self) -> list[str]:
         kept = {rule.id for rule in self.new.rules}
+        # A rule's id has its column's name in it.
+        kept |= {rule.id for rule in _about(self.old, set(self.edit.renamed))}
+        kept -= {rule.id for rule in _about(self.old, self.edit.dropped)}
         return [rule.id for rule in self.old.rules if rule.id not in kept]
 
 
@@ -74,7 +80,13 @@ class Updater:
             drafter = Drafter(survey.manifest, warehouse(answer["adapter"]))
             if not answer["columns"]:
                 self.skipped[contract.title] = "it is not built; run `dbt build` first"
-            elif edit := _edit(contract, node, answer["columns"], drafter):
+                continue
+            try:
+                edit = _edit(contract, node, answer["columns"], drafter, queries.get(answer["id"]))
+            except UneditableError as reason:
+                self.skipped[contract.title] = str(reason)
+                continue
+            if edit:
                 by_file[contract.position.file].append((contract, edit))
         for file, edits in by_file.items():
             try:
@@ -113,6 +125,10 @@ class Updater:
         for contract, edit in edits:
             if levels := [r.id for r in _about(contract, edit.dropped) if r.section == "sla"]:
                 raise UneditableError(f"{levels[0]} reads a dropped column, and needs another")
+            if shared := [
+                r.id for r in _about(contract, set(edit.renamed)) if "with" in r.parameters.stated()
+            ]:
+                raise UneditableError(f"{shared[0]} may name the column in another relation too")
             if contract.columns[0].position.file != contract.position.file:
                 raise UneditableError(f"its columns come from {contract.columns[0].position.file}")
             for name, span in contract.definitions.items():
@@ -134,7 +150,8 @@ class Updater:
         updates = []
         for contract, edit in edits:
             alike = [c for c in found if (c.name, c.major) == (contract.name, contract.major)]
-            updates.append(Update(contract, (alike or found)[0]))
+            updates.append(Update(contract, (alike or found)[0], edit))
+            _refuse_old_names(updates[-1])
             kept = {rule.id for rule in updates[-1].new.rules if rule.section == "quality"}
             for rule in _about(contract, edit.dropped):
                 if rule.section == "quality" and rule.id in kept:
@@ -143,37 +160,54 @@ class Updater:
         self.changes.append(FileChange(path, content, new))
 
 
+def _refuse_old_names(update: Update) -> None:
+    """SQL that is written elsewhere, as in a shared definition, still has them."""
+    for rule in update.new.rules if update.edit.renamed else ():
+        for sql in filter(None, (rule.where, rule.parameters.stated().get("sql"))):
+            if stale := own_column_names(sql) & update.edit.renamed.keys():
+                raise UneditableError(f"the rule {rule.id} would still read `{min(stale)}`")
+
+
 def _summary(edit: Edit) -> str:
     parts = {
         "add": [data["name"] for _, data in edit.added],
         "drop": sorted(edit.dropped),
+        "rename": [f"{old} to {new}" for old, new in edit.renamed.items()],
         "retype": list(edit.retyped),
+        "mark as sensitive": list(edit.marked),
     }
     return "; ".join(f"{verb} {', '.join(names)}" for verb, names in parts.items() if names)
 
 
 def _edit(
-    contract: Contract, node: DbtNode, stored: Sequence[tuple[str, str]], drafter: Drafter
+    contract: Contract,
+    node: DbtNode,
+    stored: Sequence[tuple[str, str]],
+    drafter: Drafter,
+    sql: str | None,
 ) -> Edit:
     edit, previous = Edit(), None
     stated = {column.name.lower(): column for column in contract.columns}
+    own = _ADDED_BY_SNAPSHOTS if node["resource_type"] == "snapshot" else ()
+    stored = [pair for pair in stored if pair[0].lower() in stated or pair[0].lower() not in own]
     # The documented types are those that the old contract generated.
     untyped = {name: {**about, "data_type": None} for name, about in node["columns"].items()}
-    drafts = drafter.columns({**node, "columns": untyped}, stored).values()
-    for (name, kind), drafted in zip(stored, drafts, strict=True):
-        column = stated.get(name.lower())
-        if (
-            column is None
-            and node["resource_type"] == "snapshot"
-            and name.lower() in _ADDED_BY_SNAPSHOTS
-        ):
-            continue
+    drafts = drafter.columns({**node, "columns": untyped}, stored)
+    documented = {name.strip('"`').lower(): about for name, about in node["columns"].items()}
+    old_names = _old_names(contract, drafts, sql, drafter.warehouse)
+    for (_, kind), (now, drafted) in zip(stored, drafts.items(), strict=True):
+        name = old_names.get(now, now)
+        column = stated.get(name)
         if column is None:
             edit.added.append((previous, drafted))
-        elif not _still_fits(column, kind, drafted, drafter.warehouse):
-            edit.retyped[name.lower()] = drafted
-        previous = name.lower()
-    present = {name.lower() for name, _ in stored}
+        else:
+            edit.renamed |= {name: drafted["name"]} if name != now else {}
+            if not _still_fits(column, kind, drafted, drafter.warehouse):
+                edit.retyped[name] = drafted
+            if not column.is_sensitive and (mark := mark_of(documented.get(now, {}), True)):
+                edit.marked[name] = classification_for(mark)
+        previous = name
+    present = drafts.keys() | edit.renamed.keys()
     edit.dropped = {
         name for name, column in stated.items() if name not in present and not column.optional
     }
@@ -187,6 +221,22 @@ def _edit(
         for _, drafted in edit.added if stated[name].is_sensitive else ():
             drafted.setdefault("classification", _classification(stated[name]))
     return edit
+
+
+def _old_names(
+    contract: Contract, drafts: Mapping[str, Data], sql: str | None, place: Warehouse
+) -> dict[str, str]:
+    """By its new name, that of each renamed column. No rule is dropped on a guess."""
+    types = {name: recognise_type(d.get("type", "")) or ANY for name, d in drafts.items()}
+    found, unsure = renames(contract.columns, types, sql, place.adapter)
+    for name, choices in unsure.items():
+        if any(_about(contract, {name})):
+            raise UneditableError(
+                f"`{name}` has rules, and Accord can't tell whether it has become "
+                f"{' or '.join(f'`{choice}`' for choice in choices[:5])}. Rename it in the "
+                "contract, or remove it there, and update again"
+            )
+    return {new: old for old, new in found.items()}
 
 
 def _classification(column: Column) -> str:

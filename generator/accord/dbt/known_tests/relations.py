@@ -71,7 +71,8 @@ def _on_one_side(ours: list[str], other: str, theirs: list[str], offends: str) -
     """Groups both relations' rows together. `side` is 1 in this relation, and -1 in the other."""
     keys = [f"key_{place}" for place in range(1, len(ours) + 1)]
     named = joined([f"{sql} as {key}" for sql, key in zip(ours, keys, strict=True)])
-    rows = f"select {named}, 1 as side from {{model}} union all select {joined(theirs)}, -1 from {other}"
+    rows = f"select {named}, 1 as side from {{model}}"
+    rows += f" union all select {joined(theirs)}, -1 from {other}"
     return none_of(f"select 1 as one from ({rows}) sides group by {joined(keys)} having {offends}")
 
 
@@ -151,7 +152,7 @@ def fewer_rows_than(on: Tested, compare_model: Any, group_by_columns: Any = None
 
 
 def _reconciled(on: Tested, ours: str, theirs: str) -> Data | None:
-    """The keys of `reconcile`, for two counts. It does not take a NULL sum for 0, as the test does."""
+    """The keys of `reconcile`, for two counts. The test takes any other NULL number for 0."""
     if ours.lower().replace(" ", "") == theirs.lower().replace(" ", "") == "count(*)":
         return {"of": "rows"}
     found = [re.fullmatch(r"(?i)count\(\s*distinct\s+(.+)\)", sql) for sql in (ours, theirs)]

@@ -1,4 +1,5 @@
 """Tests of nulls, keys, sets, ranges and conditions."""
+# ruff: noqa: N803 (the package names two arguments `column_A` and `column_B`)
 
 from __future__ import annotations
 
@@ -65,7 +66,7 @@ def _unique(on: Tested, key: list[str], ignored: str | None, where: Any) -> list
     if not is_plain or (on.is_counted and judges_nulls):
         return none_of(_repeats(key, _as_package_joins(where, is_ignored)))
     names = [column.name for column in columns]
-    subject = {"field": names[0]} if len(names) == 1 else {"fields": names}
+    subject: Data = {"field": names[0]} if len(names) == 1 else {"fields": names}
     rules: list[Data] = [{"check": "unique", **subject, "where": where}]
     if nullable:
         has_null = " or ".join(f"{name} is null" for name in nullable)
