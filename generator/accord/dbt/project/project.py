@@ -110,13 +110,18 @@ class DbtProject:
         )
 
     @cached_property
-    def profile_adapters(self) -> list[str]:
-        """The adapters of all the profile's targets, so that one generated file serves each."""
+    def profile_targets(self) -> dict[str, Any]:
+        """The profile's outputs, by their names."""
         folders = [self.profiles_dir] if self.profiles_dir else [self.root, Path.cwd()]
         folders += [] if self.profiles_dir else [Path(os.path.expanduser("~/.dbt"))]
         for file in (folder / "profiles.yml" for folder in folders):
             if file.is_file() and (profile := _read(file).get(self.profile_name)):
-                outputs = as_mapping(as_mapping(profile).get("outputs")).values()
-                types = (render(as_mapping(output).get("type"), {}) for output in outputs)
-                return sorted({name for name in types if isinstance(name, str)})
-        return []
+                return as_mapping(as_mapping(profile).get("outputs"))
+        return {}
+
+    @cached_property
+    def profile_adapters(self) -> list[str]:
+        """The adapters of all the profile's targets, so that one generated file serves each."""
+        outputs = self.profile_targets.values()
+        types = (render(as_mapping(output).get("type"), {}) for output in outputs)
+        return sorted({name for name in types if isinstance(name, str)})
