@@ -81,9 +81,7 @@ def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -
         for change in contract["changes"]:
             say(f"  {change['verdict']} [{change['id']}] {one_line(change['message'])}")
         for old, new in contract["renamed"].items():
-            say(
-                f"  {old} is taken to be {new} now, which keeps its rules. Rename it in dbt's YAML too."
-            )
+            say(f"  {old} is now {new}, which keeps its rules. Rename it in dbt's YAML too.")
         if marked := contract["marked_sensitive"]:
             say(f"  sensitive in dbt's YAML: {', '.join(marked)}")
         if rules := contract["dropped_rules"]:

@@ -83,8 +83,8 @@ class Updater:
                 continue
             try:
                 edit = _edit(contract, node, answer["columns"], drafter, queries.get(answer["id"]))
-            except UneditableError as reason:
-                self.skipped[contract.title] = str(reason)
+            except UneditableError as error:
+                self.skipped[contract.title] = str(error)
                 continue
             if edit:
                 by_file[contract.position.file].append((contract, edit))
