@@ -175,13 +175,7 @@ def test_adoption_keeps_the_order_of_columns_and_copies_no_doc_block(project):
     assert project.yaml("contracts/s_raw.yml")["sla"] == {
         "freshness": {"field": "at", "max_age": "2 hours"}
     }
-    swapped = project.text("contracts/swapped.yml")
-    assert "To switch the model contract" in swapped
-    project.write(
-        {"contracts/swapped.yml": swapped.replace("model_contract: false", "constraints: true")}
-    )
-    (warning,) = project.json("generate")["warnings"]
-    assert "has `mean` before `id`" in warning["message"]
+    assert project.manifest()["nodes"]["model.shop.swapped"]["contract"]["enforced"]
 
 
 @pytest.mark.engines("duckdb")

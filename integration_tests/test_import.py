@@ -46,12 +46,11 @@ def test_import_then_generate_then_build(project):
     draft = project.yaml("contracts/orders.yml")
     assert sorted(draft.pop("quality"), key=str) == [
         {"check": "enum", "values": ["a", "NO"], "field": "state", "severity": "warn"},
-        {"check": "not_null", "field": "id", "where": "id > 5"},
+        {"name": "later_ids", "check": "not_null", "field": "id", "where": "id > 5"},
     ]
     assert draft == {
         "name": "orders",
         "version": "1.0.0",
-        "description": "One row per order.",
         "model": "orders",
         "owner": {"team": "sales"},
         "consumers": ["finance"],
@@ -62,7 +61,6 @@ def test_import_then_generate_then_build(project):
                 "physical_type": "bigint",
                 "nullable": False,
                 "unique": True,
-                "description": "The key.",
             },
             {"name": "state", "type": "string"},
             {"name": "code", "type": "integer", "references": {"seed": "codes", "field": "code"}},
@@ -71,7 +69,7 @@ def test_import_then_generate_then_build(project):
         ],
     }
     suggested = project.text("contracts/orders.yml")
-    assert "#   - {check: range, field: code, min: 0}" in suggested
+    assert "#   - {check: row_count_delta, max_decrease: 10%}  # It has 20 rows." in suggested
 
     project.accord("generate", "--strict")
     build = project.dbt("build")

@@ -107,7 +107,9 @@ def test_the_rules_give_the_stated_verdicts(tested):
         load(tested, *rows)
         tested.query("drop table if exists accord_history")
         tested.dbt("test", code=None)
-        results = tested.query("select rule_id, status from accord_history where status <> 'started'")
+        results = tested.query(
+            "select rule_id, status from accord_history where status <> 'started'"
+        )
         for name in found:
             statuses = {status for rule, status in results if name in rule}
             assert statuses, f"{name} has no rule"

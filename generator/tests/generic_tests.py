@@ -31,7 +31,9 @@ class Case:
 
     @property
     def is_about_columns(self):
-        return bool(re.search("columns_to_(not_)?(contain|match)|column_count|_exist|_type", self.test))
+        return bool(
+            re.search("columns_to_(not_)?(contain|match)|column_count|_exist|_type", self.test)
+        )
 
     def verdicts_on(self, adapter):
         usual, _, on_postgres = self.verdicts.partition("/")

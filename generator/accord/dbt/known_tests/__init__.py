@@ -73,7 +73,10 @@ def rules_for(
         if has_jinja(str(value)) or re.fullmatch(r"\s*(env_)?var\(.*\)\s*", str(value)):
             raise UnconvertedError(f"Jinja gives its `{key}`, and a contract holds no Jinja")
     tested = replace(tested, is_counted=is_counted(config))
-    first, *others = (_converted(test, stated, replace(tested, warehouse=w)) for w in warehouses)
+    places = [
+        replace(tested, warehouse=w, adapters=[w.adapter for w in warehouses]) for w in warehouses
+    ]
+    first, *others = (_converted(test, stated, place) for place in places)
     if any(other != first for other in others):
         titles = " and ".join(warehouse.title for warehouse in warehouses)
         raise UnconvertedError(f"it would take other SQL on each of {titles}")

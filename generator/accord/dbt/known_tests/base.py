@@ -48,6 +48,8 @@ class Tested:
     time_zone: str | None = None
     """The var `dbt_date:time_zone`."""
     warehouse: Warehouse = UNSPECIFIED
+    adapters: Collection[str] = ()
+    """All that the project runs on."""
     is_counted: bool = False
     """Whether `error_if` or `warn_if` makes the number of failures matter."""
 
@@ -74,7 +76,7 @@ class Tested:
         if column.type.family is not Family.FRACTIONAL:
             return column.type.family is Family.WHOLE
         is_decimal = column.type.kind == "decimal"
-        holds_nan = not is_decimal or self.warehouse.adapter == "postgres"
+        holds_nan = not is_decimal or "postgres" in self.adapters
         if holds_nan and not bounds.keys() & {"max", "exclusive_max"}:
             return False
         is_whole = all(isinstance(bound, int) for bound in bounds.values())

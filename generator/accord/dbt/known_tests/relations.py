@@ -181,7 +181,7 @@ def equal_expression(
 ) -> list[Data]:
     ours, theirs = str(expression).strip(), str(compare_expression or expression).strip()
     their_rows, their_groups = compare_row_condition or row_condition, compare_group_by or group_by
-    if len(listed(group_by) if group_by else ()) != len(their_groups or ()):
+    if len({len(listed(groups)) if groups else 0 for groups in (group_by, their_groups)}) > 1:
         raise UnconvertedError("its two lists of groups differ in length")
     is_plain = compare_model and not (group_by or tolerance_percent or on.is_counted)
     if is_plain and number(tolerance) is not None and (keys := _reconciled(on, ours, theirs)):

@@ -15,6 +15,7 @@ from accord.dbt.known_tests.base import (
     each_group,
     ended,
     joined,
+    listed,
     measured,
 )
 from accord.dbt.known_tests.dialects import dialect_of, local_now, moved
@@ -79,7 +80,7 @@ def exclusive_ranges(
     gaps: str = "allowed",
     zero_length_range_allowed: bool = False,
 ) -> list[Data]:
-    to_next = {"not_allowed": "=", "allowed": "<=", "required": "<"}.get(gaps)
+    to_next = {"not_allowed": "=", "allowed": "<=", "required": "<"}.get(str(gaps))
     if to_next is None:
         raise UnconvertedError(f"its `gaps` is `{gaps}`")
     low, high, partition = lower_bound_column, upper_bound_column, str(partition_by or "")
@@ -144,5 +145,5 @@ def grouped_recent_data(
     if not group_by:
         raise UnconvertedError("its `group_by` is empty")
     is_recent, counts = _recent_rows(on, timestamp_column, datepart, interval, row_condition)
-    is_keyed = " and ".join(f"{name} is not null" for name in group_by)
+    is_keyed = " and ".join(f"{name} is not null" for name in listed(group_by))
     return _has_one(on, is_recent, group_by, all_of(counts, is_keyed))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -49,9 +49,23 @@ class Page:
     plan: ContractPlan
     status: ContractStatus | None
 
-    @property
+    @cached_property
     def contract(self) -> Contract:
-        return self.plan.contract
+        """Where it has no description, it takes the one in dbt's YAML."""
+        contract, manifest = self.plan.contract, self.site.manifest
+        node = manifest.nodes.get(self.status.node_id) if manifest and self.status else None
+        if node is None:
+            return contract
+        listed = (node.get("columns") or {}).items()
+        texts = {name.strip('"`').lower(): about.get("description") for name, about in listed}
+        columns = tuple(
+            replace(c, description=text)
+            if (text := texts.get(c.name.lower())) and not c.description
+            else c
+            for c in contract.columns
+        )
+        description = contract.description or node.get("description") or None
+        return replace(contract, columns=columns, description=description)
 
     @property
     def state(self) -> str:

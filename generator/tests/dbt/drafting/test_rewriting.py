@@ -2,28 +2,13 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
-from accord.diagnostics import Report
-from accord.formats.files import read_document
-from accord.formats.shared.links import Links
-from accord.yamltree.parse import load_bytes
-
-
-def read(text):
-    report = Report()
-    documents = load_bytes(text.encode(), "c.yml")
-    found = [
-        c for document in documents for c in read_document(document, "c", Links(Path()), report)
-    ]
-    report.stop_on_errors()
-    return found
-
+from reading import contracts_in
 
 STYLES = {
     "braces": "{pad}- {{name: {name},  type: decimal(8,2), min: 0, description: 'a # b'}}{remark}\n",
@@ -65,9 +50,9 @@ def test_every_comment_and_rule_stays(style, pad, newline, start, fates):
             edit.added.append((name, {"name": f"no: {number}", "type": "decimal(9,1)"}))
             expected.append((f"no: {number}", "decimal(9,1)"))
     text = (text + "# End.\n").replace("\n", newline)
-    (old,) = read(text)
+    (old,) = contracts_in(text)
     result = rewritten(text, False, [(old, edit)])
-    (new,) = read(result)
+    (new,) = contracts_in(result)
     assert [(column.name, str(column.type)) for column in new.columns] == expected
     assert [r.id for r in new.rules] == [
         r.id for r in old.rules if r.columns[0].name not in edit.dropped
@@ -90,13 +75,13 @@ def test_every_comment_and_rule_stays(style, pad, newline, start, fates):
     ],
 )
 def test_other_layouts(text, is_json):
-    *others, old = read(text)
+    *others, old = contracts_in(text)
     edit = Edit(
         [("a", {"name": "c", "type": "date"})], {"b"}, {"a": {"name": "a", "type": "string"}}
     )
     result = rewritten(text, is_json, [(old, edit)])
-    assert read(result)[:-1] == others and (not is_json or json.loads(result))
-    assert [(c.name, str(c.type)) for c in read(result)[-1].columns] == [
+    assert contracts_in(result)[:-1] == others and (not is_json or json.loads(result))
+    assert [(c.name, str(c.type)) for c in contracts_in(result)[-1].columns] == [
         ("a", "string"),
         ("c", "date"),
     ]
@@ -105,12 +90,14 @@ def test_other_layouts(text, is_json):
 def test_the_last_rule_goes_with_its_key_and_leaves_its_comment():
     text = "schema:\n  - name: a\n  - name: gone\nquality:\n  # Why.\n  - {check: expression, sql: gone > 0}\n"
     edit = Edit(dropped={"gone"}, rule_lines={(5, 4)})
-    assert rewritten(text, False, [(*read(text), edit)]) == "schema:\n  - name: a\n  # Why.\n"
+    assert (
+        rewritten(text, False, [(*contracts_in(text), edit)]) == "schema:\n  - name: a\n  # Why.\n"
+    )
 
 
 def test_a_json_contract_keeps_its_numbers_digits():
     text = '{"schema": [{"name": "a 1.0", "min": 1.10, "max": 12345678901234567890.55}, {"name": "b"}]}'
-    result = rewritten(text, True, [(*read(text), Edit(dropped={"b"}))])
+    result = rewritten(text, True, [(*contracts_in(text), Edit(dropped={"b"}))])
     assert result == text.replace(', {"name": "b"}', "") + "\n"
 
 
@@ -133,13 +120,13 @@ RETYPE = Edit(retyped={"a": {"name": "a", "type": "decimal(9,1)"}})
     ],
 )  # fmt: skip
 def test_the_layout_around_an_edit_stays(text, edit, expected):
-    assert rewritten(text, False, [(*read(text), edit)]) == expected
+    assert rewritten(text, False, [(*contracts_in(text), edit)]) == expected
 
 
 def test_a_definition_that_an_alias_shares_is_not_retyped():
     text = "schema:\n  a: &t {type: int}\n  b: *t\n"
     with pytest.raises(UneditableError, match="an alias shares the definition of a"):
-        rewritten(text, False, [(*read(text), RETYPE)])
+        rewritten(text, False, [(*contracts_in(text), RETYPE)])
 
 
 @given(
@@ -159,4 +146,4 @@ def test_json_comes_out_as_its_writer_would_lay_it_out(indent, fates):
             edit.added.append((f"c{number}", new[-1]))
     text = json.dumps({"schema": old}, indent=indent)
     expected = json.dumps({"schema": new}, indent=indent)
-    assert rewritten(text, True, [(*read(text), edit)]) == expected + "\n"
+    assert rewritten(text, True, [(*contracts_in(text), edit)]) == expected + "\n"
