@@ -187,3 +187,28 @@ def test_a_renamed_column_keeps_its_rules_and_a_new_mark_is_taken_over(project):
     assert project.dbt("build", "--select", "m", code=1).problems == {
         "accord_m__total_range": "fail 1"
     }
+
+
+@pytest.mark.exhaustive
+def test_a_line_that_another_version_needs_is_not_called_safe_to_delete(project):
+    schema = """
+        models:
+          - name: m
+            config: {materialized: table}
+            columns: [{name: v, data_tests: [not_null]}]
+            versions:
+              - v: 1
+              - v: 2
+                data_tests: [{dbt_utils.equality: {name: same, arguments: {compare_model: "ref('m', v=1)"}}}]
+    """
+    install_stand_ins(project, ["dbt_utils.equality"])
+    files = dict.fromkeys(("models/m_v1.sql", "models/m_v2.sql"), "select 1 as id, 2 as v")
+    project.write(files | {"models/m.yml": schema}).dbt("run")
+    imported = project.json("import", "--select", "m.v2")
+    assert [test["test"] for test in imported["safe_to_delete"]] == ["same"]
+    assert "m_v2 has `model_contract: false`" in imported["notes"][0]
+    assert "{ref:m.v1}" in project.text("contracts/m_v2.yml")
+    imported = project.json("import", "--force")
+    assert (len(imported["safe_to_delete"]), imported["unconverted"]) == (3, [])
+    project.accord("generate", "--strict")
+    assert project.dbt("build").problems == {}

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 import click
 
 from accord.cli.common import Run, accord_command, vars_option
 from accord.cli.terminal import print_json, progress, say
-from accord.dbt.drafting.importer import Importer, Outcome
+from accord.dbt.drafting.importer import Importer
 from accord.dbt.drafting.survey import Survey
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.writing import write_all
@@ -72,12 +72,6 @@ def command(
     return 0
 
 
-def _is_deletable(outcome: Outcome, importer: Importer) -> bool:
-    """An installed package's tests are not the user's to delete."""
-    is_own = outcome.test.node["package_name"] == importer.survey.dbt.project.name
-    return is_own and outcome.reason is None
-
-
 def _data(importer: Importer) -> dict[str, Any]:
     outcomes = importer.outcomes.values()
     return {
@@ -86,8 +80,8 @@ def _data(importer: Importer) -> dict[str, Any]:
         "skipped": [{"name": name, "reason": reason} for name, reason in importer.skipped.items()],
         "safe_to_delete": [
             {"relation": o.relation, "test": o.test.node["name"], "file": at.file, "line": at.line}
-            for o in outcomes
-            if _is_deletable(o, importer) and (at := o.test.position)
+            for o in importer.deletable()
+            if (at := o.test.position)
         ],
         "unconverted": [
             {"relation": o.relation, "test": o.test.node["name"], "reason": o.reason}
@@ -106,11 +100,15 @@ def _print(importer: Importer) -> None:
         say(f"skipped {name}: {reason}")
     for test in data["unconverted"]:
         say(f"not converted: {test['test']}, of {test['relation']}: {one_line(test['reason'])}")
-    kept = Counter(test["relation"] for test in data["unconverted"])
-    places = Counter((test["relation"], test["file"]) for test in data["safe_to_delete"])
-    for (relation, file), number in places.items():
-        which = "all but those that were not converted" if kept[relation] else "all"
-        say(f"safe to delete: {count(number, 'test')} of {relation} in {file} ({which})")
+    safe: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for test in data["safe_to_delete"]:
+        safe[test["relation"], test["file"]].append(test["test"])
+    found = Counter(outcome.relation for outcome in importer.outcomes.values())
+    left = Counter(test["relation"] for test in data["unconverted"])
+    for (relation, file), names in safe.items():
+        which = "all but those that were not converted" if left[relation] else "all"
+        which = which if len(names) + left[relation] == found[relation] else ", ".join(names)
+        say(f"safe to delete: {count(len(names), 'test')} of {relation} in {file} ({which})")
     for note in importer.notes:
         say(note)
     totals = f"{count(len(data['files']), 'contract')} with {count(importer.columns, 'column')}"
@@ -120,7 +118,7 @@ def _print(importer: Importer) -> None:
         f"Drafted {totals}."
         + (" Review them, then run `accord generate`." if data["files"] else "")
     )
-    if places:
+    if safe:
         say("Run `accord generate` again whenever you have deleted tests.")
     for package, number in importer.survey.left_out.items():
         say(f"The package {package} has {number} more. Draft them with --select package:{package}.")

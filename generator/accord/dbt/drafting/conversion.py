@@ -128,7 +128,7 @@ class Converter:
         except NotEnforcedError as error:
             raise UnconvertedError(f"its rule could not be enforced: {error}") from error
         for sql in filter(None, (data.get("sql"), data.get("where"))):
-            for name in re.findall(r"\{ref:([^}]+)\}", sql):
+            for name in re.findall(r"\{ref:([^}]+?)(?:\.v\d+)?\}", sql):
                 self._kind_of(name)
             own = str(node.get("alias") or node.get("identifier")).lower()
             if "{source:" not in sql and any(

@@ -93,6 +93,25 @@ class Importer:
             except InputError as error:
                 self._skip(node, error.diagnostics[0].message)
 
+    def deletable(self) -> list[Outcome]:
+        """The project's own converted tests, unless a version or an alias still needs the line."""
+        manifest, own = self.survey.manifest, self.survey.dbt.project.name
+        converted = {i: o for i, o in self.outcomes.items() if o.reason is None}
+        files = {outcome.test.node["original_file_path"] for outcome in converted.values()}
+        tests = (n for n in manifest.nodes.values() if n.get("original_file_path") in files)
+        others = (n for n in tests if n.get("test_metadata") and n["unique_id"] not in converted)
+        relations = {
+            r["unique_id"]: r for test in others for r in manifest.parents(test["unique_id"])
+        }
+        needed = {
+            test.position
+            for node in relations.values()
+            for test in self.finder.tests_of(node)
+            if test.node["unique_id"] not in converted
+        }
+        mine = (o for o in converted.values() if o.test.node["package_name"] == own)
+        return [outcome for outcome in mine if outcome.test.position not in needed]
+
     def settings_change(self) -> FileChange | None:
         """Declares the targets that the drafts override, unless accord.yml has its own list."""
         if not self.overridden or self.converter.targets.declared is not None:

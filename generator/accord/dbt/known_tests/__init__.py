@@ -45,7 +45,7 @@ def with_placeholders(value: Any) -> Any:
     def placeholder(call: re.Match[str]) -> str:
         names = re.findall(r"[\w.-]+", call[2])
         name = ".".join(names) if call[1] == "source" else names[-1]
-        return f"{{{call[1]}:{name}{f' v{call[3]}' if call[3] else ''}}}"
+        return f"{{{call[1]}:{name}{f'.v{call[3]}' if call[3] else ''}}}"
 
     if not isinstance(value, str):
         return value
@@ -80,8 +80,6 @@ def rules_for(
     if any(other != first for other in others):
         titles = " and ".join(warehouse.title for warehouse in warehouses)
         raise UnconvertedError(f"it would take other SQL on each of {titles}")
-    if any(re.search(r"\{ref:\S+ v", rule.get("sql", "")) for rule in first):
-        raise UnconvertedError("a rule's SQL can't name one version of a model")
     return with_levels([given(rule) for rule in first], config, test)
 
 

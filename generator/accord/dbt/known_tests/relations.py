@@ -23,7 +23,7 @@ from accord.formats.native.writer import Data, given
 
 
 def _relation(placeholder: Any) -> Data:
-    found = re.fullmatch(r"\{(ref|source):(\S+)(?: v(\S+))?\}", str(placeholder).strip())
+    found = re.fullmatch(r"\{(ref|source):(\S+?)(?:\.v(\d+))?\}", str(placeholder).strip())
     if not found:
         raise UnconvertedError(f"`{placeholder}` is not a call of ref() or source()")
     return given({found[1]: found[2], "version": found[3]})

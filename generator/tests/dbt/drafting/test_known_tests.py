@@ -82,7 +82,6 @@ def test_each_warehouse_gets_sql_in_its_dialect_or_a_reason(adapter):
         ("accepted_values", {"column_name": "s", "values": ["{{ x }}"]}, {}, "Jinja"),
         ("accepted_values", {"column_name": "s", "values": "var('x')"}, {}, "Jinja"),
         ("relationships", {"column_name": "n", "to": "raw.x", "field": "a"}, {}, "not a call"),
-        ("dbt_utils.equality", {"compare_model": "ref('a', v=2)"}, {}, "one version"),
         ("dbt_utils.equality", {"compare_model": "ref('a')"}, {"error_if": ">1"}, "counts"),
         ("dbt_expectations.expect_column_to_exist", {"column_name": "gone"}, {}, "fails on today's"),
         ("dbt_expectations.expect_column_values_to_be_of_type", {"column_name": "n", "column_type": "int"}, {}, "fails on today's"),
