@@ -66,7 +66,10 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
             columns:
               - name: amount
                 description: What was paid.
-                data_tests: [{{positive: {{name: custom}}}}]
+                data_tests:
+                  - positive: {{name: custom}}
+                  - dbt_expectations.expect_column_values_to_be_in_type_list:
+                      arguments: {{column_type_list: "{{{{ whole() }}}}"}}
               - name: id
                 data_tests: [not_null, {{not_null: {{name: switched_off, config: {{enabled: false}}}}}}]
               - {{name: state, data_tests: [not_null]}}
@@ -82,6 +85,7 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
             "models/mart.sql": TABLE
             + "select id, 'new' as state, 5 as amount from {{ ref('staged') }}",
             "macros/positive.sql": "{% test positive(model, column_name) %}select 1 where false{% endtest %}",
+            "macros/whole.sql": "{% macro whole() %}{{ return(['integer', 'bigint']) }}{% endmacro %}",
             "tests/singular.sql": "select * from {{ ref('mart') }} where false",
         }
     ).dbt("run")
@@ -94,8 +98,8 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
         "of_ephemeral": "its relation gets no",
     }
     assert "not converted: switched_off, of mart: it is disabled" in said
-    assert "safe to delete: 4 tests of mart in models/schema.yml" in said
-    assert "converted 4 of 10 tests" in said
+    assert "safe to delete: 5 tests of mart in models/schema.yml" in said
+    assert "converted 5 of 11 tests" in said
     draft = project.text("contracts/mart.yml")
     assert "description" not in draft and "model_contract" not in draft
     assert {"check": "unique", "fields": ["id", "state"], "dbt": {"tags": ["slow"]}} in yaml.safe_load(draft)["quality"]  # fmt: skip
@@ -212,3 +216,20 @@ def test_a_line_that_another_version_needs_is_not_called_safe_to_delete(project)
     assert (len(imported["safe_to_delete"]), imported["unconverted"]) == (3, [])
     project.accord("generate", "--strict")
     assert project.dbt("build").problems == {}
+
+
+@pytest.mark.exhaustive
+@pytest.mark.engines("duckdb", "dbt_v2")
+def test_a_level_that_the_whole_project_takes_from_the_target(project):
+    level = "{{ 'warn' if target.name == 'dev' else 'error' }}"
+    tests = "[unique, {not_null: {config: {severity: error}}}]"
+    project.configure(data_tests={"+severity": level}).write(
+        {
+            "models/m.sql": "select 1 as v",
+            "models/m.yml": f"models: [{{name: m, columns: [{{name: v, data_tests: {tests}}}]}}]",
+        }
+    ).dbt("run")
+    assert project.json("import")["unconverted"] == []
+    draft = project.yaml("contracts/m.yml")
+    assert draft["schema"] == [{"name": "v", "type": "integer", "nullable": False}]
+    assert draft["quality"] == [{"check": "unique", "field": "v", "targets": {"dev": {"severity": "warn"}}}]  # fmt: skip

@@ -31,23 +31,26 @@
 
 {#
   For `accord import`: each resource's columns and, with `limits`, a profile of its data. Those in `typed` also get
-  their types as the adapter names them.
+  their types as the adapter names them, and the text of each template that it lists for them.
 #}
 {% macro describe(ids, typed, limits=none, queries=none) %}
   {% for id in ids %}
     {% set relation = '(\n' ~ queries[id] ~ '\n) accord_new' if queries and queries[id]
       else accord.relation_of(graph.nodes.get(id) or graph.sources[id]) %}
-    {% set columns, types = [], {} %}
+    {% set columns, types, rendered = [], {}, {} %}
     {% for row in ([] if relation is none else run_query(accord.column_types_sql(relation)).rows) %}
       {% do columns.append([row[0], row[1]]) %}
     {% endfor %}
     {% for column in (adapter.get_columns_in_relation(relation) if columns and id in typed else []) %}
       {% do types.update({column.name | lower: column.dtype}) %}
     {% endfor %}
+    {% for template in (typed.get(id, []) if columns and render is defined else []) %}
+      {% do rendered.update({template: render(template) | string}) %}
+    {% endfor %}
     {% set profile = accord.profile(relation, columns, limits, id in limits.masked_ids)
       if limits and columns else none %}
     {% do accord.answer({
-      'id': id, 'adapter': adapter.type(), 'columns': columns, 'types': types, 'profile': profile
+      'id': id, 'adapter': adapter.type(), 'columns': columns, 'types': types, 'rendered': rendered, 'profile': profile
     }) %}
   {% endfor %}
 {% endmacro %}

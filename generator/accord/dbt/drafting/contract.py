@@ -180,6 +180,8 @@ def moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
         keys["references"] = {**rule["to"], "field": rule["to_field"]}
     elif len(keys) != len(rule) - 2 or ("max_length" in names and "(" in column.get("type", "")):
         return False
+    if keys and keys.items() <= column.items():
+        return True
     if names.keys() & column.keys() or not keys:
         return False
     column |= keys

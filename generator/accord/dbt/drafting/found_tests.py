@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from accord.dbt.editing.draft import Draft
 from accord.dbt.editing.file import YamlFile
@@ -17,6 +20,8 @@ from accord.dbt.project.project import DbtProject, as_mapping
 from accord.dbt.project.templates import has_jinja, render
 from accord.diagnostics import Position
 from accord.formats.native.writer import Data
+
+_TYPE_ARGUMENTS = ("column_type", "column_type_list")
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,31 @@ class FoundTest:
     @property
     def arguments(self) -> Data:
         return {k: v for k, v in self.node["test_metadata"]["kwargs"].items() if k != "model"}
+
+    @property
+    def types(self) -> tuple[str, Any] | None:
+        """For a test of a column's type: the argument that names it, and its value."""
+        arguments = self.arguments if str(self.generic_name).startswith("dbt_expectations.") else {}
+        return next(((key, arguments[key]) for key in _TYPE_ARGUMENTS if key in arguments), None)
+
+    @property
+    def type_template(self) -> str | None:
+        """Types are often a macro's, by adapter. dbt may render it if no run could change it."""
+        is_fixed = self.types and not re.search(
+            r"\b(var|env_var|target|model|this)\b", str(self.types[1])
+        )
+        return self.types[1] if self.types and is_fixed and has_jinja(self.types[1]) else None
+
+    def with_types(self, rendered: Mapping[str, str]) -> FoundTest:
+        """With the value of its `type_template`, which dbt has given as text."""
+        if not self.types or (text := rendered.get(self.type_template or "")) is None:
+            return self
+        value: Any = text.strip()
+        with suppress(ValueError, SyntaxError):
+            value = ast.literal_eval(value)
+        about = self.node["test_metadata"]
+        about = about | {"kwargs": about["kwargs"] | {self.types[0]: value}}
+        return replace(self, node=self.node | {"test_metadata": about})
 
     @property
     def settings(self) -> Data:

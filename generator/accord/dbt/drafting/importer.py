@@ -83,7 +83,11 @@ class Importer:
         }
         places = {i: place for i in survey.ids if (place := self._place(manifest.nodes[i], taken))}
         self.tests = {i: self.finder.tests_of(manifest.nodes[i]) for i in places}
-        typed = {i for i in places if any("_type" in str(t.generic_name) for t in self.tests[i])}
+        typed = {
+            i: sorted({test.type_template for test in tests if test.type_template})
+            for i, tests in self.tests.items()
+            if any(test.types for test in tests)
+        }
         answers = survey.described(list(places), self.profile, typed=typed)
         for number, answer in enumerate(answers, 1):
             node = manifest.nodes[answer["id"]]
@@ -215,7 +219,8 @@ class Importer:
             is_closed or (False if "columns" in enforcement else None),
             self.survey.dbt.project.variables.get("dbt_date:time_zone"),
         )
-        conversion = self.converter.convert(node, self.tests[node["unique_id"]], tested)
+        tests = [test.with_types(answer["rendered"]) for test in self.tests[node["unique_id"]]]
+        conversion = self.converter.convert(node, tests, tested)
         if conversion.is_closed and not is_closed:
             enforcement["columns"] = "closed"
         for column, (_, stored) in zip(draft["schema"], answer["columns"], strict=True):

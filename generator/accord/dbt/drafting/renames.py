@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from accord.contract.model import Column
@@ -14,11 +14,16 @@ _ALIKE = 0.6
 
 
 def renames(
-    old: Sequence[Column], new: Mapping[str, DataType], sql: str | None, dialect: str
+    old: Sequence[Column],
+    new: Mapping[str, DataType],
+    sql: str | None,
+    dialect: str,
+    parents: Sequence[Collection[str]] = (),
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """Each old name's new one, and the new names among which another old one's could be.
 
     All names are in lower case. The surest sign comes first, and counts only if it fits one pair.
+    `parents` has the columns of each relation that the query reads.
     """
     types = {column.name.lower(): column.type for column in old}
     gone = [c.name.lower() for c in old if c.name.lower() not in new and not c.optional]
@@ -29,10 +34,13 @@ def renames(
     def fits(was: str, now: str) -> bool:
         return types[was].same_family(new[now]) or new[now].family is Family.ANY
 
+    def could_be(was: str, now: str) -> bool:
+        return fits(was, now) and not any(was in names and now in names for names in parents)
+
     signs: list[Sign] = [
         lambda was, now: (was, now) in aliases,
-        lambda was, now: fits(was, now) and SequenceMatcher(None, was, now).ratio() >= _ALIKE,
-        lambda was, now: fits(was, now) and before[was] == after[now],
+        lambda was, now: could_be(was, now) and SequenceMatcher(None, was, now).ratio() >= _ALIKE,
+        lambda was, now: could_be(was, now) and before[was] == after[now],
     ]
     found: dict[str, str] = {}
     for sign in signs:

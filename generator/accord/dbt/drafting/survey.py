@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -72,11 +72,12 @@ class Survey:
         ids: Sequence[str],
         profile: bool = False,
         queries: Mapping[str, str] | None = None,
-        typed: Collection[str] = (),
+        typed: Mapping[str, Sequence[str]] | None = None,
     ) -> Iterator[dict[str, Any]]:
         """A node that has a query is described by that, and not by its relation.
 
-        For those that are `typed`, the answer also has the types as dbt's adapter names them.
+        For those that are `typed`, the answer also has the types as dbt's adapter names them,
+        and the text of each template that is listed for them.
         """
         batches: list[dict[str, str | None]] = [{}]
         for node_id in ids:
@@ -85,7 +86,8 @@ class Survey:
             batches += [{}] if len(batches[-1]) == _BATCH or size > _LONGEST_ARGUMENT else []
             batches[-1][node_id] = query
         for batch in filter(None, batches):
-            given: dict[str, Any] = {"ids": list(batch), "typed": [i for i in batch if i in typed]}
+            wanted = {i: templates for i, templates in (typed or {}).items() if i in batch}
+            given: dict[str, Any] = {"ids": list(batch), "typed": wanted}
             if profile:
                 given["limits"] = {
                     "most_values": MOST_VALUES,

@@ -194,7 +194,7 @@ def _edit(
     untyped = {name: {**about, "data_type": None} for name, about in node["columns"].items()}
     drafts = drafter.columns({**node, "columns": untyped}, stored)
     documented = {name.strip('"`').lower(): about for name, about in node["columns"].items()}
-    old_names = _old_names(contract, drafts, sql, drafter.warehouse)
+    old_names = _old_names(contract, node, drafts, sql, drafter)
     for (_, kind), (now, drafted) in zip(stored, drafts.items(), strict=True):
         name = old_names.get(now, now)
         column = stated.get(name)
@@ -224,11 +224,13 @@ def _edit(
 
 
 def _old_names(
-    contract: Contract, drafts: Mapping[str, Data], sql: str | None, place: Warehouse
+    contract: Contract, node: DbtNode, drafts: Mapping[str, Data], sql: str | None, drafter: Drafter
 ) -> dict[str, str]:
     """By its new name, that of each renamed column. No rule is dropped on a guess."""
     types = {name: recognise_type(d.get("type", "")) or ANY for name, d in drafts.items()}
-    found, unsure = renames(contract.columns, types, sql, place.adapter)
+    read = drafter.manifest.parents(node["unique_id"])
+    parents = [{name.lower() for name in parent.get("columns", ())} for parent in read]
+    found, unsure = renames(contract.columns, types, sql, drafter.warehouse.adapter, parents)
     for name, choices in unsure.items():
         if any(_about(contract, {name})):
             raise UneditableError(

@@ -71,6 +71,10 @@ def column_count_between(on: Tested, min_value: Any = None, max_value: Any = Non
 
 @converts(f"{EXPECT}column_values_to_be_in_type_list")
 def type_in_list(on: Tested, column_name: str, column_type_list: Any) -> list[Data]:
+    if len(on.adapters) > 1:
+        raise UnconvertedError(
+            "its column's type is known for only one of the profile's warehouses"
+        )
     column = on.column(column_name)
     reported = (on.reported_types or {}).get(column.name.lower()) if column else None
     if not column or reported is None:

@@ -23,13 +23,14 @@ def columns(text):
         ("id a b", "id x y", "select id, b as x, a as y from t", {"a": "y", "b": "x"}, {}),
         ("id a", "id x:int", "select id, cast(a as int) as x from t", {"a": "x"}, {}),
         ("id a", "id x y", None, {}, {"a": ["x", "y"]}),
+        ("id city", "id country", None, {}, {"city": ["country"]}),
         ("a id", "id x", None, {}, {"a": ["x"]}),
     ],
 )
 def test_the_signs_of_a_rename(old, new, sql, found, unsure):
     contract = read_draft({"schema": [{"name": n, "type": t} for n, t in columns(old).items()]})
     types = {name: parse_type(kind) for name, kind in columns(new).items()}
-    assert renames(contract.columns, types, sql, "duckdb") == (found, unsure)
+    assert renames(contract.columns, types, sql, "duckdb", [{"city", "country"}]) == (found, unsure)
 
 
 def edited(text, **changes):
