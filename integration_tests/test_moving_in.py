@@ -1,6 +1,7 @@
 """A project's tests, descriptions and order of columns, through `import` and `import --update`."""
 
 import re
+from textwrap import dedent
 
 import pytest
 import yaml
@@ -233,3 +234,43 @@ def test_a_level_that_the_whole_project_takes_from_the_target(project):
     draft = project.yaml("contracts/m.yml")
     assert draft["schema"] == [{"name": "v", "type": "integer", "nullable": False}]
     assert draft["quality"] == [{"check": "unique", "field": "v", "targets": {"dev": {"severity": "warn"}}}]  # fmt: skip
+
+
+@pytest.mark.exhaustive
+def test_an_update_leaves_what_a_contract_uses_as_it_is(project):
+    shared = """
+        definitions:
+          money: {type: integer, min: 0}
+          capped: {check: range, max: 9}
+          checked: {quality: [{check: expression, name: small, sql: amount < 9}]}
+    """
+    contract = """\
+        schema:
+          - {name: id, type: integer}
+          - {name: %s,%s use: money}
+        quality:
+          - {use: capped, field: %s}
+    """
+    borrowing = (
+        "use: checked\nschema:\n  - {name: id, type: integer}\n  - {name: amount, use: money}\n"
+    )
+    project.write(
+        dict.fromkeys(("models/m.sql", "models/n.sql"), "select 1 as id, 5 as total")
+        | {
+            "models/m.yml": "models: [{name: m, columns: [{name: total, config: {tags: [pci]}}]}]",
+            "contracts/shared.yml": shared,
+            "contracts/m.yml": contract % ("amount", "", "amount"),
+            "contracts/n.yml": borrowing,
+        }
+    ).dbt("run")
+    before = project.text("contracts/shared.yml")
+    (skipped,) = project.json("import", "--update", code=1)["skipped"]
+    assert "the rule small would still read `amount`" in skipped["reason"]
+    assert project.text("contracts/m.yml") == dedent(contract % ("total", " classification: pci,", "total"))  # fmt: skip
+    (skipped,) = project.json("import", "--update", "--profile", code=1)["skipped"]
+    assert "would replace the one that it uses" in skipped["reason"]
+    assert "row_count_delta" in project.text("contracts/m.yml")
+    assert [project.text(f"contracts/{name}.yml") for name in ("shared", "n")] == [
+        before,
+        borrowing,
+    ]

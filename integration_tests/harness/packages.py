@@ -24,10 +24,7 @@ def install_stand_ins(project, tests):
     """Enough for `accord import`, which reads a test's arguments and never runs it."""
     for test in {test for test in tests if "." in test}:
         package, name = test.split(".")
-        body = "{% do kwargs %} select 1 as one where false"
-        project.write(
-            {
-                f"dbt_packages/{package}/dbt_project.yml": f"name: {package}\n",
-                f"dbt_packages/{package}/macros/{name}.sql": f"{{% test {name}(model) %}}{body}{{% endtest %}}",
-            }
-        )
+        body = f"{{% test {name}(model) %}}{{% do kwargs %}} select 1 where false {{% endtest %}}"
+        folder = f"dbt_packages/{package}"
+        project.write({f"{folder}/dbt_project.yml": f"name: {package}\n"})
+        project.write({f"{folder}/macros/{name}.sql": body})

@@ -125,10 +125,10 @@ class Updater:
         for contract, edit in edits:
             if levels := [r.id for r in _about(contract, edit.dropped) if r.section == "sla"]:
                 raise UneditableError(f"{levels[0]} reads a dropped column, and needs another")
-            if shared := [
+            if paired := [
                 r.id for r in _about(contract, set(edit.renamed)) if "with" in r.parameters.stated()
             ]:
-                raise UneditableError(f"{shared[0]} may name the column in another relation too")
+                raise UneditableError(f"{paired[0]} may name the column in another relation too")
             if contract.columns[0].position.file != contract.position.file:
                 raise UneditableError(f"its columns come from {contract.columns[0].position.file}")
             for name, span in contract.definitions.items():
