@@ -1,18 +1,21 @@
 """Each test that `import` converts, and the rules that it becomes, judge the same loads alike."""
 
-from datetime import datetime, timedelta, timezone
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 import yaml
 
 from generic_tests import CASES, COLUMNS
+from harness.engines import IS_EXHAUSTIVE
+from harness.engines.base import ZONE
 from harness.packages import install_real_packages, install_stand_ins, needs_real_packages
 
 pytestmark = pytest.mark.engines("duckdb", "postgres")
 
 
 def row(number, hours_old=1, **changes):
-    seen = datetime.now(timezone.utc).replace(tzinfo=None) - timedelta(hours=hours_old)
+    seen = datetime.now(ZoneInfo(ZONE)).replace(tzinfo=None) - timedelta(hours=hours_old)
     return {
         "id": number,
         "n": number,
@@ -54,7 +57,7 @@ def loads():
         (good, [], usual),
         (one_too_many, good, usual),
         (odd, good, usual),
-        ([row(n, 48) for n in range(1, 7)], [*good, nulls], usual),
+        ([row(n, 30, day=row(n, 48)["day"]) for n in range(1, 7)], [*good, nulls], usual),
     ]
 
 
@@ -94,7 +97,19 @@ def expected(project):
     return {case.name: case.verdicts_on(project.engine.adapter) for case in CASES}
 
 
+def recorded(project, names):
+    """By case, the first letter of the worst status that the history has for its rules."""
+    results = project.query("select rule_id, status from accord_history")
+    statuses = {name: {status for rule, status in results if name in rule} for name in names}
+    order = ("error", "fail", "warn", "pass")
+    return {name: next((s[0] for s in order if s in statuses[name]), "?") for name in names}
+
+
+@pytest.mark.shortened("duckdb")
+@pytest.mark.exhaustive("postgres")
 def test_the_rules_give_the_stated_verdicts(tested):
+    """CI has time for good rows, bad rows and NULLs."""
+    most = None if IS_EXHAUSTIVE else 3
     install_stand_ins(tested, [case.test for case in CASES])
     tested.write(sources(CASES) | {"accord.yml": "scan: combined\ncolumns: closed\n"})
     imported = tested.json("import", "--select", "source:raw")
@@ -103,18 +118,12 @@ def test_the_rules_give_the_stated_verdicts(tested):
     tested.write(sources([])).accord("generate", "--strict")
 
     found = dict.fromkeys(expected(tested), "")
-    for rows in loads():
+    for rows in loads()[:most]:
         load(tested, *rows)
         tested.query("drop table if exists accord_history")
         tested.dbt("test", code=None)
-        results = tested.query(
-            "select rule_id, status from accord_history where status <> 'started'"
-        )
-        for name in found:
-            statuses = {status for rule, status in results if name in rule}
-            assert statuses, f"{name} has no rule"
-            found[name] += next(s for s in ("error", "fail", "warn", "pass") if s in statuses)[0]
-    assert found == expected(tested)
+        found = {name: found[name] + letter for name, letter in recorded(tested, found).items()}
+    assert found == {name: letters[:most] for name, letters in expected(tested).items()}
 
 
 @needs_real_packages
@@ -128,3 +137,11 @@ def test_the_packages_own_tests_give_the_stated_verdicts(tested):
         results = tested.dbt("test", code=None).results
         found = {name: letters + results[name]["status"][0] for name, letters in found.items()}
     assert found == expected(tested)
+
+    # While they stay, many stand in for their rules. Each rule must still get its result.
+    load(tested, *loads()[0])
+    tested.write({"accord.yml": "columns: closed\n"}).accord("import", "--select", "source:raw")
+    tested.accord("generate", "--strict")
+    assert "own_tests" in tested.text("models/sources.yml")
+    tested.dbt("test", code=1)
+    assert recorded(tested, found) == {name: letters[0] for name, letters in found.items()}

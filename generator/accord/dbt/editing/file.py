@@ -28,7 +28,7 @@ class YamlFile:
         self.content = read_bytes(path, MAX_PROJECT_FILE_BYTES) if path.exists() else None
         text = decode(self.content or b"", self.name)
         self._newline = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
-        self._unterminated = bool(text) and not text.endswith("\n")
+        self._unterminated = bool(text) and not text.endswith(("\n", "\r"))
         self._lines = (text + self._newline if self._unterminated else text).splitlines(True)
         self.has_marks = "# by accord" in text
         self._numbers: list[int] = []
