@@ -72,7 +72,9 @@ class Importer:
         declared = survey.settings.development_targets if is_declared else None
         adapters = {manifest.adapter, *(survey.settings.adapter or project.profile_adapters)}
         warehouses = [warehouse(name) for name in sorted(set(map(str.lower, adapters)))]
-        targets = Targets(project.profile_targets, declared)
+        targets = Targets(
+            project.profile_targets, declared, manifest.adapter if len(warehouses) == 1 else None
+        )
         self.converter = Converter(manifest, project.name, warehouses, targets)
 
         taken = {c.name for c in survey.contracts if c not in survey.covered.values()}

@@ -1,4 +1,4 @@
-"""Tests whose Jinja asks for `target.name`, as rules with `targets`."""
+"""Tests whose Jinja asks for the target, as rules with `targets`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from accord.dbt.known_tests.base import UnconvertedError
 from accord.dbt.project.templates import UNKNOWN, has_jinja, render
-from accord.formats.native.writer import Data
+from accord.formats.native.writer import Data, given
 from accord.rules.bounds import BOUNDS
 
 _ANY_OTHER = "\N{REPLACEMENT CHARACTER}"
@@ -24,6 +24,8 @@ class Targets:
     in_profile: Collection[str]
     declared: Collection[str] | None
     """`development_targets`, if accord.yml has that key."""
+    adapter: str | None = None
+    """`target.type`, if it is the same for all."""
 
     def is_development(self, name: str) -> bool:
         """Without the user's word, only a name such as `dev` or `ci` is taken for one."""
@@ -33,14 +35,17 @@ class Targets:
 
     def rules(self, values: Data, convert: Callable[[Data], list[Data] | None]) -> list[Data]:
         """`convert` is given the values as each target renders them, and gives None if disabled."""
-        templates = {key: asked for key, v in values.items() if (asked := _compared_names(v))}
+        asked = {key: _compared_names(value) for key, value in values.items()}
+        templates = {key: names for key, names in asked.items() if names is not None}
         if not templates:
             return _enabled(convert(values))
         names = sorted(set(self.in_profile).union(*templates.values()))
-        found = {
-            name: convert(values | {key: _rendered(key, values[key], name) for key in templates})
-            for name in (*names, _ANY_OTHER)
-        }
+        found = {}
+        for name in (*names, _ANY_OTHER):
+            target = _Target(given({"name": name, "type": self.adapter}))
+            found[name] = convert(
+                values | {key: _rendered(values[key], target) for key in templates}
+            )
         base = self._in_production(found, names)
         rules = [dict(rule) for rule in base]
         for name in filter(self.is_development, names):
@@ -77,20 +82,24 @@ def _fails(rules: list[Data] | None) -> int:
     return 0 if rules is None else 1 if all("severity" in rule for rule in rules) else 2
 
 
-def _compared_names(value: Any) -> set[str]:
-    """The texts that a template holds `target.name` against, if it asks for nothing else."""
+def _compared_names(value: Any) -> set[str] | None:
+    """The texts that a template holds `target.name` against. None if it needs more to render."""
     from jinja2 import Environment, TemplateSyntaxError, nodes
+
+    def asks(node: nodes.Node) -> bool:
+        keys = (getattr(found, "attr", None) for found in node.find_all(nodes.Getattr))
+        return "name" in keys or nodes.Const("name") in node.find_all(nodes.Const)
 
     try:
         tree = Environment().parse(value if has_jinja(value) else "")
     except TemplateSyntaxError:
-        return set()
-    if any(name.name != "target" for name in tree.find_all(nodes.Name)):
-        return set()
-    tests = (*tree.find_all(nodes.Compare), *tree.find_all(nodes.Call))
-    asking = (test for test in tests if test.find(nodes.Name))
-    texts = (text.value for test in asking for text in test.find_all(nodes.Const))
-    return {text for text in texts if isinstance(text, str) and text != "name"}
+        return None
+    if {name.name for name in tree.find_all(nodes.Name)} != {"target"}:
+        return None
+    tests = filter(asks, (*tree.find_all(nodes.Compare), *tree.find_all(nodes.Call)))
+    texts = {text.value for test in tests for text in test.find_all(nodes.Const)}
+    names = {text for text in texts if isinstance(text, str)} - {"name"}
+    return names if names or not asks(tree) else None
 
 
 class _Target(dict[str, str]):
@@ -98,10 +107,11 @@ class _Target(dict[str, str]):
         raise ValueError(key)
 
 
-def _rendered(key: str, template: str, name: str) -> Any:
-    text = render(template, _Target(name=name))
+def _rendered(template: str, target: _Target) -> Any:
+    """The template itself if it can't be known, for the converter to refuse."""
+    text = render(template, target)
     if text is UNKNOWN or text.strip().startswith("["):
-        raise UnconvertedError(f"Jinja gives its `{key}`, and a contract holds no Jinja")
+        return template
     return {"true": True, "false": False, "none": None}.get(text.strip().lower(), text.strip())
 
 

@@ -222,8 +222,8 @@ def equal_row_count(
 @converts(f"{EXPECT}column_distinct_count_to_equal_other_table")
 def equal_distinct_count(
     on: Tested,
-    compare_model: Any,
     column_name: str,
+    compare_model: Any = None,
     compare_column_name: Any = None,
     row_condition: Any = None,
     compare_row_condition: Any = None,

@@ -135,15 +135,15 @@ def recent_data(
 @converts(f"{EXPECT}grouped_row_values_to_have_recent_data")
 def grouped_recent_data(
     on: Tested,
-    group_by: Any,
     timestamp_column: str,
     datepart: str,
     interval: Any,
+    group_by: Any = None,
     row_condition: Any = None,
 ) -> list[Data]:
     """The test joins its groups, so one with a NULL in its key is never judged."""
     if not group_by:
-        raise UnconvertedError("its `group_by` is empty")
+        return recent_data(on, timestamp_column, datepart, interval, row_condition)
     is_recent, counts = _recent_rows(on, timestamp_column, datepart, interval, row_condition)
     is_keyed = " and ".join(f"{name} is not null" for name in listed(group_by))
     return _has_one(on, is_recent, group_by, all_of(counts, is_keyed))

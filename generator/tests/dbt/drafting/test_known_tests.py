@@ -127,7 +127,7 @@ def by_target(settings, profile=("dev", "ci", "prod"), declared=None, least=1):
         test = "dbt_expectations.expect_table_row_count_to_be_between"
         return None if values.get("enabled") is False else rules(test, arguments, values)
 
-    (rule,) = Targets(profile, declared).rules(settings | {"min_value": least}, convert)
+    (rule,) = Targets(profile, declared, "duckdb").rules(settings | {"min_value": least}, convert)
     return {key: value for key, value in rule.items() if key in ("severity", "targets")}
 
 
@@ -148,6 +148,7 @@ def test_development_targets_get_what_they_had():
     assert by_target({}, least=choose(1, "target.name == 'ci'", 99)) == {
         "targets": {"ci": {"min": 1}}
     }
+    assert by_target({"severity": choose("warn", "target.type == 'duckdb'", "error")}) == WARNS
     strict_in_ci = {"severity": choose("error", "target.name == 'ci'", "warn")}
     assert by_target(strict_in_ci) == WARNS | {"targets": {"ci": {"severity": "error"}}}
 
