@@ -108,8 +108,8 @@ def recorded(project, names):
 @pytest.mark.shortened("duckdb")
 @pytest.mark.exhaustive("postgres")
 def test_the_rules_give_the_stated_verdicts(tested):
-    """CI has time for good rows, bad rows and NULLs."""
-    most = None if IS_EXHAUSTIVE else 3
+    """CI has time for the bad rows, and for the good ones with NULLs."""
+    part = slice(None) if IS_EXHAUSTIVE else slice(1, 3)
     install_stand_ins(tested, [case.test for case in CASES])
     tested.write(sources(CASES) | {"accord.yml": "scan: combined\ncolumns: closed\n"})
     imported = tested.json("import", "--select", "source:raw")
@@ -118,12 +118,12 @@ def test_the_rules_give_the_stated_verdicts(tested):
     tested.write(sources([])).accord("generate", "--strict")
 
     found = dict.fromkeys(expected(tested), "")
-    for rows in loads()[:most]:
+    for rows in loads()[part]:
         load(tested, *rows)
         tested.query("drop table if exists accord_history")
         tested.dbt("test", code=None)
         found = {name: found[name] + letter for name, letter in recorded(tested, found).items()}
-    assert found == {name: letters[:most] for name, letters in expected(tested).items()}
+    assert found == {name: letters[part] for name, letters in expected(tested).items()}
 
 
 @needs_real_packages

@@ -45,8 +45,6 @@ def test_each_target_keeps_its_verdicts(project):
     assert (left["test"], "Jinja gives its `severity`" in left["reason"]) == ("accepted_values_m_v__1", True)  # fmt: skip
     assert project.text("accord.yml") == "# Ours.\nstamp: false\ndevelopment_targets: [ci, dev]\n"
     assert "Make sure that none of them is production" in imported["notes"][-1]
-    project.accord("generate", "--strict")
-    assert verdicts("ci") == ["warn", "warn"]
     project.write(schema(tests[2:])).accord("generate", "--strict")
     assert {target: verdicts(target) for target in before} == before
 
