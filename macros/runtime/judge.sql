@@ -113,7 +113,7 @@
   {% for limit in rule['limits'] if not (rule['outside'] or counts_groups or (is_private and baseline is not none)) %}
     {% set whole, change = limit.get('whole'), limit.get('change') %}
     {% if baseline is not none or not (whole or change) %}
-      {% set amount = limit['value'] | float * (baseline | float | abs / whole if whole else 1) %}
+      {% set amount = limit['value'] | float * baseline | float | abs / whole if whole else limit['value'] | float %}
       {% if change == 'decrease' %}
         {% do ends.update(lower=(baseline | float - amount) | string) %}
       {% elif change == 'increase' %}
