@@ -12,7 +12,13 @@ from harness.project import Project
 
 pytestmark = pytest.mark.engines(*EVERY, "fakesnow")
 CASES = {case.name: case for case in cases()}
-EXPECTATIONS = [expectation for case in CASES.values() for expectation in case.expectations()]
+# Each rule about two relations is a test of its own, so CI leaves them out where tests are slow.
+PAIRS, WITHOUT_PAIRS = (
+    CASES["pairs"],
+    ("spark", "trino", "bigquery", "fakesnow", "databricks", "redshift"),
+)
+OTHERS = [case for case in CASES.values() if case is not PAIRS]
+EXPECTATIONS = [expectation for case in OTHERS for expectation in case.expectations()]
 # There a test for each rule takes minutes, so CI runs one table's, and all rules combined.
 SLOW = ("spark", "trino", "bigquery", "fakesnow")
 ONE_TABLE = "extremes"
@@ -42,7 +48,11 @@ def built(tmp_path_factory, engine):
         only = ["--select", ONE_TABLE, "blocked_*"] if is_shortened(engine) and is_later else []
         return stream_from_fork(engine, [*command, *only], folder)
 
-    with mock.patch("accord.dbt.project.process.stream", stream):
+    suite = OTHERS if engine.name in WITHOUT_PAIRS and not IS_EXHAUSTIVE else [*OTHERS, PAIRS]
+    with (
+        mock.patch("accord.dbt.project.process.stream", stream),
+        mock.patch("accord.selfcheck.trial.cases", lambda: suite),
+    ):
         trial = project.json("selfcheck", code=None)
     findings = {(finding["case"], finding["mode"]): finding for finding in trial["findings"]}
     return findings, before, (schemas(project), project.tables())
@@ -61,6 +71,14 @@ def test_verdict_and_count(built, engine, expected):
     for mode in modes:
         finding = built[0][str(expected), mode]
         assert finding["found"] == expected.outcome, finding
+
+
+@pytest.mark.exhaustive(*WITHOUT_PAIRS)
+@pytest.mark.parametrize("expected", list(PAIRS.expectations()), ids=str)
+def test_rules_about_two_relations(built, expected):
+    found = {mode: one["found"] for (case, mode), one in built[0].items() if case == str(expected)}
+    assert found.keys() >= {"combined", "separate"}
+    assert set(found.values()) == {expected.outcome}, built[0][str(expected), "combined"]
 
 
 @pytest.mark.parametrize("kind", ["table", "view", "incremental"])
