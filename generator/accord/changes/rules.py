@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -105,7 +106,13 @@ def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | N
 
 
 def shifts(old: Rule, new: Rule) -> Iterator[Shift]:
-    yield from parameter_shifts(old, new)
+    moves = list(parameter_shifts(old, new))
+    yield from moves
+    # `fields: [a, b]` becomes `[b, a]`, and the other relation's list stays as it was.
+    pairs = _compared_pairs(old), _compared_pairs(new)
+    if pairs[0] - pairs[1] and all(move.direction is not Direction.UNKNOWN for move in moves):
+        was, now = ({"compares": sorted(side)} for side in pairs)
+        yield Shift(Direction.UNKNOWN, was, now)
     if old.where != new.where and meaning(old.where) != meaning(new.where):
         moved = {"where": old.where}, {"where": new.where}
         # What holds for every row holds for some of them.
@@ -124,6 +131,11 @@ def shifts(old: Rule, new: Rule) -> Iterator[Shift]:
         )
 
 
+def _compared_pairs(rule: Rule) -> set[str]:
+    pairs = kind_of(rule).compared_columns(rule)
+    return {f"{own.label} with {other.name}".lower() for own, other in pairs}
+
+
 def keeps(promised: Rule, expected: Rule) -> bool:
     """Of two rules of one kind, whether the first is at least as strict and as severe."""
     return all(shift.direction is Direction.STRICTER for shift in shifts(expected, promised))
@@ -134,14 +146,34 @@ def labels(rule: Rule) -> set[str]:
 
 
 def _follows(rule: Rule, groups: dict[Any, list[Rule]]) -> bool:
-    """Whether another rule says as much, as a unique `id` does of `id` and `day` together."""
+    """Whether one of the rules that stay says as much."""
     key = group_key(rule)
-    others = groups[key]
-    if kind_of(rule).forbids_repeats:
-        alike = (group for other, group in groups.items() if other[:2] == key[:2])
-        narrower = (other for group in alike for other in group if labels(other) < labels(rule))
-        others = others + [other for other in narrower if other.is_strict]
-    return any(keeps(other, rule) for other in others)
+    if any(keeps(other, rule) for other in groups[key]):
+        return True  # `compare_exemptions` judges the `warn_until` of rules in one group.
+    about = labels(rule)
+    near = (group for own, group in groups.items() if own != key and not about.isdisjoint(own[2:]))
+    others = (other for group in near for other in group)
+    return any(_implies(other, rule) and not _warns_longer(other, rule) for other in others)
+
+
+def _implies(other: Rule, rule: Rule) -> bool:
+    """`other` is of another kind, or about other columns."""
+    kind, counted = kind_of(rule), kind_of(rule).as_count()
+    if counted and counted.of == "nulls":  # A required column keeps any ceiling on its NULLs.
+        is_ceiling = counted.min is None and counted.exclusive_min is None and not counted.outside
+        return is_ceiling and makes_required(other) and labels(other) == labels(rule)
+    if group_key(other)[:2] != group_key(rule)[:2]:
+        return False
+    if kind.forbids_repeats:  # If `id` is unique, so are `id` and `day` together.
+        return labels(other) < labels(rule) and other.is_strict and keeps(other, rule)
+    # Rows that agree with another relation's in more fields agree in these too.
+    compares_rows = rule.parameters.stated().get("of") == "values"
+    return compares_rows and labels(other) > labels(rule) and keeps(other, rule)
+
+
+def _warns_longer(other: Rule, rule: Rule) -> bool:
+    days = [each.warn_until.day if each.warn_until else date.min for each in (other, rule)]
+    return rule.stops and days[0] > days[1]
 
 
 def _changed(old: Rule, new: Rule) -> Iterator[Finding]:

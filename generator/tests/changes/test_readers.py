@@ -101,6 +101,7 @@ def test_going_back_to_backward_after_an_upgrade_takes_a_waiver(mart):
 
 KEY = (C, "id, type: integer", "id, type: integer, primary_key: true")
 REQUIRED = (C, "id, type: integer", "id, type: integer, nullable: false")
+RECONCILED = "{check: reconcile, with: legacy, of: values, key: id, fields: [amount]}"
 TIGHTER = {
     "a first key": ([], [KEY], "primary-key-added column-now-required rule-added"),
     "a first key, required too": ([], [KEY, REQUIRED], "primary-key-added column-now-required rule-added"),
@@ -114,6 +115,8 @@ TIGHTER = {
     "a first classification": ([], [(C, "min: 0", "min: 0, classification: internal")], "documentation-changed"),
     "a rule loses its filter": ([rules("{check: not_null, field: id, where: amount > 0}")], [(C, ", where: amount > 0", "")], "rule-tightened"),
     "fewer columns are unique": ([rules("{check: unique, fields: [id, state]}")], [(C, "[id, state]", "[id]")], "rule-added documentation-changed"),
+    "a share of NULLs becomes none": ([rules("{check: null_ratio, field: id, max: 5%}")], [(C, MART), REQUIRED], "column-now-required documentation-changed"),
+    "more fields are reconciled": ([rules(RECONCILED)], [(C, "[amount]", "[amount, state]")], "rule-added documentation-changed"),
     "a rule that another implies goes": ([rules("{check: range, field: amount, min: -5}")], [(C, MART)], "documentation-changed"),
 }  # fmt: skip
 
@@ -124,6 +127,25 @@ def test_a_mart_may_promise_more(mart, name):
     findings = found(mart.edit(*base).commit().edit(*change, MINOR))
     assert set(findings) == set(expected.split())
     assert set(findings.values()) <= {"fine", "documentation"}
+
+
+POSTPONED = ", warn_until: 2031-01-01, reason: A backfill"
+BOTH = RECONCILED.replace("[amount]", "[amount, note], with_fields: [a, b]")
+LOOK_ALIKES = {
+    "a narrower key that only warns": ("{check: unique, fields: [id, state]}", f"{{check: unique, field: id{POSTPONED}}}"),
+    "a required column that only warns": ("{check: null_ratio, field: id, max: 5%}", f"{{check: not_null, field: id{POSTPONED}}}"),
+    "a required column for a floor on NULLs": ("{check: null_ratio, field: id, min: 5%}", "{check: not_null, field: id}"),
+    "more fields with a tolerance": (RECONCILED, RECONCILED.replace("[amount]", "[amount, state], tolerance: 1")),
+    "fewer fields": (RECONCILED.replace("[amount]", "[amount, state]"), RECONCILED),
+    "fields that swap partners": (BOTH, BOTH.replace("amount, note", "note, amount")),
+    "a reference that swaps partners": tuple(f"{{check: references, fields: [{fields}], to: legacy, to_fields: [a, b]}}" for fields in ("id, amount", "amount, id")),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", LOOK_ALIKES)
+def test_a_rule_is_not_replaced_by_one_that_only_looks_as_strict(mart, name):
+    old, new = LOOK_ALIKES[name]
+    assert "major-not-raised" in mart.edit(rules(old)).commit().edit((C, old, new), MINOR).blockers()  # fmt: skip
 
 
 def test_a_sources_first_key_is_judged_by_what_it_demands(mart):
