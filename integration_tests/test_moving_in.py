@@ -139,6 +139,7 @@ def test_a_mart_gets_a_few_suggestions_and_so_does_a_contract_that_exists(projec
         {
             "models/mart.sql": MART,
             "models/older.sql": "select * from {{ ref('mart') }}",
+            "models/renamed.sql": "select upper(segment) as category from {{ ref('mart') }}",
             "models/older.yml": "models: [{name: older, columns: [{name: segment, config: {tags: [pii]}}]}]",
             "contracts/older.yml": contract,
         }
@@ -158,7 +159,8 @@ def test_a_mart_gets_a_few_suggestions_and_so_does_a_contract_that_exists(projec
     assert updated["files"] == ["contracts/older.yml"]
     assert [idea["rule"]["check"] for idea in updated["suggestions"]] == ["freshness", "enum"]
     assert re.sub(r"(?m)^#.*\n", "", project.text("contracts/older.yml")) == before
-    assert not re.search(r"secret\d", project.text("logs/dbt.log"))
+    assert not re.search(r"(?i)secret\d", project.text("logs/dbt.log"))
+    assert "enum" not in project.text("contracts/renamed.yml")
 
 
 def test_a_renamed_column_keeps_its_rules_and_a_new_mark_is_taken_over(project):

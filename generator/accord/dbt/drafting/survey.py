@@ -11,6 +11,7 @@ from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS
 from accord.dbt.drafting.contract import mark_of, sensitive_columns
+from accord.dbt.drafting.derived import with_derived
 from accord.dbt.drafting.suggestions import MOST_VALUES, PERSONAL_NAME
 from accord.dbt.plan.relations import Relations
 from accord.dbt.project.manifest import Manifest
@@ -65,7 +66,9 @@ class Survey:
             if c.is_sensitive
         }
         nodes = (node for node in self.manifest.nodes.values() if node.get("columns"))
-        return sorted(names.union(*map(sensitive_columns, nodes)))
+        names = names.union(*map(sensitive_columns, nodes))
+        built = (n for n in self.manifest.nodes.values() if n["resource_type"] in RESOURCE_KINDS)
+        return sorted(with_derived(names, (node.get("raw_code") or "" for node in built)))
 
     def described(
         self,
