@@ -72,6 +72,14 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
               - name: id
                 data_tests: [not_null, {{not_null: {{name: switched_off, config: {{enabled: false}}}}}}]
               - {{name: state, data_tests: [not_null]}}
+          - name: kept
+            columns:
+              - name: id
+                config: {{tags: [nightly]}}
+                data_tests:
+                  - not_null
+                  - dbt_utils.at_least_one
+                  - unique: {{name: stored, config: {{store_failures: true, schema: locked}}}}
           - name: passing
             columns: [{{name: id, data_tests: [{{unique: {{name: of_ephemeral}}}}]}}]
     """
@@ -80,6 +88,7 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
         {
             "models/schema.yml": schema,
             "models/staged.sql": "select 1 as id",
+            "models/kept.sql": "{{ config(materialized='incremental', unique_key='id') }} select 1 as id",
             "models/passing.sql": "{{ config(materialized='ephemeral') }} select 1 as id",
             "models/mart.sql": TABLE
             + "select id, 'new' as state, 5 as amount from {{ ref('staged') }}",
@@ -93,12 +102,15 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
         "by_name": "its SQL calls mart b",
         "in_order": "no rule checks the o",
         "custom": "the project defines ",
+        "stored": "its `schema` says wh",
         "singular": "it is a singular tes",
         "of_ephemeral": "its relation gets no",
     }
     assert "not converted: switched_off, of mart: it is disabled" in said
     assert "safe to delete: 5 tests of mart in models/schema.yml" in said
-    assert "converted 5 of 11 tests" in said
+    assert "converted 7 of 14 tests" in said
+    assert "kept has `constraints: false`" in said
+    assert yaml.safe_load(project.text("contracts/kept.yml"))["quality"][0]["dbt"] == {"tags": ["nightly"]}  # fmt: skip
     draft = project.text("contracts/mart.yml")
     assert "description" not in draft and "model_contract" not in draft
     assert {"check": "unique", "fields": ["id", "state"], "dbt": {"tags": ["slow"]}} in yaml.safe_load(draft)["quality"]  # fmt: skip

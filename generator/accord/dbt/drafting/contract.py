@@ -38,7 +38,7 @@ class Drafter:
 
     def columns(self, node: DbtNode, types: Sequence[tuple[str, str]]) -> dict[str, Data]:
         documented = {key.strip('"`').lower(): value for key, value in node["columns"].items()}
-        key, required = (self._constrained(node, kind) for kind in ("primary_key", "not_null"))
+        key, required = (self.constrained(node, kind) for kind in ("primary_key", "not_null"))
         return {
             name.lower(): self._column(name, stored, documented.get(name.lower(), {}))
             | ({"primary_key": True} if name.lower() in key else {})
@@ -46,7 +46,7 @@ class Drafter:
             for name, stored in types
         }
 
-    def _constrained(self, node: DbtNode, kind: str) -> set[str]:
+    def constrained(self, node: DbtNode, kind: str) -> set[str]:
         """A constraint that nothing enforces today would become a rule that can fail."""
         is_enforced = as_mapping(node.get("contract")).get("enforced") and _is_table(node)
         if not is_enforced or kind not in self.warehouse.constraints:

@@ -13,6 +13,7 @@ from accord.dbt.drafting.targets import Targets
 from accord.dbt.known_tests import rules_for
 from accord.dbt.known_tests.base import Tested, UnconvertedError
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.dbt.project.project import as_mapping
 from accord.diagnostics import InputError
 from accord.formats.native.rules import read_rule_data
 from accord.formats.native.writer import Data, given
@@ -23,6 +24,7 @@ from accord.warehouses.base import Warehouse
 
 _PREFIX = re.compile(r".*\.(expect_(column_values_to_(be_)?|column_|table_)?)?")
 _CARRIED = ("tags", "meta", "store_failures")
+_STORAGE = ("database", "schema", "alias", "store_failures_as")
 
 
 @dataclass
@@ -54,6 +56,26 @@ class Conversion:
         taken = {old.get("name") for old in self.rules}
         names = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
         return next(name for name in names if name not in taken)
+
+
+def _own_storage(test: FoundTest) -> str | None:
+    """A rule would store the failing rows in dbt's usual schema, which more people may read."""
+    own, config = test.written.config if test.written else {}, test.node["config"]
+    is_stored = config.get("store_failures")  # dbt sets it from `store_failures_as` too.
+    return next((key for key in _STORAGE if is_stored and own.get(key)), None)
+
+
+def _carried(node: DbtNode, test: FoundTest, rule: Data) -> Data:
+    """The rule's `dbt`. A test has its column's tags, which a rule on no column would lose."""
+    own = test.written.config if test.written else {}
+    carried = given({key: own.get(key) for key in _CARRIED})
+    column = as_mapping(node["columns"].get(test.node.get("column_name")))
+    inherited = [*column.get("tags", ()), *as_mapping(column.get("config")).get("tags", ())]
+    if inherited and "field" not in rule:
+        stated = carried.get("tags", [])
+        stated = stated if isinstance(stated, list) else [stated]
+        carried["tags"] = list(dict.fromkeys([*stated, *inherited]))
+    return carried
 
 
 class Converter:
@@ -96,6 +118,8 @@ class Converter:
             raise UnconvertedError("the project's `get_where_subquery` may change its `where`")
         if test.written is None:
             raise UnconvertedError("Accord can't find it in the YAML, to see what Jinja it has")
+        if key := _own_storage(test):
+            raise UnconvertedError(f"its `{key}` says where failures are stored, as no rule can")
 
         def on_one_target(values: Data) -> list[Data] | None:
             config = {key: values[f"config.{key}"] for key in test.settings}
@@ -107,9 +131,13 @@ class Converter:
 
         values = {f"config.{key}": value for key, value in test.settings.items()}
         items = self.targets.rules(test.arguments | values, on_one_target)
-        carried = given({key: test.written.config.get(key) for key in _CARRIED})
-        extras = given({"description": test.node.get("description") or None, "dbt": carried})
-        return [self._checked(i | extras, node, tested) if "check" in i else i for i in items]
+        described = given({"description": test.node.get("description") or None})
+
+        def finished(rule: Data) -> Data:
+            extras = described | given({"dbt": _carried(node, test, rule)})
+            return self._checked(rule | extras, node, tested)
+
+        return [finished(item) if "check" in item else item for item in items]
 
     def _checked(self, data: Data, node: DbtNode, tested: Tested) -> Data:
         """With the kind of its other relation, if the rule is one that `generate` would take."""

@@ -15,11 +15,10 @@ from accord.dbt.drafting.conversion import Conversion, Converter
 from accord.dbt.drafting.found_tests import FoundTest, TestFinder
 from accord.dbt.drafting.suggestions import HEADING, Profile, as_comments
 from accord.dbt.drafting.survey import Survey
-from accord.dbt.drafting.targets import Targets
+from accord.dbt.drafting.targets import Targets, with_development_targets
 from accord.dbt.known_tests.base import Tested
 from accord.dbt.project.manifest import DbtNode, full_name
 from accord.dbt.project.project import as_mapping
-from accord.dbt.project.settings import SETTINGS_FILE
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import InputError
 from accord.formats.library import holds_definitions
@@ -27,12 +26,15 @@ from accord.formats.native.columns import is_physical_type
 from accord.formats.native.writer import Data, given
 from accord.rules.base import kind_of
 from accord.warehouses import warehouse
-from accord.yamltree.emit import dump, inline
-from accord.yamltree.parse import decode, load_bytes
+from accord.yamltree.emit import dump
 
 _KEEPS_ORDER = (
     "The columns that its versions share are not the first of its table, and dbt's model contract "
     "would put them first."
+)
+_KEEPS_TABLE = (
+    "Its incremental table was built without them, so each build would warn. To get them, remove "
+    "that line and run `dbt build --full-refresh`."
 )
 Progress = Callable[[str], None]
 
@@ -122,14 +124,7 @@ class Importer:
         """Declares the targets that the drafts override, unless accord.yml has its own list."""
         if not self.overridden or self.converter.targets.declared is not None:
             return None
-        path = self.survey.dbt.project.root / SETTINGS_FILE
-        old = path.read_bytes() if path.exists() else None
-        text = decode(old or b"", SETTINGS_FILE)
-        newline = "\r\n" if "\r\n" in text else "\n"
-        text += newline if text and not text.endswith("\n") else ""
-        text += f"development_targets: {inline(sorted(self.overridden))}{newline}"
-        load_bytes(text.encode(), SETTINGS_FILE)
-        return FileChange(path, old, text.encode())
+        return with_development_targets(self.survey.dbt.project.root, sorted(self.overridden))
 
     def _place(self, node: DbtNode, taken: set[str]) -> tuple[str, Path] | None:
         """The contract's name and file."""
@@ -178,6 +173,11 @@ class Importer:
         conversion = self._convert(node, draft, enforcement, answer)
         columns = {column["name"].lower(): column for column in draft["schema"]}
         rules = [rule for rule in conversion.rules if not moved_to_column(rule, columns)]
+        if self._would_lack_constraints(
+            node, drafter, draft | given({"quality": rules}), enforcement
+        ):
+            self.notes.append(f"{_title(node)} has `constraints: false`. {_KEEPS_TABLE}")
+            enforcement["constraints"] = False
         draft |= given({"enforcement": enforcement, "quality": rules})
         contract, text = read_draft(draft), dump(draft)
         if self.profile and (ideas := Profile(contract, answer["profile"]).suggestions()):
@@ -202,6 +202,21 @@ class Importer:
             self.notes.append(f"{_title(node)} has `model_contract: false`. {_KEEPS_ORDER}")
             return {"model_contract": False}
         return found
+
+    def _would_lack_constraints(
+        self, node: DbtNode, drafter: Drafter, draft: Data, enforcement: Data
+    ) -> bool:
+        """Whether the contract would ask for one that only a full refresh could add."""
+        is_own = node["package_name"] == self.survey.dbt.project.name
+        if not is_own or node["config"].get("materialized") != "incremental":
+            return False
+        contract = read_draft(draft | given({"enforcement": enforcement}))
+        settings = self.survey.settings.enforcement_of(contract, True)
+        required = (r for r in contract.rules if r.is_strict and kind_of(r).requires_value)
+        held = drafter.constrained(node, "not_null")
+        is_lacking = any(rule.columns[0].name.lower() not in held for rule in required)
+        takes_them = all(settings[key] for key in ("constraints", "model_contract"))
+        return is_lacking and takes_them and "not_null" in drafter.warehouse.constraints
 
     def _convert(
         self, node: DbtNode, draft: Data, enforcement: Data, answer: dict[str, Any]

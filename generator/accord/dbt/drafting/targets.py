@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
+from accord.dbt.editing.in_place import Editor
 from accord.dbt.known_tests.base import UnconvertedError
+from accord.dbt.project.settings import SETTINGS_FILE
 from accord.dbt.project.templates import UNKNOWN, has_jinja, render
+from accord.dbt.project.writing import FileChange
 from accord.formats.native.writer import Data, given
 from accord.rules.bounds import BOUNDS
+from accord.yamltree.emit import inline
+from accord.yamltree.nodes import Mapping
+from accord.yamltree.parse import decode, load_bytes
 
 _ANY_OTHER = "\N{REPLACEMENT CHARACTER}"
 """Stands for a target that neither the profile nor the test names."""
@@ -69,6 +77,25 @@ class Targets:
         if base is None and any(found.values()):
             raise UnconvertedError("it is disabled in production, which `targets` can't say")
         return _enabled(base)
+
+
+def with_development_targets(root: Path, names: list[str]) -> FileChange:
+    """accord.yml with that key added. Its other text and its encoding stay as they are."""
+    path, key = root / SETTINGS_FILE, "development_targets"
+    old = path.read_bytes() if path.exists() else None
+    text = decode(old or b"", SETTINGS_FILE)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    text = text.replace("\r\n", "\n")
+    text += "\n" if text and not text.endswith("\n") else ""
+    editor = Editor(text, is_json=False)
+    if editor.nodes and isinstance(settings := editor.nodes[0], Mapping):
+        editor.added[settings, len(settings.pairs)].append({key: names})
+        text = editor.result()
+    else:
+        text += f"{key}: {inline(names)}\n"
+    new = text.replace("\n", newline).encode(json.detect_encoding(old or b""))
+    load_bytes(new, SETTINGS_FILE)
+    return FileChange(path, old, new)
 
 
 def _enabled(rules: list[Data] | None) -> list[Data]:

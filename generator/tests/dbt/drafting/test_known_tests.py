@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from accord.dbt.drafting.contract import read_draft
-from accord.dbt.drafting.targets import Targets
+from accord.dbt.drafting.targets import Targets, with_development_targets
 from accord.dbt.known_tests import WITHOUT_A_RULE, base, rules_for
 from accord.dbt.known_tests.base import CONVERTERS, UnconvertedError
 from accord.rules.sql_text import syntax_tree
@@ -169,6 +169,22 @@ def test_development_targets_get_what_they_had():
 def test_no_target_is_weakened_on_a_guess(settings, profile, declared, reason):
     with pytest.raises(UnconvertedError, match=reason):
         by_target(settings, profile, declared)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("# Ours.", "# Ours.\nKEY\n"),
+        ("adapter: duckdb\r\n", "adapter: duckdb\r\nKEY\r\n"),
+        ("  adapter: duckdb\n...\n", "  adapter: duckdb\n  KEY\n...\n"),
+        ("{adapter: duckdb}\n", "{adapter: duckdb, KEY}\n"),
+    ],
+)
+def test_the_targets_are_declared_in_any_layout_of_the_settings(tmp_path, old, new, encoding):
+    (tmp_path / "accord.yml").write_bytes(old.encode(encoding))
+    expected = new.replace("KEY", "development_targets: [dev]").encode(encoding)
+    assert with_development_targets(tmp_path, ["dev"]).new == expected
 
 
 def test_two_tests_that_the_macros_cannot_tell_apart_stand_in_for_no_rule(workspace):
