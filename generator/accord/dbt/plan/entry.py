@@ -211,7 +211,7 @@ class Entry:
         choice = self.column_choice or {}
         include, exclude = choice.get("include", "all"), choice.get("exclude") or []
         names = [name for name in shared.names if name not in exclude]
-        if not choice and self.lacked.names and self.can_edit_columns:
+        if not choice and self.can_edit_columns:
             dropped = [name for name in names if self.lacked.has(bare_name(name))]
             names = [name for name in names if name not in dropped]
             wanted = {column.name.lower() for column in self.contract.columns}
@@ -221,11 +221,44 @@ class Entry:
                     self._restated[name] = spared
                     if bare_name(name).lower() not in wanted:
                         self._repeat(name, shared.item(name))
+            moved = self._out_of_place([name for name in names if name not in self._restated])
+            for name in moved:
+                column = shared.item(name)
+                self._restated[name] = column.get(tests_key(column) or "") or []
+            if moved:
+                places = {c.name.lower(): n for n, c in enumerate(self.contract.columns)}
+                names.sort(key=lambda name: places[bare_name(name).lower()])
             if dropped or self._restated:
                 self.columns.added.append(
                     {"include": "all", "exclude": [*dropped, *self._restated]}
                 )
         return {n: shared.item(n) for n in names if include in ("all", "*") or n in include}
+
+    def _out_of_place(self, shared: list[str]) -> list[str]:
+        """The shared columns that a version must state itself, for its table to keep its order.
+
+        Under dbt's model contract, a table starts with the columns that its versions share.
+        """
+        had_a_table = self.relations.new_versions.get(self.relation)
+        is_ordered = self.setting("model_contract") and self.setting("columns") == "closed"
+        if not (had_a_table and is_ordered and self.materialized in ("table", "incremental")):
+            return []
+        if self.config.get("contract", "enforced").value or self._already_starts_with(shared):
+            return []
+        for place, (name, column) in enumerate(zip(shared, self.contract.columns, strict=False)):
+            if bare_name(name).lower() != column.name.lower():
+                return shared[place:]
+        return []
+
+    def _already_starts_with(self, shared: list[str]) -> bool:
+        """Whether the YAML on disk builds the version's table so, which its readers now expect."""
+        version = self.relations.version_on_disk(self.relation)
+        listed = self.relations.entry_on_disk(self.relation.resource).get("columns") or ()
+        return (
+            bool(as_mapping(as_mapping(version.get("config")).get("contract")).get("enforced"))
+            and not any("include" in as_mapping(item) for item in version.get("columns") or ())
+            and [as_mapping(column).get("name") for column in listed] == shared
+        )
 
     @property
     def column_choice(self) -> dict[str, Any] | None:

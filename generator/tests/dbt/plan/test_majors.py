@@ -68,6 +68,24 @@ def test_a_test_of_a_dropped_column_stays_off_the_new_major_for_good(workspace, 
     assert "name `amount` are left" in workspace.clauses("orders")["version"]["reason"]
 
 
+@pytest.mark.parametrize(
+    ("shared", "restated"), [("id", []), ("id a", []), ("a", ["a"]), ("a id", ["a", "id"])]
+)
+def test_the_first_majors_table_keeps_the_order_of_its_columns(workspace, shared, restated):
+    """dbt puts the columns that a version inherits before its own."""
+    columns = "".join(
+        f"      - {{name: {name}, data_tests: [unique]}}\n" for name in shared.split()
+    )
+    own = f"models:\n  - name: orders\n    config: {{materialized: table}}\n    columns:\n{columns}"
+    generated(workspace, major(1, "a") | {Y: own})
+    assert workspace.write(major(2, "b")).json("generate")["warnings"] == []
+    first = generated(workspace, {})["versions"][0]
+    assert first["config"]["contract"]["enforced"]
+    assert [name for item in first["columns"] for name in item.get("exclude", ())] == restated
+    stated = {item["name"]: item.get("data_tests") for item in first["columns"] if "name" in item}
+    assert list(stated.items()) == [(n, ["unique"] if n in restated else None) for n in ("id", "a")]
+
+
 def test_quarantines_models_keep_their_names(workspace):
     def valid():
         return {path.stem for path in workspace.root.glob("models/*_valid.sql")}
