@@ -177,3 +177,19 @@ def test_constraints_stay_in_production_and_stop_no_relaxed_run(project):
     assert build.outcome("accord_pair__fee_not_null") == "warn 5"
     assert build.outcome("accord_kept__stored_table") == "pass"
     assert build.outcome("accord_kept__fee_not_null") == ("warn 10" if is_free else "warn 5")
+
+
+@pytest.mark.engines("duckdb")
+def test_a_development_run_gives_production_no_baseline_and_no_state(project):
+    project.query("create table landed as select * from range(100) t (id)")
+    delta = "check: row_count_delta, max_decrease: 10%, targets: {ci: {severity: warn}}"
+    files = {
+        "models/raw.yml": "sources: [{name: raw, schema: main, tables: [{name: landed}]}]",
+        "contracts/landed.yml": f"schema: [{{name: id}}]\nquality: [{{{delta}}}]",
+    }
+    with_targets(project, files)
+    project.dbt("build")
+    project.query("delete from landed where id >= 10")
+    assert list(project.dbt("build", "--target", "ci").problems.values()) == ["warn 1"]
+    assert project.json("status")["contracts"][0]["status"] == "valid"
+    assert list(project.dbt("build", code=1).problems.values()) == ["fail 1"]

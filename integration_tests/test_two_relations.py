@@ -29,7 +29,7 @@ quality:
   - {name: daily, check: reconcile, with: OTHER, of: sum, field: amount, with_field: paid, group_by: day, max_difference: 1%}
   - {name: each, check: reconcile, with: OTHER, of: values, key: id, fields: [amount, code], with_fields: [paid, pin]}
   - {name: top, check: reconcile, with: OTHER, of: max, field: code, with_field: pin}
-  - {name: known, check: expression, sql: "amount in (select paid from {ref:OTHER})"}
+  - {name: known, check: expression, sql: "amount in (select OTHER.paid from {ref:OTHER})"}
   - {name: next, check: not_null, field: id, where: "id not in (select id + 1 from {ref:SELF})"}
 """
 FAILURES = {"total": 1, "daily": 2, "each": 3, "top": 1, "known": 1}
@@ -74,13 +74,32 @@ def test_a_breach_stops_the_children_and_can_be_seen(project):
     history = str(project.query("select * from accord_history"))
     assert "77000" not in build.output + history and "77010" not in build.output + history
 
-    shown = {rule["id"]: rule["rows"] for rule in project.json("rows", "plain")["rules"]}
+    name = "inlined" if project.engine.name == "duckdb" else "plain"
+    shown = {rule["id"]: rule["rows"] for rule in project.json("rows", name)["rules"]}
     assert [group["group"] for group in shown["daily"]] == ["0", "1"]
-    masked = {"code": "(masked)", "with_code": "(masked)"}
+    masked = {"code": "(masked)", "accord_with_code": "(masked)"}
     assert shown["each"] == [
-        {"id": 4, "accord_problem": "differs", "amount": "4.50", "with_amount": "4.00", **masked},
-        {"id": 8, "accord_problem": "differs", "amount": "8.00", "with_amount": "8.00", **masked},
-        {"id": 9, "accord_problem": "only there", "amount": None, "with_amount": "9.00", **masked}
+        {
+            "id": 4,
+            "accord_problem": "differs",
+            "amount": "4.50",
+            "accord_with_amount": "4.00",
+            **masked,
+        },
+        {
+            "id": 8,
+            "accord_problem": "differs",
+            "amount": "8.00",
+            "accord_with_amount": "8.00",
+            **masked,
+        },
+        {
+            "id": 9,
+            "accord_problem": "only there",
+            "amount": None,
+            "accord_with_amount": "9.00",
+            **masked,
+        }
         | {"code": None},
     ]
 

@@ -64,11 +64,13 @@
     {% set parts = filled.sql.split('{' ~ key ~ '}') %}
     {% set filled.sql = parts[0] %}
     {% for rest in parts[1:] %}
-      {# Rows that are given as SQL become a subquery, which needs an alias. #}
+      {# Unless the SQL gives an alias, it knows the relation by its name, whatever the table is called. #}
       {% set no_alias = '(?i)\\s*(?:$|[),]|(?:where|group|order|limit|having|window|qualify|union|except|intersect'
         ~ '|join|inner|left|right|full|cross|natural|on|using)\\b)' %}
-      {% set alias = ' ' ~ modules.re.findall('\\w+', key)[1] if modules.re.match(no_alias, rest) else '' %}
-      {% set rows = '(select * from ' ~ relation ~ ')' ~ alias if relation is string else relation.render() %}
+      {% set name = modules.re.findall('\\w+', modules.re.sub('[.]v[0-9]+ *$', '', key))[-1] %}
+      {% set rows = '(select * from ' ~ relation ~ ')' if relation is string else relation.render() %}
+      {% set is_named = rows.rpartition('.')[2].strip('"`') | lower == name | lower %}
+      {% set rows = rows ~ ' ' ~ name if not is_named and modules.re.match(no_alias, rest) else rows %}
       {% set filled.sql = filled.sql ~ rows ~ rest %}
     {% endfor %}
   {% endfor %}

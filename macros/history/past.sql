@@ -46,6 +46,7 @@
       and ({{ is_its_own }}
         {%- if not is_named %}
         or target_schema = {{ accord.text_literal(resource.target_schema) }} and (since is null or written_at < since)
+          and relation_name not like 'on %: %'
         {%- endif %}
       )
   )
@@ -71,6 +72,7 @@
     select distinct relation_name
     from {{ history }} history
     where {{ accord.same_dataset_sql(resource) }} and series = {{ accord.text_literal(series) }}
+      and relation_name not like 'on %: %'
   {% endset %}
   {% set by_schema = {} %}
   {% for name in run_query(query).rows | map('first') | map('string') %}

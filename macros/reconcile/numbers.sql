@@ -5,7 +5,7 @@
   {%- set of, double = parameters.of, accord.dialect().double_type -%}
   {%- set value = 'cast(' ~ side.fields[0] ~ ' as ' ~ double ~ ')' if parameters.floats else side.fields | join -%}
   {%- set total = 'coalesce(sum(' ~ value ~ '), 0)' -%}
-  {#- Only a float takes these two whole numbers for the same. A sum of decimals is exact. -#}
+  {#- A float can't tell 2^53 + 1 from 2^53, so this finds out whether the sum is one. A sum of decimals is exact. -#}
   {%- set rounding -%}
     case when {{ total }} * 0 + 9007199254740993 = 9007199254740992
       then 2.3e-16 * count(*) * {{ 'sum(abs(' ~ value ~ '))' if parameters.floats else 'abs(' ~ total ~ ')' }}

@@ -66,7 +66,8 @@
     end as accord_problem
     {%- for column in here.fields %},
     max(here_{{ loop.index }}) as {{ column }},
-    max(there_{{ loop.index }}) as {{ column[0] ~ 'with_' ~ column[1:] if column[0] in '"`' else 'with_' ~ column }}
+    max(there_{{ loop.index }})
+      as {{ column[0] ~ 'accord_with_' ~ column[1:] if column[0] in '"`' else 'accord_with_' ~ column }}
     {%- endfor %}
   from (
     select accord_side, {{ keys | join(', ') }}
@@ -76,7 +77,8 @@
       case when {{ lacks_key }} then coalesce(here_{{ loop.index }}, there_{{ loop.index }}) end as {{ name }}
       {%- endfor %}
     from accord_joined
-    {%- if surplus != 0 %}
+    {#- With as many rows on each side, a surplus comes with a missing key, and that fails unless it is tolerated. #}
+    {%- if surplus != 0 or rule.limits %}
     union all
     select accord_side, {{ keys | join(', ') }}{{ nothing | join }}
     from (
@@ -85,7 +87,10 @@
       select accord_side, {{ keys | join(', ') }} from {{ sides[1] }} there
     ) accord_keys
     where case when not ({{ lacks_key }}) then 1 end = 1
-      and {{ surplus }} <> 0 and {{ surplus }} <> (select coalesce(sum(accord_side), 0) from accord_joined)
+      {%- if not rule.limits %}
+      and {{ surplus }} <> 0
+      {%- endif %}
+      and {{ surplus }} <> (select coalesce(sum(accord_side), 0) from accord_joined)
     {%- endif %}
   ) accord_found
   group by {{ (keys + unnamed) | join(', ') }}

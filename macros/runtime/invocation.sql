@@ -91,10 +91,12 @@
   {# Targets that keep their history in another database may share it, and differ only in their own. #}
   {% set is_away = (var('accord_database', none) or target.get('database')) | lower != target.get('database') | lower %}
   {% set place = target.database ~ '.' if is_away else '' %}
+  {# All targets read one source. Where its rules mean something else, their results must not count for the others. #}
+  {% set apart = 'on ' ~ target.name ~ ': ' if target.name in (contract.get('apart_on') or []) else '' %}
   {{ return({
     'node_id': node.unique_id,
     'target_schema': place ~ target.schema,
-    'relation_name': place ~ node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
+    'relation_name': apart ~ place ~ node.get('schema') ~ '.' ~ (node.get('alias') or node.get('identifier')),
     'database': node.get('database'),
     'contract': contract.get('contract'),
     'contract_version': contract.get('version'),

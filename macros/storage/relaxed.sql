@@ -23,7 +23,7 @@
   {% set relaxed, sql = accord.relaxed_constraints(graph.nodes[model.unique_id]), namespace(text=definition | string) %}
   {% for type, names in relaxed.items() %}
     {% for name in names %}
-      {% set on_column = '(?im)^( *["`]?' ~ accord.regex_for(name) ~ '["`]? .*) ' ~ type.replace('_', ' ') %}
+      {% set on_column = '(?im)^( *(?:{0}|"{0}"|`{0}`) .*) '.format(accord.regex_for(name)) ~ type.replace('_', ' ') %}
       {% set sql.text = modules.re.sub(on_column, '\\1', sql.text) %}
     {% endfor %}
   {% endfor %}

@@ -37,7 +37,7 @@
       {% do accord.refuse('reconcile', 'list as many columns for the other relation as for this one.') %}
     {% endif %}
   {% endfor %}
-  {% set name = other.identifier or to['name'] or 'its own rows' %}
+  {% set name = (other.identifier or to['name'] or 'its own rows').replace('__dbt__cte__', '') %}
   {% set parameters = {'here': here, 'there': there, 'of': of, 'floats': floats} %}
 
   {% if of == 'values' %}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from accord.dbt.plan.check import Check
+from accord.dbt.plan.parents import other_parents
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.compiled import compile_nodes
 from accord.dbt.project.process import FAILED, Dbt
@@ -54,10 +55,11 @@ def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence
         try:
             yield from _offences(plan, request, replace(dbt, log_folder=Path(logs)))
         except InputError as error:
-            has_secrets = any(c.is_sensitive for c in plan.contract.columns) or any(
-                check.is_private or (check.parents and plan.entry.relations.sensitive_names)
-                for check in plan.checks
-                if plan.entry
+            listings = filter(None, (_own_listing(plan, check) for check in plan.checks))
+            has_secrets = (
+                any(column.is_sensitive for column in plan.contract.columns)
+                or any(check.is_private for check in plan.checks)
+                or any(listing.masked for listing in listings)
             )
             if request.reveal or not (
                 has_secrets and error.diagnostics[0].message.startswith(FAILED)
@@ -84,9 +86,10 @@ def _offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offenc
         "only_sql": request.only_sql,
     }
     alike: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
+    queries = _ephemeral_queries(plan, checks.values(), dbt)
     listings = {name: _own_listing(plan, check) for name, check in checks.items()}
     for check in checks.values():
-        entry = plan.entry_of(check)
+        entry = _with_queries(plan.entry_of(check), queries)
         if request.reveal:
             entry.pop("private", None)
         alike[entry.get("rows_from")].append(entry)
@@ -106,6 +109,27 @@ def _offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offenc
             first = first if read and answer["counts_rows"] and not listings[check.name] else []
             rows = [_row(names, values, first) for values in answer.pop("rows")]
             yield Offence(check.id, rows=rows, telling=first, **answer)
+
+
+def _ephemeral_queries(plan: ContractPlan, checks: Iterable[Check], dbt: Dbt) -> dict[str, Any]:
+    """An operation can't ref() an ephemeral model, so its SQL takes the place of that call."""
+    assert plan.entry
+    parents = [p for check in checks for p in other_parents(plan.entry, check) if p.is_ephemeral]
+    sql = compile_nodes(dbt, sorted({p.relation.node_id for p in parents})) if parents else {}
+    return {
+        p.call: {"candidate": f"(\n{sql[p.relation.node_id]}\n) accord_other", "name": p.name}
+        for p in parents
+    }
+
+
+def _with_queries(entry: Mapping[str, Any], queries: Mapping[str, Any]) -> dict[str, Any]:
+    found = {}
+    for key, value in entry.items():
+        if isinstance(value, Mapping):
+            found[key] = _with_queries(value, queries)
+        else:
+            found[key] = queries.get(value, value) if isinstance(value, str) else value
+    return found
 
 
 def _own_listing(plan: ContractPlan, check: Check) -> Listing | None:

@@ -117,6 +117,9 @@ class History:
     last_alert_row: datetime | None = None
     """When the latest was written, for whichever target."""
 
+    def table_name(self, node_id: str) -> str:
+        return self.relations[node_id].removeprefix(f"on {self.target}: ")
+
     def runs(self, node_id: str) -> list[Run]:
         entries = (entry for row in self.rows["runs", node_id] for entry in _unpacked(row))
         return sorted(

@@ -45,7 +45,8 @@ _NUMBERS = {
     "min": "the least value",
     "max": "the greatest value",
 }
-_FOR_NUMBERS = ("field", "with_field", "group_by", "with_group_by", "max_difference")
+_FOR_ROWS = ("group_by", "with_group_by", "max_difference")
+_FOR_NUMBERS = ("field", "with_field", *_FOR_ROWS)
 _FOR_VALUES = ("field", "with_field", "fields", "with_fields", "key", "with_key", "tolerance")
 
 
@@ -115,9 +116,7 @@ class Reconcile(RuleKind):
     def _check_keys(self, rule: Rule) -> None:
         subject = "fields" if len(rule.columns) > 1 else "field" if rule.columns else None
         stated = [*self.stated(), subject, "tolerance" if rule.tolerance else None]
-        taken = (
-            _FOR_VALUES if self.of == "values" else _FOR_NUMBERS[2 if self.of == "rows" else 0 :]
-        )
+        taken = {"rows": _FOR_ROWS, "values": _FOR_VALUES}.get(self.of, _FOR_NUMBERS)
         for key in stated:
             if key in (*_FOR_NUMBERS, *_FOR_VALUES) and key not in taken:
                 message = f"`{key}` does not go with `of: {self.of}`, which takes"
@@ -171,7 +170,9 @@ class Reconcile(RuleKind):
         masked = []
         for own, other in self.compared_columns(rule):
             if own.is_sensitive or other.name.lower() in secret:
-                masked += [own.name, f"with_{own.name}"] if own in rule.columns else [own.name]
+                masked += (
+                    [own.name, f"accord_with_{own.name}"] if own in rule.columns else [own.name]
+                )
         key = (column.name.lower() for column in self.key or ())
         return Listing(tuple(key), tuple(map(str.lower, masked)))
 
@@ -192,14 +193,13 @@ class Reconcile(RuleKind):
         return _NUMBERS.get(self.of, self.measures)
 
     def compare(self, new: Reconcile) -> Iterator[Shift]:
-        """No `max_difference` is the strictest. Naming the relation's kind only spells it out."""
+        """The gate compares the pairs of columns. Naming the relation's kind only spells it out."""
         was, now = (
             replace(side, max_difference=side.max_difference or Amount(parse_number("0"), False))
             for side in (self, new)
         )
         yield from strictness.ceilings(was, now, "max_difference")
-        others = ("of", "key", "group_by", "with_field", "with_fields", "with_key", "with_group_by")
-        yield from strictness.unordered(self, new, *others)
+        yield from strictness.unordered(self, new, "of", "key", "group_by")
         if (self.with_.name, self.with_.version) != (new.with_.name, new.with_.version):
             yield Shift(Direction.UNKNOWN, {"with": self.with_}, {"with": new.with_})
         if meaning(self.with_where) != meaning(new.with_where):

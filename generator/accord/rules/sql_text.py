@@ -91,7 +91,7 @@ def _parse_sql(text: str) -> str:
             raise ValueError(f"Write `{written}` like {{ref:NAME}} or {{source:SOURCE.TABLE}}.")
         if any(written in token.text for token in found):
             message = f"`{written}` stands for a relation, and is also inside quotes."
-            raise ValueError(f"{message} Add a space after the colon of the relation's.")
+            raise ValueError(f"{message} Write the relation with a space, as {{ref: NAME}}.")
     return text.strip()
 
 

@@ -330,3 +330,12 @@ def test_the_editors_schema_knows_both_keys():
         validator.validate(yaml.safe_load(text))
     for text in ("owner: x", "definitions: {a: {mni: 0}}", "use: {a: 1}", "schema: [{min: 0}]"):
         assert not validator.is_valid(yaml.safe_load(text))
+
+
+def test_a_list_of_tags_does_not_take_a_sensitive_one_away(workspace):
+    contract = """
+        definitions: {personal: {type: string, tags: [crm, pii]}}
+        schema: [{name: email, use: personal, tags: [marketing]}]
+    """
+    workspace.write({"contracts/orders.yml": contract, "models/orders.sql": "select 1"})
+    assert "tags: [marketing, pii]" in workspace.accord("export", "orders", "--to", "accord").stdout

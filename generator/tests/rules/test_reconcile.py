@@ -1,5 +1,6 @@
 """`reconcile` and SQL that names a relation, as far as they need no dbt."""
 
+import re
 from collections import Counter
 
 import pytest
@@ -173,3 +174,28 @@ def test_floats_agree_in_any_order_and_a_real_difference_shows(comparing):
 
     assert status(shares[::-1]) == "pass"
     assert status(shares[:-1]) == status([*shares, float("nan")]) == "fail"
+
+
+def test_a_dropped_row_and_a_doubled_one_are_two_offenders(workspace):
+    rows = "id,amount,share,note\n1,,,\n1,,,\n2,,,\n"
+    rules = (f"{VALUES}, key: id, tolerance: {allowed}" for allowed in (1, 2))
+    assert outcomes(workspace, *rules, rows=rows, parent="id\n1\n2\n3\n") == ["fail", "pass"]
+
+
+def test_a_mark_in_dbts_yaml_protects_a_relation_without_a_contract(shop):
+    marked = "models: [{name: payments, columns: [{name: wage, config: {meta: {pii: true}}}]}]"
+    top = "check: reconcile, with: payments, of: max, field: amount, with_field: wage"
+    files = {"contracts/payments.yml": None, "models/payments.yml": marked}
+    shop.write(files | {"contracts/orders.yml": f"{SCHEMA}- {{{top}}}"}).accord("generate")
+    assert "private: true" in shop.text("models/orders.yml")
+    grouped = f"{SUM}, group_by: id, with_group_by: wage"
+    shop.write({"contracts/orders.yml": f"{SCHEMA}- {{{grouped}}}"})
+    assert "`wage` is sensitive in payments" in shop.errors("generate")[0]
+
+
+@pytest.mark.parametrize(("name", "findings"), [("amount", []), ("id", ["rule-changed"])])
+def test_the_gate_compares_the_other_column_and_not_its_spelling(workspace, name, findings):
+    versions = {"old.yml": SUM, "new.yml": f"{SUM}, with_field: {name}"}
+    workspace.write({file: f"{SCHEMA}- {{{rule}}}" for file, rule in versions.items()})
+    said = workspace.accord("diff", "old.yml", "new.yml", code=None).output
+    assert re.findall(r"rule-\w+", said) == findings

@@ -7,6 +7,7 @@ import pytest
 
 import accord
 from accord.contract.model import Severity
+from accord.validation.macros import Macros
 from reading import read_all
 
 SCHEMA = (
@@ -128,3 +129,38 @@ def test_files_and_records_keep_to_the_day(shop, day, level, status):
     assert [violation.severity for violation in contract.violations(row)] == [level]
     result = contract.validate([row], now=datetime(2030, 1, 1))
     assert {rule.id: rule.status for rule in result.rules}["fee"] == status
+
+
+def test_generate_says_what_would_still_fail_the_build(shop):
+    until = "warn_until: 2030-01-15, reason: Late."
+    contract = f"""
+        schema: [{{name: id, type: integer}}, {{name: fee, type: integer, min: 0, max: 500}}]
+        quality:
+          - {{{FEE}, {until}}}
+          - {{check: range, field: fee, min: 10, {until}}}
+          - {{name: once, check: unique, field: id, {until}}}
+          - {{name: given, check: not_null, field: id, targets: {{ci: {{severity: warn}}}}}}
+    """
+    own = """
+        models:
+          - name: orders
+            columns:
+              - name: id
+                constraints: [{type: not_null}]
+                data_tests: [unique]
+    """
+    model = "{{ config(materialized='table') }} select 1"
+    files = {"contracts/orders.yml": contract, "models/orders.yml": own, "models/orders.sql": model}
+    said = shop.write(files).json("generate")
+    (warning,) = said["warnings"]
+    assert warning["line"] == 3 and "demands as much" in warning["message"]
+    gaps = " ".join(gap["message"] for gap in said["not_enforced"])
+    assert "Your own test `unique`" in gaps and "Your own `not_null` constraint" in gaps
+
+
+def test_a_relaxed_column_keeps_its_neighbours_constraints():
+    macros = Macros(None, datetime(2030, 1, 1))
+    macros.relaxed_constraints = lambda node: {"not_null": ["a"], "primary_key": []}
+    macros._context["graph"]["nodes"] = {"data": {}}
+    columns = '(\n  "a b" integer not null,\n  a integer not null,\n  ab integer not null\n)'
+    assert macros.without_relaxed(columns) == columns.replace("  a integer not null", "  a integer")

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from accord.contract.model import Column, Contract
-from accord.contract.sensitivity import classification_for, sensitive_mark
+from accord.contract.sensitivity import classification_for
 from accord.contract.types import ANY, DataType, Family
 from accord.dbt.project.manifest import DbtNode, Manifest, full_name
+from accord.dbt.project.marks import mark_of
 from accord.dbt.project.project import as_mapping
 from accord.diagnostics import Position, Report, problem
 from accord.formats.native.columns import is_physical_type
@@ -122,14 +123,6 @@ class Drafter:
                 owner = {"team": child["name"], **self.manifest.owner(child)}
                 consumers.setdefault(owner["team"], owner if len(owner) > 1 else owner["team"])
         return list(consumers.values())
-
-
-def mark_of(documented: Data, only_users: bool = False) -> str | None:
-    """dbt's YAML has a column's marks in several places. `generate` has put a contract's there."""
-    places = [documented, as_mapping(documented.get("config"))]
-    if not only_users:
-        places += [as_mapping(as_mapping(place.get("meta")).get("accord")) for place in places]
-    return next(filter(None, map(sensitive_mark, places)), None)
 
 
 def sensitive_columns(node: DbtNode) -> list[str]:

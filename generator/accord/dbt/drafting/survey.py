@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS
-from accord.dbt.drafting.contract import mark_of, sensitive_columns
+from accord.dbt.drafting.contract import sensitive_columns
 from accord.dbt.drafting.derived import with_derived
 from accord.dbt.drafting.suggestions import MOST_VALUES, PERSONAL_NAME
 from accord.dbt.plan.relations import Relations
 from accord.dbt.project.manifest import Manifest
+from accord.dbt.project.marks import mark_of
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import read_settings

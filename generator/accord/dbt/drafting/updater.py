@@ -12,12 +12,13 @@ from typing import Any
 from accord.contract.model import Column, Contract, Rule
 from accord.contract.sensitivity import classification_for
 from accord.contract.types import ANY, Family, recognise_type
-from accord.dbt.drafting.contract import Drafter, mark_of
+from accord.dbt.drafting.contract import Drafter
 from accord.dbt.drafting.renames import renames
 from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
 from accord.dbt.drafting.survey import Survey
 from accord.dbt.project.compiled import compile_nodes
 from accord.dbt.project.manifest import DbtNode
+from accord.dbt.project.marks import mark_of
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import InputError, Report
 from accord.formats.files import default_name, read_document

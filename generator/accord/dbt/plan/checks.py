@@ -11,6 +11,7 @@ from accord.contract.model import Contract, Rule, Severity
 from accord.dbt.plan.check import Check
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.nesting import check_reach
+from accord.dbt.project.marks import marked_columns
 from accord.diagnostics import Report, problem
 from accord.formats.native.display import shown
 from accord.rules.base import Call, NotEnforcedError, kind_of
@@ -84,10 +85,8 @@ class Checks:
         for column in rule.columns:
             if len(column.path) > 1:
                 check_reach(self.entry, column, kind.reaches_items)
-        parents = map(self.entry.parent, relations_read(rule))
-        is_ephemeral = self.entry.materialized == "ephemeral" or any(
-            p.is_ephemeral for p in parents
-        )
+        reads_ephemeral = any(self.entry.parent(one).is_ephemeral for one in relations_read(rule))
+        is_ephemeral = reads_ephemeral or self.entry.materialized == "ephemeral"
         if is_ephemeral and "group_by" in kind.stated() and not kind.groups_in_one_query:
             raise NotEnforcedError("`group_by` can't read an ephemeral model. Make it a view.")
         if is_ephemeral and rule.check == "drift":
@@ -135,12 +134,12 @@ class Checks:
 
 def _refuse_sensitive_groups(rule: Rule, entry: Entry) -> None:
     """A group that only the other relation has is named in the results."""
-    for own, other in kind_of(rule).compared_columns(rule):
-        contract = entry.relations.contracts.get(
-            entry.relations.resolve(other.parent, entry.contract)
-        )
-        hidden = {c.name.lower() for c in contract.columns if c.is_sensitive} if contract else ()
-        if own in rule.parameters.stated().get("group_by", ()) and other.name.lower() in hidden:
+    groups = vars(rule.parameters).get("group_by") or ()
+    for other in (other for own, other in kind_of(rule).compared_columns(rule) if own in groups):
+        relation = entry.relations.resolve(other.parent, entry.contract)
+        contract = entry.relations.contracts.get(relation)
+        hidden = {c.name.lower() for c in contract.columns if c.is_sensitive} if contract else set()
+        if other.name.lower() in hidden | marked_columns(relation.resource):
             message = f"`{other.name}` is sensitive in {other.parent.name}, and a result would"
             raise problem(rule.position, f"{message} name its values. Group by another column.")
 

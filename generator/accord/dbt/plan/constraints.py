@@ -11,6 +11,7 @@ from accord.contract.types import recognise_type
 from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.data_types import data_type_of
+from accord.dbt.plan.defeats import account_for_own
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.relaxed import write_relaxed
 from accord.dbt.plan.structure import MODEL_CONTRACT
@@ -65,7 +66,10 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
         elif is_required and no_null_arrays and rule.columns[0].type.kind == "array":
             entry.ledger.enforced(rule.clauses, "", _NO_NULL_ARRAYS.format(no_null_arrays[0]))
         elif is_required:
-            own += [("not_null", rule)] if _on_column(entry, rule, "not_null") else []
+            if _on_column(entry, rule, "not_null"):
+                own.append(("not_null", rule))
+            else:
+                account_for_own(entry, rule, "`not_null` constraint")
             written.setdefault("not_null", []).append(rule.columns[0])
         elif (
             is_key
@@ -76,6 +80,8 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
             _primary_key(entry, rule)
             own.append(("primary_key", rule))
             written["primary_key"] = list(key)
+        elif is_key and rule.columns == key and _has_primary_key(entry):
+            account_for_own(entry, rule, "primary key")
     write_relaxed(entry, own)
     if written and entry.is_batched:
         entry.audited.add(entry.materialized)

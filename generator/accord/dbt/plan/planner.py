@@ -14,6 +14,7 @@ from accord.dbt.plan.check import Check, checks_on
 from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.conditions import warn_of_unknown_columns
 from accord.dbt.plan.constraints import held_by_types, write_constraints
+from accord.dbt.plan.defeats import warn_of_stricter_twins
 from accord.dbt.plan.documentation import write_documentation, write_grants
 from accord.dbt.plan.entry import Entry, quarantine_name
 from accord.dbt.plan.fingerprints import BUILD, fingerprints
@@ -229,6 +230,7 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
         constraints = write_constraints(entry, model_contract)
         write_stored_table(entry, checks, model_contract, constraints)
     checks.add_rules(report, held_by_types(entry) if model_contract else ())
+    warn_of_stricter_twins(entry, report)
     write_waits(entry, checks.listed, report)
     new_rows = write_new_rows(entry, checks.listed)
     if entry.setting("on_breach") == "block":
@@ -239,6 +241,7 @@ def _write(plan: ContractPlan, entry: Entry, checks: Checks, report: Report) -> 
     plan.fingerprints = fingerprints(entry, checks.listed, model_contract, constraints)
     stamp = write_stamp(entry, checks.listed)
     for_macros: dict[str, Any] = {"new_rows": new_rows, "quarantine": quarantine_facts(entry)}
+    for_macros["apart_on"] = list(entry.contract.named_targets) if entry.kind == "source" else None
     reads = [p.relation.node_id for check in checks.listed for p in other_parents(entry, check)]
     if entry.is_outside:
         files = write_test_files(entry, checks, for_macros)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,9 +12,11 @@ from typing import Any
 from accord.contract.model import Contract, Reference
 from accord.dbt.editing.file import YamlFile
 from accord.dbt.project.config import Config
+from accord.dbt.project.marks import marked_columns
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import Inventory, Resource, version_order
 from accord.diagnostics import InputError, Report, problem, suggest
+from accord.rules.reading import relations_read
 
 
 @dataclass(frozen=True)
@@ -75,13 +78,7 @@ class Relations:
     ) -> None:
         self.inventory = inventory
         self._all_read = all_read
-        self.sensitive_names = frozenset(
-            column.name.lower()
-            for c in contracts
-            for column in c.all_columns
-            if column.is_sensitive
-        )
-        """In lower case, those of every contract's sensitive columns."""
+        self._every = contracts
         self.contracts: dict[Relation, Contract] = {}
         self.new_versions: dict[Relation, str | None] = {}
         """Versions that the YAML does not declare yet, each with a file name if it is unusual."""
@@ -101,6 +98,16 @@ class Relations:
         for contract in in_force:
             with report.collecting():
                 self._bind(contract)
+
+    @cached_property
+    def sensitive_names(self) -> frozenset[str]:
+        """In lower case, those of every contract, and of the other relations that rules read."""
+        names = {c.name.lower() for one in self._every for c in one.all_columns if c.is_sensitive}
+        for contract in self.contracts.values():
+            for reference in (named for rule in contract.rules for named in relations_read(rule)):
+                with suppress(InputError):  # Its rule reports that.
+                    names |= marked_columns(self.resolve(reference, contract).resource)
+        return frozenset(names)
 
     def relation_of(self, contract: Contract) -> Relation | None:
         return self._relations.get(id(contract))

@@ -13,6 +13,7 @@ from accord.dbt.plan.arguments import argument
 from accord.dbt.plan.calls import call
 from accord.dbt.plan.check import Check
 from accord.dbt.plan.checks import Checks
+from accord.dbt.plan.defeats import account_for_own
 from accord.dbt.plan.descriptions import description_of
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.pins import pinned_config
@@ -75,6 +76,8 @@ class TestWriter:
             # `block` and quarantine read their rules from Accord's own tests.
             blocks = entry.setting("on_breach") == "block" and check.blocks
             varies = check.variants or (rule and (rule.warn_until or relations_in_sql(rule)))
+            if rule and varies and (twin := hand_written.same_as(rule, check.test)):
+                account_for_own(entry, rule, f"test `{twin[0]}`")
             adoptable = is_plain and not (
                 check.new_rows or check.rows_from or check.hidden_sources or blocks or varies
             )

@@ -107,7 +107,7 @@ class Definitions:
         raise InputError(UseFault(use.position, message))
 
     def named(self, use: Node, path: tuple[Definition, ...] = ()) -> list[Layer]:
-        """All that a `use` stands for, the weakest first. Only a definition's last turn counts."""
+        """All that a `use` stands for, the weakest first. One named twice takes its later place."""
         if isinstance(use, Scalar) and (known := self._by_name.get(use.text)):
             return [Layer(use, definition) for definition in known]
         if is_null(use) or isinstance(use, Mapping):

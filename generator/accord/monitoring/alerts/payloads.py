@@ -97,7 +97,7 @@ def _dataset(status: ContractStatus, history: History) -> Payload:
     server = history.server
     place = server.get("account") or server.get("path") or server.get("host")
     port = f":{server['port']}" if "port" in server and "account" not in server else ""
-    database, relation = history.databases.get(status.node_id), history.relations[status.node_id]
+    database, relation = history.databases.get(status.node_id), history.table_name(status.node_id)
     facet = {
         "_producer": _PRODUCER,
         "_schemaURL": f"{_SPEC}/facets/1-2-0/{_ASSERTIONS}.json#/$defs/{_ASSERTIONS}",

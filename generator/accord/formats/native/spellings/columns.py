@@ -3,6 +3,7 @@ from __future__ import annotations
 import re
 from functools import reduce
 
+from accord.contract.sensitivity import sensitive_mark
 from accord.contract.types import DATED, Family, recognise_type
 from accord.contract.values import BOOLEAN, items_of, squash
 from accord.diagnostics import Report, nearest, problem
@@ -11,7 +12,7 @@ from accord.formats.native.definitions import USE, Uses
 from accord.formats.native.spellings import table
 from accord.formats.native.spellings.merging import ColumnMap, Merger, overlay, squashed
 from accord.formats.shared.building import key_at, lookup, mapping_of, node_of, pairs_of, unrepeated
-from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, is_null
+from accord.yamltree.nodes import Mapping, Node, Scalar, Sequence, is_null, to_data
 
 _RENAMED = squashed(table.COLUMN)
 _OPPOSITES = squashed(table.COLUMN_OPPOSITES)
@@ -51,7 +52,20 @@ def _column(node: Node, uses: Uses, report: Report) -> Node:
         for layer in layers
         if uses.suits(layer, layer.definition.own, "a column", is_column_key, report)
     ]
-    return _with_iso_format(reduce(overlay, [*inherited, column]))
+    return _with_iso_format(_still_marked(reduce(overlay, [*inherited, column]), inherited))
+
+
+def _still_marked(column: Mapping, inherited: list[Mapping]) -> Mapping:
+    """A later list of tags replaces an earlier one, but does not take `pii` off the column."""
+    stated = lookup(column, "tags")
+    if not inherited or stated is None or sensitive_mark({"tags": to_data(stated)}):
+        return column
+    earlier = (
+        tag for keys in inherited if (tags := lookup(keys, "tags")) for tag in items_of(tags)
+    )
+    marks = [tag for tag in earlier if sensitive_mark({"tags": to_data(tag)})]
+    kept = mapping_of(stated, {"tags": [*items_of(stated), *marks[:1]]})
+    return overlay(column, kept) if marks else column
 
 
 def _is_plain(node: Mapping) -> bool:

@@ -1,0 +1,48 @@
+"""`targets` and `warn_until` that change nothing, since another check still stops the build."""
+
+from __future__ import annotations
+
+from accord.contract.model import Contract, Rule
+from accord.dbt.plan.entry import Entry
+from accord.diagnostics import Report
+from accord.rules.base import kind_of
+from accord.rules.strictness import Direction
+
+
+def is_relaxed(rule: Rule, contract: Contract) -> bool:
+    """Whether some run lets rows pass that the rule would stop."""
+    forms = (contract.rule_on(rule, target) for target in contract.named_targets)
+    return rule.stops and (bool(rule.warn_until) or any(form != rule for form in forms))
+
+
+def warn_of_stricter_twins(entry: Entry, report: Report) -> None:
+    contract = entry.contract
+    for rule in (rule for rule in contract.rules if rule.warn_until or rule.targets):
+        for other in contract.rules:
+            if (
+                other.is_strict
+                and _demands_as_much(other, rule)
+                and not is_relaxed(other, contract)
+            ):
+                report.warn(
+                    rule.position,
+                    f"The `{other.check}` rule at {other.position} demands as much, so a breach "
+                    "still fails the build. Remove that rule, or repeat all of it here.",
+                )
+
+
+def _demands_as_much(other: Rule, rule: Rule) -> bool:
+    paths = [{column.path for column in each.columns} for each in (other, rule)]
+    if other is rule or other.check != rule.check or paths[0] != paths[1]:
+        return False
+    shifts = kind_of(rule).compare(kind_of(other))
+    return all(shift.direction is Direction.STRICTER for shift in shifts)
+
+
+def account_for_own(entry: Entry, rule: Rule, what: str) -> None:
+    """`what` is a test or a constraint in the user's YAML that says the same as the rule."""
+    if is_relaxed(rule, entry.contract):
+        key = "warn_until" if rule.warn_until else "targets"
+        clause = rule.clauses[0]._replace(name=f"{rule.clauses[0].name}.{key}")
+        reason = f"Your own {what} still fails the build on a breach. Remove it from your YAML."
+        entry.ledger.not_enforced([clause], reason)
