@@ -62,7 +62,7 @@ def test_a_cancelled_build_leaves_nothing_valid(project, sent):
     project.query("update landed set v = -5")
 
     process, log = project.start("build", "--exclude", "apart", "shown", v=-5, rows=99999)
-    until_logged(process, log, "fail")
+    until_logged(process, log, "fail", "accord_orders__v_range")
     os.kill(process.pid, sent)
     process.join(timeout=20)
     process.kill()
