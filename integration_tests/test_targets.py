@@ -193,3 +193,20 @@ def test_a_development_run_gives_production_no_baseline_and_no_state(project):
     assert list(project.dbt("build", "--target", "ci").problems.values()) == ["warn 1"]
     assert project.json("status")["contracts"][0]["status"] == "valid"
     assert list(project.dbt("build", code=1).problems.values()) == ["fail 1"]
+
+
+@pytest.mark.engines("duckdb", "dbt_v2")
+def test_a_rule_that_is_off_needs_no_other_relation_there(project):
+    rule = "{name: same, check: reconcile, with: legacy, of: rows, targets: {ci: {enabled: false}}}"
+    files = {
+        "models/legacy.sql": "{{ config(enabled=target.name != 'ci') }} select 1 as id",
+        "models/fees.sql": table(FEES),
+        "models/child.sql": "select * from {{ ref('fees') }}",
+        "contracts/fees.yml": f"enforcement: {{wait_for_parents: true}}\n{COLUMNS}\nquality: [{rule}]",
+    }
+    with_targets(project, files)
+    assert project.dbt("build", "--target", "ci").problems == {}
+    assert project.dbt("build", code=1).problems == {
+        "accord_fees__same": "fail 1",
+        "child": "skipped",
+    }

@@ -17,7 +17,7 @@
 #}
 {% macro hook_call(hook) %}
   {% set wrapping = '(?:[{]% set hook %[}][{]% raw %[}])?' %}
-  {% set parents = '(?:[{]% do (?:ref|source)[(][^()]*[)] %[}]\\s*)+(?:[{]# accord #[}]|$)' %}
+  {% set parents = '(?:[{]% do (?:ref|source)[(][^%]*[)] %[}]\\s*)+(?:[{]# accord #[}]|$)' %}
   {% set found = modules.re.match('\\s*' ~ wrapping ~ '(?:[{][{]-?\\s*accord[.]([a-z_]+)[(]|' ~ parents ~ ')', hook) %}
   {{ return((found.group(1) or 'ref') if found else none) }}
 {% endmacro %}

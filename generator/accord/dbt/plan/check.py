@@ -62,6 +62,11 @@ class Check:
         return replace(self, variants={}, **{key: getattr(variant, key) for key in meaning})
 
     @property
+    def switched_off(self) -> tuple[str, ...]:
+        """The targets on which it is."""
+        return tuple(target for target, variant in self.variants.items() if variant is None)
+
+    @property
     def can_stop(self) -> bool:
         """Whether a breach is an error on some target."""
         return any(form.severity is Severity.ERROR for form in self.forms)

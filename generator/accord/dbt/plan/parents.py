@@ -17,9 +17,12 @@ from accord.diagnostics import Report
 
 def waits_for(entry: Entry, checks: Iterable[Check]) -> list[str]:
     """Jinja that makes dbt build first the other relations that the checks read."""
-    known = (check for check in checks if not check.hidden_sources)
-    parents = (parent for check in known for parent in other_parents(entry, check))
-    return list(dict.fromkeys(f"{{% do {parent.call} %}}" for parent in parents))
+    waits = []
+    for check in (check for check in checks if not check.hidden_sources):
+        # Where the rule is switched off, the other relation may be too.
+        when = f" if target.name not in {check.switched_off}" if check.switched_off else ""
+        waits += (f"{{% do {parent.call}{when} %}}" for parent in other_parents(entry, check))
+    return list(dict.fromkeys(waits))
 
 
 def other_parents(entry: Entry, check: Check) -> list[Parent]:

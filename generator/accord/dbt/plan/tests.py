@@ -113,7 +113,7 @@ class TestWriter:
             config["severity"] = "warn"
         if check.variants:
             facts["severity"] = "warn" if check.severity is Severity.WARN else "error"
-        if off := [target for target, variant in check.variants.items() if variant is None]:
+        if off := list(check.switched_off):
             config["enabled"] = f"{{{{ (target.name not in {off}) | as_bool }}}}"
             self.switched_off.update(off)
         config["tags"] = ["accord", *check.tags]
