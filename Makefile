@@ -55,7 +55,8 @@ test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.
 # What takes minutes for one limit or one engine, and so is left out of CI.
 test-exhaustive: export ACCORD_EXHAUSTIVE := 1
 test-exhaustive:
-	$(MAKE) --no-print-directory test-warehouses ENGINES='duckdb postgres dbt_v2 dbt_versions spark trino bigquery databricks redshift fakesnow'
+	$(MAKE) --no-print-directory test-warehouses ENGINES='duckdb postgres dbt_v2 dbt_versions spark trino bigquery databricks redshift snowflake fakesnow'
+	$(BIN)/$(PYTEST) generator/tests/formats/test_exports.py
 
 # Random projects and events, for as long as you like: see docs/simulator.md.
 ON ?= duckdb postgres dbt_v2

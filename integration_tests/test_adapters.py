@@ -107,6 +107,7 @@ def test_a_rules_filter_stands_where_it_prunes_partitions(project):
 
 
 @pytest.mark.engines("bigquery")
+@pytest.mark.exhaustive
 def test_the_analyser_refuses_what_duckdb_would_run(engine, tmp_path):
     tables = {"shop.orders": [["id", "int64"], ["_PARTITIONTIME", "timestamp"]]}
     for sql in (

@@ -74,6 +74,7 @@ def test_quarantine_repeats_no_row_whose_key_equals_several_of_the_parents(proje
 
 
 @pytest.mark.parametrize("scan", ["separate", "combined"])
+@pytest.mark.exhaustive("postgres", "dbt_v2")
 def test_counts_judge_the_valid_rows_with_their_earlier_baseline(project, scan):
     rows = "select n as id, case when n <= {{ var('bad', 0) }} then -1 else 1 end as amount from {{ numbers(100) }}"
     counts = "quality: [{check: row_count, min: 1}, {check: row_count_delta, max_decrease: 60%}]\n"

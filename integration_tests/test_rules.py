@@ -15,7 +15,7 @@ CASES = {case.name: case for case in cases()}
 # Each rule about two relations is a test of its own, so CI leaves them out where tests are slow.
 PAIRS, WITHOUT_PAIRS = (
     CASES["pairs"],
-    ("spark", "trino", "bigquery", "fakesnow", "databricks", "redshift"),
+    ("spark", "trino", "bigquery", "fakesnow", "databricks", "redshift", "snowflake"),
 )
 OTHERS = [case for case in CASES.values() if case is not PAIRS]
 EXPECTATIONS = [expectation for case in OTHERS for expectation in case.expectations()]

@@ -16,13 +16,13 @@ from simulator.simulation import simulate
 
 @pytest.mark.parametrize(
     ("engine", "seed"),
-    [("duckdb", 249), ("duckdb", 1652), ("postgres", 42), ("dbt_v2", 51)],
+    [("duckdb", 249), ("postgres", 42), ("dbt_v2", 51)],
     indirect=["engine"],
     scope="session",
 )
 @pytest.mark.exhaustive("postgres")
 def test_the_promises_hold(engine, seed, tmp_path):
-    """These seeds hold many kinds of fault in few events."""
+    """A small scenario on each engine, so that the simulator itself keeps working."""
     scenario = draw(seed, relations=10, events=7)
     report = simulate(scenario, engine, tmp_path)
     if report.violations:

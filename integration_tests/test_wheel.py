@@ -59,7 +59,7 @@ def test_the_readmes_example_runs_from_a_wheel(tmp_path, engine, monkeypatch):
 
 
 @pytest.mark.parametrize("dbt_version", ["1.8", "1.11", "v2"])
-@pytest.mark.exhaustive("1.11")
+@pytest.mark.exhaustive("1.8", "1.11")
 def test_the_main_job_runs_from_a_wheel_and_from_git(dbt_version, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     shop, programs = tmp_path / "shop", tmp_path / "venv/bin"

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import re
 from dataclasses import replace
 from datetime import datetime
@@ -43,7 +44,7 @@ def export(workspace, to, *options, adapter="duckdb"):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", SEEDS if os.environ.get("ACCORD_EXHAUSTIVE") else SEEDS[:5])
 def test_each_tool_judges_samples_as_accord_does(workspace, seed):
     workspace.write({"c.yml": json.dumps(awkward_contract(seed))})
     contract = contract_in(workspace.root / "c.yml")
