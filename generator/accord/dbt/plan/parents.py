@@ -17,7 +17,7 @@ from accord.diagnostics import Report
 
 def waits_for(entry: Entry, checks: Iterable[Check]) -> list[str]:
     """Jinja that makes dbt build first the other relations that the checks read."""
-    waits = []
+    waits: list[str] = []
     for check in (check for check in checks if not check.hidden_sources):
         # Where the rule is switched off, the other relation may be too.
         when = f" if target.name not in {check.switched_off}" if check.switched_off else ""
