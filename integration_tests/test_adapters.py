@@ -46,6 +46,7 @@ def test_one_generated_file_serves_duckdb_and_snowflake(project, tmp_path_factor
 
 @pytest.mark.engines("bigquery")
 @pytest.mark.parametrize("as_v2", ["", "as on dbt v2"])
+@pytest.mark.exhaustive
 def test_a_table_that_requires_a_partition_filter_gets_one_on_every_read(
     project, as_v2, monkeypatch
 ):

@@ -117,6 +117,7 @@ def stored(project):
     indirect=["engine"],
     scope="session",
 )
+@pytest.mark.exhaustive("postgres")
 def test_the_query_runs_once_and_only_checked_rows_are_published(project, mode):
     variables = connect(project, mode)
     write_cells(project)

@@ -67,7 +67,7 @@ def load(project, day, code=0, **variables):
 
 
 @pytest.mark.engines(*STRATEGIES)
-@pytest.mark.exhaustive("spark", "trino")
+@pytest.mark.exhaustive("spark", "trino", "fakesnow")
 def test_the_rows_that_a_strategy_would_leave_are_checked_and_then_published(project):
     models = {"plain": ("", False)} | STRATEGIES[project.engine.name]
     draw = "rand()" if project.engine.adapter in ("bigquery", "spark", "databricks") else "random()"

@@ -77,6 +77,7 @@ def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
 
 
 @pytest.mark.engines(*EVERY, "fakesnow")
+@pytest.mark.exhaustive("bigquery", "databricks", "fakesnow", "redshift")
 def test_status_report_and_prune(project):
     project.write(FILES).accord("generate")
     logs = project.dbt("build", accord_now="2030-01-01 08:00").output

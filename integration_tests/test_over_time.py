@@ -15,7 +15,7 @@ from harness.project import Project
 
 pytestmark = [
     pytest.mark.engines(*EVERY, "fakesnow"),
-    pytest.mark.exhaustive("bigquery", "databricks", "fakesnow", "redshift"),
+    pytest.mark.exhaustive("bigquery", "databricks", "fakesnow", "redshift", "snowflake"),
 ]
 YORK = ZoneInfo("America/New_York")
 # The last whole day, 10 March, has 23 hours there. The last whole hour begins at 09:00.

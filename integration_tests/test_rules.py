@@ -34,7 +34,7 @@ def is_shortened(engine):
     return engine.name in SLOW and not IS_EXHAUSTIVE
 
 
-_LEFT_OUT_OF_CI = ("bigquery", "fakesnow")
+_LEFT_OUT_OF_CI = ("bigquery", "fakesnow", "databricks", "redshift")
 
 
 @pytest.fixture(scope="module")

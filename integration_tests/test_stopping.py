@@ -70,6 +70,7 @@ def test_a_broken_reference_stops_the_children_in_every_mode(project):
 
 @pytest.mark.engines("duckdb", "postgres", "dbt_v2", "redshift", "fakesnow")
 @pytest.mark.parametrize("rows", ["(1, null), (2, 7)", "(1, 5), (1, 6)"])
+@pytest.mark.exhaustive("fakesnow")
 def test_a_refused_batch_costs_no_stored_row_without_transactions(project, rows):
     key = {"duckdb": "disable_transactions", "postgres": "autocommit"}.get(project.engine.name)
     project.connect_with(**{key: True} if key else {})
