@@ -164,3 +164,20 @@ def test_old_rows_are_judged_again_and_a_source_may_name_another(project):
     build = project.dbt("build", "--select", "kept", "split+", code=1)
     assert build.outcome("accord_kept__known") == build.outcome("accord_kept__each") == "fail 1"
     assert project.query("select id, accord_violations from split_rejected") == [(2, "known")]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_quarantined_model_with_new_rows_builds_again_beside_its_parent(project):
+    contract = """
+        enforcement: {on_breach: quarantine, new_rows: true}
+        schema: [{name: id, type: integer, min: 0, references: parents.id}]
+    """
+    files = {
+        "models/parents.sql": "select 1 as id",
+        "models/kept.sql": "{{ config(materialized='incremental') }} select {{ var('id', 1) }} as id",
+        "contracts/kept.yml": contract,
+    }
+    project.write(files).accord("generate")
+    project.dbt("build")
+    assert project.dbt("build", id=2).problems == {"accord_kept__id_references": "warn 1"}
+    assert project.query("select id from kept_rejected") == [(2,)]

@@ -40,9 +40,12 @@
   {%- for _ in given.here.by -%}
     {%- do by.append('accord_by_' ~ loop.index) -%}
   {%- endfor -%}
-  {%- set amount = accord.dialect_sql('exact_number', number=limit.value) if limit.value | float != 0 else 0 -%}
-  {%- set difference, percent = 'abs(measured_1 - baseline_1)', accord.dialect_sql('exact_number', number='0.01') -%}
-  {%- set allowed = percent ~ ' * ' ~ amount ~ ' * abs(baseline_1)' if limit.whole else amount -%}
+  {#- A percentage becomes a share by moving its point, so that a difference exactly at the limit passes. -#}
+  {%- set whole, _, decimals = ('000' ~ limit.value).partition('.') -%}
+  {%- set number = (whole[:-2] | int) ~ '.' ~ whole[-2:] ~ decimals if limit.whole else limit.value -%}
+  {%- set amount = accord.dialect_sql('exact_number', number=number) if number | float != 0 else 0 -%}
+  {%- set difference = 'abs(measured_1 - baseline_1)' -%}
+  {%- set allowed = amount ~ ' * abs(baseline_1)' if limit.whole else amount -%}
   {%- set verdicts -%}
     select measured_1, baseline_1,
       case

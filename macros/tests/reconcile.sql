@@ -16,7 +16,7 @@
   tolerance=none, monitor=false
 ) %}
   {% do accord.refuse_unknown('reconcile', kwargs) if kwargs %}
-  {% set allowed = accord.whole_match('([0-9.eE+-]+) *(%?)', max_difference | string | trim) %}
+  {% set allowed = accord.whole_match('([0-9.]+(?:[eE][-+]?[0-9]+$)?) *(%?)', max_difference | string | trim) %}
   {% set fields = fields or ([column_name] if column_name else none) %}
   {% if of not in ('rows', 'sum', 'distinct', 'mean', 'min', 'max', 'values') %}
     {% do accord.refuse('reconcile', '`of` must be rows, sum, distinct, mean, min, max or values, got ' ~ of ~ '.') %}

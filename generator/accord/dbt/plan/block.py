@@ -84,6 +84,8 @@ def why_afterwards(entry: Entry, check: Check) -> str | None:
     for parent in other_parents(entry, check):
         if parent.is_ephemeral:
             return f"A hook can't read the ephemeral {parent.name}, as it could a view."
+        if entry.quarantine_name and entry.kind == "model":
+            return f"Only quarantine's models wait for {parent.name}, so a hook can't read it."
     return check.unwaited
 
 
