@@ -63,7 +63,7 @@ class Check:
 
     @property
     def switched_off(self) -> tuple[str, ...]:
-        """The targets on which it is."""
+        """The dbt targets that do not run it."""
         return tuple(target for target, variant in self.variants.items() if variant is None)
 
     @property

@@ -32,8 +32,9 @@ def warn_of_stricter_twins(entry: Entry, report: Report) -> None:
 
 
 def _demands_as_much(other: Rule, rule: Rule) -> bool:
-    paths = [{column.path for column in each.columns} for each in (other, rule)]
-    if other is rule or other.check != rule.check or paths[0] != paths[1]:
+    if other is rule or other.check != rule.check:
+        return False
+    if {column.path for column in other.columns} != {column.path for column in rule.columns}:
         return False
     shifts = kind_of(rule).compare(kind_of(other))
     return all(shift.direction is Direction.STRICTER for shift in shifts)

@@ -20,7 +20,6 @@ from accord.dbt.plan.pins import pinned_config
 from accord.dbt.plan.stored_table import STORED_TABLE
 from accord.dbt.project.templates import UNKNOWN, escape
 from accord.rules.base import Call
-from accord.rules.reading import relations_in_sql
 from accord.yamltree.emit import OneLine
 from accord.yamltree.nodes import Sequence
 
@@ -75,7 +74,8 @@ class TestWriter:
             )
             # `block` and quarantine read their rules from Accord's own tests.
             blocks = entry.setting("on_breach") == "block" and check.blocks
-            varies = check.variants or (rule and (rule.warn_until or relations_in_sql(rule)))
+            names_relations = "relations" in check.test.arguments
+            varies = check.variants or names_relations or (rule and rule.warn_until)
             if rule and varies and (twin := hand_written.same_as(rule, check.test)):
                 account_for_own(entry, rule, f"test `{twin[0]}`")
             adoptable = is_plain and not (
