@@ -43,8 +43,11 @@ class Contract:
         """The ids of the rules that `violations` does not apply, each with the reason."""
         return dict(self._records.unchecked)
 
-    def violations(self, record: Mapping[str, Any]) -> list[Violation]:
-        """The types and the rules about one row that the record breaks. Empty if it is valid."""
+    def violations(self, record: object) -> list[Violation]:
+        """The types and the rules about one row that the record breaks. Empty if it is valid.
+
+        A record is a mapping, or an instance of a pydantic model or of a dataclass.
+        """
         return self._records.violations(record)
 
     def validate(
@@ -59,7 +62,7 @@ class Contract:
         date_format: str | None = None,
         encoding: str | None = None,
     ) -> Result:
-        """Checks every rule on a path, a pandas, Polars or Arrow table, or an iterable of dicts.
+        """Checks every rule on a path, a pandas, Polars or Arrow table, or an iterable of records.
 
         The options are those of `accord validate`. Raises DataError if the data can't be read.
         """

@@ -17,6 +17,7 @@ from accord.rules.moments import to_moment, to_wall, zone_of
 from accord.rules.numbers import as_real, is_float
 from accord.validation import grammar
 from accord.validation.columns import held_as, takes_number_text, whole_bits
+from accord.validation.instances import is_instance, record_of
 
 Converter = Callable[[Any], Any]
 """Gives None for a value of another type. An array's or a struct's insides stay as they are."""
@@ -29,11 +30,15 @@ _EXACT = Context(prec=2000)
 
 
 def unwrapped(value: Any) -> Any:
-    """An enum's member as its value, and NumPy's and pandas' values as Python's."""
+    """An enum's member as its value, an instance as its record, and NumPy's values as Python's."""
     if type(value) in _PLAIN:
         return value
     if isinstance(value, Enum):
         return value.value
+    if is_instance(value):
+        return record_of(value)
+    if isinstance(value, set | frozenset):
+        return list(value)
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     if type(value).__name__ == "datetime64":

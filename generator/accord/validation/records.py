@@ -14,6 +14,7 @@ from accord.rules.bounds import BOUNDS, LENGTHS, LOWER, UPPER, bounds_in, whole_
 from accord.rules.moments import Clock, real_clock
 from accord.validation.columns import folded, held_as, typed_columns, whole_bits
 from accord.validation.fields import ColumnChecker, Found, prepared
+from accord.validation.instances import is_instance, record_of
 from accord.validation.results import READABLE, SCHEMA, Violation
 
 _ABSENT = object()
@@ -114,6 +115,8 @@ class RecordChecker:
 
     def _unusual(self, record: Any) -> list[Violation]:
         """For a record whose keys are not exactly the columns."""
+        if is_instance(record):
+            return self.violations(record_of(record))
         if not isinstance(record, Mapping):
             message = f"the record must be a mapping, but is of the type {type(record).__name__}"
             return [Violation(READABLE, None, message)]

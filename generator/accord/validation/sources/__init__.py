@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from accord.diagnostics import display_path
+from accord.validation.instances import is_instance
 from accord.validation.results import refusal
 from accord.validation.sources import delimited, json_records, python_records, tables
 from accord.validation.sources.part import DataPart, File, Reading
@@ -39,7 +40,7 @@ def read_parts(data: Any, reading: Reading) -> list[DataPart]:
         return [part for reader, files in by_reader.items() for part in reader(files, reading)]
     if tables.is_frame(data):
         return tables.read_frame(data, reading)
-    if isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
+    if isinstance(data, Mapping | bytes) or is_instance(data) or not isinstance(data, Iterable):
         fix = "For one record, call `violations`."
         raise refusal(None, f"Give a path, a table, or an iterable of dicts. {fix}")
     return python_records.read_records(data, reading)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from accord.validation.instances import is_instance, record_of
 from accord.validation.results import refusal
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
 from accord.validation.sources.json_records import add_lines, new_table, part_of
@@ -14,7 +15,8 @@ from accord.validation.sources.part import DataPart, File, Reading, reading_erro
 def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading) -> None:
     forms, path = forms_of(reading.columns), reading.database.scratch_file()
     with path.open("w", encoding="ascii", newline="") as lines:
-        for record in records:
+        for given in records:
+            record = record_of(given) if is_instance(given) else given
             try:
                 is_record = isinstance(record, Mapping)
                 lines.write(encode(in_json_form(record, forms) if is_record else [record]))
