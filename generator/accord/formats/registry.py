@@ -134,6 +134,6 @@ def referenced_columns(reference: Node, contract: str, links: Links, report: Rep
             return schema
     schema = inline_columns(links.document(file.path, reference), links, report)
     if schema is None:
-        kinds = "an Avro record, a JSON Schema of an object, or a .proto file"
+        kinds = "an Avro record, a JSON Schema of an object, or a .proto or .sql file"
         raise problem(reference.position, f"`{name}` is not {kinds}. Point to one.")
     return schema

@@ -30,7 +30,7 @@ def _read(document: Node, links: Links, report: Report) -> Schema:
 
 def _read_part(file: SchemaFile, links: Links, report: Report) -> Schema | None:
     """A document that only holds definitions need not look like a schema itself."""
-    if not file.part or file.path.suffix.lower() == ".proto":
+    if not file.part or file.path.suffix.lower() in (".proto", ".sql"):
         return None
     document = links.document(file.path, file.reference)
     if is_avro(document):

@@ -1,4 +1,4 @@
-"""A rule as the condition of a `check` constraint, and back."""
+"""A rule as the condition of a `check` constraint."""
 
 from __future__ import annotations
 
@@ -18,7 +18,6 @@ from accord.formats.shared.exporting import (
     fixed_value,
     spelled_regex,
 )
-from accord.formats.shared.notes import Notes
 from accord.formats.shared.sheet import Sheet
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.bounds import BOUNDS, LENGTHS, UPPER, bounds_in, bounds_of
@@ -26,13 +25,6 @@ from accord.warehouses.base import Warehouse
 
 _UNSAID = "A constraint has no way to say it."
 _SIGNS = {"min": ">=", "exclusive_min": ">", "max": "<=", "exclusive_max": "<"}
-_BOUNDS: dict[type, str] = {
-    exp.GTE: "min",
-    exp.GT: "exclusive_min",
-    exp.LTE: "max",
-    exp.LT: "exclusive_max",
-}
-_MEASURES = {"length": "length", "array_length": "items", "cardinality": "items"}
 _BEYOND_A_ROW = (exp.Query, exp.Window, exp.AggFunc, exp.Anonymous, exp.Rand)
 _READS_THE_CLOCK = re.compile(r"(?i)\b(current_\w+|localtime(stamp)?|now|today)\b")
 
@@ -131,47 +123,3 @@ def _expression(sheet: Sheet, sql: str, warehouse: Warehouse) -> str:
     written = tree.sql(warehouse.adapter, comments=False)
     sheet.spellings[written] = sql
     return written
-
-
-def rule_from(check: exp.Expr, dialect: str, notes: Notes) -> dict[str, Any]:
-    """The plain rule that a condition states, or else an expression."""
-    written = check.sql(dialect, comments=False)
-    parts = list(check.flatten()) if isinstance(check, exp.And) else [check]
-    found = [_keys(part, notes) for part in parts if not part.sql().endswith(" <> 'NaN'")]
-    subjects = {(keys["check"], keys["field"]) if keys else None for keys in found}
-    if notes.has_spelling(written) or len(subjects) != 1 or None in subjects:
-        return {"check": "expression", "sql": notes.spelling(written)}
-    rule = {key: value for keys in found for key, value in keys.items()}
-    is_whole = len(rule) == 2 + sum(len(keys) - 2 for keys in found)
-    return rule if is_whole else {"check": "expression", "sql": written}
-
-
-def _constant(node: exp.Expr | None) -> str | None:
-    node = node.this if isinstance(node, exp.Cast) else node
-    if isinstance(node, exp.Neg) and isinstance(node.this, exp.Literal):
-        return f"-{node.this.name}"
-    if isinstance(node, exp.Literal):
-        return node.name
-    return node.sql() if isinstance(node, exp.Boolean) else None
-
-
-def _keys(part: exp.Expr, notes: Notes) -> dict[str, Any]:
-    subject, constant = part.args.get("this"), _constant(part.args.get("expression"))
-    check = "range"
-    keys: dict[str, Any] = {}
-    if isinstance(part, exp.In) and part.expressions:
-        check, keys = "enum", {"values": list(map(_constant, part.expressions))}
-    elif isinstance(part, exp.RegexpLike) and constant is not None:
-        keys = notes.pattern_keys(constant)
-        (check,) = keys
-    elif isinstance(part, exp.EQ) and isinstance(subject, exp.Mod) and constant == "0":
-        subject, keys = subject.this, {"multiple_of": _constant(subject.expression)}
-    elif type(part) in _BOUNDS:
-        keys = {_BOUNDS[type(part)]: constant}
-        if isinstance(subject, exp.Func):
-            called = subject.sql("duckdb").partition("(")[0].lower()
-            check, subject = _MEASURES.get(called, ""), next(subject.iter_expressions(), None)
-    is_plain = keys and None not in (*keys.values(), *keys.get("values", ())) and check
-    if is_plain and isinstance(subject, exp.Column):
-        return {"check": check, "field": subject.name, **keys}
-    return {}

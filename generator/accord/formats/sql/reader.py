@@ -1,125 +1,129 @@
-"""A `create table` statement as columns and rules, through sqlglot."""
+"""The tables of a `.sql` file as columns and rules."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import sqlglot
-from sqlglot import exp
-
-from accord.contract.types import recognise_type
-from accord.contract.values import text_of
-from accord.diagnostics import Position, display_path, problem
-from accord.formats.registry import Schema, with_notes
-from accord.formats.shared.building import external, mapping_of, node_of, rule_of
+from accord.contract.values import items_of, squash, text_of
+from accord.diagnostics import Position, Report, display_path, problem, suggest
+from accord.formats.native.contract import read_contract
+from accord.formats.registry import Schema, SchemaFile, with_notes
+from accord.formats.shared.building import entries, external, mapping_of, node_of, rule_of
+from accord.formats.shared.constraints import type_of
 from accord.formats.shared.notes import Notes, from_comment
-from accord.formats.sql.checks import dialect_of, rule_from, type_text
-from accord.yamltree.nodes import Node, Scalar
+from accord.formats.sql.checks import dialect_of
+from accord.formats.sql.columns import column_keys
+from accord.formats.sql.conditions import Conditions
+from accord.formats.sql.database import Database
+from accord.formats.sql.script import likely_dialect, statements
+from accord.formats.sql.table import Constraint, Table
+from accord.yamltree.nodes import Node
 from accord.yamltree.parse import MAX_CONTRACT_BYTES, decode, read_bytes
 
 
-def table_schema(path: Path) -> Schema:
-    """The notes of an export name its dialect. Any other file is read as PostgreSQL's."""
-    file = display_path(path)
-    text = decode(read_bytes(path, MAX_CONTRACT_BYTES), file)
-    notes = Notes(from_comment(text, "--", file))
-    adapter = notes.about_contract.pop("adapter", None)
-    dialect = dialect_of(text_of(adapter)) if adapter else "postgres"
-    try:
-        statements = sqlglot.parse(text, read=dialect)
-    except sqlglot.errors.SqlglotError as error:
-        first: dict[str, Any] = next(iter(getattr(error, "errors", ())), {})
-        message = f"Invalid SQL: {first.get('description', 'a quote is not closed')}."
-        raise problem(Position(file, first.get("line", 1)), f"{message} Mend the syntax.") from None
-    tables = [s for s in statements if isinstance(s, exp.Create) and s.find(exp.ColumnDef)]
-    if len(tables) != 1 or not isinstance(tables[0].this, exp.Schema):
-        message = "The file must have one `create table` statement that lists its columns."
-        raise problem(Position(file), message)
-    reader = _Table(file, dialect, notes)
-    for part in tables[0].this.expressions:
-        reader.read(part)
-    description = next(_descriptions(tables[0].args.get("properties")), None)
-    for other in filter(None, statements):
-        if isinstance(other, exp.Comment) and str(other.args["kind"]).lower() == "column":
-            reader.column(other.this)["description"] = other.expression.name
-        elif isinstance(other, exp.Comment):
-            description = other.expression.name
-        elif isinstance(other, exp.Alter | exp.Command) or other.args.get("unique"):
-            reader.leave(other)
-    columns = [mapping_of(keys["name"], keys) for keys in reader.columns.values()]
-    return with_notes(
-        Schema(node_of(reader.at(tables[0]), columns), reader.rules), notes, description
-    )
+def table_schemas(path: Path, name: str) -> dict[str, Schema]:
+    file = _SqlFile(path)
+    named = file.by_name()
+    return {key if len(named) > 1 else name: file.schema(table) for key, table in named.items()}
 
 
-def _descriptions(node: exp.Expr | None) -> Iterator[str]:
-    for part in node.walk() if node else ():
-        if isinstance(part, exp.CommentColumnConstraint | exp.SchemaCommentProperty):
-            yield part.this.name
-        elif type(part) is exp.Property and part.name.lower() == "description":
-            yield part.args["value"].name
+def chosen_table(wanted: SchemaFile) -> Schema:
+    """What can't be read of the file's other tables does not matter."""
+    file = _SqlFile(wanted.path)
+    named = file.by_name()
+    if wanted.part:
+        part = wanted.part.lower()
+        choices = [table for key, table in file.tables.items() if part in (key[1], ".".join(key))]
+    elif len(named) == 1:
+        choices = list(named.values())
+    else:
+        contract = squash(wanted.contract)
+        alike = [table for table in named.values() if squash(table.name) == contract]
+        choices = alike or [
+            table
+            for table in named.values()
+            if squash(table.name) in (f"{contract}s", contract.removesuffix("s"))
+        ]
+    if len(choices) != 1:
+        listed = [name for name, table in named.items() if table in choices] or list(named)
+        fix = f"Write {wanted.path.name}#TABLE. {suggest('' if choices else wanted.part, listed)}"
+        raise problem(wanted.reference.position, f"It is not clear which table is meant. {fix}")
+    return file.schema(choices[0])
 
 
-class _Table:
-    def __init__(self, file: str, dialect: str, notes: Notes) -> None:
-        self._file, self._dialect, self._notes = file, dialect, notes
-        self.columns: dict[str, dict[str, Any]] = {}
-        self.rules: list[Node] = []
+class _SqlFile:
+    def __init__(self, path: Path) -> None:
+        file = display_path(path)
+        text = decode(read_bytes(path, MAX_CONTRACT_BYTES), file)
+        self._notes = Notes(from_comment(text, "--", file))
+        adapter = self._notes.about_contract.pop("adapter", None)
+        self._dialect = dialect_of(text_of(adapter)) if adapter else likely_dialect(text)
+        database = Database()
+        for statement in statements(text, file, self._dialect):
+            database.run(statement)
+        self.tables = database.tables
+        if not self.tables:
+            message = "The file leaves no table. Give one that has a `create table` statement."
+            raise problem(Position(file), message)
 
-    def at(self, node: exp.Expr, text: str = "") -> Scalar:
-        name = node.find(exp.Identifier)
-        return Scalar(self._file, (name.meta if name else {}).get("line", 1) - 1, 0, text, '"')
-
-    def column(self, node: exp.Expr) -> dict[str, Any]:
-        name = node.this.name if isinstance(node, exp.Ordered) else node.name
-        if name.lower() not in self.columns:
-            raise problem(
-                self.at(node).position, f"The table has no column `{name}`. Mend the name."
-            )
-        return self.columns[name.lower()]
-
-    def leave(self, node: exp.Expr) -> None:
-        details = {"sql": node.sql(self._dialect, comments=False)}
-        self.rules.append(
-            external(self.at(node), "constraint", "Accord does not read it.", details)
-        )
-
-    def read(self, part: exp.Expr) -> None:
-        if not isinstance(part, exp.ColumnDef):
-            is_named = isinstance(part, exp.Constraint)
-            for inner in part.expressions if is_named else [part]:
-                self._constraint(inner, [], part.name if is_named else None)
-            return
-        written = type_text(part.kind, self._dialect) if part.kind else "any"
-        known = recognise_type(written)
-        column = self.columns[part.name.lower()] = {
-            "name": self.at(part, part.name),
-            **({"type": written} if known else {"physical_type": written}),
-            "description": next(_descriptions(part), None),
+    def by_name(self) -> dict[str, Table]:
+        """A name has its schema only where two tables share it."""
+        uses = Counter(name for _, name in self.tables)
+        return {
+            f"{schema}.{table.name}" if uses[name] > 1 else table.name: table
+            for (schema, name), table in self.tables.items()
         }
-        for constraint in part.constraints:
-            self._constraint(constraint.args.get("kind") or constraint, [column], constraint.name)
 
-    def _constraint(self, node: exp.Expr, own: list[dict[str, Any]], name: str | None) -> None:
-        listed = node.this if isinstance(node.args.get("this"), exp.Schema) else node
-        rule: dict[str, Any] = {}
-        if isinstance(node, exp.NotNullColumnConstraint):
-            own[0]["nullable"] = bool(node.args.get("allow_null"))
-        elif isinstance(node, exp.DefaultColumnConstraint):
-            value = node.this
-            is_plain = isinstance(value, exp.Literal | exp.Boolean) or value.is_number
-            own[0]["default"] = value.to_py() if is_plain else None
-        elif isinstance(node, exp.PrimaryKey | exp.PrimaryKeyColumnConstraint):
-            for column in own or map(self.column, node.expressions):
-                column |= {"primary_key": True, "nullable": None}
-        elif isinstance(node, exp.UniqueColumnConstraint):
-            names = [column["name"] for column in own or map(self.column, listed.expressions)]
-            rule = {"check": "unique", "fields": names}
-        elif isinstance(node, exp.CheckColumnConstraint):
-            rule = rule_from(node.this.unnest(), self._dialect, self._notes)
-        elif not isinstance(node, exp.CommentColumnConstraint | exp.Properties):
-            self.leave(node)
-        if rule:
-            self.rules.append(rule_of(self.at(node), rule | {"name": name or None}))
+    def schema(self, table: Table) -> Schema:
+        if table.fault:
+            raise table.fault
+        if not table.columns:
+            raise table.place.error(f"The table `{table.name}` has no columns. Add one.")
+        keys = {c.name.lower(): column_keys(c, self._dialect) for c in table.columns}
+        stated = list(self._stated(table, keys))
+        columns = [mapping_of(column["name"], column) for column in keys.values()]
+        notes, description = self._notes, table.description
+        return with_notes(Schema(node_of(table.place.at(), columns), stated), notes, description)
+
+    def _stated(self, table: Table, columns: dict[str, dict[str, Any]]) -> Iterator[Node]:
+        """The rules of the constraints. What a column's own key can say is put in `columns`."""
+        at = table.place.at()
+        noted = self._notes.applied(node_of(at, list(columns.values())))
+        types = dict(zip(columns, map(type_of, map(entries, items_of(noted))), strict=True))
+
+        def is_valid(rule: dict[str, Any]) -> bool:
+            used = [name for name in types if name == rule.get("field", name).lower()]
+            typed = [{"name": name, "type": str(types[name])} for name in used]
+            report = Report()
+            with report.collecting():
+                read_contract(mapping_of(at, {"schema": typed, "quality": [rule]}), "t", report)
+            return not report.errors
+
+        conditions = Conditions(self._dialect, self._notes, types, is_valid)
+        for constraint in table.constraints:
+            if constraint.unread:
+                yield _listed(constraint, constraint.unread)
+            elif constraint.kind == "pkey":
+                for name in constraint.columns:
+                    columns[name] |= {"primary_key": True, "nullable": None}
+            elif constraint.condition is None:
+                fields = [columns[name]["name"] for name in constraint.columns]
+                yield from _named(constraint, [{"check": "unique", "fields": fields}])
+            else:
+                rules = conditions.rules(constraint.condition)
+                if "sql" in rules[-1] and not is_valid(rules[-1]):
+                    yield _listed(constraint, f"CHECK ({rules.pop()['sql']})")
+                yield from _named(constraint, rules)
+
+
+def _named(constraint: Constraint, rules: list[dict[str, Any]]) -> Iterator[Node]:
+    for number, rule in enumerate(rules, 1):
+        name = constraint.name and constraint.name + (f"_{number}" if number > 1 else "")
+        yield rule_of(constraint.place.at(), rule | {"name": name or None})
+
+
+def _listed(constraint: Constraint, sql: str) -> Node:
+    return external(constraint.place.at(), "constraint", "Accord does not read it.", {"sql": sql})
