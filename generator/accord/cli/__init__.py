@@ -15,7 +15,7 @@ _JOBS = {
     "Enforce them in dbt": "generate rows accept selfcheck",
     "Review a change": "diff codeowners",
     "Watch production": "status notify mute unmute report prune",
-    "Use them outside dbt": "validate sample export registry",
+    "Use them outside dbt": "check validate sample export registry",
 }
 _COMMANDS = " ".join(_JOBS.values()).split()
 

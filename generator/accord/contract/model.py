@@ -10,6 +10,7 @@ from enum import Enum
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from accord.contract.origin import Origin
 from accord.contract.quantities import Amount, Duration, Version
 from accord.contract.sensitivity import sensitive_mark
 from accord.contract.types import ANY, DATED, DataType, Family, recognise_type
@@ -330,6 +331,7 @@ class Contract:
     """Where each key outside `schema` and the rules is, such as `changes.compatibility`."""
     is_foreign: bool = field(default=False, compare=False)
     """Whether it was written to another standard."""
+    origin: Origin = field(default_factory=Origin, compare=False)
     linked_files: tuple[str, ...] = field(default=(), compare=False)
     """The real paths of the other files that it takes columns or definitions from."""
     definitions: Mapping[str, Span] = field(default_factory=dict, compare=False)

@@ -19,11 +19,17 @@ from accord.formats.native import sharing
 from accord.formats.native.contract import read_contract
 from accord.formats.native.definitions import Definitions, UseFault, Uses
 from accord.formats.native.spellings.contract import main_spelling
-from accord.formats.registry import Schema, inline_columns, own_schemas, standard_contracts
+from accord.formats.registry import (
+    Schema,
+    inline_columns,
+    own_schemas,
+    referenced_columns,
+    standard_contracts,
+)
 from accord.formats.shared.building import entries, lookup, mapping_of
 from accord.formats.shared.links import Links
 from accord.formats.strangers import what_it_is
-from accord.yamltree.nodes import Node
+from accord.yamltree.nodes import Node, Scalar
 from accord.yamltree.parse import load
 
 
@@ -150,7 +156,25 @@ def _of_schema(schema: Schema, document: Node | None, name: str, report: Report)
     if schema.closed and "model" not in stated and not lookup(stated.get("enforcement"), "columns"):
         others = entries(stated.get("enforcement"))
         stated["enforcement"] = mapping_of(schema.closed, others | {"columns": "closed"})
-    return replace(read_contract(mapping_of(place, stated), name, report), is_foreign=bool(version))
+    contract = read_contract(mapping_of(place, stated), name, report)
+    return replace(contract, is_foreign=bool(version), origin=schema.origin)
+
+
+def read_schema(path: Path, part: str, contract: str, report: Report) -> Contract:
+    """One schema of a file: the part that is named, or else the one meant for a contract."""
+    file, links = display_path(path), Links(_boundary(path))
+    if part or path.suffix.lower() in (".proto", ".sql"):
+        reference = Scalar(file, 0, 0, f"{path.name}#{part}", '"')
+        with _within_limits(path):
+            schema = referenced_columns(reference, contract, links, report)
+        found = [_of_schema(schema, None, contract, report)]
+    else:
+        found = read_contracts([path], report)
+        found = [one for one in found if one.name == contract] if len(found) > 1 else found
+    report.stop_on_errors()
+    if len(found) != 1:
+        raise problem(Position(file), f"The file must hold one schema, or one called `{contract}`.")
+    return found[0]
 
 
 def read_document(

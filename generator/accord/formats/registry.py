@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from accord.contract.model import Contract
+from accord.contract.origin import Origin
 from accord.contract.values import text_of
 from accord.diagnostics import Report, problem
 from accord.formats.shared.links import Links
@@ -34,12 +35,18 @@ class Schema(NamedTuple):
     """What says that there are no other columns, if anything does."""
     about: Mapping[str, Any] | None = None
     """The contract's own keys, where the file is an export that has kept them."""
+    origin: Origin = Origin()
 
 
-def with_notes(schema: Schema, notes: Notes, description: str | None = None) -> Schema:
+def with_notes(
+    schema: Schema, notes: Notes, origin: Origin, description: str | None = None
+) -> Schema:
     about = {"description": description} if description else {}
     return schema._replace(
-        columns=notes.applied(schema.columns), about=about | notes.about_contract
+        columns=notes.applied(schema.columns),
+        about=about | notes.about_contract,
+        # An export's notes give the types, and may rename the columns.
+        origin=Origin(origin.format, True, origin.adapter) if notes.exist else origin,
     )
 
 

@@ -93,10 +93,10 @@ class ColumnChecker:
             return f"{start}, but is null or missing"
         if self.column.is_sensitive:
             return f"{start} (its value is withheld)"
-        return f"{start}, but is {_shown(given)}"
+        return f"{start}, but is {shown(given)}"
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     """Short, and on one line."""
     if isinstance(value, int) and value.bit_length() > 200:
         return "a number of over 60 digits"

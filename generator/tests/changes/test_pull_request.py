@@ -140,7 +140,7 @@ def test_codeowners_cover_all_that_decides_a_contract(repo):
 
 def test_the_pre_commit_hook_fails_until_git_has_what_was_generated(repo):
     hooks = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_text())
-    _, *arguments = hooks[-1]["entry"].split()
+    _, *arguments = hooks[1]["entry"].split()
     repo.commit().accord(*arguments, code=1)
     assert "models/orders.yml:1:1: warning: git lacks" in repo.accord(*arguments, code=1).output
     git(repo.root, "add", ".")

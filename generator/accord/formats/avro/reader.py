@@ -7,6 +7,7 @@ from typing import Any
 
 import fastavro
 
+from accord.contract.origin import Origin
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
 from accord.formats.avro.names import Names, name_of
@@ -44,7 +45,7 @@ def avro_columns(root: Node, links: Links, report: Report) -> Schema:
     reader = _Avro(names)
     fields = reader.column(items_of(root)[-1], "", (), "")["fields"]
     notes = Notes(lookup(items_of(root)[-1], KEY))
-    return with_notes(Schema(node_of(root, fields), reader.columns.rules), notes)
+    return with_notes(Schema(node_of(root, fields), reader.columns.rules), notes, reader.origin)
 
 
 def _judge(schema: Node, known: dict[str, Any]) -> None:
@@ -74,7 +75,7 @@ def _without_defaults(data: Any) -> Any:
 
 class _Avro:
     def __init__(self, names: Names) -> None:
-        self.columns = Columns()
+        self.columns, self.origin = Columns(), Origin("avro")
         self._names = names
 
     def column(
@@ -84,6 +85,8 @@ class _Avro:
         if isinstance(node, Sequence):
             options = [o for o in node.items if not (isinstance(o, Scalar) and o.text == "null")]
             found = [self.column(option, label, within, namespace) for option in options]
+            if len(found) > 1:
+                self.origin.types[label] = [option["type"] or "any" for option in found]
             column = found[0] if len(found) == 1 else {"nullable": False}
             return column | ({"nullable": None} if len(options) < len(node.items) else {})
         if isinstance(node, Scalar):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from decimal import Decimal
 from typing import Any
 
+from accord.contract.origin import Origin
 from accord.contract.values import NUMBER, items_of, text_of
 from accord.diagnostics import Report, problem
 from accord.formats.great_expectations.words import (
@@ -60,7 +61,7 @@ def suite_columns(suite: Node, links: Links, report: Report) -> Schema:
     if not columns:
         raise problem(suite.position, "The suite names no column. Add an expectation about one.")
     listed_columns = node_of(suite, [mapping_of(keys["name"], keys) for keys in columns.values()])
-    return with_notes(Schema(listed_columns, rules, closed), notes)
+    return with_notes(Schema(listed_columns, rules, closed), notes, Origin("great-expectations"))
 
 
 def _rule(at: Node, check: str, names: list[Node], given: dict[str, Node], notes: Notes) -> Node:

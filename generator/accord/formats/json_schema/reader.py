@@ -7,6 +7,7 @@ from typing import Any
 from jsonschema import Draft7Validator, SchemaError
 from jsonschema.validators import validator_for
 
+from accord.contract.origin import Origin
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
 from accord.formats.json_schema.decimals import is_decimal_pattern
@@ -51,7 +52,7 @@ def json_schema_columns(node: Node, root: Node, links: Links, report: Report) ->
     if not fields:
         raise problem(node.position, "The JSON Schema has no `properties`. List the columns there.")
     schema = Schema(node_of(node, fields), reader.columns.rules, reader.closed)
-    return with_notes(schema, reader.notes)
+    return with_notes(schema, reader.notes, reader.origin)
 
 
 def _is_null_schema(node: Node) -> bool:
@@ -64,7 +65,7 @@ class _JsonSchema:
         self.root = root
         self.links = links
         self.report = report
-        self.columns = Columns()
+        self.columns, self.origin = Columns(), Origin("json-schema")
         self.closed: Node | None = None
         self.notes = Notes(root.get(f"x-{KEY}") if isinstance(root, Mapping) else None)
 
@@ -152,6 +153,7 @@ class _JsonSchema:
         self.columns.constrain(view, column, label)
         if constant := view.take("const"):
             column["enum"] = [constant]
+        self._note_values(column, label, kinds)
         self._nested(view, column, label, tuple(seen))
         for keyword in _UNENFORCED:
             if found := view.take(keyword):
@@ -168,6 +170,16 @@ class _JsonSchema:
             self.columns.unenforced(others, label, "additionalProperties", reason)
         view.take(*_STRUCTURE, f"x-{KEY}")
         return column | {"x-json-schema": view.rest(_ANNOTATIONS) or None}
+
+    def _note_values(self, column: dict[str, Any], label: str, kinds: list[str]) -> None:
+        """What a contract's column has no key for."""
+        if label.endswith("[]"):
+            self.origin.nulls[label] = column["nullable"]
+        if len(kinds) > 1:
+            self.origin.types[label] = [_TYPES.get(kind, kind) for kind in kinds]
+        if len(kinds) != 1 and (listed := column.get("enum")):
+            nodes = listed if isinstance(listed, list) else items_of(listed)
+            self.origin.values[label] = list(map(to_data, nodes))
 
     def _nested(
         self, view: View, column: dict[str, Any], label: str, within: tuple[Node, ...]

@@ -8,6 +8,7 @@ from typing import Any
 
 from proto_schema_parser import ast
 
+from accord.contract.origin import Origin
 from accord.contract.values import squash
 from accord.diagnostics import Position, display_path, problem, suggest
 from accord.formats.protobuf.definitions import Definition, Definitions, comments_in
@@ -81,9 +82,10 @@ class _Protobuf:
         self.file = self.definitions.read(path)
 
     def schema(self, message: Definition) -> Schema:
+        self.origin = Origin("protobuf")
         schema = Schema(node_of(message.place(), self.fields(message, "", ())), [])
         description = self._comments(self.file.elements).get(message.body.name)
-        return with_notes(schema, self.file.notes, description)
+        return with_notes(schema, self.file.notes, self.origin, description)
 
     def _comments(self, elements: list[Any]) -> dict[str, str]:
         """Only in an export are they known to be descriptions."""
@@ -104,10 +106,26 @@ class _Protobuf:
                     column = {"type": "array", "items": column}
                 elif field.cardinality is ast.FieldCardinality.REQUIRED:
                     column["nullable"] = False
+            self._note_presence(field, message, label)
             columns.append(
                 mapping_of(at, {"name": at, **column, "description": comments.get(field.name)})
             )
         return columns
+
+    def _note_presence(self, field: Any, message: Definition, label: str) -> None:
+        """proto3 gives a bare scalar a zero value, and has no way to require a message."""
+        cardinality = getattr(field, "cardinality", ast.FieldCardinality.REPEATED)
+        is_in_oneof = not any(field is element for element in message.body.elements)
+        if cardinality is ast.FieldCardinality.REPEATED:
+            self.origin.nulls |= {label: False, f"{label}[]": False}
+        elif is_in_oneof or cardinality is ast.FieldCardinality.OPTIONAL:
+            self.origin.nulls[label] = True
+        elif cardinality is None and re.search(r"""syntax\s*=\s*["']proto3""", message.text):
+            found = self.definitions.find(field.type, message)
+            if isinstance(found.body, ast.Enum) if found else field.type.isalnum():
+                self.origin.nulls[label] = False
+            elif re.search(r"protobuf\.\w+Value$", field.type):
+                self.origin.nulls[label] = True
 
     def _type(
         self, name: str, at: Node, label: str, within: tuple[Definition, ...]

@@ -6,6 +6,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
+from accord.contract.origin import Origin
 from accord.diagnostics import InputError, Position, display_path, problem
 from accord.formats.pydantic.words import ARGUMENTS, DISTINCT, ITEM_ARGUMENTS, TYPES
 from accord.formats.registry import Schema, with_notes
@@ -52,7 +53,9 @@ def pydantic_schema(path: Path) -> Schema:
     settings = (ast.unparse(line) for line in root.body if isinstance(line, ast.Assign))
     is_closed = any("extra='forbid'" in line or "'extra': 'forbid'" in line for line in settings)
     schema = Schema(columns, reader.columns.rules, reader.at(root) if is_closed else None)
-    return with_notes(schema, reader.notes, ast.get_docstring(root, clean=False))
+    return with_notes(
+        schema, reader.notes, Origin("pydantic"), ast.get_docstring(root, clean=False)
+    )
 
 
 def _last_name(node: ast.expr) -> str:

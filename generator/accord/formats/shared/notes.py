@@ -25,6 +25,10 @@ def as_comment(notes: dict[str, Any], mark: str) -> str:
     return "".join(f"{mark} {line}".rstrip(" ") + "\n" for line in lines)
 
 
+def is_export(first_comment: str) -> bool:
+    return _HEADER in first_comment
+
+
 def from_comment(text: str, mark: str, file: str) -> Node | None:
     """Only the comment at the top counts, since a description may stand in any other."""
     lines = text.splitlines()

@@ -67,6 +67,11 @@ ENGINES = {
 }
 
 
+def tokens_of(text: str) -> list[str]:
+    """A set in brackets, an escape, a group's start and a count in braces are one token each."""
+    return _OUTSIDE.findall(text)
+
+
 def for_engine(pattern: Pattern, name: str) -> str | None:
     """None if the engine can't be made to match the same texts."""
     engine = ENGINES[name]
@@ -76,7 +81,7 @@ def for_engine(pattern: Pattern, name: str) -> str | None:
     )
     if name == "rust" and is_large:
         return None
-    parts = [_token(token, engine) for token in _OUTSIDE.findall(pattern.text)]
+    parts = [_token(token, engine) for token in tokens_of(pattern.text)]
     is_sayable = None not in parts and not pattern.features.intersection(engine.lacks)
     return "".join(map(str, parts)) if is_sayable else None
 

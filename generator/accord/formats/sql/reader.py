@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from accord.contract.origin import Origin
 from accord.contract.values import items_of, squash, text_of
 from accord.diagnostics import Position, Report, display_path, problem, suggest
 from accord.formats.native.contract import read_contract
@@ -60,6 +61,7 @@ class _SqlFile:
         text = decode(read_bytes(path, MAX_CONTRACT_BYTES), file)
         self._notes = Notes(from_comment(text, "--", file))
         adapter = self._notes.about_contract.pop("adapter", None)
+        self._origin = Origin("sql", adapter=text_of(adapter) if adapter else None)
         self._dialect = dialect_of(text_of(adapter)) if adapter else likely_dialect(text)
         database = Database()
         for statement in statements(text, file, self._dialect):
@@ -85,8 +87,8 @@ class _SqlFile:
         keys = {c.name.lower(): column_keys(c, self._dialect) for c in table.columns}
         stated = list(self._stated(table, keys))
         columns = [mapping_of(column["name"], column) for column in keys.values()]
-        notes, description = self._notes, table.description
-        return with_notes(Schema(node_of(table.place.at(), columns), stated), notes, description)
+        schema = Schema(node_of(table.place.at(), columns), stated)
+        return with_notes(schema, self._notes, self._origin, table.description)
 
     def _stated(self, table: Table, columns: dict[str, dict[str, Any]]) -> Iterator[Node]:
         """The rules of the constraints. What a column's own key can say is put in `columns`."""

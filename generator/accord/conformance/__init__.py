@@ -1,0 +1,1 @@
+"""`accord check`: whether all that a producer's schema allows keeps a contract."""

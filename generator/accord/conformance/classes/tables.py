@@ -1,0 +1,95 @@
+"""A SQLAlchemy class or table, as the rows that its database would hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from accord.conformance.classes.places import place_of
+from accord.conformance.shapes import (
+    ANYTHING,
+    NULL,
+    Field,
+    Shape,
+    Shapes,
+    array_of,
+    decimal_of,
+    doubted,
+    kind_of_type,
+    plain,
+    whole_of_bits,
+)
+
+_BITS = {"TINYINT": 8, "SmallInteger": 16, "MEDIUMINT": 24, "BigInteger": 64, "Integer": 32}
+
+
+def row_of(given: Any) -> Shape | None:
+    import sqlalchemy
+
+    found = sqlalchemy.inspect(given, raiseerr=False)
+    table = getattr(found, "persist_selectable", found)
+    if not isinstance(table, sqlalchemy.FromClause):
+        return None
+    return Shape("struct", fields=lambda: _fields(given, found, table))
+
+
+def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[Field]:
+    """A class that inherits a table has that table's columns too, and their shared key twice."""
+    from accord.conformance.classes.table_checks import narrowed, rules_of
+
+    columns = {str(column.name): column for column in table.columns}
+    attributes = {getattr(column, "name", key): key for key, column in mapper.columns.items()}
+    rules = [rule for own in {column.table for column in table.columns} for rule in rules_of(own)]
+    for name, column in columns.items():
+        shapes, is_nullable = _shapes(column.type), column.nullable
+        for rule in (rule for rule in rules if rule.get("field", "").lower() == name.lower()):
+            shapes = tuple(narrowed(shape, rule) for shape in shapes)
+            is_nullable &= rule["check"] != "not_null"
+        place = place_of(owner, attributes.get(name, name))
+        yield Field(name, (*shapes, NULL) if is_nullable else shapes, place)
+
+
+def _shapes(kind: Any) -> Shapes:
+    from sqlalchemy import types
+
+    if isinstance(kind, types.Interval):
+        return (plain("interval"),)
+    if isinstance(kind, types.TypeDecorator):
+        return _shapes(kind.impl_instance)
+    if isinstance(kind, types.Enum):
+        # These are the members' names, unless `values_callable` says otherwise.
+        return (Shape("string", tuple(kind.enums)),)
+    if isinstance(kind, types.String):
+        return (Shape("string", limits={"max_length": kind.length} if kind.length else {}),)
+    if isinstance(kind, types.Integer):
+        names = [base.__name__ for base in type(kind).__mro__]
+        bits = next(bits for name, bits in _BITS.items() if name in names)
+        return (whole_of_bits(bits, not getattr(kind, "unsigned", False)),)
+    if isinstance(kind, types.Float):
+        return (plain("float"),)
+    if isinstance(kind, types.Numeric):
+        return (decimal_of(kind.precision, kind.scale or (0 if kind.precision else None)),)
+    if isinstance(kind, types.ARRAY):
+        return (_array(kind.item_type, kind.dimensions or 1),)
+    if isinstance(kind, types.JSON | types.NullType):
+        return (ANYTHING,)
+    if isinstance(kind, types.Uuid):
+        return (plain("uuid"),)
+    return _by_python_type(kind)
+
+
+def _array(items: Any, dimensions: int) -> Shape:
+    """SQL can't rule out a NULL item."""
+    inner = _shapes(items) if dimensions == 1 else (_array(items, dimensions - 1),)
+    return array_of(lambda: (*inner, replace(NULL, is_chosen=False)))
+
+
+def _by_python_type(kind: Any) -> Shapes:
+    try:
+        name = kind_of_type(kind.python_type)
+    except NotImplementedError:
+        name = None
+    if name is None:
+        return doubted((ANYTHING,), f"Accord does not know the type {type(kind).__name__}")
+    return (replace(plain(name), is_zoned=getattr(kind, "timezone", None)),)

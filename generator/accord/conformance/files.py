@@ -1,0 +1,162 @@
+"""A schema in a file. Accord reads it as a contract, and what that promises is what it allows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime, time, timezone
+from typing import Any
+
+from accord.conformance.numbers import LARGEST_REAL
+from accord.conformance.regexes import Regex
+from accord.conformance.shapes import (
+    NULL,
+    SENT_AS_TEXT,
+    Field,
+    Producer,
+    Shape,
+    Shapes,
+    decimal_of,
+    only,
+    plain,
+    whole_of_bits,
+)
+from accord.contract.model import ARRAY_ITEM, Column, Contract
+from accord.contract.types import Family, parse_type
+from accord.rules.base import kind_of
+from accord.rules.bounds import BOUNDS, LOWER
+from accord.rules.moments import to_moment, to_wall, zone_of
+from accord.validation.columns import typed_columns, whole_bits
+
+_ON_THE_WIRE = ("avro", "protobuf")
+"""Their smallest whole number has 32 bits."""
+_FIXED_FIELDS = (*_ON_THE_WIRE, "sql", "pydantic")
+_TEXT_IN_PROTOBUF = frozenset(("date", "time", "decimal"))
+
+
+def producer_of(schema: Contract, name: str) -> Producer:
+    origin, reader = schema.origin, _Columns(schema)
+    doubts = ("Accord parsed the file and did not run it. Name the class, as in FILE.py:Order",)
+    shape = Shape(
+        "struct",
+        fields=lambda: reader.fields(typed_columns(schema)),
+        is_open=not (schema.is_closed or origin.format in _FIXED_FIELDS),
+        doubts=doubts if origin.format == "pydantic" else (),
+    )
+    export_format = origin.format if origin.is_export else None
+    return Producer(name, schema.position, (shape,), export_format, origin.adapter)
+
+
+class _Columns:
+    def __init__(self, schema: Contract) -> None:
+        self._origin = schema.origin
+        self._keywords: dict[tuple[str, ...], list[Mapping[str, Any]]] = defaultdict(list)
+        self._has_unread_rule = set()
+        for rule in schema.rules:
+            if kind_of(rule).only_documents:
+                self._has_unread_rule |= {column.path for column in rule.columns}
+            elif rule.is_strict and not rule.warn_until and kind_of(rule).is_about_one_value:
+                self._keywords[rule.columns[0].path].append(kind_of(rule).keywords())
+
+    def fields(self, columns: Sequence[Column]) -> Iterator[Field]:
+        for column in columns:
+            shapes = with_keywords(self._typed(column), self._keywords[column.path], column)
+            if self._origin.format == "protobuf":
+                shapes = tuple(part for shape in shapes for part in _apart_from_unset(shape))
+            yield Field(column.name, shapes + self._nulls(column), column.position, column.optional)
+
+    def _nulls(self, column: Column) -> Shapes:
+        is_required = any("nullable" in keywords for keywords in self._keywords[column.path])
+        is_vague = self._origin.format in ("protobuf", "sql") and (
+            column.name == ARRAY_ITEM or self._origin.format == "protobuf"
+        )
+        stated = self._origin.nulls.get(column.label, None if is_vague else not is_required)
+        if stated is False or (is_required and stated is None):
+            return ()
+        return (replace(NULL, is_chosen=bool(stated)),)
+
+    def _typed(self, column: Column) -> Shapes:
+        if (values := self._origin.values.get(column.label)) is not None:
+            return only(value for value in values if value is not None)
+        if names := self._origin.types.get(column.label):
+            return tuple(self._shape(replace(column, type=parse_type(name))) for name in names)
+        return (self._shape(column),)
+
+    def _shape(self, column: Column) -> Shape:
+        data_type, language = column.type, self._origin.format
+        kind = data_type.kind
+        if column.epoch_unit or (data_type.family is Family.WHOLE and data_type.exact):
+            bits = whole_bits(column)
+            return replace(whole_of_bits(bits), is_chosen=bits > 32 or language not in _ON_THE_WIRE)
+        if data_type.family is Family.WHOLE:
+            return plain("whole")
+        if kind == "decimal":
+            return decimal_of(data_type.size, data_type.scale)
+        if kind in ("float", "double", "real", "number"):
+            capacity = {"min": -LARGEST_REAL, "max": LARGEST_REAL} if kind == "real" else {}
+            return Shape("decimal" if kind == "number" else "float", capacity=capacity)
+        if kind in ("array", "struct"):
+            fields = (lambda: self.fields(column.children)) if column.children else None
+            is_open = kind == "struct" and not (fields and language in _FIXED_FIELDS)
+            return Shape(kind, fields=fields, is_open=is_open)
+        if kind == "string":
+            others = _TEXT_IN_PROTOBUF if language == "protobuf" else frozenset()
+            is_unread = column.path in self._has_unread_rule
+            return Shape(kind, may_stand_for=SENT_AS_TEXT if is_unread else others)
+        if data_type.family is Family.TIMESTAMP:
+            epoch = frozenset(["whole"] if language == "avro" else [])
+            return Shape("timestamp", is_zoned=kind == "timestamptz", may_stand_for=epoch)
+        return replace(plain("any" if kind == "json" else kind), is_zoned=False)
+
+
+def _apart_from_unset(shape: Shape) -> Shapes:
+    """Protobuf's style guide starts each enum with a value that stands for no value."""
+    unset = tuple(v for v in shape.values or () if str(v).upper().endswith("UNSPECIFIED"))
+    if not unset:
+        return (shape,)
+    others = tuple(value for value in shape.values or () if value not in unset)
+    return replace(shape, values=others), replace(shape, values=unset, is_chosen=False)
+
+
+def with_keywords(shapes: Shapes, rules: Sequence[Mapping[str, Any]], column: Column) -> Shapes:
+    """`rules` has each rule's keywords."""
+    for keywords in rules:
+        for key, value in keywords.items():
+            shapes = tuple(_with_keyword(shape, key, value, column) for shape in shapes)
+    return shapes
+
+
+def _with_keyword(shape: Shape, key: str, value: Any, column: Column) -> Shape:
+    if key == "enum" and column.type.family is Family.ANY and shape.kind != "any":
+        return shape
+    if key == "enum" and not column.epoch_unit:
+        values = (v for v in value if shape.values is None or v in shape.values)
+        return replace(shape, values=tuple(values), is_chosen=True)
+    if key == "pattern":
+        return replace(shape, patterns=(*shape.patterns, Regex(value.text)))
+    if key in BOUNDS and column.is_dated:
+        value = _as_the_column_holds(value, column)
+    if value is None or key in ("nullable", "enum") or not _is_stricter(shape, key, value):
+        return shape
+    return replace(shape, limits={**shape.limits, key: value})
+
+
+def _is_stricter(shape: Shape, key: str, value: Any) -> bool:
+    if key not in shape.limits or not ("min" in key or "max" in key):
+        return True
+    is_lower = key in LOWER or key.startswith("min")
+    return bool(value > shape.limits[key] if is_lower else value < shape.limits[key])
+
+
+def _as_the_column_holds(bound: Any, column: Column) -> Any:
+    """None for a bound that moves with the clock, or that an epoch has."""
+    if not isinstance(bound, datetime) or column.epoch_unit:
+        return None
+    moment = to_moment(bound, zone_of(column))
+    if column.type.kind == "timestamptz":
+        return moment.replace(tzinfo=timezone.utc)
+    wall = to_wall(moment, zone_of(column))
+    if column.type.kind != "date":
+        return wall
+    return wall.date() if wall.time() == time() else None

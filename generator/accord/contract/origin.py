@@ -1,0 +1,21 @@
+"""What a schema file says about a producer's values, beyond the contract that it is read as."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Origin:
+    """The mappings are by a column's label."""
+
+    format: str = ""
+    is_export: bool = False
+    adapter: str | None = None
+    nulls: dict[str, bool] = field(default_factory=dict)
+    """Whether it can be null, where `nullable` does not tell, as for a bare field of proto3."""
+    types: dict[str, list[str]] = field(default_factory=dict)
+    """The members of a union. A contract's column has one type or none."""
+    values: dict[str, list[Any]] = field(default_factory=dict)
+    """The values of an enum without a type, which a contract reads as text."""
