@@ -170,3 +170,22 @@ def test_tasks_give_the_status_baselines_and_alerts_of_one_build(project, engine
     assert [days[day][0]["orders"][0] for day in days] == ["valid", "broken", "valid"]
     assert [len(alerts) for _, alerts in days.values()] == [0, 1, 1]
     assert shop_days.baselines(project) == shop_days.baselines(whole)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.engines("duckdb")
+def test_prune_keeps_a_whole_baseline_of_builds_that_were_tested_apart(project):
+    contract = """
+        schema: [{name: id, type: bigint}]
+        enforcement: {on_breach: block}
+        quality: [{check: row_count_delta, max_decrease: 10%, baseline: {median_of: 2}}]
+    """
+    model = TABLE + "select range as id from range({{ var('rows') }})"
+    project.write({"models/orders.sql": model, "contracts/orders.yml": contract}).accord("generate")
+    for day, rows in ((1, 10), (2, 30)):
+        for minute, command in enumerate(("run", "test")):
+            project.dbt(command, rows=rows, accord_now=f"2030-01-0{day} 08:0{minute}")
+    project.dbt(
+        "run-operation", "accord.prune", "--args", "{keep: 1h}", rows=0, accord_now="2030-01-08"
+    )
+    project.dbt("build", rows=20, accord_now="2030-01-09")

@@ -29,11 +29,14 @@
 
   {% set run = dbt.concat(['invocation_id', 'node_id']) %}
   {% set midnight = accord.moment_literal(accord.period_start(now, 'day', 0, 'UTC')) %}
-  {% set apart = ['node_id', 'relation_name', 'series', 'worst'] %}
+  {% set apart = ['node_id', 'relation_name', 'series', 'worst', 'awaits_tests'] %}
   {% for season in seasons | unique %}
     {% do apart.append(accord.season_cycle(season, 'checked').sql) %}
   {% endfor %}
-  {# Runs are ranked apart by how they ended, by season and by today, so every kind of baseline keeps enough. #}
+  {#
+    Runs are ranked apart by how they ended, by season and by today, so every kind of baseline keeps enough.
+    A `dbt run` that awaits its tests is ranked apart too, since a baseline counts it and its `dbt test` as one.
+  #}
   {% set baseline_runs %}
     (
       select {{ run }}
@@ -48,6 +51,7 @@
             max(counts.checked_at) as checked,
             max(counts.written_at) as written,
             max(case when counts.checked_at >= {{ midnight }} then 1 else 0 end) as is_today,
+            max(case when builds.reason = 'built-untested' then 1 else 0 end) as awaits_tests,
             max(case
               when counts.status = 'accepted' and counts.check_name = 'drift' then 4
               when builds.breached or counts.status = 'fail' then 3
@@ -56,7 +60,7 @@
               else 0
             end) as worst
           from {{ history }} counts
-          left join {{ history }} builds
+          left join {{ accord.stored_rows(table) }} builds
             on builds.invocation_id = counts.invocation_id
             and builds.node_id = counts.node_id
             and builds.rule_id = 'build'
