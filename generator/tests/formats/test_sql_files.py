@@ -84,8 +84,9 @@ def test_a_dump_of_postgresql(workspace, line_end):
     assert rules_of(contract) == []
 
 
-def test_a_dump_of_mysql(workspace):
-    contract = contract_of(workspace, MYSQLDUMP)
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_a_dump_of_mysql(workspace, line_end):
+    contract = contract_of(workspace, f"-- A dump{MYSQLDUMP}".replace("\n", line_end))
     assert contract["schema"] == [
         {"name": "id", "type": "bigint", "primary_key": True, "min": 0, "max": 2**32 - 1},
         {"name": "status", "type": "string", "enum": ["new", "it's"], "default": "new", "description": "Where it is."},
@@ -176,6 +177,7 @@ def test_statements_are_applied_in_order(workspace, sql, columns, rules):
         ("\\i more.sql", "can't apply"),
         ("create index i on t (a) alter table t drop a", "semicolon"),
         ("altr table t drop a", "Invalid SQL"),
+        ("[31malter table t drop a", "Invalid SQL"),
         ("comment on table t is 'x", "not closed"),
     ],
 )  # fmt: skip

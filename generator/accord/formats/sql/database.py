@@ -29,7 +29,11 @@ _MAY_NAME_STATEMENTS = re.compile(
     r"|create .{0,99}\b(function|procedure|trigger|event) "
 )
 _AFTER_NO_SEMICOLON = re.compile(r" ((create|alter|drop) table|alter type .{1,200} value) ")
-_MISSPELT = re.compile(r"(?!create |alter )\w+ table \S+ (\(|add |alter |drop |rename )")
+_MAY_SAY_TABLE = (
+    *("create", "alter", "drop", "rename", "comment", "grant", "revoke", "security", "table"),
+    *("select", "insert", "with", "explain", "show", "truncate", "lock", "unlock", "flush"),
+    *("analyze", "optimize", "repair", "check", "checksum", "reindex", "lock tables"),
+)
 _RUNS_MORE = (
     "\\ i",
     "\\ ir",
@@ -60,7 +64,8 @@ class Database:
     def run(self, statement: Clause) -> None:
         words, rest = statement.words(), statement.copy()
         is_run_on = _AFTER_NO_SEMICOLON.search(words) and not _MAY_NAME_STATEMENTS.match(words)
-        if is_run_on or _MISSPELT.match(words):
+        is_misspelt = not statement.starts(*_MAY_SAY_TABLE) and statement.has("table")
+        if is_run_on or is_misspelt:
             fix = "Mend its first words, or end the statement before it with a semicolon."
             raise statement.error(f"Invalid SQL: the statement can't be read. {fix}")
         if rest.take("create or replace", "create"):

@@ -59,6 +59,7 @@ class _SqlFile:
     def __init__(self, path: Path) -> None:
         file = display_path(path)
         text = decode(read_bytes(path, MAX_CONTRACT_BYTES), file)
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         self._notes = Notes(from_comment(text, "--", file))
         adapter = self._notes.about_contract.pop("adapter", None)
         self._origin = Origin("sql", adapter=text_of(adapter) if adapter else None)

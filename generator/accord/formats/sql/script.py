@@ -60,7 +60,7 @@ def _without_content(quoted: re.Match[str]) -> str:
 def statements(text: str, file: str, dialect: str) -> Iterator[Clause]:
     # sqlglot would log each statement that it does not know.
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
-    text = _for_the_server(re.sub(r"\r\n?", "\n", text), dialect)
+    text = _for_the_server(text, dialect)
     tokenizer = _tokenizer(dialect)
     try:
         tokens = tokenizer.tokenize(text)
@@ -146,6 +146,9 @@ class Clause:
     def words(self) -> str:
         """What stands outside brackets and quotes, in lower case."""
         return " ".join(_word(token) or "?" for token, depth in self._depths() if not depth)
+
+    def has(self, word: str) -> bool:
+        return word in map(_word, self.tokens)
 
     def starts(self, *phrases: str) -> bool:
         return bool(self.copy().take(*phrases))
