@@ -64,31 +64,40 @@ class _Columns:
             shapes = with_keywords(self._typed(column), self._keywords[column.path], column)
             if self._origin.format == "protobuf":
                 shapes = tuple(part for shape in shapes for part in _apart_from_unset(shape))
-            yield Field(column.name, shapes + self._nulls(column), column.position, column.optional)
+            is_required = any("nullable" in keys for keys in self._keywords[column.path])
+            yield Field(
+                column.name,
+                shapes + self._nulls(column, is_required),
+                column.position,
+                may_be_left_out=column.optional or column.label in self._origin.left_out,
+                # In JSON Schema, a required key without a type may hold null.
+                refuses_null=is_required and self._origin.format != "json-schema",
+            )
 
-    def _nulls(self, column: Column) -> Shapes:
-        is_required = any("nullable" in keywords for keywords in self._keywords[column.path])
-        is_vague = self._origin.format in ("protobuf", "sql") and (
-            column.name == ARRAY_ITEM or self._origin.format == "protobuf"
-        )
-        stated = self._origin.nulls.get(column.label, None if is_vague else not is_required)
-        if stated is False or (is_required and stated is None):
-            return ()
-        return (replace(NULL, is_chosen=bool(stated)),)
+    def _nulls(self, column: Column, is_required: bool) -> Shapes:
+        if column.label in self._origin.nulls:
+            return (NULL,) if self._origin.nulls[column.label] else ()
+        language, is_item = self._origin.format, column.name == ARRAY_ITEM
+        can_require = language != "protobuf" and not (language == "sql" and is_item)
+        return () if is_required else (replace(NULL, is_deliberate=can_require),)
 
     def _typed(self, column: Column) -> Shapes:
-        if (values := self._origin.values.get(column.label)) is not None:
-            return only(value for value in values if value is not None)
-        if names := self._origin.types.get(column.label):
-            return tuple(self._shape(replace(column, type=parse_type(name))) for name in names)
-        return (self._shape(column),)
+        values, names = self._origin.values.get(column.label), self._origin.types.get(column.label)
+        if not (values or names):
+            return (self._shape(column),)
+        members = (self._shape(replace(column, type=parse_type(name))) for name in names or ())
+        return (*only(value for value in values or () if value is not None), *members)
 
     def _shape(self, column: Column) -> Shape:
         data_type, language = column.type, self._origin.format
         kind = data_type.kind
+        if data_type.family is Family.WHOLE and column.label in self._origin.integers:
+            return whole_of_bits(*self._origin.integers[column.label])
         if column.epoch_unit or (data_type.family is Family.WHOLE and data_type.exact):
             bits = whole_bits(column)
-            return replace(whole_of_bits(bits), is_chosen=bits > 32 or language not in _ON_THE_WIRE)
+            return replace(
+                whole_of_bits(bits), is_deliberate=bits > 32 or language not in _ON_THE_WIRE
+            )
         if data_type.family is Family.WHOLE:
             return plain("whole")
         if kind == "decimal":
@@ -107,7 +116,7 @@ class _Columns:
         if data_type.family is Family.TIMESTAMP:
             epoch = frozenset(["whole"] if language == "avro" else [])
             return Shape("timestamp", is_zoned=kind == "timestamptz", may_stand_for=epoch)
-        return replace(plain("any" if kind == "json" else kind), is_zoned=False)
+        return replace(plain(kind), is_zoned=False)
 
 
 def _apart_from_unset(shape: Shape) -> Shapes:
@@ -116,7 +125,7 @@ def _apart_from_unset(shape: Shape) -> Shapes:
     if not unset:
         return (shape,)
     others = tuple(value for value in shape.values or () if value not in unset)
-    return replace(shape, values=others), replace(shape, values=unset, is_chosen=False)
+    return replace(shape, values=others), replace(shape, values=unset, is_deliberate=False)
 
 
 def with_keywords(shapes: Shapes, rules: Sequence[Mapping[str, Any]], column: Column) -> Shapes:
@@ -132,7 +141,7 @@ def _with_keyword(shape: Shape, key: str, value: Any, column: Column) -> Shape:
         return shape
     if key == "enum" and not column.epoch_unit:
         values = (v for v in value if shape.values is None or v in shape.values)
-        return replace(shape, values=tuple(values), is_chosen=True)
+        return replace(shape, values=tuple(values), is_deliberate=True)
     if key == "pattern":
         return replace(shape, patterns=(*shape.patterns, Regex(value.text)))
     if key in BOUNDS and column.is_dated:

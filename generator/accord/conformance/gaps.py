@@ -60,13 +60,16 @@ def type_gaps(shape: Shape, column: Column) -> Iterator[Gap]:
         convert = converter(column)
         yield from _among(shape, (value for value in shape.values if convert(value) is None))
     elif shape.kind == "any":
-        yield Gap("be any value", False, "Give it a type.")
+        yield Gap("be any value", False, "The schema gives it no type that Accord knows.")
+    elif shape.kind == "json":
+        yield Gap("be any JSON value", held not in ("array", "struct"))
     elif not fits(shape, column):
         carried = "decimal" if takes_number_text(column) else held
         may_carry = SENT_AS_TEXT if shape.patterns else shape.may_stand_for
         what = _KINDS[shape.kind][1]
         is_narrowed = shape.limits or shape.patterns
-        yield Gap(f"be {what.partition(',')[0] if is_narrowed else what}", carried not in may_carry)
+        example = f"be {what.partition(',')[0] if is_narrowed else what}"
+        yield Gap(example, carried not in may_carry)
     elif shape.kind in numbers.NUMBERS:
         yield from numbers.type_gaps(shape, column)
     elif shape.kind == "string" and held == "uuid":
@@ -78,7 +81,7 @@ def type_gaps(shape: Shape, column: Column) -> Iterator[Gap]:
 def _among(shape: Shape, refused: Iterable[Any]) -> list[Gap]:
     examples = list(dict.fromkeys(map(shown, refused)))
     more = [count(len(examples) - 5, "other")] if len(examples) > 5 else []
-    return [Gap(f"be {' or '.join(examples[:5] + more)}", shape.is_chosen)] if examples else []
+    return [Gap(f"be {' or '.join(examples[:5] + more)}", shape.is_deliberate)] if examples else []
 
 
 def rule_gaps(
@@ -88,9 +91,9 @@ def rule_gaps(
     values = shape.values
     if values is None and shape.kind in numbers.NUMBERS and "enum" in rule.keywords():
         values = tuple(numbers.listed(shape) or ()) or None
-        shape = replace(shape, is_chosen=bool(shape.limits))
+        shape = replace(shape, is_deliberate=bool(shape.limits))
     elif shape.kind == "boolean" and len(values or ()) == 2:
-        shape = replace(shape, is_chosen=False)
+        shape = replace(shape, is_deliberate=False)
     if values is not None:
         yield from _listed_gaps(replace(shape, values=values), rule, column)
         return
@@ -132,7 +135,7 @@ def _gap(
         return numbers.multiple_gap(shape, demanded)
     if shape.kind == "array" and key.endswith("_items"):
         return _items_gap(shape, key, demanded, column)
-    return Gap("be any value" if shape.kind == "any" else "be any value of its type", False)
+    return Gap("be any value of its type", False)
 
 
 def _items_gap(shape: Shape, key: str, demanded: Any, column: Column) -> Gap | None:

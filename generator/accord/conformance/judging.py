@@ -8,12 +8,21 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from accord.conformance import gaps, texts
-from accord.conformance.shapes import Field, Gap, Producer, Shape
+from accord.conformance.shapes import Field, Gap, Producer, Shape, Shapes
 from accord.contract.model import Column, Contract, Rule, Severity
 from accord.diagnostics import Position, nearest, problem
 from accord.rules.base import kind_of
-from accord.validation.columns import described, folded, held_as, type_rule, typed_columns
+from accord.validation.columns import (
+    described,
+    folded,
+    held_as,
+    type_rule,
+    typed_columns,
+    whole_bits,
+)
 from accord.validation.results import SCHEMA
+
+_PLAIN_TYPE = "Give it a type such as str or a model, imported outside `if TYPE_CHECKING`."
 
 
 class Finding(NamedTuple):
@@ -51,7 +60,7 @@ def judge(contract: Contract, producer: Producer, not_held: Mapping[str, str]) -
             causes = "".join(f" That is because {doubt}." for doubt in shape.doubts[:1])
             raise problem(producer.position, f"{message}{causes} Name a class that lists them.")
         walk.doubts(shape, None, producer.name, producer.position)
-        walk.fields(typed_columns(contract), shape, producer.position, contract.is_closed)
+    walk.objects(typed_columns(contract), producer.shapes, producer.position, contract.is_closed)
     verdict = walk.verdict
     verdict.checked = list(dict.fromkeys(verdict.checked))
     verdict.findings = _once(verdict.findings)
@@ -82,11 +91,28 @@ class _Walk:
             message = f"{subject} is not proven, since {doubt}."
             self._add(False, Finding(label, rule, message, place))
 
-    def fields(
-        self, columns: Sequence[Column], shape: Shape, place: Position, is_closed: bool = False
+    def objects(
+        self, columns: Sequence[Column], shapes: Shapes, place: Position, is_closed: bool = False
+    ) -> None:
+        """Of a union's members, one may leave out a field that another has."""
+        listed = [list(shape.fields()) if shape.fields else [] for shape in shapes]
+        sent = {folded(own.name) for fields in listed for own in fields}
+        for shape, fields in zip(shapes, listed, strict=True):
+            lacking = sent - {folded(own.name) for own in fields}
+            left_out = (c.name for c in columns if folded(c.name) in lacking and not shape.is_open)
+            fields += (Field(name, (), may_be_left_out=True) for name in left_out)
+            self._object(columns, shape, fields, place, is_closed)
+
+    def _object(
+        self,
+        columns: Sequence[Column],
+        shape: Shape,
+        fields: Sequence[Field],
+        place: Position,
+        is_closed: bool,
     ) -> None:
         by_name: dict[str, Field] = {}
-        for own in shape.fields() if shape.fields else ():
+        for own in fields:
             if (first := by_name.setdefault(folded(own.name), own)) is not own:
                 message = (
                     f"`{first.name}` and `{own.name}` are one name to a warehouse. Rename one."
@@ -124,7 +150,7 @@ class _Walk:
             message = (
                 f"Accord can't tell how `{unknown.name}`, the type of {column.label}, is sent."
             )
-            raise problem(place, f"{message} Give the field a plain type, such as str or int.")
+            raise problem(place, f"{message} {_PLAIN_TYPE}")
         for shape in given.shapes:
             self.doubts(shape, column, column.label, place)
         shapes = [gaps.as_held(shape, column) for shape in given.shapes if shape.kind != "null"]
@@ -141,17 +167,17 @@ class _Walk:
             for shape in () if kind.requires_value else fitting:
                 found = list(gaps.rule_gaps(shape, kind, column, patterns))
                 self._rule(column, rule, found, place, is_listed=shape.values is not None)
-        for shape in fitting:
-            if column.children and shape.kind in ("array", "struct"):
-                self.fields(column.children, shape, place)
+        if column.children:
+            self.objects(column.children, tuple(s for s in fitting if s.values is None), place)
 
     def _type(self, column: Column, shapes: Sequence[Shape], place: Position) -> None:
-        found = [gap for shape in shapes for gap in gaps.type_gaps(shape, column)]
-        if reason := self._not_held.get(f"schema.{column.label}.type"):
-            found.append(Gap("be another value", False, reason))
-        if gap := _gravest(found):
-            message = _sentence(column, gap, f"be {described(column)}")
+        gap = _gravest([gap for shape in shapes for gap in gaps.type_gaps(shape, column)])
+        if gap:
+            message = _sentence(column, gap, f"be {_type_in_words(column)}")
             self._add(gap.is_stated, Finding(column.label, type_rule(column), message, place))
+        elif reason := self._not_held.get(f"schema.{column.label}.type"):
+            message = f"The type of {column.label} is not proven. {reason}"
+            self._add(False, Finding(column.label, type_rule(column), message, place))
 
     def _rule(
         self, column: Column, rule: Rule, found: list[Gap], place: Position, is_listed: bool = False
@@ -167,13 +193,19 @@ class _Walk:
         self._add(gap.is_stated, Finding(column.label, rule.id, message, place))
 
 
+def _type_in_words(column: Column) -> str:
+    if held_as(column) == "whole":
+        return f"a whole number of {whole_bits(column)} bits"
+    return "a number of 32 bits" if held_as(column) == "real" else described(column)
+
+
 def _null_gaps(column: Column, given: Field) -> list[Gap]:
     """An optional column may be left out, which many schemas can say only as NULL."""
     is_untyped = any(shape.kind == "any" for shape in given.shapes)
-    found = [Gap("be null", False)] if is_untyped else []
+    found = [Gap("be null", False)] if is_untyped and not given.refuses_null else []
     advice = "Leave the key out when there is no value." if column.optional else ""
     for null in (shape for shape in given.shapes if shape.kind == "null"):
-        found.append(Gap("be null", null.is_chosen and not (is_untyped or advice), advice))
+        found.append(Gap("be null", null.is_deliberate and not column.optional, advice))
     if given.may_be_left_out and not column.optional:
         found.append(Gap("be left out", True))
     return found

@@ -82,6 +82,9 @@ def bound_gap(shape: Shape, key: str, bound: Any, column: Column) -> Gap | None:
     limit = End(sign * _exact(bound), "exclusive" not in key)
     end = _end(shape, sign, shape.limits, shape.capacity)
     if end is None or end > limit:
+        other_end = _end(shape, -sign, shape.limits)
+        if other_end and other_end.is_included and End(-other_end.place, True) > limit:
+            return Gap(_be(-sign * other_end.place), True)  # Every value is out of range.
         is_stated = _end(shape, sign, shape.limits) is not None
         return Gap(_example(shape, sign, limit, end if is_stated else None), is_stated)
     is_rounded = is_float(column) and (shape.kind != "float" or column.type.kind == "real")
@@ -135,7 +138,7 @@ def type_gaps(shape: Shape, column: Column) -> Iterator[Gap]:
         end = _end(shape, sign, shape.limits, shape.capacity)
         if end is None or end > limit:
             example = "be 1e39" if held.kind == "float" else _example(shape, sign, limit, end)
-            yield Gap(example, end is not None and shape.is_chosen)
+            yield Gap(example, end is not None and shape.is_deliberate)
 
 
 def listed(shape: Shape) -> list[Decimal] | None:

@@ -26,7 +26,7 @@ _KINDS = "a pydantic model, a dataclass, a TypedDict, or a SQLAlchemy class or t
 
 
 def check(contract: Contract, schema: str, report: Report) -> Verdict:
-    named = re.fullmatch(r"(.+?)(?:::?|#)([^:#/\\]+)", schema)
+    named = re.fullmatch(r"(.+?)(?:::?(?![/\\])|#)([^:#]+)", schema)
     place, name = (schema, "") if Path(schema).is_file() or not named else named.groups()
     is_python = place.lower().endswith(".py")
     if Path(place).is_file() and not (is_python and name):
@@ -49,7 +49,7 @@ def _of_file(path: Path, part: str, contract: Contract, report: Report) -> Produ
 
 
 def _of_class(given: Any, module: str, name: str) -> Producer:
-    shapes = Hints(shapes_of_class).shapes(given) if callable(given) else shapes_of_class(given)
+    shapes = Hints(shapes_of_class).shapes(given)
     position = place_of(given) or Position(module)
     if any(shape.kind == "unknown" for shape in shapes):
         is_old = hasattr(given, "__fields__") and hasattr(given, "__config__")

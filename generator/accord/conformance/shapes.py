@@ -38,9 +38,11 @@ class Shape:
     """Values of one kind. A field with a union or an optional type has several shapes."""
 
     kind: str
-    """One of KINDS_OF_TYPES, `array`, `struct`, `any`, or `unknown` for a type that is not read."""
+    """One of KINDS_OF_TYPES, `array`, `struct`, `json`, `any`, or `unknown` if it is not read."""
     values: tuple[Any, ...] | None = None
     """All of them, if the schema lists them."""
+    members: tuple[Any, ...] = ()
+    """The enum's members that the values stand for."""
     limits: Mapping[str, Any] = field(default_factory=dict)
     """What the schema states, in the keys of a contract's column."""
     capacity: Mapping[str, Any] = field(default_factory=dict)
@@ -51,7 +53,7 @@ class Shape:
     """Whether a time has a zone. None if it may or may not."""
     may_stand_for: frozenset[str] = frozenset()
     """Other types that this one may carry, as text carries a date in Protobuf."""
-    is_chosen: bool = True
+    is_deliberate: bool = True
     """False if the language leaves the author no choice, as with NULL in proto3."""
     doubts: tuple[str, ...] = ()
     """Why the values may be others than the schema says. Each completes "since ..."."""
@@ -72,6 +74,8 @@ class Field(NamedTuple):
     shapes: Shapes
     position: Position | None = None
     may_be_left_out: bool = False
+    refuses_null: bool = False
+    """Whether a constraint rules NULL out, even where the type takes any value."""
 
 
 class Producer(NamedTuple):

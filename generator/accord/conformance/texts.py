@@ -22,7 +22,7 @@ _UUID_TEXT = Shape(
     "string",
     limits={"format": "uuid", "min_length": 36, "max_length": 36},
     patterns=(Regex("^[0-9a-f-]*$"),),
-    is_chosen=False,
+    is_deliberate=False,
 )
 
 
@@ -80,7 +80,7 @@ def form_gap(shape: Shape, key: str, demanded: Any, siblings: Collection[Regex])
         is_stated = any(pattern.is_bounded and "|" in pattern.text for pattern in own)
     else:
         is_stated = bool(own) or (not isinstance(demanded, Pattern) and "format" in shape.limits)
-    return _search(_regexes(shape), regex, _lengths(shape), is_stated and shape.is_chosen)
+    return _search(_regexes(shape), regex, _lengths(shape), is_stated and shape.is_deliberate)
 
 
 def length_gap(shape: Shape, key: str, demanded: int) -> Gap | None:

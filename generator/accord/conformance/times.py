@@ -19,7 +19,7 @@ _BY_THE_CLOCK_FACE = "Say that it has a zone, or that it has none, and give its 
 
 
 def _moved(value: Any, steps: int) -> Any:
-    """By the least step of its type. An epoch is a whole number."""
+    """A date moves by days, a time by microseconds, and seconds since 1970 by ones."""
     with suppress(OverflowError):
         if isinstance(value, time):
             moved = datetime.combine(EPOCH, value) + timedelta(microseconds=steps)

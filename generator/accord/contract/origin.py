@@ -15,7 +15,11 @@ class Origin:
     adapter: str | None = None
     nulls: dict[str, bool] = field(default_factory=dict)
     """Whether it can be null, where `nullable` does not tell, as for a bare field of proto3."""
+    left_out: set[str] = field(default_factory=set)
+    """Those whose key a record may lack."""
     types: dict[str, list[str]] = field(default_factory=dict)
     """The members of a union. A contract's column has one type or none."""
     values: dict[str, list[Any]] = field(default_factory=dict)
-    """The values of an enum without a type, which a contract reads as text."""
+    """The constants of a union, or of an enum without a type, which a contract reads as text."""
+    integers: dict[str, tuple[int, bool]] = field(default_factory=dict)
+    """A whole number's bits, and whether it has a sign, where a contract has no such type."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from accord.contract.families import with_expectations, with_family_names
 from accord.contract.model import Contract
+from accord.contract.origin import Origin
 from accord.diagnostics import Diagnostic, Position, Report, display_path, problem
 from accord.formats.folders import find_files
 from accord.formats.library import Library
@@ -157,7 +158,7 @@ def _of_schema(schema: Schema, document: Node | None, name: str, report: Report)
         others = entries(stated.get("enforcement"))
         stated["enforcement"] = mapping_of(schema.closed, others | {"columns": "closed"})
     contract = read_contract(mapping_of(place, stated), name, report)
-    return replace(contract, is_foreign=bool(version), origin=schema.origin)
+    return replace(contract, is_foreign=bool(version), origin=schema.origin or Origin())
 
 
 def read_schema(path: Path, part: str, contract: str, report: Report) -> Contract:

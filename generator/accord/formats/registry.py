@@ -8,7 +8,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -35,7 +35,7 @@ class Schema(NamedTuple):
     """What says that there are no other columns, if anything does."""
     about: Mapping[str, Any] | None = None
     """The contract's own keys, where the file is an export that has kept them."""
-    origin: Origin = Origin()
+    origin: Origin | None = None
 
 
 def with_notes(
@@ -45,8 +45,7 @@ def with_notes(
     return schema._replace(
         columns=notes.applied(schema.columns),
         about=about | notes.about_contract,
-        # An export's notes give the types, and may rename the columns.
-        origin=Origin(origin.format, True, origin.adapter) if notes.exist else origin,
+        origin=replace(origin, is_export=notes.exist),
     )
 
 

@@ -96,7 +96,7 @@ def test_what_is_unproven_fails_only_with_strict(service):
         ("Order = dict", "m:Order", "Accord can't tell which fields `Order` has."),
         ("class Order(Base): ...", "m.py", "Name the class, as in m.py:Order"),
         ("from pydantic import BaseModel\nclass Order(BaseModel):\n  id: 'Key'", "m:Order", "'Key' is not defined"),
-        ("from typing import TypedDict\nclass Order(TypedDict):\n  id: 'Key'", "m:Order", "'Key' is not defined"),
+        ("from typing import TypedDict\nclass Order(TypedDict):\n  id: 'Key'", "m:Order", "m.py:3:3: Accord can't tell how `Key`"),
         ("from typing import TypedDict\nclass Order(TypedDict):\n  id: complex", "m:Order", "m.py:3:3: Accord can't tell how `complex`, the type of id, is sent."),
     ],
 )  # fmt: skip

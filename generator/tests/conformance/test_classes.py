@@ -9,15 +9,15 @@ FIELDS = [
     # Types
     ("type: string", "str", KEEPS),
     ("type: string", "int", "x could be a whole number, such as 1, but must be text."),
-    ("type: bigint", "str", "x could be text, such as 'abc', but must be a bigint."),
-    ("type: bigint", "float", "x could be 0.5, but must be a bigint."),
-    ("type: bigint", "bool", "x could be False or True, but must be a bigint."),
-    ("type: bigint", "int | str", "x could be text, such as 'abc', but must be a bigint."),
-    ("type: integer", "int", "? x could be 2147483648, but must be an integer."),
+    ("type: bigint", "str", "x could be text, such as 'abc', but must be a whole number of 64 bits."),
+    ("type: bigint", "float", "x could be 0.5, but must be a whole number of 64 bits."),
+    ("type: bigint", "bool", "x could be False or True, but must be a whole number of 64 bits."),
+    ("type: bigint", "int | str", "x could be text, such as 'abc', but must be a whole number of 64 bits."),
+    ("type: integer", "int", "? x could be 2147483648, but must be a whole number of 32 bits."),
     ("type: smallint", "int = Field(ge=0, le=32767)", KEEPS),
-    ("type: smallint", "int = Field(ge=0, le=40000)", "x could be 40000, but must be a smallint."),
+    ("type: smallint", "int = Field(ge=0, le=40000)", "x could be 40000, but must be a whole number of 16 bits."),
     ("type: double", "int", KEEPS),
-    ("type: real", "float", "? x could be 1e39, but must be a number."),
+    ("type: real", "float", "? x could be 1e39, but must be a number of 32 bits."),
     ("type: 'decimal(6,2)'", "Decimal = Field(max_digits=5, decimal_places=2)", KEEPS),
     ("type: 'decimal(6,2)'", "Decimal = Field(max_digits=6, decimal_places=3)", "x could be 0.001, but must be a decimal(6,2)."),
     ("type: 'decimal(6,2)'", "Decimal = Field(max_digits=7, decimal_places=2)", "x could be 99999.99, but must be a decimal(6,2)."),
@@ -31,7 +31,7 @@ FIELDS = [
     ("type: date", "dt.datetime", "x could be a date with a time, such as 2030-01-31 12:30, but must be a date."),
     ("type: time", "dt.time", "? x could be a time with a zone, such as 12:30+01:00, but must be a time."),
     ("type: json", "dict[str, int] | list[int]", KEEPS),
-    ("type: string", "Any", "? x could be any value, but must be text. Give it a type."),
+    ("type: string", "Any", "? x could be any value, but must be text. The schema gives it no type that Accord knows."),
     ("type: string", "AnyUrl", KEEPS),
     ("type: string", "SecretStr", KEEPS),
     ("type: 'string[]'", "Sequence[str]", KEEPS),
@@ -84,6 +84,12 @@ FIELDS = [
     ("type: double", "Annotated[float, AfterValidator(abs)]", "? x is not proven, since the validator `abs` may change it."),
     ("type: string, enum: [a]", "Annotated[Literal['a', 'b'], AfterValidator(lambda v: v)]", "x could be 'b', but must be one of a."),
     ("type: string", "Annotated[str, PlainSerializer(len, return_type=int)]", "x could be a whole number, such as 1, but must be text."),
+    ("type: string, enum: [A]", "Annotated[enum.Enum('S', {'A': 1, 'B': 2}), PlainSerializer(lambda v: v.name)]", "x could be 'B', but must be one of A."),
+    ("type: string, nullable: false", "Annotated[str | None, PlainSerializer(lambda v: v)]", "x could be null, but must be given."),
+    ("type: timestamp", "Annotated[dt.datetime, PlainSerializer(hash, int, 'json')]", "? x is not proven, since the serializer `hash` may send any value."),
+    ("type: date", "Secret[dt.date]", "x could be text, such as 'abc', but must be a date."),
+    ("type: string, format: email", "EmailStr", "? x could be 'caf\u00e9@example.com', but must have the format email."),
+    ("type: double, min: 10", "int = Field(le=5)", "x could be 5, but must be at least 10."),
     ("type: string", "SkipValidation[str]", "? x is not proven, since pydantic skips its validation."),
 ]
 HINTS = [
@@ -95,11 +101,11 @@ HINTS = [
     ("type: 'double[]', max_items: 2", "tuple[float, int]", KEEPS),
     ("type: 'double[]'", "tuple[str, ...]", "x[] could be text, such as 'abc', but must be a number."),
     ("type: struct, fields: [{name: y, type: string}]", "create_model('Inner', y=(int, ...))", "x.y could be a whole number, such as 1, but must be text."),
-    ("type: struct, fields: [{name: y, type: string}]", "dict[str, str]", "? x.y could be any value, but must be text. Give it a type."),
+    ("type: struct, fields: [{name: y, type: string}]", "dict[str, str]", "? x.y could be any value, but must be text. The schema gives it no type that Accord knows."),
 ]
 COLUMNS = [
     ("type: integer, nullable: false", "Mapped[int]", KEEPS),
-    ("type: integer", "Mapped[int] = mapped_column(sa.BigInteger)", "x could be 9223372036854775807, but must be an integer."),
+    ("type: integer", "Mapped[int] = mapped_column(sa.BigInteger)", "x could be 9223372036854775807, but must be a whole number of 32 bits."),
     ("type: string, nullable: false", "Mapped[str | None]", "x could be null, but must be given."),
     ("type: 'varchar(3)'", "Mapped[str] = mapped_column(sa.String(5))", "x could have 5 characters, but must have at most 3 characters."),
     ("type: 'decimal(6,2)', min: 0", "Mapped[Decimal] = mapped_column(sa.Numeric(6, 2), sa.CheckConstraint('x > 0'))", KEEPS),
@@ -108,6 +114,8 @@ COLUMNS = [
     ("type: string, enum: [a]", "Mapped[str] = mapped_column(sa.Enum(enum.Enum('S', {'A': 'a'})))", "x could be 'A', but must be one of a."),
     ("type: date", "Mapped[dt.datetime]", "x could be a date with a time, such as 2030-01-31 12:30, but must be a date."),
     ("type: 'uuid[]'", "Mapped[list[UUID]] = mapped_column(sa.ARRAY(sa.Uuid))", KEEPS),
+    ("type: integer", "Mapped[int] = mapped_column(sa.Integer().with_variant(sa.BigInteger, 'postgresql'))", "x could be 9223372036854775807, but must be a whole number of 32 bits."),
+    ("type: string", "Mapped[dict] = mapped_column(sa.JSON)", "x could be any JSON value, but must be text."),
     ("type: interval", "Mapped[dt.timedelta]", KEEPS),
 ]
 # fmt: on
@@ -215,8 +223,9 @@ def test_a_generic_dataclass_and_its_default(check):
         @dataclass
         class Page(Generic[T]):
             x: T
-            y: str = None
-        Order = Page[int]
+            y: str = field(default_factory=lambda: None)
+            session: "orm.Session[T] | None" = None
+        class Order(Page[int]): ...
     """
     contract = "schema: [{name: x, type: string}, {name: y, nullable: false}]"
     assert check(contract, source)[0] == [
@@ -249,3 +258,15 @@ def test_a_rule_that_lets_some_rows_pass_is_no_finding(check):
         [],
         ["x could be 'b', but must be one of a. The rule lets some rows pass."],
     )
+
+
+def test_a_unions_member_may_leave_out_only_what_is_nullable(check):
+    source = """
+        class Placed(BaseModel):
+            x: str
+            y: str
+        class Cancelled(BaseModel): ...
+        Order = Placed | Cancelled
+    """
+    contract = "schema: [{name: x, type: string}, {name: y, nullable: false}]"
+    assert check(contract, source) == (["y could be left out, but must be given."], [])

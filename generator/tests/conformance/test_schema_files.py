@@ -31,8 +31,8 @@ message Order {
 }"""
 FILES = {"s.avsc": AVRO, "s.json": JSON, "s.proto": PROTO}
 NULL = "id could be null, but must be given."
-TEXT = "id could be text, such as 'abc', but must be an integer."
-WIDE = "id could be 9223372036854775807, but must be an integer."
+TEXT = "id could be text, such as 'abc', but must be a whole number of 32 bits."
+WIDE = "id could be 9223372036854775807, but must be a whole number of 32 bits."
 LOST = "status could be 'LOST', but must be one of PLACED, SHIPPED."
 
 
@@ -49,9 +49,23 @@ def test_a_stricter_schema_of_another_name_keeps_the_contract(check, name):
         ("s.avsc", '"int"', '"long"', WIDE),
         ("s.avsc", '"PLACED"', '"PLACED", "LOST"', LOST),
         ("s.avsc", '"string"', '["null", "string"]', "tags[] could be null, but must be given."),
-        ("s.json", '"required": ["id"], ', "", NULL),
+        ("s.json", '"required": ["id"], ', "", "id could be left out, but must be given."),
+        (
+            "s.json",
+            '"type": "integer"',
+            '"anyOf": [{"type": "integer"}, {"type": "string"}]',
+            TEXT.replace(", such as 'abc'", ""),
+        ),
+        ("s.json", '"enum": ["PLACED"]', '"oneOf": [{"const": "PLACED"}, {"const": "LOST"}]', LOST),
+        ("s.json", '"maximum": 9', '"format": "int64"', WIDE),
+        ("s.proto", "int32", "uint32", WIDE.replace("9223372036854775807", "4294967295")),
         ("s.json", '"integer"', '["integer", "string"]', TEXT),
-        ("s.json", '"integer"', '"number"', "id could be 1.5, but must be an integer."),
+        (
+            "s.json",
+            '"integer"',
+            '"number"',
+            "id could be 1.5, but must be a whole number of 32 bits.",
+        ),
         ("s.json", '"PLACED"', '"LOST"', LOST),
         ("s.json", '"PLACED"', '"PLACED", 1', "status could be 1, but must be text."),
         ("s.json", '"string"', '["null", "string"]', "tags[] could be null, but must be given."),
@@ -84,7 +98,7 @@ def test_what_protobuf_can_not_say_is_unproven(check):
         [
             "day could be text, such as 'abc', but must be a date.",
             "at could be null, but must be given.",
-            "small could be 2147483647, but must be a smallint.",
+            "small could be 2147483647, but must be a whole number of 16 bits.",
             "status could be 'STATUS_UNSPECIFIED', but must be one of PLACED.",
         ],
     )
@@ -152,3 +166,20 @@ def test_an_exports_notes_prove_no_type(workspace):
     workspace.write({"s.proto": workspace.accord("export", "c.yml", "--to", "protobuf").stdout})
     (unproven,) = workspace.json("check", "c.yml", "s.proto", "--strict", code=1)["unproven"]
     assert unproven["message"].endswith("Protobuf has no date, so the field holds it as text.")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [('"type": "integer"', '"type": ["integer", "string"]'), ("2147483647", "9999999999")]
+)  # fmt: skip
+def test_an_exports_notes_hide_no_edit(workspace, old, new):
+    text = (
+        workspace.write({"c.yml": CONTRACT}).accord("export", "c.yml", "--to", "json-schema").stdout
+    )
+    workspace.write({"s.json": text.replace(old, new, 1)})
+    (finding,) = workspace.json("check", "c.yml", "s.json", code=1)["findings"]
+    assert finding["rule"] == "id.type"
+
+
+def test_a_schema_inside_an_openapi_document(check):
+    source = f'{{"openapi": "3.1.0", "components": {{"schemas": {{"Order": {JSON}}}}}}}'
+    assert check(CONTRACT, source, "api.json#/components/schemas/Order") == ([], [])

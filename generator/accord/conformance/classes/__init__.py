@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import dataclasses
 import sys
+from typing import Any
 
 from accord.conformance.classes import hints, pydantic_models, tables
 from accord.conformance.shapes import Shape, Shapes
 
 
-def shapes_of_class(given: type) -> Shapes:
+def shapes_of_class(given: Any) -> Shapes:
     """A library that the user's code has not imported made none of its classes."""
     if sys.modules.get("sqlalchemy") and (row := tables.row_of(given)):
         return (row,)
     if hasattr(given, "__pydantic_core_schema__"):
         return pydantic_models.shapes_of_model(given, shapes_of_class)
-    if dataclasses.is_dataclass(given) or hasattr(given, "__required_keys__"):
+    if hints.is_record(given):
         return (hints.Hints(shapes_of_class).record(given),)
-    return (Shape("unknown", name=getattr(given, "__name__", type(given).__name__)),)
+    return (Shape("unknown", name=getattr(given, "__name__", None) or str(given)),)

@@ -20,6 +20,7 @@ from accord.conformance.shapes import (
     Shape,
     Shapes,
     array_of,
+    doubted,
     kind_of_type,
     only,
     plain,
@@ -30,8 +31,42 @@ _COLLECTIONS = (list, tuple, set, frozenset, abc.Sequence, abc.Set, abc.MutableS
 
 
 def members_of(enum: type[Enum], of_class: Callable[[type], Shapes]) -> Shapes:
-    """Flags can be combined into values that no member has."""
-    return (plain("whole"),) if issubclass(enum, Flag) else only(enum, of_class)
+    if issubclass(enum, Flag):
+        return (plain("whole"),)  # Flags combine into values that no member has.
+    shapes = only(enum, of_class)
+    shapes = (replace(shapes[0], members=tuple(enum)),) if len(shapes) == 1 else shapes
+    if enum._missing_.__module__ != Enum.__module__:
+        return doubted(shapes, f"`{enum.__name__}._missing_` may make other members")
+    return shapes
+
+
+def is_record(given: Any) -> bool:
+    is_listed = dataclasses.is_dataclass(given) or hasattr(given, "__required_keys__")
+    return isinstance(given, type) and is_listed
+
+
+class _Undefined(type):
+    """Stands for a name that is imported only under `if TYPE_CHECKING`, and for what it holds."""
+
+    def __getitem__(cls, arguments: Any) -> _Undefined:
+        return cls
+
+    def __getattr__(cls, name: str) -> _Undefined:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return cls
+
+
+def _hints_of(owner: type, names: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """An undefined name matters only in a field that the contract has."""
+    try:
+        return typing.get_type_hints(owner, localns=names, include_extras=True)
+    except NameError as error:
+        if not error.name or error.name in (names or ()):
+            raise
+        found = getattr(owner, error.name, None)
+        stand_in = found if isinstance(found, type) else _Undefined(error.name, (), {})
+        return _hints_of(owner, {**(names or {}), error.name: stand_in})
 
 
 def _qualifier(hint: Any) -> str | None:
@@ -47,10 +82,17 @@ class Hints:
     """What a generic class was given for its type variables."""
 
     def record(self, owner: Any) -> Shape:
-        return Shape("struct", fields=lambda: self._fields(owner))
+        hints = self
+        for base in (b for own in owner.__mro__ for b in vars(own).get("__orig_bases__", ())):
+            bound = hints._bound(typing.get_origin(base), typing.get_args(base))
+            hints = replace(self, variables=bound)
+        doubts = (
+            ("its own `__post_init__` may change it",) if hasattr(owner, "__post_init__") else ()
+        )
+        return Shape("struct", fields=lambda: hints._fields(owner), doubts=doubts)
 
     def _fields(self, owner: Any) -> Iterator[Field]:
-        hints = typing.get_type_hints(owner, include_extras=True)
+        hints = _hints_of(owner)
         if not dataclasses.is_dataclass(owner):
             for name, hint in hints.items():
                 # With postponed annotations, the class itself does not see these two qualifiers.
@@ -84,14 +126,13 @@ class Hints:
         if given in (dict, abc.Mapping, abc.MutableMapping):
             return (Shape("struct", is_open=True),)
         if not isinstance(given, type):
-            return (Shape("unknown", name=str(hint)),)
+            return self.of_class(hint)
         if issubclass(given, Enum):
             return members_of(given, self.of_class)
         if kind := kind_of_type(given):
             return (plain(kind),)
         is_generic = arguments and not hasattr(given, "__pydantic_core_schema__")
-        is_record = dataclasses.is_dataclass(given) or hasattr(given, "__required_keys__")
-        return (inner.record(given),) if is_generic and is_record else self.of_class(given)
+        return (inner.record(given),) if is_generic and is_record(given) else self.of_class(given)
 
     def _bound(self, generic: Any, arguments: tuple[Any, ...]) -> dict[Any, Any]:
         given = (self.variables.get(a, Any) if type(a) is typing.TypeVar else a for a in arguments)
@@ -108,9 +149,8 @@ class Hints:
 
 def _defaults(field: dataclasses.Field[Any]) -> list[Any]:
     """A default need not be of its field's type, as in `id: int = None`."""
-    factory: Any = field.default_factory
-    if factory in (list, dict, set):
-        return [factory()]
+    if field.default_factory is not dataclasses.MISSING:
+        return [field.default_factory()]
     return [] if field.default is dataclasses.MISSING else [field.default]
 
 

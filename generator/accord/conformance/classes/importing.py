@@ -29,7 +29,7 @@ def running_users_code(subject: str) -> Iterator[None]:
         raise
     except BaseException as error:
         cause = one_line(f"{type(error).__name__}: {error}")[:500].rstrip(".")
-        fix = "Mend that, so that Python can import it."
+        fix = "Mend that, and run the command again."
         if isinstance(error, ModuleNotFoundError):
             fix = "Run Accord in the service's own environment, from the folder that Python would."
         raise problem(_place(error), f"`{subject}` can't be read: {cause}. {fix}") from None

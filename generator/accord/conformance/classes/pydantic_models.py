@@ -11,10 +11,9 @@ from typing import Any
 from accord.conformance.classes.constraints import constrained
 from accord.conformance.classes.hints import members_of
 from accord.conformance.classes.places import place_of
+from accord.conformance.classes.serializers import serialized
 from accord.conformance.shapes import (
-    ANYTHING,
     NULL,
-    SENT_AS_TEXT,
     Field,
     Shape,
     Shapes,
@@ -44,7 +43,10 @@ _INNER = {
     "json-or-python": "json_schema",
     "lax-or-strict": "strict_schema",
 }
-_TEXT = Shape("string", may_stand_for=SENT_AS_TEXT)
+_EMAILS = (
+    Shape("string", limits={"format": "email"}, is_deliberate=False),
+    Shape("string", ("caf\u00e9@example.com",), is_deliberate=False),
+)
 
 
 def shapes_of_model(model: Any, of_class: Callable[[type], Shapes]) -> Shapes:
@@ -59,7 +61,7 @@ def _name(function: Any) -> str:
 
 def _is_pydantics(function: Any) -> bool:
     module = getattr(getattr(function, "func", function), "__module__", None) or ""
-    return module.partition(".")[0] in ("pydantic", "ipaddress")
+    return module.partition(".")[0] in ("pydantic", "sqlmodel", "ipaddress")
 
 
 @dataclass(frozen=True)
@@ -73,27 +75,14 @@ class _Reader:
         if not dumping or dumping["type"] in ("include-exclude-sequence", "include-exclude-dict"):
             return shapes
         function = dumping.get("function")
-        if _is_pydantics(function) and schema["type"] != "any":
-            return shapes
-        if function and _is_pydantics(function) and "schema" in dumping:
+        if not _is_pydantics(function):
+            returned = self.shapes(dumping.get("return_schema", {"type": "any"}))
+            return serialized(shapes, returned, dumping, self.config.get("use_enum_values", False))
+        if "secret" in _name(function):
+            return (plain("string"),)
+        if schema["type"] == "any" and "schema" in dumping:
             return doubted(self.shapes(dumping["schema"]), "pydantic skips its validation")
-        return self._dumped(shapes, dumping)
-
-    def _dumped(self, shapes: Shapes, dumping: Core) -> Shapes:
-        """A serializer decides what is sent. Only its return type says anything about that."""
-        if returned := dumping.get("return_schema"):
-            sent = self.shapes(returned)
-        else:
-            sent = (_TEXT,) if dumping["type"] in ("format", "to-string") else (ANYTHING,)
-        sent = tuple(_TEXT if shape == plain("string") else shape for shape in sent)
-        is_vague = all(s.kind == "any" or (s.kind == "struct" and not s.fields) for s in sent)
-        if is_vague and dumping["type"] != "function-plain":
-            sent = shapes  # It starts from pydantic's own dump.
-        if "unless-none" in dumping.get("when_used", "") and NULL in shapes:
-            sent += (NULL,)
-        function = dumping.get("function")
-        who = f"the serializer {_name(function)}" if function else "its serializer"
-        return doubted(sent, f"{who} may send any value")
+        return shapes
 
     def _validated(self, schema: Core) -> Shapes:
         kind = schema["type"]
@@ -140,10 +129,10 @@ class _Reader:
             doubt = f"nothing validates what {_name(factory)} gives. Set validate_default=True"
             return doubted(shapes, doubt)
         defaults = [factory()] if factory else [schema["default"]] if "default" in schema else []
-        # Such a default is an object, such as a URL, or it goes through a serializer.
         extra = only(defaults, self.of_class)
-        is_vague = any(shape.doubts for shape in shapes) and "serialization" in schema["schema"]
-        if defaults != [None] and (is_vague or any(shape.kind == "unknown" for shape in extra)):
+        is_serialized = "serialization" in schema["schema"] and any(s.doubts for s in shapes)
+        is_object = any(shape.kind == "unknown" for shape in extra)
+        if is_object or (is_serialized and defaults != [None]):
             return doubted(shapes, "nothing validates its default. Set validate_default=True")
         return shapes + extra
 
@@ -159,7 +148,9 @@ class _Reader:
             return doubted(shapes, f"the validator {_name(function)} may change it")
         if isinstance(function, functools.partial):
             return constrained(shapes, function.keywords)
-        # pydantic's own types, such as EmailStr and SecretStr, rewrite or hide their text.
+        if getattr(function, "__qualname__", "").startswith("EmailStr."):
+            return _EMAILS
+        # pydantic's own types, such as Path and Base64Str, rewrite their text.
         return tuple(plain("string") if shape.kind == "string" else shape for shape in shapes)
 
     def _text(self, schema: Core) -> Shapes:
@@ -208,6 +199,7 @@ class _Reader:
             if field.get("serialization_exclude") or field.get("init_only"):
                 continue
             is_optional = not field.get("required", True) and field["schema"]["type"] != "default"
+            is_optional |= field["schema"].get("on_error") == "omit"
             yield Field(
                 field.get("serialization_alias") or name,
                 self.shapes(field["schema"]),

@@ -15,8 +15,9 @@ from accord.conformance.regexes import Regex
 from accord.conformance.shapes import Shape
 from accord.formats.shared.notes import Notes
 from accord.formats.sql.conditions import Conditions
+from accord.rules.bounds import BOUNDS, whole_bounds
 
-_SUFFIXES = {"range": "", "length": "_length", "items": "_items"}
+_SIZES = {"length": "_length", "items": "_items"}
 
 
 def rules_of(table: Any) -> Iterator[Mapping[str, Any]]:
@@ -30,20 +31,26 @@ def rules_of(table: Any) -> Iterator[Mapping[str, Any]]:
 
 
 def narrowed(shape: Shape, rule: Mapping[str, Any]) -> Shape:
-    is_number, limits = shape.kind in NUMBERS, dict(shape.limits)
+    """A bound that is no number, such as a date's, proves nothing."""
+    is_number = shape.kind in NUMBERS
     with suppress(ArithmeticError):
         if "values" in rule and (is_number or shape.kind == "string"):
             values = map(Decimal, rule["values"]) if is_number else rule["values"]
             return replace(shape, values=tuple(v for v in values if v in (shape.values or [v])))
         if "pattern" in rule:
             return replace(shape, patterns=(*shape.patterns, Regex(rule["pattern"])))
-        suffix = _SUFFIXES.get(rule["check"])
-        for key in (
-            rule.keys() - {"check", "field"} if suffix or (suffix == "" and is_number) else ()
-        ):
-            bound: Any = Decimal(rule[key])
-            if suffix:
-                inwards = {"exclusive_min": 1, "exclusive_max": -1}.get(key, 0)
-                key, bound = key.removeprefix("exclusive_") + suffix, int(bound) + inwards
-            limits[key] = (max if "min" in key else min)(bound, limits.get(key, bound))
-    return replace(shape, limits=limits)
+        bounds = {key: Decimal(rule[key]) for key in (*BOUNDS, "multiple_of") if key in rule}
+        if suffix := _SIZES.get(rule["check"]):
+            ends = zip(("min", "max"), whole_bounds(bounds), strict=True)
+            return _limited(shape, {end + suffix: n for end, n in ends if isinstance(n, int)})
+        if is_number:
+            return _limited(shape, bounds)
+    return shape
+
+
+def _limited(shape: Shape, limits: Mapping[str, Any]) -> Shape:
+    stricter = {
+        key: (max if "min" in key else min)(bound, shape.limits.get(key, bound))
+        for key, bound in limits.items()
+    }
+    return replace(shape, limits={**shape.limits, **stricter})

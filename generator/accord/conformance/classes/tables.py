@@ -15,7 +15,6 @@ from accord.conformance.shapes import (
     Shapes,
     array_of,
     decimal_of,
-    doubted,
     kind_of_type,
     plain,
     whole_of_bits,
@@ -42,12 +41,15 @@ def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[Field]:
     attributes = {getattr(column, "name", key): key for key, column in mapper.columns.items()}
     rules = [rule for own in {column.table for column in table.columns} for rule in rules_of(own)]
     for name, column in columns.items():
-        shapes, is_nullable = _shapes(column.type), column.nullable
+        kinds = (column.type, *column.type._variant_mapping.values())
+        shapes, is_nullable = tuple(s for kind in kinds for s in _shapes(kind)), column.nullable
         for rule in (rule for rule in rules if rule.get("field", "").lower() == name.lower()):
             shapes = tuple(narrowed(shape, rule) for shape in shapes)
             is_nullable &= rule["check"] != "not_null"
         place = place_of(owner, attributes.get(name, name))
-        yield Field(name, (*shapes, NULL) if is_nullable else shapes, place)
+        yield Field(
+            name, (*shapes, NULL) if is_nullable else shapes, place, refuses_null=not is_nullable
+        )
 
 
 def _shapes(kind: Any) -> Shapes:
@@ -62,6 +64,8 @@ def _shapes(kind: Any) -> Shapes:
         return (Shape("string", tuple(kind.enums)),)
     if isinstance(kind, types.String):
         return (Shape("string", limits={"max_length": kind.length} if kind.length else {}),)
+    if type(kind).__name__ == "TINYINT" and getattr(kind, "display_width", None) == 1:
+        return (plain("boolean"),)
     if isinstance(kind, types.Integer):
         names = [base.__name__ for base in type(kind).__mro__]
         bits = next(bits for name, bits in _BITS.items() if name in names)
@@ -72,8 +76,8 @@ def _shapes(kind: Any) -> Shapes:
         return (decimal_of(kind.precision, kind.scale or (0 if kind.precision else None)),)
     if isinstance(kind, types.ARRAY):
         return (_array(kind.item_type, kind.dimensions or 1),)
-    if isinstance(kind, types.JSON | types.NullType):
-        return (ANYTHING,)
+    if isinstance(kind, types.JSON):
+        return (plain("json"),)
     if isinstance(kind, types.Uuid):
         return (plain("uuid"),)
     return _by_python_type(kind)
@@ -82,7 +86,7 @@ def _shapes(kind: Any) -> Shapes:
 def _array(items: Any, dimensions: int) -> Shape:
     """SQL can't rule out a NULL item."""
     inner = _shapes(items) if dimensions == 1 else (_array(items, dimensions - 1),)
-    return array_of(lambda: (*inner, replace(NULL, is_chosen=False)))
+    return array_of(lambda: (*inner, replace(NULL, is_deliberate=False)))
 
 
 def _by_python_type(kind: Any) -> Shapes:
@@ -91,5 +95,5 @@ def _by_python_type(kind: Any) -> Shapes:
     except NotImplementedError:
         name = None
     if name is None:
-        return doubted((ANYTHING,), f"Accord does not know the type {type(kind).__name__}")
+        return (ANYTHING,)
     return (replace(plain(name), is_zoned=getattr(kind, "timezone", None)),)

@@ -18,7 +18,7 @@ def _recognises(node: Node) -> bool:
     properties = node.get("properties")
     # In a map of columns, `properties` could be a column, whose `type` is then plain text.
     listed = isinstance(properties, Mapping) and type_name(properties) is None
-    is_indirect = any(node.get(key) for key in ("$ref", "allOf"))
+    is_indirect = any(node.get(key) for key in ("$ref", "allOf", "anyOf", "oneOf"))
     return declared or is_indirect or (listed and type_name(node) in ("object", None))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from jsonschema import Draft7Validator, SchemaError
@@ -141,6 +142,8 @@ class _JsonSchema:
         nullable = view.take("nullable")
         allows_null = "null" in kinds or bool(nullable and to_data(nullable) is True)
         allows_null |= any(map(is_null, items_of(values))) if values and not kinds else False
+        options = items_of(view.peek("anyOf") or view.peek("oneOf") or node_of(node, []))
+        allows_null |= not kinds and any(map(_is_null_schema, options))
         kinds = [k for k in kinds if k != "null" and not (k == "integer" and "number" in kinds)]
         kinds = ["number"] if self.notes.exist and kinds == ["number", "string"] else kinds
         column: dict[str, Any] = {"nullable": allows_null}
@@ -153,7 +156,7 @@ class _JsonSchema:
         self.columns.constrain(view, column, label)
         if constant := view.take("const"):
             column["enum"] = [constant]
-        self._note_values(column, label, kinds)
+        self._note_values(column, label, kinds, options)
         self._nested(view, column, label, tuple(seen))
         for keyword in _UNENFORCED:
             if found := view.take(keyword):
@@ -171,15 +174,30 @@ class _JsonSchema:
         view.take(*_STRUCTURE, f"x-{KEY}")
         return column | {"x-json-schema": view.rest(_ANNOTATIONS) or None}
 
-    def _note_values(self, column: dict[str, Any], label: str, kinds: list[str]) -> None:
+    def _note_values(
+        self, column: dict[str, Any], label: str, kinds: list[str], options: list[Node]
+    ) -> None:
         """What a contract's column has no key for."""
-        if label.endswith("[]"):
-            self.origin.nulls[label] = column["nullable"]
-        if len(kinds) > 1:
-            self.origin.types[label] = [_TYPES.get(kind, kind) for kind in kinds]
+        self.origin.nulls[label] = column["nullable"]
+        if bits := re.fullmatch("int(32|64)", getattr(column.get("x-format"), "text", "")):
+            self.origin.integers[label] = int(bits[1]), True
         if len(kinds) != 1 and (listed := column.get("enum")):
             nodes = listed if isinstance(listed, list) else items_of(listed)
             self.origin.values[label] = list(map(to_data, nodes))
+        elif len(kinds) > 1:
+            self.origin.types[label] = [_TYPES.get(kind, kind) for kind in kinds]
+        for option in options if not kinds and label not in self.origin.values else ():
+            self._note_option(option, label)
+
+    def _note_option(self, option: Node, label: str) -> None:
+        keys = {key.text: to_data(value) for key, value in self._flattened(option, [])}
+        if "const" in keys or "enum" in keys:
+            self.origin.values.setdefault(label, []).extend(keys.get("enum", [keys.get("const")]))
+            return
+        stated = keys.get("type", "any")
+        kinds = stated if isinstance(stated, list) else [stated]
+        types = self.origin.types.setdefault(label, [])
+        types += (_TYPES.get(kind) or kind for kind in kinds if kind != "null")
 
     def _nested(
         self, view: View, column: dict[str, Any], label: str, within: tuple[Node, ...]
@@ -194,6 +212,8 @@ class _JsonSchema:
         fields = []
         for name, schema in properties.pairs if isinstance(properties, Mapping) else ():
             field = self.column(schema, child_label(label, name.text), within)
+            if name.text not in names:
+                self.origin.left_out.add(child_label(label, name.text))
             field["nullable"] = (
                 False if names.pop(name.text, None) and not field["nullable"] else None
             )

@@ -20,6 +20,9 @@ from accord.formats.shared.notes import Notes, from_comment
 from accord.yamltree.nodes import Node, Scalar
 from accord.yamltree.parse import MAX_CONTRACT_BYTES, decode, read_bytes
 
+_ANNOTATING = ("google/", "confluent/", "buf/", "validate/", "gogoproto/", "protoc-gen-")
+"""Such imports mostly hold options, and may be missing. A type that one lacks is reported."""
+
 
 @dataclass(frozen=True, eq=False)
 class Definition:
@@ -127,8 +130,7 @@ class Definitions:
                 return self.links.locate("../" * (levels - 1) + name, at)
             except InputError:
                 continue
-        # Google's and Confluent's files often only annotate. A missed type is reported.
-        return None if name.startswith(("google/", "confluent/")) else self.links.locate(name, at)
+        return None if name.startswith(_ANNOTATING) else self.links.locate(name, at)
 
     def _define(self, elements: list[Any], scope: str, file: str, text: str) -> list[Definition]:
         found = []

@@ -77,12 +77,12 @@ def likely(own: dict[str, Definition], contract: str) -> list[str]:
 
 class _Protobuf:
     def __init__(self, path: Path, links: Links) -> None:
-        self.columns = Columns()
+        self.columns, self.origin = Columns(), Origin("protobuf")
         self.definitions = Definitions(links)
         self.file = self.definitions.read(path)
 
     def schema(self, message: Definition) -> Schema:
-        self.origin = Origin("protobuf")
+        self.origin = Origin("protobuf")  # Each message of the file has its own.
         schema = Schema(node_of(message.place(), self.fields(message, "", ())), [])
         description = self._comments(self.file.elements).get(message.body.name)
         return with_notes(schema, self.file.notes, self.origin, description)
@@ -106,6 +106,12 @@ class _Protobuf:
                     column = {"type": "array", "items": column}
                 elif field.cardinality is ast.FieldCardinality.REQUIRED:
                     column["nullable"] = False
+                if bits := re.fullmatch(
+                    r"(?i)(?:.*\.)?(?:uint|fixed)(32|64)(?:value)?", field.type
+                ):
+                    self.origin.integers |= dict.fromkeys(
+                        (label, f"{label}[]"), (int(bits[1]), False)
+                    )
             self._note_presence(field, message, label)
             columns.append(
                 mapping_of(at, {"name": at, **column, "description": comments.get(field.name)})

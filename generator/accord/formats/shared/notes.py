@@ -11,6 +11,7 @@ from accord.contract.values import items_of, text_of
 from accord.formats.shared.building import entries, mapping_of, node_of
 from accord.formats.shared.constraints import child_label, type_of
 from accord.formats.shared.patterns import format_of, text_form
+from accord.rules.bounds import KEPT_BY
 from accord.yamltree.emit import dump
 from accord.yamltree.nodes import Mapping, Node, Scalar, to_data
 from accord.yamltree.parse import parse
@@ -68,6 +69,15 @@ def _stands_for(written: DataType, noted: DataType) -> bool:
     return written.family is Family.TEXT and noted.family not in (Family.WHOLE, Family.BOOLEAN)
 
 
+def _is_widened(keys: dict[str, Any], noted: DataType) -> bool:
+    """Whether a bound that spelled out a whole number's size was moved outwards."""
+    written = {key: to_data(keys[key]) for key in ("min", "max") if isinstance(keys.get(key), Node)}
+    return type_of(keys) == DataType("integer", exact=False) and any(
+        type(written.get(key)) is int and not KEPT_BY[key](written[key], end)
+        for key, end in implied_bounds(noted).items()
+    )
+
+
 class Notes:
     def __init__(self, node: Node | None) -> None:
         self.exist = node is not None
@@ -116,7 +126,7 @@ class Notes:
             known = (s for s in symbols if s in values or not s.endswith("_UNSPECIFIED"))
             keys["enum"] = [values.get(symbol, symbol) for symbol in known]
         noted = recognise_type(text_of(note["type"])) if "type" in note else None
-        if noted and not _stands_for(type_of(keys), noted):
+        if noted and (not _stands_for(type_of(keys), noted) or _is_widened(keys, noted)):
             note = {k: v for k, v in note.items() if k in ("name", "classification", "deprecated")}
         elif noted:
             for key, implied in _implied(noted).items():
