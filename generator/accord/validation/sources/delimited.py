@@ -10,11 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from accord.markup import shortened
 from accord.validation.casts import CSV, Cell
-from accord.validation.columns import folded
 from accord.validation.database import DatabaseError, literal, path_literal
 from accord.validation.results import DataError, refusal
+from accord.validation.sources import headers
 from accord.validation.sources.part import (
     LONGEST_RECORD,
     OPEN_QUOTE,
@@ -23,20 +22,16 @@ from accord.validation.sources.part import (
     Reading,
     as_utf8,
     reading_errors,
-    refuse_repeats,
 )
 from accord.validation.sources.spellings import Spelling, spelling_of, standard_texts
 
 _SEPARATORS = (",", ";", "\t", "|")
-_HEADER_WITHIN, _MOST_COLUMNS = 50, 2000
 _SPARE_COLUMNS, _MOST_SPARE = 32, 200
 _END = "\x1a" * 8
 """A last row of Accord's own. DuckDB silently drops all that follows a quote that never closes."""
 
 
 class Header(NamedTuple):
-    known: int
-    """How many of the contract's columns it names."""
     names: tuple[str, ...]
     row: int
     separator: str
@@ -86,21 +81,6 @@ def _split(path: Path, separator: str, width: int, is_strict: bool = True) -> st
     )"""
 
 
-def _as_headers(rows: Sequence[Sequence[str]], separator: str, wanted: set[str]) -> list[Header]:
-    headers: list[Header] = []
-    for number, row in enumerate(rows, 1):
-        names = [name.strip() for name in row if name not in (None, _END)]
-        width = len(names)
-        while names and not names[-1]:
-            names.pop()
-        if names:
-            known = len(wanted.intersection(map(folded, names)))
-            is_spaced = _spaced([row]) == 1 and _spaced(rows[number:]) > 0.5
-            place = (number, separator, width, len(headers), is_spaced)
-            headers.append(Header(known, tuple(names), *place))
-    return headers
-
-
 def _spaced(rows: Sequence[Sequence[str]]) -> float:
     """The share of values that start with a space, of those that follow a separator."""
     values = [value for row in rows for value in row[1:] if value]
@@ -108,41 +88,33 @@ def _spaced(rows: Sequence[Sequence[str]]) -> float:
 
 
 def _header(path: Path, file: File, reading: Reading) -> Header:
-    wanted = {folded(column.name) for column in reading.columns}
-    candidates: list[Header] = []
+    found = []
     failure = None
     for separator in _SEPARATORS:
         # A narrow look is quick, and only a row that fills it needs a wide one.
-        for width in (len(wanted) + _SPARE_COLUMNS, _MOST_COLUMNS + 1):
+        for width in (len(reading.columns) + _SPARE_COLUMNS, headers.MOST_COLUMNS + 1):
             start = _split(path, separator, width, is_strict=False)
             rows = []
             try:
-                rows = reading.database.query(f"from {start} limit {_HEADER_WITHIN}").rows
+                rows = reading.database.query(f"from {start} limit {headers.HEADER_WITHIN}").rows
             except DatabaseError as error:
                 failure = failure or error
             if all(row[-1] is None for row in rows):
                 break
-        candidates += _as_headers(rows, separator, wanted)
-        if any(header.known == len(wanted) > 1 for header in candidates):
-            break
+        cells = [[cell for cell in row if cell not in (None, _END)] for row in rows]
+        if header := headers.find_header(cells, reading.columns):
+            found.append((header, separator, cells[header.row - 1 :]))
+            if header.known == len(reading.columns) > 1:
+                break
 
-    best = max(candidates, key=lambda h: (h.known, len(h.names) > 1, -h.row), default=None)
+    best, separator, cells = max(found, key=lambda f: f[0].rank, default=(None, "", []))
     if failure and not (best and best.known):
         raise failure
-    if best is None:
-        raise refusal(file.name, "The file is empty. Even without rows, it needs its header.")
-    if wanted and not best.known:
-        listed = ", ".join(shortened([column.name for column in reading.columns], 5))
-        message = f"None of its first {_HEADER_WITHIN} rows is a header with the columns {listed}."
-        fix = "Add one, with commas, semicolons, tabs or bars between the names."
-        raise refusal(file.name, f"{message} {fix} If the file is UTF-16, give --encoding utf-16.")
-    # If two exports were joined, the rows above the second header are data, and not a title.
-    alike = (header for header in candidates if header.separator == best.separator)
-    best = next(header for header in alike if header == best or 2 * header.known >= best.known > 0)
-    if len(best.names) > _MOST_COLUMNS:
-        raise refusal(file.name, f"It has more than {_MOST_COLUMNS} columns, which is the limit.")
-    refuse_repeats([name for name in best.names if name], file.name)
-    return best
+    fix = "Add one, with commas, semicolons, tabs or bars between the names."
+    fix += " If the file is UTF-16, give --encoding utf-16."
+    best = headers.checked(best, reading.columns, file.name, fix)
+    is_spaced = _spaced(cells[:1]) == 1 and _spaced(cells[1:]) > 0.5
+    return Header(best.names, best.row, separator, len(cells[0]), best.title_rows, is_spaced)
 
 
 def _drop_spaces(path: Path, separator: str, scratch: Path) -> None:
