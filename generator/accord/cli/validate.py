@@ -79,7 +79,13 @@ def command(
     if run.format == "json":
         rules = list(map(_data, result.rules))
         left_out = {"blank_rows": result.blank_rows, "title_rows": result.title_rows}
-        print_json({"passed": passed, "rows": result.rows, **left_out, **written, "rules": rules})
+        first = result.first_multiline_record
+        spanning = {
+            "multiline_records": result.multiline_records,
+            "first_multiline_record": first and asdict(first),
+        }
+        notes = {**left_out, **spanning, **written}
+        print_json({"passed": passed, "rows": result.rows, **notes, "rules": rules})
     elif run.format == "junit":
         click.echo(junit("accord", [(promised.title, [_case(r, failing) for r in result.rules])]))
     elif run.format == "github":

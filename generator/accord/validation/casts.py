@@ -33,6 +33,13 @@ _JSON_SORTS = {
 }
 _NUMBERS = ("whole", "decimal", "double", "real")
 _TIMES = ("date", "time", "timestamp", "timestamptz")
+_STANDARD_DAY = (
+    "((19|2[0-9])[0-9]{2}-((0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])|(0[13-9]|1[0-2])-(29|30)"
+    "|(0[13578]|1[02])-31)|(2000|(19|2[0-9])(0[48]|[2468][048]|[13579][26]))-02-29)"
+)
+_STANDARD_TIME = r"([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](\.[0-9]{1,6})?"
+_STANDARD_ZONE = "(Z|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)"
+_SAFE_DIGITS = {16: 4, 32: 9, 64: 18, 128: 38}
 
 
 class Cell(NamedTuple):
@@ -82,6 +89,29 @@ def needs_no_cast(column: Column, cell: Cell) -> bool:
     if is_nested(column) or (kind == "decimal" and is_float(column)):
         return False
     return cell.type == ("BLOB" if kind == "binary" else sql_type(column))
+
+
+def standard_pattern(column: Column) -> str | None:
+    """Texts that DuckDB's own cast reads as `typed` does, and never fails on."""
+    kind, moment = held_as(column), f"{_STANDARD_DAY}[T ]{_STANDARD_TIME}"
+    is_utc = zone_of(column) == "UTC"
+    if kind == "whole":
+        return f"-?[0-9]{{1,{_SAFE_DIGITS[whole_bits(column)]}}}"
+    if kind == "decimal" and not is_float(column):
+        scale = column.type.scale or 0
+        digits = (column.type.size or 0) - scale
+        whole = f"-?[0-9]{{1,{digits}}}" if digits else "-?0"
+        return rf"{whole}(\.[0-9]{{1,{scale}}})?" if scale else whole
+    return {
+        "double": r"-?[0-9]{1,20}(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?",
+        "real": r"-?[0-9]{1,20}(\.[0-9]+)?",
+        "boolean": "[Tt]rue|[Ff]alse|TRUE|FALSE|[tf01]",
+        "uuid": grammar.UUID,
+        "date": _STANDARD_DAY,
+        "time": _STANDARD_TIME,
+        "timestamp": f"{moment}Z?" if is_utc else moment,
+        "timestamptz": f"{moment}{_STANDARD_ZONE}?" if is_utc else moment + _STANDARD_ZONE,
+    }.get(kind)
 
 
 def typed(column: Column, cell: Cell) -> str:

@@ -122,13 +122,13 @@ class Validation:
         rules = (readable, schema, *filter(None, self._results.values()))
         parts = self.data.parts
         blank, title = sum(p.blank_rows for p in parts), sum(p.title_rows for p in parts)
-        return Result(rows, rules, blank, title)
+        multiline = sum(part.multiline_records for part in parts)
+        first = next(filter(None, (part.first_multiline_record for part in parts)), None)
+        return Result(rows, rules, blank, title, multiline, first)
 
     def _readable(self) -> tuple[int, RuleResult]:
         every = self.data.everything
-        ((rows, unread),) = self.database.query(
-            f"select count(*), count({FAULT}) from {every}"
-        ).rows
+        rows, unread = self.data.counts(self.database)
         places = (
             self._places(f"select * from {every} where {FAULT} is not null", FAULT)
             if unread

@@ -18,7 +18,7 @@ from accord.extras import needed
 duckdb = needed("duckdb")
 DatabaseError: type[Exception] = duckdb.Error
 Show = Callable[[str], None]
-_THREADS = min(os.cpu_count() or 1, 8)
+THREADS = min(os.cpu_count() or 1, 8)
 _MEGABYTES_A_THREAD, _MEGABYTES_A_COLUMN = 128, 1
 
 
@@ -69,7 +69,7 @@ class Database:
         self._allow(_MEGABYTES_A_THREAD)
 
     def _allow(self, megabytes_a_thread: int) -> None:
-        self._megabytes = max(self._megabytes, max(_THREADS, 2) * megabytes_a_thread)
+        self._megabytes = max(self._megabytes, max(THREADS, 2) * megabytes_a_thread)
         self.query(f"set memory_limit = '{self._megabytes}MB'")
 
     def query(self, sql: str) -> Table:
@@ -118,7 +118,7 @@ def opened(show: Show | None = None) -> Iterator[Database]:
         settings = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "threads": _THREADS,
+            "threads": THREADS,
             "temp_directory": os.path.join(folder, "spilled"),
         }
         with duckdb.connect(config=settings) as connection:

@@ -10,7 +10,7 @@ from accord.contract.model import Column
 from accord.diagnostics import Position, nearest
 from accord.validation.casts import CSV, JSON, NOTHING, Cell, is_nested, mistyped, typed
 from accord.validation.columns import folded
-from accord.validation.database import identifier
+from accord.validation.database import Database, identifier
 from accord.validation.sources import read_parts
 from accord.validation.sources.part import DataPart, Reading, refuse_repeats
 
@@ -49,15 +49,22 @@ class Dataset:
         self.raw: dict[str, Cell] = {}
         selects = [self._select(part) for part in self.parts]
         database = reading.database
-        # Text is parsed once. Typed data stays where it is, and each query reads what it needs.
+        # Text in a table is parsed once. A file stays where it is, and a query reads what it needs.
         is_text = all(cell.type in (CSV, JSON) for p in self.parts for cell in p.cells.values())
-        kind = "table" if is_text else "view"
+        kind = "table" if is_text and not any(part.counts for part in self.parts) else "view"
         self.everything = database.create(kind, " union all by name ".join(selects))
         own = [identifier(column.name) for column in self.present]
         notes = [FILE, RECORD, *self.flags.values(), *(cell.sql for cell in self.raw.values())]
         readable = f"from {self.everything} where {FAULT} is null"
         self.rows = database.create("view", f"select {', '.join(own + notes)} {readable}")
         self.plain = database.create("view", f"select {', '.join(own) or 1} {readable}")
+
+    def counts(self, database: Database) -> tuple[int, int]:
+        """Of all rows, and of those that can't be read."""
+        known = [part.counts for part in self.parts if part.counts]
+        if len(known) < len(self.parts):
+            known = database.query(f"select count(*), count({FAULT}) from {self.everything}").rows
+        return sum(rows for rows, _ in known), sum(unread for _, unread in known)
 
     def _lacking(self, part: DataPart) -> list[Column]:
         names = set(map(folded, part.cells))
@@ -80,8 +87,11 @@ class Dataset:
         names = {folded(name): name for name in part.cells}
         for number, (column, key) in enumerate(zip(self.columns, self._keys, strict=True)):
             raw = part.cells[names[key]] if key in names else NOTHING
-            cell = Cell(f'"`given {number}"', raw.type)
-            given.append(f"{part.standard_texts.get(names.get(key, ''), raw.sql)} as {cell.sql}")
+            name = names.get(key, "")
+            text = Cell(part.standard_texts.get(name, raw.sql), raw.type)
+            source = part.typed_cells.get(name, text)
+            cell = Cell(f'"`given {number}"', source.type)
+            given.append(f"{source.sql} as {cell.sql}")
             raw = self._in_common(raw, column, key)
             self.raw[column.name] = Cell(f'"`raw {number}"', raw.type)
             given.append(f"{raw.sql} as {self.raw[column.name].sql}")

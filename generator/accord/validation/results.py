@@ -76,6 +76,9 @@ class Result:
     """Rows of a CSV file without any value, which are left out."""
     title_rows: int = 0
     """Rows of a CSV file that stand above its header, which are left out."""
+    multiline_records: int = 0
+    """Records of a CSV file that span lines. Two stray quotes make one of the rows between them."""
+    first_multiline_record: Example | None = None
 
     @property
     def passed(self) -> bool:
@@ -93,5 +96,9 @@ class Result:
         left_out = " and ".join(count(rows, kind) for kind, rows in kinds.items() if rows)
         note = f", and left out {left_out}" if left_out else ""
         summary = f"Checked {count(self.rows, 'row')}{note}. Rules: {counts}."
+        if place := self.first_multiline_record:
+            many = f"{self.multiline_records} records span lines, the first at"
+            spans = many if self.multiline_records > 1 else "1 record spans lines, at"
+            summary += f" {spans} {place}. If no value has a line break, look for a stray quote."
         told = (r for r in self.rules if r.status != "pass" or r.code == "no-baseline")
         return "\n".join([*map(str, told), summary])

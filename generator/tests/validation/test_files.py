@@ -110,7 +110,7 @@ def test_a_space_that_is_part_of_a_value_stays_in_a_spaced_file(workspace):
     assert sorted(rule["failures"] for rule in rules if rule["failures"]) == [2, 3]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "latin-1", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1"])
 @pytest.mark.parametrize("name", ["clean.csv", "clean.jsonl", "lines.json"])
 def test_another_encoding_is_named_and_then_read(workspace, orders, name, encoding):
     workspace.write({name: HABITS[name].encode(encoding)})

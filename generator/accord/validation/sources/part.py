@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import codecs
 import gzip
+import io
+import json
 import re
 import shutil
 import zlib
@@ -17,10 +19,10 @@ from accord.contract.model import Column
 from accord.validation.casts import Cell
 from accord.validation.columns import folded
 from accord.validation.database import Database, DatabaseError, first_line
-from accord.validation.results import refusal
+from accord.validation.results import Example, refusal
 
 LONGEST_RECORD = 4_000_000
-OPEN_QUOTE = 'A quoted value does not end where it should. Write a quote inside one as "".'
+TOO_LONG = f"A record is over the limit of {LONGEST_RECORD:,} bytes. Is a quote left open?"
 NO_TEXT = "cast(null as varchar)"
 
 
@@ -49,10 +51,6 @@ class Dialect:
             message = f"`{self.encoding}` is not an encoding. Give one such as cp1252 or utf-16."
             raise refusal(None, message) from None
 
-    @property
-    def codec(self) -> str:
-        return codecs.lookup(self.encoding or "utf-8").name
-
 
 class File(NamedTuple):
     path: Path
@@ -79,6 +77,8 @@ class DataPart:
     record: str = "accord_record"
     standard_texts: Mapping[str, str] = field(default_factory=dict)
     """By column, its text in the standard spelling."""
+    typed_cells: Mapping[str, Cell] = field(default_factory=dict)
+    """By column, its value, where the reader has proved that every text has the contract's type."""
     fault: str = NO_TEXT
     """Why the row can't be read, or NULL."""
     original: str = NO_TEXT
@@ -88,6 +88,10 @@ class DataPart:
     blank_rows: int = 0
     """Left out, as a spreadsheet's gaps. A row of NULLs looks the same, so they are reported."""
     title_rows: int = 0
+    counts: tuple[int, int] | None = None
+    """Of all rows and of unreadable ones, if the reader knows them and `rows` reads a file."""
+    multiline_records: int = 0
+    first_multiline_record: Example | None = None
 
 
 def refuse_repeats(names: Sequence[object], file: str | None) -> None:
@@ -98,19 +102,35 @@ def refuse_repeats(names: Sequence[object], file: str | None) -> None:
         seen.add(name)
 
 
-def as_utf8(file: File, reading: Reading, newline: str | None = None, last_line: str = "") -> Path:
+def _encoding(start: bytes, reading: Reading) -> str:
+    """The user's, or the one that a byte-order mark shows, as for a contract."""
+    return codecs.lookup(reading.dialect.encoding or json.detect_encoding(start[:4])).name
+
+
+def as_utf8(file: File, reading: Reading, newline: str | None = None) -> Path:
     """A plain copy, since DuckDB knows few encodings. `newline` is as for `open`."""
-    copy, codec = reading.database.scratch_file(), reading.dialect.codec
-    opener = gzip.open if file.path.suffix.lower() == ".gz" else open
-    encoding = "utf-8-sig" if codec == "utf-8" else codec
+    copy = reading.database.scratch_file()
     with (
-        opener(file.path, "rt", encoding=encoding, newline=newline) as source,
+        gzip.open(file.path) if _is_packed(file) else file.path.open("rb") as given,
+        io.TextIOWrapper(given, _encoding(given.peek(4), reading), newline=newline) as source,
         open(copy, "w", encoding="utf-8", newline="") as target,
     ):
-        target.write(first := source.readline(LONGEST_RECORD))
+        target.write(source.read(1).removeprefix("\ufeff"))
         shutil.copyfileobj(source, target, 2**20)
-        target.write((first[len(first.rstrip("\r\n")) :] or "\n") + last_line)
     return copy
+
+
+def _is_packed(file: File) -> bool:
+    return file.path.suffix.lower() == ".gz"
+
+
+def readable_in_place(file: File, reading: Reading) -> Path:
+    """The file itself if it is UTF-8 and can be read twice, and else such a copy."""
+    if file.path.is_file() and not _is_packed(file):
+        with file.path.open("rb") as given:
+            if _encoding(given.read(4), reading).startswith("utf-8"):
+                return file.path
+    return as_utf8(file, reading, newline="")
 
 
 @contextmanager
@@ -124,18 +144,13 @@ def reading_errors(file: File, reading: Reading) -> Iterator[None]:
         line = re.search(r"Error on Line: (\d+)", text)
         place = f"{file.name}:{line[1]}" if line else file.name
         if isinstance(error, UnicodeError):
+            tried = reading.dialect.encoding or getattr(error, "encoding", "utf-8")
             message = (
-                f"It is not {reading.dialect.codec} text. Give its --encoding: Excel on Windows "
-                "saves CSV as cp1252, and Unicode text as utf-16."
+                f"It is not {tried} text. Give its --encoding, such as cp1252 for Excel's CSV "
+                "on Windows."
             )
-        elif "unterminated quote" in text:
-            message = OPEN_QUOTE
         elif re.search("Maximum line size|maximum_object_size", text):
-            message = (
-                f"A record is over the limit of {LONGEST_RECORD:,} bytes. Is a quote left open?"
-            )
-        elif "Expected Number of Columns" in text:
-            message = "The row has over 200 values too many. Quote those that hold a separator."
+            message = TOO_LONG
         else:
             what = getattr(error, "strerror", None) or first_line(error)
             message = f"It can't be read, and may be cut off or in another format: {what}."

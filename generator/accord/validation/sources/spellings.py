@@ -1,24 +1,26 @@
 """Numbers, dates and booleans as spreadsheets write them, as SQL for their standard spelling.
 
-Where a value has two readings, the file's other values settle it. If none does, the user must.
+Where a value has two readings, the file's other values settle it. If none does, or they disagree,
+the user must. The contract's type is no evidence, since the value may be one that breaks it.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from accord.contract.model import Column
-from accord.validation.casts import Cell, is_nested, matches
+from accord.validation.casts import Cell, is_nested, matches, sql_type
 from accord.validation.columns import folded, held_as
 from accord.validation.database import literal
-from accord.validation.results import refusal
+from accord.validation.results import DataError, refusal
 from accord.validation.sources.part import Reading
 
 _SPACES = " \t\xa0\u202f"
 _NUMBERS, _DAYS = ("whole", "decimal", "double", "real"), ("date", "timestamp", "timestamptz")
-_TEXTS = ("string", "any", "binary")
-_NAMED_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d")
+TEXTS = ("string", "any", "binary")
+_NAMED_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y.%m.%d.", "%Y. %m. %d.", "%Y%m%d")
 _WORDED_FORMS = (
     "%d %b %Y",
     "%d %B %Y",
@@ -31,6 +33,10 @@ _WORDED_FORMS = (
 _CLOCK = "[0-9]{1,2}:[0-9]{2}"
 _BOTH_SMALL = "(0?[1-9]|1[0-2])"
 _ONLY_A_DAY = "(1[3-9]|2[0-9]|3[01])"
+_DAY_FIRST, _MONTH_FIRST = ("%d", "%m", "%Y"), ("%m", "%d", "%Y")
+# As Excel saves a boolean in other languages.
+_TRUE = "wahr|vrai|verdadero|verdadeiro|vero|waar|sant|sand|sann|tosi|prawda|pravda|igaz"
+_FALSE = "falsch|faux|falso|onwaar|falskt|falsk|usann|epätosi|fałsz|nepravda|hamis"
 
 
 class _Value(NamedTuple):
@@ -60,40 +66,87 @@ def _values(
         name: _Value(column, cell.sql)
         for name, cell in cells.items()
         if (column := by_name.get(folded(name)))
-        and (held_as(column) in kinds if kinds else held_as(column) not in _TEXTS)
+        and (held_as(column) in kinds if kinds else held_as(column) not in TEXTS)
     }
 
 
 def spelling_of(
-    table: str, cells: Mapping[str, Cell], separator: str, reading: Reading
+    table: str,
+    cells: Mapping[str, Cell],
+    separator: str,
+    reading: Reading,
+    standard: Collection[str] = (),
 ) -> Spelling:
-    """`table` holds one file, since another may come from another country."""
-    numbers, days = (list(_values(cells, reading, kinds).values()) for kinds in (_NUMBERS, _DAYS))
-    mark = reading.dialect.decimal or _decimal_mark(table, numbers, separator, reading)
-    stated = reading.dialect.date_format
-    return Spelling(mark, (stated,) if stated else tuple(_date_forms(table, days, reading)))
+    """`table` holds one file, since another may come from another country.
+
+    `separator` is empty if it has none. The `standard` columns fit `casts.standard_pattern`.
+    """
+    days = [v for name, v in _values(cells, reading, _DAYS).items() if name not in standard]
+    dates = _Evidence(table, days, reading)
+    forms = _date_forms(dates, reading.dialect.date_format)
+    numbers = _values(cells, reading, _NUMBERS)
+    with_marks = [
+        value
+        for name, value in numbers.items()
+        if name not in standard or held_as(value.column) != "whole"
+    ]
+    evidence, has_no_comma = _Evidence(table, with_marks, reading), set(numbers) <= set(standard)
+    mark = reading.dialect.decimal or _decimal_mark(evidence, has_no_comma, dates, separator)
+    return Spelling(mark, forms)
+
+
+def typed_cells(
+    cells: Mapping[str, Cell], standard: Collection[str], spelling: Spelling, reading: Reading
+) -> dict[str, Cell]:
+    """Text columns, and those `standard` ones whose meaning the spelling does not change."""
+    values = _values(cells, reading)
+    changed = [
+        *(() if spelling.decimal_mark == "." else ("decimal", "double", "real")),
+        *(() if _reads_iso(spelling.date_forms) else _DAYS),
+    ]
+    typed = {name: value for name, value in values.items() if name in standard}
+    return {
+        name: Cell(f"cast({raw} as {sql_type(column)})", sql_type(column))
+        for name, (column, raw) in (typed | _values(cells, reading, ("string",))).items()
+        if held_as(column) not in changed
+    }
+
+
+def _reads_iso(forms: Sequence[str]) -> bool:
+    return "%Y-%d-%m" not in forms
 
 
 def standard_texts(
     cells: Mapping[str, Cell], spelling: Spelling, reading: Reading
 ) -> dict[str, str]:
     mark, forms = spelling
-    values, numbers, days, times = (
-        _values(cells, reading, kinds) for kinds in ((), _NUMBERS, _DAYS, ("time",))
+    values, numbers, days, times, booleans = (
+        _values(cells, reading, kinds) for kinds in ((), _NUMBERS, _DAYS, ("time",), ("boolean",))
     )
     return {
         **{name: value.text for name, value in values.items() if not is_nested(value.column)},
         **{name: _number(value, mark) for name, value in numbers.items()},
         **{name: _timestamp(value, forms) for name, value in days.items()},
         **{name: _time(value.text) for name, value in times.items()},
+        **{name: _boolean(value) for name, value in booleans.items()},
     }
 
 
 def _written_with(mark: str) -> str:
     """The pattern of a number with that decimal mark."""
     between = f"[{'.' if mark == ',' else ','}{_SPACES}'\u2019]"
-    whole = f"([1-9][0-9]{{0,2}}({between}[0-9]{{2}})*({between}[0-9]{{3}})+|[0-9]*)"
-    return f"[-+\u2212]?{whole}([{mark}][0-9]*)?([eE][-+]?[0-9]+)?"
+    grouped = f"[1-9][0-9]{{0,2}}({between}[0-9]{{2}})*({between}[0-9]{{3}})+"
+    fraction = f"([{mark}][0-9]*)?"
+    return f"[-+\u2212]?({grouped}{fraction}|[0-9]*{fraction}([eE][-+]?[0-9]+)?)"
+
+
+def _boolean(value: _Value) -> str:
+    return f"""case
+        when try_cast({value.raw} as boolean) is not null then {value.raw}
+        when {matches(value.text, f"(?i){_TRUE}")} then 'true'
+        when {matches(value.text, f"(?i){_FALSE}")} then 'false'
+        else {value.text}
+    end"""
 
 
 def _number(value: _Value, mark: str) -> str:
@@ -121,78 +174,129 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
     raw, text = value.raw, value.text
     day = f"regexp_replace({text}, ',?[T ]+{_CLOCK}.*', '')"
     clock = f"regexp_extract({text}, '[T ]({_CLOCK}.*)', 1)"
-    every = ", ".join(map(literal, [*forms, *_NAMED_FORMS, *_WORDED_FORMS]))
+    spaced = [form.replace(".", ". ") for form in forms if "." in form]
+    every = ", ".join(map(literal, [*forms, *spaced, *_NAMED_FORMS, *_WORDED_FORMS]))
     parsed = f"try_strptime({day}, [{every}])"
     # Without this, 03/04/26 would be a day in the year 26.
     is_sound = f"regexp_matches({day}, '[0-9]') and year({parsed}) >= 1000"
     if "%j" not in forms[0]:
         # 2026111 could be in January or in November.
         is_sound += f" and not {matches(day, '[0-9]{7}')}"
+    is_iso = matches(raw, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*[0-9Z])?")
     return f"""case
-        when {matches(raw, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*[0-9Z])?")} then {raw}
+        when {_reads_iso(forms)} and {is_iso} then {raw}
         when {is_sound} then rtrim(strftime({parsed}, '%Y-%m-%d ') || {_time(clock)})
         else {text}
     end"""
 
 
-def _decimal_mark(table: str, values: Sequence[_Value], separator: str, reading: Reading) -> str:
+class _Evidence:
+    """One file's values of a kind. Each test is SQL about `text`, `place` and `is_whole`."""
+
+    def __init__(self, table: str, values: Sequence[_Value], reading: Reading) -> None:
+        self._table, self._values, self._query = table, values, reading.database.query
+
+    def _texts(self, test: str) -> str:
+        cells = ", ".join(
+            f"{{raw: {raw}, place: {place}, is_whole: {held_as(column) == 'whole'}}}"
+            for place, (column, raw) in enumerate(self._values)
+        )
+        every = f"""
+            select accord_file, accord_record, unnest([{cells}], recursive := true)
+            from {self._table} where accord_fault is null
+        """
+        return f"(select *, {_trimmed('raw')} as text from ({every}) where {test})"
+
+    def has(self, test: str) -> bool:
+        texts = self._values and self._texts("true")
+        return bool(texts and self._query(f"select 1 from {texts} where {test} limit 1").rows)
+
+    def counts(self, marks: str, tests: Sequence[str]) -> Sequence[int]:
+        """Among the values that hold one of the marks."""
+        if not self._values:
+            return [0] * len(tests)
+        texts = self._texts(" or ".join(f"contains(raw, '{mark}')" for mark in marks))
+        counted = ", ".join(f"count(case when {test} then 1 end)" for test in tests)
+        return self._query(f"select {counted} from {texts}").rows[0]
+
+    def share_a_column(self, first: str, second: str) -> bool:
+        both = f"bool_or({first}) and bool_or({second})"
+        query = f"select 1 from {self._texts('true')} group by place having {both}"
+        return bool(self._query(query).rows)
+
+    def ambiguity(self, test: str, is_mixed: bool, fix: str) -> DataError:
+        first = "select min((accord_file, accord_record, place, text))"
+        query = f"{first} from {self._texts('true')} where {test}"
+        file, record, place, text = self._query(query).rows[0][0]
+        column = self._values[place].column
+        shown = "a value" if column.is_sensitive else f"`{text}`"
+        why = ", since the file has values of both kinds" if is_mixed else ""
+        problem = f"In {column.name}, {shown} is ambiguous{why}. {fix}"
+        return refusal(f"{file}, record {record}", problem)
+
+
+def _decimal_mark(numbers: _Evidence, has_no_comma: bool, dates: _Evidence, separator: str) -> str:
     point, comma = matches("text", _written_with(".")), matches("text", _written_with(","))
+    is_open = matches("text", "[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+    needs_point = f"case when {point} then not {comma} end"
+    needs_comma = f"case when {comma} then not {point} end"
+    if has_no_comma and numbers.has(needs_point):
+        return "."
     # Few would write 1.500 for a whole number, but many for a price.
-    is_open = f"{point} and {comma} and (contains(text, ',') or is_whole)"
-    fix = "Give --decimal . if the comma groups thousands, or --decimal , if the point does."
-    tests = f"{point} and not {comma}", f"{comma} and not {point}", is_open
-    mark = ".,"[_settled(table, values, ".,", tests, fix, reading)]
-    if mark == separator:
-        # Between commas, 1,5 is more likely a stray value than a reason to read 1.500 as 1500.
-        _settled(table, values, ".", ("false", "false", f"{point} and {comma}"), fix, reading)
+    is_doubtful = f"{is_open} and (contains(text, ',') or is_whole)"
+    points, commas, unsettled, doubtful = numbers.counts(
+        ".,", (needs_point, needs_comma, is_open, is_doubtful)
+    )
+    fix = "Give --decimal . if the file's decimal mark is a point, or --decimal , if it is a comma."
+    if unsettled and points and commas:
+        raise numbers.ambiguity(is_open, True, fix)
+    if doubtful and not points and not commas:
+        raise numbers.ambiguity(is_doubtful, False, fix)
+    mark = "," if commas > points else "."
+    if not unsettled or points or (commas and separator != ","):
+        return mark
+    # Between commas, 1.500 has a decimal point unless something speaks against it: a 1,5 that may
+    # be a stray, dotted dates, or a bare 980 from a writer that would not have dropped its zeros.
+    if (
+        commas
+        or separator not in (",", "")
+        or dates.has(matches("text", r"[0-9]{1,2}\. ?[0-9]{1,2}\..*"))
+        or numbers.share_a_column(f"{is_open} and text like '%0'", matches("text", "-?[1-9][0-9]*"))
+    ):
+        raise numbers.ambiguity(is_open, False, fix)
     return mark
 
 
-def _date_forms(table: str, values: Sequence[_Value], reading: Reading) -> list[str]:
+def _date_forms(dates: _Evidence, stated: str | None) -> tuple[str, ...]:
+    """Each mark is settled alone, since 31.12.2026 says nothing about who wrote 03/04/2026."""
+    fields = tuple(re.findall("%[dmY]", (stated or "").replace("%-", "%").replace("%y", "%Y")))
+    if stated and fields not in (_DAY_FIRST, _MONTH_FIRST):
+        return (stated,)
+    marks = [mark for mark in "/.-" if mark not in (stated or "").replace("%-", "%")]
+    tests = [test for mark in marks for test in _date_tests(mark)]
+    counts = iter(dates.counts("".join(marks), tests) if marks else ())
+    forms = [stated] if stated else []
+    for mark in marks:
+        days, months, unsettled = next(counts), next(counts), next(counts)
+        order = _MONTH_FIRST if months > days else _DAY_FIRST
+        # Wherever dates are dotted, the day comes first.
+        is_unknown = not days and not months and mark != "."
+        if stated and (is_unknown or (days and months)):
+            order = _DAY_FIRST if fields == _DAY_FIRST else _MONTH_FIRST
+        elif unsettled and (is_unknown or (days and months)):
+            day_first, month_first = mark.join(_DAY_FIRST), mark.join(_MONTH_FIRST)
+            fix = f"Give --date-format {day_first} if the day comes first, or else {month_first}."
+            raise dates.ambiguity(_date_tests(mark)[2], bool(days), fix)
+        forms.append(mark.join(order))
+    return tuple(forms)
+
+
+def _date_tests(mark: str) -> tuple[str, str, str]:
+    """For a date whose day must be first, whose month must be, and that could have either."""
+
     def starts(first: str, second: str) -> str:
-        return matches("text", f"{first}[-/.]{second}[-/.][0-9]{{4}}.*")
+        return matches("text", f"{first}[{mark}] ?{second}[{mark}] ?[0-9]{{4}}.*")
 
-    parts = "regexp_split_to_array(text, '[-/.]')"
-    differ = f"ltrim({parts}[1], '0') <> ltrim({parts}[2], '0')"
-    is_open = f"{starts(_BOTH_SMALL, _BOTH_SMALL)} and {differ}"
-    tests = starts(_ONLY_A_DAY, _BOTH_SMALL), starts(_BOTH_SMALL, _ONLY_A_DAY), is_open
-    fix = "Give --date-format, such as %d/%m/%Y if the day comes first, or %m/%d/%Y."
-    order = (("%d", "%m"), ("%m", "%d"))[_settled(table, values, "-/.", tests, fix, reading)]
-    return [mark.join((*order, "%Y")) for mark in "/.-"]
-
-
-def _settled(
-    table: str,
-    values: Sequence[_Value],
-    marks: str,
-    tests: Sequence[str],
-    fix: str,
-    reading: Reading,
-) -> int:
-    """Which of two readings more values need. `tests` are for each alone, then for both."""
-    if not values:
-        return 0
-    cells = ", ".join(
-        f"{{raw: {raw}, place: {place}, is_whole: {held_as(column) == 'whole'}}}"
-        for place, (column, raw) in enumerate(values)
-    )
-    has_mark = " or ".join(f"contains(raw, '{mark}')" for mark in marks)
-    ((first, second, example),) = reading.database.query(f"""
-        select count(*) filter ({tests[0]}), count(*) filter ({tests[1]}),
-            min((accord_file, accord_record, place, text)) filter ({tests[2]})
-        from (
-            select *, {_trimmed("raw")} as text
-            from (
-                select accord_file, accord_record, unnest([{cells}], recursive := true)
-                from {table}
-                where accord_fault is null
-            )
-            where {has_mark}
-        )
-    """).rows
-    if first == second and example:
-        file, record, place, text = example
-        column = values[place].column
-        shown = "a value" if column.is_sensitive else f"`{text}`"
-        raise refusal(f"{file}, record {record}", f"In {column.name}, {shown} is ambiguous. {fix}")
-    return int(second > first)
+    first, second = (f"ltrim(split_part(text, '{mark}', {place}), ' 0')" for place in (1, 2))
+    is_open = f"case when {starts(_BOTH_SMALL, _BOTH_SMALL)} then {first} <> {second} end"
+    return starts(_ONLY_A_DAY, _BOTH_SMALL), starts(_BOTH_SMALL, _ONLY_A_DAY), is_open
