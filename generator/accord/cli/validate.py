@@ -61,7 +61,7 @@ def command(
     from accord.validation.sources.part import Dialect
 
     promised, written = chosen_contract(run, contract, name), {}
-    context = Context(parent_files(parents), previous, now, Dialect(**dialect))
+    context = Context(parent_files(parents), previous, now, Dialect(**dialect), strict)
     if targets := [target for target in (valid, rejected) if target]:
         names = [*data, previous, *(file for files in context.parents.values() for file in files)]
         inputs = find_data(given for given in names if given and given != "-")

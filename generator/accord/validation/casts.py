@@ -225,7 +225,8 @@ def _parsed(column: Column, cell: Cell) -> str:
     if kind in ("date", "timestamp", "timestamptz"):
         return _moment(column, text)
     if kind == "interval":
-        in_words = f" or try_cast({text} as interval) is not null" if cell.type == CSV else ""
+        worded = f"try_cast(replace({text}, 'days +', 'days ') as interval)"  # -1 days +23:00:00
+        in_words = f" or {worded} is not null" if cell.type == CSV else ""
         return f"case when {matches(text, grammar.DURATION)}{in_words} then {text} end"
     if pattern := {"time": grammar.TIME, "uuid": grammar.UUID}.get(kind):
         return f"case when {matches(text, pattern)} then {cast} end"

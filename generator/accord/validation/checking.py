@@ -12,7 +12,7 @@ from typing import Any
 from accord.contract.model import Column, Contract
 from accord.rules.base import NotEnforcedError
 from accord.rules.moments import real_clock, to_moment
-from accord.validation.casts import CSV
+from accord.validation.casts import CSV, is_nested
 from accord.validation.columns import described, held_as, type_rule, typed_columns
 from accord.validation.database import Database, DatabaseError, Show, first_line, opened
 from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
@@ -25,6 +25,7 @@ from accord.validation.sources.part import Dialect, Reading
 _EXAMPLES = 3
 _NODE: dict[str, Any] = {"config": {}}
 _LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
+_LOOKS_PRINTED = re.compile(r"^[\[{].*('|None|True|False|\w\(|\d \d)")
 _ABOUT_SQL = ("Binder", "Parser", "Catalog", "Permission", "Refused")
 # Other warehouses write a unit or the clock as a bare word, which DuckDB takes for a column.
 _UNKNOWN_COLUMN = re.compile(
@@ -41,6 +42,7 @@ class Context:
     previous: Any = None
     now: datetime | None = None
     dialect: Dialect = field(default_factory=Dialect)
+    is_strict: bool = False
 
 
 def validate(contract: Contract, data: Any, context: Context) -> Result:
@@ -79,6 +81,7 @@ def _cause(error: Exception, contract: Contract) -> str:
 class Validation:
     def __init__(self, contract: Contract, data: Any, context: Context, database: Database) -> None:
         self.contract, self.database = contract, database
+        self._is_strict = context.is_strict
         reading = Reading(database, typed_columns(contract), context.dialect)
         self.data = Dataset(data, reading)
         others = Others(contract, self.data, context.parents, context.previous, reading)
@@ -115,16 +118,22 @@ class Validation:
     def result(self) -> Result:
         self.database.stage = "Checking the rules"
         rows, readable = self._readable()
-        problems = list(self.data.schema_problems(self.contract.is_closed))
-        schema = _counted(SCHEMA, len(problems), "; ".join(problems) or "the columns are there")
         for view, sees_all in ((self.data.rows, False), (self.data.plain, True)):
             self._run([check for check in self.checks if check.sees_every_column == sees_all], view)
-        rules = (readable, schema, *filter(None, self._results.values()))
+        rules = (readable, self._schema(), *filter(None, self._results.values()))
         parts = self.data.parts
         blank, title = sum(p.blank_rows for p in parts), sum(p.title_rows for p in parts)
         multiline = sum(part.multiline_records for part in parts)
         first = next(filter(None, (part.first_multiline_record for part in parts)), None)
         return Result(rows, rules, blank, title, multiline, first)
+
+    def _schema(self) -> RuleResult:
+        absences = [absence for part in self.data.parts for absence in part.absences]
+        problems = list(self.data.schema_problems(self.contract.is_closed))
+        is_error = problems or self._is_strict or any(absence.is_error for absence in absences)
+        problems = list(dict.fromkeys([*(absence.message for absence in absences), *problems]))
+        result = _counted(SCHEMA, len(problems), "; ".join(problems) or "the columns are there")
+        return replace(result, status="warn") if problems and not is_error else result
 
     def _readable(self) -> tuple[int, RuleResult]:
         every = self.data.everything
@@ -181,13 +190,23 @@ class Validation:
         if found["breached"] and found["measured"] and rule["counts_offenders"]:
             with suppress(DatabaseError):
                 scope = self.macros.scope(_NODE, self.data.rows, rule["filter"])
-                shown = self.data.shown(check.column) if check.column else "null"
+                shown = self._shown(check)
                 examples = self._places(self.macros.whole_offenders_sql(rule, scope), shown)
         if check.rule is None and check.column and found["breached"]:
             message = f"{found['measured']} can't be read as {described(check.column)}"
             message += self._hint(check.column, examples)
         counted = found["status"], found["failures"], _number(found["measured"])
         return RuleResult(check.id, *counted, message, examples=examples, code=found["reason"])
+
+    def _shown(self, check: Check) -> str:
+        """SQL for an example's value. A key of several columns reads like `(7, (withheld))`."""
+        if check.column:
+            return self.data.shown(check.column)
+        values = [self.data.shown(column) for column in check.rule.columns] if check.rule else []
+        if all(value == "null" for value in values):
+            return "null"
+        texts = ("'(withheld)'" if v == "null" else f"coalesce({v}, 'NULL')" for v in values)
+        return f"'(' || concat_ws(', ', {', '.join(texts)}) || ')'"
 
     def _places(self, offenders: str, shown: str) -> tuple[Example, ...]:
         query = (
@@ -201,6 +220,8 @@ class Validation:
         for example in examples:
             if example.value and _LOOKS_NULL.fullmatch(example.value):
                 return f". If {example.value!r} stands for no value, give it as --null"
+            if example.value and is_nested(column) and _LOOKS_PRINTED.search(example.value):
+                return ". The values seem to be as Python prints them. Write them as JSON"
         is_written_date = column.is_dated and not column.epoch_unit
         return ". If the dates are sound, give their --date-format" if is_written_date else ""
 

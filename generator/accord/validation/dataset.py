@@ -10,7 +10,7 @@ from accord.contract.model import Column
 from accord.diagnostics import Position, nearest
 from accord.validation.casts import CSV, JSON, NOTHING, Cell, is_nested, mistyped, typed
 from accord.validation.columns import folded
-from accord.validation.database import Database, identifier
+from accord.validation.database import Database, identifier, literal
 from accord.validation.sources import read_parts
 from accord.validation.sources.part import DataPart, Reading, refuse_repeats
 
@@ -74,6 +74,12 @@ class Dataset:
     def _missing(self, part: DataPart) -> list[Column]:
         return [c for c in self._lacking(part) if c in self.stated and not c.optional]
 
+    def _is_incomplete(self, part: DataPart) -> str:
+        files = [literal(absence.file or "") for absence in part.absences if absence.is_error]
+        if files:
+            return f"coalesce({part.file}, '') in ({', '.join(files)})"
+        return str(bool(self._missing(part)))
+
     def has(self, column: Column) -> bool:
         """Whether some row names the column, or it need not be there."""
         names = {folded(name) for part in self.parts for name in part.cells}
@@ -82,7 +88,7 @@ class Dataset:
     def _select(self, part: DataPart) -> str:
         given = [f"{part.file} as {FILE}", f"{part.record} as {RECORD}"]
         given += [f"{part.fault} as {FAULT}", f"{part.original} as {ORIGINAL}"]
-        given.append(f"{bool(self._missing(part))} as {IS_INCOMPLETE}")
+        given.append(f"{self._is_incomplete(part)} as {IS_INCOMPLETE}")
         values, flags = [], []
         names = {folded(name): name for name in part.cells}
         for number, (column, key) in enumerate(zip(self.columns, self._keys, strict=True)):

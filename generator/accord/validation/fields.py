@@ -11,7 +11,7 @@ from accord.contract.model import Column, Rule
 from accord.rules.base import NotEnforcedError, Predicate, kind_of
 from accord.rules.moments import Clock, to_moment
 from accord.validation.columns import described, folded, type_rule
-from accord.validation.objects import converter, unwrapped
+from accord.validation.objects import converter, holds_nan, is_nan, unwrapped
 from accord.validation.results import Violation
 
 Found = dict[str, Violation]
@@ -40,6 +40,7 @@ class ColumnChecker:
         self.required = [rule for rule, _ in self.judged if kind_of(rule).requires_value]
         self._about_values = [pair for pair in self.judged if pair.rule not in self.required]
         self._type_rule = type_rule(column)
+        self._is_nan_null = len(column.path) == 1 and not holds_nan(column)
 
     def walk(self) -> list[ColumnChecker]:
         return [self, *(inner for child in self.children.values() for inner in child.walk())]
@@ -47,10 +48,10 @@ class ColumnChecker:
     def check(self, given: Any, found: Found) -> Any:
         """Adds what the value breaks, and returns it as the column holds it."""
         given = unwrapped(given)
-        if given is None:
+        if given is None or (self._is_nan_null and is_nan(given)):
             if self._type_rule not in found:
                 for rule in self.required:
-                    found[rule.id] = self._violation(rule, given)
+                    found[rule.id] = self._violation(rule, None)
             return None
         value = self.convert(given)
         if value is None:

@@ -41,9 +41,20 @@ def unwrapped(value: Any) -> Any:
         return list(value)
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
-    if type(value).__name__ == "datetime64":
-        return value.astype("datetime64[us]").item()
+    if type(value).__name__ in ("datetime64", "timedelta64"):
+        return value.astype(f"{type(value).__name__}[us]").item()
+    if type(value).__name__ in ("Period", "Interval"):
+        return str(value)
     return value.tolist() if hasattr(value, "tolist") else value
+
+
+def is_nan(value: Any) -> bool:
+    """Pandas has NaN for NULL, in a column of any type."""
+    return isinstance(value, float) and math.isnan(value)
+
+
+def holds_nan(column: Column) -> bool:
+    return held_as(column) in ("double", "real")
 
 
 def converter(column: Column) -> Converter:

@@ -43,7 +43,7 @@ class Example:
     file: str | None
     record: int
     value: str | None
-    """None if it is NULL, personal or secret, or the rule is about no one column."""
+    """None if it is NULL, personal or secret, or the rule names no column."""
 
     def __str__(self) -> str:
         place = f"{self.file}, record {self.record}" if self.file else f"record {self.record}"

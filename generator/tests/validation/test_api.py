@@ -27,7 +27,7 @@ class Status(str, enum.Enum):
 
 
 TYPES = {
-    "smallint": ([1, -32768, 2.0, Decimal("3.00"), numpy.int64(4)], [32768, 1.5, "1", True, [1], float("nan")]),
+    "smallint": ([1, -32768, 2.0, Decimal("3.00"), numpy.int64(4)], [32768, 1.5, "1", True, [1], float("inf")]),
     "bigint": ([2**63 - 1], [2**63, 10**400]),
     "decimal(6,2)": ([1, 1.23, "9999.99", Decimal("1.230"), "1e2"], [1.239, "1.239", 10000, "1,5", "", False, Decimal("NaN")]),
     "double": ([1, 0.5, float("inf"), "NaN", Decimal("0.1")], ["0.5", True]),

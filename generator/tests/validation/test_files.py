@@ -228,7 +228,8 @@ def test_bad_values_are_counted_with_their_places(workspace, orders):
 
 def test_a_line_that_is_not_a_record_is_counted(workspace, orders):
     workspace.write({"a.jsonl": '{"id": 1}\n[1]\n{"id": 2, "id": 3}\n{"id": "4"}\n{"id": 5, "co'})
-    assert broken(orders.validate(workspace.root / "a.jsonl")) == {"readable": 3, "id.type": 1}
+    found = broken(orders.validate(workspace.root / "a.jsonl"))
+    assert found == {"readable": 3, "schema": 1, "id.type": 1}
 
 
 def test_missing_and_extra_columns(workspace, load):

@@ -56,7 +56,7 @@ def test_the_consumer(run):
 
 
 def test_the_pytest_test(run, monkeypatch):
-    exported = [{"order_id": 1}]
+    exported = [{"order_id": 1, "status": "placed", "amount": 1, "email": None}]
     monkeypatch.setitem(sys.modules, "shop", SimpleNamespace(export_orders=exported.copy))
     test = run(TEST).test_the_export_keeps_its_contract
     test()

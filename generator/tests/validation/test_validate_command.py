@@ -95,7 +95,7 @@ def test_rows_without_a_promised_column_are_not_valid(shop):
     assert (said["valid"], said["rejected"]) == (0, 1)
     assert shop.text("bad.csv") == "id,buyer,accord_violations\n1,7,schema\n"
 
-    lines = '{"id": 1}\n{"id": 2, "other": 1}'
+    lines = '{"id": 1}\n{"id": 2, "buyer": 7, "amount": 1, "other": 1}'
     shop.write({"orders.yml": CONTRACT + "    model: orders", "b.jsonl": lines})
     shop.accord("validate", "orders.yml", "b.jsonl", "--valid", "good.csv", code=1)
     assert shop.text("good.csv") == "id,buyer,amount\n1,,\n"

@@ -22,9 +22,10 @@ _READERS: dict[str, _Reader] = {
     **dict.fromkeys((".jsonl", ".ndjson"), json_records.read_lines),
     ".json": json_records.read_documents,
     ".parquet": tables.read_parquet,
+    **dict.fromkeys((".feather", ".arrow", ".ipc"), tables.read_feather),
     ".avro": python_records.read_avro,
 }
-_KINDS = ".csv, .tsv, .txt, .jsonl, .ndjson, .json, .parquet or .avro"
+_KINDS = ".csv, .tsv, .txt, .jsonl, .ndjson, .json, .parquet, .feather or .avro"
 
 
 def kind_of_file(path: Path) -> str:

@@ -42,17 +42,25 @@ class JsonForm:
             return given
         value = self._convert(given)
         if value is None:
-            # Its text could pass for the type, and so is wrapped in what can't.
-            is_container = self._kind in ("array", "struct")
-            return (
-                given if isinstance(given, list | dict) else str(given) if is_container else [given]
-            )
+            return self._mistyped(given)
         if self._kind == "array":
             (items,) = self._children.values()
             return list(map(items, value))
         if self._kind == "struct":
             return in_json_form(value, self._children)
         return given if isinstance(given, date | list | dict) else value
+
+    def _mistyped(self, given: Any) -> Any:
+        """Its text, unless that could pass for the type. Then its own type is named around it."""
+        if isinstance(given, list | dict):
+            return given
+        text = str(as_text(given))
+        if self._convert(text) is None:
+            return text
+        is_number = isinstance(given, Decimal) and self._kind in ("string", "binary")
+        if is_number and given.is_finite() and Decimal(repr(float(given))) == given:
+            return float(given)
+        return {type(given).__name__: text}
 
 
 def forms_of(columns: Iterable[Column]) -> dict[str, JsonForm]:

@@ -11,9 +11,15 @@ from pathlib import Path
 
 from accord.validation.casts import JSON, Cell
 from accord.validation.columns import folded, held_as
-from accord.validation.database import literal, path_literal
+from accord.validation.database import DatabaseError, literal, path_literal
 from accord.validation.results import refusal
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
+from accord.validation.sources.json_keys import Keys, absences
+from accord.validation.sources.json_layouts import (
+    AS_RECORDS,
+    refuse_columns_of_rows,
+    refuse_milliseconds,
+)
 from accord.validation.sources.part import (
     LONGEST_RECORD,
     DataPart,
@@ -32,7 +38,7 @@ def read_lines(files: Sequence[File], reading: Reading) -> list[DataPart]:
     for file in files:
         with reading_errors(file, reading):
             add_lines(table, as_utf8(file, reading), file.name, reading)
-    return [part_of(table, files[0].name, reading)]
+    return _parts(table, files, reading)
 
 
 def read_documents(files: Sequence[File], reading: Reading) -> list[DataPart]:
@@ -51,9 +57,32 @@ def read_documents(files: Sequence[File], reading: Reading) -> list[DataPart]:
                 {path_literal(path)}, format = '{"array" if first == b"[" else "unstructured"}',
                 maximum_object_size = {LONGEST_RECORD}, hive_partitioning = false
             )"""
-            _add(table, f"select json as text from {objects}", file.name, reading)
+            if first == b"[":
+                _add(table, f"select json as text from {objects}", file.name, reading)
+            else:
+                _add_objects(table, objects, file, reading)
             path.unlink()
-    return [part_of(table, files[0].name, reading)]
+    return _parts(table, files, reading)
+
+
+def _add_objects(table: str, objects: str, file: File, reading: Reading) -> None:
+    """For a file that is no array. Its one object may be a whole table, and not a record."""
+    try:
+        added = _add(table, f"select json as text from {objects}", file.name, reading)
+    except DatabaseError as error:
+        if "maximum_object_size" not in str(error):
+            raise
+        cause = f"An object is over the limit of {LONGEST_RECORD:,} bytes for one record."
+        raise refusal(file.name, f"{cause} {AS_RECORDS}") from None
+    if added == 1:
+        ((text,),) = reading.database.query(f"from {objects}").rows
+        refuse_columns_of_rows(text, file, reading)
+
+
+def _parts(table: str, files: Sequence[File], reading: Reading) -> list[DataPart]:
+    part = part_of(table, files[0].name, reading)
+    refuse_milliseconds(part.rows, part.cells, reading)
+    return [part]
 
 
 def _ends(path: Path) -> tuple[bytes, bytes]:
@@ -79,10 +108,11 @@ def add_lines(table: str, path: Path, name: str | None, reading: Reading) -> Non
     path.unlink()
 
 
-def _add(table: str, texts: str, name: str | None, reading: Reading) -> None:
+def _add(table: str, texts: str, name: str | None, reading: Reading) -> int:
+    """Returns how many records it has added."""
     file = literal(name) if name else "null"
     numbered = f"select {file}, row_number() over (), text from ({texts})"
-    reading.database.query(f"insert into {table} {numbered}")
+    return int(reading.database.query(f"insert into {table} {numbered}").rows[0][0])
 
 
 def _exact(text: str) -> float | Decimal:
@@ -115,6 +145,31 @@ def _keep_long_decimals(table: str, judged: str, reading: Reading) -> None:
     """)
 
 
+def _keys(judged: str, name: str | None, reading: Reading) -> tuple[list[str], Keys]:
+    """All keys in the order of their places, and those of each file."""
+    database = reading.database
+    keys = "case when accord_fault is null then json_keys(text) end as keys"
+    layouts = database.create("table", f"select distinct accord_file, {keys} from {judged}")
+    found = database.query(f"""
+        select key, list(distinct accord_file)
+        from (
+            select accord_file, unnest(keys) as key, generate_subscripts(keys, 1) as place
+            from {layouts}
+        )
+        group by key order by max(place), key limit {_MOST_KEYS + 1}
+    """).rows
+    if len(found) > _MOST_KEYS:
+        cause = f"Its records have over {_MOST_KEYS} different keys, which is the limit."
+        raise refusal(name, f"{cause} If the keys stand for rows, write an array of records.")
+    files = f"select distinct accord_file from {layouts} where keys is not null order by all"
+    by_file: dict[str | None, list[str]] = {file: [] for (file,) in database.query(files).rows}
+    for key, having in found:
+        for file in having:
+            by_file[file].append(key)
+    database.query(f"drop table {layouts}")
+    return [key for key, _ in found], by_file
+
+
 def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str] = ()) -> DataPart:
     """`listed` are the columns, if the source has a list of them."""
     database = reading.database
@@ -126,24 +181,12 @@ def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str
     end"""
     judged = f"(select *, {fault} as accord_fault from {table})"
     _keep_long_decimals(table, judged, reading)
-    found = database.query(f"""
-        select key
-        from (
-            select unnest(keys) as key, generate_subscripts(keys, 1) as place
-            from (
-                select distinct case when accord_fault is null then json_keys(text) end as keys
-                from {judged}
-            )
-        )
-        group by key order by max(place), key limit {_MOST_KEYS + 1}
-    """).rows
-    if len(found) > _MOST_KEYS:
-        raise refusal(
-            name, f"Its records have over {_MOST_KEYS} different keys, which is the limit."
-        )
+    found, by_file = _keys(judged, name, reading)
+    readable = f"(from {judged} where accord_fault is null)"
+    absent = () if listed else tuple(absences(by_file, readable, reading))
 
     exact = {column.name for column in reading.columns}
-    keys = list(dict.fromkeys([*listed, *(key for (key,) in found)]))
+    keys = list(dict.fromkeys([*listed, *found]))
     spellings: dict[str, list[str]] = {}
     for key in sorted(keys, key=lambda key: key not in exact):
         spellings.setdefault(folded(key), []).append(key)
@@ -169,4 +212,5 @@ def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str
         fault="accord_fault",
         original="accord_original",
         lists_columns=bool(listed),
+        absences=absent,
     )

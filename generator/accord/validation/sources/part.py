@@ -66,6 +66,14 @@ class Reading(NamedTuple):
     dialect: Dialect
 
 
+class Absence(NamedTuple):
+    """Columns that no record of a file has."""
+
+    message: str
+    file: str | None
+    is_error: bool
+
+
 @dataclass(frozen=True)
 class DataPart:
     """Rows that have one layout. Each text but `name` and `cells`' keys is SQL."""
@@ -85,6 +93,7 @@ class DataPart:
     """The text of such a row."""
     lists_columns: bool = True
     """False for JSON, where a key that is left out stands for NULL."""
+    absences: Sequence[Absence] = ()
     blank_rows: int = 0
     """Left out, as a spreadsheet's gaps. A row of NULLs looks the same, so they are reported."""
     title_rows: int = 0

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from accord.validation.casts import Cell
+from accord.validation.columns import folded
 from accord.validation.instances import is_instance, record_of
+from accord.validation.objects import holds_nan
 from accord.validation.results import refusal
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
 from accord.validation.sources.json_records import add_lines, new_table, part_of
@@ -15,8 +19,7 @@ from accord.validation.sources.part import DataPart, File, Reading, reading_erro
 def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading) -> None:
     forms, path = forms_of(reading.columns), reading.database.scratch_file()
     with path.open("w", encoding="ascii", newline="") as lines:
-        for given in records:
-            record = record_of(given) if is_instance(given) else given
+        for record in records:
             try:
                 is_record = isinstance(record, Mapping)
                 lines.write(encode(in_json_form(record, forms) if is_record else [record]))
@@ -30,9 +33,31 @@ def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading)
 def read_records(
     records: Iterable[Any], reading: Reading, listed: Sequence[str] = ()
 ) -> list[DataPart]:
+    """Pandas gives NaN for NULL. So NaN is a value only in a float column that has None too."""
     table = new_table(reading)
-    _add(table, records, None, reading)
-    return [part_of(table, None, reading, listed)]
+    floats = {folded(column.name) for column in reading.columns if holds_nan(column)}
+    with_real_nan: set[str] = set()
+
+    def plain(record: Any) -> Any:
+        if is_instance(record):
+            with_real_nan.update(floats)
+            return record_of(record)
+        if floats and isinstance(record, Mapping):
+            with_real_nan.update(folded(key) for key, value in record.items() if value is None)
+        return record
+
+    _add(table, map(plain, records), None, reading)
+    part, kept = part_of(table, None, reading, listed), floats & with_real_nan
+    cells = {
+        name: cell if folded(name) in kept else _nan_as_null(cell)
+        for name, cell in part.cells.items()
+    }
+    return [replace(part, cells=cells)]
+
+
+def _nan_as_null(cell: Cell) -> Cell:
+    """The text "NaN" stays, since its JSON has quotes."""
+    return Cell(f"case when cast({cell.sql} as varchar) <> 'NaN' then {cell.sql} end", cell.type)
 
 
 def read_avro(files: Sequence[File], reading: Reading) -> list[DataPart]:

@@ -1,16 +1,22 @@
-"""Data that has types of its own: Parquet files, and pandas, Polars and Arrow tables."""
+"""Data that has types of its own: Parquet and Feather files, and frames."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from accord.extras import needed
 from accord.validation.casts import CSV, Cell, cell_of
 from accord.validation.columns import folded
 from accord.validation.database import DatabaseError, first_line, identifier, literal, path_literal
 from accord.validation.results import refusal
+from accord.validation.sources.arrow_notes import (
+    is_row_label,
+    refuse_what_only_pandas_reads,
+    with_durations,
+)
 from accord.validation.sources.part import (
     NO_TEXT,
     DataPart,
@@ -24,8 +30,12 @@ from accord.validation.sources.python_records import read_records
 _FOLDER_NULLS = "('', 'NULL', '__HIVE_DEFAULT_PARTITION__')"
 
 
-def _cells(types: Mapping[str, str]) -> dict[str, Cell]:
-    return {name: cell_of(f"accord_given.{identifier(name)}", kind) for name, kind in types.items()}
+def _cells(types: Mapping[str, str], reading: Reading) -> dict[str, Cell]:
+    return {
+        name: cell_of(f"accord_given.{identifier(name)}", kind)
+        for name, kind in types.items()
+        if not is_row_label(name, reading)
+    }
 
 
 def read_parquet(files: Sequence[File], reading: Reading) -> list[DataPart]:
@@ -46,7 +56,11 @@ def _parquet_cells(file: File, reading: Reading) -> dict[str, Cell]:
     # DuckDB has given the second of two columns with one name a suffix.
     refuse_repeats([n if n in stored else n.rpartition("_")[0] for n in types], file.name)
 
-    cells = _cells(types)
+    cells = _cells(types, reading)
+    notes = dict(database.query(f"select key, value from parquet_kv_metadata({path})").rows)
+    refuse_what_only_pandas_reads(notes.get(b"pandas"), file.name, reading)
+    if b"ARROW:schema" in notes and any("BIGINT" in cell.type for cell in cells.values()):
+        cells = with_durations(cells, notes[b"ARROW:schema"])
     lacking = {folded(column.name) for column in reading.columns} - set(map(folded, types))
     for key in (folder.partition("=")[0] for folder in file.path.parent.parts if "=" in folder):
         if folded(key) in lacking:
@@ -71,6 +85,30 @@ def is_frame(data: Any) -> bool:
     return hasattr(data, "__arrow_c_stream__") or bool(library & {"pandas", "polars", "pyarrow"})
 
 
+def read_feather(files: Sequence[File], reading: Reading) -> list[DataPart]:
+    """Arrow's file format, one batch at a time."""
+    pyarrow, parts = needed("pyarrow"), []
+    for file in files:
+        reading.database.stage = f"Reading {file.name}"
+        try:
+            with pyarrow.OSFile(str(file.path)) as source:
+                stored = pyarrow.ipc.open_file(source)
+                batches = map(stored.get_batch, range(stored.num_record_batches))
+                rows = pyarrow.RecordBatchReader.from_batches(stored.schema, _sound(batches))
+                parts.append(_copied(rows, file.name, reading))
+        except (pyarrow.ArrowException, OSError, UnicodeError) as error:
+            cause = f"It can't be read as a Feather file, and may be cut off: {first_line(error)}."
+            raise refusal(file.name, cause) from None
+    return parts
+
+
+def _sound(batches: Iterable[Any]) -> Iterator[Any]:
+    """DuckDB trusts a batch's offsets, and would crash on those of a damaged file."""
+    for batch in batches:
+        batch.validate(full=True)
+        yield batch
+
+
 def read_frame(frame: Any, reading: Reading) -> list[DataPart]:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         if any(
@@ -78,17 +116,23 @@ def read_frame(frame: Any, reading: Reading) -> list[DataPart]:
         ):
             frame = frame.reset_index(allow_duplicates=True)
         refuse_repeats(list(frame.columns), None)
+        frame = _with_usual_types(frame)
         if _holds_objects(frame):
             plain = frame.astype(object).where(frame.notna(), None)
             names = list(map(str, frame.columns))
             records = (dict(zip(names, row, strict=True)) for row in plain.itertuples(False, None))
             return read_records(records, reading, names)
-    elif isinstance(listed := getattr(frame, "column_names", None), list):
-        refuse_repeats(listed, None)
     elif hasattr(frame, "collect_schema"):
         refuse_repeats(list(frame.collect_schema()), None)
+    return [_copied(frame, None, reading)]
+
+
+def _copied(frame: Any, file: str | None, reading: Reading) -> DataPart:
+    if type(frame).__module__.startswith("pyarrow") and hasattr(frame, "schema"):
+        refuse_repeats(frame.schema.names, file)
+        refuse_what_only_pandas_reads((frame.schema.metadata or {}).get(b"pandas"), file, reading)
     database = reading.database
-    database.stage, name = "Reading the table", database.new_name()
+    database.stage, name = f"Reading {file or 'the table'}", database.new_name()
     try:
         database.connection.register(name, frame)
         # A copy has row numbers, and can be read twice, which a stream can't.
@@ -96,9 +140,23 @@ def read_frame(frame: Any, reading: Reading) -> list[DataPart]:
         table = database.create("table", numbered)
     except DatabaseError as error:
         fix = "If a column's type is the cause, cast or drop that column."
-        raise refusal(None, f"The table can't be read: {first_line(error)}. {fix}") from None
-    cells = _cells(database.types(f"(select * exclude (accord_record) from {table})"))
-    return [DataPart(None, f"{table} accord_given", cells, NO_TEXT)]
+        raise refusal(file, f"The table can't be read: {first_line(error)}. {fix}") from None
+    cells = _cells(database.types(f"(select * exclude (accord_record) from {table})"), reading)
+    return DataPart(file, f"{table} accord_given", cells, literal(file) if file else NO_TEXT)
+
+
+def _with_usual_types(frame: Any) -> Any:
+    """DuckDB refuses a whole frame for one column of a type that only pandas has."""
+    usual = frame.copy(deep=False)
+    for name, values in frame.items():
+        kind = str(values.dtype)
+        if kind == "category":
+            kind = str(values.dtype.categories.dtype)
+        if kind.startswith(("period", "interval", "complex")):
+            usual[name] = values.astype(object).map(str).astype(object).where(values.notna(), None)
+        elif kind.startswith("Sparse") or (values.dtype == "category" and kind != "str"):
+            usual[name] = values.astype(object).infer_objects()
+    return usual
 
 
 def _holds_objects(frame: Any) -> bool:
