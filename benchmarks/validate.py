@@ -1,4 +1,4 @@
-"""`accord validate` on Parquet, beside one hand-written query and four peers."""
+"""`accord validate` on Parquet and CSV, beside one hand-written query and four peers."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from benchmarks.projects import columns, select
 
 _ROWS = 5_000_000
 _QUERY = """import sys, duckdb
-sys.exit(any(duckdb.sql('''select {} from 'events.parquet' ''').fetchall()[0]))
+sys.exit(any(duckdb.sql('''select {} from {} ''').fetchall()[0]))
 """
 _DATAFRAMELY = """import sys, dataframely as dy, polars as pl
 class Events(dy.Schema):
@@ -48,9 +48,12 @@ def _scripts() -> dict[str, str]:
         "pa.Column(pl.Int32, pa.Check.in_range(0, 100))",
         "pa.Column(pl.String, pa.Check.isin(['a', 'b', 'c']))",
     )
-    listed = (f"count(*) - count({name}), {sql.format(name)}" for name, sql in counts.items())
+    listed = ", ".join(f"count(*) - count({n}), {sql.format(n)}" for n, sql in counts.items())
+    types = _each("integer", "integer", "varchar")
+    typed_read = f"read_csv('events.csv', columns = {types}, header = true, auto_detect = false)"
     return {
-        "query.py": _QUERY.format(", ".join(listed)),
+        "query.py": _QUERY.format(listed, "'events.parquet'"),
+        "csv_query.py": _QUERY.format(listed, typed_read),
         "with_dataframely.py": _DATAFRAMELY.format("; ".join(map(" = ".join, fields.items()))),
         "with_pandera.py": _PANDERA.format(", ".join(f"{n!r}: {c}" for n, c in checks.items())),
     }
@@ -90,12 +93,24 @@ def _contracts() -> dict[str, str]:
     return {name: yaml.safe_dump(document) for name, document in documents.items()}
 
 
-def _prepare(folder: Path, query: str) -> Path:
+def _prepare(folder: Path, query: str, *endings: str) -> Path:
     write(folder, _scripts() | _contracts())
     # In a process of its own, since a child's peak memory starts from its parent's.
     script = "import sys, duckdb; duckdb.execute(sys.argv[1])"
-    run(folder, sys.executable, "-c", script, f"copy ({query}) to 'events.parquet'")
+    for ending in endings:
+        run(folder, sys.executable, "-c", script, f"copy ({query}) to 'events.{ending}'")
     return folder
+
+
+def _time_csv(good: Path, bad: Path, rounds: int) -> None:
+    commands = {
+        "accord": (BIN / "accord", "validate", "events.yml", "events.csv"),
+        "query": (sys.executable, "csv_query.py"),
+    }
+    for command in commands.values():
+        run(bad, *command, code=1)
+    work = {name: partial(run, good, *command) for name, command in commands.items()}
+    print_ratio("5 million rows of CSV", in_turns(rounds, **work), "accord", "query")
 
 
 def main(folder: Path, rounds: int) -> None:
@@ -109,13 +124,15 @@ def main(folder: Path, rounds: int) -> None:
         "soda": (soda, "contract", "verify", "-ds", "source.yml", "-c", "soda.yml"),
         "datacontract": (peer_programs("peer", PEER) / "datacontract", "test", "events.odcs.yaml"),
     }
-    good = _prepare(folder / "validate", select(_ROWS))
-    bad = _prepare(folder / "validate-bad", f"select * replace ('x' as s8) from ({select(10)})")
+    good = _prepare(folder / "validate", select(_ROWS), "parquet", "csv")
+    bad_rows = f"select * replace ('x' as s8) from ({select(10)})"
+    bad = _prepare(folder / "validate-bad", bad_rows, "parquet", "csv")
+    _time_csv(good, bad, rounds)
     for command in commands.values():
         run(bad, *command, code=1)
 
     work = {name: partial(run, good, *command) for name, command in commands.items()}
-    large = _prepare(folder / "validate-large", select(10 * _ROWS))
+    large = _prepare(folder / "validate-large", select(10 * _ROWS), "parquet")
     samples = in_turns(rounds, **work, tenfold=partial(run, large, *commands["accord"]))
     print_ratio("5 million rows of Parquet", samples, "accord", "query")
     for peer in ("dataframely", "pandera", "soda", "datacontract"):
