@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import Enum, auto
 from functools import cache
@@ -312,6 +312,10 @@ class RuleKind(Parameters):
 
     def keeping(self, column: Column, random: Random, clock: Clock) -> Any:
         """A value that is likely to keep the rule, if it can suggest one."""
+        return None
+
+    def every_keeping(self, column: Column, clock: Clock, latest: datetime) -> Iterator[Any] | None:
+        """All values that keep the rule, if it can list them. Times start near `latest`."""
         return None
 
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:

@@ -83,6 +83,9 @@ class Enum(RuleKind):
     def keeping(self, column: Column, random: Random, clock: Clock) -> Any:
         return _as_held(random.choice(self.values), column)
 
+    def every_keeping(self, column: Column, clock: Clock, latest: datetime) -> Iterator[Any]:
+        return (_as_held(value, column) for value in self.values)
+
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
         if isinstance(good, str):
             yield from ("unknown", good.swapcase(), f"{good[:-1]}x", f"{good[:-1]}0")

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from itertools import count
 from random import Random
 from typing import Any
 
@@ -30,6 +31,7 @@ from accord.yamltree.nodes import Node
 
 Bound = Decimal | time | datetime | FromNow
 _SECOND = timedelta(seconds=1)
+_SECONDS_A_DAY = 86400
 _FINEST = Decimal("1e-12")
 _EXACT = Context(prec=1500, rounding=ROUND_HALF_UP)
 
@@ -60,6 +62,22 @@ _STEP = parsed(_parse_step, NUMBER_SCHEMA)
 def _is_multiple(value: int | float | Decimal, step: Decimal, column: Column) -> bool:
     number = as_printed(value, column) if isinstance(value, float) else Decimal(value)
     return number.is_finite() and not _EXACT.remainder(_EXACT.quantize(number, _FINEST), step)
+
+
+def _outwards(start: int, gap: int, low: float, high: float) -> Iterator[int]:
+    """It goes one step past each end, since a day can lie partly inside."""
+    yield start
+    for distance in count(gap, gap):
+        places = [n for n in (start + distance, start - distance) if low - gap < n < high + gap]
+        if not places:
+            return
+        yield from places
+
+
+def _between(low: Decimal, high: Decimal) -> Iterator[Decimal]:
+    """Ever finer steps."""
+    for parts in (10**digits for digits in count(1)):
+        yield from (low + (high - low) * part / parts for part in range(parts) if part % 10)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,9 +177,21 @@ class Range(RuleKind):
         start = min(max(low, 0), max(low, high - width))
         return value(random.randint(int(start), int(max(start, min(high, start + width)))))
 
+    def every_keeping(self, column: Column, clock: Clock, latest: datetime) -> Iterator[Any]:
+        low, high, value = self._on_a_line(column, clock)
+        if column.type.family is Family.TIME:
+            low, high = max(low, 0), min(high, _SECONDS_A_DAY - 1)
+        usual = (latest - EPOCH) // _SECOND if column.is_dated else 0
+        gap = _SECONDS_A_DAY if column.type.family is Family.DATE else 1
+        with suppress(OverflowError):
+            yield from map(value, _outwards(int(min(max(usual, low), high)), gap, low, high))
+        if is_float(column) and not self.multiple_of:
+            ends = [value(int(end)) for end in (low, high) if math.isfinite(end)]
+            yield from _between(*ends) if len(ends) == 2 and ends[0] < ends[1] else ()
+
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
         low, high, value = self._on_a_line(column, clock)
-        for gap in (86400 * 2, 1) if column.is_dated else (1, 2, 3, 4, 5, 10**3, 10**9):
+        for gap in (_SECONDS_A_DAY * 2, 1) if column.is_dated else (1, 2, 3, 4, 5, 10**3, 10**9):
             for place in filter(math.isfinite, (low - gap, high + gap)):
                 with suppress(OverflowError):
                     yield value(int(place))

@@ -7,11 +7,13 @@ import string
 from collections.abc import Callable
 from functools import lru_cache
 from random import Random
+from typing import Any
 
 from accord.contract.patterns import parse_pattern
 from accord.extras import needed
 
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\.", re.DOTALL)
+_ANCHORS = {r"\A": "^", r"\z": "$", r"\Z": "$"}
 _PIECE = re.compile(
     r"""(?P<skipped>\(\?[ims-]+\)|\\[bBAzZ])
       | (?P<group>\(\?(?:P?<\w+>|[ims-]*:))
@@ -26,6 +28,7 @@ _ALPHABETS = (
     "".join(map(chr, range(0xA1, 0x600))),
     "".join(map(chr, (*range(0x600, 0x5000), 9, 10, 13))),
 )
+PRINTABLE = _ALPHABETS[0] + _ALPHABETS[1]
 
 
 @lru_cache(maxsize=1024)
@@ -48,13 +51,13 @@ def matcher(pattern: str) -> Callable[[str], object]:
 
 
 @lru_cache(maxsize=1024)
-def _for_rstr(pattern: str) -> str:
+def _for_rstr(pattern: str, alphabets: tuple[str, ...] = _ALPHABETS) -> str:
     """Sets are spelled out, since rstr knows only Python's, and would pick control characters."""
 
     def spelled(piece: re.Match[str]) -> str:
         if piece.lastgroup != "set":
             return {"skipped": "", "group": "(?:"}.get(piece.lastgroup or "", piece[0])
-        members = ("".join(filter(matcher(piece[0]), alphabet)) for alphabet in _ALPHABETS)
+        members = ("".join(filter(matcher(piece[0]), alphabet)) for alphabet in alphabets)
         return f"[{re.escape(next(filter(None, members), '?'))}]"
 
     return _PIECE.sub(spelled, pattern)
@@ -65,3 +68,9 @@ def text_for(pattern: str, random: Random) -> str:
     longest_repeat = random.choice((3, 8, 8, 8, 8, 8, 40))
     maker = needed("rstr.xeger").Xeger(random, star_plus_limit=longest_repeat)
     return str(maker.xeger(_for_rstr(pattern)))
+
+
+def syntax_tree(pattern: str) -> Any:
+    """As Python's own parser gives it, with each set as a list of its characters."""
+    anchored = _ESCAPE.sub(lambda escape: _ANCHORS.get(escape[0], escape[0]), pattern)
+    return needed("rstr.xeger").sre_parse.parse(_for_rstr(anchored, (PRINTABLE, *_ALPHABETS[2:])))

@@ -21,6 +21,8 @@ PATTERNS = {
     "date": _DATE,
     "date-time": f"{_DATE}[Tt ]{_TIME}([Zz]|[+-]{_HOUR}(:?[0-5][0-9])?)?",
 }
+RESERVED = {"email": "@example[.]com$", "uri": "^https://example[.]com/", "ipv4": "^10[.]"}
+"""Patterns for the addresses that `example` makes."""
 WORDS = """amber birch cedar delta ember fjord grove harbor iris juniper kelp lotus maple nova olive
 pine quartz river sage tulip""".split()
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import partial
+from itertools import count
 from random import Random
 from typing import Any
 
@@ -14,6 +16,7 @@ from accord.rules.reading import columns_read
 from accord.validation.columns import typed_columns
 from accord.validation.fields import prepared
 from accord.validation.others import is_itself
+from accord.validation.sampling.keys import Choice, Key, Source
 from accord.validation.sampling.values import Maker
 
 Row = dict[str, Any]
@@ -46,8 +49,8 @@ def _parent_key(row: Row, rule: Rule) -> tuple[Any, ...]:
 
 
 def _is_about_repeats(rule: Rule) -> bool:
-    count = kind_of(rule).as_count()
-    return count.of == "duplicates" if count else kind_of(rule).forbids_repeats
+    counted = kind_of(rule).as_count()
+    return counted.of == "duplicates" if counted else kind_of(rule).forbids_repeats
 
 
 class RowMaker:
@@ -56,13 +59,14 @@ class RowMaker:
         self.makers = {
             column.name: self._maker(column, contract.rules) for column in typed_columns(contract)
         }
-        self._unique = [rule.columns for rule in contract.rules if _is_about_repeats(rule)]
-        self._taken: list[set[Any]] = [set() for _ in self._unique]
         self._references = [rule for rule in contract.rules if kind_of(rule).parent_key()]
+        unique = list(filter(_is_about_repeats, contract.rules))
+        self._unique = [Key(rule, self._sources(rule.columns)) for rule in unique]
+        self.used_up: Rule | None = None
+        """The rule whose key has run out of values, if one has."""
         referring = {column.path for rule in self._references for column in rule.columns}
-        alone = (
-            key[0].path for key in self._unique if len(key) == 1 and key[0].path not in referring
-        )
+        single = (rule.columns[0].path for rule in unique if len(rule.columns) == 1)
+        alone = (path for path in single if path not in referring)
         self._counters = {
             path[0]: self.makers[path[0]].counting() for path in alone if len(path) == 1
         }
@@ -98,13 +102,15 @@ class RowMaker:
         return maker
 
     def rows(self) -> Iterator[Row]:
+        """They end when a key has no value left."""
         while True:
             row = {name: self._first_value(name) for name in self.makers}
             for name in self._nullable:
                 row[name] = None if self.random.random() < _SHARE_OF_NULLS else row[name]
             for rule in self._references:
                 self._refer(row, rule, self._made)
-            self._make_unique(row)
+            if not self._make_unique(row):
+                return
             self._made.append(row)
             yield row
 
@@ -131,7 +137,7 @@ class RowMaker:
                 # A sample of the parent is likely to have the keys 1 to 10.
                 key = (self.random.randint(1, 10),) * len(rule.columns)
             pairs = list(zip(rule.columns, key, strict=True))
-            if not any(self.maker_of(column).field.broken_by(value) for column, value in pairs):
+            if self._fits(pairs):
                 for column, value in pairs:
                     put(row, column, value)
                 return
@@ -140,19 +146,58 @@ class RowMaker:
         held = [self.maker_of(c).field.check(value_in(row, c), {}) for c in columns]
         return None if None in held else comparable(held)
 
-    def _make_unique(self, row: Row) -> None:
-        pairs = list(zip(self._unique, self._taken, strict=True))
-        for attempt in range(_TRIES + 1):
-            clash = next((key for key, taken in pairs if self._key(row, key) in taken), None)
-            if clash is None:
+    def _sources(self, columns: Sequence[Column]) -> list[Source]:
+        """Columns that refer to a parent take its keys, and the others their own values."""
+
+        def own(column: Column) -> Iterator[Choice]:
+            return ([(column, value)] for value in self.maker_of(column).every())
+
+        def parents(rule: Rule) -> Iterator[Choice]:
+            choices = (list(zip(rule.columns, key, strict=True)) for key in self.keys[rule.id])
+            return filter(self._fits, choices)
+
+        paths = {column.path for column in columns}
+        known = (rule for rule in self._references if rule.id in self.keys)
+        referring = [rule for rule in known if any(c.path in paths for c in rule.columns)]
+        paths -= {column.path for rule in referring for column in rule.columns}
+        sources: list[Source] = [partial(parents, rule) for rule in referring]
+        return sources + [partial(own, column) for column in columns if column.path in paths]
+
+    def _fits(self, choice: Choice) -> bool:
+        return not any(self.maker_of(column).field.broken_by(value) for column, value in choice)
+
+    def _draw_again(self, row: Row, columns: Sequence[Column]) -> None:
+        for column in columns:
+            put(row, column, self.maker_of(column).value(is_varied=True))
+        for rule in self._references:
+            is_known = rule.id in self.keys or rule in self.about_itself
+            if is_known and set(map(id, rule.columns)) & set(map(id, columns)):
+                self._refer(row, rule, self._made)
+
+    def _make_unique(self, row: Row) -> bool:
+        """By chance at first, then by going through all values, and at last with a NULL."""
+        keys = list(self._unique)
+        for attempt in count():
+            key = next((k for k in keys if self._key(row, k.columns) in k.taken), None)
+            if key is None:
                 break
-            for column in clash:
-                maker = self.maker_of(column)
-                is_hopeless = attempt == _TRIES and not maker.field.required
-                put(row, column, None if is_hopeless else maker.value(is_varied=True))
-            for rule in self._references if attempt < _TRIES else ():
-                is_known = rule.id in self.keys or rule in self.about_itself
-                if is_known and set(map(id, rule.columns)) & set(map(id, clash)):
-                    self._refer(row, rule, self._made)
-        for key, taken in pairs:
-            taken.update({self._key(row, key)} - {None})
+            nullable = [c for c in key.columns if not self.maker_of(c).field.required]
+            if attempt < _TRIES and key.left is None:
+                self._draw_again(row, key.columns)
+            elif choice := key.next_choice() or [(column, None) for column in nullable]:
+                for column, value in choice:
+                    put(row, column, value)
+            elif key.may_repeat:
+                keys.remove(key)
+            else:
+                self.used_up = key.rule
+                return False
+        for key in self._unique:
+            key.taken.update({self._key(row, key.columns)} - {None})
+        return True
+
+    def release(self, rows: Sequence[Row]) -> None:
+        """These rows are dropped, so others may have their keys."""
+        for key in self._unique:
+            for row in rows:
+                key.release(self._key(row, key.columns))

@@ -25,7 +25,7 @@ from accord.validation.sources.part import Reading
 
 _USUAL_ROWS, _MOST_ROWS = 100, 1_000_000
 _MOST_UNASKED, _RECENT_ROWS = 100_000, 50
-_MOST_KEYS, _DRAWS = 100_000, 8
+_MOST_KEYS, _DRAWS, _DRAWS_OF_FEW_KEYS = 100_000, 8, 24
 
 
 def _parent_keys(contract: Contract, context: Context) -> Keys:
@@ -86,7 +86,6 @@ class Sampler:
                 None, f"`{contract.name}` has no rule `{breaking}`. {suggest(breaking, known)}"
             )
         self._maker = RowMaker(contract, _parent_keys(contract, context), seed, context.now)
-        self._fresh = self._maker.rows()
 
     def rows(self, wanted: int | None) -> list[Row]:
         size = self._size(wanted)
@@ -94,6 +93,10 @@ class Sampler:
             message = f"That would take over {_MOST_UNASKED:,} rows, which is slow."
             raise problem(None, f"{message} Give --rows, up to {_MOST_ROWS:,}.")
         rows = self._kept_row_by_row(size)
+        if wanted is not None and len(rows) < wanted and (key := self._maker.used_up):
+            names = " and ".join(column.label for column in key.columns)
+            cause = f"Accord finds only {len(rows):,} different values of {names} for `{key.id}`."
+            raise problem(key.position, f"{cause} Give --rows {len(rows)}, or leave it out.")
         self._maker.relink(rows, None)
         attempt = self._mended(self._attempt(rows, None))
         if self._breaking:
@@ -161,15 +164,23 @@ class Sampler:
     def _kept_row_by_row(self, size: int) -> list[Row]:
         """Only DuckDB can judge SQL, so rows that break such a rule are drawn again."""
         if not any(rule.where or kind_of(rule).row_condition() for rule in self._contract.rules):
-            return list(islice(self._fresh, size))
+            return list(islice(self._maker.rows(), size))
         good: list[Row] = []
         bad: list[Row] = []
-        for draw in range(_DRAWS):
+        for draw in range(_DRAWS_OF_FEW_KEYS):
             missing = size - len(good)
-            if missing > 0 and (good or draw < 4):
-                batch = list(islice(self._fresh, min(missing * 3**draw, max(size, 5000))))
-                for row, broken in self._judged(batch):
-                    (bad if broken else good).append(row)
+            most_draws = _DRAWS_OF_FEW_KEYS if self._maker.used_up else _DRAWS if good else 4
+            if missing <= 0 or draw >= most_draws:
+                break
+            self._maker.release(bad)
+            batch = list(islice(self._maker.rows(), min(missing * 3**draw, max(size, 5000))))
+            judged = list(self._judged(batch)) if batch else []
+            good += [row for row, broken in judged if not broken]
+            bad = [row for row, broken in judged if broken]
+            if not batch:
+                break
+        if good and self._maker.used_up:
+            return good[:size]
         return [*good, *bad][:size]
 
     def _breaches(self, rule_id: str) -> Iterator[Change]:
@@ -196,7 +207,9 @@ class Sampler:
     def _swap_in_offenders(
         self, rule: Rule, spoil: Change | None, size: int, rows: list[Row]
     ) -> None:
-        batch, read = list(islice(self._fresh, size)), columns_read(rule, self._contract)
+        if self._maker.used_up:
+            self._maker.release(rows[-least_breach(rule, len(rows)) :])
+        batch, read = list(islice(self._maker.rows(), size)), columns_read(rule, self._contract)
         for row in batch:
             if spoil:
                 spoil([row])

@@ -5,18 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import count, islice
+from functools import cached_property
+from itertools import chain, count, islice
 from random import Random
 from typing import Any
 
 from accord.rules.base import kind_of
 from accord.rules.bounds import MOST_IN_A_SAMPLE, bounds_in, whole_bounds
+from accord.rules.items import comparable
 from accord.rules.moments import Clock
+from accord.rules.range import Range
+from accord.rules.text_formats import PATTERNS, RESERVED
 from accord.validation.columns import held_as, type_rule
 from accord.validation.fields import ColumnChecker
 from accord.validation.sampling.believable import believable
+from accord.validation.sampling.texts import Texts
 
-_TRIES, _TRIES_ONCE_STUCK = 300, 3
+_TRIES, _TRIES_ONCE_STUCK, _MOST_MISSES, _FEW = 300, 3, 10_000, 20
 _NARROW = ("enum", "format", "pattern")
 """The keywords that allow few values, from the fewest. Their rules suggest values first."""
 
@@ -35,6 +40,7 @@ class Maker:
         self._keywords = [kind.keywords() for kind in self._kinds]
         self._is_narrow = any(key in keys for keys in self._keywords for key in _NARROW)
         self._tries = _TRIES
+        self._is_text = held_as(self.column) in ("string", "any")
 
     def accepts(self, value: Any) -> bool:
         """CSV would lose an empty text."""
@@ -47,7 +53,52 @@ class Maker:
                 self._tries = _TRIES
                 return candidate
         self._tries = _TRIES_ONCE_STUCK
-        return self._plain()
+        if drawn := [text for text in self._matching() if self.accepts(text)]:
+            return drawn[0]
+        if self._few:
+            return self._random.choice(self._few)
+        return next((v for v in (None, "") if not self.field.broken_by(v)), self._plain())
+
+    def _matching(self) -> Iterator[str | None]:
+        return (texts.one(self._random) for texts in self._texts)
+
+    @cached_property
+    def _texts(self) -> list[Texts]:
+        """For all the rules about text together. The first keeps to addresses for examples."""
+        if not self._is_text or any("enum" in keys for keys in self._keywords):
+            return []
+        formats = [keys["format"] for keys in self._keywords if "format" in keys]
+        patterns = [str(keys["pattern"]) for keys in self._keywords if "pattern" in keys]
+        patterns += [f"^{PATTERNS[name]}$" for name in formats]
+        reserved = [[RESERVED[name]] for name in formats if name in RESERVED]
+        return [Texts([*patterns, *more], *self._ends("_length")) for more in (*reserved, [])]
+
+    @cached_property
+    def _few(self) -> list[Any]:
+        return list(islice(self.every(), _FEW))
+
+    def every(self) -> Iterator[Any]:
+        """Each value that keeps the rules, once. It gives up after a long run of others."""
+        seen, misses = set(), 0
+        for candidate in self._listed():
+            held = comparable(self.field.check(candidate, {})) if self.accepts(candidate) else None
+            misses = misses + 1 if held is None or held in seen else 0
+            if misses > (_TRIES if self.children else _MOST_MISSES):
+                return
+            if not misses:
+                seen.add(held)
+                yield candidate
+
+    def _listed(self) -> Iterator[Any]:
+        if self._texts:
+            return chain.from_iterable(texts.every() for texts in self._texts)
+        if held_as(self.column) == "boolean":
+            return iter((True, False))
+        is_ordered = self.column.type.family in Range.families
+        for kind in (*self._kinds, *([Range()] if is_ordered else [])):
+            if listed := kind.every_keeping(self.column, self._clock, self._latest):
+                return listed
+        return self._candidates(is_varied=True)
 
     def _candidates(self, is_varied: bool) -> Iterator[Any]:
         examples = self.column.meaning.get("examples")
@@ -56,8 +107,7 @@ class Maker:
         while True:
             if not self._is_narrow:
                 plain = self._plain()
-                is_text = is_varied and held_as(self.column) in ("string", "any")
-                yield self._numbered(plain) if is_text else plain
+                yield self._numbered(plain) if is_varied and self._is_text else plain
             for kind in self._kinds:
                 yield kind.keeping(self.column, self._random, self._clock)
             if self._is_narrow:
@@ -85,8 +135,9 @@ class Maker:
             if not (is_distinct and item in items):
                 items.append(item)
             if len(items) == size:
-                break
-        return items
+                return items
+        others = (item for item in self.children[0].every() if item not in items)
+        return [*items, *islice(others, size - len(items))]
 
     def _ends(self, suffix: str = "") -> tuple[float, float]:
         ends = [whole_bounds(bounds_in(keys, suffix)) for keys in self._keywords]
@@ -101,7 +152,7 @@ class Maker:
         misses = 0
         for number in count(int(max(low, min(1, high - 1000)))):
             misses = 0 if self.accepts(number) else misses + 1
-            if misses > 10_000 or number > high:
+            if misses > _MOST_MISSES or number > high:
                 return
             if not misses:
                 yield number
