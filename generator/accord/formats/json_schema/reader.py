@@ -10,8 +10,9 @@ from jsonschema.validators import validator_for
 
 from accord.contract.origin import Origin
 from accord.contract.values import items_of, text_of
-from accord.diagnostics import Report, problem
+from accord.diagnostics import InputError, Report, problem
 from accord.formats.json_schema.decimals import is_decimal_pattern
+from accord.formats.json_schema.references import referred
 from accord.formats.registry import Schema, with_notes
 from accord.formats.shared.building import View, mapping_of, node_of
 from accord.formats.shared.constraints import KEYWORDS, Columns, child_label
@@ -51,7 +52,7 @@ def json_schema_columns(node: Node, root: Node, links: Links, report: Report) ->
     reader = _JsonSchema(root, links, report)
     fields = reader.column(node, "", ()).get("fields")
     if not fields:
-        raise problem(node.position, "The JSON Schema has no `properties`. List the columns there.")
+        raise reader.without_columns(node)
     schema = Schema(node_of(node, fields), reader.columns.rules, reader.closed)
     return with_notes(schema, reader.notes, reader.origin)
 
@@ -85,7 +86,7 @@ class _JsonSchema:
         for key, value in node.pairs:
             options = [option for option in items_of(value) if not _is_null_schema(option)]
             if key.text == "$ref":
-                parts.append(self.links.resolve(value, self.root))
+                parts.append(referred(value, self.root, self.links))
             elif key.text == "allOf" or (key.text in ("anyOf", "oneOf") and len(options) == 1):
                 parts += options
                 pairs += mapping_of(
@@ -128,6 +129,17 @@ class _JsonSchema:
                 )
         flat = Mapping(node.file, node.line, node.column, list(merged.values()))
         return View(flat, "JSON Schema", self.report)
+
+    def without_columns(self, node: Node) -> InputError:
+        """The cause may lie in a file that `$ref` leads to."""
+        for key, _ in self._flattened(node, []):
+            if key.text in ("items", "oneOf", "anyOf"):
+                what = "an array" if key.text == "items" else "a choice of several schemas"
+                fix = "Refer to the schema of one record, with `$ref` or `schema_ref: FILE#/PATH`."
+                return problem(key.position, f"The JSON Schema is of {what}. {fix}")
+        return problem(
+            node.position, "The JSON Schema has no `properties`. List the columns there."
+        )
 
     def column(self, node: Node, label: str, within: tuple[Node, ...]) -> dict[str, Any]:
         self.columns.admit(node, label)
