@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
+from uuid import UUID
 
 import numpy
 import pandas
@@ -54,6 +55,13 @@ def test_types_that_only_pandas_has(load, tmp_path):
         assert broken(listed.validate(data)) == {"month.not_null": 1}
     with pytest.raises(accord.DataError, match="month is a pandas Period"):
         listed.validate(path)
+
+
+def test_types_that_only_polars_has(load):
+    contract = load("schema: [{name: a, type: uuid}, {name: b, type: bigint}]")
+    types = {"a": polars.Object, "b": polars.Int128}
+    frame = polars.DataFrame({"a": [UUID(int=1), "x"], "b": [1, 2**70]}, types)
+    assert broken(contract.validate(frame)) == {"a.type": 1, "b.type": 1}
 
 
 def test_an_index_that_parquet_does_not_store_is_named(load, tmp_path):

@@ -27,6 +27,7 @@ from accord.validation.sources.part import (
 )
 from accord.validation.sources.python_records import read_records
 
+_ONLY_IN_POLARS = ("Object", "Int128", "UInt128", "Float16")
 _FOLDER_NULLS = "('', 'NULL', '__HIVE_DEFAULT_PARTITION__')"
 
 
@@ -123,7 +124,10 @@ def read_frame(frame: Any, reading: Reading) -> list[DataPart]:
             records = (dict(zip(names, row, strict=True)) for row in plain.itertuples(False, None))
             return read_records(records, reading, names)
     elif hasattr(frame, "collect_schema"):
-        refuse_repeats(list(frame.collect_schema()), None)
+        schema = frame.collect_schema()
+        refuse_repeats(list(schema), None)
+        if any(str(kind) in _ONLY_IN_POLARS for kind in schema.values()):
+            return read_records(frame.lazy().collect().iter_rows(named=True), reading, list(schema))
     return [_copied(frame, None, reading)]
 
 
