@@ -6,6 +6,7 @@ import csv
 import gzip
 import io
 import json
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -31,6 +32,13 @@ def _cell(value: Any) -> Any:
     return as_text(value) if isinstance(value, Decimal) else value
 
 
+def _tabbed_cell(value: Any) -> Any:
+    """Between tabs, 1.125 could stand for 1125, and 1.1250 could not."""
+    cell = _cell(value)
+    is_fraction = isinstance(value, float | Decimal)
+    return f"{cell}0" if is_fraction and re.fullmatch(r"-?\d{1,3}\.\d{3}", str(cell)) else cell
+
+
 def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
     kind = kind_of_file(target)
     if kind == ".parquet":
@@ -41,7 +49,8 @@ def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
         stream = io.StringIO()
         writer = csv.writer(stream, delimiter="," if kind == ".csv" else "\t", lineterminator="\n")
         writer.writerow(records[0] if records else (column.name for column in contract.columns))
-        writer.writerows(map(_cell, record.values()) for record in records)
+        cell = _cell if kind == ".csv" else _tabbed_cell
+        writer.writerows(map(cell, record.values()) for record in records)
         text = stream.getvalue()
     else:
         lines = [json.dumps(record, default=as_text, ensure_ascii=False) for record in records]

@@ -65,7 +65,11 @@ def blocks(path: Path, start: int, name: str) -> Iterator[bytes]:
 
 
 def layout_of(path: Path, file: File, columns: Sequence[Column]) -> Layout:
-    head = b"".join(islice(blocks(path, 0, file.name), 16))
+    head = b""
+    for block in blocks(path, 0, file.name):
+        head += block
+        if len(head) > LONGEST_RECORD:
+            break
     text = head.removeprefix(codecs.BOM_UTF8).decode()
     if hint := _EXCELS_HINT.match(text):
         text = text[hint.end() :]

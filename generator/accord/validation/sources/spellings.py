@@ -134,8 +134,9 @@ def standard_texts(
 
 def _written_with(mark: str) -> str:
     """The pattern of a number with that decimal mark."""
-    between = f"[{'.' if mark == ',' else ','}{_SPACES}'\u2019]"
-    grouped = f"[1-9][0-9]{{0,2}}({between}[0-9]{{2}})*({between}[0-9]{{3}})+"
+    gaps = ("[.]" if mark == "," else ",", f"[{_SPACES}]", "['\u2019]")
+    groups = "|".join(f"({gap}[0-9]{{2}})*({gap}[0-9]{{3}})+" for gap in gaps)
+    grouped = f"[1-9][0-9]{{0,2}}({groups})"
     fraction = f"([{mark}][0-9]*)?"
     return f"[-+\u2212]?({grouped}{fraction}|[0-9]*{fraction}([eE][-+]?[0-9]+)?)"
 

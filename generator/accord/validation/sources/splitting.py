@@ -92,8 +92,10 @@ class Splitter:
     def records(self, text: str) -> Iterator[Record]:
         start = 0
         while start < len(text) and (line := _LINE.match(text, start)):
-            if self._needs_care(line[1]):
-                record = self._record(text, start)
+            if special := self._needs_care(line[1]):
+                simple = line[1].rfind(self._separator, 0, special.start()) + 1
+                first = self._values(line[1][:simple])[:-1]
+                record = self._record(text, start, first, start + simple)
             else:
                 record = Record(self._values(line[1]), start, line.end(), self._is_blank(line[1]))
             yield record
@@ -107,11 +109,11 @@ class Splitter:
     def _is_blank(self, line: str) -> bool:
         return not line.strip(_PADDING + self._separator)
 
-    def _record(self, text: str, start: int) -> Record:
-        values: list[str] = []
+    def _record(self, text: str, start: int, values: list[str], rest: int) -> Record:
+        """Adds to the record's first `values` those from the place `rest` on."""
         quoted = []
         has_null = has_stray_quote = is_malformed = is_open = False
-        for match in self._value.finditer(text, start):
+        for match in self._value.finditer(text, rest):
             inside, bare, malformed, separator, line_end = match.groups()
             if inside is not None:
                 quoted.append(len(values))
