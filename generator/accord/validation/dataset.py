@@ -18,6 +18,7 @@ from accord.validation.sources.part import DataPart, Reading, refuse_repeats
 FILE, RECORD, FAULT, ORIGINAL = (f'"`{name}"' for name in ("file", "record", "fault", "original"))
 IS_INCOMPLETE = '"`incomplete"'
 """True for the rows of a file that lacks a promised column."""
+_FEW_COLUMNS = 3
 
 
 class Dataset:
@@ -49,9 +50,11 @@ class Dataset:
         self.raw: dict[str, Cell] = {}
         selects = [self._select(part) for part in self.parts]
         database = reading.database
-        # Text in a table is parsed once. A file stays where it is, and a query reads what it needs.
+        # Text is parsed once, unless it is in a file and few of its columns need a test for their
+        # type. Such a file and typed data stay where they are, and each query reads what it needs.
         is_text = all(cell.type in (CSV, JSON) for p in self.parts for cell in p.cells.values())
-        kind = "table" if is_text and not any(part.counts for part in self.parts) else "view"
+        is_quick = len(self.flags) <= _FEW_COLUMNS and any(part.counts for part in self.parts)
+        kind = "table" if is_text and not is_quick else "view"
         self.everything = database.create(kind, " union all by name ".join(selects))
         own = [identifier(column.name) for column in self.present]
         notes = [FILE, RECORD, *self.flags.values(), *(cell.sql for cell in self.raw.values())]

@@ -121,6 +121,7 @@ class Splitter:
             elif bare is not None:
                 if self._is_spaced and values:
                     bare = bare.removeprefix(" ")
+                # Only a quoting with no rule for bare values leaves a quote there unexplained.
                 if '"' in bare and self._quoting.bare == DOUBLED.bare:
                     has_stray_quote = True
                 if bare in self._nulls:
