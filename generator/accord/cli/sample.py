@@ -38,7 +38,7 @@ def command(
     parents: tuple[str, ...],
     now: datetime | None,
 ) -> int:
-    """Make up rows that keep a contract, as CSV, JSON, JSON Lines or Parquet."""
+    """Make up rows that keep a contract, as CSV, JSON, JSON Lines, Parquet or a workbook."""
     from accord.validation.checking import Context
     from accord.validation.outputs import check_targets
     from accord.validation.sampling import sample

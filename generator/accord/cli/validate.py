@@ -41,6 +41,8 @@ _OUTPUT = click.Path(path_type=Path)
 @click.option("--decimal", type=click.Choice([".", ","]), help="CSV's decimal mark.")
 @click.option("--date-format", metavar="FORMAT", help="CSV's dates, such as %d/%m/%Y.")
 @click.option("--encoding", metavar="NAME", help="Such as cp1252. Default: utf-8.")
+@click.option("--sheet", metavar="NAME", help="The workbook's sheet that holds the rows.")
+@click.option("--as", "stated_format", metavar="FORMAT", help="For files with another ending.")
 def command(
     run: Run,
     contract: str,
@@ -52,16 +54,18 @@ def command(
     parents: tuple[str, ...],
     previous: str | None,
     now: datetime | None,
+    stated_format: str | None,
     **dialect: Any,
 ) -> int:
-    """Check CSV, JSON, JSON Lines, Parquet or Avro files against a contract, without dbt."""
+    """Check CSV, Excel, JSON, Parquet, Avro or Delta data against a contract, without dbt."""
     from accord.validation.checking import Context, validating
     from accord.validation.outputs import check_targets, split
     from accord.validation.sources import find_data
     from accord.validation.sources.part import Dialect
 
     promised, written = chosen_contract(run, contract, name), {}
-    context = Context(parent_files(parents), previous, now, Dialect(**dialect), strict)
+    written_as = Dialect(**dialect, format=stated_format)
+    context = Context(parent_files(parents), previous, now, written_as, strict)
     if targets := [target for target in (valid, rejected) if target]:
         names = [*data, previous, *(file for files in context.parents.values() for file in files)]
         inputs = find_data(given for given in names if given and given != "-")
@@ -78,7 +82,8 @@ def command(
     passed = not any(rule.status in failing for rule in result.rules)
     if run.format == "json":
         rules = list(map(_data, result.rules))
-        left_out = {"blank_rows": result.blank_rows, "title_rows": result.title_rows}
+        kinds = "blank_rows", "title_rows", "other_sheets"
+        left_out = {kind: getattr(result, kind) for kind in kinds}
         first = result.first_multiline_record
         spanning = {
             "multiline_records": result.multiline_records,

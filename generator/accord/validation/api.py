@@ -61,6 +61,8 @@ class Contract:
         decimal: Literal[".", ","] | None = None,
         date_format: str | None = None,
         encoding: str | None = None,
+        sheet: str | None = None,
+        format: str | None = None,
     ) -> Result:
         """Checks every rule on a path, a pandas, Polars or Arrow table, or an iterable of records.
 
@@ -70,7 +72,7 @@ class Contract:
         from accord.validation.sources.part import Dialect
 
         nulls = (null,) if isinstance(null, str) else tuple(null)
-        dialect = Dialect(nulls, decimal, date_format, encoding)
+        dialect = Dialect(nulls, decimal, date_format, encoding, sheet, format)
         return validate(self._promised, data, Context(parents or {}, previous, now, dialect))
 
     def __reduce__(self) -> tuple[Any, ...]:

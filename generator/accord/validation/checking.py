@@ -125,7 +125,8 @@ class Validation:
         blank, title = sum(p.blank_rows for p in parts), sum(p.title_rows for p in parts)
         multiline = sum(part.multiline_records for part in parts)
         first = next(filter(None, (part.first_multiline_record for part in parts)), None)
-        return Result(rows, rules, blank, title, multiline, first)
+        sheets = dict.fromkeys(name for p in parts if p.sheet for name in p.sheet.others)
+        return Result(rows, rules, blank, title, multiline, first, tuple(sheets))
 
     def _schema(self) -> RuleResult:
         absences = [absence for part in self.data.parts for absence in part.absences]
@@ -212,7 +213,13 @@ class Validation:
         query = (
             f"select {FILE}, {RECORD}, {shown} from ({offenders}) order by 1, 2 limit {_EXAMPLES}"
         )
-        return tuple(Example(*row) for row in self.database.query(query).rows)
+        sheets = {part.sheet.label: part.sheet for part in self.data.parts if part.sheet}
+        return tuple(
+            Example(sheets[file].file, record, value, sheets[file].name)
+            if file in sheets
+            else Example(file, record, value)
+            for file, record, value in self.database.query(query).rows
+        )
 
     def _hint(self, column: Column, examples: Sequence[Example]) -> str:
         if self.data.raw[column.path[0]].type != CSV:

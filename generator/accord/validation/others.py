@@ -53,7 +53,8 @@ def read_parents(contract: Contract, given: Mapping[str, Any], reading: Reading)
     for name, data in given.items():
         if name not in wanted:
             raise refusal(None, f"No rule reads a parent called `{name}`. {suggest(name, wanted)}")
-        typed, title = reading._replace(columns=list(wanted[name].values())), f"The parent `{name}`"
+        typed = reading._replace(columns=list(wanted[name].values()), parent=name)
+        title = f"The parent `{name}`"
         dataset = _whole(data, typed, title)
         if name in exact:
             _refuse_mistyped(dataset, reading.database, title)

@@ -15,8 +15,10 @@ from accord.validation.checking import Validation
 from accord.validation.columns import folded, held_as
 from accord.validation.database import Database, identifier, literal
 from accord.validation.dataset import FAULT, FILE, IS_INCOMPLETE, ORIGINAL, RECORD
+from accord.validation.formulas import REJECTED_MARK, guarded
 from accord.validation.results import READABLE, SCHEMA, Result, refusal
-from accord.validation.sources import kind_of_file
+from accord.validation.sources.kinds import kind_of_file
+from accord.validation.workbook_output import write_workbook
 
 _FORMATS = {
     ".csv": "format csv, header",
@@ -26,7 +28,8 @@ _FORMATS = {
     ".json": "format json, array true",
     ".parquet": "format parquet",
 }
-_OWN_COLUMNS = ("accord_violations", "accord_text")
+_ENDINGS = (*_FORMATS, ".xlsx")
+_OWN_COLUMNS = (REJECTED_MARK, "accord_text")
 _VIOLATIONS = '"`violations"'
 
 
@@ -34,31 +37,47 @@ def check_targets(targets: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
     taken = set(map(os.path.realpath, inputs))
     for target in targets:
         name = display_path(target)
-        if kind_of_file(target) not in _FORMATS or name.lower().endswith(".parquet.gz"):
-            raise refusal(name, f"Give a name that ends in one of {', '.join(_FORMATS)}.")
-        if os.path.realpath(target) in taken or target.is_dir():
+        is_packed_twice = name.lower().endswith((".parquet.gz", ".xlsx.gz"))
+        if kind_of_file(target) not in _ENDINGS or is_packed_twice:
+            raise refusal(name, f"Give a name that ends in one of {', '.join(_ENDINGS)}.")
+        real = Path(os.path.realpath(target))
+        # An input may be a table's folder.
+        if taken.intersection(map(str, [real, *real.parents])) or target.is_dir():
             raise refusal(
                 name, "That is an input, a folder or the other output. Give another name."
             )
-        taken.add(os.path.realpath(target))
+        taken.add(str(real))
 
 
 def copied(
-    database: Database, cells: Mapping[str, Cell], rows: str, target: Path
+    database: Database,
+    cells: Mapping[str, Cell],
+    rows: str,
+    target: Path,
+    guard_formulas: bool = False,
 ) -> tuple[Path, int]:
     """Writes a scratch file in the target's format. Returns it, and how many rows it has."""
-    options = _FORMATS[kind_of_file(target)]
-    listed = []
-    for name, cell in cells.items():
-        is_nested_value = cell.type.endswith("]") or cell.type.startswith(("STRUCT", "MAP"))
-        if "csv" in options and (is_nested_value or cell.type == JSON):
-            cell = Cell(Cell(f"to_json({cell.sql})", JSON).text, CSV)
-        listed.append(f"{cell.sql} as {identifier(name)}")
+    kind = kind_of_file(target)
+    if kind in (".csv", ".tsv", ".xlsx"):
+        cells = {name: _flat(cell) for name, cell in cells.items()}
+    if kind == ".xlsx":
+        return write_workbook(database, cells, rows, display_path(target))
+    if guard_formulas and kind in (".csv", ".tsv"):
+        cells = guarded(cells)
+    options = _FORMATS[kind]
+    listed = [f"{cell.sql} as {identifier(name)}" for name, cell in cells.items()]
     if target.suffix.lower() == ".gz":
         options += ", compression gzip"
     scratch = database.scratch_file()
     copy = f"copy (select {', '.join(listed)} from {rows}) to {literal(str(scratch))} ({options})"
     return scratch, database.query(copy).rows[0][0]
+
+
+def _flat(cell: Cell) -> Cell:
+    """A list or a struct is written as JSON."""
+    if cell.type == JSON or cell.type.endswith("]") or cell.type.startswith(("STRUCT", "MAP")):
+        return Cell(Cell(f"to_json({cell.sql})", JSON).text, CSV)
+    return cell
 
 
 def publish(files: Mapping[Path, Path]) -> None:
@@ -151,7 +170,7 @@ def split(
             raise refusal(None, f"{cause} {stopped.message}. {fix}")
     rows = judged_rows(validation, result)
     as_they_came = {column.name: data.raw[column.name] for column in _written(validation)}
-    as_they_came["accord_violations"] = Cell(_VIOLATIONS, CSV)
+    as_they_came[REJECTED_MARK] = Cell(_VIOLATIONS, CSV)
     if result.rules[0].failures:
         as_they_came["accord_text"] = Cell(ORIGINAL, CSV)
     forbidden = {column.name for column in _forbidden(validation)}
@@ -163,6 +182,8 @@ def split(
     ):
         if target:
             chosen = f"{rows} where {_VIOLATIONS} {test} '' order by {FILE}, {RECORD}"
-            files[target], counts[name] = copied(database, cells, chosen, target)
+            # People open rejected rows in a spreadsheet, while valid rows are for loading.
+            is_for_people = name == "rejected"
+            files[target], counts[name] = copied(database, cells, chosen, target, is_for_people)
     publish(files)
     return counts

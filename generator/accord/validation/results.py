@@ -44,9 +44,14 @@ class Example:
     record: int
     value: str | None
     """None if it is NULL, personal or secret, or the rule names no column."""
+    """None if it is NULL, personal or secret, or the rule is about no one column."""
+    sheet: str | None = None
+    """In a workbook, where `record` is the row's number as Excel shows it."""
 
     def __str__(self) -> str:
         place = f"{self.file}, record {self.record}" if self.file else f"record {self.record}"
+        if self.sheet:
+            place = f"{self.file}, sheet {self.sheet}, row {self.record}"
         return place if self.value is None else f"{place}: {self.value!r}"
 
 
@@ -79,6 +84,8 @@ class Result:
     multiline_records: int = 0
     """Records of a CSV file that span lines. Two stray quotes make one of the rows between them."""
     first_multiline_record: Example | None = None
+    other_sheets: tuple[str, ...] = ()
+    """Sheets of a workbook that hold values, and are left out."""
 
     @property
     def passed(self) -> bool:
@@ -94,6 +101,9 @@ class Result:
         counts = ", ".join(f"{statuses.count(s)} {w}" for s, w in words.items() if s in statuses)
         kinds = {"blank row": self.blank_rows, "title row": self.title_rows}
         left_out = " and ".join(count(rows, kind) for kind, rows in kinds.items() if rows)
+        if self.other_sheets:
+            sheets = f"{count(len(self.other_sheets), 'sheet')} ({', '.join(self.other_sheets)})"
+            left_out = f"{left_out} and {sheets}" if left_out else sheets
         note = f", and left out {left_out}" if left_out else ""
         summary = f"Checked {count(self.rows, 'row')}{note}. Rules: {counts}."
         if place := self.first_multiline_record:

@@ -253,9 +253,9 @@ def test_globs_folders_and_gzip(workspace, orders):
     assert read_back(workspace, "in/**/*.gz", "in/a.csv.gz") == (BROKEN, ROWS)
     workspace.write({"in/c.csv": HEADER + second})
     assert broken(orders.validate(workspace.root / "in"))["id.unique"] == 1
-    workspace.write({"in/d.xlsx": "x"})
+    workspace.write({"in/d.pdf": "x"})
     assert (
-        "in/d.xlsx: Accord reads" in workspace.accord("validate", "orders.yml", "in", code=2).output
+        "in/d.pdf: Accord does" in workspace.accord("validate", "orders.yml", "in", code=2).output
     )
     assert "no data file" in workspace.accord("validate", "orders.yml", "x*.csv", code=2).output
 

@@ -82,7 +82,7 @@ def test_valid_and_rejected_rows_add_up(shop, kind):
         ]
 
 
-@pytest.mark.parametrize("rejected", ["a.csv", "good.csv", "bad.xlsx", "buyers.csv/bad.csv"])
+@pytest.mark.parametrize("rejected", ["a.csv", "good.csv", "bad.xls", "buyers.csv/bad.csv"])
 def test_an_output_that_cannot_be_written_changes_nothing(shop, rejected):
     before = shop.write({"good.csv": "old"}).snapshot()
     shop.accord(*CHECK, "--valid", "good.csv", "--rejected", rejected, code=2)

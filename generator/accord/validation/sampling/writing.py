@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from accord.contract.model import Contract
-from accord.validation.casts import CSV, Cell
+from accord.validation.casts import Cell
 from accord.validation.checking import Context, validating
 from accord.validation.columns import typed_columns
 from accord.validation.dataset import RECORD
@@ -41,8 +41,8 @@ def _tabbed_cell(value: Any) -> Any:
 
 def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
     kind = kind_of_file(target)
-    if kind == ".parquet":
-        return _parquet(contract, rows, target)
+    if kind in (".parquet", ".xlsx"):
+        return _with_types(contract, rows, target)
     forms = forms_of(typed_columns(contract))
     records = [in_json_form(row, forms) for row in rows]
     if kind in (".csv", ".tsv"):
@@ -59,17 +59,18 @@ def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
     return gzip.compress(text.encode(), mtime=0) if is_packed else text.encode()
 
 
-def _parquet(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
+def _with_types(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
     """A column that holds a value of another type stays JSON, which Parquet can store."""
     with validating(contract, list(rows), Context()) as validation:
         data, cells = validation.data, typed_cells(validation)
+        types = validation.database.types(data.everything)
         for column in data.stated:
             flags = [flag for path, flag in data.flags.items() if path[0] == column.name]
             mistyped = f"from {data.everything} where {' or '.join(flags) or 'false'} limit 1"
             if column.name in cells and validation.database.query(mistyped).rows:
                 cells[column.name] = data.raw[column.name]
             elif column.name in cells and column.children:
-                cells[column.name] = Cell(f'"{column.name}"', CSV)
+                cells[column.name] = Cell(f'"{column.name}"', types[column.name])
         cells = {name: cell for name, cell in cells.items() if not rows or name in rows[0]}
         scratch, _ = copied(
             validation.database, cells, f"{data.everything} order by {RECORD}", target

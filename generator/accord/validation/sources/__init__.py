@@ -1,43 +1,63 @@
-"""Reads data of any kind into DuckDB. Each module here reads one kind."""
+"""Reads data of any kind into DuckDB. Most modules here read one kind."""
 
 from __future__ import annotations
 
-import glob
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from accord.diagnostics import display_path
+from accord.validation.database import literal
 from accord.validation.instances import is_instance
 from accord.validation.results import refusal
-from accord.validation.sources import delimited, json_records, python_records, tables
+from accord.validation.sources import (
+    delimited,
+    delta,
+    json_records,
+    python_records,
+    tables,
+    workbooks,
+)
+from accord.validation.sources.finding import find_data
+from accord.validation.sources.kinds import identified, kind_of_file, stated_kind
 from accord.validation.sources.part import DataPart, File, Reading
+
+__all__ = ["find_data", "kind_of_file", "read_parts"]
+
+
+def _read_parquet(files: Sequence[File], reading: Reading) -> list[DataPart]:
+    """Parquet's reader names a file by its path, which an unpacked copy's user does not know."""
+    copies = [file for file in files if file.name != display_path(file.path)]
+    parts = tables.read_parquet([file for file in files if file not in copies], reading)
+    for copy in copies:
+        parts += [replace(p, file=literal(copy.name)) for p in tables.read_parquet([copy], reading)]
+    return parts
+
 
 _Reader = Callable[[Sequence[File], Reading], list[DataPart]]
 _READERS: dict[str, _Reader] = {
-    **dict.fromkeys((".csv", ".tsv", ".txt"), delimited.read),
-    **dict.fromkeys((".jsonl", ".ndjson"), json_records.read_lines),
-    ".json": json_records.read_documents,
-    ".parquet": tables.read_parquet,
-    **dict.fromkeys((".feather", ".arrow", ".ipc"), tables.read_feather),
-    ".avro": python_records.read_avro,
+    "csv": delimited.read,
+    "tsv": delimited.read,
+    "jsonl": json_records.read_lines,
+    "json": json_records.read_documents,
+    "parquet": _read_parquet,
+    "feather": tables.read_feather,
+    "avro": python_records.read_avro,
+    "xlsx": workbooks.read,
+    "delta": delta.read,
 }
-_KINDS = ".csv, .tsv, .txt, .jsonl, .ndjson, .json, .parquet, .feather or .avro"
-
-
-def kind_of_file(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_parts(data: Any, reading: Reading) -> list[DataPart]:
     paths = [data] if isinstance(data, str | os.PathLike) else data
     if isinstance(paths, list | tuple) and paths and all(map(_is_path, paths)):
         by_reader: dict[_Reader, list[File]] = {}
-        for file in _files(paths, reading):
-            by_reader.setdefault(_READERS[kind_of_file(file.path)], []).append(file)
+        for kind, file in _files(list(map(os.fspath, paths)), reading):
+            by_reader.setdefault(_READERS[kind], []).append(file)
         return [part for reader, files in by_reader.items() for part in reader(files, reading)]
     if tables.is_frame(data):
         return tables.read_frame(data, reading)
@@ -51,44 +71,27 @@ def _is_path(given: Any) -> bool:
     return isinstance(given, str | os.PathLike)
 
 
-def _files(paths: Iterable[Any], reading: Reading) -> Iterator[File]:
-    names = list(dict.fromkeys(map(os.fspath, paths)))
+def _files(names: Sequence[str], reading: Reading) -> Iterator[tuple[str, File]]:
+    stated = stated_kind(reading.dialect.format)
     if "-" in names:
-        copy = reading.database.scratch_file(".jsonl")
-        with copy.open("wb") as target:
-            shutil.copyfileobj(sys.stdin.buffer, target)
-        yield File(copy, "standard input")
-    for path in find_data(name for name in names if name != "-"):
-        yield File(path, display_path(path))
+        file = _kept(sys.stdin.buffer, "standard input", reading)
+        yield identified(file, "", stated or "jsonl", reading)
+    paths = find_data(name for name in names if name != "-")
+    for path in [path for path in paths if not _is_an_empty_part(path)] or paths:
+        file = File(path, display_path(path))
+        if path.is_fifo():
+            with path.open("rb") as pipe:
+                file = _kept(pipe, file.name, reading)
+        yield ("delta", file) if path.is_dir() else identified(file, path.name, stated, reading)
 
 
-def find_data(names: Iterable[str]) -> list[Path]:
-    """Each file once. One that can't be read is an error, since it could hold bad rows."""
-    found: dict[str, Path] = {}
-    for name in names:
-        matched = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))
-        files = [file for match in matched for file in _inside(Path(match))]
-        if not files:
-            raise refusal(name, "There is no data file there. Check the path.")
-        for file in files:
-            if kind_of_file(file) not in _READERS:
-                fix = f"Accord reads files that end in {_KINDS}. Save it as one, or leave it out."
-                raise refusal(display_path(file), fix)
-            if file.suffix.lower() == ".gz" and file.is_file() and not file.stat().st_size:
-                raise refusal(
-                    display_path(file), "It has no bytes, so it is cut off. Get it again."
-                )
-            found.setdefault(os.path.realpath(file), file)
-    return list(found.values())
+def _kept(stream: BinaryIO, name: str, reading: Reading) -> File:
+    """A stream can be read only once, and a reader may look at its file twice."""
+    copy = reading.database.scratch_file()
+    with copy.open("wb") as target:
+        shutil.copyfileobj(stream, target)
+    return File(copy, name)
 
 
-def _inside(path: Path) -> Iterator[Path]:
-    """Names that start with a dot or an underscore are a writer's notes, such as _SUCCESS."""
-    if not path.is_dir():
-        yield path
-        return
-    try:
-        for inner in sorted(path.iterdir()):
-            yield from () if inner.name.startswith((".", "_")) else _inside(inner)
-    except OSError as error:
-        raise refusal(display_path(path), f"It can't be listed: {error.strerror}.") from None
+def _is_an_empty_part(path: Path) -> bool:
+    return not path.suffix and path.is_file() and not path.stat().st_size

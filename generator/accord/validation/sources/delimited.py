@@ -8,6 +8,7 @@ from typing import Any
 
 from accord.validation.casts import CSV, Cell
 from accord.validation.database import literal, path_literal
+from accord.validation.formulas import REJECTED_MARK, unguarded
 from accord.validation.results import Example
 from accord.validation.sources.layouts import layout_of
 from accord.validation.sources.part import (
@@ -75,13 +76,14 @@ def _cells(files: Sequence[Tidy], reading: Reading) -> dict[str, Cell]:
     """A spreadsheet's blank column does not count as a column."""
     nulls = ", ".join(map(literal, reading.dialect.nulls))
     blank = set.intersection(*(file.blank_columns for file in files))
-    return {
+    cells = {
         name or f"column {n + 1}": Cell(
             f"case when c{n} not in ({nulls}) then c{n} end" if nulls else f"c{n}", CSV
         )
         for n, name in enumerate(files[0].layout.header.names)
         if n not in blank
     }
+    return unguarded(cells) if REJECTED_MARK in cells else cells
 
 
 def _standard(files: Sequence[Tidy]) -> set[str]:

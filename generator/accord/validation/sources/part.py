@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
 import json
 import re
@@ -33,12 +32,14 @@ def _is_a_whole_date(form: str) -> bool:
 
 @dataclass(frozen=True)
 class Dialect:
-    """What the user says about text files."""
+    """What the user says about how the files are written."""
 
     nulls: tuple[str, ...] = ()
     decimal: str | None = None
     date_format: str | None = None
     encoding: str | None = None
+    sheet: str | None = None
+    format: str | None = None
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
@@ -64,6 +65,19 @@ class Reading(NamedTuple):
     database: Database
     columns: Sequence[Column]
     dialect: Dialect
+    parent: str | None = None
+    """Its name, if the data is a parent's."""
+
+
+class SheetRead(NamedTuple):
+    file: str
+    name: str
+    others: tuple[str, ...]
+    """The workbook's other sheets that hold values."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.file}, sheet {self.name}"
 
 
 class Absence(NamedTuple):
@@ -101,6 +115,7 @@ class DataPart:
     """Of all rows and of unreadable ones, if the reader knows them and `rows` reads a file."""
     multiline_records: int = 0
     first_multiline_record: Example | None = None
+    sheet: SheetRead | None = None
 
 
 def refuse_repeats(names: Sequence[object], file: str | None) -> None:
@@ -120,7 +135,7 @@ def as_utf8(file: File, reading: Reading, newline: str | None = None) -> Path:
     """A plain copy, since DuckDB knows few encodings. `newline` is as for `open`."""
     copy = reading.database.scratch_file()
     with (
-        gzip.open(file.path) if _is_packed(file) else file.path.open("rb") as given,
+        file.path.open("rb") as given,
         io.TextIOWrapper(given, _encoding(given.peek(4), reading), newline=newline) as source,
         open(copy, "w", encoding="utf-8", newline="") as target,
     ):
@@ -129,13 +144,9 @@ def as_utf8(file: File, reading: Reading, newline: str | None = None) -> Path:
     return copy
 
 
-def _is_packed(file: File) -> bool:
-    return file.path.suffix.lower() == ".gz"
-
-
 def readable_in_place(file: File, reading: Reading) -> Path:
     """The file itself if it is UTF-8 and can be read twice, and else such a copy."""
-    if file.path.is_file() and not _is_packed(file):
+    if file.path.is_file():
         with file.path.open("rb") as given:
             if _encoding(given.read(4), reading).startswith("utf-8"):
                 return file.path

@@ -76,13 +76,14 @@ def spelling_of(
     separator: str,
     reading: Reading,
     standard: Collection[str] = (),
+    unit: str = "record",
 ) -> Spelling:
     """`table` holds one file, since another may come from another country.
 
     `separator` is empty if it has none. The `standard` columns fit `casts.standard_pattern`.
     """
     days = [v for name, v in _values(cells, reading, _DAYS).items() if name not in standard]
-    dates = _Evidence(table, days, reading)
+    dates = _Evidence(table, days, reading, unit)
     forms = _date_forms(dates, reading.dialect.date_format)
     numbers = _values(cells, reading, _NUMBERS)
     with_marks = [
@@ -90,7 +91,10 @@ def spelling_of(
         for name, value in numbers.items()
         if name not in standard or held_as(value.column) != "whole"
     ]
-    evidence, has_no_comma = _Evidence(table, with_marks, reading), set(numbers) <= set(standard)
+    evidence, has_no_comma = (
+        _Evidence(table, with_marks, reading, unit),
+        set(numbers) <= set(standard),
+    )
     mark = reading.dialect.decimal or _decimal_mark(evidence, has_no_comma, dates, separator)
     return Spelling(mark, forms)
 
@@ -194,7 +198,8 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
 class _Evidence:
     """One file's values of a kind. Each test is SQL about `text`, `place` and `is_whole`."""
 
-    def __init__(self, table: str, values: Sequence[_Value], reading: Reading) -> None:
+    def __init__(self, table: str, values: Sequence[_Value], reading: Reading, unit: str) -> None:
+        self._unit = unit
         self._table, self._values, self._query = table, values, reading.database.query
 
     def _texts(self, test: str) -> str:
@@ -233,7 +238,7 @@ class _Evidence:
         shown = "a value" if column.is_sensitive else f"`{text}`"
         why = ", since the file has values of both kinds" if is_mixed else ""
         problem = f"In {column.name}, {shown} is ambiguous{why}. {fix}"
-        return refusal(f"{file}, record {record}", problem)
+        return refusal(f"{file}, {self._unit} {record}", problem)
 
 
 def _decimal_mark(numbers: _Evidence, has_no_comma: bool, dates: _Evidence, separator: str) -> str:
