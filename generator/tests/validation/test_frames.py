@@ -7,6 +7,7 @@ from uuid import UUID
 import numpy
 import pandas
 import polars
+import pyarrow
 import pytest
 
 import accord
@@ -62,6 +63,28 @@ def test_types_that_only_polars_has(load):
     types = {"a": polars.Object, "b": polars.Int128}
     frame = polars.DataFrame({"a": [UUID(int=1), "x"], "b": [1, 2**70]}, types)
     assert broken(contract.validate(frame)) == {"a.type": 1, "b.type": 1}
+
+
+def test_only_row_numbers_pass_for_an_index(workspace, load):
+    contract = load("model: orders\nschema: [{name: a}]")
+    workspace.write(
+        {"a.csv": ",a\n0,x\n7,y\n", "b.csv": ",a\n0,x\nAda,y\n", "c.csv": "a,,b\nx,1,\n"}
+    )
+    found = [broken(contract.validate(workspace.root / f"{name}.csv")) for name in "abc"]
+    assert found == [{}, {"schema": 1}, {"schema": 2}]
+
+
+def test_nat_in_seconds(load, tmp_path):
+    contract = load("""
+        schema:
+          - {name: a, type: interval, nullable: false}
+          - {name: b, type: timestamptz, nullable: false}
+    """)
+    types = {"a": "timedelta64[s]", "b": "datetime64[s, UTC]"}
+    frame = pandas.DataFrame({name: pandas.array([0, None], kind) for name, kind in types.items()})
+    frame.to_feather(tmp_path / "a.feather")
+    for data in (frame, pyarrow.Table.from_pandas(frame), tmp_path / "a.feather"):
+        assert broken(contract.validate(data)) == {"a.not_null": 1, "b.not_null": 1}
 
 
 def test_an_index_that_parquet_does_not_store_is_named(load, tmp_path):

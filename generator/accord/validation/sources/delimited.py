@@ -19,6 +19,7 @@ from accord.validation.sources.part import (
     readable_in_place,
     reading_errors,
 )
+from accord.validation.sources.row_labels import without_row_labels
 from accord.validation.sources.spellings import Spelling, spelling_of, standard_texts, typed_cells
 from accord.validation.sources.tidying import Tidy, tidied
 
@@ -96,7 +97,7 @@ def _part(files: Sequence[Tidy], spelling: Spelling, reading: Reading) -> DataPa
     spanning = (
         Example(f.name, f.first_multiline_record, None) for f in files if f.multiline_records
     )
-    return DataPart(
+    part = DataPart(
         files[0].name,
         _rows(files),
         cells,
@@ -110,3 +111,4 @@ def _part(files: Sequence[Tidy], spelling: Spelling, reading: Reading) -> DataPa
         multiline_records=sum(file.multiline_records for file in files),
         first_multiline_record=next(spanning, None),
     )
+    return without_row_labels(part, files[0].layout.header.names, reading)

@@ -16,6 +16,7 @@ from accord.validation.formulas import REJECTED_MARK
 from accord.validation.results import refusal
 from accord.validation.sources.headers import MOST_COLUMNS, Header
 from accord.validation.sources.part import NO_TEXT, DataPart, File, Reading, SheetRead
+from accord.validation.sources.row_labels import without_row_labels
 from accord.validation.sources.spellings import spelling_of, standard_texts
 from accord.validation.sources.workbook_survey import NO_RESULT, column_letters
 
@@ -97,7 +98,7 @@ def part_of(sheet: Sheet, file: File, others: Sequence[str], reading: Reading) -
     spelling = spelling_of(rows, spelled, separator, reading, unit="row")
     texts = standard_texts(spelled, spelling, reading)
     texts |= {name: f"coalesce({number}, {texts[name]})" for name, number in numbers.items()}
-    return DataPart(
+    part = DataPart(
         source.label,
         rows,
         cells,
@@ -107,6 +108,7 @@ def part_of(sheet: Sheet, file: File, others: Sequence[str], reading: Reading) -
         title_rows=sheet.header.title_rows,
         sheet=source,
     )
+    return without_row_labels(part, sheet.header.names, reading)
 
 
 def _loaded(sheet: Sheet, database: Database) -> tuple[str, list[_Stored]]:

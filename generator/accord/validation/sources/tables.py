@@ -135,6 +135,7 @@ def _copied(frame: Any, file: str | None, reading: Reading) -> DataPart:
     if type(frame).__module__.startswith("pyarrow") and hasattr(frame, "schema"):
         refuse_repeats(frame.schema.names, file)
         refuse_what_only_pandas_reads((frame.schema.metadata or {}).get(b"pandas"), file, reading)
+        frame = _in_microseconds(frame) if hasattr(frame, "cast") else frame
     database = reading.database
     database.stage, name = f"Reading {file or 'the table'}", database.new_name()
     try:
@@ -147,6 +148,18 @@ def _copied(frame: Any, file: str | None, reading: Reading) -> DataPart:
         raise refusal(file, f"The table can't be read: {first_line(error)}. {fix}") from None
     cells = _cells(database.types(f"(select * exclude (accord_record) from {table})"), reading)
     return DataPart(file, f"{table} accord_given", cells, literal(file) if file else NO_TEXT)
+
+
+def _in_microseconds(rows: Any) -> Any:
+    """DuckDB converts coarser units itself, and overflows on the number that NaT leaves behind."""
+    pyarrow, schema = needed("pyarrow"), rows.schema
+    for place, field in enumerate(rows.schema):
+        if getattr(field.type, "unit", None) in ("s", "ms"):
+            if pyarrow.types.is_duration(field.type):
+                schema = schema.set(place, field.with_type(pyarrow.duration("us")))
+            elif pyarrow.types.is_timestamp(field.type):
+                schema = schema.set(place, field.with_type(pyarrow.timestamp("us", field.type.tz)))
+    return rows if schema == rows.schema else rows.cast(schema)
 
 
 def _with_usual_types(frame: Any) -> Any:
