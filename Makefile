@@ -61,7 +61,7 @@ test-exhaustive: $(patsubst %,$(VENV)-%/.ready,airflow dagster ducklake iceberg)
 	ACCORD_ENGINES=ducklake $(VENV)-ducklake/bin/pytest --quiet $(LAKE_TESTS)
 	ACCORD_ENGINES=iceberg $(VENV)-iceberg/bin/pytest --quiet $(LAKE_TESTS)
 
-# Random projects and events, for as long as you like: see docs/simulator.md.
+# Random projects and events, for as long as you like: see docs/contributing/simulator.md.
 ON ?= duckdb postgres dbt_v2
 MINUTES ?= 10
 SEED ?= 1

@@ -15,7 +15,7 @@ from servers import web_server
 from workspace import REPOSITORY
 
 pytestmark = pytest.mark.exhaustive
-MANUAL = (REPOSITORY / "docs/actions.md").read_text()
+MANUAL = (REPOSITORY / "docs/guides/actions.md").read_text()
 ORDERS = """
     {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='ordered_at',
       batch_size='day', begin='2030-01-01') }}

@@ -17,7 +17,7 @@ from servers import web_server
 from workspace import REPOSITORY
 
 pytestmark = [pytest.mark.engines("duckdb"), pytest.mark.dbt_executable]
-PAGE = (REPOSITORY / "docs/dbt-platform.md").read_text()
+PAGE = (REPOSITORY / "docs/guides/dbt-platform.md").read_text()
 JOBS = {
     name: (target, command)
     for name, target, command in re.findall(r"^\| (\w+).* \| `(\w+)` \| `dbt (.*)` \|$", PAGE, re.M)

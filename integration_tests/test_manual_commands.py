@@ -15,7 +15,7 @@ from servers import web_server
 from workspace import REPOSITORY
 
 pytestmark = pytest.mark.engines("duckdb")
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
 MANUAL = "".join(page.read_text() for page in PAGES if page.stem != "tutorial")
 MODELS = {
     "models/customers.sql": "select 1 as customer_id",

@@ -9,7 +9,7 @@ from accord.cli import accord
 from accord.rules import rule_kinds
 from workspace import REPOSITORY
 
-PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]
 BLOCKS = [
     pytest.param(block, id=f"{page.stem}-{number}")
     for page in PAGES
@@ -65,7 +65,7 @@ def test_links_lead_somewhere():
 
 def test_every_command_flag_and_rule_is_described():
     commands, manual = (
-        (REPOSITORY / "docs/commands.md").read_text(),
+        (REPOSITORY / "docs/reference/commands.md").read_text(),
         "".join(page.read_text() for page in PAGES),
     )
     for name in accord.list_commands(None):

@@ -106,5 +106,5 @@ def baselines(project):
 
 
 def recipe(name):
-    manual = (REPOSITORY / "docs/orchestrators.md").read_text()
+    manual = (REPOSITORY / "docs/guides/orchestrators.md").read_text()
     return re.search(rf"```python\n(# {re.escape(name)}\n.*?)```", manual, re.DOTALL)[1]

@@ -1,5 +1,5 @@
 {#
-  Accord's own tables. Rows are only ever added, and docs/history.md describes each column.
+  Accord's own tables. Rows are only ever added, and docs/reference/history.md describes each column.
 
   To add a column, list it last. Readers see it as NULL in a table that lacks it, and the next write adds it.
   Older releases name the columns that they write, so they can still share the table.

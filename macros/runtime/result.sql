@@ -1,5 +1,5 @@
 {#
-  A result: one row of the history, less what the run and the resource add. docs/history.md describes the
+  A result: one row of the history, less what the run and the resource add. docs/reference/history.md describes the
   fields up to `rows_behind`, which are its columns, and lists each `reason`. The rest are for the end of the run:
 
   told        if it is news or a breach: the rule's `columns`, its `demand` and any `excuse`, for the console

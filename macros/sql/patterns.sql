@@ -1,7 +1,7 @@
 {# A contract's pattern, spelled so that each warehouse's regex engine reads it as RE2 does. #}
 
 {#
-  True if `pattern`, in the syntax of docs/rules.md, matches anywhere in the text. For each engine other than RE2:
+  True if `pattern`, in the syntax of docs/reference/rules.md, matches anywhere in the text. For each engine other than RE2:
 
   spellings   what replaces a token outside brackets, and `with_flag` what does under a flag
   letters     its own letters for the flags that it is left to apply

@@ -13,8 +13,8 @@ from accord.conformance.regexes import Regex
 from accord.conformance.shapes import (
     NULL,
     SENT_AS_TEXT,
-    Field,
     Producer,
+    SentField,
     Shape,
     Shapes,
     decimal_of,
@@ -59,13 +59,13 @@ class _Columns:
             elif rule.is_strict and not rule.warn_until and kind_of(rule).is_about_one_value:
                 self._keywords[rule.columns[0].path].append(kind_of(rule).keywords())
 
-    def fields(self, columns: Sequence[Column]) -> Iterator[Field]:
+    def fields(self, columns: Sequence[Column]) -> Iterator[SentField]:
         for column in columns:
             shapes = with_keywords(self._typed(column), self._keywords[column.path], column)
             if self._origin.format == "protobuf":
                 shapes = tuple(part for shape in shapes for part in _apart_from_unset(shape))
             is_required = any("nullable" in keys for keys in self._keywords[column.path])
-            yield Field(
+            yield SentField(
                 column.name,
                 shapes + self._nulls(column, is_required),
                 column.position,

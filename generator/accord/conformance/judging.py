@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from accord.conformance import gaps, texts
-from accord.conformance.shapes import Field, Gap, Producer, Shape, Shapes
+from accord.conformance.shapes import Gap, Producer, SentField, Shape, Shapes
 from accord.contract.model import Column, Contract, Rule, Severity
 from accord.diagnostics import Position, nearest, problem
 from accord.rules.base import kind_of
@@ -100,18 +100,18 @@ class _Walk:
         for shape, fields in zip(shapes, listed, strict=True):
             lacking = sent - {folded(own.name) for own in fields}
             left_out = (c.name for c in columns if folded(c.name) in lacking and not shape.is_open)
-            fields += (Field(name, (), may_be_left_out=True) for name in left_out)
+            fields += (SentField(name, (), may_be_left_out=True) for name in left_out)
             self._object(columns, shape, fields, place, is_closed)
 
     def _object(
         self,
         columns: Sequence[Column],
         shape: Shape,
-        fields: Sequence[Field],
+        fields: Sequence[SentField],
         place: Position,
         is_closed: bool,
     ) -> None:
-        by_name: dict[str, Field] = {}
+        by_name: dict[str, SentField] = {}
         for own in fields:
             if (first := by_name.setdefault(folded(own.name), own)) is not own:
                 message = (
@@ -124,7 +124,7 @@ class _Walk:
             if given := by_name.get(folded(column.name)):
                 self._column(column, given, given.position or place)
             elif shape.is_open and (column.optional or not shape.fields):
-                self._column(column, Field(column.name, (Shape("any"),)), place)
+                self._column(column, SentField(column.name, (Shape("any"),)), place)
             elif not column.optional:
                 self._missing(column, others, place)
         for own in others if is_closed else ():
@@ -134,14 +134,14 @@ class _Walk:
             message = "Other fields could be sent, but the contract allows no other column."
             self._add(False, Finding(None, SCHEMA, message, place))
 
-    def _missing(self, column: Column, others: Sequence[Field], place: Position) -> None:
+    def _missing(self, column: Column, others: Sequence[SentField], place: Position) -> None:
         message = f"{column.label} is never sent, but the contract promises it."
         if name := nearest(column.name, [own.name for own in others]):
             message += f" Is `{name}` meant to be it?"
             place = next(own.position for own in others if own.name == name) or place
         self._add(True, Finding(column.label, SCHEMA, message, place))
 
-    def _column(self, column: Column, given: Field, place: Position) -> None:
+    def _column(self, column: Column, given: SentField, place: Position) -> None:
         rules = self._rules[column.path]
         self.verdict.checked += [type_rule(column), *(rule.id for rule in rules)]
         if held_as(column) in ("any", "json") and not rules:
@@ -199,7 +199,7 @@ def _type_in_words(column: Column) -> str:
     return "a number of 32 bits" if held_as(column) == "real" else described(column)
 
 
-def _null_gaps(column: Column, given: Field) -> list[Gap]:
+def _null_gaps(column: Column, given: SentField) -> list[Gap]:
     """An optional column may be left out, which many schemas can say only as NULL."""
     is_untyped = any(shape.kind == "any" for shape in given.shapes)
     found = [Gap("be null", False)] if is_untyped and not given.refuses_null else []

@@ -57,7 +57,7 @@ class Shape:
     """False if the language leaves the author no choice, as with NULL in proto3."""
     doubts: tuple[str, ...] = ()
     """Why the values may be others than the schema says. Each completes "since ..."."""
-    fields: Callable[[], Iterable[Field]] | None = None
+    fields: Callable[[], Iterable[SentField]] | None = None
     """An object's fields, or an array's one ARRAY_ITEM. A class may hold itself, so it is lazy."""
     is_open: bool = False
     """Whether an object may have other fields."""
@@ -69,7 +69,7 @@ Shapes = tuple[Shape, ...]
 NULL, ANYTHING = Shape("null"), Shape("any")
 
 
-class Field(NamedTuple):
+class SentField(NamedTuple):
     name: str
     shapes: Shapes
     position: Position | None = None
@@ -104,7 +104,7 @@ def plain(kind: str) -> Shape:
 
 
 def array_of(items: Callable[[], Shapes], **limits: Any) -> Shape:
-    return Shape("array", limits=limits, fields=lambda: [Field(ARRAY_ITEM, items())])
+    return Shape("array", limits=limits, fields=lambda: [SentField(ARRAY_ITEM, items())])
 
 
 def whole_of_bits(bits: int, is_signed: bool = True) -> Shape:
@@ -151,5 +151,5 @@ def _array(items: list[Any], of_class: Callable[[type], Shapes] | None) -> Shape
 
 
 def _object(value: Mapping[Any, Any], of_class: Callable[[type], Shapes] | None) -> Shape:
-    fields = [Field(str(key), only([inner], of_class)) for key, inner in value.items()]
+    fields = [SentField(str(key), only([inner], of_class)) for key, inner in value.items()]
     return Shape("struct", fields=lambda: fields)

@@ -294,7 +294,7 @@ def test_a_tightening_reversed_is_a_loosening(one, other):
 
 
 def test_the_manual_lists_every_finding():
-    manual = (REPOSITORY / "docs/changes.md").read_text()
+    manual = (REPOSITORY / "docs/reference/gate.md").read_text()
     assert [finding for finding in KINDS if f"`{finding}`" not in manual] == []
 
 

@@ -112,7 +112,9 @@ def test_no_login_counts_if_gitlab_cant_be_asked(repo, gitlab, monkeypatch):
 
 
 def test_the_recipe(repo, gitlab, tmp_path):
-    block = re.search(r"```yaml\n(contracts:.*?)```", (REPOSITORY / "docs/ci.md").read_text(), re.S)
+    block = re.search(
+        r"```yaml\n(contracts:.*?)```", (REPOSITORY / "docs/guides/ci.md").read_text(), re.S
+    )
     install, *steps = yaml.safe_load(block[1])["contracts"]["script"]
     assert install.startswith("pip install")
     branch = "ma$(touch${IFS}owned)`id`;in"

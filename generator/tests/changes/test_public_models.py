@@ -52,7 +52,7 @@ def test_the_gate_judges_the_access_that_dbt_will_have(tmp_path, before, after, 
 @pytest.fixture
 def check(tmp_path):
     """Runs the manual's recipe in a consumer's repository, after the producer's files change."""
-    page = (REPOSITORY / "docs/mesh.md").read_text()
+    page = (REPOSITORY / "docs/guides/mesh.md").read_text()
     (expects,) = re.findall(r"```yaml\n# (\S+)\n(expects:.*?)```", page, re.DOTALL)
     (line,) = re.findall(r"- run: accord (.*)", page)
     (checkout,) = re.findall(r"repository: \w+, path: (\w+)", page)

@@ -78,7 +78,7 @@ def test_the_comment_is_the_one_in_the_manual(repo):
         (C, "fax, type: string}", "fax, type: string}\n  - {name: note, type: date}"),
     )
     comment = repo.diff("--format", "markdown", code=1).stdout
-    assert f"```markdown\n{comment}```" in (REPOSITORY / "docs/ci.md").read_text(), comment
+    assert f"```markdown\n{comment}```" in (REPOSITORY / "docs/guides/ci.md").read_text(), comment
 
 
 def test_contract_text_is_escaped_in_each_format(repo):

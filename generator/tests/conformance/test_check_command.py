@@ -133,7 +133,7 @@ def test_the_hook_runs_the_command_with_its_arguments(service):
 
 
 def test_the_manuals_example_goes_red_and_then_green(workspace):
-    page = (REPOSITORY / "docs/producers.md").read_text()
+    page = (REPOSITORY / "docs/guides/producers.md").read_text()
     files = {name: block for block, name in re.findall(r"```\w+\n(# (\S+)\n.*?)```", page, re.S)}
     command, output = re.search(r"```console\n\$ accord (.*?)\n(.*?)```", page, re.S).groups()
     assert workspace.write(files).accord(*command.split(), code=1).output == output

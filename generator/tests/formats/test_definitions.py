@@ -209,7 +209,7 @@ def test_an_export_stands_alone_and_generates_the_same(shop):
 
 
 def test_the_manuals_example_is_enforced_in_full(shop):
-    page = (REPOSITORY / "docs/definitions.md").read_text()
+    page = (REPOSITORY / "docs/guides/definitions.md").read_text()
     shared, orders, *_ = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     shop.write({"contracts/shared/all.yml": shared, "contracts/orders.yml": orders})
     shop.accord("generate", "--strict")

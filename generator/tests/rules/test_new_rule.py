@@ -75,7 +75,7 @@ def extended(tmp_path_factory):
     copy = tmp_path_factory.mktemp("accord")
     for part in ("macros", "generator/accord"):
         shutil.copytree(REPOSITORY / part, copy / part)
-    manual = (REPOSITORY / "docs/architecture.md").read_text()
+    manual = (REPOSITORY / "docs/contributing/adding-a-rule.md").read_text()
     (macro,) = re.findall(r"```sql\n({# macros/tests/starts_with.sql.*?)```", manual, re.DOTALL)
     (copy / "macros/tests/starts_with.sql").write_text(macro)
     (copy / "generator/accord/rules/starts_with.py").write_text(MODULE)

@@ -9,7 +9,7 @@ import pytest
 
 from workspace import REPOSITORY, inside
 
-PAGE = (REPOSITORY / "docs/validation.md").read_text()
+PAGE = (REPOSITORY / "docs/guides/validation.md").read_text()
 FIRST, PUBLISHER, CONSUMER, TEST = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 ORDERS = "order_id,status,amount,email\n1,placed,1,\n2,lost,1,\n3,placed,1.239,\n"
 

@@ -16,7 +16,7 @@ from accord.conformance.classes.places import place_of
 from accord.conformance.shapes import (
     ANYTHING,
     NULL,
-    Field,
+    SentField,
     Shape,
     Shapes,
     array_of,
@@ -91,18 +91,18 @@ class Hints:
         )
         return Shape("struct", fields=lambda: hints._fields(owner), doubts=doubts)
 
-    def _fields(self, owner: Any) -> Iterator[Field]:
+    def _fields(self, owner: Any) -> Iterator[SentField]:
         hints = _hints_of(owner)
         if not dataclasses.is_dataclass(owner):
             for name, hint in hints.items():
                 # With postponed annotations, the class itself does not see these two qualifiers.
                 stated = {"Required": False, "NotRequired": True}.get(_qualifier(hint) or "")
                 is_optional = name not in owner.__required_keys__ if stated is None else stated
-                yield Field(name, self.shapes(hint), place_of(owner, name), is_optional)
+                yield SentField(name, self.shapes(hint), place_of(owner, name), is_optional)
             return
         for field in dataclasses.fields(owner):
             shapes = self.shapes(hints[field.name]) + only(_defaults(field), self.of_class)
-            yield Field(field.name, shapes, place_of(owner, field.name))  # type: ignore[arg-type]
+            yield SentField(field.name, shapes, place_of(owner, field.name))  # type: ignore[arg-type]
 
     def shapes(self, hint: Any) -> Shapes:
         origin, arguments = typing.get_origin(hint), typing.get_args(hint)

@@ -14,7 +14,7 @@ from accord.conformance.classes.places import place_of
 from accord.conformance.classes.serializers import serialized
 from accord.conformance.shapes import (
     NULL,
-    Field,
+    SentField,
     Shape,
     Shapes,
     array_of,
@@ -191,7 +191,7 @@ class _Reader:
         )
         return (shape,)
 
-    def _fields(self, listing: Core, owner: Any) -> Iterator[Field]:
+    def _fields(self, listing: Core, owner: Any) -> Iterator[SentField]:
         """As `model_dump(by_alias=True)` gives them."""
         fields = listing["fields"]
         named = fields.items() if isinstance(fields, Mapping) else ((f["name"], f) for f in fields)
@@ -200,7 +200,7 @@ class _Reader:
                 continue
             is_optional = not field.get("required", True) and field["schema"]["type"] != "default"
             is_optional |= field["schema"].get("on_error") == "omit"
-            yield Field(
+            yield SentField(
                 field.get("serialization_alias") or name,
                 self.shapes(field["schema"]),
                 place_of(owner, name),
@@ -209,4 +209,4 @@ class _Reader:
         for field in listing.get("computed_fields") or ():
             name = field["property_name"]
             shapes = doubted(self.shapes(field["return_schema"]), "nothing validates a property")
-            yield Field(field.get("alias") or name, shapes, place_of(owner, name))
+            yield SentField(field.get("alias") or name, shapes, place_of(owner, name))

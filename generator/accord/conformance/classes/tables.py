@@ -10,7 +10,7 @@ from accord.conformance.classes.places import place_of
 from accord.conformance.shapes import (
     ANYTHING,
     NULL,
-    Field,
+    SentField,
     Shape,
     Shapes,
     array_of,
@@ -33,7 +33,7 @@ def row_of(given: Any) -> Shape | None:
     return Shape("struct", fields=lambda: _fields(given, found, table))
 
 
-def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[Field]:
+def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[SentField]:
     """A class that inherits a table has that table's columns too, and their shared key twice."""
     from accord.conformance.classes.table_checks import narrowed, rules_of
 
@@ -47,7 +47,7 @@ def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[Field]:
             shapes = tuple(narrowed(shape, rule) for shape in shapes)
             is_nullable &= rule["check"] != "not_null"
         place = place_of(owner, attributes.get(name, name))
-        yield Field(
+        yield SentField(
             name, (*shapes, NULL) if is_nullable else shapes, place, refuses_null=not is_nullable
         )
 

@@ -42,7 +42,7 @@ def test_the_manuals_table_has_each_test_with_the_rules_that_it_becomes():
             found[case.test] |= {r.get("check", "schema") for r in rules_of(case, adapter) or [{}]}
     assert found.keys() == CONVERTERS.keys() | WITHOUT_A_RULE.keys()
 
-    table, page = {}, (REPOSITORY / "docs/moving-in.md").read_text()
+    table, page = {}, (REPOSITORY / "docs/reference/import.md").read_text()
     for package, rows in re.findall(r"(?m)^### (dbt\S*)\n\n((?:\|.*\n)+)", page):
         prefix = "" if package == "dbt" else package.replace("-", "_") + "."
         for name, cell in re.findall(r"(?m)^\| `(\w+)` \| (.*?) \|", rows):
