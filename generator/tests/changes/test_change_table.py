@@ -1,5 +1,7 @@
 """Each cell of the change table, and each condition of the gate."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -296,6 +298,23 @@ def test_a_tightening_reversed_is_a_loosening(one, other):
 def test_the_manual_lists_every_finding():
     manual = (REPOSITORY / "docs/reference/gate.md").read_text()
     assert [finding for finding in KINDS if f"`{finding}`" not in manual] == []
+
+
+def test_the_manual_gives_each_finding_its_verdicts():
+    manual = (REPOSITORY / "docs/reference/gate.md").read_text()
+    in_json = dict(re.findall(r"^\| (\w+) \|.*\| `(\w+)` \|$", manual, re.MULTILINE))
+    assert in_json == {"breaking": B, "risky": W, "safe": F, "documentation": D}
+    rows = re.findall(r"^\| (`.*?) \|.*?\| (\w+) \| (\w+) \| (\w+) \|", manual, re.MULTILINE)
+    shown = {
+        finding: [in_json[verdict] for verdict in verdicts]
+        for findings, *verdicts in rows
+        for finding in re.findall(r"`(.*?)`", findings)
+    }
+    judged = {
+        finding: [kind.verdicts.under(each) for each in ("backward", "forward", "full")]
+        for finding, kind in KINDS.items()
+    }
+    assert shown == {finding: row for finding, row in judged.items() if "blocker" not in row}
 
 
 MARKS = ["classification: gdpr", "x-pii: true", "pii: true", "tags: [PII]", "meta: {contains_pii: true}"]  # fmt: skip
