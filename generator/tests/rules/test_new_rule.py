@@ -136,3 +136,26 @@ def test_the_gate_sees_a_change_to_it(accord, workspace, keys, finding):
     done = accord("diff", "items.yml", "new.yml", "--format", "json")
     (change,) = json.loads(done.stdout)["contracts"]
     assert [(found["id"], found["field"]) for found in change["findings"]] == [(finding, "sku")]
+
+
+def test_the_manuals_files_and_cases_pass_the_checks_that_it_names(tmp_path):
+    for part in ("macros", "generator"):
+        shutil.copytree(REPOSITORY / part, tmp_path / part)
+    shutil.copy(REPOSITORY / "pyproject.toml", tmp_path)
+    manual = (REPOSITORY / "docs/contributing/adding-a-rule.md").read_text()
+    for block, path in re.findall(r"```\w+\n({?# ((?:macros|generator)/\S+).*?)```", manual, re.S):
+        (tmp_path / path).write_text(block)
+    (cases,) = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    with (tmp_path / "generator/accord/selfcheck/cases/texts.yml").open("a") as file:
+        file.write(cases)
+
+    files = ["generator/tests/test_layout.py", "generator/tests/validation/test_rule_suite.py"]
+    chosen = "arguments or (texts and (arrow or single_records))"
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *files, "-k", chosen, f"--basetemp={tmp_path / 'runs'}"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(tmp_path / "generator"), "PYTEST_ADDOPTS": ""},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
