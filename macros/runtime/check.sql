@@ -1,6 +1,9 @@
-{# Checking: runs the queries for rules, in as few passes as can be, and has each measurement judged. #}
+{# Checking: runs the queries for rules, in as few scans as possible, and has each measurement judged. #}
 
-{# The results of the rules that mean something in this run. Those that can share a pass over the rows do. #}
+{#
+  Checks the rules and returns their results. Rules share one scan where they can. A rule that means nothing under
+  --empty or --sample is left out of such a build.
+#}
 {% macro check_rules(rules, scope, has_columns=false) %}
   {% if not rules %}
     {{ return([]) }}
@@ -33,7 +36,10 @@
 {% endmacro %}
 
 
-{# The result of a rule whose column is missing or can't be read safely, or none. `present` is in lower case. #}
+{#
+  The result for a rule whose column is missing or can't be read safely, or none if the rule can be checked. `present`
+  lists the relation's columns in lower case.
+#}
 {% macro without_its_column(rule, scope, present) %}
   {% set entry, missing = rule['entry'], [] %}
   {% for name in entry['if_present'] or []
@@ -60,12 +66,15 @@
 {% endmacro %}
 
 
-{# One pass. A `quick_count` in it shows whether its rule needs a pass of its own, which for a view is costly. #}
+{#
+  Checks several rules in one scan. A rule such as unique_key adds only its `quick_count` to the scan, and runs its own
+  query, which is costly on a view, only if that count is not 0.
+#}
 {% macro check_together(rules, scope) %}
   {% set results, measures = [], [] %}
   {% for rule in rules %}
     {% if rule['violation'] and not rule['limits'] and rule['filter'] == scope['filter'] %}
-      {# Most rules are of this kind, and each call of a macro takes time. #}
+      {# This repeats `measures` for the commonest kind of rule, because each call of a macro takes time. #}
       {% do measures.append(['count(case when ' ~ rule['violation'] ~ ' then 1 end)']) %}
     {% elif 'query' in rule['measured'] %}
       {% do measures.append([accord.aggregate_sql(rule, scope, rule.quick_count)]) %}
@@ -94,7 +103,7 @@
 {% endmacro %}
 
 
-{# The results of one rule, from a pass over only the rows that it is about. #}
+{# The results of one rule, from a query of its own that reads only the rows that its filter selects. #}
 {% macro check_alone(rule, scope) %}
   {% set own_scope = accord.scope(scope.node, scope.relation, rule.filter, rule.part) %}
   {% if rule.judged_by and 'query' in rule.measured %}
@@ -108,7 +117,7 @@
 {% endmacro %}
 
 
-{# The query that decides one rule. The scope has the rule's own filter. #}
+{# The query that decides one rule. `scope` must already have the rule's filter. #}
 {% macro checking_sql(rule, scope) %}
   {% if rule.names_problems %}
     {{ return(accord.offenders_sql(rule, scope)) }}
@@ -120,7 +129,7 @@
 {% endmacro %}
 
 
-{# Runs a query from `checking_sql`. #}
+{# Runs a query from `checking_sql`, and returns the rule's result in a list. #}
 {% macro judge_query(rule, query) %}
   {% set table = run_query(query) %}
   {% if rule.names_problems %}
@@ -131,7 +140,10 @@
 {% endmacro %}
 
 
-{# A result for each rule, from a row of `judging_sql`. One that has `judged_by` gets only {measured}. #}
+{#
+  Turns a row of `judging_sql` into a result for each rule. For a rule with `judged_by` and no limits it gives only
+  {measured}, which the caller hands to that macro.
+#}
 {% macro judge_row(rules, row, group=none) %}
   {% set unread, results, passed = row | list | reverse | list, [], namespace(result=none) %}
   {% for rule in rules %}
@@ -141,7 +153,7 @@
     {% elif rule['judged_by'] %}
       {% do results.append({'measured': accord.number_text(unread.pop())}) %}
     {% elif unread[-1] == 0 and passed.result and not rule['part'] %}
-      {# Copying an earlier pass's result is quicker than judging another count of 0. #}
+      {# Copying the result of an earlier rule that passed is quicker than judging another count of 0. #}
       {% do unread.pop() %}
       {% do results.append(dict(
         passed.result, rule_id=rule['name'], check_name=rule['check'], severity=rule['severity'],
@@ -157,8 +169,9 @@
 
 
 {#
-  Splits the parts of a statement into (start, end) runs. A part is a list of SQL values, and several take
-  one more column for their verdict. BigQuery and Trino take a million characters, dbt's own included.
+  Splits the parts of a statement into (start, end) slices that each fit in one statement. A part is a list of SQL
+  values, and a part with several values needs one more column, which says whether its rule is breached. BigQuery and
+  Trino take a million characters, including the SQL that dbt adds.
 #}
 {% macro statement_runs(parts, most_columns=none) %}
   {% set values = parts | map('length') | sum %}

@@ -1,11 +1,12 @@
 {#
-  A moment is a whole number of microseconds since 1970 in UTC, and a duration is one too. dbt 1 and v2
-  disagree about datetimes, so those serve only to look up a date or a zone's offset. A wall time is the
-  moment at which a clock in UTC shows it. The connection's time zone is never used.
+  Time is kept in integers. A moment is a number of microseconds since 1970 in UTC, and a duration is a number of
+  microseconds too. dbt 1 and v2 treat datetimes differently, so a datetime is used only to look up a date or a zone's
+  offset. A wall time is what a local clock shows, kept as if it were UTC: 07:00 in Berlin is kept as the moment 07:00
+  UTC. The connection's time zone is never used.
 #}
 
 
-{# Now, as the var `accord_now` may have fixed it. With `is_real`, by the machine's clock alone. #}
+{# The current moment, which the var `accord_now` can fix. With `is_real`, that var is ignored. #}
 {% macro utc_now(is_real=false) %}
   {% set fixed = var('accord_now', none) %}
   {% if is_real or fixed is none %}
@@ -79,7 +80,10 @@
 {% endmacro %}
 
 
-{# A time that the clocks show twice is the later one. One that they skip is read by the offset before. #}
+{#
+  The moment of a wall time in a zone. When the clocks go back and show a time twice, it is the later moment. When they
+  go forward and skip a time, the offset from before the change applies.
+#}
 {% macro wall_to_utc(wall, timezone) %}
   {# The years 1 and 9999 stand for "always" and "never", and overflow when shifted. #}
   {% if timezone == 'UTC' or accord.datetime_of(wall).year in (1, 9999) %}
@@ -94,7 +98,7 @@
 {% endmacro %}
 
 
-{# Whether the day, such as "2030-01-31 UTC", was today or yet to come when the run first asked. #}
+{# Whether a day, such as "2030-01-31 UTC", is today or later. Today is fixed the first time that a run asks. #}
 {% macro has_not_passed(day) %}
   {% set today = accord.remember('run', 'today', accord.moment_text(accord.utc_now())[:10], replace=false) %}
   {{ return(today <= day[:10]) }}

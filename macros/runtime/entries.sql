@@ -1,26 +1,29 @@
 {#
   A relation's rules are stated once, as its dbt tests, and every mode reads them from there.
 
-  An entry is one rule as it is stated: its test's arguments, and
+  An entry is one rule as the YAML states it. It holds its test's arguments, and these keys:
 
   name, test   the rule's id in the history, and the name of Accord's test
   long_name    the name of its own dbt test, where `name` is cut short
   severity     warn or, by default, error
-  tags         those by which --exclude finds it. Tags that its test inherits, as from a column, are not among them.
-  fingerprint  its meaning in a few characters. Only a generated rule has one.
+  tags         the tags by which --exclude finds the rule, without any that its test inherits, as from a column
+  fingerprint  a short hash of what the rule means. Only a generated rule has one.
   needs        the columns that it can't be checked without, if that is not just `column_name`
   if_present   the optional columns without which it has nothing to check
-  never_text   the sensitive numbers and times that it reads. Stored as text, a failed cast would print their values.
-  afterwards   true if an audit can't check it, and leaves it to its test
+  never_text   the sensitive number and time columns that it reads. If such a column is stored as text, a failed cast
+               would print its value, so the rule is not run.
+  afterwards   true if `audit` can't check the rule during the build, and leaves it to its test
   rows_from    under quarantine, the model whose rows it judges in place of the relation's, as ref(...)
   rejects_as   under quarantine, what `accord_violations` shows for a row that breaks it
-  relations    those that its SQL names, such as {'ref:orders': ref('orders')} for {ref:orders}
-  targets      by dbt target, the keys that differ there. It is `without` some others, or `enabled: false`.
-  warn_until   the last `day` on which it only warns, and that in `words`
-  is_excused   true if it would otherwise stop a build or reject rows now. `in_this_run` adds it.
+  relations    the relations that its SQL names, such as {'ref:orders': ref('orders')} for {ref:orders}
+  targets      for each dbt target, the keys that differ there. `without` lists keys to drop, and `enabled: false` drops
+               the rule.
+  warn_until   an exception: the last `day` on which the rule only warns, and the `words` that say so
+  is_excused   true while that exception keeps the rule from stopping a build or rejecting rows. `in_this_run` adds this
+               key.
 #}
 
-{# The entries that one dbt test states, as they are in this run. A scan lists many. #}
+{# The entries that one dbt test states, as they apply in this run. The test `scan` states many, and others one. #}
 {% macro entries_of(test) %}
   {% set meta, called = test.config.get('meta') or {}, test.get('test_metadata') or {} %}
   {% set arguments = called.get('kwargs') or {} %}
@@ -41,7 +44,7 @@
 {% endmacro %}
 
 
-{# The entries, with what `targets` and `warn_until` make of them here and now. #}
+{# The entries after applying `targets` for the current target, and `warn_until` for today. #}
 {% macro in_this_run(entries) %}
   {% set found = [] %}
   {% for stated in entries %}
@@ -82,8 +85,9 @@
 
 
 {#
-  The entries, less those that --exclude names: as accord_orders__amount_range, tag:slow or tag:slow,orders, each
-  maybe with a `*`. dbt can't leave out part of a scan, nor a rule that a hook or a quarantine model checks.
+  The entries that --exclude does not name. A selector may be accord_orders__amount_range, tag:slow or tag:slow,orders,
+  and may hold a `*`. Accord applies --exclude itself because dbt can't leave out part of a scan, or a rule that a hook
+  or a quarantine model checks.
 #}
 {% macro without_excluded(entries, node) %}
   {% set given = invocation_args_dict.get('exclude') or [] %}
@@ -112,8 +116,8 @@
 
 
 {#
-  The relation that text such as ref('customers') stands for, since the graph holds arguments as they were written.
-  A rule that names its own resource means the rows that are checked.
+  Resolves text such as "ref('customers')" to a relation, since the graph holds a test's arguments as they were written.
+  If the text names the rule's own resource, the result is the rows that are being checked.
 #}
 {% macro relation_called(text, scope) %}
   {% set found = accord.whole_match('[{ ]*(ref|source)[(](.*?)(?:, *v=(.+))?[)][ }]*', text) if text is string %}
@@ -134,13 +138,16 @@
   {% endfor %}
   {% set relation = source(*names) if found[1] == 'source'
     else ref(*names) if version is none else ref(*names, v=version) %}
-  {# In a batch, dbt gives only the rows of that batch's time, but a parent may be of any. #}
+  {# In a microbatch, dbt filters a ref() to the batch's period. A row's parent may be from any period. #}
   {% set is_batch = (accord.running_node().get('batch') or {}).get('id') %}
   {{ return({'candidate': relation.render(), 'name': names[-1]} if is_batch else relation) }}
 {% endmacro %}
 
 
-{# The relation in an entry's `rows_from`. None if this build leaves the valid rows out, so that both halves are old. #}
+{#
+  The quarantine model that an entry's `rows_from` names. None if this build does not select the model of the valid
+  rows, because the valid and the rejected rows are then both from an earlier run.
+#}
 {% macro judged_relation(entry) %}
   {% set test, valid = accord.running_node(), entry['valid'] or entry.rows_from %}
   {# dbt 1 does not tell what a retry has selected. #}
@@ -153,7 +160,10 @@
 {% endmacro %}
 
 
-{# A test gives its rule back when its `model` is an entry, so that arguments mean the same in every mode. #}
+{#
+  Turns entries into rules by calling each entry's own test macro, so that arguments mean the same in every mode. A test
+  macro returns its rule in place of SQL when its `model` argument holds an entry.
+#}
 {% macro listed_rules(entries, scope=none) %}
   {% set rules = [] %}
   {% for entry in entries %}

@@ -11,7 +11,7 @@
     {% set is_batched = resource.node.config.get('incremental_strategy') == 'microbatch' %}
     {% do unlisted.append({'node': resource.node, 'status': 'error' if is_batched else 'unlisted', 'message': ''}) %}
   {% endfor %}
-  {# A test that was set apart has no outcome, unless it has quietly given its verdict. #}
+  {# A test that `tests_apart` listed is not recorded, unless it was `quiet` and ran without an error. #}
   {% set apart, ran = accord.store().apart, [] %}
   {% for outcome in results | list + unlisted %}
     {% set standing = apart.get(outcome.node.unique_id) %}
@@ -74,7 +74,7 @@
   {% if weakened %}
     {% do log('accord: ERROR ' ~ (weakened.values() | list)[:5] | join('; ') ~ '. So a contract is not fully checked.'
       ~ ' Run `accord generate`. If a macro sets that config, move it to the model or to YAML first.', info=true) %}
-    {# SQL that fails ends the run as a failed test would. An error raised here would lose dbt's run_results.json. #}
+    {# Failing SQL ends the run as a failed test would. Raising an error here would lose dbt's run_results.json. #}
     {{ return('select accord_is_weakened_by_config') }}
   {% endif %}
   {{ return('') }}
@@ -88,7 +88,10 @@
     {% do log('accord: the var `accord_now` fixes the clock at ' ~ accord.moment_text(now) ~ ' UTC.', info=true) %}
   {% endif %}
   {% for id in by_resource %}
-    {# A test that ran has looked later than `block`. If the build crashed, the rows that it saw were never stored. #}
+    {#
+      A test's result replaces the result of `block` for the same rule, since the test ran later. If the build crashed,
+      the results of `block` are dropped, since the rows that it checked were never stored.
+    #}
     {% set resource, own = resources[id], by_resource[id] %}
     {% set has_crashed = own | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'error') | list %}
     {% set tested = own | rejectattr('status', 'eq', 'skipped') | map(attribute='rule_id') | list %}
@@ -96,18 +99,21 @@
     {% set standing = blocking | rejectattr('rule_id', 'in', tested) | list %}
     {% set is_blocked = accord.store().stopped_builds.get(id) is not none %}
     {% if is_blocked and resource.node.config.get('incremental_strategy') == 'microbatch' %}
-      {# A rule that has passed one batch knows nothing of those that dbt then skipped. #}
+      {# A rule that passed on one batch says nothing about the later batches, which dbt skipped. #}
       {% set standing = standing | selectattr('breached') | list %}
     {% endif %}
     {% set found = own | rejectattr('rule_id', 'in', standing | map(attribute='rule_id') | list) | list + standing %}
     {% set found = accord.with_marks(resource, found, now) if resource.new_rows else found %}
     {% for result in found if result['is_news'] or (result['breached'] and resource.contract) %}
-      {# The model's error has told why it was stopped. #}
+      {# If `block` stopped the model, the model's error has already printed the failing rules. #}
       {% if result.group_key is none and not (is_blocked and result.status == 'fail') %}
         {% do log('accord: ' ~ accord.result_sentence(resource, result), info=true) %}
       {% endif %}
     {% endfor %}
-    {# Without a contract, only baselines and monitored rules are worth a table in the user's warehouse. #}
+    {#
+      For a resource without a contract, only a baseline or a rule with severity `monitor` is worth creating a history
+      table in the user's warehouse.
+    #}
     {% if resource.contract or found | selectattr('series') | list or 'monitor' in found | map(attribute='severity') %}
       {% do rows.extend(accord.history_rows(resource, found, now)) if not accord.is_deferred(resource.node) %}
     {% endif %}
@@ -116,13 +122,19 @@
 {% endmacro %}
 
 
-{# Appends a run's rows. Each relation whose start is recorded gets at least one, which shows that the run has ended. #}
+{#
+  Appends a run's rows to the history. Each relation whose start was recorded gets at least one row, which shows that
+  the run has ended.
+#}
 {% macro record_end(rows, now) %}
   {% set started, table = accord.store().started, accord.own_table('accord_history') %}
   {% if not table.is_on or (accord.partial_build() and not started) %}
     {{ return(none) }}
   {% elif accord.partial_build() %}
-    {# A check of some rows is no evidence. But the build has replaced those of which there was some. #}
+    {#
+      Results under --empty or --sample prove nothing, so they are dropped. The builds are recorded, because they
+      replaced the rows that earlier results were about.
+    #}
     {% set rows = rows | selectattr('rule_id', 'eq', 'build') | selectattr('status', 'eq', 'pass') | list %}
   {% endif %}
 

@@ -1,8 +1,8 @@
 {# A rule with `group_by`, judged once for each group. #}
 
 {#
-  SQL for a row's group as text: an equals sign, which no driver reads as a number or NULL, and the name.
-  A hash of this SQL is in each stored `series`, so any change to it would lose those baselines.
+  SQL for a row's group as text, such as "=DE". The equals sign keeps a driver from reading the name as a number or
+  NULL. Each stored `series` holds a hash of this SQL, so any change to the SQL would lose those baselines.
 #}
 {% macro group_argument(check, group_by) %}
   {% if group_by is none %}
@@ -20,7 +20,7 @@
 {% endmacro %}
 
 
-{# The rule's own result, followed by those of the groups that are broken or serve as baselines. #}
+{# The rule's overall result, followed by the result of each group that is breached or serves as a baseline. #}
 {% macro check_groups(rule, scope) %}
   {% set most = 10000 %}
   {% set rows = run_query(accord.checking_sql(rule, scope) ~ '\norder by group_key limit ' ~ (most + 1)).rows %}
@@ -35,7 +35,9 @@
   {% for row in rows %}
     {% do groups.extend(accord.judge_row([rule], row, row[3][1:].replace('\u0000', ''))) %}
   {% endfor %}
-  {# A rule that needs a number in each group needs the groups too. They are recorded whenever they change. #}
+  {#
+    A rule such as freshness must notice a group that disappears. So the list of groups is recorded whenever it changes.
+  #}
   {% set series = accord.series_name('groups', rule.check, rule.entry.get('row_filter'), [rule.group_by]) %}
   {% set history = {'series': series, 'runs': 1, 'kept': 'all', 'is_own': true} %}
   {% set runs = accord.recorded_runs(dict(rule, baseline={'history': history}), scope) if rule.needs_number else [] %}
@@ -59,7 +61,10 @@
 {% endmacro %}
 
 
-{# A rule's own result, from those of its groups. If only some are given, `counts` has the broken ones' and all. #}
+{#
+  A rule's overall result, from the results of its groups. If `groups` is only a sample, `counts` gives the number of
+  breached groups and the total.
+#}
 {% macro result_of_groups(rule, groups, counts=none) %}
   {% set broken = groups | selectattr('breached') | list %}
   {% set breaches, total = counts or [broken | length, groups | length] %}
@@ -81,7 +86,7 @@
 {% endmacro %}
 
 
-{# Rows like those given, with each group's own baseline. A group that has gone has a count of 0. #}
+{# Judges the `rows` again, each against its own group's baseline. A group that has disappeared counts 0 rows. #}
 {% macro against_group_baselines(rule, scope, rows) %}
   {% set counts, baselines = {}, {} %}
   {% for row in rows %}

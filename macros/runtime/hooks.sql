@@ -1,4 +1,4 @@
-{# The Jinja of a node's hooks. dbt 1 lists them under keys with a hyphen. On v2 a lone hook has no list. #}
+{# The Jinja of a node's hooks. dbt 1 spells the keys with a hyphen. dbt v2 does not put a single hook in a list. #}
 {% macro node_hooks(node) %}
   {% set found = [] %}
   {% for key in ('pre-hook', 'post-hook', 'pre_hook', 'post_hook') if node.config.get(key) %}
@@ -12,8 +12,8 @@
 
 
 {#
-  The name of the Accord macro that a hook starts by calling, `ref` if it only names parents, or none. Under a
-  version, dbt v2 sees it wrapped.
+  The name of the Accord macro that a hook starts by calling, `ref` for a hook that only declares parents, or none for a
+  user's hook. On dbt v2, the hook of a versioned model is wrapped in a `set` and a `raw` block.
 #}
 {% macro hook_call(hook) %}
   {% set wrapping = '(?:[{]% set hook %[}][{]% raw %[}])?' %}
@@ -24,8 +24,8 @@
 
 
 {#
-  Of `pre_hooks` or `post_hooks`, the user's: those that run `before` and `after` Accord's hook that calls `name`,
-  and those `outside` the transaction.
+  Sorts the user's hooks among `pre_hooks` or `post_hooks` into three lists: `before` and `after` the Accord hook that
+  calls `name`, and `outside` the transaction.
 #}
 {% macro hooks_around(hooks, name) %}
   {% set around = {'before': [], 'after': [], 'outside': []} %}
@@ -42,7 +42,7 @@
 {% endmacro %}
 
 
-{# If so, nothing is known of when the running model's hooks run. #}
+{# Whether the project defines the running model's materialization itself. If so, its hooks may run at any time. #}
 {% macro has_own_materialization() %}
   {% set own, kind = context.get(project_name) or {}, 'materialization_' ~ config.get('materialized') ~ '_' %}
   {{ return(kind ~ adapter.type() in own or kind ~ 'default' in own) }}
@@ -50,8 +50,8 @@
 
 
 {#
-  True unless each statement of the user's hooks plainly leaves the rows of the node's table alone. The node is the
-  running one by default. With `deletes=false`, taking rows out does not count.
+  Whether the user's hooks could change the rows of a node's table. True unless every statement is plainly harmless, as
+  a grant is. `node` defaults to the running node. With `deletes=false`, deleting rows counts as harmless.
 #}
 {% macro could_change_rows(hooks, node=none, deletes=true) %}
   {% if not hooks %}

@@ -5,21 +5,24 @@
 {% endmacro %}
 
 
-{# Not under `compile` or `docs generate`, which must work before anything is built. #}
+{#
+  Whether a macro may run queries while it is rendered. It may not under `compile` or `docs generate`, which must work
+  before anything is built.
+#}
 {% macro can_query_ahead() %}
   {% set asks = flags.WHICH in ('run-operation', 'show') and invocation_args_dict.get('introspect') is not false %}
   {{ return(accord.is_checking() or (execute and asks)) }}
 {% endmacro %}
 
 
-{# Under --empty and --sample the relations hold only part of their rows. #}
+{# 'empty' or 'sample' under the flag of that name, when relations hold only part of their rows. Otherwise none. #}
 {% macro partial_build() %}
   {% if invocation_args_dict.get('empty') %}
     {{ return('empty') }}
   {% endif %}
   {% set is_sampled = invocation_args_dict.get('sample') %}
   {% if not dbt_version.startswith('1.') %}
-    {# dbt v2 leaves this out of its arguments. #}
+    {# dbt v2 leaves --sample out of `invocation_args_dict`. #}
     {% set flag = modules.re.search(' --(sample|sampled|with-sample)[ =]', invocation_args_dict.invocation_command) %}
     {% set is_sampled = is_sampled or flag or env_var('DBT_SAMPLE', '') or env_var('DBT_ENGINE_SAMPLE', '') %}
   {% endif %}
@@ -27,7 +30,7 @@
 {% endmacro %}
 
 
-{# Whether --defer has made tests read another target's relation, so that they say nothing of this one's. #}
+{# Whether --defer makes the node's tests read another target's relation. Their results then don't count here. #}
 {% macro is_deferred(node) %}
   {% if not invocation_args_dict.get('defer') or node.resource_type == 'source' %}
     {{ return(false) }}
@@ -66,7 +69,10 @@
 {% endmacro %}
 
 
-{# dbt adds an ephemeral model's SQL only after a test is rendered, so such a test cannot query ahead. #}
+{#
+  Whether the running test reads an ephemeral model. Such a test can't run queries while it is rendered, because dbt
+  adds the ephemeral model's SQL only afterwards.
+#}
 {% macro reads_ephemeral() %}
   {% set node = accord.running_node() %}
   {% for id in (node.depends_on.get('nodes', []) if node.resource_type == 'test' else []) %}
@@ -81,17 +87,20 @@
 {# How a resource is named in the history and in messages. #}
 {% macro describe_node(node) %}
   {% set contract = (node.config.get('meta') or {}).get('accord') or (node.get('meta') or {}).get('accord') or {} %}
-  {# A package's resource can't be given `meta`, so the tests on it carry its contract's. #}
+  {# An installed package's resource can't be given `meta`, so its tests carry the facts about its contract. #}
   {% set tests = accord.generated_tests(node.unique_id) if node.package_name != project_name else [] %}
   {% set outside = (tests[0].config.meta.get('accord_scan') or {}).get('facts') if tests else none %}
   {% set contract = outside or contract %}
   {% set name = node.source_name ~ '.' ~ node.name if node.resource_type == 'source' else node.name %}
   {% set suffix = '.v' ~ node.version if node.get('version') is not none else '' %}
   {% set label = (contract.get('contract') or name) ~ suffix %}
-  {# Targets that keep their history in another database may share it, and differ only in their own. #}
+  {# Several targets may share a history in another database, and differ only in their own database's name. #}
   {% set is_away = (var('accord_database', none) or target.get('database')) | lower != target.get('database') | lower %}
   {% set place = target.database ~ '.' if is_away else '' %}
-  {# All targets read one source. Where its rules mean something else, their results must not count for the others. #}
+  {#
+    All targets read the same source. If a target changes the source's rules, its results are kept under another name,
+    so that they don't count for the other targets.
+  #}
   {% set apart = 'on ' ~ target.name ~ ': ' if target.name in (contract.get('apart_on') or []) else '' %}
   {{ return({
     'node_id': node.unique_id,

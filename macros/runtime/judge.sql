@@ -1,11 +1,11 @@
 {#
-  Judging: from a measurement to a result. Limits are compared in SQL, where the numbers are exact, and
-  where a test can reach a verdict even if it could not query ahead.
+  Judging: from a measurement to a result. Limits are compared in SQL, because numbers are exact there, and because a
+  test that can't query while it is rendered must still pass or fail.
 #}
 
 {#
-  Adds verdicts to the query from `measuring_sql`. The Nth rule has measured_N and, if it has limits,
-  baseline_N and breached_N. A rule without limits allows no offender, so its count is its verdict.
+  Wraps the query from `measuring_sql` and compares its values with the limits. The Nth rule gets measured_N and, if it
+  has limits, baseline_N and breached_N. A rule without limits is breached if its count is not 0.
 #}
 {% macro judging_sql(rules, measuring) -%}
   select
@@ -17,7 +17,7 @@
         {%- for _ in rule.baseline.get('median_count', []) %}
           {%- do counts.append('value_' ~ n ~ '_' ~ (loop.index + 1)) %}
         {%- endfor %}
-        {#- The median of an odd number of counts is the largest that more than half of them reach. #}
+        {#- The median of an odd number of counts is the largest count that more than half of the counts reach. #}
         {%- set median -%}
           greatest(
             {%- for count in counts %}
@@ -39,7 +39,10 @@
 {%- endmacro %}
 
 
-{# A share is multiplied and not divided, so that a value exactly at its limit passes. #}
+{#
+  SQL that is true if the rule is breached. A share is compared by multiplying and not by dividing, so that a value
+  exactly at its limit passes.
+#}
 {% macro breach_sql(rule, measured, baseline) -%}
   {%- set amounts = {
     'value': measured,
@@ -69,11 +72,11 @@
 
 
 {#
-  The result of what the warehouse gave for a rule, or for one of its groups.
+  Turns the warehouse's numbers into the result for a rule, or for one of its groups.
 
   measured       the number, or none if there was none. It is kept as text, so that no digit is lost.
-  baseline       what it is compared with, likewise
-  breached       the verdict from `judging_sql`. Without one, any offender is a breach.
+  baseline       the number that `measured` is compared with, also kept as text
+  breached       whether `judging_sql` found a breach. If none, any count other than 0 is a breach.
   group          the group's name, under `group_by`
   counts_groups  true if `measured` is how many groups break the limit, and `baseline` how many there are
   problem        what is wrong, where the rule's own wording would not say it
@@ -137,6 +140,6 @@
     can_accept=keeps_baseline,
     band=[ends.get('lower'), ends.get('upper')],
   ) %}
-  {# A second look needs even a private number. The history never gets it. #}
+  {# `second_look` needs the number even if it is private. The key `number` is never written to the history. #}
   {{ return(dict(result, number=measured) if rule['second_look'] else result) }}
 {% endmacro %}

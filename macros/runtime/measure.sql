@@ -37,8 +37,8 @@
 
 
 {#
-  SQL for a {count} or an {aggregate, of}. It sees a value only in the rule's own rows, so rules with different
-  filters can share a pass.
+  SQL for a {count} or an {aggregate, of}. The rule's filter goes into a `case`, so that rules with different filters
+  can share one scan.
 #}
 {% macro aggregate_sql(rule, scope, measured) %}
   {% set is_count = 'count' in measured %}
@@ -51,7 +51,10 @@
 {% endmacro %}
 
 
-{# One pass over `rows`, if any. `measures` has a list for each rule; the Nth gives value_N_1, value_N_2 and so on. #}
+{#
+  The query of one scan over `rows`, which is none if each measure is a subquery. `measures` has a list for each rule,
+  and the Nth list gives the columns value_N_1, value_N_2 and so on.
+#}
 {% macro measuring_sql(measures, rows, group_by=none) -%}
   select
     {%- if group_by %}

@@ -1,4 +1,7 @@
-{# Results for what dbt ran. Each macro gives none if the store has lost what the node left in it. #}
+{#
+  Turns dbt's outcomes into results. `test_results` and `build_results` return none if the store has lost what the test
+  or the model left there.
+#}
 
 {% macro test_results(outcome, test, resource) %}
   {% set status, called = outcome.status | lower, test.get('test_metadata') or test.config.meta.accord_scan %}
@@ -34,7 +37,10 @@
 {% endmacro %}
 
 
-{# A test of the project's own counts only if it stands in for a rule. `generate` lists those by this text. #}
+{#
+  Text that identifies one of the project's own tests. Such a test is recorded only if it stands in for a rule, and
+  `generate` lists those tests in `own_tests` under this text.
+#}
 {% macro test_signature(test) %}
   {% set called = test.test_metadata %}
   {% set words = [called.name, ((called.kwargs.get('column_name') or '') | string).strip('"`') | lower] %}
@@ -45,7 +51,10 @@
 {% endmacro %}
 
 
-{# For a test whose rows dbt has counted. `left` may have a `query` that tells more. #}
+{#
+  The results of a test whose rows dbt has counted. `left` is what the test left in the store, and may have a `query`
+  that gives the measured value.
+#}
 {% macro counted_results(outcome, rule, left) %}
   {% set status, query = outcome.status | lower, left.get('query') %}
   {# Only dbt 1 tells the SQL of the ephemeral models that the query reads. #}
@@ -58,7 +67,7 @@
     {{ return(accord.judge_query(rule, with_parents)) }}
   {% endif %}
 
-  {# dbt's verdict stands, since a hand-written test may have thresholds of its own. #}
+  {# dbt's status is kept, since a hand-written test may have thresholds of its own. #}
   {% set is_count = rule.names_problems or rule['group_by'] is string
     or (rule.counts_offenders and (not query or status != 'pass')) %}
   {{ return([accord.result(
@@ -73,7 +82,7 @@
 {% endmacro %}
 
 
-{# The build's own result. #}
+{# The result of building a model, a seed or a snapshot, which the history records under the rule id `build`. #}
 {% macro build_results(outcome, resource) %}
   {% set status, node = outcome.status | lower, resource.node %}
   {% set has_results = accord.store().hook_results.get(node.unique_id) is not none %}
@@ -106,8 +115,8 @@
 
 
 {#
-  dbt's model contract and a warehouse's constraints make themselves known only in an error's text. Only
-  the words that start the warehouse's own message are read, since names and values come later.
+  The cause of a failed build, if it was dbt's model contract or a constraint, or else none. Only the error's text
+  tells. The patterns match the start of the warehouse's message, since users' names and values come later in it.
 #}
 {% macro cause_in_error(error, node) %}
   {% set starts = [
@@ -135,8 +144,8 @@
 
 
 {#
-  When a relation had the rows that its results are about: as its build ended or, without one, as a test began.
-  Runs can overlap, and the one that ends last need not have seen the latest rows.
+  The time at which a relation had the rows that its results are about: the end of its build or, if it was not built,
+  the start of a test. Runs can overlap, and the run that ends last may not have seen the latest rows.
 #}
 {% macro observed_at(outcome, is_test) %}
   {% set steps = outcome['timing'] or [] %}

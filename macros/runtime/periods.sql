@@ -1,8 +1,9 @@
 {# Whole hours, days, weeks and months, by the calendar of a time zone. #}
 
 {#
-  (start, end) of the last `count` whole periods, the latest first. With `days`, from `days_argument`, only periods
-  on those count. With `season`, a day or a week, the earlier ones are at the latest one's point of that cycle.
+  (start, end) of the last `count` whole periods, the latest first. With `days`, from `days_argument`, only periods on
+  those weekdays count. With `season`, the earlier periods are whole days or weeks before the latest, such as each
+  Monday.
 #}
 {% macro last_periods(per, count, timezone, season=none, days=none) %}
   {% set now, hour, day = accord.utc_now(), 3600000000, 86400000000 %}
@@ -24,7 +25,7 @@
       {% do periods.append([accord.wall_to_utc(midnight, timezone), accord.wall_to_utc(midnight + day, timezone)]) %}
     {% else %}
       {% set start = accord.wall_to_utc(wall, timezone) %}
-      {# An hour that the clocks skipped is none. #}
+      {# An hour that the clocks skipped is left out. #}
       {% do periods.append([start, start + hour]) if start + accord.utc_offset(start, timezone) == wall %}
     {% endif %}
   {% endfor %}
@@ -32,7 +33,10 @@
 {% endmacro %}
 
 
-{# The `predicates` for each of those periods, by the time column's zone, and the `last` one's start and end. #}
+{#
+  Returns `predicates`, one for the rows of each of the `last_periods` in the time column's zone, and `last`, the start
+  and end of the latest period.
+#}
 {% macro whole_periods(time, per, count, season=none, days=none) %}
   {% set instant, predicates = accord.instant_sql(time, 'first'), [] %}
   {% set periods = accord.last_periods(per, count, time.timezone, season, days) %}

@@ -2,10 +2,10 @@
   A result: one row of the history, less what the run and the resource add. docs/reference/history.md describes the
   fields up to `rows_behind`, which are its columns, and lists each `reason`. The rest are for the end of the run:
 
-  told        if it is news or a breach: the rule's `columns`, its `demand` and any `excuse`, for the console
+  told        what the console shows: the rule's `columns`, its `demand`, and as `excuse` the words of any exception
   is_news     whether to print it for a resource without a contract too, since dbt's own output does not say it
   can_accept  whether `accord accept` would take what was measured as the new baseline
-  part        the rule's own, from which `with_marks` fills in the last four columns
+  part        the rule's `part` under `new_rows`, from which `with_marks` fills in the last four columns
 
   `rule` may be just {name, check}. Unless `status` is given, it follows from `breached` and the rule's severity.
 #}
@@ -51,7 +51,7 @@
 {% endmacro %}
 
 
-{# One result for a person: the contract, the rule, its column and limit, and the next command. #}
+{# The console's line for a result: the contract, the rule, its column and limit, and the next command. #}
 {% macro result_sentence(resource, result) -%}
   {%- set columns, limits = result.told.columns, [result.told.demand, result.limits] | select | join('; ') -%}
   {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) -%}

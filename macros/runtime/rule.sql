@@ -1,5 +1,5 @@
 {#
-  A rule: one promise, with nothing in it about where it is checked. Each test in macros/tests makes one.
+  A rule: one promise about the data. It does not say where or when it is checked. Each test in macros/tests makes one.
 
   origin           the test's `model` argument: a relation under dbt, or {entry, relations} from `listed_rules`
   check            the test's name
@@ -7,28 +7,29 @@
   Most tests take these arguments, and pass them on:
 
   row_filter       SQL for the rows to check
-  tolerance        how many may offend: a number or a percentage of the rows
+  tolerance        how many rows may offend: a number or a percentage of the rows
   monitor          true to record the result and always pass
   private          true to keep the measured value out of logs and the history
 
-  A rule that counts what offends gives one of:
+  A rule that counts offending rows gives one of:
 
   violation        SQL that is true for an offending row. `column_name` lets it reach into arrays.
-  offenders        a query for what offends, where `violation` can't say it: the SQL before and after the rows,
-                   or a macro (rule, scope)
+  offenders        a query for the offending rows, where `violation` can't express them. Give the two pieces of SQL that
+                   go before and after the relation, or a macro (rule, scope).
 
   A rule about a whole relation gives:
 
   measured         {count: PREDICATE}, where none counts every row
                    {aggregate: 'sum({})', of: SQL}, for a value in each row
-                   {query: QUERY}, a scalar subquery that takes a pass of its own, given like `offenders`.
-                   With none, it is the count of `offenders`.
+                   {query: QUERY}, a scalar subquery with a scan of its own, given in the same way as `offenders`.
+                   {query: none} counts the `offenders`.
   baseline         what it is compared with, if anything: {count: PREDICATE}, {median_count: PREDICATES},
                    {number: TEXT}, {relation: RELATION} or {history: {series, runs, before_today}}
-                   With {count, leaves_out: WORDS}, those rows are no baseline, and the result only tells of them.
-  limits           when it is breached: a list of {operator, value}, of which any may hold, as
-                   `bounds_argument` gives. With `whole`, the value is a share of the baseline: out of 100,
-                   or out of 1. With `change`, the limit is on the `decrease` or the `increase` from it.
+                   With {count, leaves_out: WORDS}, the count is not compared: the message only says that so many rows
+                   were left out.
+  limits           a list of {operator, value}, as `bounds_argument` gives. The rule is breached if any of them holds.
+                   With `whole`, the value is a share of the baseline: out of 100, or out of 1. With `change`, the limit
+                   is on the `decrease` or the `increase` from it.
   outside          true if it is breached when none of the limits holds
   needs_number     true if NULL and NaN are breaches too
   group_by         SQL for a row's group, if each group is judged alone
@@ -36,31 +37,32 @@
   wording          the result in words. It holds no contract text, only {measured}, {baseline} and {subject}.
   wording_if_null  the same, for when nothing could be measured
   subject          what {subject} stands for
-  judged_by        a macro (rule, scope, rows) that gives its results, where `limits` can't say when it is breached.
-                   The rows are those of its `query`, which may have several, or else one of 0 and its aggregate.
-                   With `limits` too, that query has the columns of `judging_sql`, and can stand as a test's own.
-  second_look      a macro (rule, scope, result) that gives other results if the first may mislead, or else none
+  judged_by        a macro (rule, scope, rows) that returns the results, where `limits` can't express a breach. `rows`
+                   are the rows of the rule's `query`, or the single row [0, value] for an aggregate. If the rule has
+                   `limits` too, its query has the columns of `judging_sql`, and a dbt test can run it directly.
+  second_look      a macro (rule, scope, result) that returns better results if the first result may mislead, and
+                   otherwise none
 
   Any rule may give:
 
   limit_text       its limits in words
   demand           for the console: what it asks of a value, where `limit_text` does not say
-  safe_on          the kind of column, of those in `safe_rules`, on which its SQL can't raise an error. Without it,
-                   separate tests never share a pass for the rule.
+  safe_on          the kind of column, such as 'text' or 'any' (see `safe_rules`), on which its SQL can't raise an
+                   error. Without it, separate tests never share a scan for the rule.
   parameters       whatever its own macros need
   idle_under       the partial builds, `empty` and `sample`, in which it means nothing. By default that is
                    both for a rule about a whole relation, and neither for one that counts.
   names_problems   true if the last column of `offenders` says in words what is wrong
-  needs_all_rows   true if a row that has passed can come to offend, so that `new_rows` must not leave it out
+  needs_all_rows   true if a row that passed once can offend later, so that `new_rows` must check the old rows too
   quick_count      an {aggregate, of} that is 0 only if nothing offends
 
   The rule also holds, from its origin:
 
-  entry            how it is stated, from `entries_of`
+  entry            the rule as the YAML states it, from `entries_of`
   name             its id in the history
   severity         error, warn or monitor
-  is_listed        whether `listed_rules` asked for it, and not dbt
-  counts_offenders whether its failures are what offends, and not one breach
+  is_listed        true if `listed_rules` called the test macro, and false if dbt did
+  counts_offenders true if `failures` counts offending rows, and false if a breach counts as 1
   part             the rows that it reads under `new_rows`. It is none, except in the copy that `with_parts` makes.
 #}
 {% macro rule(

@@ -1,12 +1,13 @@
 {#
   A scope: the rows that rules are checked on.
 
-  node      the dbt resource whose promise it is, from `graph`
+  node      the dbt resource that the rules belong to, from `graph`
   relation  where its rows are: a relation, or a subquery with an alias
   filter    a rule's filter that the rows have passed already, or none
-  part      if only new rows are checked, a rule's part that says which, or none
+  part      if only new rows are checked, the rule's `part`, which selects them, or none
   rows      SQL for a from clause, which calls them `accord_rows`
-  key       names the rows in the store. A model's table may change until `share_pass`, so earlier hooks have their own.
+  key       the name under which the store caches facts about the rows. A model's table may change until `share_pass`
+            runs, so earlier hooks get a different key.
 #}
 {% macro scope(node, relation, filter=none, part=none) %}
   {% set part = part if part and (part['condition'] or part['relation']) else none %}
@@ -34,7 +35,10 @@
 {% endmacro %}
 
 
-{# The subquery also hides the alias that dbt gives a relation under --empty or a `where` config. #}
+{#
+  SQL for a from clause with a relation's rows, filtered and under an alias. The subquery also hides the alias that dbt
+  gives a relation under --empty or a `where` config.
+#}
 {% macro rows_sql(relation, filter=none, alias='accord_rows') -%}
   {%- set dialect = accord.dialect() -%}
   {%- set names_hidden = filter and dialect.pseudo_columns and modules.re.search(dialect.pseudo_columns, filter) -%}
@@ -44,7 +48,7 @@
 {%- endmacro %}
 
 
-{# dbt's own way to list columns would open a transaction, and takes no subquery. #}
+{# The column names of `rows`. dbt's own way to list columns would open a transaction, and takes no subquery. #}
 {% macro column_names(rows) %}
   {% set query = 'select * from ' ~ rows ~ ' where 1 = 0' %}
   {% if dbt_version.startswith('1.') %}
@@ -59,7 +63,7 @@
 {% endmacro %}
 
 
-{# What breaks a rule that counts offenders. The scope has the rule's own filter. #}
+{# The query for a rule's offending rows. `scope` must already have the rule's filter. #}
 {% macro offenders_sql(rule, scope) -%}
   {%- if rule.violation is none and rule.offenders[0] is string -%}
     {{ rule.offenders[0] }} {{ scope.rows }} {{ rule.offenders[1] }}

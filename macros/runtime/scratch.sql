@@ -1,10 +1,16 @@
-{# Relations that Accord needs for a moment. #}
+{# Short-lived relations that Accord creates during a run. #}
 
-{# A name for a relation that one node makes, reads and drops. A killed run's is replaced by the next. #}
+{#
+  The name for a relation that one node creates, reads and drops. The name is the same in each run, so the next run
+  replaces a relation that a killed run left behind.
+#}
 {% macro scratch_relation(purpose) %}
   {% set node = accord.running_node() %}
   {% set tested = accord.tested_node(node) if node.resource_type in ('model', 'snapshot', 'test') else none %}
-  {# An external catalog may take no temporary table, and few types. #}
+  {#
+    The relation goes beside the model, but not into an external catalog, which may refuse temporary tables and many
+    types.
+  #}
   {% set is_beside = tested and tested.resource_type != 'source' and not tested.config.get('catalog_name') %}
   {% set beside = tested if is_beside else target %}
   {% set name = 'accord_' ~ purpose ~ '_' ~ local_md5(node.unique_id)[:16] %}
@@ -18,16 +24,16 @@
 {% endmacro %}
 
 
-{# For a statement that gives no rows. `run_query` would fetch them, which fails over Spark's thrift server. #}
+{# Runs a statement that returns no rows. `run_query` would try to fetch rows, which fails on Spark's thrift server. #}
 {% macro send(sql) %}
   {% call statement('accord_send', auto_begin=false) %}{{ sql }}{% endcall %}
 {% endmacro %}
 
 
-{# Asked first, because "if not exists" still needs the right to create schemas. #}
+{# Checks for the schema first, because "create schema if not exists" still needs the right to create schemas. #}
 {% macro ensure_schema(relation) %}
   {% if not adapter.check_schema_exists(relation.database, relation.schema) %}
-    {# The adapter's method would commit the open transaction, and its macro does not. #}
+    {# `adapter.create_schema` would commit the open transaction. The macro `create_schema` does not. #}
     {% do create_schema(relation.without_identifier()) if accord.dialect().undoes_builds
       else adapter.create_schema(relation) %}
   {% endif %}

@@ -1,10 +1,10 @@
 {#
-  `enforcement.stamp`: writes the contract on a relation that the run has built. That is left to the run's end, since
-  on most warehouses `persist_docs` replaces the comment after a model's last hook.
+  `enforcement.stamp`: writes the contract's name, version and fingerprint on a relation that the run has built. That is
+  left to the run's end, since on most warehouses `persist_docs` replaces the comment after a model's last hook.
 #}
 {% macro stamp_relation(resource) %}
   {% set relation = accord.relation_of(resource.node) %}
-  {# Spark's adapter notes a new incremental table without its kind. #}
+  {# Spark's adapter caches a new incremental table without its `type`. #}
   {% set kind = (relation.type or 'table') | string if relation is not none else none %}
   {% if kind not in ('table', 'view') %}
     {{ return(none) }}

@@ -1,13 +1,13 @@
-{# The on-run-start hook. It stops a run that could not keep the contracts, and tells the history of any other. #}
+{# The on-run-start hook. It stops a run that could not enforce the contracts, and otherwise records the start. #}
 {% macro start_run() %}
   {% if not accord.is_checking() %}
     {{ return('') }}
   {% endif %}
-  {# On dbt v2, models that start at once could each make a store of their own. #}
+  {# Create the store now. On dbt v2, models that start at the same time could each create their own. #}
   {% do accord.store() %}
   {# The format that this package honours. `accord generate` writes it as `meta.accord.yaml_format`. #}
   {% set format, resources = 3, [] %}
-  {# dbt 1 does not tell what a retry has selected, so that may be anything. #}
+  {# dbt 1 does not say what a retry has selected, so every node then counts as selected. #}
   {% set selected = selected_resources or graph.nodes %}
   {% for node in graph.nodes.values() | list + graph.sources.values() | list %}
     {% set meta = node['config']['meta'] or node['meta'] or {} %}
@@ -39,7 +39,7 @@
   {% endfor %}
 
   {% for node, facts in resources if flags.WHICH != 'test' %}
-    {# `generate` refuses a model that reads the unfiltered rows, but one can be added without it. #}
+    {# `generate` refuses a model that reads the unfiltered rows, but such a model may have been added since. #}
     {% for other in (graph.nodes.values() if facts['quarantine'] else [])
         if other['resource_type'] in ('model', 'snapshot') and node.unique_id in other.depends_on.nodes %}
       {% if other.name not in facts.quarantine.readers and 'accord.split_rows(' not in accord.node_hooks(other) | join
@@ -50,7 +50,10 @@
       {% endif %}
     {% endfor %}
 
-    {# dbt may drop a view with its parent's old table, so `block` needs its query from before that. #}
+    {#
+      dbt may drop a view along with its parent's old table. `block` must be able to restore the view, so its definition
+      is saved now.
+    #}
     {% if node.config.get('materialized') == 'view' and accord.dialect().view_sql
         and node.unique_id in selected and 'accord.audit(' in accord.node_hooks(node) | join %}
       {% set query = accord.dialect_sql(
@@ -66,7 +69,10 @@
   {% do accord.store().apart.update(accord.tests_apart()) if resources %}
   {% do accord.record_start(selected) if resources %}
 
-  {# Tests that start at once would each count a source's old rows, so a plain table's are counted here. #}
+  {#
+    Tests that start at the same time would each count a source's old rows. If the source is a plain table, they are
+    counted once, here.
+  #}
   {% for node, facts in resources if node.resource_type == 'source' and facts['new_rows'] %}
     {% set tests = accord.generated_tests(node.unique_id) | selectattr('unique_id', 'in', selected_resources) | list %}
     {% set resource = accord.describe_node(node) %}
@@ -82,8 +88,8 @@
 
 
 {#
-  Tells the history that the selected relations are about to be built or checked, since a run that is killed never
-  tells it more. Until `finish_run` adds this run's results, their earlier ones count for nothing.
+  Records in the history that the selected relations are about to be built or checked, because a run that is killed
+  records nothing later. Until `finish_run` adds this run's results, the relations' earlier results do not count.
 #}
 {% macro record_start(selected) %}
   {% set table, reasons = accord.own_table('accord_history'), {} %}
@@ -107,7 +113,7 @@
     {% set matters = resource.contract or (is_built and id in accord.upstream_of_contracts()) %}
     {% if matters and (is_built or not accord.is_deferred(node)) %}
       {% set start = {'rule_id': 'run', 'status': 'started', 'reason': reason, 'group_key': 'run'} %}
-      {# It is no result, so a query of a contract's results is not to find it. #}
+      {# A start is not a result. Its row names no contract, so that a query for a contract's results skips it. #}
       {% do rows.extend(accord.history_rows(dict(resource, contract=none, contract_version=none), [start], now)) %}
       {% do accord.store().started.update({id: dict(resource, is_to_be_built=is_built)}) %}
     {% endif %}

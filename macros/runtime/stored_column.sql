@@ -24,7 +24,7 @@
 {% endmacro %}
 
 
-{# Such a value, or any whole number, as `text` and as `sql`. A time is rounded down to its second or its day. #}
+{# A value from `stored_time`, or any whole number, as {text, sql}. A time is rounded down to its second or its day. #}
 {% macro stored_literal(column, value) %}
   {% if column.kind == 'whole' %}
     {{ return({'text': value | string, 'sql': value | string}) }}

@@ -1,17 +1,21 @@
 {#
-  An orchestrator may run one project as many tasks, each with a dbt of its own for one relation. dbt gives a test
-  that reads two relations to the tasks of both, though only one of the two may be up to date.
+  An orchestrator may run one project as many tasks, each a separate dbt run for one relation. dbt selects a test that
+  reads two relations in the tasks of both, even when only one of the two is up to date.
 #}
 
 {#
-  By id, the selected tests that must not fail this run, since it covers only some of the relations that they read.
+  The selected tests that must not fail this run, because the run covers only some of the relations that they read. Each
+  test's id maps to one of these:
 
-  idle   It is not checked, since one of them is missing, or is yet to be rebuilt.
-  quiet  Its verdict is recorded, but it is a promise of a relation that this run has nothing to do with.
+  idle   The test is not checked, since a relation that it reads is missing, or is yet to be rebuilt.
+  quiet  The result is recorded, but fails nothing, since the rule belongs to a relation outside this run.
 #}
 {% macro tests_apart() %}
   {% set apart, given = {}, invocation_args_dict %}
-  {# Another target's relation is as current as it will be. dbt v2 says `defer` even with nothing to defer to. #}
+  {#
+    A relation that is deferred to another target counts as up to date. dbt v2 sets `defer` even when there is no state
+    to defer to, so the state is looked for too.
+  #}
   {% set has_state = given.get('state') or given.get('defer_state') or '--state' in given['invocation_command'] %}
   {% for id in (selected_resources if given.get('select') and flags.WHICH in ('build', 'test') else [])
       if id.startswith('test.') and graph.nodes[id]['depends_on']['nodes'] | length > 1 %}
@@ -29,7 +33,7 @@
     {% set is_check = env_var('DAGSTER_DBT_CLI', '') and asset in inside | map(attribute='name') | list %}
     {% if inside and outside and not is_check and not accord.is_selected(test) %}
       {% set covered, late = inside | map(attribute='unique_id') | list, [] %}
-      {# Where a source's task comes first, the model that it is compared with is still the last run's. #}
+      {# A source's task runs before the model's task, so the model still holds the last run's rows. #}
       {% set comes_first = accord.is_one_task() and own.resource_type == 'source' and covered == [own.unique_id] %}
       {% for node in outside if node.resource_type != 'source' and node.config.materialized != 'ephemeral' %}
         {% set feeds_run = covered | select('in', accord.descendants(node.unique_id)) | list %}
@@ -55,8 +59,8 @@
 
 
 {#
-  Whether the run asks for a relation, or for a test itself and not through a relation that it reads. dbt tells
-  only what it has selected in the end, so this reads --select too. Where that leaves a doubt, the answer is yes.
+  Whether the run selects a relation, or selects a test directly and not through a relation that the test reads. dbt
+  gives only the final selection, so this macro reads --select too. In doubt, the answer is true.
 #}
 {% macro is_selected(node) %}
   {% set is_test, given = node.resource_type == 'test', invocation_args_dict.get('select') or '*' %}
@@ -70,7 +74,7 @@
     {% endif %}
   {% endif %}
 
-  {# A name selects a node if it starts one of these. #}
+  {# A selector such as shop.marts selects a node if it is a prefix of one of these paths. #}
   {% set fqn, is_source = node.fqn | list, node.resource_type == 'source' %}
   {% set paths = [fqn[-2:], fqn[:1] + fqn[-2:]] if is_source else [fqn, fqn[1:], [node.name]] %}
   {% do paths.extend([fqn[-2:], [fqn[-2:] | join('_')]]) if node.get('version') is not none and not is_source %}
@@ -101,8 +105,8 @@
 
 
 {#
-  Whether a relation is missing, or has not been built since another that it rests on. Those others are the ones that
-  a test reads, `inside` this run and `outside` it.
+  Whether a relation is missing, or is older than a relation upstream of it. Only the relations that one test reads are
+  considered: those `inside` this run and those `outside` it.
 #}
 {% macro is_behind(node, inside, outside) %}
   {% if accord.relation_of(node) is none %}
@@ -136,8 +140,8 @@
 
 
 {#
-  An orchestrator starts no task that rests on a failed one. So this gives those models and their tests the outcome
-  that they would have in a single `dbt build`.
+  An orchestrator starts no task downstream of a failed task. This macro gives those models and their tests the outcome
+  `skipped`, as a single `dbt build` would.
 #}
 {% macro skipped_tasks(results) %}
   {% set stopped, outcomes = [], [] %}
@@ -162,7 +166,7 @@
 {% endmacro %}
 
 
-{# A mapping whose keys are the ids of the models and snapshots that rest on a resource. #}
+{# A mapping whose keys are the ids of the models and snapshots downstream of a resource. #}
 {% macro descendants(node_id) %}
   {% set known = accord.store().descendants %}
   {% if node_id in known %}
@@ -178,7 +182,7 @@
   {% endif %}
 
   {% set children, found, waiting = accord.store().run.children, {}, [node_id] %}
-  {# Jinja has no `while`. Only a node with children needs a turn, and it comes once. #}
+  {# Jinja has no `while`. This range is long enough, since each node with children is visited at most once. #}
   {% for _ in range(children | length) %}
     {% for id in (children.get(waiting.pop(), []) if waiting else []) if id not in found %}
       {% do found.update({id: true}) %}

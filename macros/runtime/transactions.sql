@@ -5,8 +5,8 @@
 
 
 {#
-  It stays the same only within one transaction. None if the relation's database takes no part in one and, unless
-  `always` is true, where a build can't be undone.
+  The id of the current transaction. None if the relation's database takes no part in transactions. Unless `always` is
+  true, it is also none on a warehouse that can't undo a build.
 #}
 {% macro transaction_id(relation, always=false) %}
   {% if not (always or accord.dialect().undoes_builds) %}
@@ -19,7 +19,10 @@
 {% endmacro %}
 
 
-{# The open transaction's `id`, or none if there can't be one. If `is_accords`, it began here and needs a `commit`. #}
+{#
+  Makes sure that a transaction is open, and returns {id, is_accords}, or none if the warehouse can't have one.
+  `is_accords` means that this macro began the transaction, and the caller must commit it.
+#}
 {% macro open_transaction(relation) %}
   {% set id = accord.transaction_id(relation) %}
   {% if id is none %}

@@ -1,6 +1,6 @@
 {#
-  dbt config that keeps a contract from being checked. `generate` overrides what it finds in dbt_project.yml,
-  but config can be added later, or come from a macro. Returns a sentence for each such test or model, by its id.
+  Finds dbt config that keeps a contract from being checked. `generate` overrides what it finds in dbt_project.yml, but
+  config can be added later, or come from a macro. Returns a sentence for each such test or model, by its id.
 #}
 {% macro weakened_nodes(tests, models) %}
   {% set neutral = {
@@ -35,9 +35,9 @@
 
 
 {#
-  Stops a run that builds or reads a relation whose tests have been switched off. `resources` has each node with its
-  facts: the number of its `tests`, those of them that a target has as `tests_off`, and the other relation that any of
-  them `reads`. dbt drops a test with that one.
+  Stops a run that builds or reads a relation whose tests have been switched off. `resources` pairs each node with the
+  facts that `generate` wrote: `tests` is the number of its tests, `tests_off` how many of them each target switches
+  off, and `reads` the other relations that they read. dbt drops a test when such a relation is disabled.
 #}
 {% macro refuse_without_tests(resources, selected) %}
   {% set lacking, own_tests = [], {} %}

@@ -1,6 +1,6 @@
 {#
-  Fails unless the newest value is later than one day before the last deadline that has passed. A time more
-  than a day ahead does not count.
+  Fails if the data has missed its daily deadline. Once Tuesday's 07:00 has passed, for example, the newest value must
+  be later than Monday 07:00. A time more than a day in the future does not count.
 
   time      the daily deadline, such as 07:00 Europe/Berlin
   days      the days of the week that have the deadline, such as [mon, tue]

@@ -1,5 +1,5 @@
 {#
-  Fails if the last whole day has too small a share of its rows.
+  Fails if the last whole day has too few rows, as a share of the rows that were expected.
 
   min       a percentage
   expected  the rows of a day; by default the median of the seven days before

@@ -3,7 +3,7 @@
 
   of                            rows, nulls, missing (one of `values`), invalid (not one of `values`, or
                                 not matching `pattern`), or duplicates (repeated values of the key)
-  values, pattern               what `missing` and `invalid` go by
+  values, pattern               the values and the pattern that define `missing` and `invalid`
   fields                        the columns of a composite key
   unit                          rows, or percent of the rows
   min, max                      inclusive bounds

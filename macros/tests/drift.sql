@@ -7,12 +7,12 @@
   timezone      the zone of those periods, and of a time column that has none (default UTC)
   unit          s or ms, for a time stored as an epoch
   periods       how many earlier periods or runs make the baseline (default 8)
-  season        day or week, to count only those at the same point of that cycle
+  season        day or week, to compare only with the same hour of the day, or with the same weekday
   baseline      accepted, for the first run or the last accepted one; or {relation: ref(...)}
   max_change    an amount or a percentage, either way
   max_increase  the same, upwards
   max_decrease  the same, downwards
-  min_change    likewise, a move that never breaks the rule
+  min_change    an amount or a percentage: a move this small never breaks the rule
   deviations    a number of robust deviations
   max_distance  for a distribution: half the sum of the shares' differences
   group_by      a column or several, to compare each group with its own past

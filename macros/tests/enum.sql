@@ -18,7 +18,10 @@
 {% endtest %}
 
 
-{# `sql` that is true if the column holds none of the values, their `text`, and `safe_on` for `rule`. #}
+{#
+  Returns {sql, text, safe_on}: SQL that is true if the column holds none of the values, the values as text for a
+  message, and the `safe_on` argument of `rule`.
+#}
 {% macro unlisted(column, values) %}
   {% set texts, others, differences = [], [], [] %}
   {# A NULL in the list would make `not in` pass every row. #}

@@ -27,7 +27,7 @@
     {% do accord.refuse('format', '`format` must be one of ' ~ patterns | join(', ') ~ ', got ' ~ format ~ '.') %}
   {% endif %}
   {% set text = accord.as_text(accord.column_argument('format', column_name)) %}
-  {# An engine that backtracks raises an error if a long value takes it too deep. #}
+  {# A regex engine that backtracks can raise an error on a long value. RE2 and Tcl's engine never do. #}
   {% set never_gives_up = accord.dialect().regex_engine in ('re2', 'tcl') %}
   {% set rule = accord.rule(
     model, 'format', row_filter=row_filter, tolerance=tolerance, monitor=monitor,

@@ -5,7 +5,8 @@
   max_age   a duration, such as 2 hours
   timezone  the zone of a time column that has none (default UTC)
   unit      s or ms, for a time stored as an epoch
-  group_by  a column or several, if each group must be fresh. One that has gone fails until it is accepted.
+  group_by  a column or several, if each group must be fresh. A group that has disappeared fails until `accord accept`
+            is run.
   private   true to keep the age out of logs and history
 #}
 {% test freshness(

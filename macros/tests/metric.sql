@@ -13,7 +13,7 @@
 ) %}
   {% do accord.refuse_unknown('metric', kwargs) if kwargs %}
   {% set bounds = accord.bounds_argument('metric', min, max, exclusive_min, exclusive_max) %}
-  {# The placeholders are filled in one pass, so that a column's name is never read as one. #}
+  {# Both placeholders are filled in at once, so a column whose name holds "{model}" is not replaced again. #}
   {% set parts = [] %}
   {% for part in modules.re.split('([{](?:model|field)[}])', accord.sql_argument('metric', 'sql', sql, model)) %}
     {% if part == '{field}' %}

@@ -9,7 +9,10 @@
   {% do accord.refuse_unknown('pattern', kwargs) if kwargs %}
   {% set text = accord.as_text(accord.column_argument('pattern', column_name)) %}
   {% set pattern = accord.text_argument('pattern', 'pattern', pattern) %}
-  {# Every engine takes characters and simple classes with small repeats, such as ^[A-Z]{2}-\d+$. #}
+  {#
+    A plain pattern can't raise an error on any engine. It has only characters, simple classes and small repeats, as
+    ^[A-Z]{2}-\d+$ does.
+  #}
   {% set item = '\\[(?:[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]|[A-Za-z0-9_ .@])+-?\\]|\\\\[dws.]|[A-Za-z0-9_ .@:/-]' %}
   {% set is_plain = accord.whole_match('\\^?(?:(?:' ~ item ~ ')(?:[*+?]|[{][0-9]{1,2}[}])?){1,60}[$]?', pattern) %}
   {% set rule = accord.rule(

@@ -1,11 +1,12 @@
 {#
   Fails if the relation disagrees with another one: in a number, in a number for each group, or row by row.
 
-  to, to_filter          the other relation, as ref(...) or source(...), and SQL for those of its rows that count
+  to, to_filter          the other relation, as ref(...) or source(...), and SQL that selects which of its rows are
+                         compared
   of                     rows, sum, distinct, mean, min or max for a number, and values to go row by row
-  fields, to_fields      the columns that are compared, here and there
-  group_by, to_group_by  those that make a number's groups
-  key, to_key            those that pair the rows, for `values`
+  fields, to_fields      the columns that are compared, in this relation and in the other
+  group_by, to_group_by  the columns to group by, to compare a number for each group
+  key, to_key            the columns that pair the rows, for `values`
   max_difference         for a number: an amount, or a percentage of the other relation's
   floats                 true if the column holds floats, whose sum depends on the order of the rows
   private                true to keep the numbers out of logs and history

@@ -28,7 +28,7 @@
   {% set is_orphan -%}
     {% for column in key %}accord_rows.{{ column }} is not null and {% endfor %}not exists ({{ parent_rows }})
   {%- endset %}
-  {# Under --empty, a hook sees all of an incremental model's rows and none of its parent's. #}
+  {# The rule is skipped under --empty, where a hook sees all rows of an incremental model and none of its parent. #}
   {% set rule = accord.rule(
     model, 'references', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
     offenders=['select * from', 'where ' ~ is_orphan], idle_under=['empty', 'sample'],

@@ -1,10 +1,11 @@
 {#
   Fails if quarantine has set too many rows aside.
 
-  valid  the model of the rows that it kept, as ref(...)
-  max    how many may be missing from that: a number or a percentage of the rows
+  valid  the model of the rows that quarantine kept, as ref(...)
+  max    how many rows may be rejected: a number or a percentage of the rows
 
-  With `rows_from`, which names the model of the rejected rows, the relation is not read again.
+  If the entry has `rows_from`, which names the model of the rejected rows, the test counts that model and does not read
+  the unfiltered relation again.
 #}
 {% test rejected_share(model, valid=none, max=none) %}
   {% do accord.refuse_unknown('rejected_share', kwargs) if kwargs %}

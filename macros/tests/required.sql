@@ -1,4 +1,4 @@
-{# Fails for each row with a NULL: dbt's not_null, with the arguments that it lacks. #}
+{# Fails for each row with a NULL. It is dbt's not_null, plus `row_filter`, `tolerance` and `monitor`. #}
 {% test required(model, column_name=none, row_filter=none, tolerance=none, monitor=false) %}
   {% set passed = accord.passed_sql(model) if execute and model['entry'] is not defined %}
   {% if passed %}{{ return(passed) }}{% endif %}
@@ -6,7 +6,7 @@
   {% set column = accord.column_argument('required', column_name) %}
   {% set violation = column ~ ' is null' %}
   {% if '.' in column %}
-    {# A struct that is NULL as a whole lacks no field. #}
+    {# A required field such as address.city may be NULL when the whole struct, address, is NULL. #}
     {% set name = '(?:\\w+|"[^"]+"|`[^`]+`)' %}
     {% set field = accord.whole_match('(' ~ name ~ '(?:[.]' ~ name ~ ')*)[.]' ~ name, column) %}
     {% set violation = field[1] ~ ' is not null and ' ~ violation if field else violation %}

@@ -31,7 +31,10 @@
 {% endtest %}
 
 
-{# Which rows are `counted`, against which `baseline`, with the rule's `wording` and `subject`. #}
+{#
+  Reads the `baseline` argument. Returns the predicate for the rows that are `counted` (none for all rows), and the
+  rule's `baseline`, `wording` and `subject`.
+#}
 {% macro baseline_argument(baseline, row_filter, group, season) %}
   {% set keys = baseline | list | sort if baseline is mapping else [] %}
   {% set is_median = keys == ['median_of'] and baseline.median_of is integer and baseline.median_of > 0 %}

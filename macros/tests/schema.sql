@@ -39,7 +39,7 @@
 {% endtest %}
 
 
-{# `kinds` has each distinct type once, and `expected` each column's place in it. #}
+{# The parameter `kinds` lists each distinct type once, and `expected` maps each column to its index in that list. #}
 {% macro schema_problems_sql(rule, scope) -%}
   {%- set expected, kinds = rule.parameters.expected, rule.parameters.kinds -%}
   {%- set types, rows = [], [] -%}
@@ -49,7 +49,7 @@
   {%- for name, place in expected.items() -%}
     {%- do rows.append([accord.text_literal(name), types[place], place]) -%}
   {%- endfor -%}
-  {#- A string is one in any collation, unless its physical type names one. -#}
+  {#- A string column may have any collation, unless the contract's physical type names a collation. -#}
   {%- set actual = 'actual.data_type' -%}
   {%- set uncollated = (accord.dialect().without_collations or '{actual}').format(actual=actual) -%}
   {%- set renamed = (scope.node.config.get('snapshot_meta_column_names') or {}).values() | select | map('lower') -%}

@@ -3,8 +3,8 @@
   the new rows to that contract, and changes no constraint and drops no column until the table is rebuilt.
 
   columns      all the columns that the table should have
-  not_null     those that should have a not_null constraint
-  primary_key  those that should make up its primary key
+  not_null     the columns that should have a not_null constraint
+  primary_key  the columns that should make up its primary key
 #}
 {% test stored_table(model, columns=none, not_null=none, primary_key=none) %}
   {% do accord.refuse_unknown('stored_table', kwargs) if kwargs %}
@@ -57,7 +57,10 @@
     {% do problems.append('the table lacks its primary key (' ~ wanted.primary_key | join(', ') ~ ')') %}
   {% endif %}
 
-  {# A constraint that outlives its rule refuses good rows. One that the user's YAML or hooks could give is theirs. #}
+  {#
+    A constraint that outlives its rule refuses good rows. But a constraint that the user's own YAML or hooks could have
+    added is not reported.
+  #}
   {% set declared = accord.declared_constraints(node) %}
   {% set could_be_hooks = trusts_hooks and accord.could_change_rows(accord.node_hooks(node), node) %}
   {% for name in found.not_null if name in wanted['columns'] and name not in declared

@@ -34,7 +34,7 @@
 {% endtest %}
 
 
-{# Where only new rows are checked, their keys are compared with those of all rows. #}
+{# The query for the keys that repeat. Under `new_rows`, the keys of the new rows are compared with all rows. #}
 {% macro repeated_keys_sql(rule, scope) -%}
   {%- set key, is_recent = rule.parameters.key, rule.parameters.is_recent -%}
   {%- set new_keys -%}
@@ -59,14 +59,14 @@
   {%- set has_index = names and run_query(accord.dialect_sql(
     'index_sql', relation=accord.text_literal(table.render()), names=names | join(', '), count=names | length
   )).rows | length > 0 -%}
-  {#- Given a join, PostgreSQL often reads the whole table. This makes it look each key up. -#}
+  {#- Given a plain join, PostgreSQL often reads the whole table. A lateral join makes it use the index. -#}
   {%- set looked_up -%}
     (
       select accord_rows.*
       from {{ new_keys }}
       cross join lateral (select * from {{ table }} accord_rows where {{ is_same_key }} offset 0) accord_rows
       {%- if key | length == 1 %}
-      {#- Most new keys are above all old ones. `max` does not take every type. #}
+      {#- Most new keys are above all old keys, and need no look-up. `order by` takes types that `max` does not. #}
       where accord_key_1
         <= (select {{ key[0] }} from {{ table }} where {{ key[0] }} is not null order by 1 desc limit 1)
       {%- endif %}
@@ -83,7 +83,10 @@
     {%- if is_recent %}
     and {{ is_recent }}
     {%- endif %}
-    {#- If a key does repeat, this costs one more read. A test that has shared no pass can't afford that. #}
+    {#-
+      `has_repeats` is a quick first check, but costs a second read if a key does repeat. A test that stands alone
+      leaves it out, so that it reads the table no more often than dbt's own `unique` does.
+    #}
     {%- if accord.dialect().has_repeats and not scope.part
         and (rule.is_listed or rule.limits or scope.node.unique_id in accord.store().final_tables) %}
     and {{ accord.dialect_sql('has_repeats', columns=key | join(', '), rows=scope.rows) }}
