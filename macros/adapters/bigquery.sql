@@ -76,8 +76,8 @@
 
 
 {#
-  Gives a table that requires a partition filter one that keeps every row. A rule's own filter still prunes.
-  A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come.
+  Wraps a table that requires a partition filter in a filter that keeps every row. A rule's own filter still prunes. If
+  `relation` is text, it is a subquery: dbt's `where` config in a test, or the unpublished rows in a hook.
 #}
 {% macro bigquery_readable(relation) %}
   {% set node = accord.running_node() %}
@@ -98,7 +98,7 @@
     {%- if field or relation is not string -%}
       (select * from {{ relation }} where {{ column }} >= {{ lowest }} or {{ column }} is null)
     {%- else -%}
-      {#- The subquery hides the column of a table that is partitioned by ingestion time. -#}
+      {#- dbt's subquery hides `_partitiontime`, so the table is read directly and `where` is repeated. -#}
       (select * from {{ named }} where ({{ column }} >= {{ lowest }} or {{ column }} is null)
         and ({{ node.config.where }}))
     {%- endif -%}
@@ -107,7 +107,10 @@
 {% endmacro %}
 
 
-{# None unless the table requires a partition filter. Its `field` is none if it is partitioned by ingestion time. #}
+{#
+  Returns {field, is_by_time} for a table that requires a partition filter, and otherwise none. `field` is none if the
+  table is partitioned by ingestion time.
+#}
 {% macro bigquery_required_partitioning(relation) %}
   {% if dbt_version.startswith('1.') %}
     {% set table = adapter.get_bq_table(relation) %}
@@ -136,7 +139,10 @@
 {% endmacro %}
 
 
-{# On dbt v2, the adapter's call takes structs apart, so the fact `type_of` serves there. #}
+{#
+  The [name, type] of each column of a query. None on dbt v2, whose adapter takes structs apart, so that the fact
+  `type_of` is used instead.
+#}
 {% macro bigquery_query_types(sql) %}
   {% if not dbt_version.startswith('1.') %}
     {{ return(none) }}
@@ -150,16 +156,19 @@
 {% endmacro %}
 
 
-{# For a staged table: the SQL before it is made, its options, and a macro that tags its columns. #}
+{#
+  Returns three things for a staged table: the SQL to run before it is created, its options, and any macro that gives
+  its columns their policy tags.
+#}
 {% macro bigquery_staging(query) %}
   {% set options = ['expiration_timestamp = timestamp_add(current_timestamp(), interval 12 hour)'] %}
   {% set key = config.get('kms_key_name') %}
   {% do options.append('kms_key_name = ' ~ accord.text_literal(key)) if key and query %}
   {% set partition_by = adapter.parse_partition_by(config.get('partition_by')) %}
-  {# dbt tags the model's own table only with `persist_docs`, so its account may otherwise lack the right. #}
+  {# dbt sets policy tags only under `persist_docs`. Without that, its account may lack the right to set them. #}
   {% set has_tags = query and (config.get('persist_docs') or {})['columns']
     and model.columns.values() | selectattr('policy_tags') | list %}
-  {# Under `merge`, dbt leaves that variable to the model's own header. #}
+  {# Under `merge`, the model's own header may declare `_dbt_max_partition`, and it must not be declared twice. #}
   {% set needs_variable = partition_by and is_incremental()
     and not modules.re.search('(?i)\\bdeclare\\s+_dbt_max_partition\\b', config.get('sql_header') or '') %}
   {% set before = declare_dbt_max_partition(this, partition_by, query or '') if needs_variable else '' %}

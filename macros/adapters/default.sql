@@ -19,10 +19,11 @@
     not_listed             true if {column}, of any type, is none of the string {literals}
     is_real                true if {expression} is a 4-byte float, where that is widened to compare with {number}
     is_nan                 true if {expression} is NaN
-    remainder              what {step} leaves of {text} at {scale} decimals; NULL unless that fits in 38 digits
+    remainder              the remainder of {text} divided by {step}, at {scale} decimals; NULL unless that fits in 38
+                           digits
     not_multiple_of        true unless {text} is a multiple of {step}, where a decimal holds any float
     matches                true if {pattern}, with its {flags}, matches anywhere in {expression}
-    regex_engine           one of those in the macro `matches`
+    regex_engine           one of the engines in the macro `matches`
     times                  the pieces of `instant_sql`. SQL can't see a column's type before it runs, so each must
                            be valid for a {value} that is a date or either kind of timestamp.
     epoch_to_utc           the timestamp of an {expression} that counts units of {milliseconds_per_unit}
@@ -33,13 +34,13 @@
     percentile             an exact aggregate for the least {expression} that {fraction} of them do not exceed
     has_repeats            false if no value of {columns} repeats in {rows}, where that is quicker than grouping
 
-  Passes
+  Scans
     most_columns           how many columns one select may have
-    cheap_distinct         whether count(distinct) in a pass over a table costs no more than a pass of its own
-    prunes_by_filter       whether a rule's filter saves more in a where clause than a shared pass would
+    cheap_distinct         whether count(distinct) in a shared scan of a table costs no more than a scan of its own
+    prunes_by_filter       whether a rule's filter saves more in a where clause than a shared scan would
     pseudo_columns         a pattern for the columns that a filter may name, and that a subquery hides
-    hook_after_commit      whether the shared pass needs a hook with `transaction: false`, since an ordinary one
-                           would hold readers up. With none, it is not known when hooks run, and no pass is shared.
+    hook_after_commit      whether the shared scan needs a hook with `transaction: false`, since an ordinary hook would
+                           block readers. With none, it is not known when hooks run, and no scan is shared.
 
   The catalog
     column_types_sql       a query for each `column_name` of {relation}, with its `data_type` in lower case
@@ -52,7 +53,7 @@
     asks_type_names        whether Accord must ask what a type is called, as no function tells
     flattens_structs       whether dbt v2 lists a struct's fields as columns with dots in their names
     constraints_sql        a query for a table's constrained columns, each with `not_null` or `primary_key`
-    drop_not_null          frees a {column} of {relation} of that constraint
+    drop_not_null          drops the not_null constraint from {column} of {relation}
     index_sql              a query with a row if an index of {relation} starts with the {count} columns {names}
     stamp_sql              writes a {comment} on a {relation} of a {kind}, or properties without `comment_sql`
     comment_sql            a query for a relation's comment, as `stored`, with the arguments in `stamp_relation`
@@ -66,18 +67,18 @@
     partitions_by_arrival  whether `partition_by` takes `time_ingestion_partitioning`, which stores no such `field`
     stages_temporarily     whether rows that are checked before they are published can wait in a temporary table
     temporary_in_schema    whether such a table's name has a schema
-    drop_says_temporary    whether `drop` must say that it is one
-    protections            keys of a model's config or columns under which rows must wait in one
-    staging_kind           otherwise, what goes between `create` and `table`
-    staging_options        and what follows the table's name, if not `table_options`
+    drop_says_temporary    whether `drop` must say that the table is temporary
+    protections            keys of a model's config or columns under which rows must wait in a temporary table
+    staging_kind           for a staged table that is not temporary, what goes between `create` and `table`
+    staging_options        what follows a staged table's name, if not `table_options`
     trial_options          the same for a table that must have the model's file format, {}
-    clone                  the words between a new table's name and that of a table which it clones at no cost
-    not_cloned_under       keys of a model's config under which its table can't be cloned so
+    clone                  the keyword that copies a table at no cost, as in `create table NEW clone OLD`
+    not_cloned_under       keys of a model's config under which its table can't be cloned
     overwrite_needs_clone  whether what `insert_overwrite` replaces depends on how the table is laid out
     appends_by_default     whether an incremental model ignores `unique_key` unless it names a strategy
     microbatch_by          which rows a batch replaces: those in its `window`, or with its `unique_key` or
                            `partition_by`; or `any`
-    overwrites_by          likewise, for `insert_overwrite`
+    overwrites_by          the same choice of rows, for `insert_overwrite`
     overwrite_setting_sql  a query for a setting's name and value, where `OVERWRITE` makes an append to a table in
                            {catalog} replace the partitions that its `properties` give as `partitioned_by`
     skips_tables           whether `on_table_exists: skip` makes dbt leave a table as it is

@@ -35,7 +35,7 @@
 {% endmacro %}
 
 
-{# A fact that is SQL, with its arguments filled in. If the warehouse lacks it, the user is asked to give it. #}
+{# A fact that is SQL, with its arguments filled in. If the warehouse lacks the fact, an error asks the user for it. #}
 {% macro dialect_sql(name) %}
   {% set sql = accord.dialect()[name] if execute else '' %}
   {% if sql is none %}

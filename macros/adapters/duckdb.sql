@@ -1,4 +1,4 @@
-{# On a DuckLake, `txid_current` crashes. Others use it, since `current_transaction_id` needs DuckDB 1.3. #}
+{# `txid_current` crashes on a DuckLake. Elsewhere it is preferred, since `current_transaction_id` needs DuckDB 1.3. #}
 {% macro duckdb__dialect() %}
   {% set path = (target.get('path') or '') | lower %}
   {{ return({

@@ -1,6 +1,6 @@
 {#
-  An E string means the same whatever standard_conforming_strings is. To count repeats, grouping spills to
-  disk and takes four times as long as the sort in `count(distinct)`, so it runs only if something repeats.
+  An E'...' literal means the same whatever standard_conforming_strings is set to. `has_repeats` exists because grouping
+  spills to disk, and takes four times as long as the sort in `count(distinct)`.
 #}
 {% macro postgres__dialect() %}
   {{ return({
@@ -57,7 +57,10 @@
 {% endmacro %}
 
 
-{# An enum type refuses a literal that it lacks. So if the list has a label of some such type, it is text. #}
+{#
+  An enum column raises an error for a literal that is not one of its labels. So the column is cast to text if any of
+  the literals is a label of some enum type.
+#}
 {% macro postgres_not_listed(column, literals) -%}
   {%- set node = accord.running_node() -%}
   {%- set tested = accord.tested_node(node) if node.resource_type in ('model', 'test') else none -%}
@@ -65,7 +68,7 @@
   {%- set known = {'labels': []} -%}
   {%- if accord.can_query_ahead() and not (declared and declared.data_type == 'text') -%}
     {%- set question = 'enum labels for ' ~ node.resource_type ~ ' ' ~ (tested or node).unique_id -%}
-    {#- The server quotes a text as `text_literal` does. -#}
+    {#- `quote_literal` quotes text as `text_literal` does, so the two can be compared. -#}
     {%- set query = 'select distinct quote_literal(enumlabel) from pg_enum' -%}
     {%- set known = accord.store().warehouse_answers.get(question)
       or accord.remember('warehouse_answers', question, {'labels': run_query(query).rows | map('first') | list}) -%}
@@ -91,8 +94,8 @@
     order by attnum
   {% else %}
     {#
-      A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes.
-      Naming a missing column would be an SQL error, so `accord_missing` gives each name something to mean.
+      A CTE has no catalog entry, so one row of NULLs is inspected. It shows types, but not their sizes. Naming a
+      missing column would be an SQL error, so `accord_missing` supplies a fallback column of each name.
     #}
     {% set no_rows = '(select * from ' ~ relation ~ ' limit 0) accord_rows' %}
     select column_name, case lower(column_name)
@@ -135,11 +138,14 @@
 {% endmacro %}
 
 
-{# Returns the columns that it has freed. An index takes the key's place, so that merges stay quick. #}
+{#
+  Drops constraints, and returns the columns that lost `not_null`. An index replaces a dropped key, so that merges stay
+  quick.
+#}
 {% macro postgres_drop_constraints(table, not_null, key) %}
   {% set stored, oid = accord.stored_types(table), 'cast(' ~ accord.text_literal(table.render()) ~ ' as regclass)' %}
   {% set names = run_query("select conname from pg_constraint where contype = 'p' and conrelid = " ~ oid).rows %}
-  {# Accord names no key, so one with a name of its own is the user's. #}
+  {# Accord never names a key, so a key without the default name, such as orders_pkey, is the user's. #}
   {% if key and not accord.whole_match('.*_pkey[0-9]*', names[0][0]) %}
     {% set not_null, key = not_null | reject('in', key) | list, [] %}
   {% endif %}

@@ -1,9 +1,9 @@
 {#
   `text` would be 256 bytes, and a cast to it cuts the rest off.
-  No function names a column's type. So a value that is exactly the number as a real is taken for one, and a
-  time is told by its text: a date has ten characters, and a zoned timestamp ends in an offset.
-  `p` picks PCRE, since `~` is POSIX, which has no way to say where a line or the text ends.
-  regexp_instr finds nothing in an empty value, so a newline goes before each.
+  No function names a column's type. So a value counts as a real if it equals the number cast to real, and a time's type
+  is read from its text: a date has ten characters, and a zoned timestamp ends in an offset.
+  `matches` uses the flag `p` for PCRE, since `~` is POSIX, which can't tell the end of a line from the end of the text.
+  regexp_instr finds nothing in an empty value, so a newline goes before each value.
   No build is undone: the adapter commits whenever it drops a relation, and can be set to send no transaction.
 #}
 {% macro redshift__dialect() %}
@@ -53,10 +53,10 @@
 {% endmacro %}
 
 
-{# A comparison ignores blanks at the end of a text, so there must be none. `like` sees them. #}
+{# Redshift ignores trailing spaces in a comparison, so 'a ' would equal 'a'. A final dot, or `like`, sees them. #}
 {% macro redshift_not_listed(column, literals) -%}
   {%- set words = [] -%}
-  {#- Any other literal may stand for a number, a date or a time, which need the column's own type. -#}
+  {#- A literal such as '2030-01-31' may be a number or a time, which must be compared in the column's own type. -#}
   {%- for literal in literals if not accord.whole_match("'[-+0-9.:/ TZ]+'", literal) -%}
     {%- do words.append(literal) -%}
   {%- endfor -%}
@@ -70,7 +70,7 @@
 {%- endmacro %}
 
 
-{# The adapter finds a temporary table by its name alone, so no two runs may share one. #}
+{# The adapter finds a temporary table by its name alone, so the name is unique to this run. #}
 {% macro redshift_query_types(sql) %}
   {% set name = 'accord_types_' ~ local_md5(invocation_id ~ accord.running_node().unique_id)[:16] %}
   {% set table = api.Relation.create(identifier=name).include(database=false, schema=false) %}

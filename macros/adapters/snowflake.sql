@@ -1,6 +1,8 @@
 {#
-  regexp_like must match the whole value, but regexp_instr finds nothing in an empty one. Neither takes a
-  collation. After an error, dbt leaves its transaction open, and the next model on that connection commits it.
+  `matches` uses regexp_like, although that must match the whole value, because regexp_instr finds nothing in an empty
+  value. Neither function takes a collation.
+
+  `failed_insert`: after an error, dbt leaves its transaction open, and the next model on that connection commits it.
 #}
 {% macro snowflake__dialect() %}
   {{ return({

@@ -1,9 +1,10 @@
-{# Databricks takes these too. They need Spark 3.4. #}
+{# Databricks inherits these facts. They need Spark 3.4. #}
 
 {#
-  Spark fills in ${name} before it parses a query, so that is escaped. A `timestamp` is an instant. It goes
-  through its epoch, since a cast would use the session's zone, as timestampdiff does too. Writers of a
-  parquet table share one temporary folder, which the first to finish would delete.
+  Spark fills in ${name} before it parses a query, so `escapes` covers "${".
+  A `timestamp` is an instant. It is converted through its epoch, since a cast or timestampdiff would use the session's
+  zone.
+  `allow_writers`: the writers of a parquet table share one temporary folder, which the first to finish would delete.
 #}
 {% macro spark__dialect() %}
   {{ return({
@@ -62,7 +63,10 @@
 {% endmacro %}
 
 
-{# Databricks has its strategies where dbt looks for them, and needs only to be told that it may keep partitions. #}
+{#
+  The SQL of an incremental strategy on Spark. On Databricks it returns none, since dbt finds the strategies there, and
+  only switches on dynamic overwrites where they are needed.
+#}
 {% macro spark_strategy_sql(strategy, given) %}
   {% if adapter.type() == 'spark' %}
     {{ return(dbt_spark_get_incremental_sql(

@@ -1,4 +1,4 @@
-{# The adapter splits statements as if a backslash escaped a quote, so a literal holds none as itself. #}
+{# The adapter splits statements as if a backslash escaped a quote, so a backslash is written as a Unicode escape. #}
 {% macro trino__dialect() %}
   {{ return({
     'inline_rows': 'values',
@@ -56,7 +56,10 @@
 {% endmacro %}
 
 
-{# Trino reads no text literal as a date, a time or a UUID, so the column becomes text, and a time is read back. #}
+{#
+  Trino does not compare a text literal with a date, a time or a UUID, so the column is cast to text. Times are then
+  cast back, since one time has several spellings.
+#}
 {% macro trino_not_listed(column, literals) -%}
   {%- set text = accord.as_text(column) -%}
   case

@@ -5,7 +5,10 @@
 {% endmacro %}
 
 
-{# Before 1.9, dbt hands a test's description over as an argument. Any test takes `rows_from` and `relations`. #}
+{#
+  Raises an error for an argument that a test does not take. Three are always allowed: `rows_from`, `relations` and
+  `description`, which dbt passes as an argument before 1.9.
+#}
 {% macro refuse_unknown(check, unknown, known=none) %}
   {% for name in unknown if name not in ('description', 'rows_from', 'relations') %}
     {% set test = accord['test_' ~ check] %}
@@ -18,14 +21,17 @@
 {% endmacro %}
 
 
-{# If the pattern matches all of the text: the text, and then each group. dbt v2's `fullmatch` is not Python's. #}
+{#
+  If the pattern matches the whole text, returns [text, group 1, group 2, ...], and otherwise none. dbt v2's own
+  `fullmatch` does not behave as Python's does.
+#}
 {% macro whole_match(pattern, text) %}
   {% set found = modules.re.match('(?:' ~ pattern ~ ')(?![\\s\\S])', text) %}
   {{ return([text] + found.groups() | list if found else none) }}
 {% endmacro %}
 
 
-{# A pattern that matches just the text. #}
+{# The text, escaped so that a pattern matches it literally. #}
 {% macro regex_for(text) %}
   {{ return(modules.re.sub('([.*+?^$|(){}\\[\\]\\\\])', '\\\\\\1', text)) }}
 {% endmacro %}
@@ -39,7 +45,7 @@
 {% endmacro %}
 
 
-{# dbt evaluates Jinja in arguments, twice under `versions`. `{json: '"..."'}` carries text past that. #}
+{# A text argument. dbt evaluates Jinja in arguments, so `generate` may shield the text as {json: '"..."'}. #}
 {% macro text_argument(check, name, value) %}
   {% set text = fromjson(value['json']) if value is mapping and 'json' in value else value %}
   {% if text is not string %}
@@ -50,8 +56,8 @@
 
 
 {#
-  A user's SQL, less a final semicolon. It gets lines of its own, so that a final comment swallows nothing. The
-  `relations` of the rule's `origin` take the places of their names in braces.
+  A user's SQL in brackets, without a final semicolon. It stands on lines of its own, so that a final comment can't
+  swallow the closing bracket. Placeholders such as {ref:orders} are filled from the `relations` of `origin`.
 #}
 {% macro sql_argument(check, name, value, origin=none) %}
   {% set final_semicolon = ';[;\\s]*(?:--[^\\n\'"`]*(?:\\n\\s*|$))*$' %}
@@ -64,7 +70,7 @@
     {% set parts = filled.sql.split('{' ~ key ~ '}') %}
     {% set filled.sql = parts[0] %}
     {% for rest in parts[1:] %}
-      {# Unless the SQL gives an alias, it knows the relation by its name, whatever the table is called. #}
+      {# Without an alias of the user's, {ref:orders} gets the alias `orders`, whatever its table is called. #}
       {% set no_alias = '(?i)\\s*(?:$|[),]|(?:where|group|order|limit|having|window|qualify|union|except|intersect'
         ~ '|join|inner|left|right|full|cross|natural|on|using)\\b)' %}
       {% set name = modules.re.findall('\\w+', modules.re.sub('[.]v[0-9]+ *$', '', key))[-1] %}
@@ -79,8 +85,8 @@
 
 
 {#
-  Beside a relation, it takes {candidate: SQL} for rows that are given as SQL, such as an audit's, and
-  {source: [SOURCE, TABLE]} for a source on which the test is not to depend.
+  An argument that names a relation. Besides ref() and source(), it may be {candidate: SQL} for rows that are given as
+  SQL, as in an audit, or {source: [SOURCE, TABLE]} for a source that the test must not depend on.
 #}
 {% macro relation_argument(check, name, value) %}
   {% if value is mapping and value.render is not defined and 'source' in value %}

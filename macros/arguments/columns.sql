@@ -12,7 +12,7 @@
 {% endmacro %}
 
 
-{# The path, cut at each array. Brackets inside quotes are part of a name. #}
+{# A column's path, split at each array: lines[].sku gives ['lines', '.sku']. Brackets in quotes are part of a name. #}
 {% macro array_steps(column_name) %}
   {% set path, steps = accord.name_argument('column', 'column_name', column_name), [[]] %}
   {% for token in modules.re.findall('(?s)"[^"]*"|`[^`]*`|\\[\\]|.', path) %}
@@ -26,7 +26,10 @@
 {% endmacro %}
 
 
-{# Names stand in double quotes, so that one file serves every warehouse. Some would read those as text. #}
+{#
+  A column's name. The YAML uses double quotes, so that one file serves every warehouse. They become backticks on a
+  warehouse that reads double quotes as a string.
+#}
 {% macro name_argument(check, name, value) %}
   {% set column = accord.text_argument(check, name, value) %}
   {% if '"' in column and adapter.quote('a') == '`a`' and accord.whole_match('(?:\\w|"[^"]+"|[.]|\\[\\])+', column) %}

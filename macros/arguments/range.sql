@@ -61,7 +61,7 @@
     {% do accord.refuse('range', '`' ~ limit.name ~ '` must be a number, a date, a timestamp or such as "now - 1 day",'
       ~ ' got ' ~ limit.value ~ '.') %}
   {% endif %}
-  {# A date is compared with the day on which the bound falls. #}
+  {# A date passes if the bound falls on that same day, unless the bound is exclusive. #}
   {{ return({
     'instant': accord.instant_sql(time, 'last' if limit.name in ('min', 'exclusive_max') else 'first'),
     'operator': limit.operator, 'bound': accord.moment_literal(moment), 'safe_on': time.safe_on or 'nothing',

@@ -1,6 +1,6 @@
 {# Times and durations in test arguments. runtime/clock.sql says how they are held. #}
 
-{# In microseconds. It takes what a contract takes, such as 1 hour and 30 minutes, 90m or PT1H30M. #}
+{# A duration in microseconds. It accepts what a contract does, such as 1 hour and 30 minutes, 90m or PT1H30M. #}
 {% macro duration_argument(check, name, value) %}
   {% set seconds_in = {'ms': 0.001, 'millisecond': 0.001, 'milliseconds': 0.001} %}
   {% for seconds, units in (
@@ -53,7 +53,10 @@
 {% endmacro %}
 
 
-{# A time column as {column, timezone, unit}, for `instant_sql`. Only a zone or an epoch can make that overflow. #}
+{#
+  A time column as {column, timezone, unit, safe_on}, for `instant_sql`. Converting a zone or an epoch can overflow, so
+  `safe_on` is set only without those.
+#}
 {% macro time_column_argument(check, column, timezone, unit) %}
   {% set zone = (timezone or 'UTC') | string %}
   {# dbt v2 has no list of zones, and raises an error of its own for one that it does not know. #}

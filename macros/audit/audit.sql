@@ -1,12 +1,13 @@
 {#
   An audit checks a model's rows before they are published. Its query runs once, into a staged table, and dbt then
-  builds the model from that. `block` stops the build at a breach. `new_rows` learns which rows are written.
+  builds the model from that. `block` uses the audit to stop the build at a breach, and `new_rows` to learn which rows
+  are written.
 #}
 
 {#
   A pre-hook.
 
-  blocks        under `block`, how many rules do. They are stated as the model's tests.
+  blocks        under `block`, how many rules block. The rules themselves are read from the model's tests.
   own_strategy  true if the project's own macros say how new rows join the old ones
 #}
 {% macro audit(blocks=none, own_strategy=false) %}
@@ -16,7 +17,7 @@
   {% set build, node = accord.audited_build(), accord.tested_node(model) %}
   {% set resource, entries = accord.describe_node(node), [] if blocks is none else accord.blocking_entries(blocks) %}
   {% do build.update(has_begun=true, entries=entries, own_strategy=own_strategy) %}
-  {# No row will be published, so the tests must judge those that the table has. #}
+  {# dbt will skip the table and publish no row, so the tests must check the rows that it already has. #}
   {% if accord.dialect().skips_tables and config.get('on_table_exists') == 'skip'
       and config.get('materialized') == 'table' and load_cached_relation(this) is not none %}
     {% do build.update(entries=[]) %}
@@ -27,7 +28,7 @@
     {% do accord.lose_marks(resource, 'the table was built anew') %}
   {% endif %}
 
-  {# A rule with a mark need not read old rows, as long as it has passed each row that was written since. #}
+  {# A rule with a high-water mark may skip old rows only if it has passed every row written since the mark. #}
   {% set has_marks = resource.new_rows and node.unique_id not in accord.store().lost_marks %}
   {% set marks, marked = accord.recorded_marks(resource) if has_marks else {}, [] %}
   {% for test in (accord.generated_tests(node.unique_id) if marks else []) %}
@@ -55,16 +56,22 @@
 {% endmacro %}
 
 
-{# Stages the model's rows, and gives the results of all `entries`, and of those `marked` that can read only a part. #}
+{#
+  Stages the model's rows and returns the results. It checks all `entries`, and each of the `marked` entries, which have
+  a high-water mark, that can read only the new rows.
+#}
 {% macro audit_rows(entries, marked) %}
-  {# dbt's own check comes too late to explain a rule's SQL failing on a wrong column. #}
+  {# Check the model contract first. A wrong column would otherwise fail a rule's SQL, with an unclear error. #}
   {% if (config.get('contract') or {}).enforced %}
     {% do get_assert_columns_equivalent(compiled_code) %}
   {% endif %}
 
   {% set build, node = accord.audited_build(), accord.tested_node(model) %}
   {% set query, is_view, pattern = build.query, config.get('materialized') == 'view', accord.dialect().top_level_only %}
-  {# A header holds only for the statement that it starts, since dbt v2 may send the next on another connection. #}
+  {#
+    A view's query is checked as a subquery, unless it has a `sql_header`. A header holds only for its own statement,
+    since dbt v2 may send the next on another connection.
+  #}
   {% set is_subquery = is_view and not (config.get('sql_header') or (pattern and modules.re.search(pattern, query))) %}
   {% set staged = '(\n' ~ query ~ '\n) accord_candidate' if is_subquery
     else accord.stage('staged', query, is_models=true) %}
@@ -85,7 +92,7 @@
     {% if rule.part and rule.part.start %}
       {% do rules.append(rule) %}
     {% elif rule.entry in entries %}
-      {# The first batch has vouched for the rows that stay. #}
+      {# The first batch has already checked the stored rows, so a later batch checks only the rows that it writes. #}
       {% set is_enough = build.is_later_batch and candidate.written is not none and not rule.limits %}
       {% set part = {'relation': candidate.written, 'stored': candidate.stored} if is_enough else rule.part %}
       {% do rules.append(dict(rule, part=part)) %}
@@ -98,11 +105,14 @@
 {% endmacro %}
 
 
-{# Runs after the user's post-hooks, and leaves to the tests only what the audit can't vouch for. #}
+{#
+  Runs after the user's post-hooks. It checks the rules again if the rows may have changed, and hands the results that
+  still hold to the tests.
+#}
 {% macro end_audit() %}
   {% set build, node = accord.audited_build(), accord.tested_node(model) %}
   {% do build.update(has_ended=true) %}
-  {# A killed run may have left a table of a kind that this one had no need of. #}
+  {# Also drop any staged table that a killed run left behind. #}
   {% for purpose in ('staged', 'staged_again', 'trial', 'trial_again', 'shape', 'shape_again') %}
     {% set left = accord.scratch_relation(purpose) %}
     {% if left | string not in accord.store().staged_tables and load_cached_relation(left) is not none %}
@@ -120,7 +130,7 @@
     {% do accord.stop_on_breach(results, is_built=true) %}
   {% endif %}
 
-  {# A view's rows can change at any time, and a table's types are settled only as it is built. #}
+  {# Some results are left to the tests: a view's rows can change at any time, and `schema` needs the built table. #}
   {% set measured, shared = accord.store().measured, [] %}
   {% set is_final = not (is_view or accord.could_change_rows(hooks.outside)) %}
   {% set has_lost_marks = node.unique_id in accord.store().lost_marks %}

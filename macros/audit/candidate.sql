@@ -1,13 +1,13 @@
 {#
   The candidate: what a model's table would hold once the staged rows are published.
 
-  rows     all of them, as a relation or a subquery with an alias
-  written  likewise, some of them that include each row which the build writes. None if that is not known.
-  typed    a table with the columns that they have
+  rows     all those rows, as a relation or a subquery with an alias
+  written  a subset of `rows` that includes every row which the build writes, or none if that is not known
+  typed    a table with the same columns and types as `rows`
   stored   the model's table, if `rows` reads it
 #}
 
-{# Where new rows plainly join the old ones or replace those with their keys, nothing need be tried. #}
+{# If the strategy only appends or replaces rows by key, the candidate is a query. Otherwise it needs `rehearse`. #}
 {% macro candidate(staged) %}
   {% set partitioning = config.get('partition_by') if accord.dialect().partitions_by_arrival else none %}
   {% set unstored = partitioning.field | lower if (partitioning or {})['time_ingestion_partitioning'] else none %}
@@ -38,7 +38,7 @@
     {{ return(accord.rehearse(staged, as_stored, strategy, old)) }}
   {% endif %}
 
-  {# Adapters differ in what they make of a NULL in a key, and of a key that a merge is given twice. #}
+  {# Adapters differ in how they treat a NULL key, or a key that is twice in a merge. Such rows need `rehearse`. #}
   {% set odd_keys %}
     select count(*) as odd_keys
     from (
@@ -72,8 +72,8 @@
   name           as in its config
   touches        which stored rows it can change: none, those with a new row's `key`, those in a batch's window, or any
   by             the config that gives that key, if one does
-  is_own         whether the project says what it does
-  is_plain       whether it inserts the new rows as they are, after taking out just those with their keys
+  is_own         whether the project defines the strategy or the materialization itself
+  is_plain       whether it inserts the new rows as they are, after deleting only the stored rows that have their keys
   shows_written  whether the rows that it writes can be told from the rest
 #}
 {% macro incremental_strategy() %}
@@ -110,11 +110,11 @@
     {% endfor %}
   {% endif %}
   {% if key is string %}
-    {# dbt takes a list in one text too, such as "id, day". #}
+    {# dbt also accepts several columns in one string, such as "id, day". #}
     {% set key = [key] if '(' in key or "'" in key else key.split(',') %}
   {% endif %}
   {% set is_free = is_free or (dialect.pseudo_columns and modules.re.search(dialect.pseudo_columns, key | join(' '))) %}
-  {# One of Iceberg's hidden partitions, such as `days(seen)`, is no expression that a query could compare. #}
+  {# A query can't compare one of Iceberg's hidden partitions, such as `days(seen)`. #}
   {% set is_hidden = by == 'partition_by' and '(' in key | join %}
   {% set touches = 'any' if is_free or is_hidden else 'key' if key else none if by == 'unique_key'
     else 'any' if by == 'partition_by' else by %}
@@ -126,7 +126,7 @@
 {% endmacro %}
 
 
-{# The `columns` of the rows in `relation` that the strategy could change, or else of those that it leaves. #}
+{# A query for the stored rows that the strategy could change or, with `are_touched=false`, for the other rows. #}
 {% macro stored_rows_sql(relation, columns, staged, strategy, are_touched) -%}
   {%- set keys, matches, nulls = [], [], [] -%}
   {%- for part in (strategy.key if strategy.touches == 'key' else []) -%}

@@ -1,11 +1,12 @@
 {#
-  What a project's overrides of dbt's macros `run_hooks` and `statement` call. `accord generate` writes those.
+  `accord generate` gives the project overrides of dbt's macros `run_hooks` and `statement`, which call these macros.
   Together they let a hook stage a model's query, check the rows, and have the build read them.
 #}
 
 {#
-  For `run_hooks`. On a model with an audit, this puts the audit after all of the user's pre-hooks, and its end
-  after their post-hooks. Of a microbatch model's batches, dbt gives hooks only to the first and the last.
+  For `run_hooks`. On a model with an audit, this puts the audit after all of the user's pre-hooks, and `end_audit`
+  after the user's post-hooks. It also adds the audit to each batch of a microbatch model, since dbt runs hooks only for
+  the first and the last.
 #}
 {% macro with_audit(hooks) %}
   {% if not execute or model is not defined or model['resource_type'] != 'model' %}
@@ -26,7 +27,7 @@
     {{ return(hooks) }}
   {% endif %}
 
-  {# The transaction of `keep_rows` lies between the audit and the user's post-hooks. #}
+  {# The transaction of `keep_rows` begins after the audit, and is committed before the user's post-hooks. #}
   {% set build = accord.audited_build() %}
   {% if not build.has_begun %}
     {% set last_semicolon = ';[;\\s]*(?:--[^\\n\'"]*)?(?:\\n\\s*--.*)*\\s*$' %}
@@ -40,7 +41,10 @@
 {% endmacro %}
 
 
-{# For `statement`: the SQL to send. Only an audited model's differs from what was given. #}
+{#
+  For `statement`: the SQL to send. For an audited model, the model's query is replaced by a read of the staged rows.
+  During a rehearsal, the model's table is replaced by the trial table.
+#}
 {% macro redirect(sql, name) %}
   {% set is_model = model is defined and model['resource_type'] == 'model' %}
   {% if not is_model or model.unique_id not in accord.store()['audits'] %}
@@ -76,16 +80,16 @@
 {#
   What is known of the running model's build, or of its batch.
 
-  query                 the model's, without a last semicolon and the comments after that
+  query                 the model's query, without a last semicolon and the comments after that
   has_begun, has_ended  how far its audit has come
   is_later_batch        whether an earlier batch of this run has been audited
   is_protected          whether the model has a protection that a lasting copy of its rows would lack
   is_redirected         whether a statement has come through `redirect`
-  tables                those that it has staged
+  tables                the tables that the audit has staged
   trial                 while its strategy is rehearsed, the table that stands in for the model's
   replacement           the query that the build is to read in place of the model's, and whether that `was_read`
   sent_header           a `sql_header` that the session has had already
-  own_strategy          as `audit` was told
+  own_strategy          the argument of that name to `audit`
   entries, results      the rules that block, and what was measured
   transaction           if a post-hook could change its rows, the id of the transaction in which they were checked
 #}

@@ -1,7 +1,7 @@
 {#
-  The candidate under any strategy, found by letting the adapter's own SQL work on a trial table. That is a clone
-  where those cost nothing, and otherwise a copy of the rows that the strategy can touch. `old` are the stored columns,
-  and `as_stored` the staged rows without any column that a table does not keep.
+  Works out the candidate for any strategy, by running the adapter's own SQL on a trial table. The trial table is a
+  clone where clones cost nothing, and otherwise a copy of the rows that the strategy can touch. `old` lists the stored
+  columns, and `as_stored` is the staged rows without any column that the table does not keep.
 #}
 {% macro rehearse(staged, as_stored, strategy, old) %}
   {% set dialect, build, strategy = accord.dialect(), accord.audited_build(), dict(strategy, is_plain=false) %}
@@ -26,7 +26,7 @@
   {% set trial = accord.stage('trial', touched, layout=layout) %}
   {% set shape = accord.stage('shape', 'select * from ' ~ as_stored ~ ' limit 0') if as_stored is string else staged %}
 
-  {# From here on, `redirect` also sends to the trial table whatever names the model's. #}
+  {# From here on, `redirect` replaces the model's table by the trial table in every statement. #}
   {% do build.update(trial=trial) %}
   {% do adapter.expand_target_column_types(from_relation=staged, to_relation=trial) %}
   {% set on_change = incremental_validate_on_schema_change(config.get('on_schema_change'), default='ignore') %}
@@ -44,7 +44,9 @@
     if 'strategy_sql' in dialect.own_macros %}
   {% set sql = own or adapter.get_incremental_strategy_macro(context, strategy.name)(arguments) %}
   {% for text in ([sql] if sql is string else sql) %}
-    {# Whatever else a project's own strategy writes to would keep the rows of the trial. #}
+    {#
+      Refuse a project's own strategy if it writes to another table too, since that table would keep the trial's rows.
+    #}
     {% set sent, others = accord.redirect(text, none) | lower, [] %}
     {% set writes = '\\b(?:(?:insert|merge)\\s+into|delete\\s+from|update|truncate(?:\\s+table)?)\\s+([\\w."`]+)' %}
     {% for name in (modules.re.findall(writes, modules.re.sub('--.*', '', sent)) if strategy.is_own else []) %}
@@ -64,7 +66,7 @@
     {{ return({'rows': trial, 'written': staged if strategy.shows_written else none, 'typed': trial, 'stored': none}) }}
   {% endif %}
 
-  {# The rows that stay get the columns that `on_schema_change` has left. #}
+  {# The untouched rows are cast to the columns that the trial table has after `on_schema_change`. #}
   {% set types, kept, names = {}, [], [] %}
   {% for column in old %}
     {% do types.update({column.name | lower: column.dtype}) %}

@@ -1,4 +1,4 @@
-{# Tables that hold a model's rows while they are checked. Where it can be, such a table is temporary. #}
+{# Tables that hold a model's rows while they are checked. They are temporary wherever the warehouse allows. #}
 
 {#
   Stores the rows of `query` in a new table, and returns that. Without a query, it clones the model's table.
@@ -11,7 +11,10 @@
   {% set dialect, build, to_drop = accord.dialect(), accord.audited_build(), accord.store().staged_tables %}
   {% set is_temporary = not is_lasting and (dialect.stages_temporarily or build.is_protected) %}
 
-  {# Runs take two names in turn. So a killed run's table is found, and no run reads one that another has filled. #}
+  {#
+    Runs alternate between two fixed names. So a killed run's table is found and dropped, and no run reads a table that
+    another run has filled.
+  #}
   {% set free = [] %}
   {% for name in (accord.scratch_relation(purpose), accord.scratch_relation(purpose ~ '_again')) %}
     {% if load_cached_relation(name) is none %}
@@ -55,7 +58,7 @@
 {% endmacro %}
 
 
-{# After an error nothing more runs for the model, so the end of the run drops what is left. #}
+{# Drops staged tables. No hook runs after a model's error, so `finish_run` calls this too. #}
 {% macro drop_staged(tables) %}
   {% for table in tables | list %}
     {% set says_temporary = accord.dialect().drop_says_temporary and not table.schema %}

@@ -1,15 +1,15 @@
 {#
   What a drift rule compares. An observation is a statistic, or a distribution's count for each value, or none.
-  Each macro that compares gives, by group ('' without `group_by`):
+  `compare_runs` and `compare_periods` both give, by group ('' without `group_by`):
 
   now      the observation that is judged, and `is_finite`, which is false if NaN or infinity left it without one
-  is_empty whether it has no rows
-  when     its period in words, or nothing
-  earlier  the observations that make the baseline, the latest first. Earlier periods' distributions come as one.
-  labels   the periods or runs that those are from
-  needed   how many there must be
+  is_empty whether the judged period or run has no rows
+  when     the judged period in words, or nothing
+  earlier  the observations that make the baseline, the latest first. Earlier periods' distributions are pooled.
+  labels   the periods or runs that `earlier` comes from
+  needed   how many earlier observations a baseline needs
   to_keep  for a distribution that is compared with earlier runs, what the history is to keep of `now`
-  is_lost  whether there are too few, although the rule has had a baseline
+  is_lost  whether there are too few earlier observations, although the rule once had a baseline
 #}
 
 {# From a drift rule's query, by group: the `values` by period, and the periods that are `filled` or `not_finite`. #}
@@ -51,10 +51,10 @@
   {% for run in runs %}
     {% set by_group = {} %}
     {% for key, number in run.numbers.items() if number is not none %}
-      {# Under `group_by`, a value of a distribution is kept as a JSON pair, beside its group's own result. #}
+      {# Under `group_by`, the history keeps each value of a distribution under the JSON key ["group", "value"]. #}
       {% if is_distribution and (modules.re.match('[\\[]".*", ?".*"[\\]]$', key) if rule.group_by else key) %}
         {% set group, value = fromjson(key) if rule.group_by else ['', key] %}
-        {# Earlier releases kept a sensitive value's plain hash. #}
+        {# Earlier releases kept a sensitive value's plain hash, so the key is mixed in here. #}
         {% set value = 'k' ~ local_md5(hash_key ~ value) if rule.private and value[:1] != 'k' else value %}
         {% do by_group.setdefault(group, {}).update({value: number | float}) %}
       {% elif not is_distribution and (key if rule.group_by else not key) %}
@@ -66,13 +66,16 @@
       {% do past[group].labels.append(accord.moment_text(run.checked_at)[:16] ~ ' UTC') %}
     {% endfor %}
   {% endfor %}
-  {# A group that came after the accepted run is compared with its own first one, which each result hands on. #}
+  {#
+    A group that appeared after the accepted run is compared with its own first value. Each result passes that value on
+    as its `baseline`.
+  #}
   {% set has_later_groups = runs and rule.group_by and rule.baseline.history.kept == 'first' and not is_distribution %}
   {% set last = accord.last_results(rule, scope, rule.baseline.history.series) if has_later_groups else {} %}
   {% for group, result in last.items() if group and group not in past and (result.baseline or result.measured) %}
     {% do past.update({group: {'earlier': [(result.baseline or result.measured) | float], 'labels': ['its first']}}) %}
   {% endfor %}
-  {# What a person has accepted is a baseline by itself, though it has no spread. #}
+  {# One accepted run is enough for a baseline, except under `deviations`, which needs a spread. #}
   {% set is_settled = 'relation' in rule.baseline or rule.baseline.history.kept == 'first'
     or runs | selectattr('is_accepted') | list %}
 
@@ -101,14 +104,15 @@
 
 
 {#
-  The history keeps a distribution's sensitive values as hashes. A plain one would yield to a guess, so each is mixed
-  with a random key from the table `accord_keys`. Returns that key, or none. With `makes`, there is always one.
+  The history keeps a distribution's sensitive values as hashes. A plain hash could be reversed by guessing, so each is
+  mixed with a random key from the table `accord_keys`. Returns that key, or none. With `makes`, a missing key is
+  created.
 #}
 {% macro hash_key(of_baselines=false, makes=false) %}
   {% set table = accord.own_table('accord_keys', of_baselines) %}
   {% if makes and not accord.hash_key() %}
     {% do accord.prepare_table(table, none) %}
-    {# The warehouse draws it, so that no log has it. #}
+    {# The warehouse generates the key, so that it appears in no log. #}
     {% call statement('accord_make_key', auto_begin=true) %}
       insert into {{ table.relation }} (format_version, written_at, hash_key)
       select {{ table['format'] }}, {{ accord.moment_literal(accord.utc_now(is_real=true)) }},

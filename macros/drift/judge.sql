@@ -1,4 +1,7 @@
-{# A drift rule's results: its own, each group's and, where a distribution is kept as a baseline, each value's. #}
+{#
+  A drift rule's results: the overall result, one for each group, and one for each value of a distribution that is kept
+  as a baseline.
+#}
 {% macro judge_drift(rule, scope, rows) %}
   {% set compare = accord.compare_periods if rule.parameters.per else accord.compare_runs %}
   {% set comparisons = compare(rule, scope, accord.drift_observations(rule, rows)) %}
@@ -12,7 +15,7 @@
         dict(rule, limit_text=none), 'kept-as-baseline', 'the rows with one value', breached=false, failures=0,
         measured=accord.number_text(count), series=result.series, group_key=tojson([group, value]) if group else value
       ) %}
-      {# The end of the run mixes the key in, since only it can make one. #}
+      {# `record_end` mixes the secret key into this hash, since only the end of the run may create the key. #}
       {% do values.append(dict(row, plain_hash=value) if rule.private else row) %}
     {% endfor %}
   {% endfor %}
@@ -96,7 +99,10 @@
     {% for value in compared.earlier %}
       {% do distances.append((value - baseline) | abs) %}
     {% endfor %}
-    {# If most values are equal, their median distance is 0. Both factors give the deviation of normal data. #}
+    {#
+      If most values are equal, their median distance is 0, and the mean distance is used. Each factor scales its
+      distance to the standard deviation of normal data.
+    #}
     {% set deviation = 1.4826 * accord.median_of(distances) or 1.2533 * distances | sum / distances | length %}
     {% do moves.update(deviations=limits.deviations * deviation) %}
   {% endif %}
@@ -105,7 +111,7 @@
     {% set allowed = [moves.get('max_change'), moves.get('deviations'), moves.get(own)] | reject('none') | list %}
     {% do ends.append(baseline + sign * [allowed | min, floor] | max if allowed else none) %}
   {% endfor %}
-  {# A sum of floats depends on the order of its rows, so its last digits are no change. #}
+  {# A sum of floats depends on the order of its rows, so `slack` ignores its last digits. #}
   {% set lower, upper, slack = ends[0], ends[1], 0.00000000001 * [now | abs, baseline | abs] | max %}
   {% set is_beyond = (lower is not none and now < lower - slack) or (upper is not none and now > upper + slack) %}
   {% set has_gone = now == 0 and (given.of == 'rows' or (rule.group_by and compared.is_empty)) %}
@@ -160,7 +166,7 @@
 {% endmacro %}
 
 
-{# A number for a sentence, with three or more digits that count. #}
+{# A number rounded for a message, with at least three significant digits. #}
 {% macro rounded(number) %}
   {% set size = number | abs %}
   {% set decimals = 2 if size >= 10 else 4 if size >= 0.01 else 8 %}

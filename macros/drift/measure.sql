@@ -1,14 +1,17 @@
-{# SQL for a drift rule's statistic. Period 0 is the one that is judged, and the higher ones are earlier. #}
+{# SQL for a drift rule's statistic. Period 0 is the period that is judged, period 1 the one before, and so on. #}
 
 {#
   of            SQL for one row's value
   aggregate     SQL for the statistic of those values {0}; none where it takes more than one step
   name          the statistic in words
-  is_total      true if it is 0 without rows, and not missing
+  is_total      true if the statistic of no rows is 0, and not NULL
   shows_values  true if it could be one of the column's values
 #}
 {% macro drift_statistic(of, column) %}
-  {# Warehouses disagree about NaN and infinity, and squares overflow. So these make a statistic 1e100. #}
+  {#
+    Warehouses disagree about NaN and infinity, and huge numbers overflow when squared. Any such value makes the
+    statistic 1e100, which stands for "not finite".
+  #}
   {% set double = 'cast(' ~ column ~ ' as ' ~ accord.dialect().double_type ~ ')' %}
   {% set number -%}
     case when abs({{ double }}) < 1e100 then {{ double }} when {{ column }} is not null then 1e100 end
@@ -42,9 +45,9 @@
   Rows of (period, statistic), for `count` earlier periods. A period without rows may be missing. Under `group_by`,
   each row ends in its group.
 
-  A distribution has rows of (period, count, value). Each period that has rows comes first, with the value `all`.
-  Then come the values of period 0 and, as period 1, those of all earlier periods together. The limit leaves room
-  to see that one side has more than 1,000.
+  A distribution has rows of (period, count, value). Each period that has rows comes first, with the value `all`. Then
+  come the values of period 0 and, as period 1, those of all earlier periods together. The `limit` is high enough to
+  notice more than 1,000 values on either side.
 #}
 {% macro drift_sql(rule, scope, count=none) -%}
   {%- set given, statistic = rule.parameters, rule.parameters.statistic -%}

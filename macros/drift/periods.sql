@@ -1,8 +1,8 @@
 {# Drift with `per`: which periods make the baseline, where some of them have no rows. #}
 
 {#
-  The last whole period and `count` before it, back to an accepted one. Each has a `label`, and SQL: `is_within` and
-  `is_before_end`.
+  The last whole period and the `count` periods before it, going back no further than an accepted period. Each has a
+  `label`, and two SQL predicates: `is_within` and `is_before_end`.
 #}
 {% macro drift_periods(rule, scope, count) %}
   {% set given, time = rule.parameters, rule.parameters.time %}
@@ -41,7 +41,7 @@
       }) %}
     {% endif %}
   {% endfor %}
-  {# The clock moves on, and the query and its verdict must mean the same periods. #}
+  {# The periods are cached, so that the query and its result mean the same periods although the clock moves on. #}
   {{ return(accord.remember('warehouse_answers', question, periods)) }}
 {% endmacro %}
 
@@ -55,7 +55,10 @@
   {% set past = accord.last_results(rule, scope, rule.baseline.history.series) if has_gaps or rule.group_by else {} %}
   {% do past.pop('', none) if rule.group_by %}
 
-  {# To tell an outage from a habit, and to have a baseline after one, a gap makes the rule look further back. #}
+  {#
+    If a period is empty, the rule looks further back. That tells an outage from a regular gap such as a weekend, and
+    finds a baseline from before the outage.
+  #}
   {% set has_gaps = has_gaps or past | list | reject('in', observed) | list %}
   {% set usual, reach = observed, [3 * given.periods, {'hour': 72, 'day': 28}.get(given.per, 0)] | max %}
   {% set periods = accord.drift_periods(rule, scope, reach) if has_gaps else periods %}
@@ -73,7 +76,10 @@
     {% set places = range(1, age) | select('in', seen.filled + usually_empty) | list %}
     {% set places, earlier = places[:given.periods], [] %}
     {% if is_distribution %}
-      {# The query pools the earlier periods, so it is all of the usual ones or all that it has reached. #}
+      {#
+        The query pools the earlier periods. So the baseline is the usual periods if at least three have rows, and
+        otherwise all periods of the longer look back.
+      #}
       {% set own = usual.get(group) or {'filled': []} %}
       {% set pooled = own if own.filled | select | list | length >= 3 else seen %}
       {% set places = pooled.filled | select | sort %}
@@ -89,24 +95,27 @@
 
     {% set was_empty = last['breached'] and last['measured'] in (none, '0') %}
     {% if was_empty and not seen.filled %}
-      {# An outage that has filled all the periods in view must not pass for a habit. #}
+      {# An outage that covers all the periods that were read must not be taken for a regular gap. #}
       {% set is_lost, places, earlier = true, [], [] %}
     {% elif places | length >= 3 or usually_empty %}
       {% set is_lost = false %}
     {% elif 0 not in seen.filled and seen.filled and age > 3 %}
-      {# Without this outage, there would be a baseline by now. #}
+      {# The judged period is empty, and without this outage there would be a baseline by now. #}
       {% set is_lost = true %}
     {% elif is_accepted and age == periods | length and age <= reach %}
       {# `accept` has dropped the older periods. #}
       {% set is_lost = false %}
     {% elif age < periods | length or age <= given.periods + 1 %}
-      {# The table starts within view. Under a season, the last verdict was for another weekday, with its own gaps. #}
+      {#
+        The table's first row is within the periods that were read. With `season`, the last result may be from another
+        weekday, which has gaps of its own.
+      #}
       {% set is_lost = last['had_baseline'] and (age <= 3 or not given.season) %}
     {% elif 0 in seen.filled %}
-      {# Rows are back after an outage that was longer than the view. #}
+      {# Rows are back after an outage that was longer than the periods that were read. #}
       {% set is_lost = last['had_baseline'] and not was_empty %}
     {% else %}
-      {# Such an outage goes on. The older rows show that a total had a baseline, even on the rule's first run. #}
+      {# A long outage is still going on. The older rows show that a total had a baseline, even on the first run. #}
       {% set is_lost = last['had_baseline'] or (given.statistic.is_total and not is_accepted) %}
     {% endif %}
 
@@ -127,8 +136,9 @@
 
 
 {#
-  The periods that have no value by habit, as on weekends, and not through an outage. There is a habit if two earlier
-  stretches of them take an eighth of the time, or if under a season the table has hardly ever had a value then.
+  The periods that are regularly empty, as weekends may be, and not through an outage. Gaps count as regular if there
+  are at least two earlier gaps, which together take an eighth of the time. With `season`, they also do if the table has
+  hardly ever had a value at that point of the season.
 #}
 {% macro usually_empty(filled, age, season) %}
   {% set empty, stretches = range(age) | reject('in', filled) | list, [] %}
@@ -143,7 +153,7 @@
   {% if stretches | reject('eq', current) | list | length < 2 or 8 * earlier < age - current | length %}
     {{ return([]) }}
   {% endif %}
-  {# A table with a habit can still have an outage: a stretch that is over twice as long as any other. #}
+  {# A table with regular gaps can still have an outage: a gap that is over twice as long as any other. #}
   {% set lengths = stretches | map('length') | sort %}
   {% for stretch in stretches if stretch | length > 2 * lengths[-2] %}
     {{ return(empty | reject('in', stretch) | list) }}
@@ -152,9 +162,9 @@
 {% endmacro %}
 
 
-{# By group, how many of the periods end after its first row. Those before it are no part of its past. #}
+{# By group, how many of the periods end after the group's first row. Earlier periods are not counted as gaps. #}
 {% macro periods_since_first_row(rule, scope, periods) %}
-  {# One row settles it for an old table, and a young one is cheap to read. #}
+  {# For an old table, finding one old row is enough. Only a young table, which is cheap, is read in full. #}
   {% set older = 'select 1 as one from ' ~ scope.rows ~ ' where ' ~ periods[-1].is_before_end ~ ' limit 1' %}
   {% if not rule.group_by and run_query(older).rows | list %}
     {{ return({'': periods | length}) }}

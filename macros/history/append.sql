@@ -1,6 +1,6 @@
 {#
-  Adds all the rows to one of Accord's tables, or none. A column that the rows lack is NULL. `table` is from
-  `own_table`, or its name. With `commits=false`, the rows share the fate of the running model's transaction.
+  Appends rows to one of Accord's tables, all or nothing. A column that the rows lack is NULL. `table` is from
+  `own_table`, or its name. With `commits=false`, the rows are committed or undone with the running model's transaction.
 #}
 {% macro append_rows(table, rows, commits=true) %}
   {% set table = accord.own_table(table) if table is string else table %}
@@ -17,7 +17,10 @@
     {% do lines.append(tojson(values)) %}
   {% endfor %}
 
-  {# One statement is atomic by itself. Without a transaction, rows that need several gather elsewhere first. #}
+  {#
+    One statement is atomic. If the rows need several and there is no transaction, they are gathered in another table
+    first.
+  #}
   {% set runs, missing = accord.statement_runs(lines | batch(1) | list), accord.missing_columns(table) %}
   {% set is_one_statement = runs | length == 1 and missing == [] %}
   {% set transaction = accord.open_transaction(table.relation) if commits and not is_one_statement else none %}

@@ -1,4 +1,7 @@
-{# Numbers are comparable when they share a relation, a filter and all that is in `about`. Limits may change freely. #}
+{#
+  The name of a series of comparable numbers in the history. Numbers are comparable when they share a relation, a filter
+  and everything in `about`. A change of limits keeps the series.
+#}
 {% macro series_name(kind, check, row_filter, about) %}
   {% set filter = none if row_filter is none else accord.text_argument(check, 'row_filter', row_filter) %}
   {% set config_filter = (accord.running_node().get('config') or {}).get('where') %}
@@ -23,16 +26,17 @@
 
 
 {#
-  The runs that make a rule's baseline, the latest first, back to the latest accepted one. Each has its `checked_at`,
+  The runs that make a rule's baseline, the latest first, back to the latest accepted run. Each has its `checked_at`,
   `is_accepted`, and its `numbers` by group. The rule's `baseline.history` says which:
 
   series           from `series_name`
   runs             how many
-  kept             `good` runs, which is the default; `all`; only `accepted` ones; or the `first`, until one is accepted
+  kept             `good` runs, the default, which had no breach; `all`; only `accepted` ones; or the `first`, until one
+                   is accepted
   is_own           true for this target's runs, even where `accord_baseline_schema` names another history
   before_today     true to leave out today's (UTC), unless they are accepted
-  season           week or day, for only those on this weekday or in this hour (UTC)
-  counts_monitors  true if a run is not good when a rule that only monitors is breached
+  season           week or day, for only the runs on this weekday or in this hour (UTC)
+  counts_monitors  true if a breach of a rule with severity `monitor` also keeps a run from being `good`
 #}
 {% macro recorded_runs(rule, scope) %}
   {% set wanted = rule.baseline.history %}
@@ -43,7 +47,10 @@
   {% endif %}
 
   {% set now = accord.utc_now() %}
-  {# A count that broke one rule is no baseline for its neighbours, but a warning holds back only warnings. #}
+  {#
+    A count that breached one rule is no baseline for the other rules on that series. But a count that only caused a
+    warning is still a baseline for rules with severity `error`.
+  #}
   {% set spoilers = "'error', 'warn'" if rule.severity == 'warn' or 'warn_until' in rule.entry else "'error'" %}
   {% set spoilers = "'error', 'warn', 'monitor'" if wanted.get('counts_monitors') and rule.severity == 'monitor'
     else spoilers %}
@@ -75,7 +82,7 @@
     good_runs as (
       select *
       from (select runs.*, lead(has_build) over (order by written) as next_has_build from runs) accord_runs
-      {#- `block` counts in `dbt run`, and the `dbt test` after it counts the same rows. They are one run. #}
+      {#- `block` counts the rows in `dbt run`, and the next `dbt test` counts them again. The two are one run. #}
       where (awaits_tests = 0 or coalesce(next_has_build, {{ 0 if flags.WHICH == 'test' else 1 }}) = 1)
       {%- if kept != 'all' %}
         and is_spoilt = 0
@@ -104,15 +111,18 @@
     {% endif %}
     {% do runs[-1].numbers.update({key[1:]: none if number is none else number | string}) if runs[-1].id == id %}
   {% endfor %}
-  {# An acceptance ends the past of every weekday, but its number stands only for its own. #}
+  {#
+    `accord accept` discards the earlier runs of every weekday, but its number is a baseline only for its own weekday.
+  #}
   {% set is_off_season = season and runs and (runs[-1].checked_at // cycle.step - now // cycle.step) % cycle.steps %}
   {{ return(runs[:-1] if is_off_season else runs) }}
 {% endmacro %}
 
 
 {#
-  By group ('' for none), a rule's last verdict: what it `measured` against which `baseline`, and whether it
-  `had_baseline` and was `breached`. There is none if `accord accept` has come since, or it was of another `series`.
+  By group ('' for none), a rule's last result: what it `measured` against which `baseline`, and whether it
+  `had_baseline` and was `breached`. It is left out if `accord accept` has run since, or if it belongs to another
+  `series`.
 #}
 {% macro last_results(rule, scope, series) %}
   {% set rows, found = accord.past_rows(rule, scope), {} %}
@@ -138,7 +148,7 @@
 {% endmacro %}
 
 
-{# A season as `steps` of one `step` each, and `sql` for the step in which a time of the history falls. #}
+{# A season as {step, steps, sql}: a week has 7 steps of one day. `sql` gives the step in which `column` falls. #}
 {% macro season_cycle(season, column) %}
   {% set seconds, steps = [3600, 24] if season == 'day' else [86400, 7] %}
   {% set elapsed = 'floor(' ~ accord.seconds_between(accord.moment_literal(0), column) ~ ' / ' ~ seconds ~ ')' %}

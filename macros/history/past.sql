@@ -1,8 +1,8 @@
-{# Which of the history's rows are a relation's past. #}
+{# Finds the history's rows that belong to a relation's past. #}
 
 {#
-  A subquery for the history's rows about the scope's relation up to now, or none if there can be none. Those from
-  before the relation was moved or its model renamed count too, so that neither costs a rule its baseline.
+  A subquery for the history's rows about the scope's relation up to now, or none if there can be none. Rows from before
+  the relation was moved or its model renamed count too, so that neither costs a rule its baseline.
 
   series      if given, the rows come from the history that `accord_baseline_schema` names, if it names one
   needs_hook  true if the rule would never have a baseline unless each run were recorded
@@ -64,8 +64,8 @@
 
 
 {#
-  In the history that `accord_baseline_schema` names, the relations whose counts are the baselines. Targets may
-  share that history, and then only a schema's name can tell which of them is meant.
+  In the history that `accord_baseline_schema` names, the relations whose counts are the baselines. Targets may share
+  that history, and then the schema's name tells which target is meant.
 #}
 {% macro baseline_relations(history, resource, node, series, history_schema) %}
   {% set query %}
@@ -87,7 +87,7 @@
     {% endif %}
     {{ return(by_schema.values() | first | default([])) }}
   {% endif %}
-  {# A model's custom schema follows the target's by default, and in many projects replaces it. #}
+  {# By default dbt names a custom schema TARGET_CUSTOM, but many projects use just CUSTOM. #}
   {% set start = (stated or history_schema) | lower %}
   {% set custom = (node.config.get('schema') or '') | lower %}
   {% set found = by_schema.get(start ~ '_' ~ custom) or by_schema.get(custom) or by_schema.get(start) %}

@@ -1,6 +1,6 @@
 {# The queries behind `read_history`. `results` is a subquery, and `ago` has a literal for each span's start. #}
 {% macro summary_queries(results, ago) %}
-  {# Each rule's last result and, if that was skipped or could not run, its last verdict. #}
+  {# Each rule's last result and, if that was skipped or could not run, its last pass, warning or failure. #}
   {% set rules %}
     with marks as (
       select node_id, relation_name, rule_id, min(checked_at) as first_checked, max(written_at) as last_seen,
@@ -11,7 +11,7 @@
     )
     select node_id, relation_name, rule_id, status, case when breached then 1 else 0 end as is_breached, failures,
       measured, limits, message, fingerprint, checked_at, written_at, first_checked, recent_breaches, invocation_id,
-      {#- Rows from before there were reasons show by their numbers that they had no baseline. #}
+      {#- Older rows have no `reason`. Their numbers show whether they had a baseline. #}
       coalesce(reason, case when status = 'pass' and series is not null and measured is not null
         and baseline is null and upper_limit is null then 'no-baseline' end) as reason,
       {{ dbt.concat(["'='", 'checked_from']) }} as found_from, all_checked_at
@@ -21,7 +21,7 @@
     order by written_at, status desc
   {% endset %}
 
-  {# Each verdict that differs from its rule's one before, and what that one was. Most rules have none. #}
+  {# Each result whose status differs from the rule's previous result, with that previous one. Most rules have none. #}
   {% set turns %}
     {% set by_rule = 'partition by node_id, relation_name, rule_id' %}
     with breached_rules as (
@@ -46,8 +46,9 @@
   {% endset %}
 
   {#
-    Each contract's recent runs, as texts of `seconds outcome results build;`. Those of the 30 days up to its last
-    run count as recent, and so does the one before a gap. Warehouses limit a text's length, so one holds 500 runs.
+    Each contract's recent runs, as texts of `seconds outcome results build;`. They are the runs since `ago.runs`, the
+    last run before those, and any within 30 days of the contract's last run. Warehouses limit a text's length, so each
+    text holds 500 runs.
   #}
   {% set runs %}
     with runs as (
@@ -81,7 +82,7 @@
     group by node_id, relation_name, batch
   {% endset %}
 
-  {# The last 400 values of each rule that has a limit other than 0 offenders, or was breached. #}
+  {# The last 400 values of each rule that was breached, or has a limit other than "no offending row". #}
   {% set points %}
     with recent as (
       select *
@@ -139,7 +140,7 @@
 {% endmacro %}
 
 
-{# An aggregate that joins rows into one text, since dbt is slow to hand over many. A time goes as seconds. #}
+{# An aggregate that joins rows into one text, since dbt is slow to return many rows. `time` is given in seconds. #}
 {% macro packed_sql(time, columns) %}
   {% set seconds = 'floor(' ~ accord.seconds_between(accord.moment_literal(0), time) ~ ')' %}
   {% set parts = [accord.as_text('cast(' ~ seconds ~ ' as ' ~ dbt.type_bigint() ~ ')')] %}

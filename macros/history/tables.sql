@@ -6,8 +6,9 @@
 #}
 
 {#
-  A table: its `relation`, the `format` of its rows, each of its `columns` with its kind, each kind's type, and
-  whether the history `is_on`. With `of_baselines`, it is the one that `accord_baseline_schema` names, if any.
+  One of Accord's tables: its `relation`, the `format` of its rows, each of its `columns` with its kind, each kind's
+  type, and whether the history `is_on`. With `of_baselines`, it is the table in the schema that
+  `accord_baseline_schema` names, if any.
 #}
 {% macro own_table(name, of_baselines=false) %}
   {% set columns = {
@@ -102,7 +103,7 @@
 {% endmacro %}
 
 
-{# `resource` is from `describe_node`. #}
+{# Turns results into rows of the history, by adding the run and the resource. `resource` is from `describe_node`. #}
 {% macro history_rows(resource, results, checked_at) %}
   {% set shared = {
     'checked_at': accord.moment_text(checked_at),

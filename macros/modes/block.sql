@@ -1,8 +1,8 @@
-{# `on_breach: block`: the audit checks each error-level rule, and a breach stops the build. #}
+{# `on_breach: block`: the audit checks each rule with severity `error`, and a breach stops the build. #}
 
 {#
-  The entries that `block` checks, whichever tests are selected. `generate` refuses the same models, but it can't
-  see what Jinja or a later change of config chooses.
+  The entries that `block` checks, whichever tests are selected. The materialization is checked again here, since
+  `generate` can't see what Jinja or a later change of config chooses.
 #}
 {% macro blocking_entries(expected) %}
   {% set kind = config.get('materialized') %}
@@ -27,8 +27,9 @@
 
 
 {#
-  Keeps the results for the history, and raises an error if a rule has failed. While a hook could yet change the
-  rows, only those passes are kept that are baselines. `is_built` says that the rows are in the model's table.
+  Keeps the results for the history, and raises an error if a rule has failed. If all rules pass but a hook could still
+  change the rows, only the results that serve as baselines are kept. `is_built` says that the rows are in the model's
+  table.
 #}
 {% macro stop_on_breach(results, is_built=false) %}
   {% set build, hooks = accord.audited_build(), accord.hooks_around(post_hooks, none) %}
@@ -64,7 +65,7 @@
     {% do lines.append(accord.result_sentence(resource, result)) %}
   {% endfor %}
 
-  {# A view that went with its parent's old table is made again, with what its hooks and grants would give it. #}
+  {# If dbt dropped the old view along with its parent's table, create it again, with its hooks and grants. #}
   {% if view and not is_built and not run_query(view.query).rows | length %}
     {% set first = 'accord: blocked ' ~ resource.label ~ '. Its old view is made again, if that can be.' %}
     {% do log(([first] + lines[1:]) | join('\n'), info=true) %}

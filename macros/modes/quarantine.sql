@@ -1,11 +1,11 @@
 {#
   `on_breach: quarantine`. Each of the two models has a query that stands alone, for `dbt show` and the docs. In a
-  build, the relation is read and judged once, and both take their rows from that.
+  build, the relation is read and judged once, and both models take their rows from that result.
 #}
 
 {#
-  The query of the `valid` or the `rejected` half. `rules` has the `ids` of those that reject rows, and the resource
-  that they are `of`. They are stated as its tests.
+  The query of the `valid` or the `rejected` model. `rules` is {ids, of}: the ids of the rules that reject rows, and the
+  resource whose tests state them.
 #}
 {% macro quarantined_rows(half, relation, rules) %}
   {% if not execute %}
@@ -43,8 +43,8 @@
 
 
 {#
-  The pre-hook of both models. The rejected one is built first, and hands the judged rows to the valid one. If that
-  is built without them, it judges the rows itself, and renews the rejected ones too.
+  The pre-hook of both models. The rejected model is built first, and hands the judged rows to the valid model. If the
+  valid model is built alone, it judges the rows itself, and rewrites the rejected table too.
 #}
 {% macro split_rows(valid, rejected) %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
@@ -80,7 +80,9 @@
     {{ return('') }}
   {% endif %}
 
-  {# A view in its place is a clone, and writing through that would change another target's table. #}
+  {#
+    If the rejected table is a view, `dbt clone` made it, and writing through it would change another target's table.
+  #}
   {% set node, query = graph.nodes[prefix ~ rejected], 'select * from ' ~ staged ~ is_rejected %}
   {% set old, table = accord.relation_of(node), this.incorporate(path={'identifier': node.alias}, type='table') %}
   {% set is_reusable = old is not none and old.is_table
@@ -103,7 +105,7 @@
 
 {# `violations` is SQL for the names of the rules that a row breaks, and `rows` the from clause that it needs. #}
 {% macro quarantine_split(relation, rules) %}
-  {# Some warehouses limit how many texts one call may join. #}
+  {# Some warehouses limit the number of arguments to `concat`. #}
   {% set rows, batches = [accord.rows_sql(relation)], [] %}
   {% for batch in rules | batch(50) %}
     {% set parts = [] %}
@@ -132,8 +134,9 @@
 
 
 {#
-  (join, violation) for `references`, whose subquery some warehouses take only in a where clause. It joins the
-  rows' own keys that have a parent, since several of the parent's could equal one: '1' and '01' both equal 1.
+  (join, violation) for `references`, whose subquery some warehouses take only in a where clause. The join is to the
+  relation's own distinct keys that have a parent. A join to the parent could repeat a row, since both '1' and '01'
+  equal 1.
 #}
 {% macro parent_join(rule, relation, alias) %}
   {% set key = rule.parameters.key %}

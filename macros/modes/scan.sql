@@ -46,7 +46,7 @@
 {% endtest %}
 
 
-{# The rows that break one rule of a combined scan: dbt show --inline "{{ accord.offenders('NAME') }}" #}
+{# The offending rows of one rule in a combined scan: dbt show --inline "{{ accord.offenders('NAME') }}" #}
 {% macro offenders(name) %}
   {% if not execute %}
     {{ return('') }}

@@ -40,7 +40,7 @@
   {% if rule.limits or rule.judged_by or rule.severity == 'monitor' %}
     {{ return(accord.measured_test_query(rule, scope, shared.results if shared else none)) }}
   {% elif shared and shared.measured_by == model.unique_id %}
-    {# This test has read the table once already, for the pass. #}
+    {# This test has already read the table, for the shared scan. So it gives dbt as many made-up rows as offend. #}
     {% do accord.remember('tests', model.unique_id, {'results': shared.results}) %}
     {% set count, places = shared.results[0].failures, [] %}
     {% set as_many_rows -%}
@@ -60,15 +60,19 @@
     'rule': rule, 'query': query if rule.names_problems else none,
     'reads_ephemeral': rule.names_problems and accord.reads_ephemeral(),
   }) %}
-  {# Stored failures keep their columns when there are none. A view of them must stay true, so it reads the rows. #}
+  {#
+    A rule that passed gives no rows, but a table of stored failures still needs their columns. A view of stored
+    failures must stay current, so it gets the real query.
+  #}
   {% set is_empty = has_passed and config.get('store_failures_as') != 'view' %}
   {{ return('select * from (' ~ query ~ ') accord_offenders where 1 = 0' if is_empty else query) }}
 {% endmacro %}
 
 
 {#
-  For a rule that only the run can settle. It is made again from its entry, since dbt gave the test its usual arguments.
-  dbt settles a test's severity as it parses, so the test's `error_if` reads it from a column.
+  The query for a rule with `targets`, `warn_until` or `relations`, which only the run can resolve. The rule is made
+  again from its entry, since dbt gave the test its default arguments. dbt fixes a test's severity while it parses, so
+  the test's `error_if` reads the severity from the column `accord_stops`.
 #}
 {% macro varying_test_query(relation, entry) %}
   {% set rule = accord.listed_rules([entry], {'node': accord.tested_node(model), 'relation': relation})[0] %}
@@ -81,7 +85,10 @@
 {% endmacro %}
 
 
-{# dbt keeps only a count of a test's rows, so a rule with a measured value is checked while its test is rendered. #}
+{#
+  The query for a rule with a measured value. dbt keeps only the number of a test's rows, so the rule is checked while
+  its test is rendered, and the query only repeats the result.
+#}
 {% macro measured_test_query(rule, scope, shared) %}
   {% set is_ahead = accord.is_checking() and not accord.reads_ephemeral() %}
   {% if is_ahead %}

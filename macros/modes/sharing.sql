@@ -1,12 +1,13 @@
 {#
-  Separate tests share a pass, and each then takes its result from the store. Sharing must never change a verdict,
-  and Jinja can't catch an error. So a pass takes only rules whose SQL can't raise one, and reads only tables,
-  since a view's own query may fail on a column that a rule does not read.
+  Separate tests share one scan, and each test then takes its result from the store. Sharing must never change a result,
+  and Jinja can't catch an error. So a shared scan takes only rules whose SQL can't raise an error. It reads only
+  tables, since a view's own query may fail on a column that some rule does not read.
 #}
 
 {#
-  A post-hook, which measures the model's selected tests. `after_commit` says that it has `transaction: false`.
-  Unless it runs after the commit and after every hook of the user's, it leaves the rules to their tests.
+  A post-hook that checks the model's selected tests in one scan. `after_commit` says that the hook has
+  `transaction: false`. Unless it can run after the commit and after all of the user's hooks, it does nothing, and each
+  test queries for itself.
 #}
 {% macro share_pass(after_commit=false) %}
   {% if flags.WHICH == 'run' or not accord.is_checking() or model.resource_type != 'model'
@@ -26,14 +27,14 @@
   {% set scope = accord.scope(accord.tested_node(model), this) %}
   {% set entries = accord.claim_entries(scope.node) %}
   {% if entries | length > 1 %}
-    {# On DuckDB this is an ordinary hook, since older adapters fail on one with `transaction: false`. #}
+    {# On DuckDB, older adapters fail on a hook with `transaction: false`. So this ordinary hook commits itself. #}
     {% if accord.dialect().undoes_builds and not after_commit and not target.get(accord.dialect().autocommit_key) %}
       {% call statement('accord_commit', auto_begin=true) %}commit; begin{% endcall %}
     {% endif %}
     {% set is_declared = accord.has_declared_columns(scope.node)
       and not accord.could_change_rows(hooks.before + hooks.after + hooks.outside) %}
     {% set rules = accord.safe_rules(accord.listed_rules(entries, scope), scope, is_declared) %}
-    {# A rule that takes a pass of its own is left to its test, which runs beside the others. #}
+    {# A rule that needs a scan of its own is left to its test, which dbt runs in parallel with the others. #}
     {% set rules = rules if accord.dialect().cheap_distinct else rules | rejectattr('quick_count') | list %}
     {% do accord.share_results(accord.check_rules(rules, scope, has_columns=true), scope) %}
   {% endif %}
@@ -42,8 +43,8 @@
 
 
 {#
-  A query without rows if the running test's rule has passed in a shared pass, or else none. The commonest tests
-  ask this first, since making their rule takes longer than all else that they do.
+  A query without rows if the running test's rule has passed in a shared scan, and otherwise none. The commonest tests
+  call this first, since building their rule is the slowest thing that they do.
 #}
 {% macro passed_sql(relation) %}
   {% set found = accord.store()['measured'][model['name']] %}
@@ -55,11 +56,12 @@
 
 
 {#
-  The running test's `results` from a shared pass, and whom they were `measured_by`; or none.
+  The running test's `results` from a shared scan, and the node that they were `measured_by`; or none.
 
-  Where no hook has measured, as on a source, a test measures its own rule and some others that have not started.
-  Jinja can't wait, so a test that starts during that pass queries for itself. So that few do, each thread takes an
-  equal share. A pass stands in for its test's own query, so no table is read more often than without sharing.
+  Where no hook has run a scan, as on a source, this test measures its own rule and some others that have not started.
+  Jinja can't wait, so a test that starts during that scan queries for itself. To keep that rare, each thread takes an
+  equal share of the tests. The scan replaces this test's own query, so no table is read more often than without
+  sharing.
 #}
 {% macro shared_results(relation, rule) %}
   {% set found = accord.store().measured.get(rule['name']) if rule['entry']['fingerprint'] else none %}
@@ -88,14 +90,17 @@
     {{ return(none) }}
   {% endif %}
 
-  {# Under `new_rows`, rules without limits read the history. That must not fail a test which would not read it. #}
+  {#
+    Under `new_rows`, a rule without limits reads the history, which could raise an error. So a test with limits, which
+    would not read the history, does not take on such rules.
+  #}
   {% set others, has_marks = [], accord.describe_node(scope.node).new_rows %}
   {% for other in accord.listed_rules(accord.claim_entries(scope.node, shares=threads), scope)
       if 'query' not in other.measured and not (has_marks and rule.limits and not other.limits) %}
     {% do others.append(other) %}
   {% endfor %}
   {% set candidates, rules = accord.with_parts([rule] + accord.safe_rules(others, scope), scope), [] %}
-  {# Under `new_rows`, only rules that read the same rows make one pass. #}
+  {# Under `new_rows`, only rules that read the same rows share a scan. #}
   {% for other in candidates if (other.part or {}).get('condition') == (candidates[0].part or {}).get('condition') %}
     {% do rules.append(other) %}
   {% endfor %}
@@ -105,8 +110,8 @@
 
 
 {#
-  Claims selected tests of the resource that nothing has measured or claimed, and returns their entries. With
-  `shares`, the running test takes that fraction of them, itself included, from those that dbt starts last.
+  Claims selected tests of the resource that nothing has measured or claimed, and returns their entries. With `shares`,
+  the running test claims only one share of them, counting itself, and picks the tests that dbt starts last.
 #}
 {% macro claim_entries(node, shares=none) %}
   {% set entries, store, claimant = [], accord.store(), accord.running_node().unique_id %}
@@ -129,7 +134,7 @@
 {% endmacro %}
 
 
-{# Those rules whose SQL can't raise an error on the table. With `is_declared`, it has the types of its YAML. #}
+{# The rules whose SQL can't raise an error on the table. With `is_declared`, the table has the types in its YAML. #}
 {% macro safe_rules(rules, scope, is_declared=false) %}
   {% set text = '(?:text|string|(?:varchar|character varying)(?:[(][0-9]+[)])?)' %}
   {% set narrow = '(?:(?:tiny|small|big)?int|integer|int64|real|float|float64|double|double precision)' %}
@@ -144,7 +149,7 @@
     'key': [text, narrow, decimal.format('[0-9]+'), timestamp, 'date|uuid'] | join('|'),
   } %}
 
-  {# By a column's name as SQL. The name without quotes is listed only where it is sure to mean that column. #}
+  {# Each column's type, by its name as SQL. The unquoted name is listed only where it surely means that column. #}
   {% set types = {} %}
   {% if is_declared %}
     {% for name, column in scope.node.columns.items() %}
@@ -172,7 +177,7 @@
 {% endmacro %}
 
 
-{# Leaves each rule's results for its test. #}
+{# Puts each rule's results in the store, where its test finds them. #}
 {% macro share_results(results, scope) %}
   {% set by_rule, relation, measured_by = {}, scope.relation | string, accord.running_node().unique_id %}
   {% for result in results %}

@@ -1,6 +1,6 @@
-{# Marks live in the history. Each result of a rule holds the mark that its next check starts from, or none. #}
+{# High-water marks are kept in the history. Each result holds the `mark` that the rule's next check starts from. #}
 
-{# By rule, the `mark`, `fingerprint`, `all_checked_at` and `rows_behind` of its last verdict since a reset. #}
+{# By rule, the `mark`, `fingerprint`, `all_checked_at` and `rows_behind` of its last result since any reset. #}
 {% macro recorded_marks(resource) %}
   {% set question = 'the marks of ' ~ resource.node_id %}
   {% set known = accord.store().warehouse_answers.get(question) %}
@@ -9,8 +9,9 @@
     {{ return(known.marks if known else {}) }}
   {% endif %}
   {#
-    Targets that share a history and a source keep their marks apart by their own schemas. A mark rests on the last
-    check of all rows, so a run that overlapped a failed one, or a rebuild, can't bring its old mark back.
+    Targets that share a history and a source are told apart by `target_schema`. A high-water mark counts only if all
+    rows have been checked since the last reset or failed full check. So a run that overlapped a failure or a rebuild
+    can't bring its old mark back.
   #}
   {% set query %}
     with results as (
@@ -45,7 +46,10 @@
 {% endmacro %}
 
 
-{# One resource's results as the history keeps them, and a line on the console. After any failure, no mark moves. #}
+{#
+  Adds the high-water marks to one resource's results, and prints which rows were checked. If any rule of the resource
+  has failed, no mark moves.
+#}
 {% macro with_marks(resource, results, now) %}
   {% set has_failed = results | selectattr('status', 'in', ('fail', 'error')) | list %}
   {% set marked, sentences = [], [] %}
@@ -53,7 +57,7 @@
     {% set part = result.part %}
     {% if part and result.status in ('pass', 'warn', 'fail') %}
       {% set moves = part['next_mark'] and not (has_failed or result.breached) %}
-      {# A written row that offends may lie behind any mark. #}
+      {# An offending row that this run wrote may lie below the high-water mark, so the mark is dropped. #}
       {% set is_lost = result.breached and part['relation'] %}
       {% do marked.append(dict(
         result,
@@ -82,8 +86,8 @@
 
 
 {#
-  For an audit, when the marks will say nothing of the rows that are about to be published. The history is told
-  now, since a run that is killed after the build would never tell it.
+  Resets a model's high-water marks, when an audit is about to publish rows that they do not cover. The reset is written
+  to the history now, since a run that is killed after the build would never write it.
 #}
 {% macro lose_marks(resource, why) %}
   {% set is_news, table = resource.node_id not in accord.store().lost_marks, accord.own_table('accord_history') %}

@@ -1,16 +1,16 @@
 {# `enforcement.new_rows`: which part of its relation each rule reads. #}
 
 {#
-  The rules, with a `part` on each that allows no offending row. A tolerance is a count among all rows.
-  An audit gives its `candidate`, which tells the rows that are written.
+  Returns the rules, adding a `part` to each rule that allows no offending row. A rule with a tolerance gets none, since
+  it counts among all rows. An audit passes its `candidate`, which knows the rows that are written. A part has:
 
-  condition         SQL that is true for the rows to check, if the mark alone says which
-  relation, stored  otherwise those rows, and the candidate's stored table
-  start, words      as text, the value that those rows start at; and what they are, for a sentence
-  why_all           if all are checked, the reason
-  mark              the mark that the part comes from, as text, with the `rows_behind` it
-  next_mark         the mark after a pass, with its `next_rows_behind`. Both are read before the check, so rows that
-                    land meanwhile are checked next time.
+  condition         SQL that is true for the rows to check, if the high-water mark alone selects them
+  relation, stored  otherwise a relation with the rows to check, and the candidate's stored table
+  start, words      the value that those rows start at, as text, and their description for a message
+  why_all           if all rows are checked, the reason
+  mark              the current high-water mark as text. `rows_behind` counts a source's rows before `start`.
+  next_mark         the high-water mark if the rule passes, with its `next_rows_behind`. Both are read before the check,
+                    so rows that land meanwhile are checked next time.
   all_checked_at    when all rows were last checked, as text
 #}
 {% macro with_parts(rules, scope, candidate=none) %}
@@ -69,8 +69,8 @@
 
 
 {#
-  What a relation's rules share: the `field`, the `next_mark` with the `rows_behind` it, and `why_all`. Each of the
-  `marks` has the `start` of its rule's part, or a `why_all` of its own.
+  What a relation's rules share: the `field`, the `next_mark` and its `rows_behind`, and `why_all`. Under `marks`, each
+  rule has the `start` of its part, or a `why_all` of its own.
 #}
 {% macro new_rows_state(resource, scope) %}
   {% set given, node = resource.new_rows, scope.node %}
@@ -103,7 +103,7 @@
   {% for name, recorded in accord.recorded_marks(resource).items() %}
     {% set value = accord.parse_moment(recorded.mark, 'UTC') if column.kind != 'whole'
       else recorded.mark | int if recorded.mark.lstrip('-').isdigit() else none %}
-    {# A mark that is not written as this type's would be is from before the column was altered. #}
+    {# Ignore a high-water mark in another type's format. It is from before the column's type was changed. #}
     {% if value is not none and accord.stored_literal(column, value).text == recorded.mark %}
       {% set start = starts.get(recorded.mark)
         or starts.setdefault(recorded.mark, accord.part_start(column, value, given.lookback)) %}
@@ -116,7 +116,7 @@
     {% do starts.update({state.next_mark: accord.part_start(column, highest, given.lookback)}) %}
   {% endif %}
 
-  {# Nothing tells when a source gets a row behind its mark, so the rows there are counted. #}
+  {# A source can get a late row below its high-water mark. Counting the rows below the mark reveals that. #}
   {% set counting %}
     select
       {%- for start in starts.values() %}
@@ -139,7 +139,7 @@
 {% endmacro %}
 
 
-{# The mark less the lookback, from `stored_literal`. A time's lookback is a duration, and a number's a number. #}
+{# Where new rows start: the high-water mark less the lookback, as from `stored_literal`. #}
 {% macro part_start(column, mark, lookback) %}
   {% if lookback is not string %}
     {{ return(accord.stored_literal(column, mark - lookback)) }}
@@ -155,7 +155,9 @@
 {% endmacro %}
 
 
-{# The column's highest value that is not in the future, or none. With `marks`, only rows from there on are read. #}
+{#
+  The column's highest value that is not in the future, or none. Rows from the highest of `marks` on are tried first.
+#}
 {% macro highest_value(scope, column, is_time, marks) %}
   {% set number = 'max(' ~ column.column ~ ')' %}
   {% if column.kind != 'whole' %}

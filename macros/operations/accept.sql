@@ -60,7 +60,7 @@
         'period_rows': 'accepted that its periods have no rows',
         'drift_periods': 'accepted its last period as the new normal',
       }.get(kind, 'accepted its last run as the new normal') %}
-      {# Accepting costs a drift rule its past, so one that holds is spared when another is breached. #}
+      {# Accepting discards a drift rule's past. So if some rule is breached, a drift rule that passes is left alone. #}
       {% set is_spared = check == 'drift' and breached and series not in breached %}
       {% if not is_spared and not (group and reason == 'group-gone') %}
         {% set result = accord.result(
@@ -83,7 +83,7 @@
 
   {% do accord.append_rows(table, rows) %}
   {% for sentence in sentences %}
-    {# One line each, since `accord accept` reads them. #}
+    {# Each sentence is one line, since `accord accept` reads the output line by line. #}
     {% do print('accord: ' ~ modules.re.sub('[\\r\\n]', ' ', sentence)) %}
   {% endfor %}
 {% endmacro %}

@@ -1,8 +1,7 @@
 {#
-  For `accord notify`, which must be the only one to send. Warehouses have no lock in common. So each `holder` writes
-  its claim and then looks for others. Of two that claim at once, at least one sees the other, and steps back.
-
-  A claim counts for `lease` seconds. The answer has the rows that renew the `claim` and `release` it.
+  Lets only one `accord notify` send at a time. Warehouses have no lock in common, so each `holder` writes a claim and
+  then looks for other claims. If two claim at once, at least one sees the other, and steps back. A claim lasts for
+  `lease` seconds. The answer includes the rows that renew the claim (`claim`) and end it (`release`).
 #}
 {% macro claim_alerts(holder, lease) %}
   {% set table = accord.own_table('accord_alerts') %}

@@ -38,8 +38,8 @@
 
 
 {#
-  For `accord import`: each resource's columns and, with `limits`, a profile of its data. Those in `typed` also get
-  their types as the adapter names them, and the text of each template that it lists for them.
+  For `accord import`: each resource's columns and, with `limits`, a profile of its data. `typed` maps a resource's id
+  to Jinja templates. Such a resource also gets its types as the adapter names them, and those templates rendered.
 #}
 {% macro describe(ids, typed, limits=none, queries=none) %}
   {% for id in ids %}
@@ -66,7 +66,7 @@
 
 {#
   Counts for each column, the `age` in seconds of a newest time, and the `values` of a text that has at most
-  `limits.most_values`. A column that is masked, by its name or with all others, gets only the counts of its values.
+  `limits.most_values`. A column that may be sensitive, by its name or under `masks_all`, gets only counts.
 #}
 {% macro profile(relation, columns, limits, masks_all) %}
   {% set rows = accord.rows_sql(relation) %}

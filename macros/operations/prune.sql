@@ -34,8 +34,9 @@
     {% do apart.append(accord.season_cycle(season, 'checked').sql) %}
   {% endfor %}
   {#
-    Runs are ranked apart by how they ended, by season and by today, so every kind of baseline keeps enough.
-    A `dbt run` that awaits its tests is ranked apart too, since a baseline counts it and its `dbt test` as one.
+    Runs are ranked separately by how they ended, by season and by whether they are today's, so that every kind of
+    baseline keeps enough runs. A `dbt run` that awaits its tests is ranked separately too, since a baseline counts it
+    and its `dbt test` as one run.
   #}
   {% set baseline_runs %}
     (
@@ -71,7 +72,7 @@
       where recency <= {{ lengths | max }} or (seniority = 1 and series like 'drift_accepted%')
     )
   {% endset %}
-  {# Without each rule's last result and verdict, and each run that never ended, an old pass could look current. #}
+  {# Keep each rule's last results, and each run that never ended. Otherwise an old pass could look current. #}
   {% set result = dbt.concat(['invocation_id', 'node_id', 'rule_id', 'status']) %}
   {% set last_results %}
     (
@@ -91,7 +92,7 @@
       select {{ result }} from ({{ accord.unended_runs_sql(accord.stored_rows(table)) }}) accord_unended
     )
   {% endset %}
-  {# A mark must not outlast the later rows that have ended it. #}
+  {# An old row with a high-water mark is not kept as a baseline, since it would outlast the rows that reset it. #}
   {% set unless_marked = run if 'mark' in accord.missing_columns(table)
     else 'case when mark is null then ' ~ run ~ " else '' end" %}
   {% set is_old = 'format_version = ' ~ table['format'] ~ ' and checked_at < ' ~ accord.moment_literal(cutoff) %}
@@ -116,7 +117,10 @@
     {% endcall %}
     {% do adapter.commit() %}
   {% elif deleted %}
-    {# The storage can't change a table in place. The old table goes only once the new one has all its news. #}
+    {#
+      This storage can't delete rows, so the table is copied. The old table is dropped only after the rows that other
+      runs added meanwhile have been copied too.
+    #}
     {% set new = history.incorporate(path={'identifier': history.identifier ~ '_kept'}) %}
     {% set old = history.incorporate(path={'identifier': history.identifier ~ '_' ~ invocation_id[-8:]}) %}
     {% do accord.send('drop table if exists ' ~ new) %}

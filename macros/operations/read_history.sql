@@ -1,6 +1,6 @@
 {#
-  For `accord status`, `notify` and `report`. The warehouse aggregates, and only summaries come back.
-  With `days`, so do the values that the catalog charts for that long.
+  For `accord status`, `notify` and `report`. The warehouse aggregates, and only summaries come back. With `days`, it
+  also returns that many days of values for the catalog's charts.
 #}
 {% macro read_history(days=0) %}
   {% if dbt_version.startswith('1.') and 'operation.accord.accord-on-run-end-0' not in graph.nodes %}
@@ -15,7 +15,7 @@
     {% set parts = [node.get('database'), node.get('schema'), node.get('alias') or node.name] %}
     {% do datasets.update({resource.node_id: parts | select | join('.')}) %}
   {% endfor %}
-  {# Whether a gap of the last 30 days was too long depends on the 30 before it. #}
+  {# Runs are read for 60 days, since a gap in the last 30 days is judged against the 30 days before it. #}
   {% set now, ago = accord.utc_now(), {} %}
   {% for span, length in (('day', 1), ('runs', [days, 60] | max), ('chart', days)) %}
     {% do ago.update({span: accord.moment_literal(now - length * 86400000000)}) %}
@@ -32,7 +32,7 @@
   {% set table = accord.own_table('accord_history') %}
   {% set history = accord.stored_rows(table) %}
   {% if history %}
-    {# Results count in the order in which their rows were seen, so that time stands in for `written_at`. #}
+    {# Results are ordered by when their rows were seen, so `observed_at` stands in for `written_at`. #}
     {% set results %}
       (
         select {{ table.columns | list | reject('eq', 'written_at') | join(', ') }},
@@ -68,7 +68,10 @@
 {% endmacro %}
 
 
-{# Each value goes as text, or as null. Jinja is slow, so a column is turned into text at once wherever it can be. #}
+{#
+  Sends a query's rows to the command, each value as text or null. Jinja is slow, so a whole column is converted at once
+  where possible.
+#}
 {% macro answer_rows(kind, sql) %}
   {% set table = run_query(sql) %}
   {% for batch in table.rows | map('list') | batch(2000) %}

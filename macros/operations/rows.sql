@@ -4,7 +4,7 @@
   entries      the rules, which all have the same `rows_from`, if any
   query        the model's SQL, if its rows are to be checked and not its relation's
   listings     by rule, in lower case: the columns whose values are `masked`, and the `key` that orders the rows
-  stated       likewise, the contract's columns
+  stated       the contract's columns, in lower case
   only_broken  true to leave out the rules that hold
   only_sql     true to read no rows
 #}
@@ -44,7 +44,7 @@
       )) %}
     {% endif %}
   {% endfor %}
-  {# Without this, output that was lost would look like no broken rule. #}
+  {# A final empty answer marks the end. Without it, lost output would look as if no rule were breached. #}
   {% do accord.answer(none) %}
 {% endmacro %}
 
@@ -75,7 +75,7 @@
 {% endmacro %}
 
 
-{# A test of uniqueness gives each repeated key once, but a person wants to see the rows that share it. #}
+{# Like `offenders_sql`, but for `unique_key` it gives every row of a repeated key, and not the key once. #}
 {% macro whole_offenders_sql(rule, scope) -%}
   {%- if rule.check == 'unique_key' -%}
     select accord_rows.*
@@ -91,11 +91,14 @@
 {%- endmacro %}
 
 
-{# A masked value is never selected, so it reaches no log. Each value goes as [kind, text], or none. #}
+{#
+  The first offending rows, each value as [kind, text] or none. A sensitive value is never selected, so it reaches no
+  log.
+#}
 {% macro first_rows(sql, limit, masked, stated, key) %}
   {% set rows = '(' ~ sql ~ ') accord_offenders' %}
   {% set names = accord.column_names(rows) %}
-  {# A masked column that has gone may be there under a new name. #}
+  {# If a sensitive column is missing, it may have been renamed. Columns outside the contract are then withheld too. #}
   {% set is_renamed = masked | reject('in', names | map('lower') | list) | list %}
   {% set query %}
     select

@@ -1,11 +1,11 @@
 {# `reconcile` of a number. Each relation is read once, and only the groups that differ come back. #}
 
-{# One side's `number` for each group, with the `rounding` that its floats may have gathered. #}
+{# A query for one relation's number in each group, with the largest `rounding` error that floats could cause. #}
 {% macro side_numbers_sql(side, rows, mark, parameters) -%}
   {%- set of, double = parameters.of, accord.dialect().double_type -%}
   {%- set value = 'cast(' ~ side.fields[0] ~ ' as ' ~ double ~ ')' if parameters.floats else side.fields | join -%}
   {%- set total = 'coalesce(sum(' ~ value ~ '), 0)' -%}
-  {#- A float can't tell 2^53 + 1 from 2^53, so this finds out whether the sum is one. A sum of decimals is exact. -#}
+  {#- A float can't tell 2^53 + 1 from 2^53, which shows whether the sum is a float. A sum of decimals is exact. -#}
   {%- set rounding -%}
     case when {{ total }} * 0 + 9007199254740993 = 9007199254740992
       then 2.3e-16 * count(*) * {{ 'sum(abs(' ~ value ~ '))' if parameters.floats else 'abs(' ~ total ~ ')' }}
@@ -34,7 +34,10 @@
 {%- endmacro %}
 
 
-{# As `judging_sql` gives. With groups: the first 10,000 that differ or else any one, each with the counts of all. #}
+{#
+  A query with the columns of `judging_sql`. With groups, it gives the first 10,000 groups that differ, or one group if
+  none does. Each row also counts all groups and the breached groups.
+#}
 {% macro compared_numbers_sql(rule, scope) -%}
   {%- set given, limit, by = rule.parameters, rule.limits[0], [] -%}
   {%- for _ in given.here.by -%}

@@ -1,9 +1,10 @@
 {#
   `reconcile` of values: a row for each key that offends, with its `accord_problem` and each side's values as text.
 
-  One join finds the rows that differ, or that only one side has. A row's `accord_side` is 1 here, -1 there and 0 on
-  both. The join can't see a key that one side has more often, so keys are counted too, but only if the numbers of
-  rows show such a surplus. A NULL key pairs nothing, so those rows cancel out only where all their values agree.
+  One join finds the rows that differ, or that only one side has. A row's `accord_side` is 1 if only this relation has
+  it, -1 if only the other has, and 0 if both have. The join can't see a key that one side has more often, so keys are
+  counted too, but only if the numbers of rows show such a surplus. A NULL key pairs nothing, so those rows cancel out
+  only where all their values agree.
 
   Both filters stand in a `case`, so that a planner expects few rows and does not spend seconds on compiling the query.
 #}
@@ -77,7 +78,10 @@
       case when {{ lacks_key }} then coalesce(here_{{ loop.index }}, there_{{ loop.index }}) end as {{ name }}
       {%- endfor %}
     from accord_joined
-    {#- With as many rows on each side, a surplus comes with a missing key, and that fails unless it is tolerated. #}
+    {#-
+      If both sides have as many rows, an extra key implies a missing one, which the join finds. So the keys are counted
+      only if the row counts differ, or the rule has a tolerance.
+    #}
     {%- if surplus != 0 or rule.limits %}
     union all
     select accord_side, {{ keys | join(', ') }}{{ nothing | join }}

@@ -1,12 +1,13 @@
 {# A contract's pattern, spelled so that each warehouse's regex engine reads it as RE2 does. #}
 
 {#
-  True if `pattern`, in the syntax of docs/reference/rules.md, matches anywhere in the text. For each engine other than RE2:
+  True if `pattern`, in the syntax of docs/reference/rules.md, matches anywhere in the text. Each engine other than RE2
+  is described by:
 
-  spellings   what replaces a token outside brackets, and `with_flag` what does under a flag
-  letters     its own letters for the flags that it is left to apply
-  inline      whether it takes those at the start of the pattern
-  around      what the pattern stands in
+  spellings   what replaces a token outside brackets, and `with_flag` the replacements that apply under a flag
+  letters     the engine's letters for the flags that it applies itself
+  inline      whether it takes those flags at the start of the pattern
+  around      a wrapper for the whole pattern, which stands at {}
   code_point  the escape for a character, with {} for eight hexadecimal digits; none if it stands as itself
 
   In PCRE, Joni and Java, `$` overlooks a final newline, and a dot stops at other line ends too. In Tcl's
@@ -15,7 +16,7 @@
 {% macro matches(expression, pattern) %}
   {% set engine_name = accord.dialect().regex_engine %}
   {% if engine_name == 're2' %}
-    {# It spells two escapes differently. Pairs are consumed whole, so an escaped backslash is safe. #}
+    {# RE2 writes \u and \Z differently. Each escape is one token, so an escaped backslash is safe. #}
     {% set parts = [] %}
     {% for token in modules.re.findall('(?s)\\\\u[0-9a-fA-F]{4}|\\\\.|[^\\\\]+|\\\\', pattern) %}
       {% do parts.append('\\x{' ~ token[2:] ~ '}' if token[:2] == '\\u' else {'\\Z': '\\z'}.get(token, token)) %}
@@ -97,7 +98,9 @@
       {% do parts.append('[') %}
       {% set members = re.findall('(?s)\\[:[a-z]+:\\]|' ~ escape ~ '|.', token[1:-1]) %}
       {% for member in members %}
-        {# A hyphen beside a class is itself. Elsewhere "[" opens an inner class, and "&&" intersects. #}
+        {#
+          A hyphen beside a class is a literal hyphen. "[" and "&" are escaped, since some engines give them a meaning.
+        #}
         {% set neighbours = members[[loop.index0 - 1, 0] | max:loop.index + 1] %}
         {% set is_plain = member in '[]&' or (member == '-' and neighbours | select('in', classes) | list) %}
         {% do parts.append('\\' ~ member if is_plain else classes.get(member, member)) %}
@@ -119,7 +122,7 @@
     {% elif code_point %}
       {% do spelled.append(code_point.format(('00000000' ~ digits)[-8:])) %}
     {% else %}
-      {# JSON is the one way from a number to its character that both dbts have. #}
+      {# Parsing JSON is the only way from a number to its character that dbt 1 and v2 both have. #}
       {% set json = '\\udbff\\udfff' if digits == '0010FFFF' else '\\u' ~ ('00' ~ digits)[-4:] %}
       {% set character = fromjson('"' ~ json ~ '"') %}
       {% do spelled.append(re.sub('([!-/:-@\\[-^{-~])', '\\\\\\1', character)) %}

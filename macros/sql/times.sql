@@ -1,8 +1,8 @@
 {# SQL for times, from the warehouse's facts. #}
 
 {#
-  The `first` or `last` instant of a time column, or of a `value` from it, as a UTC timestamp without a zone.
-  Only a date lasts any time. `time` is from `time_column_argument`.
+  The `first` or `last` instant of a time column, or of a `value` from it, as a UTC timestamp without a zone. The two
+  differ only for a date. `time` is from `time_column_argument`.
 #}
 {% macro instant_sql(time, end, value=none) -%}
   {%- set value, times = value or time.column, accord.dialect().times -%}

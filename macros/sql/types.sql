@@ -37,7 +37,7 @@
 {# A query for `column_name` and `data_type` (in lower case). `names` are the columns that are expected. #}
 {% macro column_types_sql(relation, names=()) %}
   {% set dialect = accord.dialect() %}
-  {# A relation in text is a subquery: under a test, from dbt's `where` config, and in a hook, the rows to come. #}
+  {# If `relation` is text, it is a subquery: dbt's `where` config in a test, or the unpublished rows in a hook. #}
   {% set is_query = relation is string and accord.running_node().resource_type != 'test' %}
   {% if dialect.column_types_sql %}
     {{ return(accord.dialect_sql('column_types_sql', relation=relation | string)) }}

@@ -7,7 +7,7 @@
   {% endif %}
   {% set dialect, escaped = accord.dialect(), namespace(text=text) %}
   {% if dialect.escapes is none %}
-    {# Only the fact can tell whether a backslash escapes. #}
+    {# Without the fact `escapes`, it is not known whether a backslash escapes, so text with a backslash is refused. #}
     {{ return(accord.dialect_sql('escapes') if '\\' in text else "'" ~ dbt.escape_single_quotes(text) ~ "'") }}
   {% endif %}
   {% for character, spelling in dialect.escapes if character in text %}
@@ -83,10 +83,10 @@
 
 
 {#
-  True unless the value, as printed and rounded to 12 decimals, is a multiple of `step`.
+  SQL that is true unless the value, as printed and rounded to 12 decimals, is a multiple of `step`.
 
-  What is too large for 12 decimals is whole, and so a multiple of the step if it is one of the least whole
-  multiple. What is too large for 38 digits is a float, and the zeros beyond those make no difference.
+  A value that is too large to have 12 decimals is a whole number. It is tested against the step's least whole multiple.
+  A value of over 38 digits is a float, whose trailing zeros make no difference, so its exponent is cut.
 #}
 {% macro not_multiple_of(expression, step) -%}
   {%- if accord.dialect().not_multiple_of -%}

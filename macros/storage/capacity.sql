@@ -1,8 +1,9 @@
 {# Whether a value survives being stored in a column of another type. Types are names in lower case. #}
 
 {#
-  What a type can hold: its `kind`; its `detail`, below which it rounds; and its `room`, beyond which it
-  refuses a value. An array has its items' capacity. A type that is not known here is a kind of its own.
+  What a type can hold: its `kind`, its `detail` (the digits that it keeps before it rounds) and its `room` (the size
+  beyond which it refuses a value). decimal(10,2) has detail 2 and room 8. An array has its items' capacity. A type that
+  is not known here is a kind of its own.
 #}
 {% macro type_capacity(type) %}
   {% set type = modules.re.sub(' collate [\\w.]+', '', type) %}
@@ -42,7 +43,10 @@
 {% endmacro %}
 
 
-{# True only where that is known. With `needs_room`, the stored type must also be large enough for every value. #}
+{#
+  True if `stored_type` is known to hold values of `new_type` unchanged. With `needs_room`, it must also be large enough
+  for every such value.
+#}
 {% macro keeps_values(stored_type, new_type, needs_room) %}
   {% if stored_type == new_type or new_type in ('"null"', 'void', 'unknown') %}
     {{ return(true) }}

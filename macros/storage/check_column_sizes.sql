@@ -1,6 +1,6 @@
 {#
-  A hook for warehouses where dbt's model contract overlooks a number's size or a time's precision or zone,
-  and the insert then changes values. It raises before readers can see them.
+  A hook for warehouses where dbt's model contract overlooks a number's size or a time's precision or zone, and the
+  insert then changes values. The hook raises an error before readers can see them.
 
   Where dbt drops the old table first, the hook also does dbt's own comparison, while that table is still there.
 #}

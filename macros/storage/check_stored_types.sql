@@ -1,6 +1,7 @@
 {#
-  A pre-hook for an incremental model, a snapshot or a seed. dbt inserts into the table as it was first built,
-  whatever the rows now are, and the warehouse rounds to fit. This raises before that happens to `columns`.
+  A pre-hook for an incremental model, a snapshot or a seed. dbt inserts into the table as it was first built, whatever
+  the rows now are, and the warehouse rounds to fit. This hook raises an error if that could change a value in one of
+  `columns`.
 #}
 {% macro check_stored_types(contract_file, columns) %}
   {% if not accord.is_checking() %}

@@ -1,8 +1,8 @@
 {#
   A pre-hook for an incremental model with a sensitive column. `generate` writes no constraint whose error would print
-  its values, but a table keeps those from before the column was marked. This drops the ones that were Accord's.
+  its values, but a table keeps its constraints from before the column became sensitive. This hook drops Accord's.
 
-  required, key  the contract's required columns, and those of its primary key
+  required, key  the contract's required columns, and the columns of its primary key
   quotes_rows    true if the error of any constraint quotes the whole row. Otherwise only the key is sensitive.
 #}
 {% macro drop_telling_constraints(required, key, quotes_rows) %}
@@ -65,8 +65,8 @@
 
 
 {#
-  dbt does not tell why a batch of a microbatch model has failed. So the audit looks at the `staged` rows for what a
-  constraint is about to refuse, and leaves that as the cause.
+  dbt does not tell why a batch of a microbatch model has failed. So the audit looks in the `staged` rows for anything
+  that a constraint is about to refuse, and stores that as the cause.
 #}
 {% macro foresee_refusal(staged) %}
   {% set node, stored = accord.tested_node(model), accord.column_names(accord.rows_sql(staged)) %}

@@ -1,6 +1,6 @@
 {#
   For an incremental model that deletes rows before it inserts their new versions. If a constraint of Accord's refuses
-  the insert, the delete must not stand. `step` is `begin` in the pre-hook, and `commit` in the post-hook.
+  the insert, the delete must be undone. `step` is `begin` in the pre-hook, and `commit` in the post-hook.
 #}
 {% macro keep_rows(step) %}
   {% if not accord.is_checking() or model.resource_type != 'model' %}
@@ -16,7 +16,7 @@
       {% do accord.remember('open_replacements', model.unique_id, true) %}
     {% endif %}
   {% elif accord.dialect().failed_insert == 'not undone' and accord.dialect().constraints_sql %}
-    {# `generate` writes no constraint here, but a table keeps those that it was built with. #}
+    {# `generate` writes no constraint on such a warehouse, but a table keeps the constraints that it was built with. #}
     {% set node = accord.tested_node(model) %}
     {% set wanted = {'columns': node.columns | map('lower') | list, 'not_null': [], 'primary_key': []} %}
     {% set problems = accord.constraint_problems(wanted, node, this, trusts_hooks=false) %}

@@ -1,10 +1,10 @@
-{# (name, type in lower case) of the columns of the running model's query. It reads no rows, if that can be. #}
+{# (name, type in lower case) of the columns of the running model's query. It avoids reading rows where it can. #}
 {% macro model_types() %}
   {% set dialect = accord.dialect() %}
   {% set header = (config.get('sql_header') or '') if dialect.takes_header else '' %}
   {% set query = modules.re.sub('[;\\s]+$', '', compiled_code) %}
   {% if header and dialect.has_sessions %}
-    {# The session keeps what the header makes, and has it already once the model is built. #}
+    {# Send the header once, since the session keeps what it creates. After the build, it has been sent already. #}
     {% do run_query(header ~ '\nselect 1 as one') if load_result('main') is none %}
     {% set header = '' %}
   {% endif %}
@@ -12,7 +12,7 @@
     else ['', '', none] %}
   {% set is_top_level = dialect.top_level_only and modules.re.search(dialect.top_level_only, query) %}
 
-  {# Where one plain select can't hold the query, a script leaves its columns in a table. #}
+  {# If the query can't be a plain subquery, an empty table is created from it, and that table's columns are read. #}
   {% set table = accord.scratch_relation('columns') if header or before | trim or is_top_level else none %}
   {% if table is not none %}
     {% do run_query('drop table if exists ' ~ table) %}

@@ -1,9 +1,9 @@
 {#
-  Constraints whose rules this run relaxes. A model's `meta.accord.relaxed` lists those that some run may, each with its
-  `type` and `columns`, and the `targets` on which, or the `day` through which, it is left out.
+  Constraints whose rules this run relaxes. A model's `meta.accord.relaxed` lists the constraints that some runs leave
+  out. Each has its `type` and `columns`, and the `targets` on which or the `day` through which it is left out.
 #}
 
-{# In lower case, the columns that are freed of `not_null`, and those of a `primary_key` that is left out. #}
+{# In lower case, the columns whose `not_null` this run leaves out, and the columns of a `primary_key` left out. #}
 {% macro relaxed_constraints(node) %}
   {% set facts = (node.config.get('meta') or {}).get('accord') or (node.get('meta') or {}).get('accord') or {} %}
   {% set found = {'not_null': [], 'primary_key': []} %}
@@ -15,7 +15,10 @@
 {% endmacro %}
 
 
-{# For `get_table_columns_and_constraints`. dbt gives each column a line, and Accord's constraints come last on it. #}
+{#
+  Removes the relaxed constraints from the SQL of `get_table_columns_and_constraints`. dbt writes each column on its own
+  line, and Accord's constraints come last on that line.
+#}
 {% macro without_relaxed(definition) %}
   {% if not execute or model['unique_id'] not in graph.get('nodes', {}) %}
     {{ return(definition) }}
@@ -31,7 +34,7 @@
 {% endmacro %}
 
 
-{# A pre-hook. An incremental model's table keeps the constraints that it was created with. #}
+{# A pre-hook that drops the relaxed constraints from an incremental model's table, which would otherwise keep them. #}
 {% macro drop_relaxed_constraints() %}
   {% set dialect = accord.dialect() %}
   {% if not (accord.is_checking() and dialect.constraints_sql and is_incremental()) %}
@@ -44,7 +47,7 @@
   {% if 'drop_constraints' in dialect.own_macros %}
     {% do accord[dialect.own_macros.drop_constraints](this, required, key) if required or key %}
   {% elif dialect.drop_not_null %}
-    {# A key can't be dropped here. `stored_table` tells of it. #}
+    {# This warehouse can't drop a primary key. The test `stored_table` reports the key instead. #}
     {% for name in required | reject('in', stored.primary_key) %}
       {% set column = adapter.quote(accord.stored_types(this)[name].name) %}
       {% do run_query(accord.dialect_sql('drop_not_null', relation=this, column=column)) %}
