@@ -1,4 +1,4 @@
-"""How the contracts of one set belong together: majors of one name, and those who rely on them."""
+"""How contracts belong together: the major versions of one name, and consumers' files."""
 
 from __future__ import annotations
 
@@ -36,7 +36,10 @@ def with_expectations(contracts: Sequence[Contract]) -> list[Contract]:
 
 
 def with_family_names(contracts: Sequence[Contract], report: Report) -> list[Contract]:
-    """A copy that is made for a new major is named after its file, unless it states a name."""
+    """Gives a new major's file, such as orders_v2.yml, the name of the older contract.
+
+    A file that states no `name` would otherwise be a separate contract, named after the file.
+    """
     by_name = families(contracts)
     return [_named(contract, by_name, report) for contract in contracts]
 
@@ -50,7 +53,7 @@ def _named(contract: Contract, by_name: dict[str, list[Contract]], report: Repor
         if older.major is None or older.major >= contract.major or not older.is_in_force:
             continue
         bindings = {(side.resource, side.model_version) for side in (older, contract)}
-        # Otherwise its file's name may be that of a model of its own.
+        # Otherwise orders_v2.yml may be the contract of a separate model, orders_v2.
         is_certain = len(bindings) == 1 and (contract.resource is not None or copy[2] == ".v")
         fix = f"Add `name: {older.name}`"
         if is_certain:

@@ -1,4 +1,4 @@
-"""What a contract promises. Positions ride along for messages, and never count in a comparison."""
+"""What a contract promises. Positions serve messages, and never count in a comparison."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ ARRAY_ITEM = "[]"
 EVERY_ADAPTER = "*"
 RESOURCE_KINDS = ("model", "source", "seed", "snapshot")
 ACCESS_LEVELS = ("private", "protected", "public")
-"""dbt's, from the narrowest to the widest."""
+"""dbt's access levels, from the narrowest to the widest."""
 DEFAULT_MAX_REJECTED = Amount(Decimal(50), percent=True)
 
 
@@ -88,7 +88,7 @@ class Column:
     physical_types: Mapping[str, str] = field(default_factory=dict)
     primary_key: bool = False
     optional: bool = False
-    """Whether the relation may lack it."""
+    """Whether the relation may lack this column."""
     description: str | None = None
     meaning: Mapping[str, Any] = field(default_factory=dict)
     """unit, timezone, default, examples and classification, where they are given."""
@@ -114,12 +114,12 @@ class Column:
 
     @property
     def is_sensitive(self) -> bool:
-        """Whether it, a field of it, or what it is a field of is marked so."""
+        """Whether this column, a field inside it or a struct around it is sensitive."""
         return self.is_inside_sensitive or any(inner.sensitive_mark for inner in self.walk())
 
     @cached_property
     def sensitive_mark(self) -> str | None:
-        """What makes this very column sensitive, if anything does."""
+        """The key that makes this column itself sensitive, such as `tags: pii`, or None."""
         return sensitive_mark({**self.meaning, **self.documentation})
 
     @property
@@ -165,7 +165,7 @@ class NewRows(Parameters):
     """`enforcement.new_rows`. A time's lookback is a duration, and a number's is a number."""
 
     field: str | None = None
-    """Without one, the new rows are those that a run writes."""
+    """The column that tells new rows. Without it, the new rows are the rows that a run writes."""
     lookback: Duration | int | None = None
     full_check_every: Duration | Literal["never"] | None = None
 
@@ -177,14 +177,14 @@ class NewRows(Parameters):
 
 @dataclass(frozen=True)
 class Override:
-    """What differs on one of `targets`. None leaves a thing as it is."""
+    """What one of `targets` changes about a rule. A field that is None changes nothing."""
 
     position: Position = field(compare=False)
     enabled: bool | None = None
     severity: Severity | None = None
     tolerance: Amount | None = None
     parameters: Parameters | None = None
-    """All of the rule's, with that target's limits."""
+    """All of the rule's parameters, with that target's limits in place."""
 
     def over(self, other: Override | None) -> Override:
         stated = {key: value for key, value in vars(self).items() if value is not None}
@@ -194,7 +194,7 @@ class Override:
 @dataclass(frozen=True)
 class WarnUntil:
     day: date
-    """The last one, in UTC, on which the rule only warns."""
+    """The last day, in UTC, on which the rule only warns."""
     reason: str
     position: Position = field(compare=False)
 
@@ -217,9 +217,9 @@ class Rule:
     name: str | None = None
     description: str | None = None
     dbt: Mapping[str, Any] = field(default_factory=dict)
-    """Config for its tests."""
+    """dbt config for the rule's tests."""
     targets: Mapping[str, Override] = field(default_factory=dict)
-    """Its own. `Contract.rule_on` adds those of the contract."""
+    """The rule's own overrides. `Contract.rule_on` adds the contract's."""
     warn_until: WarnUntil | None = None
     note: str | None = field(default=None, compare=False)
     """How the rule was understood, where that is not obvious."""
@@ -236,7 +236,7 @@ class Rule:
         return rule
 
     def as_of(self, today: date) -> Rule:
-        """With the severity that `warn_until` gives it on that day."""
+        """The rule with the severity that `warn_until` gives it on that day."""
         is_excused = self.warn_until is not None and today <= self.warn_until.day
         return self.changed(severity=Severity.WARN) if is_excused and self.stops else self
 
@@ -246,7 +246,7 @@ class Rule:
 
     @property
     def is_strict(self) -> bool:
-        """No row at all may break it."""
+        """Whether any offending row is an error: the rule has no `where` and no tolerance."""
         return self.stops and not self.where and not self.tolerance
 
 
@@ -282,7 +282,7 @@ class Waiver:
 @dataclass(frozen=True)
 class Policy:
     compatibility: str | None = None
-    """None unless it is stated. `mode` gives the one in force."""
+    """None unless the contract states it. `mode` gives the compatibility that applies."""
     breaking_change_notice: Duration | None = None
     deprecation_notice: Duration | None = None
     communication_channel: str | None = None
@@ -290,12 +290,19 @@ class Policy:
     waivers: tuple[Waiver, ...] = ()
 
     def mode(self, kind: str | None) -> str:
-        """By default, what dbt builds protects its readers, and anything else its writers."""
+        """The compatibility that applies to a `kind` of resource.
+
+        By default, what dbt builds protects its readers (`forward`), and a source protects its
+        writers (`backward`).
+        """
         return self.compatibility or ("backward" if kind in ("source", None) else "forward")
 
     @property
     def sunset_notice(self) -> Duration | None:
-        """A sunset that has passed excuses a breaking change, so it must honour both notices."""
+        """The longer of the two notice periods.
+
+        A sunset must honour both, since a breaking change is allowed once the sunset has passed.
+        """
         return max(
             filter(None, (self.breaking_change_notice, self.deprecation_notice)), default=None
         )
@@ -315,12 +322,12 @@ class Contract:
     model_version: str | None = None
     package: str | None = None
     dbt: Mapping[str, Any] = field(default_factory=dict)
-    """Config for all its tests."""
+    """dbt config for all of the contract's tests."""
     group: str | None = None
     access: str | None = None
-    """dbt's, for the model. Both are written under `dbt`."""
+    """dbt's `group` and `access` for the model. The contract states both under `dbt`."""
     targets: Mapping[str, Override] = field(default_factory=dict)
-    """For all its rules."""
+    """The overrides that apply to all of the contract's rules."""
     owner: Mapping[str, Any] = field(default_factory=dict)
     consumers: tuple[Consumer, ...] = ()
     readers: tuple[str, ...] = ()
@@ -330,18 +337,18 @@ class Contract:
     positions: Mapping[str, Position] = field(default_factory=dict, compare=False)
     """Where each key outside `schema` and the rules is, such as `changes.compatibility`."""
     is_foreign: bool = field(default=False, compare=False)
-    """Whether it was written to another standard."""
+    """Whether the contract was written in another standard, such as ODCS."""
     origin: Origin = field(default_factory=Origin, compare=False)
     linked_files: tuple[str, ...] = field(default=(), compare=False)
-    """The real paths of the other files that it takes columns or definitions from."""
+    """The real paths of the other files that the contract takes columns or definitions from."""
     definitions: Mapping[str, Span] = field(default_factory=dict, compare=False)
     """Where each definition that it uses is written."""
     inherited: Mapping[Position, Mapping[str, Position]] = field(
         default_factory=dict, compare=False
     )
-    """By a clause's position, those of its keys that a definition elsewhere supplies."""
+    """For each clause's position, the keys that a shared definition supplies, and where."""
     is_portable: bool = field(default=True, compare=False)
-    """Whether its paths to those files would hold in a copy of the project."""
+    """Whether the paths to `linked_files` would also work in a copy of the project."""
     expects: Expects | None = None
     """Set in a consumer's file, which states what that team relies on and promises nothing."""
     expectations: tuple[Contract, ...] = field(default=(), compare=False)
@@ -358,7 +365,7 @@ class Contract:
 
     @property
     def is_closed(self) -> bool:
-        """Whether it rules out other columns. A model's contract does by default, as under dbt."""
+        """Whether unlisted columns are a breach. For a model they are by default, as in dbt."""
         is_model = self.resource is not None and self.resource.kind == "model"
         return bool((default_enforcement(is_model) | dict(self.enforcement))["columns"] == "closed")
 
@@ -368,17 +375,17 @@ class Contract:
 
     @property
     def relation(self) -> Reference:
-        """What it covers. Unless it says, that has the contract's own name."""
+        """The relation that the contract covers. By default it has the contract's own name."""
         return self.resource or Reference(self.name, self.position)
 
     @property
     def all_columns(self) -> list[Column]:
-        """Its columns, each followed by what is nested in it."""
+        """The contract's columns, each followed by what is nested in it."""
         return [inner for column in self.columns for inner in column.walk()]
 
     @cached_property
     def named_targets(self) -> dict[str, Position]:
-        """Those that it or one of its rules names, each with its first place."""
+        """The targets that the contract or its rules name, each with its first position."""
         named: dict[str, Position] = {}
         for targets in (self.targets, *(rule.targets for rule in self.rules)):
             for name, override in targets.items():
@@ -403,7 +410,7 @@ class Contract:
         )
 
     def on(self, target: str) -> Contract:
-        """What it means on a dbt target."""
+        """The contract as it applies on a dbt target."""
         if target not in self.named_targets:
             return self
         rules = (self.rule_on(rule, target) for rule in self.rules)
@@ -425,7 +432,7 @@ class Contract:
 
     @property
     def all_consumers(self) -> list[Consumer]:
-        """Those that it lists, and those that speak for themselves."""
+        """The consumers that the contract lists, and those that have a file of their own."""
         return [*self.consumers, *(expectation.as_consumer() for expectation in self.expectations)]
 
     def as_consumer(self) -> Consumer:

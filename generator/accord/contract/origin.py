@@ -8,15 +8,15 @@ from typing import Any
 
 @dataclass
 class Origin:
-    """The mappings are by a column's label."""
+    """Each mapping and set is keyed by a column's label."""
 
     format: str = ""
     is_export: bool = False
     adapter: str | None = None
     nulls: dict[str, bool] = field(default_factory=dict)
-    """Whether it can be null, where `nullable` does not tell, as for a bare field of proto3."""
+    """Whether a column can be null, where `nullable` does not say, as for a bare proto3 field."""
     left_out: set[str] = field(default_factory=set)
-    """Those whose key a record may lack."""
+    """The columns whose key a record may lack."""
     types: dict[str, list[str]] = field(default_factory=dict)
     """The members of a union. A contract's column has one type or none."""
     values: dict[str, list[Any]] = field(default_factory=dict)

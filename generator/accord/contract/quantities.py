@@ -63,7 +63,7 @@ def number_text(number: Decimal) -> str:
 
 
 def exact_number(number: Decimal) -> int | float | str:
-    """Text where an int or a float would lose digits."""
+    """The number as an int or a float, or as text where either would lose digits."""
     if number == number.to_integral_value():
         return int(number) if abs(number) < 2**63 else number_text(number)
     return float(number) if Decimal(repr(float(number))) == number else number_text(number)
@@ -89,7 +89,7 @@ def parse_amount(text: str) -> Amount:
 
 
 def parse_share(text: str) -> Amount:
-    """`2%` or `0.02`."""
+    """Parses a share, written as `2%` or as `0.02`."""
     if text.rstrip().endswith("%"):
         share = parse_amount(text)
     else:
@@ -171,7 +171,7 @@ def parse_time(text: str) -> time:
 
 
 def parse_timestamp(text: str) -> datetime:
-    """A date alone is its midnight."""
+    """A date without a time means midnight at the start of that day."""
     zone = r"(z|utc|gmt|([-+])([01]\d):?([0-5]\d)?)"
     found = re.fullmatch(f"(.+?)[t ]+({_CLOCK}) *{zone}?", text.strip()[:100], re.IGNORECASE)
     if not found:

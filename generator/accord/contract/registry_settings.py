@@ -1,4 +1,4 @@
-"""`registry` in accord.yml, and the same as flags."""
+"""The settings under `registry` in accord.yml, which flags can give too."""
 
 from __future__ import annotations
 

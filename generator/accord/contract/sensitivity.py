@@ -14,7 +14,8 @@ _FALSE = ("false", "no", "off", "n", "0")
 def sensitive_mark(keys: Mapping[str, Any]) -> str | None:
     """What makes a column sensitive, if anything does, such as `tags: pii`.
 
-    `keys` are the column's, in a contract or in dbt's YAML. A mark in doubt counts.
+    `keys` are the column's, in a contract or in dbt's YAML. A doubtful value, such as an unknown
+    classification, counts as sensitive.
     """
     for key, value in keys.items():
         name, words = str(key).lower(), _words(value)
@@ -32,7 +33,7 @@ def sensitive_mark(keys: Mapping[str, Any]) -> str | None:
 
 
 def classification_for(mark: str) -> str:
-    """One that says what the mark says."""
+    """The `classification` that means the same as a result of `sensitive_mark`."""
     return mark.partition(": ")[2].replace("true", "pii")
 
 

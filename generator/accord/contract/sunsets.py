@@ -38,7 +38,7 @@ def pinned_to(contract: Contract, family: Iterable[Contract]) -> list[str]:
 
 
 def near_sunsets(contracts: Sequence[Contract], today: date) -> Iterator[Sunset]:
-    """Those within the notice period, or past."""
+    """The sunsets that are within their notice period, or have passed."""
     by_name = families(contracts)
     for contract in (c for c in contracts if c.is_in_force):
         policy = contract.policy
@@ -78,7 +78,10 @@ def near_sunsets(contracts: Sequence[Contract], today: date) -> Iterator[Sunset]
 def check_versions(
     contracts: Sequence[Contract], today: date, complete: bool, report: Report
 ) -> None:
-    """`complete` is false when other majors may be in files that were not read."""
+    """Checks sunsets, exceptions and the versions that consumers are pinned to.
+
+    `complete` is false when other majors may be in files that were not read.
+    """
     for sunset in near_sunsets(contracts, today):
         report.warn(sunset.position, sunset.message)
     for until in (rule.warn_until for contract in contracts for rule in contract.rules):

@@ -37,7 +37,7 @@ def text_of(node: Node) -> str:
 
 
 def items_of(node: Node) -> list[Node]:
-    """One item may stand without its list."""
+    """The items of a list. A single value counts as a list of one."""
     if isinstance(node, Sequence):
         return node.items
     return [] if is_null(node) else [node]
@@ -55,7 +55,7 @@ def parsed(parse: Callable[[str], T], schema: JsonSchema) -> Value[T]:
 
 @lru_cache(maxsize=4096)
 def squash(key: str) -> str:
-    """Letter case and separators don't tell keys apart."""
+    """A key without its letter case and separators, so that `maxAge` equals `max_age`."""
     return re.sub(r"[-_\s]", "", key.lower())
 
 
@@ -114,7 +114,11 @@ def _parse_name(text: str) -> str:
 
 
 def free_data(node: Node) -> Any:
-    """Documentation of any shape. A scalar stays text unless it prints back as it was written."""
+    """Reads documentation of any shape.
+
+    A scalar becomes a number or a boolean only if it would print back as written, so `1.10` stays
+    text.
+    """
     if isinstance(node, Mapping):
         return {key.text: free_data(value) for key, value in node.pairs}
     if isinstance(node, Sequence):
@@ -233,7 +237,7 @@ class Keys:
 
 
 def mend_split_types(node: Mapping) -> list[Pair]:
-    """Inside braces, YAML splits an unquoted `decimal(8,2)` at its comma."""
+    """Rejoins an unquoted `decimal(8,2)`, which YAML splits at its comma inside braces."""
     if not node.flow:
         return node.pairs
     pairs: list[Pair] = []

@@ -1,4 +1,4 @@
-"""What a rule's module states about it."""
+"""`RuleKind`, the base class of every rule, and the small types that its methods use."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _LIMITS = ("deviations", "expected", "percentile", "time", "values", "window", "
 
 
 class Subject(Enum):
-    """What `field` and `fields` may name."""
+    """What a rule applies to, which decides what its `field` and `fields` may name."""
 
     RELATION = auto()
     COLUMN = auto()
@@ -74,7 +74,7 @@ class Delay(NamedTuple):
 
 
 class Listing(NamedTuple):
-    """In lower case, the columns that order some rows, and those whose values are withheld."""
+    """How `accord rows` lists rows: the columns to sort by and to withhold, in lower case."""
 
     key: tuple[str, ...]
     masked: tuple[str, ...]
@@ -95,8 +95,9 @@ class ParentColumn(NamedTuple):
 class Call:
     """A test in macros/tests, with its arguments.
 
-    A Column, a Reference or a ParentColumn stands in them as itself, until it is `spelled`.
-    The caller also adds the rule's one column, its `where`, its tolerance and its severity.
+    The arguments hold Column, Reference and ParentColumn objects, until `spelled` turns them into
+    names for one project. The caller also adds the rule's one column, its `where`, its tolerance
+    and its severity.
     """
 
     name: str
@@ -104,7 +105,7 @@ class Call:
     note: str | None = None
     only_warns: bool = False
     suffix: str = ""
-    """Tells a rule's calls apart."""
+    """Added to the rule's id, where one rule has several calls."""
 
     @property
     def dbt_name(self) -> str:
@@ -133,14 +134,17 @@ class Call:
 
 @dataclass(frozen=True)
 class Dependent(Generic[T]):
-    """A value whose meaning depends on the rule's column, or on the contract's others."""
+    """Like a Value, but reading it needs the rule's column or the contract's other columns."""
 
     read: Callable[[Node, Rule, Scope], T]
     schema: JsonSchema
 
 
 def optional(value: Value[T] | Dependent[T], on_column: str | None = None) -> T | None:
-    """A parameter, with how to read it, and the key that states it on a column."""
+    """Declares an optional parameter.
+
+    `value` reads it, and `on_column` is the key that states it on a column, such as `min_length`.
+    """
     return field(default=None, metadata={"value": value, "on_column": on_column})
 
 
@@ -162,28 +166,34 @@ class RuleKind(Parameters):
     families: ClassVar[frozenset[Family] | None] = None
     """The column types that the rule applies to, if not all."""
     counts_rows: ClassVar[bool] = False
-    """If so, it takes a tolerance, and quarantine rejects the rows that break it."""
+    """Whether the rule counts offending rows.
+
+    If so, it takes a tolerance, and quarantine rejects those rows.
+    """
     judges_rows_alone: ClassVar[bool] = True
-    """For a rule that counts rows: whether one offends whatever the others hold."""
+    """For a rule that counts rows: whether a row offends regardless of the other rows.
+
+    It is false for `unique`.
+    """
     requires_value: ClassVar[bool] = False
-    """Whether NULL, and nothing else, breaks it."""
+    """Whether NULL, and nothing else, breaks the rule."""
     forbids_repeats: ClassVar[bool] = False
-    """Whether it says that its columns are a unique key."""
+    """Whether the rule says that its columns are a unique key."""
     limits_oldest: ClassVar[bool] = False
-    """For a rule with `max_age`: whether that limits the oldest value, and not the newest."""
+    """For a rule with `max_age`: true if it limits the oldest value, false if the newest."""
     reaches_items: ClassVar[bool] = False
     """Whether the rule can look inside an array."""
     groups_in_one_query: ClassVar[bool] = False
-    """Whether its `group_by` needs no query ahead of its test's."""
+    """Whether its test checks `group_by` in one query, and so can read an ephemeral model."""
     sections: ClassVar[tuple[str, ...]] = ("quality",)
     short_form: ClassVar[str | None] = None
-    """The parameter that a bare value under `sla` gives."""
+    """The parameter that a bare value under `sla` sets: `max_age` in `freshness: 2 hours`."""
     tags: ClassVar[tuple[str, ...]] = ()
     only_documents: ClassVar[bool] = False
     checked_by: ClassVar[str | None] = None
     """The command that checks the rule, if no test does."""
     judges_runs: ClassVar[bool] = False
-    """Whether `accord status` gives it a verdict of its own, from the history of runs."""
+    """Whether `accord status` works out the rule's result itself, from the history of runs."""
     dimension: ClassVar[Dimension] = Dimension.VALIDITY
     measures: ClassVar[str] = "offending rows"
     """What its measured value is, in words."""
@@ -196,7 +206,7 @@ class RuleKind(Parameters):
 
     @property
     def is_about_counts(self) -> bool:
-        """Whether it limits how many rows there are, of all or of some kind."""
+        """Whether the rule limits a number of rows, as `row_count` and `null_ratio` do."""
         return "accord_volume" in self.tagged() or self.as_count() is not None
 
     def keywords(self) -> dict[str, Any]:
@@ -212,7 +222,7 @@ class RuleKind(Parameters):
         return found or {self.check: True}
 
     def says_only(self, *keys: str) -> bool:
-        """Whether it has keywords, and no others than these."""
+        """Whether `keywords` gives at least one key, and only keys among `keys`."""
         return bool(own := set(self.keywords())) and own.issubset(keys)
 
     def implied_type(self) -> str | None:
@@ -220,7 +230,7 @@ class RuleKind(Parameters):
         return None
 
     def row_condition(self) -> str | None:
-        """The contract's own SQL, if the rule says that it holds for each row."""
+        """The contract's own SQL condition, for a rule that requires it of each row."""
         return None
 
     def parent_key(self) -> tuple[ParentColumn, ...]:
@@ -228,45 +238,45 @@ class RuleKind(Parameters):
         return ()
 
     def compared_columns(self, rule: Rule) -> list[tuple[Column, ParentColumn]]:
-        """Each of its columns that it compares with another relation's, and that one."""
+        """Pairs each of the rule's columns with the other relation's column that it must match."""
         return list(zip(rule.columns, self.parent_key(), strict=False))
 
     def own_listing(self, rule: Rule, secret: Collection[str]) -> Listing | None:
         """What `accord rows` shows, if that is not rows of the relation.
 
-        `secret` has the names, in lower case, of every contract's sensitive columns.
+        `secret` holds the names, in lower case, of every contract's sensitive columns.
         """
         return None
 
     def charted(self) -> str:
-        """What a chart of its measured value shows."""
+        """The words for a chart of the rule's measured value."""
         return self.statistic() or self.measures
 
     def as_count(self) -> Count | None:
-        """The same rule as a `count`, if it bounds how many rows are of some kind."""
+        """The same rule written as a `count` rule, if it can be, as `null_ratio` can."""
         return None
 
     def rows_per_period(self) -> list[tuple[float, float]]:
-        """The least and most rows that its period must have, and then those that are expected."""
+        """The (least, most) rows that a period must have, then the (least, most) expected."""
         return []
 
     def max_delay(self) -> Delay | None:
         return None
 
     def statistic(self) -> str | None:
-        """The statistic that it measures, if only its changes matter and not its size."""
+        """The statistic, such as `mean`, for a rule that limits only how much it changes."""
         return None
 
     def shows_value(self) -> bool:
-        """Whether the number that it measures could be one of its columns' values."""
+        """Whether the measured number could reveal a value of a column, as a maximum does."""
         return not self.counts_rows and "group_by" not in self.stated()
 
     def could_show_others(self, rule: Rule, names: Collection[str]) -> bool:
-        """Whether what it measures could come from another relation's column of such a name."""
+        """Whether the measured number could reveal another relation's column in `names`."""
         return False
 
     def distinguished_by(self) -> list[Any]:
-        """What, beside its columns and its SQL, tells it from others of its kind in its id."""
+        """What the rule's id uses, beside its columns and SQL, to tell it from similar rules."""
         return []
 
     def scored_under(self) -> Dimension:
@@ -276,18 +286,21 @@ class RuleKind(Parameters):
         return self.tags
 
     def period(self, rule: Rule) -> Period | None:
-        """If each run judges only the last whole period, a pass says nothing of earlier ones."""
+        """The period, for a rule that judges only the last whole one in each run.
+
+        A result that passes then says nothing about earlier periods.
+        """
         return None
 
     @property
     def needs_history(self) -> bool:
-        """Whether it compares with earlier runs."""
+        """Whether the rule compares with earlier runs."""
         return False
 
     def checked(self, rule: Rule, scope: Scope) -> Self:
         """Checks the parameters against each other, and fills in what follows from them.
 
-        That bounds leave room between them is checked for every rule.
+        It need not check that `min` is below `max`, since `read` does that for every rule.
         """
         return self
 
@@ -300,9 +313,10 @@ class RuleKind(Parameters):
         return [Call(self.check, self.stated())]
 
     def predicate(self, column: Column, clock: Clock) -> Predicate | None:
-        """For a rule about one value: true if the value offends, as the test's `violation` is.
+        """For a rule about one value: a function that is true if a value offends.
 
-        The value is of the column's type, and is never None. It may raise NotEnforcedError.
+        It must agree with the `violation` of the rule's macro. The value has the column's type, and
+        is never None. This method may raise NotEnforcedError.
         """
         return None
 
@@ -311,26 +325,32 @@ class RuleKind(Parameters):
         return f"keep the rule {self.check}"
 
     def keeping(self, column: Column, random: Random, clock: Clock) -> Any:
-        """A value that is likely to keep the rule, if it can suggest one."""
+        """For `accord sample`: a value that probably keeps the rule, or None for no suggestion."""
         return None
 
     def every_keeping(self, column: Column, clock: Clock, latest: datetime) -> Iterator[Any] | None:
-        """All values that keep the rule, if it can list them. Times start near `latest`."""
+        """All values that keep the rule, if they can be listed. Times start near `latest`."""
         return None
 
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[Any]:
-        """Values that are likely to break it, and no other rule. `good` keeps them all."""
+        """Values that probably break this rule and no other. `good` keeps every rule."""
         return iter(())
 
     def bound_step(self, columns: tuple[Column, ...]) -> Decimal | timedelta | None:
-        """The gap between the values that its bounds limit, if nothing can lie between those."""
+        """The step between possible values, such as 1 for a count, or None if there is no step.
+
+        With a step of 1, `exclusive_min: 0` means the same as `min: 1`.
+        """
         counted = self.as_count()
         is_count = counted is not None and counted.unit != "percent" and not counted.outside
         is_whole = all(isinstance(bound, int) for bound in bounds_of(self).values())
         return Decimal(1) if is_count or is_whole else None
 
     def compare(self, new: Self) -> Iterator[Shift]:
-        """How the rule became stricter or looser. By default, only `ceilings` go a known way."""
+        """How the rule became stricter or looser, for the gate.
+
+        By default, a change to any parameter outside `ceilings` has an unknown direction.
+        """
         yield from strictness.ceilings(self, new, *self.ceilings)
         others = (key for key in self.stated() | new.stated() if key not in self.ceilings)
         yield from strictness.unordered(self, new, *others)
@@ -348,7 +368,7 @@ class RuleKind(Parameters):
 
     @classmethod
     def limit_keys(cls) -> list[str]:
-        """Those that a target may give another value."""
+        """The keys of the limits, which `targets` may override."""
         keys = cls.keys()
         return [key for key in keys if key in _LIMITS or {"min", "max"} & set(key.split("_"))]
 
@@ -365,13 +385,13 @@ class RuleKind(Parameters):
 
     @classmethod
     def needs(cls) -> list[tuple[str, ...]]:
-        """Groups of keys. One from each group must be given."""
+        """The required keys, in groups. A contract must give one key from each group."""
         alone = [(key,) for key, about in cls._declared().items() if "required" in about]
         return [*alone, cls.needs_one_of] if cls.needs_one_of else [*alone]
 
     @classmethod
     def read(cls, given: Mapping[str, Any], rule: Rule, scope: Scope) -> Self:
-        """`given` holds what the values from `keys` have read."""
+        """Builds the parameters from `given`, which the readers in `keys` have produced."""
         report, values = Report(), {}
         for key, value in given.items():
             reader = cls._declared()[key]["value"]

@@ -31,12 +31,12 @@ def bounds_of(parameters: Parameters) -> dict[str, Any]:
 
 
 def bounds_in(keywords: Mapping[str, Any], suffix: str = "") -> dict[str, Any]:
-    """With the suffix `_items`, {"min_items": 2} gives {"min": 2}."""
+    """The bounds among keywords: with the suffix `_items`, {"min_items": 2} gives {"min": 2}."""
     return {name: keywords[name + suffix] for name in BOUNDS if name + suffix in keywords}
 
 
 def whole_ends(parameters: Parameters, suffix: str) -> dict[str, int]:
-    """With the suffix `_items`, `exclusive_min: 1` gives {"min_items": 2}."""
+    """Bounds as keywords: with the suffix `_items`, `exclusive_min: 1` gives {"min_items": 2}."""
     ends = zip(("min", "max"), whole_bounds(bounds_of(parameters)), strict=True)
     return {name + suffix: end for name, end in ends if isinstance(end, int)}
 
@@ -50,7 +50,7 @@ def in_words(bounds: Mapping[str, Any]) -> str:
 
 
 def whole_bounds(bounds: Mapping[str, Any]) -> tuple[float, float]:
-    """The least and the greatest whole number within them, or an infinity."""
+    """The least and the greatest whole number within the bounds. An open end is an infinity."""
     lows = (
         math.floor(v) + 1 if n != "min" else math.ceil(v) for n, v in bounds.items() if n in LOWER
     )

@@ -42,16 +42,16 @@ def time_arguments(column: Column) -> dict[str, str]:
 
 
 def privacy(*columns: Column) -> dict[str, bool]:
-    """A value that is measured from a sensitive column could be one of its values."""
+    """The `private` argument if a column is sensitive, since a measured value could reveal it."""
     return {"private": True} if any(column.is_sensitive for column in columns) else {}
 
 
 def age_arguments(rule: Rule) -> dict[str, str | bool]:
-    """For a rule that measures the age of its time column's first or last value."""
+    """The arguments for a rule that measures the age of a column's oldest or newest value."""
     column = only_time_column(rule.columns)
     return {**time_arguments(column), **privacy(column)}
 
 
 def key_arguments(rule: Rule) -> dict[str, tuple[Column, ...]]:
-    """A rule on one column gets it as `column_name`, without asking."""
+    """The `fields` argument for a composite key. The caller passes one column as `column_name`."""
     return {"fields": rule.columns} if len(rule.columns) > 1 else {}

@@ -1,4 +1,4 @@
-"""Any bounds on how many rows are of some kind. ODCS's metrics need more than a tolerance."""
+"""Bounds on the number of rows of some kind, which ODCS's metrics need."""
 
 from __future__ import annotations
 
@@ -37,7 +37,10 @@ def _read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
 
 
 def _possible(node: Node, rule: Rule, scope: Scope) -> Node:
-    """A list of missing values is often shared, and holds a text such as `N/A` for a number too."""
+    """Drops the missing values that the column's type can't hold.
+
+    One list is often shared by many columns, so it may give `N/A` for a number.
+    """
 
     def fits(item: Node) -> bool:
         try:
@@ -71,7 +74,7 @@ class Count(RuleKind):
 
     @classmethod
     def read(cls, given: Mapping[str, Any], rule: Rule, scope: Scope) -> Count:
-        """The values can be read only once it is sure that they have a column."""
+        """Checks `field` first, because `values` are read by the type of that column."""
         counted, columns = given["of"], len(rule.columns)
         if (counted == "rows") != (columns == 0) or (columns > 1 and counted != "duplicates"):
             subject = "no `field`" if counted == "rows" else "a `field`"
@@ -89,7 +92,7 @@ class Count(RuleKind):
         return super().read(given, rule, scope)
 
     def checked(self, rule: Rule, scope: Scope) -> Count:
-        """NULL can be missing, but never invalid."""
+        """Drops NULL from the values, except under `of: missing`. NULL is never invalid."""
         if self.values and self.of != "missing":
             return replace(self, values=tuple(v for v in self.values if v is not None))
         return self

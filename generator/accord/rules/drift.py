@@ -75,7 +75,7 @@ class Drift(RuleKind):
     max_distance: Decimal | None = optional(parsed(_parse_distance, NUMBER_SCHEMA))
     group_by: tuple[Column, ...] | None = optional(GROUP_BY)
     time_column: Column | None = None
-    """What the periods are measured on. The contract names it under `sla`."""
+    """The column that puts a row in a period. The contract names it under `sla`."""
 
     @property
     def needs_history(self) -> bool:
@@ -173,7 +173,7 @@ class Drift(RuleKind):
         is_by_direction = any(s.max_increase or s.max_decrease for s in (self, new))
         was, now = (s._by_direction() if is_by_direction else s for s in (self, new))
         yield from strictness.ceilings(was, now, *_LIMITS)
-        # No floor is a floor of 0.
+        # A missing `min_change` means the same as 0.
         was, now = (replace(s, min_change=s.min_change or Amount(Decimal(0))) for s in (self, new))
         yield from strictness.ceilings(was, now, "min_change")
         yield from strictness.unordered(

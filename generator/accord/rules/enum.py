@@ -41,7 +41,7 @@ _READERS: dict[Family, Value[Any]] = {
 
 
 def read_values(node: Node, rule: Rule, scope: Scope) -> tuple[Any, ...]:
-    """Without null, which no comparison can match."""
+    """Reads a list of values by the column's type. Null is dropped, since it equals nothing."""
     listed = [i for i in node.items if not is_null(i)] if isinstance(node, Sequence) else []
     if not listed:
         raise problem(node.position, "An enum needs a list of values, such as [open, closed].")

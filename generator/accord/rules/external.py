@@ -1,4 +1,4 @@
-"""What another standard lets a contract promise, and Accord can only list."""
+"""A rule from another standard that Accord can list, but can't check."""
 
 from __future__ import annotations
 

@@ -24,7 +24,7 @@ from accord.warehouses.base import Warehouse
 
 
 def comparable(value: Any) -> Hashable:
-    """Equal where SQL's values are, and so for two NaNs."""
+    """A hashable form of a value that compares as in SQL, where two NaNs are equal."""
     if isinstance(value, list | dict):
         return tuple(map(comparable, value.items() if isinstance(value, dict) else value))
     if isinstance(value, tuple):

@@ -24,7 +24,7 @@ def zone_of(column: Column) -> str:
 
 
 def to_moment(given: datetime, zone: str = "UTC") -> datetime:
-    """A time that the clocks show twice is the later one, and so is one that they skip."""
+    """Converts a time to UTC. If a clock change makes it ambiguous, the later moment is taken."""
     offset = given.utcoffset()
     if offset is None and zone != "UTC":
         offset = min(ZoneInfo(zone).utcoffset(given.replace(fold=f)) or timedelta() for f in (0, 1))
@@ -41,7 +41,7 @@ def to_wall(moment: datetime, zone: str) -> datetime:
 
 
 def moment_of(value: date | int, column: Column, is_last: bool = False) -> datetime:
-    """The first or last moment of a column's value. Only a date lasts any time."""
+    """The first or last moment that a value covers. The two differ only for a date."""
     if isinstance(value, int):
         with suppress(OverflowError):
             return EPOCH + value * _EPOCH_STEPS[column.meaning["unit"]]

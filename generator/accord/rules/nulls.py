@@ -30,7 +30,7 @@ class NotNull(RuleKind):
         return [Call("required")]
 
     def predicate(self, column: Column, clock: Clock) -> Predicate:
-        """Only None offends, and the caller looks for that."""
+        """Always false: only None offends, and the caller checks for None itself."""
         return lambda value: False
 
     def demand(self, column: Column) -> str:

@@ -13,13 +13,13 @@ MOST_DIGITS = 38
 
 
 def is_float(column: Column) -> bool:
-    """A number without a size is a float too, outside a warehouse."""
+    """Whether the column is a float. Outside a warehouse, a number without a size is one too."""
     size = column.type.size
     return column.type.family is not Family.WHOLE and (size is None or size > MOST_DIGITS)
 
 
 def as_real(number: float) -> float:
-    """Rounded to four bytes."""
+    """The number, rounded to a four-byte float."""
     try:
         return float(struct.unpack("<f", struct.pack("<f", number))[0])
     except OverflowError:
@@ -27,7 +27,7 @@ def as_real(number: float) -> float:
 
 
 def at_precision(number: Decimal, column: Column) -> Decimal | float:
-    """A contract's number, to compare with the column's: 0.1 in a real is not above 0.1."""
+    """A contract's number at the column's precision, so that 0.1 in a `real` is not above 0.1."""
     if not is_float(column):
         return number
     return as_real(float(number)) if column.type.kind == "real" else float(number)

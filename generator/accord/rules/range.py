@@ -65,7 +65,10 @@ def _is_multiple(value: int | float | Decimal, step: Decimal, column: Column) ->
 
 
 def _outwards(start: int, gap: int, low: float, high: float) -> Iterator[int]:
-    """It goes one step past each end, since a day can lie partly inside."""
+    """Numbers ever further from `start`, on both sides.
+
+    They go up to one step past `low` and `high`, since a day can lie partly inside the range.
+    """
     yield start
     for distance in count(gap, gap):
         places = [n for n in (start + distance, start - distance) if low - gap < n < high + gap]
@@ -75,7 +78,7 @@ def _outwards(start: int, gap: int, low: float, high: float) -> Iterator[int]:
 
 
 def _between(low: Decimal, high: Decimal) -> Iterator[Decimal]:
-    """Ever finer steps."""
+    """Numbers between `low` and `high`: first the tenths, then the hundredths, and so on."""
     for parts in (10**digits for digits in count(1)):
         yield from (low + (high - low) * part / parts for part in range(parts) if part % 10)
 
@@ -148,7 +151,10 @@ class Range(RuleKind):
         return "be " + " and ".join(str(part) for part in parts if part)
 
     def _on_a_line(self, column: Column, clock: Clock) -> tuple[float, float, Callable[[int], Any]]:
-        """Numbers the values that a sample may have: the first, the last, and each one's value."""
+        """Maps the values that a sample may have to whole numbers.
+
+        Returns the first number, the last, and a function from a number to its value.
+        """
         bounds = bounds_of(self)
         if column.is_dated:
             moments = self._moments(column, clock).items()

@@ -1,4 +1,4 @@
-"""What a rule reads."""
+"""Which columns and relations a rule reads."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ def found_in(value: Any, wanted: type[T]) -> Iterator[T]:
 
 
 def columns_read(rule: Rule, contract: Contract, in_queries: bool = True) -> list[Column]:
-    """The outermost ones that it surely reads. `in_queries` counts those in a metric."""
+    """The top-level columns that the rule surely reads.
+
+    With `in_queries`, the columns in a metric's SQL count too.
+    """
     stated = rule.parameters.stated()
     columns = [*rule.columns, *found_in(stated, Column)]
     for sql in (rule.where, stated.get("sql") if in_queries or rule.check != "metric" else None):
@@ -33,7 +36,7 @@ def columns_read(rule: Rule, contract: Contract, in_queries: bool = True) -> lis
 
 
 def relations_in_sql(rule: Rule) -> dict[str, Reference]:
-    """Those that its SQL names, by what stands between the braces."""
+    """The relations that the rule's SQL names, by their placeholders, such as `ref:orders`."""
     stated, found = vars(rule.parameters), {}
     for sql in filter(None, (rule.where, stated.get("sql"), stated.get("with_where"))):
         for written, (kind, name) in relation_placeholders(sql).items():
@@ -44,12 +47,12 @@ def relations_in_sql(rule: Rule) -> dict[str, Reference]:
 
 
 def relations_read(rule: Rule) -> list[Reference]:
-    """All that it names. Its own may be among them."""
+    """All relations that the rule names, which may include the contract's own."""
     return [*found_in(rule.parameters.stated(), Reference), *relations_in_sql(rule).values()]
 
 
 def calls_of(rule: Rule, contract: Contract) -> list[Call]:
-    """Its kind's calls, each with the relations that the rule's SQL names."""
+    """The rule's calls, each with the relations that the rule's SQL names."""
     calls, named = kind_of(rule).calls(rule, contract), relations_in_sql(rule)
     if not named:
         return calls

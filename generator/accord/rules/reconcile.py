@@ -136,7 +136,7 @@ class Reconcile(RuleKind):
             raise problem(rule.position, f"{message} Use `distinct`, `values` or a `metric`.")
 
     def _sides(self, rule: Rule) -> Iterator[tuple[str, tuple[Column, ...], tuple[str, ...]]]:
-        """Each list of columns: its key, its columns here, and their names over there."""
+        """For each list of columns: its key, this relation's columns, and the other's names."""
         with_fields = (self.with_field,) if self.with_field else self.with_fields
         for name, own, others in (
             ("key", self.key or (), self.with_key),
@@ -193,7 +193,10 @@ class Reconcile(RuleKind):
         return _NUMBERS.get(self.of, self.measures)
 
     def compare(self, new: Reconcile) -> Iterator[Shift]:
-        """The gate compares the pairs of columns. Naming the relation's kind only spells it out."""
+        """Leaves out `with_fields` and the like, since the gate compares column pairs itself.
+
+        It also ignores the relation's kind: `{model: orders}` means the same as `orders`.
+        """
         was, now = (
             replace(side, max_difference=side.max_difference or Amount(parse_number("0"), False))
             for side in (self, new)

@@ -50,7 +50,7 @@ class References(RuleKind):
 
     @classmethod
     def keys(cls) -> dict[str, Value[Any]]:
-        """The parent's key can be written in any of the three."""
+        """The parent's column can be named in `to`, in `to_field` or in `to_fields`."""
         return {"to": PARENT, "to_field": list_of(NAME), "to_fields": list_of(NAME)}
 
     @classmethod
@@ -87,7 +87,7 @@ class References(RuleKind):
         return [Call("references", {"to": self.to, "fields": rule.columns, "to_fields": key})]
 
     def compare(self, new: References) -> Iterator[Shift]:
-        """Naming the parent's kind is only a longer way to write it."""
+        """Ignores the parent's kind, since `{model: orders}` means the same as `orders`."""
         was, now = (
             (side.to.name, side.to.version, sorted(map(str.lower, side.to_fields)))
             for side in (self, new)

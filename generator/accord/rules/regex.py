@@ -21,7 +21,8 @@ _PIECE = re.compile(
       | \\.""",
     re.VERBOSE | re.DOTALL,
 )
-# From the most to the least readable. A set of characters draws on the first that it meets.
+# From the most to the least readable. A character set is filled from the first of these alphabets
+# that has any of its members.
 _ALPHABETS = (
     string.ascii_letters + string.digits,
     string.punctuation + " ",
@@ -33,7 +34,7 @@ PRINTABLE = _ALPHABETS[0] + _ALPHABETS[1]
 
 @lru_cache(maxsize=1024)
 def matcher(pattern: str) -> Callable[[str], object]:
-    """What it gives is true if the pattern matches anywhere in the text."""
+    """A function whose result is true if the pattern matches anywhere in a text."""
 
     def re2_escape(escape: re.Match[str]) -> str:
         text = escape[0]
@@ -52,7 +53,10 @@ def matcher(pattern: str) -> Callable[[str], object]:
 
 @lru_cache(maxsize=1024)
 def _for_rstr(pattern: str, alphabets: tuple[str, ...] = _ALPHABETS) -> str:
-    """Sets are spelled out, since rstr knows only Python's, and would pick control characters."""
+    """The pattern with each character set spelled out.
+
+    rstr knows only Python's sets, and would pick control characters.
+    """
 
     def spelled(piece: re.Match[str]) -> str:
         if piece.lastgroup != "set":
@@ -71,6 +75,6 @@ def text_for(pattern: str, random: Random) -> str:
 
 
 def syntax_tree(pattern: str) -> Any:
-    """As Python's own parser gives it, with each set as a list of its characters."""
+    """The pattern as Python's own parser reads it, with each set as a list of characters."""
     anchored = _ESCAPE.sub(lambda escape: _ANCHORS.get(escape[0], escape[0]), pattern)
     return needed("rstr.xeger").sre_parse.parse(_for_rstr(anchored, (PRINTABLE, *_ALPHABETS[2:])))

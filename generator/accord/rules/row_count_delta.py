@@ -63,7 +63,7 @@ def _long_baseline(fields: Fields, scope: Scope) -> Baseline:
 
 
 def _read_baseline(node: Node, rule: Rule, scope: Scope) -> Baseline | None:
-    """None is the last run, which is the default."""
+    """Returns None for `last_run`, which is the default."""
     if isinstance(node, Mapping):
         return _LONG_FORM.value(lambda fields: _long_baseline(fields, scope)).read(node)
     name = _NAMED.read(node)

@@ -10,7 +10,7 @@ from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node
 
 Days = tuple[str, ...] | None
-"""None is every day."""
+"""None means every day."""
 _NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 WEEK = tuple(name[:3] for name in _NAMES)
 
@@ -39,7 +39,7 @@ def covers(days: Days, others: Days) -> bool:
 
 
 def compare_days(old: Days, new: Days) -> Iterator[Shift]:
-    """A promise on more days is stricter."""
+    """A rule that applies on more days is stricter."""
     kept, same = covers(new, old), covers(old, new)
     if not (kept and same):
         direction = Direction.STRICTER if kept else Direction.LOOSER if same else Direction.UNKNOWN

@@ -16,7 +16,7 @@ from accord.contract.values import TEXT_SCHEMA, parsed
 if TYPE_CHECKING:
     from sqlglot import exp
 
-# A backslash in a literal is plain text in the first, and an escape in the second.
+# Both are tried, since a backslash in a literal is text in DuckDB and an escape in BigQuery.
 _DIALECTS = ("duckdb", "bigquery")
 _MODEL, _FIELD, _OTHER = "accord_the_model", "accord_the_field", "accord_another_relation"
 _RELATION = re.compile(r"(?i)\{ *(ref|source) *: *([\w .-]*?) *\}")
@@ -24,9 +24,9 @@ _RELATION = re.compile(r"(?i)\{ *(ref|source) *: *([\w .-]*?) *\}")
 
 class Token(NamedTuple):
     text: str
-    """As it is written, quotes included."""
+    """The token as it is written, quotes included."""
     name: str | None
-    """In lower case and without quotes. None for a literal."""
+    """The token in lower case and without quotes, or None for a literal."""
     start: int
 
     @property
@@ -36,7 +36,7 @@ class Token(NamedTuple):
 
 @cache
 def _quieten() -> None:
-    """sqlglot logs what it can't read, and Accord says that in its own words."""
+    """Silences sqlglot's log. Accord reports SQL that can't be read in its own words."""
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 
@@ -47,7 +47,7 @@ def syntax_tree(sql: str, dialect: str | None) -> exp.Expr | None:
     _quieten()
     try:
         trees = [tree for tree in sqlglot.parse(sql, dialect) if tree and tree.key != "semicolon"]
-    except Exception:  # Its parser raises more than its own errors.
+    except Exception:  # sqlglot's parser also raises errors that are not its own.
         return None
     return trees[0] if len(trees) == 1 else None
 
@@ -58,7 +58,7 @@ def tokens(sql: str) -> tuple[Token, ...]:
 
     for dialect in _DIALECTS:
         with suppress(sqlglot.TokenError):
-            # In brackets, a first word such as `show` is a name and no command.
+            # In brackets, a first word such as `show` is read as a name and not as a command.
             found = sqlglot.tokenize(f"({sql}\n)", dialect)[1:-1]
             return tuple(
                 Token(
@@ -72,7 +72,7 @@ def tokens(sql: str) -> tuple[Token, ...]:
 
 
 def meaning(sql: str | None) -> list[str]:
-    """Equal for two texts that differ only in spacing, comments and the case of bare words."""
+    """The SQL's tokens, ignoring spacing, comments and the case of bare words."""
     words = [t.text.lower() if t.is_code else t.text for t in tokens(sql)] if sql else []
     return [word for word in words if word != ";"]
 
@@ -143,7 +143,7 @@ def _tree_of(sql: str, dialect: str) -> exp.Expr | None:
 def own_column_names(sql: str) -> frozenset[str]:
     """In lower case, the names that are surely the relation's columns.
 
-    A function, a type, an alias or another table's column may have the same name as one.
+    A word is left out if it could be a function, a type, an alias or another table's column.
     """
     from sqlglot import exp
 
@@ -196,7 +196,7 @@ def _is_plain(node: exp.Expr, known: set[str]) -> bool:
 
 
 def _hides_columns(node: exp.Expr) -> bool:
-    """Whether it reads columns without naming them."""
+    """Whether the node reads columns without naming them, as `*` does."""
     from sqlglot import exp
 
     if isinstance(node, exp.Star):

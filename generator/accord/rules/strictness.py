@@ -1,4 +1,4 @@
-"""Which way a rule's parameters have moved. A rule's module composes these."""
+"""Whether a rule's parameters became stricter or looser. Each rule's `compare` uses these."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Shift:
     direction: Direction
     old: Stated
     new: Stated
-    """Only the parameters that moved."""
+    """`old` and `new` hold only the parameters that changed."""
     id: str | None = None
     """The finding's id, where the rule has a more telling one than `rule-tightened`."""
 
@@ -38,7 +38,7 @@ def magnitude(limit: Any) -> Any:
 
 
 def ceiling_direction(old: Any, new: Any) -> Direction | None:
-    """For a limit that is stricter when lower. None is no limit."""
+    """The direction of a change to a limit that is stricter when lower. None means no limit."""
     if old is None or new is None:
         return None if old is new else Direction.STRICTER if old is None else Direction.LOOSER
     low, high = magnitude(old), magnitude(new)
@@ -58,7 +58,7 @@ def _only(stated: Stated, *names: str) -> Stated:
 
 
 def ceilings(old: Parameters, new: Parameters, *names: str) -> Iterator[Shift]:
-    """For limits that are stricter when lower."""
+    """The changes to the named limits, each of which is stricter when lower."""
     was, now = old.stated(), new.stated()
     for name in names:
         if direction := ceiling_direction(was.get(name), now.get(name)):
@@ -76,7 +76,7 @@ def _by_name(value: Any) -> Any:
 def unordered(
     old: Parameters, new: Parameters, *names: str, finding: str | None = None
 ) -> Iterator[Shift]:
-    """For parameters whose change goes an unknown way."""
+    """The changes to parameters that are neither stricter nor looser, such as a pattern."""
     was, now = old.stated(), new.stated()
     for name in names:
         # A column's own changes are reported with the column.
@@ -85,7 +85,11 @@ def unordered(
 
 
 def bounds(old: Parameters, new: Parameters, of: str | None = None) -> Iterator[Shift]:
-    """With `of`, which is `range` or `size`, a finding says that it was narrowed or widened."""
+    """The changes to the four bounds.
+
+    With `of="range"`, a finding is `range-narrowed` or `range-widened`, and likewise with
+    `of="size"`.
+    """
     was, now = old.stated(), new.stated()
     findings = {Direction.STRICTER: f"{of}-narrowed", Direction.LOOSER: f"{of}-widened"}
     for end in ("min", "max"):
@@ -102,7 +106,7 @@ def _end_directions(
     names = (end, f"exclusive_{end}")
     before, after = _only(old, *names), _only(new, *names)
     if len(before) > 1 or len(after) > 1:
-        # Both forms of one end are given, so each is judged alone.
+        # A rule has both `min` and `exclusive_min`, or both maximums, so each is compared alone.
         for name in names:
             yield from _end_directions(end, _only(old, name), _only(new, name))
         return

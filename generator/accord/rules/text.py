@@ -50,7 +50,7 @@ def _unmatched(pattern: str) -> Predicate:
 
 
 def _spoilt(good: str) -> Iterator[str]:
-    """Of the same length first, so that a rule about that still holds."""
+    """Spoilt copies of a text. Those of the same length come first, to keep any length rule."""
     for filler in "?x0":
         yield from (good[:-1] + filler, filler + good[1:], filler * len(good), good + filler)
 

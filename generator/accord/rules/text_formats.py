@@ -28,7 +28,7 @@ pine quartz river sage tulip""".split()
 
 
 def example(name: str, random: Random) -> str:
-    """Addresses are in the ranges that are set aside for examples and private use."""
+    """A text in the named format. Addresses use ranges reserved for examples and private use."""
     from uuid import UUID
 
     word, number = random.choice(WORDS), random.randrange(1, 10_000)

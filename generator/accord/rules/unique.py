@@ -25,7 +25,7 @@ class Unique(RuleKind):
 
     window: Duration | None = optional(DURATION)
     time_column: Column | None = None
-    """What the window is measured on. The contract names it under `sla`."""
+    """The column that the window is measured on. The contract names it under `sla`."""
 
     def checked(self, rule: Rule, scope: Scope) -> Unique:
         return replace(self, time_column=scope.default_time_column) if self.window else self
@@ -39,7 +39,7 @@ class Unique(RuleKind):
         return [Call("unique_key", {**key_arguments(rule), **window}, note)]
 
     def compare(self, new: Unique) -> Iterator[Shift]:
-        """A longer window, or none, looks at more rows."""
+        """A longer window, or no window, is stricter, since it looks at more rows."""
         was, now = self.window, new.window
         if direction := strictness.opposite(strictness.ceiling_direction(was, now)):
             yield Shift(direction, {"window": was}, {"window": now})
