@@ -70,7 +70,10 @@ def _write_model_access(entry: Entry) -> None:
 
 
 def _write(entry: Entry, key: str, value: str, note: str | None = None) -> None:
-    """The contract wins over a folder's default, but not over the resource's own setting."""
+    """Writes `group` or `access`.
+
+    The contract overrides a folder's default, but not the resource's own setting.
+    """
     clause, own = entry.clause(f"dbt.{key}"), entry.config.get(key)
     if own.origin <= Origin.PROJECT:
         entry.draft.mapping("config").set(key, value)
@@ -92,7 +95,10 @@ def _in_force(relations: Relations, relation: Relation, key: str) -> Any:
 
 
 def refuse_private_parents(entry: Entry, checks: Iterable[Check], report: Report) -> None:
-    """dbt would stop while it parses, at a test that the user did not write."""
+    """Refuses a rule that reads another group's private model.
+
+    dbt would otherwise fail to parse, with an error about a test that the user did not write.
+    """
     for check in checks:
         for parent in other_parents(entry, check):
             if not _is_private(entry.relations, parent):
@@ -115,7 +121,8 @@ def _is_private(relations: Relations, parent: Parent) -> bool:
     relation = parent.relation
     if relation.resource.kind != "model":
         return False
-    if parent.name != relation.name:  # Its valid rows are private only if its contract says so.
+    # Quarantine's model of valid rows is private only if the parent's contract says so.
+    if parent.name != relation.name:
         is_own = relation.resource.project.parent is None
         return is_own and relations.contracts[relation].access == "private"
     return bool(_in_force(relations, relation, "access") == "private")

@@ -1,4 +1,4 @@
-"""Hand-written tests that already say what a rule says, so that it does not run twice."""
+"""Finds hand-written tests that already check a rule, so that the rule does not run twice."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class HandWritten:
         self.entry = entry
 
     def same_as(self, rule: Rule, test: Call) -> tuple[str, str] | None:
-        """The name of the dbt test and its signature, if there is one."""
+        """The name and signature of a hand-written test that checks the same, or None."""
         if not self._meanings or rule.section == "sla":
             return None
         return self._meanings.get(_meaning(rule, test))
@@ -47,7 +47,7 @@ class HandWritten:
         for column in entry.contract.columns if column_tests_run else ():
             for draft in entry.users_columns(column):
                 found += written_tests(draft, entry.column_sql(column))
-        # The macros could not tell which of two tests with one signature has ended.
+        # Tests that share a signature are not adopted, since the macros can't tell them apart.
         signatures = Counter(map(_signature, found))
         meanings = {}
         for written in (written for written in found if signatures[_signature(written)] == 1):
@@ -80,7 +80,7 @@ class HandWritten:
 
 
 def _signature(written: Written) -> str:
-    """Tells a test from its neighbours. The macro `test_results` builds the same text."""
+    """Text that identifies a test on its relation. The macro `test_signature` builds the same."""
     column = bare_name(str(written.arguments.get("column_name", ""))).lower()
     telling = [written.arguments.get(key) for key in _TELLING_ARGUMENTS]
     parts = [written.test.rpartition(".")[2], column, *telling, written.config.get("where")]

@@ -28,7 +28,7 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
             f"`block` needs a table, view or incremental model, but this materialization is "
             f"{entry.materialized}. Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
         )
-    # Where accord.yml asks for it, the contract has no line of its own to say this of.
+    # If accord.yml sets `block`, the contract has no such clause, so one is made up.
     clause = entry.clause(_SETTING) or [Clause(_SETTING, entry.contract.position)]
     for check in checks:
         if not check.can_stop:
@@ -53,7 +53,7 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
 
 
 def write_audit(entry: Entry, checks: Sequence[Check]) -> None:
-    """The hook, if anything has asked for the model to be audited."""
+    """Adds the `accord.audit` hook, if any setting needs the model's rows to be audited."""
     if not entry.audited:
         return
     if ModelSource(entry).repeats_one_time_header:
@@ -85,7 +85,7 @@ def write_audit(entry: Entry, checks: Sequence[Check]) -> None:
 
 
 def why_afterwards(entry: Entry, check: Check) -> str | None:
-    """Why an audit can't check it, if so."""
+    """The reason why an audit can't run the check before publishing, or None if it can."""
     if hidden := check.pseudo_column(entry):
         return f"Only the stored table has `{hidden}`."
     for parent in other_parents(entry, check):

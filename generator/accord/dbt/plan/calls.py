@@ -12,7 +12,7 @@ _LONGEST_INLINE = 90
 
 
 def expression(value: Any) -> str:
-    """A long list or mapping takes several lines."""
+    """A value as a Jinja expression. A long list or mapping takes several lines."""
     if isinstance(value, Jinja):
         return str(value)
     if isinstance(value, Mapping):

@@ -31,32 +31,32 @@ class Check:
     tags: tuple[str, ...] = ()
     notes: list[str] = field(default_factory=list)
     optional: list[str] = field(default_factory=list)
-    """The optional columns that it reads. Without one of them, it has nothing to check."""
+    """The optional columns that the check reads. If one is absent, there is nothing to check."""
     new_rows: Mapping[str, Any] | None = None
-    """If it reads only new rows, what the macros find them by."""
+    """For a check that reads only new rows, the settings by which the macros find them."""
     afterwards: bool = False
-    """Whether an audit must leave it to its test."""
+    """Whether an audit can't run the check, so that its test runs it after the build."""
     unwaited: str | None = None
-    """If the relation does not wait for another one that this reads, the reason."""
+    """Why the relation does not wait for another relation that the check reads, or None."""
     hidden_sources: dict[str, str] = field(default_factory=dict)
-    """By their source() calls, the names of the other relations that dbt is not to know of."""
+    """The sources that the check reads without dbt knowing: each name by its source() call."""
     rows_from: Jinja | None = None
-    """Under quarantine, the model whose rows it judges in place of the relation's."""
+    """Under quarantine, the model that the check reads in place of the relation."""
     rejects_rows: bool = False
-    """Whether quarantine sets aside the rows that break it."""
+    """Whether quarantine sets the check's offending rows aside."""
     fingerprint: str | None = None
     variants: dict[str, Check | None] = field(default_factory=dict)
-    """By dbt target, what it means there if that differs. None where it is switched off."""
+    """The check on each dbt target where it differs, or None where it is switched off."""
     long_name: str = ""
-    """What its own dbt test is called. `name` is cut to the length of a table's."""
+    """The name of the check's dbt test. `name` is cut to the length of a table's name."""
 
     @property
     def forms(self) -> list[Check]:
-        """Itself, and each variant."""
+        """The check itself, and its variant for each target."""
         return [self, *filter(None, self.variants.values())]
 
     def on(self, target: str) -> Check | None:
-        """A variant has only its meaning. Where and when it is checked is the same everywhere."""
+        """The check on a dbt target. Only its meaning varies, and not where or when it runs."""
         variant = self.variants.get(target, self)
         if variant is None or variant is self:
             return variant
@@ -65,7 +65,7 @@ class Check:
 
     @property
     def switched_off(self) -> tuple[str, ...]:
-        """The dbt targets that do not run it."""
+        """The dbt targets on which the check is switched off."""
         return tuple(target for target, variant in self.variants.items() if variant is None)
 
     @property
@@ -90,13 +90,13 @@ class Check:
 
     @property
     def blocks(self) -> bool:
-        """Under `on_breach: block`, whether the hook checks it."""
+        """Under `on_breach: block`, whether the audit runs this check before publishing."""
         is_service_level = self.rule is not None and self.rule.section == "sla"
         return self.severity is Severity.ERROR and not (is_service_level or self.afterwards)
 
     @property
     def is_private(self) -> bool:
-        """Whether what it measures could be a sensitive value."""
+        """Whether the measured number could be a sensitive value."""
         is_marked = "private" in self.test.arguments
         return is_marked and self.rule is not None and kind_of(self.rule).shows_value()
 
@@ -109,7 +109,10 @@ class Check:
         return name in (self.id, self.name, self.long_name, self.rule and self.rule.id)
 
     def pseudo_column(self, entry: Entry) -> str | None:
-        """One that its filter names. Only the stored table has it."""
+        """A pseudo-column in the rule's `where`, such as `_partitiontime`, or None.
+
+        Only the stored table has such a column.
+        """
         words = re.findall(r"\w+", (self.rule.where or "").lower()) if self.rule else ()
         return next(
             (n for n in words if any(n in w.pseudo_columns for w in entry.warehouses)), None
@@ -127,7 +130,7 @@ class Check:
         return value
 
     def own_arguments(self) -> dict[str, Any]:
-        """Those that say what the rule means, and not where it finds its relations."""
+        """The arguments that say what the rule means, without `rows_from` or hidden sources."""
         arguments = dict(self.test.arguments)
         if self.rule and self.rule.where:
             arguments["row_filter"] = self.rule.where
@@ -160,7 +163,10 @@ class Check:
         )
 
     def _differences(self, entry: Entry) -> Iterator[tuple[str, dict[str, Any]]]:
-        """How its entry differs on each target. dbt v2 would drop a key whose value is null."""
+        """How the check's entry differs on each target.
+
+        Removed keys are listed under `without`, since dbt v2 would drop a key whose value is null.
+        """
         usual = replace(self, variants={}).as_entry(entry) if self.variants else {}
         for target in self.variants:
             there = check.as_entry(entry) if (check := self.on(target)) else usual | _OFF
@@ -168,7 +174,7 @@ class Check:
             yield target, moved | given({"without": [key for key in usual if key not in there]})
 
     def as_entry(self, entry: Entry) -> dict[str, Any]:
-        """How the check stands in a list of rules for the macros."""
+        """The check as an entry for the macros, which runtime/entries.sql describes."""
         listed: dict[str, Any] = {"name": self.name, "test": self.test.name}
         if self.column:
             listed["column_name"] = entry.column_sql(self.column)
@@ -180,12 +186,12 @@ class Check:
 
 
 def _is_cast_from_text(column: Column) -> bool:
-    """If such a column were stored as text, the warehouse's error would quote a sensitive value."""
+    """Whether a failed cast could quote a sensitive value, were the column stored as text."""
     return column.is_sensitive and (column.is_dated or column.type.family in _CAST_FAMILIES)
 
 
 def on_each_target(checks: Iterable[Check], value: Callable[[list[Check]], T]) -> T | Jinja:
-    """Something that follows from the checks, as Jinja if it differs between targets."""
+    """Computes `value` from the checks. If it differs by target, returns Jinja that chooses."""
     listed = list(checks)
     usual, others = value(listed), {}
     for target in dict.fromkeys(target for check in listed for target in check.variants):

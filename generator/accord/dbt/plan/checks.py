@@ -24,7 +24,10 @@ _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_]+")
 
 
 def test_name(relation: str, rule_id: str, longest: int = _LONGEST_TABLE_NAME) -> str:
-    """Unique and stable. By default, it is short enough for the table of stored failures."""
+    """A unique, stable name for a test.
+
+    By default it is short enough to name the table of stored failures.
+    """
     exact = f"accord_{relation}__{rule_id}"
     name = _NOT_IN_A_NAME.sub("_", exact.lower())
     if name == exact.replace(".", "_") and len(name) <= longest:
@@ -35,7 +38,7 @@ def test_name(relation: str, rule_id: str, longest: int = _LONGEST_TABLE_NAME) -
 def rule_tests(rule: Rule, entry: Entry, contract: Contract | None = None) -> list[Call]:
     """The rule's calls, with columns and relations spelled for this project.
 
-    `contract` is the entry's, as it is on some target.
+    Give `contract` to use the entry's contract as it applies on one target.
     """
     kind = kind_of(rule)
     for warehouse in entry.warehouses:
@@ -57,12 +60,12 @@ class Checks:
         self._stem = relation.resource.name + (f"_v{relation.version}" if relation.version else "")
 
     def names(self, check_id: str) -> tuple[str, str]:
-        """The one in the history and for a table, and the longer one for a dbt test."""
+        """The check's short name, for the history and for a table, and its dbt test's name."""
         if test_name(self._stem, check_id) in self._taken:
             check_id = f"{check_id} {self.entry.kind} {self.entry.contract.name}"
         name = test_name(self._stem, check_id)
         long_name = test_name(self._stem, check_id, _LONGEST_TEST_NAME)
-        # The ids `a.b` and `a_b` give one long name, where a hash tells their short ones apart.
+        # The ids `a.b` and `a_b` can give the same long name. A hash tells their short names apart.
         long_name = name if long_name in self._taken else long_name
         self._taken.update((name, long_name))
         return name, long_name
@@ -73,7 +76,7 @@ class Checks:
         return self.listed[-1]
 
     def add_rules(self, report: Report, held: Collection[Rule]) -> None:
-        """Those that the columns' types hold need no check."""
+        """Adds each rule's checks, except for the rules in `held`, which types enforce."""
         for rule in self.entry.contract.rules:
             if any(rule is other for other in held):
                 continue
@@ -140,7 +143,7 @@ class Checks:
 
 
 def _refuse_sensitive_groups(rule: Rule, entry: Entry) -> None:
-    """A group that only the other relation has is named in the results."""
+    """Refuses to group by the other relation's sensitive column, since results name each group."""
     groups = vars(rule.parameters).get("group_by") or ()
     for other in (other for own, other in kind_of(rule).compared_columns(rule) if own in groups):
         relation = entry.relations.resolve(other.parent, entry.contract)

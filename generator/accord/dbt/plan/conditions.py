@@ -27,7 +27,7 @@ def warn_of_unknown_columns(
     inventory: Callable[[], Inventory | None],
     report: Report,
 ) -> None:
-    """Each contract comes with whether it rules out other columns."""
+    """`contracts` pairs each contract with whether it is closed to unlisted columns."""
     known_to_dbt = cache(lambda: _words_of(inventory()))
     found: dict[tuple[Position, str], list[tuple[Contract, str]]] = {}
     for contract, is_closed in contracts:
@@ -51,7 +51,10 @@ def warn_of_unknown_columns(
 
 @lru_cache(maxsize=1024)
 def _unlisted(sql: str, listed: frozenset[str]) -> list[str]:
-    """What is a column in every dialect that can read the SQL. "open" is a text in some."""
+    """The names outside `listed` that every dialect reads as a column.
+
+    All must agree, since "open" is a column in some dialects and a string in others.
+    """
     agreed: set[str] | None = None
     for dialect in _DIALECTS:
         if (references := _references(sql, dialect)) is not None:
@@ -70,7 +73,10 @@ def _unlisted(sql: str, listed: frozenset[str]) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _references(sql: str, dialect: str) -> list[list[str]] | None:
-    """Each column's dotted parts. A name in a subquery or a comprehension may be that one's own."""
+    """The dotted parts of each column in the SQL, or None if the dialect can't read it.
+
+    Names inside a subquery, a comprehension or a lambda are left out, since they may be local.
+    """
     from sqlglot import exp
 
     for written in (*relation_placeholders(sql), "{model}", "{field}"):
@@ -87,14 +93,14 @@ def _references(sql: str, dialect: str) -> list[list[str]] | None:
 
 
 def _typo_of(name: str, listed: Iterable[str]) -> str | None:
-    """A listed name that is one slip away. `line_2` beside `line_1` is no slip."""
+    """A listed name that is one typo away from `name`. `line_2` is not a typo of `line_1`."""
     if len(name) < _SHORTEST_TYPO:
         return None
     return next((other for other in listed if _is_slip(name, other.lower())), None)
 
 
 def _is_slip(typed: str, meant: str) -> bool:
-    """One letter is added, left out or changed, or two neighbours are swapped."""
+    """Whether one letter is added, left out or changed, or two neighbours are swapped."""
     while typed and meant and typed[0] == meant[0]:
         typed, meant = typed[1:], meant[1:]
     while typed and meant and typed[-1] == meant[-1]:
@@ -105,7 +111,10 @@ def _is_slip(typed: str, meant: str) -> bool:
 
 
 def _words_of(inventory: Inventory | None) -> set[str]:
-    """A column that the project's SQL, seeds or YAML name may reach a relation through `*`."""
+    """Every word in the project's SQL, seeds' headers and YAML columns.
+
+    Any of them could be a column that reaches a relation through `select *`.
+    """
     texts = _texts(inventory) if inventory else ()
     return {word for text in texts for word in re.findall(r"\w+", text.lower())}
 

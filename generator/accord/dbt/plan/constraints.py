@@ -30,7 +30,10 @@ _NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to ca
 
 
 def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Column]]:
-    """Returns the columns under each kind. References stay tests: a rebuild drops a foreign key."""
+    """Writes the constraints, and returns the columns of each kind of constraint.
+
+    A `references` rule stays a test, because rebuilding a table drops its foreign keys.
+    """
     written: dict[str, list[Column]] = {}
     kinds = _usable_kinds(entry, model_contract)
     if model_contract and any(
@@ -38,7 +41,7 @@ def write_constraints(entry: Entry, model_contract: bool) -> dict[str, list[Colu
     ):
         entry.add_hook("pre", "{{ accord.keep_rows('begin') }}")
         entry.add_hook("post", "{{ accord.keep_rows('commit') }}")
-        # dbt gives hooks only to the first and the last batch, and an audit to each.
+        # dbt runs hooks only for the first and the last batch, but an audit runs for each.
         strategy = entry.config.get("incremental_strategy").value
         can_begin = any(w.may_keep_delete and not w.keeps_delete for w in entry.warehouses)
         if strategy in ("microbatch", UNKNOWN) and can_begin and not entry.settings.dbt_v2:
@@ -108,7 +111,7 @@ def _deletes_first(entry: Entry, warehouse: Warehouse) -> bool:
 
 
 def _usable_kinds(entry: Entry, model_contract: bool) -> frozenset[str]:
-    """The constraints that the relation can take. The ledger is told why there are none."""
+    """The kinds of constraint that the relation can take. If none, the ledger is told why."""
     is_split = entry.settings.dbt_v2 and any(w.undoes_builds for w in entry.warehouses)
     lacking = [warehouse.title for warehouse in entry.warehouses if not warehouse.constraints]
     losing = [
@@ -147,7 +150,7 @@ def _has_primary_key(entry: Entry) -> bool:
 
 
 def _on_column(entry: Entry, rule: Rule, kind: str) -> bool:
-    """Returns whether the constraint is Accord's, and not the user's own."""
+    """Adds a column's constraint. Returns false if the user's YAML already has it."""
     constraints = entry.column(rule.columns[0]).items("constraints")
     if kind not in _types(constraints.values() + constraints.added):
         constraints.added.append({"type": kind})
@@ -156,7 +159,7 @@ def _on_column(entry: Entry, rule: Rule, kind: str) -> bool:
 
 
 def _primary_key(entry: Entry, rule: Rule) -> None:
-    """Unnamed, because a name would clash with the old table's during a rebuild."""
+    """Adds the primary key without a name, which would clash with the old table's in a rebuild."""
     if len(rule.columns) == 1:
         _on_column(entry, rule, "primary_key")
         return
@@ -171,7 +174,8 @@ def held_by_types(entry: Entry) -> list[Rule]:
     """The rules that only repeat a varchar's size, where the table is built with that type."""
     if entry.materialized != "table" or not all(w.holds_varchar for w in entry.warehouses):
         return []
-    if entry.setting("on_breach") == "block":  # The insert would cut blanks off checked values.
+    # The insert would trim trailing spaces from values that the audit has checked.
+    if entry.setting("on_breach") == "block":
         return []
     held = []
     for rule in (

@@ -78,7 +78,10 @@ def _refuse_angle_brackets(entry: Entry, column: Column, types: dict[str, str | 
 
 
 def _fits(entry: Entry, column: Column, existing: str) -> bool:
-    """Projects often document a type loosely, or one of another warehouse."""
+    """Whether the YAML's `data_type` is usable.
+
+    Projects often document a type loosely, or give another warehouse's type.
+    """
     name = squeezed(existing)
     unfit = any(re.fullmatch(warehouse.unfit_types, name) for warehouse in entry.warehouses)
     return not unfit or bool(column.physical_types) or has_jinja(existing)

@@ -10,7 +10,7 @@ from accord.rules.strictness import Direction
 
 
 def is_relaxed(rule: Rule, contract: Contract) -> bool:
-    """Whether some run lets rows pass that the rule would stop."""
+    """Whether `targets` or `warn_until` lets rows pass that the rule would otherwise stop."""
     forms = (contract.rule_on(rule, target) for target in contract.named_targets)
     return rule.stops and (bool(rule.warn_until) or any(form != rule for form in forms))
 
@@ -41,7 +41,7 @@ def _demands_as_much(other: Rule, rule: Rule) -> bool:
 
 
 def account_for_own(entry: Entry, rule: Rule, what: str) -> None:
-    """`what` is a test or a constraint in the user's YAML that says the same as the rule."""
+    """Reports that the user's own test or constraint, `what`, defeats a relaxed rule."""
     if is_relaxed(rule, entry.contract):
         key = "warn_until" if rule.warn_until else "targets"
         clause = rule.clauses[0]._replace(name=f"{rule.clauses[0].name}.{key}")

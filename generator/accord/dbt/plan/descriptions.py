@@ -18,7 +18,7 @@ _WITHOUT_A_RULE = {
 
 
 def description_of(check: Check) -> str:
-    """The rule's own, or else one that is made from it."""
+    """The rule's own description, or else a sentence made from its parameters."""
     rule = check.rule
     if rule is None:
         return _WITHOUT_A_RULE[check.id]

@@ -29,7 +29,11 @@ def _escaped(value: Any) -> Any:
 
 
 def _meta(entry: Entry, draft: Draft, on_model: bool) -> Draft:
-    """dbt refuses `meta` in both places, and before 1.10 columns and tables have only one."""
+    """The `meta` to write into: the one under `config`, or the one beside it.
+
+    dbt refuses both at once, and before 1.10 columns and source tables have only the one beside
+    `config`.
+    """
     flat = entry.settings.test_syntax == "flat" and not on_model
     if draft.get("meta") is not None or (flat and "meta" not in as_mapping(draft.get("config"))):
         return draft.mapping("meta")
@@ -47,7 +51,7 @@ def write_documentation(entry: Entry, build: str | None, for_macros: Mapping[str
 
     meta = _meta(entry, draft, on_model=entry.kind != "source")
     write_owners(entry, meta)
-    # On dbt v2, the package refuses these models unless they say that they allow for it.
+    # On dbt v2, the package refuses such a model unless its YAML was generated for v2.
     differs_on_v2 = bool(entry.relation.version) or entry.materialized == "incremental"
     facts = {
         "contract": contract.name,
@@ -83,7 +87,10 @@ def write_documentation(entry: Entry, build: str | None, for_macros: Mapping[str
 
 
 def _users_own(entry: Entry) -> list[str]:
-    """So that they are not taken for Accord's, should a tool drop the marks."""
+    """Lists the user's own model contract and constraints.
+
+    If a tool drops the ownership comments, this list keeps them from being taken for Accord's.
+    """
     own = (entry.base, entry.draft)
     is_enforced = any(
         "enforced" in as_mapping(as_mapping(d.get("config")).get("contract"))

@@ -50,7 +50,7 @@ def tests_key(draft: Draft) -> str | None:
 
 
 def quarantine_name(relation: Relation, relations: Relations, settings: Settings) -> str | None:
-    """What the names of its two models start with, if the relation is under quarantine."""
+    """The prefix of NAME_valid and NAME_rejected, or None if the relation has no quarantine."""
     contract = relations.contracts.get(relation)
     is_model = relation.resource.kind == "model"
     if not contract or settings.enforcement_of(contract, is_model)["on_breach"] != "quarantine":
@@ -70,7 +70,7 @@ def quarantine_name(relation: Relation, relations: Relations, settings: Settings
 
 @dataclass(frozen=True)
 class Parent:
-    """What a rule reads for a relation that it names: that, or the model of its valid rows."""
+    """What a rule reads when it names a relation: the relation, or its model of valid rows."""
 
     relation: Relation
     name: str
@@ -98,7 +98,7 @@ class Entry:
         self.kind = relation.resource.kind
         self.config = relation.config
         self.is_outside = relation.resource.project.parent is not None
-        """Whether it is a package's, so that nothing here is written."""
+        """Whether the resource belongs to an installed package, whose YAML is never written."""
         self.base = (
             Draft(None) if self.is_outside else relations.inventory.entry_of(relation.resource)
         )
@@ -111,7 +111,7 @@ class Entry:
         closed = list(map(bare_name, shared)) if self.setting("columns") == "closed" else None
         self.lacked = LackedColumns(contract, relation, relations, closed)
         self._restated: dict[str, list[Any]] = {}
-        """The shared columns of which this version takes only some tests, with those."""
+        """The shared columns that this version states again, each with the tests that it keeps."""
         self._inherited = self._inherited_columns()
         self.listed = [*self._inherited, *self.columns.names]
         """The columns that the user's YAML gives the relation."""
@@ -123,7 +123,7 @@ class Entry:
         self.relaxed: list[dict[str, Any]] = []
         """The constraints that some runs leave out. storage/relaxed.sql describes each."""
         self.audited: set[Any] = set()
-        """The materializations of those of its models whose rows are staged."""
+        """The materializations of the models, quarantine's included, that need an audit."""
 
     def setting(self, key: str) -> Any:
         return self.settings.enforcement_of(self.contract, self.kind == "model").get(key)
@@ -142,7 +142,11 @@ class Entry:
 
     @property
     def pre_hook_in_code(self) -> Setting | None:
-        """One that dbt runs after those from YAML, Accord's among them. It may be UNKNOWN."""
+        """A pre-hook in the model's SQL file, or None.
+
+        Its value may be UNKNOWN. dbt runs such a hook after the hooks from YAML, which include
+        Accord's.
+        """
         if self.setting("on_breach") == "block":  # An audit puts Accord's hooks last.
             return None
         for setting in filter(None, map(self.config.in_code, ("pre_hook", "pre-hook", "*"))):
@@ -157,7 +161,7 @@ class Entry:
     ) -> None:
         hyphenated = any(f"{when}-hook" in d.mapping("config") for d in (self.base, self.draft))
         key = f"{when}-hook" if hyphenated else f"{when}_hook"
-        # dbt 1 leaves Jinja for later only under a model's own key with an underscore.
+        # dbt 1 delays a hook's Jinja only under `pre_hook` or `post_hook`, outside a version.
         if hyphenated or self.draft is not self.base:
             hook = _RENDERED_LATE.replace("HOOK", hook)
         # dbt v2 refuses a list that mixes a hook's two forms.
@@ -167,12 +171,16 @@ class Entry:
         stated: dict[str, Any] = {"sql": hook}
         if not in_transaction:
             stated["transaction"] = False
-        # Beside hooks that are text, dbt 1 reads one with settings from JSON.
+        # dbt 1 reads a hook's settings from JSON text, which can be listed beside plain hooks.
         short = hook if in_transaction else json.dumps(stated) if others or hooks.added else stated
         self.add_to_config([key], [stated if is_long else short])
 
     def add_to_config(self, path: Sequence[str], values: Sequence[Any]) -> None:
-        """dbt joins a version's list to the model's, and splits a lone value there into letters."""
+        """Adds values to a list in the config.
+
+        dbt joins a version's list to the model's, and would split the model's single value into
+        letters, so that value is made a list.
+        """
         lists = []
         for draft in (self.base, self.draft):
             for key in ("config", *path[:-1]):
@@ -184,7 +192,7 @@ class Entry:
             shared.must_be_list = True
 
     def clause(self, key: str) -> list[Clause]:
-        """The clause, if the contract states it."""
+        """A list with the clause, or an empty list if the contract does not state it."""
         positions = self.contract.positions
         return [Clause(key, positions[key])] if key in positions else []
 
@@ -251,7 +259,7 @@ class Entry:
         return []
 
     def _already_starts_with(self, shared: list[str]) -> bool:
-        """Whether the YAML on disk builds the version's table so, which its readers now expect."""
+        """Whether the YAML on disk already puts the shared columns first, as readers now expect."""
         version = self.relations.version_on_disk(self.relation)
         listed = self.relations.entry_on_disk(self.relation.resource).get("columns") or ()
         return (
@@ -268,7 +276,10 @@ class Entry:
 
     @property
     def columns_are_ignored(self) -> bool:
-        """With `include`, dbt v2 ignores what a version says of a shared column, tests too."""
+        """Whether dbt v2 ignores what this version says about shared columns, even their tests.
+
+        It does so if the version uses `include`.
+        """
         picks = self._inherited and (self.column_choice or self.columns.added)
         return bool(self.settings.dbt_v2 and picks)
 
@@ -276,7 +287,10 @@ class Entry:
         return self._spellings.get(name.lower(), name)
 
     def users_columns(self, column: Column) -> list[Draft]:
-        """The user's own words on a column. The last one is in force; the tests of all run."""
+        """The user's YAML for a column: the shared entry, then the version's own.
+
+        The last entry's settings apply, and the tests of both run.
+        """
         name = self.spelling(column.name)
         own = [self.columns.item(name)] if self.columns.index(name) is not None else []
         return [self._inherited[name], *own] if name in self._inherited else own
@@ -298,13 +312,13 @@ class Entry:
         draft = self.columns.item(escape(name))
         draft.inherit(shared, skip=("name", *TEST_KEYS))
         key, tests = tests_key(self.base) or "data_tests", self._restated.get(name)
-        if tests and self.settings.dbt_v2:  # It ignores the tests on such a column.
+        if tests and self.settings.dbt_v2:  # dbt v2 ignores the tests on such a column.
             self.inherited_list(key, key).added += [on_column(test, name) for test in tests]
         elif tests:
             draft.items(key).added += tests
 
     def inherited_list(self, key: str, shared_key: str | None) -> ListDraft:
-        """A version's list replaces the model's, so it must repeat that."""
+        """The version's list under `key`. It replaces the model's list, so it starts as a copy."""
         items = self.draft.items(key)
         if self.draft is not self.base and key not in self.draft and not items.added:
             items.added += self.lacked.spared(self.base.get(shared_key or key))
@@ -315,7 +329,10 @@ class Entry:
 
     @cached_property
     def unquotable(self) -> list[str]:
-        """`quote: true` changes what a package's test is given, and not all of them cope."""
+        """The columns that need `quote: true` but can't be given it.
+
+        That key changes the name which a test receives, and some packages' tests then break.
+        """
         found = []
         for column in self.contract.columns if self.listed else ():
             name = self.spelling(column.name)
@@ -335,12 +352,15 @@ class Entry:
         return found
 
     def identifier(self, name: str) -> str:
-        """The macros change double quotes for a warehouse's own."""
+        """The name, in double quotes if it needs them. The macros swap in the warehouse's own."""
         return f'"{name}"' if self.needs_quotes(name) or name in self._quoted_by_user else name
 
     @cached_property
     def _quoted_by_user(self) -> set[str]:
-        """Where names fold to upper case, only quotes reach a column that is stored in lower."""
+        """The columns that the user quotes, on a warehouse that folds names to upper case.
+
+        Only a quoted name reaches a column that is stored in lower case there.
+        """
         if not any(warehouse.folds_to_upper_case for warehouse in self.warehouses):
             return set()
         return {
@@ -356,7 +376,7 @@ class Entry:
         return "".join(steps)[1:]
 
     def parent_column(self, reference: Reference, name: str) -> str:
-        """As SQL, checked against the parent's contract if it has one."""
+        """A parent's column as SQL. If the parent has a contract, the column must be in it."""
         contract = self.relations.contracts.get(self.relations.resolve(reference, self.contract))
         known = {c.name.lower(): c.name for c in contract.columns} if contract else {}
         if contract and name.lower() not in known:
@@ -366,7 +386,11 @@ class Entry:
         return self.identifier(known.get(name.lower(), name))
 
     def parent(self, reference: Reference) -> Parent:
-        """Quarantine's models can't read valid rows that themselves wait for this relation's."""
+        """What a rule reads for a reference: the valid rows, if that relation has a quarantine.
+
+        It reads the unfiltered relation where the valid rows themselves wait for this relation's
+        quarantine, which would make a cycle.
+        """
         relation = self.relations.resolve(reference, self.contract)
         if split := quarantine_name(relation, self.relations, self.settings):
             valid, own = f"{split}_valid", self.quarantine_name

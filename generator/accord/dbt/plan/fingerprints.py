@@ -1,4 +1,4 @@
-"""What each check means, in a few characters. The history keeps them beside its results."""
+"""A short hash of what each check means. The history keeps it beside each result."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from accord.dbt.plan.check import Check
 from accord.dbt.plan.entry import Entry
 
 BUILD = "build"
-"""Stands for building the relation, which dbt's model contract and the constraints judge."""
+"""The rule id of the build itself, during which dbt's model contract and constraints apply."""
 
 
 def fingerprints(
@@ -22,7 +22,7 @@ def fingerprints(
     model_contract: bool,
     constraints: Mapping[str, Sequence[Column]],
 ) -> dict[str, str]:
-    """Gives each check its own, and returns all by their names in the history."""
+    """Sets each check's fingerprint, and returns them all by their names in the history."""
     found = {}
     for check in checks:
         for form in check.forms:
@@ -51,7 +51,8 @@ def _types(entry: Entry) -> list[list[str]]:
 
 def _meaning(check: Check) -> list[Any]:
     arguments = check.own_arguments()
-    # A mark changes no verdict. But these results name values in their words, so they must go.
+    # Making a column sensitive changes no result, so the fingerprint ignores `private`. But results
+    # of a distribution or of groups name values, so the old ones must stop counting.
     if arguments.get("of") != "distribution" and "group_by" not in arguments:
         arguments.pop("private", None)
     column = check.column and check.column.label
@@ -62,6 +63,6 @@ def _meaning(check: Check) -> list[Any]:
 
 
 def _digest(meaning: Any) -> str:
-    """The letter keeps YAML from reading it as a number."""
+    """A short hash. It starts with a letter, so that YAML never reads it as a number."""
     text = json.dumps(meaning, sort_keys=True, default=str)
     return "f" + hashlib.sha256(text.encode()).hexdigest()[:9]

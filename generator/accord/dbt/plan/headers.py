@@ -27,10 +27,10 @@ _WRITES = [
 
 
 def is_one_time(header: str, has_sessions: bool) -> bool:
-    """Whether a second run would fail or change rows again. `header` has no comments or texts.
+    """Whether sending the header again would fail or change rows a second time.
 
-    What the header has first dropped or replaced, it may make and fill each time. Without a
-    session, that also holds for what is temporary.
+    `header` has no comments or string literals. A header may create and fill a table each time if
+    it first drops or replaces that table. Without sessions, the same holds for a temporary table.
     """
     anew: set[str] = set()
     for statement in header.lower().split(";"):

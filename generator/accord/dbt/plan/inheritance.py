@@ -1,4 +1,4 @@
-"""The config that quarantine's models take from their relation, so that they are as private."""
+"""The config that quarantine's models inherit, so that their rows are equally protected."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ def inherited_config(entry: Entry, own: Mapping[str, Any], by_folder: Config) ->
     for key in keys:
         if (stated := entry.config.every(key)) and stated[-1] is not None:
             config[key] = _carried(entry, key, stated[-1], lines)
-    if reason:  # Those who may read the relation must not read its unprotected copies.
+    if reason:  # The copies lack the relation's protection, so the folder's grants are taken away.
         granted = (name for grants in by_folder.every("grants") for name in as_mapping(grants))
         config |= given({"grants": {name.lstrip("+"): [] for name in granted}})
     elif entry.kind != "source" and (grants := _grants(entry)):
@@ -78,7 +78,7 @@ def _lost_protection(entry: Entry, by_folder: Config) -> str | None:
 
 
 def _grants(entry: Entry) -> Any:
-    """As dbt joins them: a privilege with a plus adds to earlier ones, and others replace them."""
+    """The relation's grants, merged as dbt does: `+select` adds, and `select` replaces."""
     found: dict[str, list[Any]] = {}
     for stated in [*entry.config.every("grants"), granted_by_contract(entry)]:
         if stated is UNKNOWN:
@@ -91,7 +91,10 @@ def _grants(entry: Entry) -> Any:
 
 
 def _carried(entry: Entry, key: str, value: Any, lines: list[str]) -> Any:
-    """The value for config(). Jinja in YAML's text is rendered by a line that this adds."""
+    """A config's value, as an argument of config().
+
+    If it holds Jinja from YAML, a `set` block that renders it is added to `lines`.
+    """
     if repr(UNKNOWN) in repr(value) and entry.config.code:
         written = config_expression(read_code(entry.config.code), key)
         if written is None or (key == "grants" and len(entry.config.every(key)) > 1):
@@ -117,7 +120,7 @@ def _carried(entry: Entry, key: str, value: Any, lines: list[str]) -> Any:
 
 
 def warn_of_moved_tables(entry: Entry, models: Mapping[Path, str], report: Report) -> None:
-    """dbt never drops a table whose model has gone to another schema."""
+    """Warns when a quarantine model moves to another schema, since dbt leaves the old table."""
     place = re.compile(r"\b(?:schema|database)=[^\n,]*")
     is_by_folder = not entry.setting("quarantine_schema") and all(
         entry.config.get(key).origin <= Origin.PROJECT for key in ("schema", "database")

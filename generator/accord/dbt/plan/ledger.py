@@ -18,7 +18,7 @@ class Line:
     enforced_by: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     broken: bool = False
-    """One part of the clause has nothing to enforce it."""
+    """Whether some part of the clause has nothing to enforce it."""
 
     @property
     def reason(self) -> str | None:
@@ -26,7 +26,11 @@ class Line:
 
 
 class Ledger:
-    """`generate` needs only the gaps, and a large project's other lines take much memory."""
+    """Records what enforces each clause.
+
+    With `only_gaps`, it keeps only what is not enforced, which is all that `generate` needs and
+    saves much memory in a large project.
+    """
 
     def __init__(self, only_gaps: bool = False) -> None:
         self.only_gaps = only_gaps

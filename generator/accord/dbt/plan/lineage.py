@@ -24,7 +24,7 @@ HOOK_KEYS = ("pre_hook", "pre-hook", "post_hook", "post-hook")
 @dataclass
 class _Reads:
     names: set[str] = field(default_factory=set)
-    """As `Relation.name` gives them."""
+    """The resources that are read, named as by `Relation.name`."""
     computes_a_ref: bool = False
 
 
@@ -39,7 +39,7 @@ def texts_of(value: object) -> Iterator[str]:
 
 
 class Lineage:
-    """A resource goes by its name, so all versions of a model count as one."""
+    """The graph of resources. It is keyed by name, so all versions of a model count as one."""
 
     def __init__(self, relations: Relations) -> None:
         self.relations = relations
@@ -52,7 +52,7 @@ class Lineage:
         self._added[child].add(parent)
 
     def ancestors(self, name: str) -> set[str]:
-        """With the resource itself."""
+        """The names of the resource itself and of everything upstream of it."""
         found, waiting = {name}, [name]
         while waiting:
             child = waiting.pop()
@@ -62,17 +62,20 @@ class Lineage:
         return found
 
     def rests_on(self, name: str, other: str) -> bool:
-        """A model rests on itself if one of its versions may read another."""
+        """Whether `other` is upstream of `name`.
+
+        A model is upstream of itself if one of its versions may read another.
+        """
         parents = self._reads_of(name).names | self._added[name]
         return any(other in self.ancestors(parent) for parent in parents)
 
     def hidden_by(self, name: str) -> str | None:
-        """The resource or an ancestor of it whose parents only dbt can work out."""
+        """The resource itself or an ancestor that computes a ref(), which only dbt can follow."""
         hiding = (each for each in self.ancestors(name) if self._reads_of(each).computes_a_ref)
         return min(hiding, default=None)
 
     def readers(self, relation: Relation) -> list[Resource]:
-        """The project's own models and snapshots that read it."""
+        """The project's own models and snapshots that read the relation."""
         name = relation.resource.name
         return [
             resource
@@ -81,7 +84,7 @@ class Lineage:
         ]
 
     def code_of(self, resource: Resource) -> list[str]:
-        """Its files and hooks, and the macros and vars that those reach."""
+        """The text of a resource's files and hooks, and of the macros and vars that they use."""
         texts = []
         for version in resource.versions or [None]:
             config = Relation(resource, version).config

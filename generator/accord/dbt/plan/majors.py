@@ -10,7 +10,8 @@ from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import read_code
 from accord.diagnostics import Report
 
-# dbt gives a version without constraints the model's. It writes no SQL for this one.
+# A version without constraints inherits the model's. This placeholder prevents that, and dbt writes
+# no SQL for it.
 _NO_CONSTRAINT = {"type": "custom", "name": "none"}
 
 
@@ -39,7 +40,10 @@ def declare_version(entry: Entry) -> None:
 
 
 def keep_others_tests_off(entry: Entry, report: Report) -> list[str]:
-    """Call it once the version's own tests are written. Returns the columns that it went by."""
+    """Keeps the model's shared tests and constraints off a version that lacks their columns.
+
+    Call it once the version's own tests are written. Returns the lacked columns that they name.
+    """
     base, draft, lacked = entry.base, entry.draft, entry.lacked
     if not lacked.names:
         return []

@@ -31,7 +31,7 @@ def check_reach(entry: Entry, column: Column, reaches_items: bool) -> None:
 
 
 def unchecked_fields(entry: Entry, column: Column) -> str | None:
-    """Why the types inside a column are not checked."""
+    """Why the types inside a struct or an array are not checked, or None if they are."""
     containers = [inner for inner in column.walk() if inner.children]
     if reason := next(filter(None, (_why_opaque(entry, inner) for inner in containers)), None):
         return reason

@@ -54,7 +54,7 @@ def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | No
 
 
 def _field_facts(entry: Entry, stated: NewRows) -> tuple[dict[str, Any], str]:
-    """With the rows that are read, in words."""
+    """The settings by which the macros find new rows, and those rows described in words."""
     if stated.field is None:
         return {"written": True}, "the rows that a run writes"
     column = entry.contract.column(stated.field)
@@ -72,9 +72,11 @@ def _field_facts(entry: Entry, stated: NewRows) -> tuple[dict[str, Any], str]:
 
 
 def _can_narrow(check: Check, entry: Entry) -> bool:
-    """A tolerance counts among all rows, and a query of another relation can turn an old row bad.
+    """Whether the check can read only new rows.
 
-    A test of an ephemeral model can't ask for its mark.
+    It can't with a tolerance, which counts among all rows, or with SQL that reads another relation,
+    which can make an old row offend. A test that reads an ephemeral model can't query its
+    high-water mark.
     """
     if check.rule is None or check.rule.tolerance is not None or relations_in_sql(check.rule):
         return False

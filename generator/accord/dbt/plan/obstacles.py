@@ -1,4 +1,4 @@
-"""What in a model keeps dbt's model contract from working, wherever the project says it."""
+"""Finds what keeps dbt's model contract from working, in a model's SQL, config or macros."""
 
 from __future__ import annotations
 
@@ -32,7 +32,10 @@ _HEADER_BLOCK = re.compile(r"(?s)\bset_sql_header\s*\(.*?%\}(.*?)\{%[-+]?\s*endc
 
 
 def _searchable(code: str) -> str:
-    """Its Jinja, which may hold SQL. Then its SQL, with no comments and each text as a word."""
+    """Code prepared for a search: its Jinja, which may hold SQL, and then its SQL.
+
+    In the SQL, comments are removed and each string literal becomes one word.
+    """
     jinja = []
 
     def replaced(piece: re.Match[str]) -> str:
@@ -55,7 +58,7 @@ class ModelSource:
         self._entry = entry
 
     def obstacles(self) -> Iterator[Obstacle]:
-        """Those that its warehouses name, and then those that hold on any."""
+        """The obstacles that the warehouses declare, and then those that apply everywhere."""
         for warehouse in self._entry.warehouses:
             for obstacle in warehouse.contract_obstacles:
                 if self.is_one_of(obstacle.materializations) and all(
@@ -79,7 +82,7 @@ class ModelSource:
         return any(kind is UNKNOWN or kind in materializations for kind in kinds)
 
     def _hidden_setting(self) -> str | None:
-        """One that a macro gives, and under which dbt may refuse a model contract."""
+        """A config key that a macro sets, and under which dbt may refuse a model contract."""
         safe = {
             "materialized": ("table", "view", self._entry.materialized),
             "on_schema_change": ("append_new_columns", "fail"),
@@ -93,7 +96,10 @@ class ModelSource:
 
     @property
     def repeats_one_time_header(self) -> bool:
-        """Without a session, each statement that holds the query must bring the header again."""
+        """Whether a header that can't be repeated would be sent twice.
+
+        On a warehouse without sessions, each statement that holds the query needs the header again.
+        """
         has_sessions = all(warehouse.has_sessions for warehouse in self._entry.warehouses)
         return not has_sessions and self.has_one_time_header
 
@@ -135,7 +141,7 @@ class ModelSource:
 
     @cached_property
     def _query(self) -> str:
-        """With the ephemeral models that dbt puts into it. It ends as the model's file does."""
+        """The query and the ephemeral models that dbt adds to it. The model's file is last."""
         texts, seen = list(self._code), set[str]()
         for text in texts:
             for name in refs_in(text) - seen:

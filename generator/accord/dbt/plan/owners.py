@@ -1,4 +1,4 @@
-"""The contract's owner, in the places where dbt's docs, Airflow and Dagster look for one."""
+"""Writes the contract's owner where dbt's docs, Airflow and Dagster look for an owner."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _DAGSTERS_EMAIL = re.compile(r"\w[\w.%+-]*@[A-Za-z0-9.-]+\.[A-Za-z]{2,7}", re.AS
 
 
 def write_owners(entry: Entry, meta: Draft) -> None:
-    """An owner that the project names itself stays."""
+    """Writes the owner into `meta`, unless the project already names an owner there."""
     owner, beside_config = entry.contract.owning_team, as_mapping(entry.base.get("meta"))
     if not owner:
         return
@@ -35,7 +35,10 @@ def write_owners(entry: Entry, meta: Draft) -> None:
 
 
 def owners_config(contract: Contract, by_folder: Config) -> dict[str, Any]:
-    """For a model that Accord writes. With `meta.owner`, it would count as a consumer."""
+    """The owner's config for a quarantine model.
+
+    It has no `meta.owner`, which would make the model count as a consumer.
+    """
     inherited = by_folder.every("meta")
     if not contract.owning_team or has_jinja(str(inherited)):
         return {}
@@ -50,7 +53,10 @@ def _dagster_owners(contract: Contract) -> list[str]:
 
 
 def _with_owners(layers: list[Any], owners: list[str]) -> dict[str, Any] | None:
-    """dbt merges only the top keys of `meta`, so the `dagster` that this hides is repeated."""
+    """The inherited `meta.dagster` with `owners` added, or None if it can't take them.
+
+    dbt merges only the top-level keys of `meta`, so the inherited keys must be repeated.
+    """
     stated = [as_mapping(layer).get("dagster") for layer in layers if layer is not UNKNOWN]
     hidden: Any = next(filter(None, reversed(stated)), {})
     is_open = isinstance(hidden, dict) and "owners" not in hidden

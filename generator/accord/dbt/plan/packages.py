@@ -39,7 +39,8 @@ def refuse_what_needs_yaml(entry: Entry) -> None:
 
 def write_test_files(entry: Entry, checks: Checks, for_macros: dict[str, Any]) -> dict[Path, str]:
     contract, root = entry.contract, entry.relations.inventory.project
-    # A test with two parents would not stop what depends on this relation alone.
+    # A check that reads a second relation gets its own test. When a test with two parents fails,
+    # dbt does not skip the models that depend on only one of them.
     alone = [c for c in checks.listed if c.parents or c.rows_from or (c.rule and c.rule.dbt)]
     groups = {check.name: [check] for check in alone}
     scan_name, _ = checks.names("scan")
@@ -57,10 +58,13 @@ def write_test_files(entry: Entry, checks: Checks, for_macros: dict[str, Any]) -
 
 
 def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
-    """`accord_scan` tells the macros what a generic test's own metadata would."""
+    """The SQL of a singular test.
+
+    It lacks a generic test's metadata, so `meta.accord_scan` gives the macros the same facts.
+    """
     config = {"severity": "error", **pinned_config(entry.relation.resource), **SCAN_CONFIG}
     config = with_settings(config, entry.contract, group[0].rule if len(group) == 1 else None)
-    if entry.config.get("access").value == "private":  # Only its group may read it.
+    if entry.config.get("access").value == "private":  # Only its group may read a private model.
         config |= given({"group": entry.config.get("group").value})
     called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}
     stated = {"facts": facts, "rules": scan_rules(entry, group)}

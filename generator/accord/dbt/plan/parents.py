@@ -18,7 +18,7 @@ from accord.diagnostics import Report
 
 
 def waits_for(entry: Entry, checks: Iterable[Check]) -> list[str]:
-    """Jinja that makes dbt build first the other relations that the checks read."""
+    """Jinja that makes dbt first build the other relations that the checks read."""
     waits: list[str] = []
     for check in (check for check in checks if not check.hidden_sources):
         # Where the rule is switched off, the other relation may be too.
@@ -33,7 +33,7 @@ def other_parents(entry: Entry, check: Check) -> list[Parent]:
 
 
 def built_last(entry: Entry, check: Check) -> dict[str, Any] | None:
-    """If the check reads a model that is built from its own relation, its name and version."""
+    """The name and version of a model that the check reads, and that is built later."""
     if check.rows_from:
         return {"name": f"{entry.quarantine_name}_valid"}
     own = entry.relation.resource.name
@@ -45,7 +45,10 @@ def built_last(entry: Entry, check: Check) -> dict[str, Any] | None:
 
 
 def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
-    """Notes on each check why it can't wait, if so. Quarantine's models do the waiting there."""
+    """Makes the relation wait for the others that its checks read, or notes why it can't.
+
+    Under quarantine, the two quarantine models wait in its place.
+    """
     lineage, on_breach = entry.lineage, entry.setting("on_breach")
     own = entry.relation.resource.name
     child = f"{entry.quarantine_name}_rejected" if on_breach == "quarantine" else own
@@ -73,7 +76,8 @@ def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
         )
         if entry.setting("wait_for_parents") is not False:
             readers = (reader.name for reader in lineage.readers(entry.relation))
-            # A reader of this version of a model need not read the one that it references.
+            # If the rule references another version of its own model, every reader counts as
+            # missed, since the lineage does not tell versions apart.
             if missed := [n for n in readers if own in names or not names <= lineage.ancestors(n)]:
                 message = f"A breach of this rule would not stop {', '.join(sorted(missed)[:5])}."
                 report.warn(check.clauses[0].position, f"{message} {check.unwaited}")
@@ -89,7 +93,10 @@ def _takes_no_hook(entry: Entry) -> bool:
 
 
 def _can_hide(entry: Entry, parents: Sequence[Parent]) -> bool:
-    """Nothing builds a source. So a test need not depend on one, and then has a single parent."""
+    """Whether the test can read its parents without dbt knowing, and so keep a single parent.
+
+    That is safe for sources, which nothing builds.
+    """
     are_sources = all(
         parent.relation.resource.kind == "source"
         and parent.relation.config.get("enabled").value is not UNKNOWN
@@ -115,7 +122,8 @@ def _obstacle(entry: Entry, child: str, parent: Parent) -> str | None:
     is_alike = enabled == own and UNKNOWN not in own
     if parent.relation.config.get("enabled").value is UNKNOWN and not is_alike:
         return f"Some target may disable {parent.name}, and dbt would then stop. {fix}"
-    # `block` and quarantine can't judge a row without its parent, and dbt names a cycle at once.
+    # `block` and quarantine wait anyway: they can't judge a row without its parent, and dbt reports
+    # any cycle at once.
     if on_breach == "fail" and (hiding := lineage.hidden_by(parent.name)):
         return f"{hiding} computes a ref(), so waiting for {parent.name} might make a cycle. {fix}"
     return None

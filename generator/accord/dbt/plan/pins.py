@@ -8,7 +8,8 @@ from typing import Any
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import Resource
 
-# The values that leave a rule its meaning. A test can't unset `where` or `limit`, only replace it.
+# The values under which a test checks its rule in full. A test can't unset `where` or `limit`, so
+# those get harmless values.
 _NEUTRAL = {
     "severity": "error",
     "error_if": "!=0",
@@ -21,7 +22,10 @@ _NEUTRAL = {
 
 
 def pinned_config(resource: Resource) -> dict[str, Any]:
-    """macros/runtime/weakening.sql catches what is set later."""
+    """The neutral value of each test config that dbt_project.yml sets.
+
+    Config that is added later is caught by macros/runtime/weakening.sql.
+    """
     project = resource.project.parent or resource.project
     sections = (as_mapping(project.data.get(key)) for key in ("tests", "data_tests"))
     weakening = {
@@ -46,7 +50,11 @@ def _settings(block: dict[str, Any], resource: Resource) -> Iterator[tuple[str, 
 
 
 def _could_select(key: str, resource: Resource) -> bool:
-    """A key names the project, a folder or one test. A needless pin does no harm, so guess wide."""
+    """Whether a key in dbt_project.yml could apply to the resource's tests.
+
+    A key names the project, a folder or one test. In doubt the answer is true, since a needless pin
+    does no harm.
+    """
     file = resource.file
     if file is None or resource.project.parent:
         return True

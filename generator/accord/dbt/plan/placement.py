@@ -30,7 +30,7 @@ _NAMING_MACROS = ("generate_database_name", "generate_schema_name", "generate_al
 
 @dataclass(frozen=True)
 class Computed:
-    """A value that only dbt can work out. Two are equal if all that they rest on is."""
+    """A value that only dbt can work out. Two are equal if their Jinja, macros and vars are."""
 
     logic: str
 
@@ -51,7 +51,7 @@ class Placement:
     naming: str = field(repr=False)
     """The project's own macros that turn these parts into a relation's name."""
     access: Any = None
-    """What the project's own files say, without the contract."""
+    """The model's `access` by the project's own files, ignoring the contract."""
 
     @property
     def project(self) -> str:
@@ -64,7 +64,7 @@ class Placement:
 
 
 def placements(relations: Relations) -> Iterator[tuple[Contract, Placement]]:
-    """A contract that finds no relation is left out. `lint` says why."""
+    """Each contract's placement. A contract without a relation is left out, and `lint` says why."""
     logic = _Logic(relations.inventory.project)
     for relation, contract in relations.contracts.items():
         parts = {part: _first(relation, keys, logic) for part, keys in _KEYS.items()}
@@ -117,7 +117,7 @@ def _setting(relation: Relation, key: str, logic: _Logic) -> PlaceSetting:
 
 
 def _in_python(code: str, key: str, file: str) -> PlaceSetting | None:
-    """dbt allows only literals in a Python model's `dbt.config()`."""
+    """A setting in a Python model's `dbt.config()`, where dbt allows only literals."""
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(code)):
             if isinstance(node, ast.Call) and ast.unparse(node.func) == "dbt.config":
@@ -143,7 +143,7 @@ class _Logic:
         return self.behind(" ".join(n for n in self.macros if n.endswith(_NAMING_MACROS))).logic
 
     def behind(self, text: str, local: Mapping[str, str] | None = None) -> Computed:
-        """The text with the definition of each word in it, and of each word in those."""
+        """The text, together with every macro and var that it uses, directly or not."""
         definitions, found, pending = {**self.definitions, **(local or {})}, {"": text}, [text]
         for current in pending:
             for word in (set(re.findall(r"\w+", current)) & definitions.keys()) - found.keys():

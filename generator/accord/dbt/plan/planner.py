@@ -51,16 +51,16 @@ class ContractPlan:
     ledger: Ledger = field(default_factory=Ledger)
     tests: int = 0
     outside_tests: dict[str, Any] | None = None
-    """On a package's resource, which has no YAML for them, the facts about its tests."""
+    """The facts about the tests on a package's resource, which has no YAML to hold them."""
     checks: list[Check] = field(default_factory=list)
     fingerprints: dict[str, str] = field(default_factory=dict)
     models: dict[Path, str] = field(default_factory=dict)
     """Whole files: quarantine's models, and the tests on a package's resource."""
     entry: Entry | None = None
-    """Left out of a brief plan."""
+    """None in a `brief` plan."""
 
     def on(self, target: str) -> ContractPlan:
-        """With its checks as they are on a dbt target."""
+        """The plan with its checks as they apply on a dbt target."""
         if target not in self.contract.named_targets:
             return self
         checks = checks_on(target, self.checks)
@@ -68,7 +68,7 @@ class ContractPlan:
         return replace(self, checks=checks, fingerprints=fingerprints)
 
     def entry_of(self, check: Check) -> dict[str, Any]:
-        """As it would stand in a list of rules."""
+        """The check as an entry for the macros."""
         assert self.entry
         return dict(argument(check.as_entry(self.entry)))
 
@@ -116,7 +116,10 @@ class Plan:
 
 
 def check_project(project: DbtProject, report: Report) -> list[Contract]:
-    """Finds the errors that `generate` would. Without a profile, those that need no warehouse."""
+    """Finds the errors that `generate` would.
+
+    Without a profile, it leaves out the errors that depend on the warehouse.
+    """
     settings = read_settings(project.root).completed(project, ())
     plan = _plan(project, settings, [] if settings.adapter else [UNSPECIFIED], report, brief=True)
     return [planned.contract for planned in plan.contracts]
@@ -134,7 +137,7 @@ def plan_project(
 def plan_contracts(
     relations: Relations, contracts: Sequence[Contract], settings: Settings, report: Report
 ) -> list[ContractPlan]:
-    """Plans only these, and leaves its errors in the report."""
+    """Plans only the given contracts. Errors go into the report, and are not raised."""
     plans = [ContractPlan(c, relations.relation_of(c)) for c in contracts]
     if plans:
         with report.collecting():
@@ -179,7 +182,7 @@ def _is_closed(plan: ContractPlan, settings: Settings) -> bool:
 
 
 def _lineage(relations: Relations, settings: Settings) -> Lineage:
-    """With the models that quarantine is about to write."""
+    """The project's lineage, including the models that quarantine is about to write."""
     lineage = Lineage(relations)
     for relation in relations.contracts:
         if name := quarantine_name(relation, relations, settings):
@@ -195,7 +198,7 @@ def _plan_contracts(
     warehouses: Sequence[Warehouse],
     report: Report,
 ) -> tuple[set[Any], bool]:
-    """Returns the staged models' materializations, and whether any constraint can be relaxed."""
+    """Returns the audited models' materializations, and whether any constraint can be relaxed."""
     test_names: set[str] = set()
     audited, relaxes = set(), False
     for plan in sorted(plans, key=lambda plan: (plan.contract.name, plan.contract.major or 0)):

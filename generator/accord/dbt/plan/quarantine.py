@@ -1,4 +1,4 @@
-"""`on_breach: quarantine`: two models split a relation's rows by its error-level row rules."""
+"""`on_breach: quarantine`: two models split a relation into valid and rejected rows."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from accord.rules.base import Call, kind_of
 
 
 def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path, str]:
-    """Returns the two models. Their rules then only warn on the relation itself."""
+    """Returns the two models' files. A rule that rejects rows then only warns in its own test."""
     valid, rejected = (f"{entry.quarantine_name}_{half}" for half in ("valid", "rejected"))
     _refuse_taken_names(entry, valid, rejected)
     _refuse_unfiltered_readers(entry, valid, report)
@@ -79,7 +79,7 @@ def write_quarantine(entry: Entry, checks: Checks, report: Report) -> dict[Path,
 
 
 def _access(entry: Entry, half: str, by_folder: Config) -> dict[str, str]:
-    """Both models take the contract's, but the rejected rows are never public."""
+    """The `access` of a quarantine model: the contract's, but rejected rows are never public."""
     stated = entry.contract.access if entry.kind == "model" and not entry.is_outside else None
     if half == "rejected" and (stated or by_folder.get("access").value) == "public":
         return {"access": "protected"}
@@ -101,7 +101,10 @@ def _why_not_rejected(entry: Entry, check: Check) -> str | None:
 
 
 def _check_valid_parents(entry: Entry, checks: Checks, check: Check, valid_rows: Jinja) -> None:
-    """Where the parent's valid rows come too late to reject a row, an orphan fails the build."""
+    """Adds a check that each valid row's parent is valid too.
+
+    It is needed where the parent's valid rows are built too late to reject an orphan.
+    """
     assert check.rule
     for parent in (entry.parent(key.parent) for key in kind_of(check.rule).parent_key()[:1]):
         split = quarantine_name(parent.relation, entry.relations, entry.settings)
@@ -138,7 +141,7 @@ def _refuse_unfiltered_readers(entry: Entry, valid: str, report: Report) -> None
 
 
 def _could_read(entry: Entry, reader: Resource) -> bool:
-    """Not if it is disabled, or names only other versions."""
+    """Whether a model may read the relation: it is enabled, and names this version."""
     relation, resource = entry.relation, entry.relation.resource
     if Relation(reader, reader.latest_version).config.get("enabled").value is False:
         return False
@@ -163,7 +166,10 @@ def _refuse_taken_names(entry: Entry, *names: str) -> None:
 
 
 def _place(entry: Entry) -> tuple[Path, tuple[str, ...]]:
-    """A folder of models, and the path below it: beside the relation's own file, if it can be."""
+    """Where quarantine's models go, as a model folder and the path below it.
+
+    That is beside the relation's own file, if possible.
+    """
     resource = entry.relation.resource
     own = entry.config.code or (resource.file.path if resource.file else None)
     tops = entry.relations.inventory.project.paths("model-paths", "models")

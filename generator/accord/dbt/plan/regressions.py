@@ -54,7 +54,10 @@ def is_built_in_yamls_order(entry: Entry) -> bool:
 
 
 def out_of_order(entry: Entry) -> tuple[str, str] | None:
-    """Two columns that the user's YAML has the other way round, unless Accord moves them."""
+    """Two columns that the user's YAML and the contract order differently, or None.
+
+    It is also None if Accord is going to reorder the YAML.
+    """
     if entry.columns.order:
         return None
     places = {name: n for n, name in enumerate(bare_name(name).lower() for name in entry.listed)}
@@ -64,7 +67,10 @@ def out_of_order(entry: Entry) -> tuple[str, str] | None:
 
 
 def _final_order(entry: Entry) -> list[str]:
-    """Accord's columns follow the one before them in the contract."""
+    """The order of the YAML's columns after `generate`.
+
+    Each added column follows the column that comes before it in the contract.
+    """
     order = [bare_name(name).lower() for name in entry.listed]
     if not order or not out_of_order(entry):
         return [column.name.lower() for column in entry.contract.columns]

@@ -32,7 +32,7 @@ class Relation:
 
     @property
     def is_elsewhere(self) -> bool:
-        """Whether another project builds it. Only dbt can tell if it exists."""
+        """Whether another dbt project builds the relation. Only dbt can tell if it exists."""
         return isinstance(self.resource.project, OtherProject)
 
     @property
@@ -119,18 +119,18 @@ class Relations:
 
     @cached_property
     def _sensitive_names(self) -> frozenset[str]:
-        """In lower case, those of every contract, and of the other relations that rules read."""
+        """In lower case, the sensitive columns of contracts and of what their rules read."""
         names = {c.name.lower() for one in self._every for c in one.all_columns if c.is_sensitive}
         for contract in self.contracts.values():
             for reference in (named for rule in contract.rules for named in relations_read(rule)):
-                with suppress(InputError):  # Its rule reports that.
+                with suppress(InputError):  # The error is reported when the rule is planned.
                     names |= marked_columns(self.resolve(reference, contract).resource)
         return frozenset(names)
 
     def secret_from(self, rule: Rule, contract: Contract) -> frozenset[str]:
         """In lower case, the other relations' columns whose values the rule must not show.
 
-        Another project's marks can't be seen from here, so any of its columns may be sensitive.
+        Another project's YAML can't be seen from here, so each of its columns counts as sensitive.
         """
         if not any(self.resolve(named, contract).is_elsewhere for named in relations_read(rule)):
             return self._sensitive_names
@@ -145,10 +145,10 @@ class Relations:
         return [other for other in self._by_name[contract.name] if other.is_in_force]
 
     def _stated_version(self, contract: Contract) -> str | None:
-        """Majors that run side by side take the model versions of the same numbers."""
+        """The contract's model version. Majors that run side by side imply it: 2.1.0 covers v2."""
         alike = [other for other in self.majors_of(contract) if other.resource == contract.resource]
         name = contract.relation.name
-        # The major that is left when the others have gone keeps its file, and so its table.
+        # The last major that is left keeps its versioned file, and so keeps its table's name.
         is_last = name not in self._plain_names and f"{name}_v{contract.major}" in self._plain_names
         is_versioned = (len(alike) > 1 or is_last) and contract.major is not None
         implied = str(contract.major) if is_versioned else None
@@ -186,7 +186,7 @@ class Relations:
 
     @cached_property
     def _files_by_stem(self) -> dict[str, list[YamlFile]]:
-        """A model without an entry of the user's gets one in a file of its own name."""
+        """The YAML files by their stems. Accord writes a model's new entry into MODEL.yml."""
         found = defaultdict(list)
         for path, file in self.inventory.files.items():
             found[path.stem].append(file)
@@ -200,7 +200,10 @@ class Relations:
         return self._versions_on_disk(relation.resource).get(str(relation.version), {})
 
     def _version_read(self, model: Resource) -> str | None:
-        """A new version moves no reader. They move when theirs goes, or the user says so."""
+        """The version that a plain ref() must keep reading, so that a new version moves no reader.
+
+        Readers move when their version is removed, or when the user sets `latest_version`.
+        """
         if model.entry is not None and "latest_version" in model.entry:
             return None
         declared = [v for v in model.versions if Relation(model, v) not in self.new_versions]
@@ -248,7 +251,10 @@ class Relations:
         return kinds.pop() if len(kinds) == 1 else contract.relation.kind
 
     def _candidates(self, contract: Contract, names: Sequence[str]) -> list[Resource]:
-        """The project's own come before its packages'. Accord's example is no candidate."""
+        """The resources with one of the names: the project's own, or else its packages'.
+
+        The example inside Accord's own package never counts.
+        """
         for in_packages in (False, True):
             for name in names:
                 index = self._package_index if in_packages else self._index
@@ -273,7 +279,7 @@ class Relations:
 
     @cached_property
     def groups(self) -> set[str]:
-        """Those that the project or one of its packages declares."""
+        """The dbt groups that the project or one of its packages declares."""
         inventories = (self.inventory, *self._packages.values())
         files = (file for inventory in inventories for file in inventory.files.values())
         return {name for file in files for name in file.draft.items("groups").names}
@@ -282,7 +288,7 @@ class Relations:
         return [r for r in self._package_index.by_name.get(name, []) if r.project.name != "accord"]
 
     def with_parent_kind(self, rule: dict[str, Any]) -> dict[str, Any]:
-        """A rule from a dbt test, whose ref() does not say what kind of resource it means."""
+        """Replaces `ref` in a rule made from a dbt test with a kind, such as `seed`."""
         if name := rule.get("to", {}).pop("ref", None):
             own, (project, _, model) = self.inventory.project, name.partition(".")
             is_shadowed = project in self._packages and self._index.find(model, "ref")
@@ -299,7 +305,11 @@ class Relations:
         return bool(relation and relation.version == relation.resource.latest_version)
 
     def resolve(self, reference: Reference, holder: Contract | None = None) -> Relation:
-        """Of several majors, a name means the `holder` of the reference, or what ref() reads."""
+        """The relation that a reference names.
+
+        If a contract has several majors, its bare name means `holder`, the contract with the
+        reference, or else the version that ref() reads.
+        """
         name, kind = reference.name, reference.kind
         if reference.project:
             return self._of_project(reference, reference.project)
@@ -310,7 +320,7 @@ class Relations:
             contract = max(contracts, key=lambda c: (c is holder, self._is_latest(c), c.major or 0))
             relation = self.relation_of(contract)
             if relation is None:
-                raise InputError  # That contract's own error is reported.
+                raise InputError  # The named contract reports its own error.
             others = self._index.find(name, kind)
             if others and relation.resource not in others and any(r.name == name for r in others):
                 fix = f"Write {{contract: {name}}} or {{{others[0].kind}: {name}}}, with `field`."
@@ -321,7 +331,7 @@ class Relations:
         if not found and dot and kind in (None, "ref") and project in self._project_names:
             return self._of_project(reference, project)
         if not found and not self._all_read:
-            raise InputError  # It may name a contract whose errors are reported.
+            raise InputError  # The name may be of a contract that has errors, which are reported.
         return self._enabled(found, reference)
 
     @cached_property
@@ -330,7 +340,7 @@ class Relations:
         return [own.name, *own.other_projects, *(n for n in self._packages if n != "accord")]
 
     def _of_project(self, reference: Reference, project: str) -> Relation:
-        """This project, an installed package, or one that dependencies.yml names."""
+        """Resolves a name in this project, a package or a project in dependencies.yml."""
         own, name = self.inventory.project, reference.name.removeprefix(f"{project}.")
         if other := own.other_projects.get(project):
             return Relation(Resource("model", name, other), _major(reference))

@@ -1,7 +1,7 @@
 """Constraints whose rules some runs relax, through `targets` or `warn_until`.
 
-The YAML states them as always, since dbt takes a constraint that goes for a breaking change.
-Such a run leaves them out of the table that it creates.
+The YAML always states such a constraint, since dbt treats a removed constraint as a breaking
+change. A run that relaxes the rule leaves the constraint out of the table that it creates.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ def _wherever_all_are(rules: Iterable[Rule], contract: Contract) -> _Relaxed:
 
 
 def write_relaxed(entry: Entry, constraints: Sequence[tuple[str, Rule]]) -> None:
-    """`constraints` are those that Accord has written, each as its type and its rule."""
+    """`constraints` pairs the type of each constraint that Accord has written with its rule."""
     contract = entry.contract
     if not (contract.named_targets or any(rule.warn_until for _, rule in constraints)):
         return
@@ -41,7 +41,7 @@ def write_relaxed(entry: Entry, constraints: Sequence[tuple[str, Rule]]) -> None
         rules.setdefault((kind, names), []).append(rule)
     relaxed = {key: _wherever_all_are(own, contract) for key, own in rules.items()}
     for (kind, names), own in relaxed.items():
-        # A primary key refuses NULL too, so it goes with the `not_null` of any of its columns.
+        # A primary key refuses NULL too, so it is relaxed along with any column's `not_null`.
         causes = [own, *filter(None, (relaxed.get(("not_null", (name,))) for name in names))]
         through = max(cause.through for cause in causes)
         when = given(

@@ -1,4 +1,4 @@
-"""Which of the tests and constraints that a model's versions share name a column that one lacks."""
+"""Finds a model's shared tests and constraints that name a column which one version lacks."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from accord.dbt.plan.relations import Relation, Relations
 from accord.dbt.project.project import as_mapping
 
 LACKS = "lacks"
-"""In `meta.accord`: such columns. They stay known after the major that had them has gone."""
+"""The key in `meta.accord` that remembers such columns after their own major is removed."""
 # The arguments of tests and constraints that hold no name of the model's own columns.
 _OTHER_KEYS = re.compile(
     r"name|test_name|type|description|meta|tags|severity|values|value_set|regex\w*|like_\w+"
@@ -41,7 +41,7 @@ def on_column(test: Any, column: str) -> dict[str, Any]:
 
 
 class LackedColumns:
-    """The columns that another version of the model has, and this one has not."""
+    """The columns that another version of the model has, and that this version lacks."""
 
     def __init__(
         self, contract: Contract, relation: Relation, relations: Relations, listed: list[str] | None
@@ -60,7 +60,7 @@ class LackedColumns:
         own = {column.name.lower() for column in contract.columns}
         self.names = {name.lower() for name in names} - own
         self.met: set[str] = set()
-        """Those that the model's YAML names."""
+        """The lacked columns that have been found in the model's YAML so far."""
 
     def has(self, name: str) -> bool:
         self.met |= self.names & {name.lower()}
@@ -72,7 +72,7 @@ class LackedColumns:
         return bool(found)
 
     def spared(self, items: Any) -> list[Any]:
-        """The tests or constraints that name none of them."""
+        """The tests or constraints that name no lacked column."""
         listed = items if isinstance(items, list) else []
         return [
             item

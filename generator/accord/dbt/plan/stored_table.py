@@ -1,4 +1,4 @@
-"""An incremental model, a snapshot or a seed keeps its table, so that is held to the contract."""
+"""Checks the stored table of an incremental model, a snapshot or a seed, which outlives a run."""
 
 from __future__ import annotations
 
@@ -32,8 +32,8 @@ def write_stored_table(
         return
     names = [column.name for column in entry.contract.columns]
     hook = call("accord.check_stored_types", argument(entry.contract_file), argument(names))
-    # Without a model contract the hook reads the model's query, which may need that pre-hook,
-    # or what the header leaves in the session.
+    # Without a model contract, the hook runs the model's query. That query may need the model's own
+    # pre-hook or `sql_header`, so the hook then runs after the build.
     must_wait = not model_contract and (entry.pre_hook_in_code or source.has_one_time_header)
     entry.add_hook("post" if must_wait else "pre", hook)
     if model_contract:

@@ -64,9 +64,10 @@ def write_structure(entry: Entry, checks: Checks, report: Report) -> bool:
     unchecked = list(columns)
     if obstacle is None:
         _enforce(entry, types, source)
-        # The model contract then holds the user's type, which may not be the contract's.
+        # Where Accord keeps a `data_type` that it can't read, dbt enforces that type, which may not
+        # be the contract's.
         opaque = [c for c in columns if _is_opaque(c, before[c.name], types[c.name])]
-        # It holds only an incremental model's new rows, and not the table that they go into.
+        # dbt checks only an incremental model's new rows, and not the table that they go into.
         unchecked = unchecked if entry.materialized == "incremental" else opaque
         entry.ledger.enforced(_ColumnClauses(columns), MODEL_CONTRACT)
         entry.ledger.enforced(entry.clause("enforcement.columns"), MODEL_CONTRACT)
@@ -161,9 +162,10 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
 
 
 def _keep_order(entry: Entry) -> str | None:
-    """Under the model contract a table follows its YAML, so that gets the contract's order.
+    """Gives the YAML's columns the contract's order, or returns the reason why it can't.
 
-    Returns why it can't. A version is left alone, since others share its columns.
+    Under dbt's model contract, a table follows the order of its YAML. A version is left alone,
+    since other versions share its columns.
     """
     is_free = entry.materialized == "view" or entry.relation.version
     if is_free or not out_of_order(entry) or is_built_in_yamls_order(entry):
@@ -180,7 +182,7 @@ def _keep_order(entry: Entry) -> str | None:
 
 
 def _would_warn(entry: Entry, types: dict[str, str | None]) -> str | None:
-    """A build that passes under --warn-error must go on passing."""
+    """Why dbt's model contract would print a warning, which would fail under --warn-error."""
     if entry.config.get("contract", "enforced").value is True:
         return None
     for warehouse in (w for w in entry.warehouses if w.contract_warns_of):
@@ -197,7 +199,10 @@ def _would_warn(entry: Entry, types: dict[str, str | None]) -> str | None:
 
 
 def _could_be_refused(entry: Entry, types: dict[str, str | None]) -> str | None:
-    """Without the model contract, a table takes its query's types, which its catalog can store."""
+    """Why a catalog could refuse a type that dbt's model contract would declare.
+
+    Without the model contract, a table takes its query's types, which the catalog can store.
+    """
     if entry.materialized == "view" or entry.config.get("contract", "enforced").value is True:
         return None
     for warehouse in (w for w in entry.warehouses if w.unstorable_types):
@@ -249,7 +254,7 @@ def _enforce(entry: Entry, types: dict[str, str | None], source: ModelSource) ->
     if any(source.is_one_of(obstacle.materializations) for obstacle in obstacles):
         entry.add_hook("pre", _OBSTACLE_HOOK)
     if _needs_size_hook(entry, types):
-        # The hook reads the model's query, which may need that pre-hook.
+        # The hook runs the model's query, which may need the model's own pre-hook first.
         entry.add_hook("post" if entry.pre_hook_in_code else "pre", _SIZE_HOOK)
 
 
@@ -264,7 +269,10 @@ def _needs_size_hook(entry: Entry, types: dict[str, str | None]) -> bool:
 
 
 def _could_change(data_type: str, promised: DataType, overlooked: frozenset[Family]) -> bool:
-    """A double and a time without a size hold all that a query of the same family can give."""
+    """Whether storing a value as `data_type` could round or cut it without dbt noticing.
+
+    A double can't, and neither can a time without a precision.
+    """
     stored = recognise_type(data_type) or promised
     while stored.items:
         stored = stored.items

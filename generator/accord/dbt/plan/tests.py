@@ -28,7 +28,11 @@ SCAN_CONFIG = {"error_if": "> 0 and max(stops) = 1", "tags": ["accord"]}
 
 
 def scan_rules(entry: Entry, checks: Iterable[Check]) -> dict[str, dict[str, Any]]:
-    """Names are keys, because dbt takes a millisecond to render each distinct value."""
+    """The `rules` argument of a scan.
+
+    Each rule's name is a key and not a value, because dbt takes a millisecond to render each
+    distinct value.
+    """
     listed = (argument(check.as_entry(entry)) for check in checks)
     return {rule.pop("name"): OneLine(rule) for rule in listed}
 
@@ -36,7 +40,7 @@ def scan_rules(entry: Entry, checks: Iterable[Check]) -> dict[str, dict[str, Any
 def with_settings(
     config: Mapping[str, Any], contract: Contract, rule: Rule | None
 ) -> dict[str, Any]:
-    """Adds what `dbt` says on the contract, and then on the rule."""
+    """A test's config, plus the `dbt` settings of the contract and then of the rule."""
     found = dict(config)
     for stated in (contract.dbt, rule.dbt if rule else {}):
         tags = list(dict.fromkeys([*found["tags"], *stated.get("tags", ())]))
@@ -52,7 +56,7 @@ class TestWriter:
         self.switched_off: Counter[str] = Counter()
         """How many of the tests are disabled on each target."""
         self.own_tests: dict[str, dict[str, str | None]] = {}
-        """For each hand-written test that stands in for a check, how to tell of that check."""
+        """For each hand-written test that stands in for a check, how to report that check."""
         self._nested = entry.settings.test_syntax == "arguments"
         self._pins = pinned_config(entry.relation.resource)
         self._key = tests_key(entry.base) or "data_tests"
@@ -145,18 +149,19 @@ class TestWriter:
         if tests is None:
             tests = self.entry.inherited_list(tests_key(self.entry.draft) or self._key, self._key)
             if column:
-                # dbt never renders this argument, so only a version's own pass needs undoing.
+                # dbt renders this argument once less than others: only in a version's block.
                 sql = escape(self.entry.column_sql(column), passes - 1)
                 arguments = {"column_name": sql, **arguments}
         body: dict[str, Any] = {"name": name, "description": escape(description, passes)}
         body |= {"arguments": arguments} if arguments and self._nested else arguments
-        # Each test states its severity, since a run can't notice one that the project adds later.
+        # Each test states its severity, since a run could not notice a project-wide severity that
+        # is added later.
         body["config"] = OneLine({"severity": "error", **self._pins, **config})
         _add_or_replace(tests, name, {test.dbt_name: body})
         self.count += 1
 
     def _column_tests(self, column: Column) -> ListDraft | None:
-        """None where adding to the column's list would change the user's lines or other columns."""
+        """The column's tests, or None if adding one would change the user's lines or aliases."""
         if self.entry.columns_are_ignored:
             return None
         draft = self.entry.column(column)
@@ -174,14 +179,21 @@ class TestWriter:
 
 
 def _can_share(check: Check) -> bool:
-    """A test with two parents would not stop what depends on this relation alone."""
+    """Whether a check can join the combined scan.
+
+    A check that reads a second relation can't: when a test with two parents fails, dbt skips only
+    the models that depend on both.
+    """
     if check.rule is None:
         return check.id in ("schema", STORED_TABLE)
     return not (check.parents or check.rows_from or check.rule.dbt)
 
 
 def _add_or_replace(tests: ListDraft, name: str, test: dict[str, Any]) -> None:
-    """A tool that drops comments leaves Accord's tests unmarked. Their names still tell."""
+    """Adds a test, or replaces the test of the same name.
+
+    The name still identifies Accord's test after a tool has dropped the ownership comments.
+    """
     for index, old in enumerate(tests.values()):
         bodies = old.values() if isinstance(old, dict) else ()
         if any(isinstance(body, dict) and body.get("name") == name for body in bodies):
@@ -192,14 +204,14 @@ def _add_or_replace(tests: ListDraft, name: str, test: dict[str, Any]) -> None:
 
 
 def write_shared_pass(entry: Entry, tests: int) -> None:
-    """`scan: separate`: a hook measures the rules in one pass, and each test takes its result.
+    """`scan: separate`: a hook measures the rules in one scan, and each test takes its result.
 
-    Call it after all other hooks are written, since the pass must come last.
+    Call it after all other hooks are written, since the scan must come last.
     """
     has_table = entry.materialized in ("table", "incremental", "python", UNKNOWN)
     if tests < 2 or not has_table or entry.setting("scan") != "separate":
         return
-    if entry.contract.new_rows:  # Reading the marks could raise an error, and so fail the model.
+    if entry.contract.new_rows:  # An error in reading the high-water marks would fail the model.
         return
     # dbt v2 commits each statement as it goes. An unknown warehouse gives None, and gets no hook.
     commits = {w.hook_after_commit and not entry.settings.dbt_v2 for w in entry.warehouses}

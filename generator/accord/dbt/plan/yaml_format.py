@@ -26,5 +26,5 @@ select 1
 
 
 def package_guard(project: DbtProject) -> dict[Path, str]:
-    """Packages before 0.2.0 do not read the format, so the project itself must stop them."""
+    """A test that stops dbt if the package is older than 0.2.0, and so ignores the format."""
     return {project.paths("test-paths", "tests")[0] / "accord_package.sql": _GUARD}
