@@ -43,7 +43,7 @@ def default_name(path: Path) -> str:
 
 
 def _boundary(path: Path) -> Path:
-    """How far references may reach from a file that was named outside any project's settings."""
+    """The folder that references must stay inside, for a file that was named on its own."""
     folders = Path(os.path.abspath(path)).parents
     project = next((f for f in folders if (f / "dbt_project.yml").is_file()), None)
     return project or (Path.cwd() if Path.cwd() in folders else folders[0])
@@ -54,7 +54,8 @@ def read_contracts(
 ) -> list[Contract]:
     """The valid contracts. What is wrong with the others goes to the report.
 
-    With `root`, the paths are all of a project's. Without, each finds its own definitions.
+    With `root`, the paths hold all of a project's contracts. Without it, each file looks for
+    definitions near itself.
     """
     paths = list(paths)
     library = library or Library(paths, is_whole=root is not None)
@@ -99,7 +100,8 @@ def _distinct(contracts: Sequence[Contract], root: Path | None, report: Report) 
         # A team may state what it expects in several files.
         is_loose = contract.expects and not contract.resource
         first = contract if is_loose else seen.setdefault((contract.name, contract.major), contract)
-        # Loose files of a standard have ids of their own, and may belong to many projects.
+        # Outside a project, files in a standard such as ODCS have their own ids, and may share a
+        # name.
         harmless = root is None and contract.is_foreign
         if first is not contract:
             (report.warn if harmless else report.error)(
@@ -162,7 +164,7 @@ def _of_schema(schema: Schema, document: Node | None, name: str, report: Report)
 
 
 def read_schema(path: Path, part: str, contract: str, report: Report) -> Contract:
-    """One schema of a file: the part that is named, or else the one meant for a contract."""
+    """One schema of a file: the named `part`, or else the schema that matches `contract`."""
     file, links = display_path(path), Links(_boundary(path))
     if part or path.suffix.lower() in (".proto", ".sql"):
         reference = Scalar(file, 0, 0, f"{path.name}#{part}", '"')

@@ -28,7 +28,11 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def _walk(folder: Path, seen: set[str]) -> Iterable[Path]:
-    """What can't be listed is an error, since a contract that goes unseen loses its tests."""
+    """The contract files under a folder.
+
+    Anything that can't be listed is an error, since a contract that goes unseen would lose its
+    tests.
+    """
     if (real := os.path.realpath(folder)) in seen:
         return
     seen.add(real)
@@ -45,7 +49,7 @@ def _walk(folder: Path, seen: set[str]) -> Iterable[Path]:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Not those of subfolders, since the folder may be any, such as the user's home."""
+    """The files directly in a folder. Subfolders are skipped, since it may be a home folder."""
     with suppress(OSError):
         names = (path for path in folder.iterdir() if path.name.lower().endswith(SUFFIXES))
         return sorted(path for path in names if not path.name.startswith(".") and path.is_file())
@@ -65,7 +69,7 @@ def project_folders(folder: Path) -> list[Path]:
 
 
 def enclosing_contracts(folder: Path) -> list[Path]:
-    """A repository of contracts may have no project, and only a folder of the usual name."""
+    """The nearest enclosing folder called `contracts`, for a repository without a project."""
     return [path for path in (folder, *folder.parents) if path.name == _DEFAULT_FOLDER][:1]
 
 

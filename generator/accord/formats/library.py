@@ -45,10 +45,11 @@ def holds_definitions(file: Path) -> bool:
 
 
 class Library:
-    """For the files under some paths.
+    """Finds the definitions that the files under some paths can use.
 
-    `is_whole` says that they are all of a project's. To compare two paths, each side leaves out
-    the other as `without`, and one may look `last` among the other's neighbours.
+    `is_whole` says that the paths hold all of a project's contracts. When two paths are compared,
+    each side names the other as `without`, so as not to use its definitions. `last` gives files to
+    search when all others lack a name.
     """
 
     def __init__(
@@ -70,7 +71,7 @@ class Library:
         self._known: dict[Path | None, Definitions] = {}
 
     def definitions(self, file: Path) -> Definitions:
-        """The files of one folder share theirs."""
+        """The definitions that a file can use, which are the same for all files of a folder."""
         folder = None if self._is_whole else Path(os.path.abspath(file)).parent
         if folder not in self._known:
             self._known[folder] = Definitions(partial(self._shelves, folder), check_keys)
@@ -109,12 +110,15 @@ class Library:
         return [*shelves, cache(lambda: self._shelf(tuple(self._last())))]
 
     def _places(self, folder: Path) -> list[Paths]:
-        """The nearest first. A copy of some contracts in a project keeps its own definitions."""
+        """Where a folder's files look for definitions, the nearest first.
+
+        A copy of some contracts inside a project uses its own definitions before the project's.
+        """
         given = self._given.get(folder, [])
         for start in (folder, self._project_dir):
             project = tuple(self._project(start))
             if all(is_within(path, project) for path in given or [folder]):
-                # A search of the project passes over a hidden file, which can still be named.
+                # A search of the project skips hidden files, but the user may have named one.
                 return [project, tuple(given)]
         above = [path for path in self._paths if folder.is_relative_to(path)]
         home = tuple(above[:1]) or (*files_in(folder), *given)

@@ -1,4 +1,4 @@
-"""The formats. Each folder beside this file names its own in FORMAT, and is found by itself.
+"""Finds the formats. Each folder beside this file defines a FORMAT, and needs no registration.
 
 A FORMAT imports its reader and writer only when they are called, since some are slow to load.
 """
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 
 
 class Schema(NamedTuple):
-    """In the main spelling."""
+    """What a schema file says, in the main spelling."""
 
     columns: Node
     rules: list[Node]
-    """Those that no column key states."""
+    """The rules that no column key states."""
     closed: Node | None = None
-    """What says that there are no other columns, if anything does."""
+    """The node that says that no other columns are allowed, or None."""
     about: Mapping[str, Any] | None = None
     """The contract's own keys, where the file is an export that has kept them."""
     origin: Origin | None = None
@@ -64,19 +64,19 @@ class Format:
     name: str
     recognises: Callable[[Node], bool] = lambda document: False
     read_contracts: Callable[[Node, str, Links, Report], list[Node]] | None = None
-    """For a standard: a document and its default name, as contracts in the main spelling."""
+    """For a standard such as ODCS: translates a document into contracts in the main spelling."""
     read_schema: Callable[[Node, Links, Report], Schema] | None = None
-    """For a schema language: a document that it recognises."""
+    """For a schema language such as Avro: reads a document that `recognises` accepts."""
     read_schema_file: Callable[[SchemaFile, Links, Report], Schema | None] | None = None
-    """The same for a file or a part that only it can find its way in. None if it is another's."""
+    """Reads the FILE or FILE#PART of a `schema_ref`. Returns None for another format's file."""
     read_own_file: Callable[[Path, str, Links], dict[str, Schema] | None] | None = None
-    """For a file that is no YAML or JSON, with its default name: its schemas by name."""
+    """Reads a file that is not YAML or JSON, such as a .proto file, into schemas by name."""
     write: Callable[[Contract], dict[str, Any]] | None = None
-    """For a standard, which holds all of a contract."""
+    """Writes a contract in a standard that can hold all of it."""
     export: Callable[[Contract, Request], Export] | None = None
-    """For a format that holds only some of it."""
+    """Writes a contract in a format that can hold only some of it."""
     conflicts: Callable[[Path, str, bool], Iterable[str]] | None = None
-    """Why an export can't read an earlier file's data or, if not backward, the other way round."""
+    """Why an export is incompatible with an earlier file. The flag is true for backward."""
     suffix: str = ""
 
 
@@ -90,7 +90,7 @@ def later(module: str, function: str) -> Callable[..., Any]:
 
 
 def conflicts_in_mode(target: Format, previous: Path, text: str, mode: str) -> list[str]:
-    """Sentences. `mode` is backward, forward, full or none."""
+    """A sentence for each conflict. `mode` is the compatibility, such as `backward`."""
     assert target.conflicts
     directions = {
         "backward": "A reader with it can't read the earlier data",

@@ -18,7 +18,7 @@ def _holds_json_schemas(document: Mapping) -> bool:
 
 
 def what_it_is(document: Node) -> str | None:
-    """For a document that could not be read as a contract."""
+    """A message that says what a document is, if it is a known format that Accord does not read."""
     if not isinstance(document, Mapping):
         return None
     columns = items_of(lookup(document, "columns") or document)

@@ -8,7 +8,7 @@ from accord.yamltree.nodes import Mapping, Node, Sequence
 
 
 def is_avro(node: Node) -> bool:
-    """A file may list several types, of which the last is the record that it is about."""
+    """Whether this is an Avro record. In a file that lists several types, the last counts."""
     node = node.items[-1] if isinstance(node, Sequence) and node.items else node
     is_record = isinstance(node, Mapping) and type_name(node) in ("record", "error")
     return is_record and isinstance(node, Mapping) and bool(node.get("fields"))

@@ -29,7 +29,7 @@ def name_of(node: Mapping, namespace: str) -> str | None:
 
 
 def _types(node: Node, namespace: str) -> Iterator[tuple[Node, str]]:
-    """Every type in a schema, with the namespace that it stands in."""
+    """Every type in a schema, each with its enclosing namespace."""
     yield node, namespace
     inner = list(node.items) if isinstance(node, Sequence) else []
     if isinstance(node, Mapping):
@@ -45,12 +45,12 @@ def _types(node: Node, namespace: str) -> Iterator[tuple[Node, str]]:
 
 
 class Names:
-    """Those that a schema defines, and those that it takes from the files beside it."""
+    """The named types that a schema defines, or takes from the .avsc files beside it."""
 
     def __init__(self, root: Node, links: Links) -> None:
         self.definitions: dict[str, tuple[Mapping, str]] = {}
         self.documents: list[Node] = []
-        """Each comes after those that it needs."""
+        """The schemas that were read, each after the schemas that it needs."""
         self._links = links
         self._add(root)
 

@@ -1,4 +1,4 @@
-"""An earlier Avro schema as plain data, and whether a new one can stand beside it."""
+"""Reads an earlier Avro schema, and checks whether a new one is compatible with it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ from accord.yamltree.parse import load
 
 
 def read_previous(path: Path, repeats: bool = True) -> tuple[dict[str, Any], Notes]:
-    """Each name is full, and with `repeats` each use of a named type is its definition."""
+    """An earlier export as plain data, with every name in full.
+
+    With `repeats`, each use of a named type is replaced by its definition.
+    """
     documents, links = load(path), Links(path.absolute().parent)
     if not documents or not is_avro(documents[0]):
         message = "This is not an Avro record. Give an earlier export of the contract."
@@ -72,13 +75,13 @@ def reads_as(kind: Any) -> str:
 
 
 def avro_conflicts(previous: Path, text: str, is_backward: bool) -> Iterator[str]:
-    """By Apache Avro's own checker."""
+    """The incompatibilities that Apache Avro's own checker finds."""
     import avro.errors
     import avro.schema
     from avro.compatibility import ReaderWriterCompatibilityChecker
 
     with warnings.catch_warnings():
-        # It does not know the local timestamps, which it rightly reads as their long.
+        # The library warns that it does not know local timestamps, but rightly reads them as longs.
         warnings.simplefilter("ignore")
         earlier = json.dumps(read_previous(previous, repeats=False)[0])
         try:

@@ -1,4 +1,4 @@
-"""Avro. fastavro judges the schema, and the tree gives the positions."""
+"""Reads an Avro record as columns. fastavro validates it, and the YAML tree gives positions."""
 
 from __future__ import annotations
 
@@ -67,7 +67,11 @@ def _judge(schema: Node, known: dict[str, Any]) -> None:
 
 
 def _without_defaults(data: Any) -> Any:
-    """Many published schemas have a default that does not match the first type of its union."""
+    """The schema without its defaults.
+
+    Many published schemas have a default that does not match the first type of its union, which
+    fastavro would refuse.
+    """
     if isinstance(data, dict):
         return {key: _without_defaults(inner) for key, inner in data.items() if key != "default"}
     return [_without_defaults(item) for item in data] if isinstance(data, list) else data
@@ -132,7 +136,7 @@ class _Avro:
 
 
 def _with_logical_type(column: dict[str, Any], node: Mapping) -> dict[str, Any]:
-    """A logical type counts on a field as well as in its type."""
+    """Applies a `logicalType`, which counts on a field as well as inside its type."""
     stated = node.get("logicalType")
     logical = text_of(stated).lower().removeprefix("local-") if stated else ""
     if logical == "decimal":

@@ -52,13 +52,17 @@ def _extras(old: dict[str, Any]) -> dict[str, Any]:
 
 
 def _part(old: Type, kind: str) -> dict[str, Any]:
-    """The earlier type, or the member of its union, that is of this kind."""
+    """The earlier type if it is of this `kind`, or else the member of its union that is."""
     members = old if isinstance(old, list) else [old]
     return next((m for m in members if isinstance(m, dict) and m.get("type") == kind), {})
 
 
 class _Writer:
-    """`old` is the same place in the previous schema, and `label` its name in that one's notes."""
+    """Writes Avro types.
+
+    In each method, `old` is the matching part of the previous schema, and `label` is that part's
+    name in the previous schema's notes.
+    """
 
     def __init__(self, notes: Notes) -> None:
         self._notes = notes
@@ -66,7 +70,11 @@ class _Writer:
         self._defined: dict[str, Type] = {}
 
     def _named(self, kind: str, wanted: str, old: Type, **rest: Any) -> Type:
-        """A type that the previous schema used twice is defined once, while both uses agree."""
+        """Defines a named type.
+
+        If the previous schema used it twice and both uses still agree, the second use gets only the
+        name.
+        """
         name = _part(old, kind).get("name", wanted)
         if self._defined.get(name) == {"type": kind, "name": name, **rest} and _part(old, kind):
             return name
@@ -139,7 +147,7 @@ class _Writer:
         return None
 
     def _kept(self, slot: Slot, old: Type) -> Type:
-        """The previous type, if it is only another way to say this one, such as in milliseconds."""
+        """The previous type, if it only spells the same type differently, as in milliseconds."""
         members = [m for m in (old if isinstance(old, list) else [old]) if m not in ("null", None)]
         kind = members[0] if len(members) == 1 else members
         is_named = any(isinstance(m, dict) and m["type"] in ("enum", "record") for m in members)

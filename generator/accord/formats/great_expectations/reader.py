@@ -89,5 +89,5 @@ def _rule(at: Node, check: str, names: list[Node], given: dict[str, Node], notes
 
 
 def _rest(share: Node) -> str:
-    """What is left of the whole, as a percentage."""
+    """The rest of the whole, as a percentage: `mostly: 0.95` gives 5%."""
     return f"{(Decimal(1) - NUMBER.read(share)).scaleb(2):f}%"

@@ -35,7 +35,7 @@ from accord.rules.bounds import BOUNDS, LENGTHS, LOWER, bounds_in, bounds_of, wh
 Data = dict[str, Any]
 _UNSAID = "Great Expectations has no way to say it."
 _OPPOSITE = {"min": "max", "max": "min"}
-# Which of EXPECTATIONS can say each set of a rule's keywords.
+# For each group of a rule's keywords, the key in EXPECTATIONS that can express it.
 _BY_KEYWORDS = {
     ("enum",): "enum",
     ("pattern",): "pattern",

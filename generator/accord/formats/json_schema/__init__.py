@@ -29,7 +29,7 @@ def _read(document: Node, links: Links, report: Report) -> Schema:
 
 
 def _read_part(file: SchemaFile, links: Links, report: Report) -> Schema | None:
-    """A document that only holds definitions need not look like a schema itself."""
+    """Reads FILE#PART. The file need not look like a schema, since it may hold only definitions."""
     if not file.part or file.path.suffix.lower() in (".proto", ".sql"):
         return None
     document = links.document(file.path, file.reference)

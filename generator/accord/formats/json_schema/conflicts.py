@@ -1,4 +1,4 @@
-"""Whether one JSON Schema takes all that another does, by the rules that registries apply."""
+"""Whether one JSON Schema accepts all that another does, by the rules that registries apply."""
 
 from __future__ import annotations
 

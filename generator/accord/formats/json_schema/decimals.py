@@ -1,4 +1,4 @@
-"""JSON has no exact decimals, so an export takes one as a number or as its text."""
+"""JSON has no exact decimals, so an exported schema accepts a decimal as a number or as text."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""JSON Schema. The jsonschema library judges the schema, and the tree gives the positions."""
+"""Reads a JSON Schema as columns. jsonschema validates it, and the YAML tree gives positions."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ class _JsonSchema:
         return pairs + [pair for part in parts for pair in self._flattened(part, within, depth + 1)]
 
     def _pattern(self, node: Node) -> list[Pair]:
-        """An export spells out a format, and a decimal's digits."""
+        """Reads an export's `pattern`, which may stand for a format or for a decimal's digits."""
         if is_decimal_pattern(text_of(node)):
             return []
         return mapping_of(node, self.notes.pattern_keys(text_of(node))).pairs
@@ -131,7 +131,7 @@ class _JsonSchema:
         return View(flat, "JSON Schema", self.report)
 
     def without_columns(self, node: Node) -> InputError:
-        """The cause may lie in a file that `$ref` leads to."""
+        """The error for a schema without columns. Its cause may be in a file behind a `$ref`."""
         for key, _ in self._flattened(node, []):
             if key.text in ("items", "oneOf", "anyOf"):
                 what = "an array" if key.text == "items" else "a choice of several schemas"
@@ -189,7 +189,7 @@ class _JsonSchema:
     def _note_values(
         self, column: dict[str, Any], label: str, kinds: list[str], options: list[Node]
     ) -> None:
-        """What a contract's column has no key for."""
+        """Records in `origin` what a contract's column has no key for, such as a union's types."""
         self.origin.nulls[label] = column["nullable"]
         if bits := re.fullmatch("int(32|64)", getattr(column.get("x-format"), "text", "")):
             self.origin.integers[label] = int(bits[1]), True

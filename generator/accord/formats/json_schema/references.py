@@ -25,7 +25,10 @@ def referred(reference: Node, root: Node, links: Links) -> Node:
 
 
 def _file_name(address: str, reference: Node, root: Node, links: Links) -> str:
-    """An address on the network is read only as a file beside this one that has it as its `$id`."""
+    """The local file for an address.
+
+    A URL is never fetched: it matches only a file in the same folder that has the URL as its `$id`.
+    """
     folder = Path(reference.file).parent
     if not is_remote(name := address.removeprefix("file://").removeprefix("file:")):
         return name if (folder / name).is_file() else unquote(name)
@@ -47,7 +50,7 @@ def _id_of(schema: Node) -> str | None:
 
 
 def _anchored(document: Node, name: str) -> Node | None:
-    """Drafts before 2019 wrote an anchor as an `$id`."""
+    """The node with that anchor. Drafts before 2019 wrote an anchor as an `$id`."""
     waiting, seen = [document], set()
     while waiting:
         if (node := waiting.pop()) in seen:

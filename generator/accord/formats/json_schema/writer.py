@@ -32,7 +32,8 @@ from accord.yamltree.parse import load
 Data = dict[str, Any]
 _EVERY_TYPE = ["string", "number", "boolean", "object", "array"]
 _PREFIXED = re.compile(rf"[:.]|^x-(?!{KEY}$)")
-# A reference needs its file, and draft 7 has no exclusive bound that is true or false.
+# What can't be copied from a previous schema: a `$ref` needs its file, and draft 7 has no exclusive
+# bound that is true or false.
 _NOT_PORTABLE = re.compile(r'"\$ref"|"exclusiveM\w+": [tf]')
 _ONLY_NUMBERS = "It is checked if the decimal is a JSON number, and not if it is text."
 
@@ -48,7 +49,10 @@ def json_schema_export(contract: Contract, request: Request) -> Export:
 
 
 def _continued(schema: Data, sheet: Sheet, previous: Path) -> Data:
-    """A registry compares spellings, so another tool's stays while Accord reads it the same."""
+    """Keeps the previous schema's spelling of each column that Accord reads as unchanged.
+
+    A registry compares spellings, so another spelling would count as a change.
+    """
     report, documents = Report(), load(previous)
     if not documents or not FORMAT.recognises(documents[0]):
         message = "This is not a JSON Schema. Give an earlier export of the contract."
@@ -95,7 +99,8 @@ def _schema(sheet: Sheet, slot: Slot) -> Data:
         schema |= {"enum": [*schema["enum"], None]} if "enum" in schema else {}
     else:
         kinds = kinds or _EVERY_TYPE
-        # The reader takes only a required property for one without NULL.
+        # The reader infers `nullable: false` only for a required property. Other columns need a
+        # note.
         is_property = not slot.column.optional and slot.column.name != "[]"
         slot.notes |= {} if is_property else {"nullable": False}
     about = {
@@ -147,7 +152,7 @@ def _text(sheet: Sheet, slot: Slot) -> Data:
         patterns.append(of_format(name, "ecma"))
     schema = {
         "enum": list(slot.take("enum") or ()),
-        # JSON Schema's own needs a zone, and Accord's does not.
+        # JSON Schema's `date-time` needs a zone, and Accord's does not.
         "format": None if name == "date-time" else name,
         "pattern": next(iter(patterns), None),
         "allOf": [{"pattern": other} for other in patterns[1:]],

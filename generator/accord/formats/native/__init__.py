@@ -1,4 +1,4 @@
-"""Accord's own format. Every other is translated to its main spelling, and read from that."""
+"""Accord's own format. Every other format is translated to its main spelling, and then read."""
 
 from accord.formats.native.writer import contract_data
 from accord.formats.registry import Format

@@ -42,7 +42,7 @@ _COLUMN_REFERENCE = {"$ref": "#/$defs/column"}
 
 
 def is_physical_type(text: str) -> bool:
-    """dbt pastes a type into SQL, so it may hold nothing but a type."""
+    """Whether the text is only a type's name. dbt pastes it into SQL, so nothing else is safe."""
     outermost = text.strip()
     while (flatter := re.sub(r"\([^()]*\)|<[^()<>]*>", "", outermost)) != outermost:
         outermost = flatter
@@ -240,7 +240,7 @@ def _value_rules(column: Column, fields: Fields) -> Iterator[tuple[Rule, dict[st
     for kind, names in _KINDS_ON_COLUMNS:
         keys = [key for key in names if key in fields.values]
         parameters: dict[str, Any] = {names[key]: fields.values[key] for key in keys}
-        # Not every warehouse holds a varchar to its size.
+        # A varchar's size is a length rule too, since not every warehouse enforces the size.
         if "max_length" in names and column.type.kind == "string" and column.type.size:
             parameters["max"] = min(parameters.get("max", column.type.size), column.type.size)
             keys.append("type")

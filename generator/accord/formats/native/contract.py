@@ -70,7 +70,7 @@ OWN_ENFORCEMENT: dict[str, Value[Any]] = {
     "unfiltered_readers": list_of(NAME),
     "new_rows": deferred(NEW_ROWS_SCHEMA),
 }
-"""What only a contract can set, and not the project."""
+"""The keys that only a contract can set, and that accord.yml can't."""
 POLICY: dict[str, Value[Any]] = {
     "compatibility": one_of("a compatibility", ("backward", "forward", "full", "none")),
     "breaking_change_notice": DURATION,
@@ -81,7 +81,7 @@ POLICY: dict[str, Value[Any]] = {
 
 
 def _parse_role(text: str) -> str:
-    """dbt pastes a role into SQL."""
+    """Allows only a plain name, because dbt pastes a role into SQL."""
     if not ROLE.fullmatch(text):
         raise ValueError(f"`{text}` is not a role's name. Use letters, digits and _ . @ : + $ -.")
     return text
@@ -282,7 +282,7 @@ _NO_EXTRAS: dict[str, Any] = {
 
 
 def _without_repeats(rules: list[Rule]) -> list[Rule]:
-    """A rule under `quality` may say what a column, or a schema file, says already."""
+    """Merges each rule under `quality` that repeats a column's or a schema file's rule."""
     if all(rule.section != "quality" for rule in rules):
         return rules
     on_columns = {
@@ -293,7 +293,8 @@ def _without_repeats(rules: list[Rule]) -> list[Rule]:
         place = on_columns.get((rule.check, rule.columns[0].path)) if rule.columns else None
         first = kept.get(place) if place is not None and rule.section == "quality" else None
         if first and place is not None and first == rule.changed(section="schema", **_NO_EXTRAS):
-            # The one that says more stays. A named rule's test and history go by its name.
+            # The rule with more keys stays, since a name, for example, identifies its test and
+            # history.
             says_more = any(getattr(rule, key) for key in _NO_EXTRAS)
             stays, goes = (number, place) if says_more else (place, number)
             kept[stays] = kept[stays].changed(clauses=kept[stays].clauses + kept.pop(goes).clauses)
@@ -301,7 +302,7 @@ def _without_repeats(rules: list[Rule]) -> list[Rule]:
 
 
 def _in_order(rules: list[Rule], scope: Scope) -> list[Rule]:
-    """One order whatever the format, so that a conversion changes nothing that is generated."""
+    """Sorts the rules, so that converting a contract's format changes nothing that is generated."""
     places = {column.path: place for place, column in enumerate(scope.columns.values())}
 
     def order(rule: Rule) -> tuple[bool, int, bool, str]:
@@ -313,7 +314,7 @@ def _in_order(rules: list[Rule], scope: Scope) -> list[Rule]:
 
 
 def _with_ids(rules: list[Rule], report: Report) -> tuple[Rule, ...]:
-    """An id depends on what a rule is about and not on its limits, so it outlives their changes."""
+    """Gives each rule an id. The id ignores the rule's limits, so it survives their changes."""
     by_id: dict[str, Rule] = {}
     for rule in sorted(rules, key=lambda rule: rule.name is None):
         stem = rule.name or _default_id(rule)

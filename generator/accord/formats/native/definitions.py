@@ -36,7 +36,7 @@ class Definition:
 
     @cached_property
     def own(self) -> Mapping:
-        """Its keys but `use`, in the place of its name."""
+        """The definition's keys other than `use`, positioned at its name."""
         pairs = [pair for pair in pairs_of(self.body) if squash(pair[0].text) != USE]
         return Mapping(self.key.file, self.key.line, self.key.column, pairs)
 
@@ -64,7 +64,7 @@ class Shelf:
 
 class Layer(NamedTuple):
     use: Scalar
-    """The name that brought the definition in, perhaps through others."""
+    """The name under `use` that brought the definition in, perhaps through other definitions."""
     definition: Definition
 
 
@@ -78,7 +78,7 @@ RespellColumn = Callable[[Mapping, "Uses", Report], Mapping]
 
 
 class Definitions:
-    """Those that a contract can use. A shelf is read only when earlier ones lack a name."""
+    """The definitions that a contract can use. A shelf is read only if nearer ones lack a name."""
 
     def __init__(
         self,
@@ -107,7 +107,10 @@ class Definitions:
         raise InputError(UseFault(use.position, message))
 
     def named(self, use: Node, path: tuple[Definition, ...] = ()) -> list[Layer]:
-        """All that a `use` stands for, the weakest first. One named twice takes its later place."""
+        """The definitions that a `use` brings in, the weakest first.
+
+        A definition that comes twice takes the later place.
+        """
         if isinstance(use, Scalar) and (known := self._by_name.get(use.text)):
             return [Layer(use, definition) for definition in known]
         if is_null(use) or isinstance(use, Mapping):
@@ -125,7 +128,7 @@ class Definitions:
     def chain(
         self, definition: Definition, path: tuple[Definition, ...] = ()
     ) -> tuple[Definition, ...]:
-        """The definitions that one builds on, and then itself."""
+        """The definitions that a definition builds on, followed by the definition itself."""
         if definition not in self._chains:
             try:
                 self._chains[definition] = self._chain(definition, path)
@@ -157,14 +160,18 @@ def refuse_cycle(definition: Definition, path: tuple[Definition, ...], use: Node
 
 
 class Uses:
-    """What one contract takes from definitions, or one definition for its nested columns."""
+    """Tracks the definitions that one contract uses, or that a definition's nested columns use."""
 
     def __init__(self, definitions: Definitions, inside: tuple[Definition, ...] = ()) -> None:
         self.used: dict[str, Definition] = {}
         self.assembled: dict[Position, Definition] = {}
-        """The rules that use a definition, each with the last one."""
+        """By position, the rules that use definitions, each with the last definition that it uses.
+        """
         self.has_failed = False
-        """Keys are then missing, and reading on would only report that in other words."""
+        """Whether a `use` has failed.
+
+        Keys are then missing, and reading on would repeat the error.
+        """
         self._definitions = definitions
         self._inside = inside
         self._limit = MAX_DEFINITION_VALUES if inside else MAX_ALIASED_NODES
@@ -172,7 +179,10 @@ class Uses:
 
     @property
     def repeats(self) -> list[Diagnostic]:
-        """The first of two definitions still serves, so that the gate can read such a base."""
+        """The errors for used names that are defined twice.
+
+        The first definition still applies, so that the gate can read a base branch with that error.
+        """
         known = self._definitions.repeats
         return [error for used in self.used.values() for error in known.get(used, ())]
 
@@ -231,7 +241,10 @@ class Uses:
         return keys if not errors and (not used or self._affords(layer, keys, report)) else nothing
 
     def _affords(self, layer: Layer, keys: Mapping, report: Report) -> bool:
-        """Counts before anything is merged, so that a blow-up is never built."""
+        """Whether the definition fits within the size limit.
+
+        It is counted before any merge, so that a huge result is never built.
+        """
         if self._values <= self._limit:
             self._values += extent(keys, self._definitions.extents)[0]
             if self._values > self._limit:

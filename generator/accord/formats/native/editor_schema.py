@@ -21,7 +21,7 @@ _USE = {"$ref": "#/$defs/use"}
 
 
 def _with_use(schema: JsonSchema) -> JsonSchema:
-    """A definition may supply what is required."""
+    """The schema with `use` allowed. With `use`, no key is required: a definition may supply it."""
     extended = {key: value for key, value in schema.items() if key != "required"}
     extended["properties"] = schema.get("properties", {}) | {USE: _USE}
     if "required" in schema:

@@ -57,7 +57,7 @@ def dbt_config(fields: Fields) -> dict[str, Any]:
         message = "Write `meta` as a mapping. Keys that start with `accord` are Accord's own."
         raise problem(fields.positions["meta"], message)
     for key, value in fields.values.items():
-        # Each dbt version renders another part of a test's config.
+        # Jinja is refused everywhere, since dbt versions render different parts of a test's config.
         if re.search(r"\{[{%#]", str(value)):
             raise problem(fields.positions[key], "dbt could run this as Jinja. Remove the braces.")
     return fields.values
@@ -170,7 +170,7 @@ def read_sla(sla: Fields, scope: Scope, report: Report) -> list[Rule]:
 def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severity) -> Rule:
     kind, report = rule_kinds()[check], Report()
     fields = rule_keys(check, section).read(node, report)
-    # A misspelt key would also count as a missing one.
+    # Missing keys are reported only if nothing else is wrong, since a misspelt key is missing too.
     for group in kind.needs() if not report.errors else ():
         if not fields.positions.keys() & group:
             needed = " or ".join(f"`{name}`" for name in group)
@@ -211,7 +211,7 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
 
 
 def _override(fields: Fields, rule: Rule, parameters: dict[str, Any], scope: Scope) -> Override:
-    """The rule is read again with the target's limits, so the same mistakes are found."""
+    """Reads the rule again with the target's limits, so that those get the same checks."""
     override, limits = override_of(fields), fields.pick(*kind_of(rule).limit_keys())
     replaced = {key for end in (LOWER, UPPER) if limits.keys() & end for key in end}
     kept = {key: value for key, value in parameters.items() if key not in replaced}

@@ -34,7 +34,7 @@ _RULE_SPELLINGS = (*table.SERVICE_LEVEL, *table.DAILY_VOLUME, "rule")
 
 @cache
 def definition_keys() -> Keys:
-    """Those of every place where a definition can be used."""
+    """The keys that a definition may have: those of a contract, a column, `sla` or a rule."""
     rules = (rule_keys(check, where) for where in ("quality", "sla") for check in kinds_in(where))
     names = [
         name for keys in (COLUMN_KEYS, CONTRACT_KEYS, SLA_KEYS, *rules) for name in keys.values
@@ -43,7 +43,7 @@ def definition_keys() -> Keys:
 
 
 def section_of(document: Node) -> Node | None:
-    """Its `definitions`, unless they are another format's."""
+    """A document's `definitions`, unless they belong to another format, such as JSON Schema."""
     pairs = unwrapped(document, Report())
     section = next((value for key, value in pairs if squash(key.text) == DEFINITIONS), None)
     if section is None or any(found.recognises(document) for found in formats().values()):
@@ -57,7 +57,10 @@ def is_only_definitions(document: Node) -> bool:
 
 
 def check_keys(definition: Definition) -> None:
-    """Its values are read where it is used, since their meaning depends on the place."""
+    """Checks a definition's keys.
+
+    Its values are read where it is used, since their meaning depends on the place.
+    """
     NAME.read(definition.key)
     body, report = definition.body, Report()
     if not isinstance(body, Mapping):
@@ -99,7 +102,7 @@ def _holder(position: Position, uses: Uses) -> Definition | None:
 
 
 def inherited_keys(contract: Node, uses: Uses) -> dict[Position, dict[str, Position]]:
-    """For each clause that is put together from several places, the keys from the other ones."""
+    """By each clause's position, the keys that the clause takes from a definition elsewhere."""
     found = {}
     for place, value in _clauses(contract):
         home = _holder(place, uses)
@@ -114,7 +117,7 @@ def inherited_keys(contract: Node, uses: Uses) -> dict[Position, dict[str, Posit
 
 
 def _clauses(contract: Node) -> Iterator[tuple[Position, Node]]:
-    """Those that hold several keys. Each key of a column is a clause of its own."""
+    """The clauses that hold several keys. Each key of a column is a clause of its own."""
     for key, value in pairs_of(contract):
         if key.text == "quality":
             yield from ((rule.position, rule) for rule in items_of(value))
@@ -127,7 +130,7 @@ def _clauses(contract: Node) -> Iterator[tuple[Position, Node]]:
 
 @dataclass(frozen=True)
 class _Shared(UseFault):
-    """Other contracts may have met the same error through the same definition."""
+    """An error that other contracts may have met too, through the same definition."""
 
     definition: Definition
     contract: Position
@@ -141,7 +144,7 @@ def traced(error: Diagnostic, contract: Position, uses: Uses) -> Diagnostic:
 
 
 def each_once(errors: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-    """An error that comes from a definition is told once, with who met it."""
+    """Reports an error that comes from a definition once, naming the contracts that met it."""
     groups: dict[tuple[Position | None, str], list[Diagnostic]] = {}
     for error in errors:
         place = error.position

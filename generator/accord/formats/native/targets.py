@@ -88,7 +88,7 @@ _SHARED_KEYS = Keys("a target of several rules", _FOR_ANY_RULE)
 SHARED_TARGETS = Value(
     lambda node: read_targets(node, _SHARED_KEYS, override_of), targets_schema(_SHARED_KEYS)
 )
-"""On a contract, or under `sla`."""
+"""`targets` for several rules at once: on a contract, or under `sla`."""
 
 
 def read_warn_until(fields: Fields) -> WarnUntil | None:

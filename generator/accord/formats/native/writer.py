@@ -151,12 +151,12 @@ def _rule_data(rule: Rule, default: Severity) -> Data:
 
 
 def targets_data(targets: Mapping[str, Override], usual: Data) -> Data:
-    """`usual` has the rule's parameters elsewhere."""
+    """The `targets` key as data. `usual` has the rule's parameters on all other targets."""
     found = {}
     for name, override in targets.items():
         there = override.parameters.stated() if override.parameters else usual
         moved = {key for key in {*there, *usual} if there.get(key) != usual.get(key)}
-        # A bound replaces both forms of its end, so an end is written whole.
+        # A target's `min` also replaces `exclusive_min`, so if either differs, both are written.
         moved |= {key for end in (LOWER, UPPER) if moved.intersection(end) for key in end}
         limits = {key: value for key, value in there.items() if key in moved}
         others = {key: getattr(override, key) for key in ("tolerance", "severity", "enabled")}
@@ -165,7 +165,7 @@ def targets_data(targets: Mapping[str, Override], usual: Data) -> Data:
 
 
 def _column_keys(rule: Rule) -> Data | None:
-    """How a rule that stood on a column is written there."""
+    """The column keys that state a rule, or None if the rule was not written on a column."""
     if rule.section != "schema":
         return None
     column, kind = rule.columns[0], kind_of(rule)

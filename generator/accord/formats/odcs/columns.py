@@ -29,14 +29,18 @@ _OPTIONS_DOCUMENTATION = (
 )
 _LOGICAL = {"integer": "whole number", "object": "struct", "vector": "array"}
 _WIDTHS = {"i16": "smallint", "i32": "integer", "i64": "bigint", "f32": "real", "f64": "double"}
-# Accord's name for these would be another type in the warehouse.
+# These physical types are kept as written, since Accord's own name would give another type.
 _KEPT_AS_WRITTEN = re.compile(
     r"jsonb|n?char\b|bpchar|character\b(?! varying)|map|struct.|timestamp\("
 )
 
 
 def column_type(logical: str | None, physical: str | None) -> dict[str, str]:
-    """A physical type is often another system's, so a known one is translated for the adapter."""
+    """A column's type keys.
+
+    A physical type is often another system's, so a type that Accord knows becomes `type`, which is
+    translated for the adapter.
+    """
     found = recognise_type(physical) if physical else None
     family = logical and _LOGICAL.get(logical.lower(), logical)
     if not physical or not (found or is_physical_type(physical)):

@@ -69,7 +69,7 @@ def _purpose(description: Node | None) -> Node | None:
 def _beyond(
     carried: dict[str, Node], values: dict[str, Any], readers: list[Node]
 ) -> dict[str, Node]:
-    """Without what the contract's own keys already say in full."""
+    """The carried ODCS keys, without those that the contract's own keys already say in full."""
     name = text_of(values["name"])
     roles = items_of(carried["roles"]) if "roles" in carried else []
     said = {
@@ -152,7 +152,10 @@ class _Object:
         }
 
     def _locate(self, element: Node) -> Node | str | None:
-        """None for an element of another object."""
+        """An SLA element's column, or the reason why it can't serve.
+
+        None if it is another object's.
+        """
         text = text_of(element).strip()
         owner = self.references.element(element)[0] if "/" in text else text.partition(".")[0]
         if any(owner.lower() in _names(t) for t in self.tables if t is not self.table):

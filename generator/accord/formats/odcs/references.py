@@ -56,7 +56,8 @@ class References:
         file, _, path = text_of(node).strip().rpartition("#")
         document = self.document
         if file:
-            # Another contract stays a contract, so this link is not recorded as followed.
+            # New `Links` keep the other contract out of `followed`, so that it is still read as a
+            # contract.
             links = Links(self.links.root)
             document = links.document(links.locate(file, node), node)
         steps = path.strip("/").split("/")[1::2] if "/" in path else path.split(".")

@@ -25,7 +25,10 @@ _DOCUMENTATION = "id valueExt driver scheduler schedule customProperties authori
 
 
 class ServiceLevels:
-    """Those of one schema object. `locate` gives an element's column there, or says why not."""
+    """The service levels of one schema object.
+
+    `locate` finds an element's column, or says why not.
+    """
 
     def __init__(self, locate: Callable[[Node], Node | str | None], report: Report) -> None:
         self.locate = locate

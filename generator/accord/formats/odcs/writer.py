@@ -48,7 +48,8 @@ _METRICS = {
     "pattern": "invalidValues",
 }
 _SIMPLE_PATH = re.compile(r"[A-Za-z_]\w*\.[A-Za-z_]\w*", re.ASCII)
-# Keys that ODCS 3.2 added, and one that the writer fills itself.
+# Carried keys stay in `customProperties` if any of these is among them. ODCS 3.2 added all but the
+# last, which the writer fills itself.
 _STAYS = {"context", "synonyms", "semanticType", "deprecated", "enum", "map", "logicalTypeOptions"}
 
 
@@ -99,7 +100,7 @@ def _is_texts(value: Any) -> bool:
 
 
 def _carried(data: Data, key: str) -> Data:
-    """Keys that came from ODCS go back to their places."""
+    """Takes the keys that came from an ODCS file out of `data`, to put them back in place."""
     found = data.get(key)
     if not isinstance(found, dict) or _STAYS & found.keys():
         return {}
@@ -176,7 +177,11 @@ def _property(column: Data, label: str, rules: dict[str | None, list[Data]]) -> 
 
 
 def _types(column: Data) -> tuple[str | None, str | None]:
-    """Leaves the column its own type keys only where the standard's two would read differently."""
+    """The logical and the physical type.
+
+    The column keeps its own type keys, for `customProperties`, only if those two would read back
+    differently.
+    """
     own = {key: column[key] for key in ("type", "physical_type") if key in column}
     found = recognise_type(own.get("type", ""))
     # The standard's 3.2 schema refuses a property without a logical type.

@@ -21,7 +21,10 @@ from accord.yamltree.nodes import Node, Scalar
 from accord.yamltree.parse import MAX_CONTRACT_BYTES, decode, read_bytes
 
 _ANNOTATING = ("google/", "confluent/", "buf/", "validate/", "gogoproto/", "protoc-gen-")
-"""Such imports mostly hold options, and may be missing. A type that one lacks is reported."""
+"""These imports mostly hold options, so they may be missing.
+
+An undefined type is still reported.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,7 @@ class Definition:
 
 
 def comments_in(elements: list[Any]) -> dict[str, str]:
-    """By name, the `//` lines that stand above each."""
+    """By each message's or field's name, the `//` lines that stand above it."""
     found, lines = {}, []
     for element in elements:
         if isinstance(element, ast.Comment):
@@ -61,7 +64,7 @@ def comments_in(elements: list[Any]) -> dict[str, str]:
 
 
 class _Complaints:
-    """ANTLR would print a syntax error and go on."""
+    """Raises at a syntax error. ANTLR's own listener would print the error and go on."""
 
     def __init__(self, file: str) -> None:
         self.file = file
@@ -83,12 +86,12 @@ class File:
     elements: list[Any]
     package: str
     messages: dict[str, Definition]
-    """Those at its top level."""
+    """The file's top-level messages."""
     notes: Notes
 
 
 class Definitions:
-    """By their full names, from a file and all that it imports."""
+    """The messages and enums of a file and all that it imports, by their full names."""
 
     def __init__(self, links: Links) -> None:
         self.links = links

@@ -1,4 +1,4 @@
-"""An earlier .proto file, and whether a new one can stand beside it."""
+"""Reads an earlier .proto file, and checks whether a new one is compatible with it."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class Previous:
         return None
 
     def beyond_a_contract(self) -> Iterator[str]:
-        """What an export in its place would lose."""
+        """What the file has and a contract can't say, which an export would lose."""
         for element in self.file.elements:
             is_definition = isinstance(element, ast.Message | ast.Enum | ast.Service)
             if is_definition and element is not self.message.body:

@@ -38,7 +38,7 @@ _TYPES = {name: kind for kind, names in _SCALARS.items() for name in names.split
 
 
 def known_type(name: str) -> str | None:
-    """For a scalar, or one of Google's own messages."""
+    """Accord's type for a scalar or for one of Google's own messages, and otherwise None."""
     return _TYPES.get(re.sub(r"^\.?(google|confluent)\.(protobuf|type)\.", "", name))
 
 
@@ -64,7 +64,7 @@ def protobuf_schemas(path: Path, name: str, links: Links) -> dict[str, Schema]:
 
 
 def likely(own: dict[str, Definition], contract: str) -> list[str]:
-    """The message that is named like the contract, or else those that no other holds."""
+    """The message that is named like the contract, or else the messages that no other uses."""
     used = {
         field.type.rpartition(".")[2]
         for name, message in own.items()
@@ -82,13 +82,13 @@ class _Protobuf:
         self.file = self.definitions.read(path)
 
     def schema(self, message: Definition) -> Schema:
-        self.origin = Origin("protobuf")  # Each message of the file has its own.
+        self.origin = Origin("protobuf")  # Each message of the file has its own origin.
         schema = Schema(node_of(message.place(), self.fields(message, "", ())), [])
         description = self._comments(self.file.elements).get(message.body.name)
         return with_notes(schema, self.file.notes, self.origin, description)
 
     def _comments(self, elements: list[Any]) -> dict[str, str]:
-        """Only in an export are they known to be descriptions."""
+        """The comments as descriptions, but only in an export, where that is what they are."""
         return comments_in(elements) if self.file.notes.exist else {}
 
     def fields(
@@ -119,7 +119,10 @@ class _Protobuf:
         return columns
 
     def _note_presence(self, field: Any, message: Definition, label: str) -> None:
-        """proto3 gives a bare scalar a zero value, and has no way to require a message."""
+        """Records whether a field can be null.
+
+        In proto3 a bare scalar can't, since it has a zero value.
+        """
         cardinality = getattr(field, "cardinality", ast.FieldCardinality.REPEATED)
         is_in_oneof = not any(field is element for element in message.body.elements)
         if cardinality is ast.FieldCardinality.REPEATED:

@@ -76,7 +76,7 @@ def protobuf_export(contract: Contract, request: Request) -> Export:
 
 
 def _options(elements: list[Any]) -> Iterator[str]:
-    """Those that say where generated code goes."""
+    """The file's built-in options, such as `java_package`, which say where generated code goes."""
     for option in elements:
         if isinstance(option, ast.Option) and "(" not in option.name:
             value = option.value
@@ -85,7 +85,7 @@ def _options(elements: list[Any]) -> Iterator[str]:
 
 
 def _comment(text: str | None) -> list[str]:
-    """None for a text that a comment would not give back as it is."""
+    """A text as comment lines, or no lines if it would not read back unchanged."""
     lines = (text or "").split("\n")
     is_plain = text and all(line.isprintable() and line == line.rstrip() for line in lines)
     return [f"// {line}".rstrip() for line in lines] if is_plain else []
@@ -102,7 +102,10 @@ def _folded(name: str) -> str:
 
 
 class _Numbers:
-    """The numbers of one message or enum. An earlier one is kept or reserved, and never reused."""
+    """The field numbers of a message or enum.
+
+    An earlier number is kept or reserved, never reused.
+    """
 
     def __init__(self, old: Definition | None, members: Iterable[Any]) -> None:
         elements = old.body.elements if old else []
@@ -128,7 +131,11 @@ class _Numbers:
 
 
 class _Writer:
-    """`old` is the same place in the previous file, and `label` its name in that one's notes."""
+    """Writes messages.
+
+    In each method, `old` is the matching part of the previous file, and `label` is that part's name
+    in the previous file's notes.
+    """
 
     def __init__(self, previous: Previous | None) -> None:
         self._previous = previous
@@ -201,7 +208,8 @@ class _Writer:
         members = [e for e in old.body.elements if isinstance(e, ast.EnumValue)] if old else []
         values, noted = slot.take("enum"), self._notes.values(label)
         earlier = {noted.get(member.name, member.name): member.name for member in members}
-        # A registry drops the notes, and then a symbol is known by how it would be made.
+        # A registry drops the notes. A value's old symbol is then found by the name that it would
+        # get.
         unclaimed = {member.name for member in members} - {*noted, *values}
         prefix = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).upper()
         own = Names([member.name for member in members], _folded)
@@ -241,7 +249,7 @@ class _Writer:
         return str(self._imported(kind or "string"))
 
     def _imported(self, kind: str) -> str | None:
-        """None unless it is a scalar, or comes with protoc."""
+        """The type, with its import added. None unless it is a scalar or comes with protoc."""
         if name := re.fullmatch(r"\.?google\.protobuf\.(\w+)", kind):
             self.imports.add(_IMPORTS.get(name[1], "wrappers"))
         return kind if known_type(kind) and (name or kind.islower()) else None
@@ -249,7 +257,8 @@ class _Writer:
 
 def _settings(slot: Slot) -> str:
     stated = []
-    # Any other name could be a field's in JSON already, and brackets are for extensions.
+    # `json_name` is only for a name that is no identifier, since others could clash with another
+    # field's. In JSON, a name in brackets means an extension.
     if not is_identifier(slot.column.name) and not slot.column.name.startswith("["):
         stated.append(f"json_name = {json.dumps(slot.column.name, ensure_ascii=False)}")
     stated += ["deprecated = true"] if slot.column.deprecated else []

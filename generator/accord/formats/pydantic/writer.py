@@ -39,7 +39,7 @@ _MODULES = {
     "StrictBool StrictFloat StrictInt",
 }
 _GLOBALS = frozenset(" ".join([*_MODULES.values(), "dt str bytes list dict"]).split())
-# A field of such a name would hide one of these from its class, or from pydantic.
+# A field with one of these names would hide an attribute of pydantic's BaseModel.
 _OF_BASE_MODEL = re.compile(
     r"Config|construct|copy|from_orm|json|parse_(file|obj|raw)|schema(_json)?|update_forward_refs"
     r"|validate|model_(computed_fields|config|construct|copy|dump.*|extra|fields(_set)?|json_schema"

@@ -13,7 +13,7 @@ _LOOKS_MISSPELT = 0.8
 
 
 class Translated(Mapping):
-    """A rule, with how `explain` is to name it and what it is to say about the translation."""
+    """A translated rule, with the clause name and the note that `explain` shows for it."""
 
     __slots__ = ("clause", "note")
     clause: str | None
@@ -53,7 +53,7 @@ def rule_of(
 
 
 def external(at: Node, clause: str, reason: str, details: Any, field: str | None = None) -> Node:
-    """A promise that Accord lists and can't enforce."""
+    """A rule that Accord lists and can't enforce."""
     values = {"check": "external", "field": field, "reason": reason, "details": details}
     return rule_of(at, values, clause)
 
@@ -76,7 +76,7 @@ def pairs_of(node: Node | None) -> list[Pair]:
 
 
 def unrepeated(node: Node | None, report: Report) -> list[Pair]:
-    """A key that is repeated as it was written is always a slip."""
+    """A mapping's pairs. A key that is given twice in the same spelling is reported as an error."""
     seen: dict[str, Pair] = {}
     for pair in pairs_of(node):
         first = seen.setdefault(squash(pair[0].text), pair)
@@ -96,7 +96,7 @@ def is_true(node: Node | None) -> bool:
 
 
 def required_by(view: View) -> Node | None:
-    """What says that a column holds no NULL. Many files write `nullable` for it."""
+    """The node that says that a column holds no NULL: `required: true` or `nullable: false`."""
     required, nullable = view.take("required", "isRequired"), view.take("nullable", "isNullable")
     return required if is_true(required) else None if is_true(nullable) else nullable
 
@@ -132,7 +132,7 @@ class View:
         return text_of(node).strip() if node else None
 
     def rest(self, documentation: Collection[str] = ()) -> dict[str, Node]:
-        """What is left. A key outside the standard is an error only if it looks like a slip."""
+        """The keys that were not taken. An unknown key is an error only if it looks like a typo."""
         known = {squash(name) for name in documentation}
         for name, (key, _) in self._pairs.items():
             if name in known or key.text.lower().startswith("x-"):

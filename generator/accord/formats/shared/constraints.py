@@ -35,7 +35,7 @@ _DEEPEST = 24
 
 
 class Columns:
-    """Counts the fields of one schema, since references can multiply them without end."""
+    """Collects one schema's rules. It limits the fields, which references can multiply."""
 
     def __init__(self) -> None:
         self.rules: list[Node] = []

@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 
 _PART = re.compile(r"'[^']*'|([A-Za-z])\1*|.", re.DOTALL)
-# Each has its code for strptime, and a regular expression.
+# Each part of a pattern, with its code for strptime and a regular expression.
 _FIELDS = {
     "yyyy": ("%Y", "[0-9]{4}"),
     "yy": ("%y", "[0-9]{2}"),
@@ -48,7 +48,7 @@ def as_regular_expression(pattern: str) -> str | None:
 
 
 def in_iso_form(value: str, pattern: str) -> str:
-    """A value that is not written in the pattern stays as it is."""
+    """A value in ISO form. A value that does not match the pattern is returned as it is."""
     found = _translated(pattern)
     try:
         moment = datetime.strptime(value, found[0] if found else "")

@@ -53,7 +53,7 @@ def _json(data: Any, indent: str) -> str:
 
 
 def json_number(number: Decimal | int) -> int | float | None:
-    """None if a JSON reader's float would be another number."""
+    """The number for JSON, or None if a JSON reader's float would lose digits."""
     if number == int(number):
         return int(number)
     return float(number) if Decimal(repr(float(number))) == number else None
@@ -100,7 +100,8 @@ class Names:
     ) -> None:
         """Names the slots: first those with an `earlier` name, then those whose own name is valid.
 
-        With `is_known`, `earlier` is sure of each name's column, and a removed one's is not reused.
+        With `is_known`, `earlier` comes from an export's notes, and a removed column's name is not
+        reused.
         """
         gone = earlier.keys() - {slot.name for slot in slots}
         self._taken.update(self._folded(earlier[name]) for name in gone if is_known)

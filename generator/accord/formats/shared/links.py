@@ -26,7 +26,7 @@ def is_remote(reference: str) -> bool:
 class Links:
     root: Path
     followed: set[str] = field(default_factory=set)
-    """Real paths. A file that a contract refers to is no contract of its own."""
+    """The real paths that were followed. Such a file is not read as a contract of its own."""
     is_portable: bool = True
     """False once a path has been followed that would lead nowhere in a copy of the project."""
     _documents: dict[str, Node] = field(default_factory=dict)
@@ -59,7 +59,10 @@ class Links:
         return self._documents[str(path)]
 
     def resolve(self, reference: Node, own_root: Node) -> Node:
-        """What a `$ref` points to. `own_root` serves pointers in the file being translated."""
+        """What a `$ref` points to.
+
+        `own_root` is the document for a pointer within the same file.
+        """
         name, _, pointer = text_of(reference).removeprefix("file://").partition("#")
         node = own_root
         if name or reference.file != own_root.file:

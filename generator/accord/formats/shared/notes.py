@@ -1,4 +1,4 @@
-"""Reads the notes of an export: what its contract said, and its format has no word for."""
+"""Reads an export's notes, which keep what the contract said and the format can't express."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def is_export(first_comment: str) -> bool:
 
 
 def from_comment(text: str, mark: str, file: str) -> Node | None:
-    """Only the comment at the top counts, since a description may stand in any other."""
+    """The notes in a file's first comment. Later comments are ignored: they may be descriptions."""
     lines = text.splitlines()
     head = itertools.takewhile(lambda line: line.startswith(mark) or not line.strip(), lines)
     bare = [line[len(mark) + 1 :] for line in head]
@@ -51,7 +51,7 @@ def implied_bounds(data_type: DataType) -> dict[str, Any]:
 
 
 def _implied(data_type: DataType) -> dict[str, Any]:
-    """The rules by which exports say a type that they lack."""
+    """The keys with which an export imitates a type that its format lacks, such as bounds."""
     keys = implied_bounds(data_type)
     if data_type.kind == "decimal" and data_type.size:
         limit = 10 ** (data_type.size - (data_type.scale or 0))
@@ -61,7 +61,7 @@ def _implied(data_type: DataType) -> dict[str, Any]:
 
 
 def _stands_for(written: DataType, noted: DataType) -> bool:
-    """False if the type was edited after the export, so that the note is out of date."""
+    """Whether a noted type still fits the written one. If not, the file was edited since."""
     if noted.family is Family.ANY or written.family in (noted.family, Family.ANY, Family.JSON):
         return True
     if written.family in NUMERIC:
@@ -70,7 +70,7 @@ def _stands_for(written: DataType, noted: DataType) -> bool:
 
 
 def _is_widened(keys: dict[str, Any], noted: DataType) -> bool:
-    """Whether a bound that spelled out a whole number's size was moved outwards."""
+    """Whether someone has widened the bounds with which the export imitated an integer type."""
     written = {key: to_data(keys[key]) for key in ("min", "max") if isinstance(keys.get(key), Node)}
     return type_of(keys) == DataType("integer", exact=False) and any(
         type(written.get(key)) is int and not KEPT_BY[key](written[key], end)

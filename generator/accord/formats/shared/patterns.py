@@ -1,4 +1,4 @@
-"""A contract's patterns, which mean what they do in RE2, for other engines."""
+"""Translates a contract's patterns, which have RE2's meaning, for other regex engines."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _TEXT_FORMS = {
 
 class Engine(NamedTuple):
     spelled: dict[str, str | None]
-    """Its own spelling of a token, or None if it has none."""
+    """The engine's own spelling of each token that differs, or None if it lacks the token."""
     lacks: tuple[str, ...] = ()
     flags: str = ""
     has_ascii_classes: bool = False
@@ -73,9 +73,9 @@ def tokens_of(text: str) -> list[str]:
 
 
 def for_engine(pattern: Pattern, name: str) -> str | None:
-    """None if the engine can't be made to match the same texts."""
+    """The pattern for the named engine, or None if it can't match the same texts there."""
     engine = ENGINES[name]
-    # Rust spells such a class out for each repeat, and refuses what grows too large.
+    # Rust expands a Unicode class for each repeat, and refuses a pattern that grows too large.
     is_large = (
         UNICODE_CLASS in pattern.features and pattern.largest_repeat > _LONGEST_UNICODE_REPEAT
     )

@@ -1,4 +1,4 @@
-"""Entries under `quality`, which the two standards share."""
+"""Reads entries under `quality`, in both ODCS and the Data Contract Specification."""
 
 from __future__ import annotations
 
@@ -247,7 +247,7 @@ def _as_text(bounds: dict[str, Any]) -> dict[str, Any]:
 def _by_other_arguments(
     arguments: View, label: str | None, bounds: dict[str, Any], unit: str
 ) -> dict[str, Any] | None:
-    """`invalidValues` with what the standard leaves open. None unless one rule says the same."""
+    """Reads `invalidValues` with arguments outside the standard. None if no one rule fits."""
     stated = {squash(key.text): value for key, value in arguments}
     blank = {"field": label, "values": None, "pattern": None}
     rule = _simplest("invalid", blank, bounds or {"max": 0}, unit in ("percent", "%"))
@@ -264,7 +264,10 @@ def _by_other_arguments(
 def _simplest(
     counted: str, rule: dict[str, Any], bounds: dict[str, Any], percent: bool
 ) -> dict[str, Any]:
-    """The everyday rule that says the same, so that failures are rows. Else a `count`."""
+    """The simplest rule that says the same, such as `not_null`, or else a `count`.
+
+    A simple rule is preferred because it can show its offending rows.
+    """
     limits = {key: value for key, value in bounds.items() if (key, value) != ("min", 0)}
     tolerance = None
     if limits.keys() == {"max"} and limits["max"] >= 0:

@@ -37,7 +37,7 @@ class Promise:
     value: Any
     clauses: tuple[Clause, ...]
     shortfall: str | None
-    """Why it is not held, or not wholly. None once it is."""
+    """Why the export does not fully hold this key, or None once it does."""
 
 
 @dataclass(eq=False)
@@ -46,15 +46,15 @@ class Slot:
 
     column: Column
     name: str
-    """As the export spells it."""
+    """The column's name as the export spells it."""
     children: list[Slot]
     notes: dict[str, Any]
-    """The column's keys that are no rule, and that the export has not said in its own way."""
+    """The column's keys, other than rules, that the export has not yet written in its own way."""
     promises: dict[str, Promise] = field(default_factory=dict)
     left_out: dict[str, str] = field(default_factory=dict)
     """Why its `type` or its `default` is not held."""
     is_opaque: bool = False
-    """Whether the export says nothing of what is nested in it."""
+    """Whether the export leaves out what is nested in the column."""
 
     @property
     def kind(self) -> str:
@@ -76,7 +76,7 @@ class Slot:
             self.promises[key].shortfall = reason
 
     def take_required(self) -> bool:
-        """For a target that can't tell a missing key from NULL."""
+        """Whether the column is required, in a format that can't tell a missing key from NULL."""
         if self.column.optional:
             self.leave("nullable", "The column may be missing, which reads as NULL there.")
         return not self.column.optional and self.take("nullable") is False
@@ -88,7 +88,7 @@ class Slot:
         return self.notes.pop("default") if is_plain and default in (allowed or [default]) else None
 
     def take_deprecated(self) -> bool:
-        """A sunset stays in the notes."""
+        """Whether the column is deprecated. Details such as a sunset stay in the notes."""
         if self.notes.get("deprecated") is True:
             del self.notes["deprecated"]
         return self.column.deprecated is not None
@@ -106,7 +106,10 @@ class Slot:
         return bounds
 
     def reads_as(self, type_name: str) -> None:
-        """Says which type a reader finds. The notes keep the contract's if it is another."""
+        """States the type that the export will read back as.
+
+        If it differs, a note keeps the real one.
+        """
         if self.notes.get("type", "any") == type_name:
             self.notes.pop("type", None)
         else:
@@ -180,7 +183,10 @@ class Sheet:
         self.leave(rule, None)
 
     def leave(self, rule: Rule, reason: str | None, key: str | None = None) -> None:
-        """The whole rule, or one of the keys that would state it on a column."""
+        """Records why a rule is not held, or with `key` one of its keys.
+
+        None means that it is held.
+        """
         promises = self._promises[id(rule)]
         for promise in [p for p in promises if p.key == key] or promises:
             promise.shortfall = reason
@@ -207,7 +213,7 @@ class Sheet:
         return sorted(once.values(), key=lambda omission: (omission.position, omission.clause))
 
     def notes(self, has_description: bool = True) -> dict[str, Any]:
-        """What the export has no word for, and Accord reads back. No rule is among it."""
+        """What the format can't express, for Accord to read back. The notes hold no rules."""
         data = contract_data(replace(self.contract, rules=()))
         for key in ("schema", "sla", *(["description"] if has_description else [])):
             data.pop(key, None)

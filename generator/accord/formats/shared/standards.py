@@ -1,4 +1,4 @@
-"""What the two standards say alike."""
+"""What ODCS and the Data Contract Specification have in common."""
 
 from __future__ import annotations
 

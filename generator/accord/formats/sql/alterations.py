@@ -63,7 +63,10 @@ def _add(table: Table, rest: Clause, find_enum: FindEnum) -> None:
 def _put_column(
     table: Table, element: Clause, find_enum: FindEnum, old: Column | None = None
 ) -> None:
-    """MySQL can say where the column goes, and restates all of a column to change it."""
+    """Adds a column, or replaces `old`.
+
+    MySQL restates a whole column, and can say where it goes.
+    """
     where = re.search(r" (first|after \S+)$", element.words())
     end = len(element.tokens) - (len(where[1].split()) if where else 0)
     column, constraints = read_column(element.part(element.tokens[:end]), find_enum)
@@ -87,7 +90,7 @@ def _drop(table: Table, rest: Clause) -> None:
         return
     indexes = ("index", "key") if rest.dialect == "mysql" else ()
     what = rest.take("column", "constraint", "check", "foreign key", *indexes) or "column"
-    # Plain indexes are not kept, so an index that is unknown is one of them.
+    # Plain indexes are not tracked, so an unknown index is taken to be a plain one.
     may_lack = rest.take("if exists") or what in indexes
     name = rest.name()
     if what == "column":
@@ -111,7 +114,7 @@ def _rename(table: Table, rest: Clause) -> None:
 
 
 def _alter_column(column: Column, rest: Clause, find_enum: FindEnum) -> bool:
-    """False if the change is not understood."""
+    """Applies a change to a column. Returns false if the change is not understood."""
     if change := rest.take("set not null", "drop not null"):
         column.nullable = False if change.startswith("set") else None
     elif rest.take("drop default"):

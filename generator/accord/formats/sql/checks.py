@@ -45,14 +45,17 @@ def literal(value: Any, warehouse: Warehouse) -> str:
 
 
 def type_text(kind: exp.Expr, dialect: str) -> str:
-    """sqlglot would drop a varchar's size on DuckDB, and make a timestamp of a time on Spark."""
+    """A type as SQL.
+
+    sqlglot would drop a varchar's size on DuckDB, and turn a time into a timestamp on Spark.
+    """
     if kind.this in exp.DataType.TEXT_TYPES and kind.expressions:
         return f"varchar({kind.expressions[0].name})"
     return "time" if kind.is_type("time") else kind.sql(dialect).lower()
 
 
 def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
-    """Like a rule, a check lets NULL pass."""
+    """The condition for a rule. A `check` constraint lets NULL pass, just as the rule does."""
     kind = kind_of(rule)
     if sql := kind.row_condition():
         return _expression(sheet, sql, warehouse)
@@ -90,7 +93,7 @@ def _value(stated: Any, column: Column, warehouse: Warehouse) -> str:
     if (value := fixed_value(stated, column)) is None:
         raise NotEnforcedError(NO_FIXED_BOUND)
     text = literal(str(value) if isinstance(value, date | time) else value, warehouse)
-    # As a real, 0.1 is above 0.1.
+    # The cast is needed because 0.1 stored as a real is above the exact 0.1.
     return f"cast({text} as real)" if column.type.kind == "real" else text
 
 

@@ -64,7 +64,7 @@ def _type_keys(column: Column, dialect: str) -> dict[str, Any]:
 
 
 def _whole_number(bits: int, is_unsigned: bool) -> dict[str, Any]:
-    """The narrowest type that holds one of MySQL's, with bounds where it holds more."""
+    """The narrowest type that holds a MySQL integer type, with bounds if it holds more values."""
     if bits in _WIDTHS and not is_unsigned:
         return {"type": _WIDTHS[bits]}
     least = 0 if is_unsigned else -(2 ** (bits - 1))
@@ -73,7 +73,7 @@ def _whole_number(bits: int, is_unsigned: bool) -> dict[str, Any]:
 
 
 def _default(node: exp.Expr | None, family: Family) -> Any:
-    """Dumps quote what people do not, as in `'-1'::integer` and MySQL's `'0'`."""
+    """A constant default. Dumps may quote a number, as in `'-1'::integer` and MySQL's `'0'`."""
     if node is None or (text := constant(node)) is None:
         return None
     if family is Family.BOOLEAN:

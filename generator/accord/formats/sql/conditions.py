@@ -77,7 +77,7 @@ class Conditions:
     dialect: str
     notes: Notes
     types: Mapping[str, DataType]
-    """By the column's name in lower case."""
+    """Each column's type, by its name in lower case."""
     is_valid: Callable[[Keys], bool]
     """Whether a contract can have the rule. It can't have a range on a text, for example."""
 
@@ -103,12 +103,12 @@ class Conditions:
         return node.sql(self.dialect, comments=False)
 
     def _only_bars_nan(self, part: exp.Expr, rules: list[Keys]) -> bool:
-        """NaN is outside every range of a contract already."""
+        """Whether the part is `x <> 'NaN'`, which a range on x already implies."""
         is_test = isinstance(part, exp.NEQ) and constant(part.expression) == "NaN"
         return is_test and any(rule["field"] == self._field(part.this) for rule in rules)
 
     def _plain(self, part: exp.Expr) -> list[Keys]:
-        """Rules that say all that the part says, or none."""
+        """Rules that together say all that the part says, or else an empty list."""
         if isinstance(part, exp.Or):
             return self._either(list(_operands(part, exp.Or)))
         if isinstance(part, exp.And):
@@ -140,7 +140,7 @@ class Conditions:
         found = [self._plain(c) for c, t in zip(choices, tests, strict=True) if not (t and t[1])]
         rules = [rule for each in found for rule in each]
         fields = excused | {rule["field"] for rule in rules}
-        # `not_null` alone has no key beside its check and its field.
+        # A rule with just two keys, `check` and `field`, is `not_null`, which an `or` would undo.
         if not all(found) or len(fields) != 1 or any(len(rule) == 2 for rule in rules):
             return []
         if len(found) > 1 and len(rules) == len(found) and all("values" in r for r in rules):
@@ -182,7 +182,7 @@ class Conditions:
         return {"check": check, "field": self._field(subject), **ends}
 
     def _field(self, node: exp.Expr) -> str | None:
-        """The column that this is, through a cast that changes none of its values."""
+        """The name of the column that the node reads, ignoring a cast that changes no value."""
         node = node.unnest()
         if not isinstance(node, exp.Cast):
             return node.name if isinstance(node, exp.Column) else None
@@ -196,7 +196,7 @@ class Conditions:
 
 
 def _merge(rule: Keys, rules: list[Keys]) -> None:
-    """`x > 0 and x < 9` is one rule."""
+    """Adds a rule to `rules`, merging `x > 0` and `x < 9` into one rule."""
     for earlier in rules:
         shared = earlier.keys() & rule.keys()
         if shared == {"check", "field"} and all(earlier[key] == rule[key] for key in shared):

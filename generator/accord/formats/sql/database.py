@@ -48,7 +48,7 @@ _CHANGES = re.compile(r"(?i)\b(alter|drop)\s+(table|type|index)\b")
 
 @contextmanager
 def _changing(subject: Table | Enum) -> Iterator[None]:
-    """What goes wrong with one table does not keep the others from being read."""
+    """Keeps an error on its table or type, so that the other tables can still be read."""
     try:
         yield
     except InputError as error:
@@ -113,7 +113,11 @@ class Database:
         return self._find(self._enums, name)
 
     def _to_change(self, known: dict[Key, _Named], name: list[str], at: Clause) -> _Named | None:
-        """If the file made none of that name, one in another schema may be what is meant."""
+        """The table or type that a statement changes.
+
+        If there is none, any namesake in another schema becomes unreadable, since the statement may
+        have meant it.
+        """
         if found := self._find(known, name):
             return found
         for (_, other), namesake in known.items():
@@ -274,7 +278,11 @@ class Database:
                 (table.column(name[-1], rest) if is_on_column else table).description = text
 
     def _block(self, statement: Clause) -> None:
-        """Tools wrap statements in `do` to ignore "already exists". Other blocks are programs."""
+        """Applies a `do` block.
+
+        Tools wrap plain statements in one to ignore "already exists", and those are run. A block
+        with logic is not, and the tables that it may change become unreadable.
+        """
         body = max(statement.tokens, key=lambda token: len(token.text))
         above = "\n" * statement.source.count("\n", 0, body.start)
         inner = list(statements(above + body.text, statement.file, statement.dialect))

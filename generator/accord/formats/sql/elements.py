@@ -21,7 +21,7 @@ _KINDS = {
     "exclude (": "excl",
 }
 _INDEXES = ("key", "index", "fulltext", "spatial")
-# None of these lets a new row break the constraint, and sqlglot knows only some of them.
+# None of these options lets a new row break the constraint, and sqlglot knows only some.
 _OPTIONS = (
     *("not valid", "no inherit", "not deferrable", "deferrable", "enforced", "not enforced"),
     *("initially deferred", "initially immediate"),
@@ -89,7 +89,7 @@ def _with_odd_type(rest: Clause) -> exp.Expr | None:
     constraints = rest.copy()
     constraints.skip_to(*_AFTER_A_TYPE)
     written = rest.before(constraints)
-    # In other cases it is more likely that a comma was forgotten.
+    # For any other unknown words, a forgotten comma is more likely than a type.
     is_a_type = re.fullmatch(_ODD_TYPES.get(rest.dialect, ""), written.words())
     node = _parsed(constraints, "c int") if written and is_a_type else None
     if node:
@@ -165,7 +165,10 @@ def add_unique_index(table: Table, name: str, statement: Clause, rest: Clause) -
 
 
 def _key_columns(table: Table, rest: Clause) -> tuple[list[str], bool]:
-    """Also whether the key is of columns alone. MySQL's `name(10)` makes all of `name` unique."""
+    """A key's columns, and whether it has no expressions.
+
+    MySQL's prefix `name(10)` counts as the column, since it makes all of `name` unique.
+    """
     rest.skip_to("(")
     listed = rest.bracketed()
     parts = listed.split()

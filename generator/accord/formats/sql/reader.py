@@ -32,7 +32,7 @@ def table_schemas(path: Path, name: str) -> dict[str, Schema]:
 
 
 def chosen_table(wanted: SchemaFile) -> Schema:
-    """What can't be read of the file's other tables does not matter."""
+    """The table that a `schema_ref` means. Errors in the file's other tables are ignored."""
     file = _SqlFile(wanted.path)
     named = file.by_name()
     if wanted.part:
@@ -73,7 +73,7 @@ class _SqlFile:
             raise problem(Position(file), message)
 
     def by_name(self) -> dict[str, Table]:
-        """A name has its schema only where two tables share it."""
+        """The tables by name. A name includes its schema only where two tables share the name."""
         uses = Counter(name for _, name in self.tables)
         return {
             f"{schema}.{table.name}" if uses[name] > 1 else table.name: table

@@ -22,7 +22,7 @@ from accord.yamltree.nodes import Scalar
 
 _QUOTED = r"""--[^\n]*|/\*.*?(?:\*/|\Z)|\be'(?:\\.|[^'\\])*'|'[^']*'|"[^"]*"|`[^`]*`"""
 _IN_DOLLARS = r"(?P<tag>\$\w*\$).*?(?:(?P=tag)|\Z)"
-# The first dialect whose sign stands outside quotes and comments is the file's.
+# A file's dialect is the first whose pattern matches outside quotes and comments.
 _SIGNS = (
     ("postgres", r"::|\bas\s+enum\b|\bsearch_path\b|\bowner\s+to\b|\blanguage\s+plpgsql\b"),
     ("sqlite", r"\bautoincrement\b|\bwithout\s+rowid\b|\bsqlite_\w+\s*\(|^pragma\b|\btable\s+\["),
@@ -94,7 +94,7 @@ def _for_the_server(text: str, dialect: str) -> str:
 
 @cache
 def _tokenizer(dialect: str) -> Tokenizer:
-    """sqlglot's own makes one token of all that follows `rename` or `do`."""
+    """A tokenizer without commands. sqlglot's own makes one token of all after `rename` or `do`."""
     base = Dialect.get_or_raise(dialect).tokenizer_class
     tokenizer: Tokenizer = type("Plain", (base,), {"COMMANDS": set()})(dialect)
     return tokenizer
@@ -112,7 +112,7 @@ def _word(token: Token) -> str:
 
 @dataclass
 class Clause:
-    """A statement or a part of one, which is used up from the left."""
+    """A statement or a part of one. Methods such as `take` consume its tokens from the left."""
 
     file: str
     dialect: str
@@ -140,7 +140,7 @@ class Clause:
         return replace(self)
 
     def before(self, rest: Clause) -> Clause:
-        """What a copy of this clause has used up."""
+        """The start of this clause that `rest`, a copy of it, has already consumed."""
         return self.part(self.tokens[: len(self.tokens) - len(rest.tokens)])
 
     def words(self) -> str:
@@ -190,7 +190,7 @@ class Clause:
         return self.part(inner)
 
     def split(self) -> list[Clause]:
-        """At each comma outside brackets."""
+        """The parts of the clause, split at each comma outside brackets."""
         parts: list[list[Token]] = [[]]
         for token, depth in self._depths():
             if token.token_type is TokenType.COMMA and not depth:
@@ -200,7 +200,10 @@ class Clause:
         return [self.part(tokens) for tokens in parts if tokens]
 
     def without(self, *phrases: str) -> Clause:
-        """Phrases are sought outside brackets, and after the first word, which may be a name."""
+        """The clause without the phrases.
+
+        Brackets and the first word, perhaps a name, are left alone.
+        """
         kept, skipped = [], 0
         for index, (token, depth) in enumerate(self._depths()):
             if index and not depth and not skipped and _word(token):
@@ -220,7 +223,11 @@ class Clause:
         return None if isinstance(tree, exp.Command) else tree
 
     def _depths(self) -> Iterator[tuple[Token, int]]:
-        """A bracket itself counts as outside. `struct<a int, b int>` has brackets too."""
+        """Each token with its depth in brackets.
+
+        A bracket itself counts as outside, and the angle brackets of `struct<a int, b int>` count
+        too.
+        """
         depth, angles, previous = 0, 0, None
         for token in self.tokens:
             word = _word(token)

@@ -27,9 +27,9 @@ class Column:
     place: Clause
     kind: exp.Expr | None = None
     type_name: str = ""
-    """As written, in lower case and without its schema."""
+    """The type's name as written, in lower case and without its schema."""
     enum: Enum | None = None
-    """The values of the column or, if it is an array, of its items."""
+    """The enum type of the column or, if it is an array, of its items."""
     is_unsigned: bool = False
     nullable: bool | None = None
     default: exp.Expr | None = None
@@ -39,15 +39,15 @@ class Column:
 @dataclass(eq=False)
 class Constraint:
     kind: str
-    """As PostgreSQL ends the names that it makes up: pkey, key, idx, check, fkey or excl."""
+    """The suffix that PostgreSQL gives such a name: pkey, key, idx, check, fkey or excl."""
     place: Clause
     columns: list[str]
-    """In lower case."""
+    """The names of the constraint's columns, in lower case."""
     name: str = ""
     made_up_name: str = ""
     condition: exp.Expr | None = None
     unread: str = ""
-    """Its SQL, if Accord only lists it."""
+    """The constraint's SQL, if Accord can't turn it into a rule and only lists it."""
 
     def is_called(self, name: str) -> bool:
         return (self.name or self.made_up_name).lower() == name.lower()
@@ -91,7 +91,7 @@ class Table:
                 used.set("this", exp.to_identifier(name, name != name.lower() or None))
 
     def rename_value(self, enum: Enum, old: str, new: str) -> None:
-        """Defaults and checks hold an enum's value itself, so they follow its new name."""
+        """Renames an enum's value in defaults and checks, as the database would."""
         for column in (column for column in self.columns if column.enum is enum):
             users = [column.default]
             for constraint in self.constraints:
@@ -105,7 +105,7 @@ class Table:
         if constraint.kind in ("pkey", "key", "idx") and not constraint.unread:
             for name in constraint.columns:
                 column = self.column(name, constraint.place)
-                # This outlasts the key.
+                # A primary key's column stays `not null` even after the key is dropped.
                 column.nullable = False if constraint.kind == "pkey" else column.nullable
         taken = {(c.name or c.made_up_name).lower() for c in self.constraints}
         free = (name for name in self._made_up_names(constraint) if name.lower() not in taken)
@@ -126,7 +126,7 @@ class Table:
             raise place.error(f"The table `{self.name}` already has a column `{name}`. Keep one.")
 
     def _made_up_names(self, constraint: Constraint) -> Iterator[str]:
-        """What the database would call it, in the order in which it tries the names."""
+        """The names that the database would try for an unnamed constraint, in order."""
         kind, columns = constraint.kind, constraint.columns
         is_mysql = constraint.place.dialect == "mysql"
         for n in itertools.count():

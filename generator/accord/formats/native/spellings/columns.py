@@ -56,7 +56,7 @@ def _column(node: Node, uses: Uses, report: Report) -> Node:
 
 
 def _still_marked(column: Mapping, inherited: list[Mapping]) -> Mapping:
-    """A later list of tags replaces an earlier one, but does not take `pii` off the column."""
+    """Keeps a definition's tag such as `pii`, although the column's own tags replace the rest."""
     stated = lookup(column, "tags")
     if not inherited or stated is None or sensitive_mark({"tags": to_data(stated)}):
         return column
@@ -73,7 +73,7 @@ def _is_plain(node: Mapping) -> bool:
 
 
 def respelt_column(node: Mapping, uses: Uses, report: Report) -> Mapping:
-    """The keys that one column or one definition states itself."""
+    """The keys that one column or one definition states itself, in the main spelling."""
     if _is_plain(node):
         return node
     merged = Merger(node, report)
@@ -101,7 +101,7 @@ def respelt_column(node: Mapping, uses: Uses, report: Report) -> Mapping:
 
 
 def _refuse_misspelt(key: Scalar) -> None:
-    """The reader suggests main spellings. This suggests the others."""
+    """Refuses a near miss of a house-style key. The reader suggests only main spellings."""
     if squash(key.text) in (*_MAIN, *_RENAMED) or key.text.lower().startswith("x-"):
         return
     if (meant := nearest(key.text, [*COLUMN_KEYS.values, *_OTHER_KEYS])) in _OTHER_KEYS:
@@ -111,7 +111,7 @@ def _refuse_misspelt(key: Scalar) -> None:
 
 
 def _bare(constraint: Node) -> Scalar:
-    """Such as `unique` in a list of constraints."""
+    """The key for a constraint that is one word, such as `unique` in a list of constraints."""
     return constraint if isinstance(constraint, Scalar) else key_at(constraint, "[]")
 
 

@@ -49,7 +49,7 @@ def main_spelling(node: Node, default_name: str, links: Links, uses: Uses, repor
         if uses.suits(layer, layer.definition.own, "a contract", is_contract_key, report):
             base, inherited = inherited, _Respelling(node, links, uses, report)
             inherited.add_all(unwrapped(layer.definition.own, report))
-            # A contract's place is that of its name, and must be in its own file.
+            # Messages place a contract at its name, so an inherited name is placed at the `use`.
             inherited.names = {
                 k: (key_at(layer.use, k), v) for k, (_, v) in inherited.names.items()
             }
@@ -59,7 +59,7 @@ def main_spelling(node: Node, default_name: str, links: Links, uses: Uses, repor
 
 
 def try_as_contract(stated: Mapping, links: Links, uses: Uses, report: Report) -> None:
-    """Meets each `use` in a definition's columns and rules."""
+    """Reads a definition as a contract, to find a bad `use` in its columns and rules."""
     _Respelling(stated, links, uses, report).add_all(unwrapped(stated, report))
 
 
@@ -137,7 +137,7 @@ class _Respelling:
             self.top.put(key.text, key, value)
 
     def _misspelt(self, key: Scalar) -> bool:
-        """The reader suggests main spellings. This suggests the others."""
+        """Reports a near miss of a house-style key. The reader suggests only main spellings."""
         meant = nearest(key.text, [*CONTRACT_KEYS.values, *_OTHER_KEYS])
         if meant not in _OTHER_KEYS or key.text.lower().startswith("x-"):
             return False
@@ -271,7 +271,7 @@ def _highest_version(changelog: Node | None) -> Node | None:
 
 
 def _owner(nodes: list[Node]) -> Node:
-    """Details add up. A second value for one of them joins the contacts."""
+    """Merges several statements of the owner. A second value for a key goes into `contacts`."""
     if len(nodes) == 1:
         return nodes[0]
     known = {squash(key) for key in OWNER_KEYS.values}

@@ -11,12 +11,12 @@ from accord.formats.shared.building import key_at, lookup, mapping_of, pairs_of
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, is_null, with_pairs
 
 _FREE = ("meta", "default", "examples", "tags", "changelog", "details", "contacts", "oncall")
-"""Their keys are the user's own words, so letter case and separators tell them apart."""
+"""Inside these, keys are the user's own words, so letter case and separators matter."""
 _SHORT_FOR = {"items": "type", "physicaltype": "default", "expects": "contract"}
 
 
 class ColumnMap(Sequence):
-    """Columns that were written as a mapping by name, and so merge as one."""
+    """Columns that were written as a mapping by name, and so are merged by name."""
 
     __slots__ = ()
 
@@ -45,11 +45,14 @@ def long_owner(node: Scalar) -> Mapping:
 
 
 def overlay(base: Mapping, own: Mapping, is_free: bool = False) -> Mapping:
-    """Both are in the main spelling, and neither is changed, since contracts share them."""
+    """Lays `own` over `base`, both in the main spelling.
+
+    It returns a new mapping, since other contracts share the inputs.
+    """
     pairs = list(pairs_of(base))
     places = {key.text if is_free else squash(key.text): n for n, (key, _) in enumerate(pairs)}
     for key, value in pairs_of(own):
-        # A key that `own` repeats finds no place the second time, and the reader refuses it.
+        # `pop` makes a key that `own` repeats appear twice, so that the reader refuses it.
         place = places.pop(key.text if is_free else squash(key.text), None)
         if place is None:
             pairs.append((key, value))

@@ -55,13 +55,17 @@ class Promises:
         self.report = report
         self.sla = Merger(at, report)
         self._quality: list[tuple[str, Node]] = []
-        """Each rule, after the key that states it."""
+        """Pairs of the key that states a rule, and that rule."""
         self._lists: set[str] = set()
         """The keys that state a whole list of rules, even an empty one."""
         self._row_counts: list[Mapping] = []
 
     def inherit(self, base: Promises) -> None:
-        """A list of rules replaces the base's. A rule that is one key merges with its like."""
+        """Merges in the base's rules.
+
+        A list of rules replaces the base's list. A rule that is one key, such as `null_rate_email`,
+        merges with the base's rule of that key.
+        """
         self.sla.inherit(base.sla)
         inherited = [(key, rule) for key, rule in base._quality if key not in self._lists]
         places = {key: place for place, (key, _) in enumerate(inherited)}
@@ -218,7 +222,7 @@ class Promises:
         return _with_severity(merged.node)
 
     def _latency(self, key: Scalar, entry: Mapping) -> None:
-        """Several percentiles stand side by side, and share the ends that `latency` names."""
+        """Adds a latency. Several percentiles may be listed, and they share `from` and `to`."""
         old = self.sla.get("latency")
         if old is None or not (isinstance(old, Sequence) or lookup(old, "max")):
             self._put("latency", key, entry)
@@ -249,7 +253,7 @@ class Promises:
 
 
 def _keys_of(rule: Mapping) -> Keys | None:
-    """None if it has no valid `check`, which the reader reports."""
+    """The keys that a rule may have. None without a valid `check`, which the reader reports."""
     check = _CHECKS.get(squash(getattr(lookup(rule, "check"), "text", "")))
     return rule_keys(check, "quality") if check else None
 
@@ -276,7 +280,7 @@ def _percentage(node: Node) -> Node:
 
 
 def _spelled_out(node: Node) -> dict[str, Any]:
-    """`rule: row_count >= 100` and its kin."""
+    """The keys of a rule that is written as a phrase, such as `rule: row_count >= 100`."""
     text = text_of(node).strip()
     if found := table.RULE_COMPARISON.fullmatch(text):
         check, column, sign, limit = found[1].lower(), found[2], found[3], found[4]

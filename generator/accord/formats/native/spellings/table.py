@@ -6,7 +6,7 @@ import re
 
 WRAPPERS = ("contract", "data_contract")
 NAMES = ("name", "dataset", "entity", "id")
-"""The first that is given is the name."""
+"""The keys that can name a contract. The first that is given wins."""
 MAJOR_SUFFIX = re.compile(r"(.+)-v(\d{1,9})", re.IGNORECASE)
 TOP = {
     "ownership": "owner",
