@@ -1,1 +1,1 @@
-"""All that knows a dbt project: its resources, the YAML that is planned for them, and its dbt."""
+"""The code that knows about dbt: a project's resources, the YAML planned for them, and its runs."""

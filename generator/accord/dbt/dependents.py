@@ -1,4 +1,4 @@
-"""The consumers, exposures and models that rest on a contract."""
+"""The consumers, exposures and models that depend on a contract."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ class Affected:
     name: str
     owner: str | None = None
     columns: tuple[str, ...] = ()
-    """The changed columns that it rests on."""
+    """The changed columns that it depends on."""
     affected: bool | None = True
     reason: str | None = None
-    """Why Accord can't tell."""
+    """Why Accord can't tell whether it is affected, if `affected` is None."""
     through: str | None = None
-    """For a consumer of another contract, which one."""
+    """For a consumer of another contract, that contract."""
     consumer: Consumer | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
@@ -34,7 +34,7 @@ class Affected:
 
 
 def dependents(contract: Contract, manifest: Manifest | None) -> list[Affected]:
-    """All that rests on a contract, whatever the column."""
+    """Everything that depends on a contract, through any column."""
     consumers = (c for c in contract.all_consumers if c.version in (None, contract.major))
     nodes = downstream_of(nodes_of(contract, manifest), manifest) if manifest else []
     found = [

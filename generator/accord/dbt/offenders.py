@@ -35,13 +35,13 @@ class Offence:
     rows: list[dict[str, Any]]
     counts_rows: bool
     telling: Sequence[str] = ()
-    """In lower case, the key and the rule's own columns. With none, all columns tell."""
+    """The columns to show first, in lower case: the key and the rule's own. Empty means all."""
 
 
 @dataclass(frozen=True)
 class Request:
     names: Sequence[str]
-    """Of the tests. With none, every rule that is broken."""
+    """The names of the tests. If there are none, every breached rule is shown."""
     limit: int
     reveal: bool
     only_sql: bool
@@ -50,12 +50,16 @@ class Request:
 
 
 def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence]:
-    """dbt logs all that it prints, and a warehouse's error can quote a value."""
+    """Each rule's offending rows.
+
+    dbt's log goes to a temporary folder, and a warehouse's error is withheld, since both could hold
+    a sensitive value.
+    """
     if request.reveal and dbt.is_remote:
         if not request.only_sql:
             message = "--reveal would leave sensitive values in the dbt platform's logs."
             raise problem(None, f"{message} Give --sql, and run that query in your warehouse.")
-        # The query masks nothing anyway, and a measured value must stay out of those logs.
+        # The printed query hides nothing anyway, and a measured value must stay out of those logs.
         request = replace(request, reveal=False)
     with TemporaryDirectory(prefix="accord-logs-") as logs:
         try:

@@ -107,9 +107,9 @@ class ListDraft:
         self.named_by = named_by
         self.nodes = as_items(node) if node else []
         self.must_be_list = False
-        """Whether to write a lone value as a list even if nothing is added."""
+        """Whether to rewrite a single value as a list, even if nothing is added."""
         self.order: list[str] = []
-        """The names of all its items, if the user's must be moved into this order."""
+        """The names of all items in their new order, if the user's items must be moved."""
         self.named: dict[str, Draft] = {}
         self.added: list[Any] = []
         self.replaced: dict[int, Any] = {}
@@ -135,7 +135,7 @@ class ListDraft:
         return self._indexes.get(name)
 
     def item(self, name: str | int) -> Draft:
-        """The user's item of that name, or a new one. New ones keep the order of these calls."""
+        """The user's item of that name, or a new item. New items keep the order of these calls."""
         key = str(name)
         if key not in self.named:
             index = self._indexes.get(key)
@@ -151,7 +151,7 @@ class ListDraft:
 
 
 def as_items(node: Node) -> list[Node]:
-    """dbt lets one hook or one role stand without its list."""
+    """A list's items. dbt also accepts a single hook or role without a list around it."""
     target = unalias(node)
     if isinstance(target, Sequence):
         return target.items

@@ -1,4 +1,4 @@
-"""One of the user's YAML files: their part of it, and what it becomes with Accord's."""
+"""One of the user's YAML files: the user's own lines, and the file with Accord's lines added."""
 
 from __future__ import annotations
 
@@ -53,7 +53,10 @@ class YamlFile:
         self.draft = Draft(root)
 
     def _on_disk(self) -> str:
-        """Decoded again when it is asked for, since a second copy of a large file costs memory."""
+        """The file's text.
+
+        It is decoded anew each time, since a copy of a large file costs memory.
+        """
         return decode(self.content or b"", self.name) if self._resolved is None else self._resolved
 
     def _root(self) -> Node | None:
@@ -65,7 +68,7 @@ class YamlFile:
 
     @cached_property
     def generated_models(self) -> dict[str, dict[str, Any]]:
-        """The entries as an earlier run left them. Parsing that is slow, so few runs ask."""
+        """The models' entries as the last run left them. Parsing them is slow, so few runs ask."""
         with suppress(InputError):
             text = self._on_disk() if self.has_marks else ""
             return self._models_in(text) if re.search("enforced|versions:", text) else {}
@@ -81,7 +84,7 @@ class YamlFile:
         return {str(entry.get("name")): entry for entry in entries if isinstance(entry, dict)}
 
     def lists_in_order(self, model: str, columns: list[str]) -> bool:
-        """A quick look at whether the names after a model's are these columns."""
+        """A quick check, without parsing, that these columns follow the model's name."""
         start = self._first_places.get(model.lower(), 0) + 1
         return self._names[start : start + len(columns)] == columns
 
@@ -95,7 +98,7 @@ class YamlFile:
 
     @property
     def is_accords(self) -> bool:
-        """Nothing in it is the user's."""
+        """Whether nothing in the file is the user's."""
         rest = [line.strip() for line in self._lines]
         return self.content is None or (self.has_marks and rest in ([], [marks.HEADER]))
 
@@ -148,7 +151,7 @@ class YamlFile:
         return text.encode(encoding)
 
     def _means_the_same(self, content: bytes) -> bool:
-        """A formatter's changes, or a test that the user put after Accord's, need no rewrite."""
+        """Whether the file on disk differs only in its layout, or in the order of its tests."""
         if (
             self._is_recovered
             or not self.has_marks

@@ -1,4 +1,4 @@
-"""Adds, removes and replaces entries for good, with no marks. All other text keeps its bytes."""
+"""Makes permanent edits, without ownership comments. All other text keeps its bytes."""
 
 from __future__ import annotations
 
@@ -35,9 +35,9 @@ class Editor:
         self.nodes = [node for document in parse(masked, "") for node in walk(document)]
         self._edits: list[tuple[int, int, str]] = []
         self.removed: dict[Node, set[int]] = defaultdict(set)
-        """Their comments stay, since they may be about their neighbours."""
+        """The indexes of the entries to remove. Their comments stay, as they may cover others."""
         self.added: dict[tuple[Node, int], list[dict[str, Any]]] = defaultdict(list)
-        """By the index that they go before. Each entry of a mapping is a dict with one key."""
+        """New entries, by the index that they go before. A mapping's entry is a one-key dict."""
         # With its values blotted out, the text has a `#` only where a comment starts.
         bare, self._has_paragraphs = list(text), False
         for node in (node for node in self.nodes if isinstance(node, Scalar)):
@@ -56,18 +56,18 @@ class Editor:
 
     def result(self) -> str:
         changed = {*self.removed, *(node for node, _ in self.added)}
-        # The innermost goes first, so that its new lines come before its parent's at one place.
+        # The innermost collection goes first, so that its new lines come before its parent's.
         for node in reversed(self.nodes):
             if isinstance(node, Collection) and node in changed:
                 self._edits += self._in_brackets(node) if node.flow else self._in_block(node)
-        # Where an anchor goes, each of its aliases takes the value that it had.
+        # If an edit removes an anchor, each of its aliases becomes a copy of the old value.
         for alias in (node for node in self.nodes if isinstance(node, Alias)):
             if any(start <= self._span(alias.target)[0] < stop for start, stop, _ in self._edits):
                 copy = in_flow(resolve(alias), False).replace(_COMMA, ",")
                 self._edits.append((*self._span(alias), copy))
         result, done = "", 0
         for start, stop, text in sorted(self._edits, key=lambda e: (e[0], e[0] < e[1], -e[1])):
-            if start >= done:  # Otherwise it lies in an entry that was removed.
+            if start >= done:  # An edit that starts earlier lies inside an entry that was removed.
                 result, done = result + self._text[done:start] + text, stop
         return result + self._text[done:]
 
@@ -107,7 +107,10 @@ class Editor:
         return head + body.lstrip() if is_list else f"{head[:-1]}\n{body}"
 
     def _in_brackets(self, node: Collection) -> Iterator[tuple[int, int, str]]:
-        """Writes anew what lies between two entries that stay, wherever it changes."""
+        """The edits for a collection in brackets.
+
+        Each changed gap between kept entries is rewritten.
+        """
         spans = [(self._span(first)[0], self._span(last)[1]) for first, last in entries(node)]
         first, model = entries(node)[0]
         before, count = self._lines[first.line][: first.column], len(spans)
@@ -147,5 +150,5 @@ class Editor:
 
 
 def entries(node: Collection) -> list[tuple[Node, Node]]:
-    """The first and the last node of each: a key and its value, or a list's item twice."""
+    """The first and last node of each entry: a key and its value, or a list's item twice."""
     return [(item, item) for item in node.items] if isinstance(node, Sequence) else [*node.pairs]

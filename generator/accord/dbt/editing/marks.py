@@ -1,4 +1,4 @@
-"""The comments that say which lines are Accord's, and how to get the user's lines back.
+"""The ownership comments that say which lines are Accord's, and how to get the user's lines back.
 
     key: value  # by accord          Accord's, with everything nested in it
     columns:  # by accord            a container that Accord opened; it goes once it is empty
@@ -24,7 +24,8 @@ _CONTAINER = re.compile(
     r" *(?:- (?:name|v): |(?:models|seeds|snapshots|sources|tables|versions|columns|config|meta"
     r"|contract|grants|\+?select|data_tests|tests|constraints|(?:pre|post)[-_]hook):\s*(?:#|$))"
 )
-# dbt can't parse most of these without a value, so one that holds only Accord's lines goes too.
+# dbt can't parse most of these keys without a value, so such a key is removed if it holds only
+# Accord's lines.
 _NEVER_EMPTY = re.compile(
     r" *(?:config|meta|contract|grants|\+?select|constraints|data_tests|tests"
     r"|(?:pre|post)[-_]hook):\s*$"
@@ -70,12 +71,12 @@ def _brought_back(comment: str) -> str:
 
 
 def _fingerprint(lines: Iterable[str]) -> str:
-    """Survives a formatter's changes of quotes and spacing."""
+    """A hash of the lines that survives a formatter's changes of quotes and spacing."""
     return hashlib.sha256(re.sub(r"""[\s'"]""", "", "".join(lines)).encode()).hexdigest()[:6]
 
 
 def without_marks(lines: list[str]) -> list[str]:
-    """Hands over to the user the containers that they have put their own lines in."""
+    """Removes the ownership comments left on containers that hold the user's own lines."""
     stripper = _Stripper(lines)
     return [
         _MARKED.sub("", line) if stripper.mark(index) else line
@@ -126,7 +127,10 @@ class _Stripper:
             self.indents[span.start + 1 : span.stop] = [_TEXT] * (len(span) - 1)
 
     def mark(self, index: int) -> re.Match[str] | None:
-        """The same words inside a longer text are no mark."""
+        """The line's ownership comment, if any.
+
+        The same words inside a multi-line text don't count.
+        """
         line = self.lines[index]
         if self.indents[index] in (_NO_CONTENT, _TEXT):
             return None

@@ -1,4 +1,4 @@
-"""The user's lines in a file that another tool has been at: one that drops comments, or git."""
+"""Recovers the user's lines after a merge conflict, or after a tool has dropped comments."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _HOOK = re.compile(
 )
 _LISTS = ("models", "seeds", "snapshots", "sources", "tables", "versions", "columns")
 USERS_OWN = "users_own"
-"""In `meta.accord`: the settings that Accord would have written, had the user not."""
+"""The key in `meta.accord` that lists the user's settings which look like Accord's."""
 
 
 def without_conflicts(lines: list[str], file: str) -> list[str]:
@@ -49,9 +49,9 @@ def constraints_of(column: str) -> str:
 
 
 def orphans(root: Node, lines: list[str]) -> dict[int, str | None]:
-    """Lines that are Accord's by what they say, though they have lost their marks, as None.
+    """Finds Accord's lines that have lost their ownership comments, and maps each index to None.
 
-    Where one held a list item's dash, the line that takes the dash over is given too.
+    If such a line held a list item's dash, the next line that stays maps to its text with the dash.
     """
     finder = _Orphans(lines)
     finder.search(root, None, "constraints")
@@ -83,7 +83,7 @@ class _Orphans:
             self.changes[heir] = self.lines[first][: node.column] + self.lines[heir][node.column :]
 
     def _pair(self, key: Scalar, value: Node, owner: _Owner) -> tuple[list[range], bool]:
-        """The spans to drop, and whether they are all of the pair."""
+        """The spans of lines to drop, and whether they cover the whole pair."""
         name, whole = key.text, ([range(key.line, end_of(value, self.lines))], True)
         shares = list(owner.shares(name, to_data(value)))
         if shares and all(shares):

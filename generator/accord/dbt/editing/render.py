@@ -40,7 +40,11 @@ class Renderer:
         self.style = style
 
     def pair(self, key: str, part: Leaf | Draft | ListDraft, indent: int, top: bool) -> list[str]:
-        """`top` marks a container, since only the outermost new one needs it."""
+        """The lines for a key.
+
+        With `top`, a new container gets the ownership comment, which only the outermost new
+        container needs.
+        """
         head = f"{' ' * indent}{inline(key)}:"
         if isinstance(part, Leaf):
             lines = self.style.pair(key, part.value, indent)
@@ -72,7 +76,10 @@ class Renderer:
     def copy_pair(
         self, pair: Pair, part: Leaf | Draft | ListDraft | None, indent: int, moves: bool
     ) -> list[str]:
-        """`moves` says that the copy takes the original's place, so it keeps the anchors."""
+        """A block-style copy of a pair.
+
+        With `moves` it replaces the original, and keeps its anchors.
+        """
         key, node = pair
         head = f"{' ' * indent}{in_flow(key, False)}:"
         if not part or isinstance(part, Leaf):

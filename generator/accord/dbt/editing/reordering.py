@@ -22,7 +22,11 @@ MARK = "# accord reordered: "
 
 
 def can_reorder(draft: ListDraft, order: list[str]) -> bool:
-    """An alias must stay below its anchor, and each item needs a name to be put back by."""
+    """Whether the list can be reordered.
+
+    An alias must stay below its anchor, and each item needs a name by which its old place is
+    remembered.
+    """
     if len(draft.names) != len(draft.nodes):
         return False
     places = {name: place for place, name in enumerate(order)}
@@ -35,7 +39,7 @@ def can_reorder(draft: ListDraft, order: list[str]) -> bool:
 
 
 def reordered(lines: list[str], draft: Draft, newline: str) -> list[str]:
-    """The spliced lines, with each list that has an `order` put in it."""
+    """The spliced lines, with each list that has an `order` sorted into that order."""
     wanted = [(path, part) for path, part in _lists(draft, ()) if part.order]
     if not wanted:
         return lines
@@ -50,7 +54,7 @@ def reordered(lines: list[str], draft: Draft, newline: str) -> list[str]:
 
 
 def original_order(lines: list[str]) -> list[int]:
-    """The indexes of the lines in the user's order, without the comments that keep it."""
+    """The indexes of the lines in the user's order, without the `accord reordered` comments."""
     numbers = list(range(len(lines)))
     with suppress(InputError):
         nodes = [node for root in parse("".join(lines), "") for node in walk(root)]
@@ -103,7 +107,11 @@ def _find(node: Node, path: Path) -> tuple[int, Node]:
 
 
 def _in_order(start: int, node: Sequence, lines: list[str], order: list[str]) -> list[int]:
-    """An item takes the lines above it along. One that `order` lacks follows the one before it."""
+    """The list's line numbers in the new order.
+
+    An item takes the comments above it along, and an item that `order` lacks stays after the item
+    before it.
+    """
     indent = dash_of(node.items[0], lines)[1]
     places = {name: place for place, name in enumerate(order)}
     blocks, place = [], -1

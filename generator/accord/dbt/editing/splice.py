@@ -65,7 +65,7 @@ def dash_of(item: Node, lines: list[str]) -> tuple[int, int]:
 
 
 def past_comments(place: int, indent: int, lines: list[str]) -> int:
-    """A comment that is indented further belongs to what stands above it."""
+    """The line after any comments that are indented further, which belong to the value above."""
     for index in range(place, len(lines)):
         body = lines[index].lstrip(" ")
         if body.startswith("#") and len(lines[index]) - len(body) > indent:
@@ -89,7 +89,7 @@ def end_of(node: Node, lines: list[str]) -> int:
 
 
 def _is_blank(node: Node) -> bool:
-    """Nothing follows the key."""
+    """Whether nothing follows the key."""
     return isinstance(node, Scalar) and not (node.text or node.style or node.anchor)
 
 
@@ -195,7 +195,11 @@ class _Editor:
 
 
 def _order(splice: _Splice) -> tuple[int, int, int, bool]:
-    """At one place the deepest goes first. A dash may stand level with its list's key."""
+    """The sort key for splices.
+
+    At one place the deepest goes first, and a list item before a key, since a dash may stand level
+    with its list's key.
+    """
     is_item = any(line.lstrip().startswith("- ") for line in splice.lines[:1])
     return splice.start, splice.stop, -splice.indent, not is_item
 

@@ -1,4 +1,4 @@
-"""The SQL that dbt compiled for a node, and whether it still speaks for the project's files."""
+"""The SQL that dbt compiled for a node, and whether it is still current."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ def compile_nodes(dbt: Dbt, node_ids: Sequence[str]) -> dict[str, str]:
 
 
 class CompiledProject:
-    """Without the project's files, the manifest is taken at its word."""
+    """A manifest's compiled SQL. Without an `inventory` of files, it is assumed to be current."""
 
     def __init__(self, manifest: Manifest, inventory: Inventory | None) -> None:
         self.manifest = manifest
@@ -43,7 +43,7 @@ class CompiledProject:
         self._text = cache(lambda file: _squeezed(read_code(file)))
 
     def _file(self, node: DbtNode) -> Path | None:
-        """A package's files are not the project's, so a change can't touch them."""
+        """The node's file, or None for a package's node, which the project can't change."""
         project = self._inventory and self._inventory.project
         path = node.get("original_file_path")
         is_own = project and path and node.get("package_name") == project.name
@@ -59,7 +59,10 @@ class CompiledProject:
         return known != self._text(file)
 
     def _macros(self, node: DbtNode) -> Iterator[DbtNode]:
-        """Those of its own package that it names. dbt lists only the ones that it has called."""
+        """The macros of its own package that the node names.
+
+        dbt lists only the macros it called.
+        """
         named = self._macros_by_name.get(node.get("package_name"), {})
         config = as_mapping(node.get("config"))
         seen: set[str] = set()
@@ -74,7 +77,8 @@ class CompiledProject:
     def _macros_by_name(self) -> dict[str | None, dict[str, list[DbtNode]]]:
         found: dict[str | None, dict[str, list[DbtNode]]] = {}
         for macro in self.manifest.macros.values():
-            name = macro["name"].partition("__")[2] or macro["name"]  # As it is dispatched.
+            # The name under which dbt dispatches to it.
+            name = macro["name"].partition("__")[2] or macro["name"]
             for key in {name, macro["name"]}:
                 found.setdefault(macro["package_name"], {}).setdefault(key, []).append(macro)
         return found
@@ -117,7 +121,7 @@ class CompiledProject:
         )
 
     def left_out(self, node: DbtNode, sql: str) -> tuple[str, str]:
-        """The node's SQL that this compilation skipped, and the texts that its Jinja could use."""
+        """The node's SQL that was not compiled, and the texts that its Jinja could use."""
         pieces, quoted = texts_in(node.get("raw_code") or "")
         shown = _squeezed(sql)
         skipped = [piece for piece in map(_squeezed, pieces) if piece not in shown]

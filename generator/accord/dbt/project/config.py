@@ -16,7 +16,7 @@ _ALSO_BESIDE_CONFIG = ("group", "access")
 
 
 class Origin(IntEnum):
-    """Later ones win."""
+    """Where a setting comes from. A later member overrides an earlier one."""
 
     DEFAULT = 0
     PROJECT = 1
@@ -83,7 +83,7 @@ class Config:
         self._settings.setdefault(key, []).append(setting)
 
     def every(self, key: str) -> list[Any]:
-        """The values from every place, as written. dbt adds hooks up, and does not replace them."""
+        """A key's values from every place, as written. Hooks need this, since dbt adds them up."""
         return [setting.value for setting in self._settings.get(key, [])]
 
     def in_code(self, key: str) -> Setting | None:

@@ -43,7 +43,7 @@ class MacroLibrary:
 
     @cached_property
     def own(self) -> list[Definition]:
-        """The project's, less those that Accord has written."""
+        """The project's own macros, without the ones that Accord has written."""
         return [] if self._project.name == "accord" else list(_definitions(self._project))
 
     def called(self, name: str) -> list[str]:

@@ -18,7 +18,7 @@ DbtNode = dict[str, Any]
 
 
 def forget_partial_parse(project: DbtProject) -> None:
-    """dbt's cache can see an entry twice after several related YAML files change at once."""
+    """Deletes dbt's parse cache, which can see an entry twice after related YAML files change."""
     with suppress(InputError, OSError):
         for folder in (project.target_folder, project.accords_target_folder):
             (folder / "partial_parse.msgpack").unlink(missing_ok=True)
@@ -35,7 +35,7 @@ def is_elsewhere(node: DbtNode) -> bool:
 
 
 def _skip_over(between: dict[str, DbtNode], exposures: dict[str, DbtNode]) -> None:
-    """An exposure that reads a metric rests on the models behind that."""
+    """Adds the models behind each metric to the parents of the exposures that read the metric."""
     for exposure in exposures.values():
         parents = as_mapping(exposure.get("depends_on")).get("nodes") or []
         for parent in filter(None, map(between.get, parents)):
@@ -75,14 +75,14 @@ class Manifest:
         return children
 
     def named(self, name: str) -> list[DbtNode]:
-        """Those of the project and its packages."""
+        """The nodes with that name in the project and its packages."""
         return [node for node in self.named_anywhere(name) if not is_elsewhere(node)]
 
     def named_anywhere(self, name: str) -> list[DbtNode]:
         return self._by_name.get(name, [])
 
     def kind_of(self, name: str) -> str | None:
-        """Model, source, seed or snapshot, if all of those that have the name are of one kind."""
+        """Model, source, seed or snapshot, if all resources with the name are of one kind."""
         kinds = {str(node["resource_type"]) for node in self.named(name.rpartition(".")[2])}
         kinds &= set(RESOURCE_KINDS)
         return kinds.pop() if len(kinds) == 1 else None
@@ -111,7 +111,10 @@ class Manifest:
         return [self.nodes[parent] for parent in dict.fromkeys(listed) if parent in self.nodes]
 
     def upstream(self, node_id: str, through: Callable[[DbtNode], bool] = bool) -> list[DbtNode]:
-        """All that a node rests on, the nearest first. It looks past only what is `through`."""
+        """A node's ancestors, the nearest first.
+
+        The search goes on only where `through` is true.
+        """
         found: dict[str, DbtNode] = {}
         pending = [node_id]
         for current in pending:

@@ -11,7 +11,10 @@ from accord.dbt.project.resources import Resource
 
 
 def mark_of(documented: Mapping[str, Any], only_users: bool = False) -> str | None:
-    """dbt's YAML has a column's marks in several places. `generate` has put a contract's there."""
+    """What makes a column in dbt's YAML sensitive, or None.
+
+    With `only_users`, what `generate` has copied there from a contract does not count.
+    """
     places = [documented, as_mapping(documented.get("config"))]
     if not only_users:
         places += [as_mapping(as_mapping(place.get("meta")).get("accord")) for place in places]
@@ -19,7 +22,7 @@ def mark_of(documented: Mapping[str, Any], only_users: bool = False) -> str | No
 
 
 def marked_columns(resource: Resource) -> set[str]:
-    """In lower case, those of all its versions."""
+    """The sensitive columns of all the resource's versions, in lower case."""
     if (entry := resource.entry) is None:
         return set()
     lists = [

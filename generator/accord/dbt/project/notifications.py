@@ -44,7 +44,7 @@ class Route:
     after: int | None = None
     remind_every: Duration | None = None
     rules: tuple[str, ...] = ()
-    """Ids or kinds. A route that has some hears of nothing but their breaches."""
+    """Rule ids or kinds. If there are any, the route is told only of their breaches."""
     dag: str | None = None
     rules_position: Position | None = field(default=None, compare=False)
 

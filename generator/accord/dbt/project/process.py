@@ -19,7 +19,7 @@ from accord.dbt.project.project import DbtProject
 from accord.diagnostics import problem
 
 FAILED = "dbt failed:"
-"""Starts a problem that quotes dbt or the warehouse."""
+"""The start of each error message that quotes dbt or the warehouse."""
 _ANSWER = "accord answer: "
 _STACK_FRAME = re.compile(r" +\d+: \S+$| +at \S+$")
 _DECORATION = re.compile(r"^(?:\x1b\[[\d;]*m)*\d\d:\d\d:\d\d  |\x1b\[[\d;]*m")
@@ -44,7 +44,10 @@ def _stated_version(program: str) -> bytes:
 
 
 def core_version() -> tuple[int, ...] | None:
-    """Read from the installation, because dbt 1's `--version` takes seconds and goes online."""
+    """The version of dbt-core.
+
+    It is read from the installation, because dbt 1's `--version` takes seconds and goes online.
+    """
     found = executable()
     if found is None or _is_compiled(found):
         return None
@@ -93,7 +96,7 @@ class Dbt:
     project: DbtProject
     variables: str | None = None
     folder: Path | None = None
-    """For a scratch project: the user's own, where dbt runs. A profile's paths start there."""
+    """For a scratch project: the user's project folder. dbt runs there, for a profile's paths."""
     log_folder: Path | None = None
     """Where dbt's log files go, if not where the project says."""
 
@@ -110,7 +113,7 @@ class Dbt:
 
     @property
     def manifest_file(self) -> Path:
-        """It describes the project as the last of these commands saw it."""
+        """The manifest that the last command run through this object wrote."""
         return self.target_folder / "manifest.json"
 
     def lines(self, *arguments: str) -> Iterator[str]:
@@ -173,7 +176,7 @@ class Dbt:
         )
 
     def answers(self, macro: str, arguments: Mapping[str, Any]) -> Iterator[Any]:
-        """What a macro gives to `accord.answer`. One with nothing to tell gives none."""
+        """What a macro gives to `accord.answer`. A macro with no data must still answer `none`."""
         is_heard = False
         for line in self.operation(macro, arguments):
             if line.startswith(_ANSWER):

@@ -89,14 +89,14 @@ class DbtProject:
             yield DbtProject(file.parent, parent=self)
 
     def dependencies(self, key: str) -> list[Any]:
-        """The `packages` or `projects` that it asks for."""
+        """The `packages` or `projects` that the project lists."""
         files = (self.root / name for name in ("packages.yml", "dependencies.yml"))
         lists = (_read(file).get(key) for file in files if file.is_file())
         return [item for listed in lists if isinstance(listed, list) for item in listed]
 
     @cached_property
     def other_projects(self) -> dict[str, OtherProject]:
-        """Those whose public models it may read, by their names."""
+        """The other projects whose public models this project may read, by their names."""
         file = self.root / "dependencies.yml"
         listed = (_read(file).get("projects") if file.is_file() else None) or []
         names = (
@@ -109,7 +109,7 @@ class DbtProject:
 
     @property
     def lacks_packages(self) -> bool:
-        """Whether it asks for others than Accord, and has none installed."""
+        """Whether the project lists packages other than Accord, and has none installed."""
         listed = self.dependencies("packages")
         return any("accord" not in str(item).lower() for item in listed) and not any(
             self.packages()
@@ -163,7 +163,7 @@ def _is_writable_ducklake(database: dict[str, Any]) -> bool:
 
 
 class OtherProject(DbtProject):
-    """One that dependencies.yml names. Its files are elsewhere, and no setting here reaches it."""
+    """A project in dependencies.yml. Its files are elsewhere, and no setting here applies to it."""
 
     def __init__(self, name: str, reader: DbtProject) -> None:
         self.name, self.data, self.parent = name, {}, None

@@ -28,7 +28,7 @@ _CODE = {"model": (".sql", ".py"), "seed": (".csv",), "snapshot": (".sql",), "ma
 class Resource:
     kind: str
     name: str
-    """For a source, `source.table`."""
+    """The resource's name. For a source, it is `source.table`."""
     project: DbtProject
     folders: tuple[str, ...] = ()
     """The path below the resource folder, by which dbt_project.yml configures it."""
@@ -39,11 +39,11 @@ class Resource:
     versions: dict[str, Resource | None] = field(default_factory=dict)
     """Each declared version, with the file that defines it."""
     held_version: str | None = None
-    """Where Accord adds versions, the one that ref() went to before, and so still does."""
+    """If Accord adds versions: the version that a plain ref() read before, and must still read."""
 
     @property
     def latest_version(self) -> str | None:
-        """The one that a ref() without a version reads."""
+        """The version that a ref() without a version reads."""
         stated = None if self.entry is None else self.entry.get("latest_version")
         return str(stated) if stated is not None else self.held_version or self.highest_version
 
@@ -147,12 +147,12 @@ class Inventory:
             self.claim_version(model, version, str(stem))
 
     def claim_version(self, model: Resource, version: str, stem: str) -> None:
-        """A file that defines a version is no model of its own."""
+        """Makes a model's file a version of `model`, so that it is no longer a model of its own."""
         own = self.resources.pop(("model", stem), None) if stem != model.name else None
         model.versions[version] = own or (model if model.code else None)
 
     def entry_of(self, resource: Resource) -> Draft:
-        """The resource's YAML entry. One that has none gets it in a file beside its code."""
+        """The resource's YAML entry. If it has none, a new entry goes in a file beside its code."""
         if resource.entry is None:
             code = resource.code or next(v.code for v in resource.versions.values() if v and v.code)
             path = code.with_name(f"{resource.name}.yml")

@@ -85,7 +85,7 @@ class Settings:
         return replace(contract, policy=replace(contract.policy, **taken)) if taken else contract
 
     def check_targets(self, contract: Contract, report: Report) -> None:
-        """So that no contract can weaken itself in production."""
+        """Allows only development targets, so that no contract can weaken itself in production."""
         for name, position in contract.named_targets.items():
             if name not in self.development_targets:
                 meant = nearest(name, self.development_targets)
@@ -97,7 +97,7 @@ class Settings:
                 )
 
     def contract_folders(self, root: Path) -> list[Path]:
-        """A stated path must exist, or a slip would remove every generated test."""
+        """The contracts' folders. A stated path must exist, or a typo would remove every test."""
         paths = [root / path for path in self.contract_paths]
         for name, path in zip(self.contract_paths, paths, strict=True):
             if "contract_paths" in self.positions and not path.exists():
@@ -119,7 +119,7 @@ class Settings:
         )
 
     def check_syntax(self, report: Report) -> None:
-        """`test_syntax` is kept as it was first found, and dbt may have changed since."""
+        """Warns if the `test_syntax` in accord.yml no longer suits the installed dbt."""
         position, version = self.positions.get("test_syntax"), process.core_version()
         if position and (version or self.dbt_v2):
             wanted = "flat" if version and version < _FIRST_WITH_ARGUMENTS else "arguments"
@@ -151,7 +151,7 @@ class Settings:
 
 
 def read_settings(root: Path, faults: Report | None = None) -> Settings:
-    """With `faults`, a bad key goes there, and the others are still read."""
+    """Reads accord.yml. With `faults`, a bad key is reported there, and the rest is still read."""
     path = root / SETTINGS_FILE
     documents = load(path) if path.exists() else []
     if not documents:
@@ -170,7 +170,7 @@ def read_settings(root: Path, faults: Report | None = None) -> Settings:
 
 
 def recorded(project: DbtProject, settings: Settings | None) -> FileChange:
-    """Notes what was detected, so that --check gives one answer on every machine."""
+    """Writes what was detected into accord.yml, so that --check agrees on every machine."""
     file = YamlFile(project.root / SETTINGS_FILE)
     if settings:
         names = list(settings.adapter)

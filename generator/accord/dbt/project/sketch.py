@@ -1,4 +1,4 @@
-"""A model's SQL as far as it can be told without running its Jinja."""
+"""A model's SQL, as far as it can be worked out without running its Jinja."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 HOLE = "accord_hole"
 """Stands for what only dbt can work out."""
 PARENT = "accord_parent_"
-"""With a number, stands for a ref()."""
+"""The prefix of a name such as accord_parent_0, which stands for a ref()."""
 _MOST_FORMS = 8
 
 
@@ -33,7 +33,7 @@ class Sketch:
             self.texts = list(dict.fromkeys(self._text(tree.body, form) for form in numbers))
 
     def _text(self, body: Sequence[nodes.Node], form: int | None) -> str:
-        """`form` is None inside a branch, where another `if` is not followed."""
+        """The SQL with branch number `form` of each `if`. A nested `if` becomes a HOLE."""
         from jinja2 import nodes
 
         parts: list[str] = []
@@ -44,7 +44,8 @@ class Sketch:
                 branches = [node.body, *(other.body for other in node.elif_), node.else_]
                 parts.append(self._text(branches[min(form, len(branches) - 1)], None))
             elif isinstance(node, nodes.Assign | nodes.AssignBlock | nodes.ExprStmt):
-                self.holes.append(repr(node))  # It writes nothing, but may feed what does.
+                # A `set` or `do` prints nothing, but may affect what is printed.
+                self.holes.append(repr(node))
             else:
                 parts.append(self._hole(node))
         return "".join(parts)

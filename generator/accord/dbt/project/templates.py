@@ -35,7 +35,7 @@ def has_jinja(value: Any) -> bool:
 
 
 def without_comments(code: str) -> str:
-    """Less Jinja's comments. The lines keep their numbers."""
+    """The code without Jinja's comments. The lines keep their numbers."""
     return re.sub(r"(?s)\{#.*?#\}", lambda found: "\n" * found[0].count("\n"), code)
 
 
@@ -81,7 +81,7 @@ def parsed(code: str) -> nodes.Template | None:
 
 
 def _calls(tree: nodes.Node) -> list[tuple[str, nodes.Call]]:
-    """Each with the name that it calls: `ref` for both ref() and builtins.ref()."""
+    """Each call with the name that it calls: `ref` for both ref() and builtins.ref()."""
     from jinja2 import nodes
 
     calls = tree.find_all(nodes.Call)
@@ -89,7 +89,7 @@ def _calls(tree: nodes.Node) -> list[tuple[str, nodes.Call]]:
 
 
 def names_called(code: str) -> set[str]:
-    """In a template that can't be parsed, any word may be a call."""
+    """The names that a template calls. If it can't be parsed, every word counts."""
     tree = parsed(code)
     return {name for name, _ in _calls(tree)} if tree else set(re.findall(r"\w+", code))
 
@@ -117,14 +117,14 @@ def refs_in(code: str, other_projects: Collection[str] = ()) -> set[str]:
 
 class Macro(NamedTuple):
     logic: str
-    """All that it says, without its comments."""
+    """The macro's whole code, without its comments."""
     settings: set[str]
     """The words that it may give to config() as settings."""
 
 
 @lru_cache(maxsize=1024)
 def macros_in(code: str) -> dict[str, Macro]:
-    """In a file that can't be parsed, each macro may do anything that the file says."""
+    """A file's macros by name. If it can't be parsed, each macro stands for the whole file."""
     from jinja2 import nodes
 
     if (tree := parsed(code)) is None:
@@ -140,7 +140,7 @@ def macros_in(code: str) -> dict[str, Macro]:
 
 
 def _outline(part: Any) -> str:
-    """Unlike repr(), it has no field names, which could pass for the names of vars."""
+    """A Jinja tree as text. Unlike repr(), it has no field names that could pass for vars."""
     if hasattr(part, "iter_fields"):
         return type(part).__name__ + _outline([v for _, v in part.iter_fields(exclude=("ctx",))])
     return f"({' '.join(map(_outline, part))})" if isinstance(part, list) else str(part)
@@ -171,7 +171,7 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
 
 
 def config_expression(sql: str, key: str) -> str | None:
-    """The Jinja that gives a setting in a file's config(), if it would mean the same in another."""
+    """The Jinja of a setting in a file's config(), if it would mean the same in another file."""
     from jinja2 import nodes
 
     tree, code = parsed(sql), without_comments(sql)
@@ -199,7 +199,7 @@ def config_expression(sql: str, key: str) -> str | None:
 
 
 def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
-    """The Jinja that gives a setting in a file, and that behind each name which the file sets."""
+    """The Jinja that gives a setting in a file, and that of each variable which it sets."""
     from jinja2 import nodes
 
     if (tree := parsed(sql)) is None:

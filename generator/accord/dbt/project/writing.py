@@ -16,7 +16,7 @@ from accord.diagnostics import Position, display_path, problem
 
 @dataclass(frozen=True)
 class FileChange:
-    """None stands for a file that does not exist."""
+    """A file's old and new content. None stands for a file that does not exist."""
 
     path: Path
     old: bytes | None
@@ -32,7 +32,10 @@ def one_at_a_time(root: Path) -> AbstractContextManager[object]:
 
 
 def _staged(path: Path) -> Path:
-    """The name is fixed, so that the next run reuses what a killed one left. dbt ignores it."""
+    """The temporary file for a path.
+
+    Its name is fixed, so that the next run reuses what a killed run left. dbt ignores the file.
+    """
     real = Path(os.path.realpath(path))
     return real.with_name(f".{real.name}.accord-tmp")
 
