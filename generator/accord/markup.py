@@ -17,12 +17,12 @@ _PLAIN = re.compile(
 
 
 def visible(text: str) -> str:
-    """Text from a file must not drive the terminal."""
+    """The text with control characters escaped, so that a file's text can't drive the terminal."""
     return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def one_line(text: str) -> str:
-    """A second line could pass for a CI command, or for a finding."""
+    """The text on one line, since a second line could pass for a CI command or for a finding."""
     return visible(" ".join(text.split()))
 
 
@@ -32,7 +32,7 @@ def shortened(items: Sequence[object], most: int) -> list[str]:
 
 
 def code_span(text: str) -> str:
-    """Nothing inside one is markup, a link or a mention."""
+    """The text as a Markdown code span, inside which nothing is markup, a link or a mention."""
     text = one_line(text)
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text or not text else ""
@@ -40,7 +40,7 @@ def code_span(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Plain words stay as they are, and any other goes into a code span."""
+    """Text that is safe in Markdown: plain words stay, and every other word becomes a code span."""
 
     def safe(match: re.Match[str]) -> str:
         if match["span"] or _PLAIN.fullmatch(match["word"]):

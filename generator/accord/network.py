@@ -22,11 +22,11 @@ T = TypeVar("T")
 
 
 class NoAnswerError(Exception):
-    """Its text follows the server's name in a sentence, and never quotes a URL or a header."""
+    """The message follows the server's name in a sentence, and never quotes a URL or a header."""
 
 
 class _UnreachableError(NoAnswerError):
-    """Another attempt may fare better."""
+    """The server could not be reached, and another attempt may succeed."""
 
 
 class _UnansweredError(_UnreachableError):
@@ -34,7 +34,7 @@ class _UnansweredError(_UnreachableError):
 
 
 def mark_throttled(response: requests.Response, seconds: float) -> None:
-    """For a response hook of a service that has its own way to ask for a pause."""
+    """Turns a response into a 429, for a service that has its own way to ask for a pause."""
     response.status_code = THROTTLED
     response.headers.setdefault("Retry-After", str(max(1, math.ceil(seconds))))
 
@@ -58,14 +58,14 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 @dataclass
 class Client(requests.Session):
     timeout: float = TIMEOUT
-    """For connecting and for each read. A whole answer may take three times as long."""
+    """The seconds for connecting and for each read. A whole answer may take three times that."""
     attempts: int = ATTEMPTS
     busy: Collection[int] = BUSY
     longest_wait: float = 120
     cuts_waits_short: bool = False
-    """Whether to try again after `longest_wait` if a server asks for more, or else to give up."""
+    """If a server asks for a longer wait: true retries after `longest_wait`, and false gives up."""
     repeats_unanswered: bool = True
-    """Whether to send again what may have arrived, although no answer came."""
+    """Whether to repeat a request that got no answer, although it may have arrived."""
 
     def __post_init__(self) -> None:
         super().__init__()
@@ -114,12 +114,12 @@ class Client(requests.Session):
             raise kind(f"could not be reached ({type(cause).__name__})") from None
 
     def get_redirect_target(self, response: Any) -> Any:
-        """After any redirect but 307 and 308, a POST would arrive as an empty GET."""
+        """Follows a POST only through 307 and 308. Other redirects would make it an empty GET."""
         keeps_method = response.status_code in (307, 308) or response.request.method == "GET"
         return super().get_redirect_target(response) if keeps_method else None
 
     def rebuild_auth(self, request: Any, response: Any) -> None:
-        """As requests does, but without looking in .netrc."""
+        """Drops the credential on a redirect elsewhere, as requests does, but reads no .netrc."""
         is_elsewhere: Any = self.should_strip_auth
         if is_elsewhere(response.request.url, request.url):
             request.headers.pop("Authorization", None)

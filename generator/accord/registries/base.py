@@ -32,11 +32,14 @@ class Version(NamedTuple):
     format: str
     text: str
     references: Mapping[str, str] = {}
-    """The texts of all that it needs, by the names that it knows them under."""
+    """The texts of the schemas that this one references, by the names that it uses for them."""
 
     @contextmanager
     def saved(self, subject: str) -> Iterator[Path]:
-        """As files. No name from the registry becomes a path, and no error shows one of these."""
+        """Saves the schema and its references as temporary files, and gives the schema's path.
+
+        No name from the registry becomes a path, and no error shows a temporary path.
+        """
         suffix, before = formats()[self.format].suffix, _BEFORE_A_REFERENCE.get(self.format)
         files = {name: f"reference_{n}{suffix}" for n, name in enumerate(self.references)}
         texts = {files[name]: text for name, text in self.references.items()}
@@ -61,7 +64,7 @@ def _moved(diagnostic: Diagnostic, folder: str, title: str) -> Diagnostic:
 
 
 def contract_in(path: Path) -> Contract:
-    """Of several messages, it is the first that no other holds."""
+    """The contract in a saved schema. Of several messages, the first that no other uses counts."""
     report = Report()
     if path.suffix != ".proto":
         root = next(iter(load(path)), None)
@@ -75,7 +78,7 @@ def contract_in(path: Path) -> Contract:
 
 
 def has_notes(contract: Contract) -> bool:
-    """Of a schema, only Accord's notes give a contract its `name`."""
+    """Whether the schema is an export of Accord's. Only its notes give a contract a `name`."""
     return "name" in contract.positions
 
 
@@ -85,26 +88,29 @@ class Subject(ABC):
 
     @abstractmethod
     def versions(self) -> list[Version]:
-        """The live ones, oldest first."""
+        """The versions that are not deleted, oldest first."""
 
     @abstractmethod
     def mode(self) -> str | None:
-        """In lower case, as in `backward` or `full_transitive`. None if it can't be told."""
+        """The compatibility in lower case, such as `full_transitive`, or None if unknown."""
 
     @abstractmethod
     def refusals(self, new: Version, versions: list[Version]) -> list[str]:
-        """Why the registry would refuse it. Nothing is changed."""
+        """Why the registry would refuse the new version. Nothing is changed."""
 
     @abstractmethod
     def push(self, new: Version, first_mode: str | None) -> int:
-        """Gives the version's number, or raises RefusedError. A first version brings its mode."""
+        """Registers a version and gives its number, or raises RefusedError.
+
+        `first_mode` is the compatibility to set with a subject's first version.
+        """
 
     def preset_mode(self) -> str | None:
-        """One that was set on the subject before it had a schema."""
+        """The compatibility that was set on the subject before it had a schema, or None."""
         return None
 
     def number_of(self, new: Version) -> int | None:
-        """For a registry that keeps a schema in a form of its own: the version that equals it."""
+        """The number of the version that equals `new`, for a registry that normalises schemas."""
         return None
 
 

@@ -32,7 +32,10 @@ class Confluent(Subject):
         self._referenced: dict[str, Any] = {}
 
     def _found(self, answer: Answer, *absences: int) -> Any:
-        """A 404 without the registry's own code means a wrong URL, and not a new subject."""
+        """An answer's data, or None for one of the `absences`.
+
+        A 404 without such a code means a wrong URL, and not a new subject.
+        """
         if answer.status != 404:
             return answer.data
         if not isinstance(answer.data, dict) or answer.data.get("error_code") not in absences:

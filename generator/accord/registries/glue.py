@@ -29,7 +29,7 @@ _MOST_SECONDS_PENDING = 120
 
 
 def _connected(url: str) -> Any:
-    """The keys are handed over, so that boto3 looks in no file and asks no metadata service."""
+    """A Glue client. It is given the keys, so that boto3 reads no file and no metadata service."""
     boto3, config = needed("boto3", "glue"), needed("botocore.config", "glue")
     keys = {name.lower(): os.environ.get(name, "").strip() or None for name in _CREDENTIALS}
     region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
@@ -71,7 +71,7 @@ class Glue(Subject):
         self._about: dict[str, Any] | None = None
 
     def _call(self, operation: str, *expected: str, **arguments: Any) -> Any:
-        """None for an error among `expected`."""
+        """Calls an operation of Glue's. Returns None for an error among `expected`."""
         errors = needed("botocore.exceptions", "glue")
         try:
             answer = getattr(self._client, operation)(**arguments)

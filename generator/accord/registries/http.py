@@ -80,7 +80,7 @@ class Client:
         return problem(None, f"The registry at {self._host} {what}.")
 
     def redacted(self, text: str) -> str:
-        """A server may quote what it was sent."""
+        """The text without credentials, since a server may quote what it was sent."""
         secrets = [(self._credential or "").partition(" ")[2], *map(os.environ.get, _SECRETS)]
         for secret in filter(None, (secret and secret.strip() for secret in secrets)):
             text = text.replace(secret, "***")
@@ -88,7 +88,7 @@ class Client:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Something else at that address must not pass for a registry."""
+        """Turns an answer of the wrong shape into an error: the address may not be a registry."""
         try:
             yield
         except (AttributeError, KeyError, TypeError, ValueError):

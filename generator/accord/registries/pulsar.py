@@ -26,7 +26,7 @@ class Pulsar(Subject):
         if settings.format not in ("", "avro"):
             message = "Pulsar defines even its JSON and Protobuf topics by an Avro record."
             raise problem(None, f"{message} Use --as avro.")
-        # A 500 is how it says that a schema is incompatible, so that is not tried again.
+        # Pulsar answers 500 for an incompatible schema, so a 500 is not retried.
         self._client = Client(settings.url, BUSY, {})
         self._schemas = path("admin", "v2", "schemas", *self._steps)
         self._topic = path("admin", "v2", "persistent", *self._steps, _STRATEGY)
@@ -44,7 +44,8 @@ class Pulsar(Subject):
             listed = [] if answer.status == 404 else answer.data["getSchemaResponses"]
             listed = sorted(listed, key=lambda found: found["version"])
             self._type = listed[-1]["type"] if listed else self._type
-            # Clients read their settings there, such as how times are converted.
+            # The properties are kept, since clients read settings there, such as how to convert
+            # times.
             self._properties = dict(listed[-1].get("properties") or {}) if listed else {}
             if self._type not in _TYPES:
                 message = f"`{self.name}` has a schema of the type {self._type}"
@@ -53,7 +54,7 @@ class Pulsar(Subject):
             return [Version(int(found["version"]), "avro", str(found["data"])) for found in kept]
 
     def mode(self) -> str | None:
-        """A topic that is not there yet, or can't have policies, follows its namespace."""
+        """A topic that does not exist yet, or can't have policies, has its namespace's strategy."""
         namespace = path("admin", "v2", "namespaces", *self._steps[:2], _STRATEGY)
         for where in (f"{self._topic}?applied=true", namespace):
             found = self._client.call("GET", where, None, 401, 403, 404, 405).data

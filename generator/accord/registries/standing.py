@@ -45,7 +45,7 @@ class Standing:
         return self.status in (BEHIND, REFUSED)
 
     def push(self, compatibility: str) -> None:
-        """A first push makes the contract's mode the subject's."""
+        """Pushes the schema if needed. A first push also sets the subject's compatibility."""
         if self.status not in (NEW, CHANGED):
             return
         first_mode = compatibility if self.status == NEW else None
@@ -84,8 +84,9 @@ def standing_of(contract: Contract, subject: Subject) -> Standing:
     if latest:
         with latest.saved(subject.name) as file:
             theirs = contract_in(file)
-        # A contract without one of the registry's columns may be outdated, or may drop it on
-        # purpose. It can equal an earlier version either way, so `_lacking` decides by its waivers.
+        # A contract that lacks one of the registry's columns may be outdated, or may drop the
+        # column on purpose. Either way it can equal an earlier version, so that proves nothing.
+        # `_lacking` then decides, by whether the contract has a waiver for the removal.
         earlier = [] if any(_only_in(theirs.columns, contract.columns)) else versions[:-1]
         number = _number_of(schema, versions, subject)
         number = _earlier_message(contract, earlier, subject) if number is None else number
@@ -117,7 +118,11 @@ def _number_of(schema: Version, versions: list[Version], subject: Subject) -> in
 
 
 def _earlier_message(contract: Contract, versions: list[Version], subject: Subject) -> int | None:
-    """Field numbers come from the previous schema, so each version is tried as the previous one."""
+    """The earlier Protobuf version that equals the contract, or None.
+
+    An export takes its field numbers from the previous schema, so each version is tried in that
+    role.
+    """
     for old in (version for version in reversed(versions) if version.format == "protobuf"):
         then = Version(0, old.format, _exported_after(old, contract, subject, old.format).text)
         if _number_of(then, [old], subject) == old.number:
@@ -147,7 +152,7 @@ def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: s
 
 
 def _lacking(contract: Contract, theirs: Contract) -> list[str]:
-    """Why the contract is behind. A column that it removes as the gate allows is no reason."""
+    """The reasons why the contract is behind. A removal that the gate allows is not a reason."""
     if theirs.version and (contract.version is None or contract.version < theirs.version):
         return [f"It holds version {theirs.version} of the contract. Merge that change first."]
     if has_notes(theirs) and (contract.major or 0) > (theirs.major or 0):
@@ -175,7 +180,7 @@ def _allowed(contract: Contract) -> dict[str, set[Any]]:
 
 
 def _folded(name: str) -> str:
-    """A schema without notes has only its own spelling of a name."""
+    """A name in one spelling, since a schema without notes may spell a column differently."""
     return snake_case(name).lower()
 
 

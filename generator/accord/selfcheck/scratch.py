@@ -20,7 +20,8 @@ from accord.diagnostics import InputError, Report, problem
 from accord.formats.native.writer import given
 from accord.selfcheck.suite import NOW
 
-# The project's flags can change what its adapter sends. These would only keep cases from running.
+# The project's flags are copied, since they can change what its adapter sends. These are left out,
+# since they would keep cases from running.
 _STOPPING = ("fail_fast", "warn_error", "warn_error_options", "indirect_selection")
 _MACROS = """
 {% macro generate_schema_name(custom_schema_name, node) %}{{ var('accord_schema') }}{% endmacro %}
@@ -64,7 +65,7 @@ _MACROS = """
 class DbtRun:
     invocation: str
     results: dict[str, dict[str, Any]]
-    """By the name of the model or test."""
+    """dbt's results, by the name of the model or test."""
 
 
 @dataclass
@@ -77,7 +78,7 @@ class Scratch:
         _write(self.dbt.project.root, files)
 
     def generate(self, adapter: str, scan: str, on_breach: str = "fail") -> Plan:
-        # A constraint would stop the build, and the rules would go unasked.
+        # A constraint would stop the build before the rules were checked.
         settings = {"adapter": adapter, "scan": scan, "on_breach": on_breach, "constraints": False}
         # Many cases are meant to fail, and dbt would skip those that wait for them.
         settings |= {"wait_for_parents": False} if on_breach == "fail" else {}

@@ -62,7 +62,7 @@ POSTGRES_STYLE_SYNONYMS = {
 
 
 def squeezed(data_type: str) -> str:
-    """In lower case, with spaces only between words."""
+    """A type in lower case, with spaces only between words."""
     return re.sub(r" ?([(),:<>\[\]]) ?", r"\1", " ".join(data_type.lower().split()))
 
 
@@ -73,11 +73,12 @@ QUERY = "sql"
 class Obstacle:
     """Something in a model under which dbt's model contract can't work.
 
-    The fact `contract_obstacles` in macros/adapters/ finds one that is added after `generate`.
+    The fact `contract_obstacles` in macros/adapters/ finds an obstacle that is added to a model
+    after `generate` has run.
     """
 
     reason: str
-    """For `explain`. {warehouse} stands for the title."""
+    """The sentence that `explain` shows. {warehouse} stands for the warehouse's title."""
     when: Mapping[str, str]
     """A pattern for each place, all of which must be found. A place is QUERY, or a config such
     as `partition_by.field`. A config that only dbt can work out is taken to match."""
@@ -111,52 +112,57 @@ class Warehouse:
     types: Mapping[str, str] = field(default_factory=PORTABLE_TYPES.copy)
     """Each kind's type. `timestamp_ntz` and `timestamp_ltz` are listed where they differ."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
-    """Other names of those types."""
+    """Maps other names of types to the names in `types`."""
     unfit_types: str = r".*\(max\)"
     """A pattern for documented types that can't be created here, or would cut values short."""
     max_precision: int = 38
     reserved: frozenset[str] = RESERVED
     folds_to_upper_case: bool = False
     holds_varchar: bool = False
-    """Whether a test has shown that a table refuses text that is too long for its varchar."""
+    """Whether a table is known, from Accord's tests, to refuse text too long for its varchar."""
     hook_after_commit: bool | None = None
-    """Whether the shared pass needs a hook with `transaction: false`, if that is known."""
+    """Whether the shared scan needs a hook with `transaction: false`, if that is known."""
     missing_pattern_features: frozenset[str] = frozenset()
     max_pattern_repeat: int = 1000
     constraints: frozenset[str] = frozenset()
-    """Those that it enforces. An optimizer may trust another, and pass a test that should fail."""
+    """The constraints that the warehouse enforces.
+
+    No others are written, since an optimizer may trust a constraint that is not enforced, and so
+    pass a test that should fail.
+    """
     constrains_arrays: bool = True
     errors_quote_rows: bool = False
     """Whether a broken not_null constraint prints the whole row."""
     contract_overlooks: frozenset[Family] = frozenset()
-    """Families in which dbt's model contract takes one size or zone for another."""
+    """The type families in which dbt's model contract overlooks a wrong size or zone."""
     contract_warns_of: str | None = None
     """If set, dbt's model contract warns of the types that match, and of unknown ones."""
     unsized_decimal: str | None = None
-    """A name for a bare `numeric` of which dbt's model contract does not warn."""
+    """A spelling of `numeric` without a size that draws no warning from dbt's model contract."""
     unstorable_types: str | None = None
     """A pattern for the types that some of its catalogs refuse to create a table with."""
     casts_to_data_types: bool = False
     """Whether a table may be built with its YAML's `data_type`s even without a model contract."""
     contract_obstacles: tuple[Obstacle, ...] = ()
-    """A model that has one gets the schema test in place of dbt's model contract."""
+    """A model with one of these gets the schema test in place of dbt's model contract."""
     has_sessions: bool = True
     """Whether a temporary table, function or variable outlasts the script that makes it."""
     pseudo_columns: frozenset[str] = frozenset()
-    """Those that only a stored table has, and that `select *` leaves out."""
+    """The columns that only a stored table has, and that `select *` leaves out."""
     nests_arrays: bool = True
     has_jagged_arrays: bool = True
     has_narrow_integers: bool = True
-    """Whether `smallint` and `integer` are more than other names for its one whole number."""
+    """Whether `smallint` and `integer` are narrower types, and not just names for `bigint`."""
     read_privilege: str | None = "select"
     undoes_builds: bool = False
     """Whether an error in a post-hook rolls the model back."""
     default_strategy: str | None = None
-    """That of an incremental model, where some strategy deletes rows before it inserts."""
+    """The default incremental strategy, on a warehouse where a strategy deletes and then inserts.
+    """
     may_keep_delete: bool = False
-    """Whether a connection can be set up so that such a delete stands if the insert fails."""
+    """Whether, with some connection settings, that delete stays after the insert has failed."""
     keeps_delete: bool = False
-    """Whether it can stand even if Accord asks for a transaction."""
+    """Whether that delete can stay even if Accord asks for a transaction."""
     drops_first: bool = False
     """Whether dbt may drop a model's old table before it compares the new columns."""
     knows_ephemeral_types: bool = False
@@ -186,7 +192,10 @@ class Warehouse:
         return not _PLAIN_NAME.fullmatch(name) or name in self.reserved
 
     def unwritable_field(self, column: Column) -> str | None:
-        """The adapters split a struct's fields at spaces, so quoted names are beyond them."""
+        """A struct's field that needs quotes, or None.
+
+        Adapters split a struct's fields at spaces, so they can't handle a quoted name.
+        """
         structs = (inner for inner in column.walk() if inner.type.kind != "array")
         names = (child.name for struct in structs for child in struct.children)
         return next((name for name in names if self.needs_quotes(name.lower())), None)
@@ -229,7 +238,7 @@ class Warehouse:
         return self.types["struct"].format(fields=fields)
 
     def _respelt(self, physical: str) -> str:
-        """Angle brackets are one way to write a nested type, and some warehouses have another."""
+        """A physical type such as `struct<a: int>`, in this warehouse's own brackets."""
         if "<" not in physical or self.takes_angle_brackets or not self.has_structs:
             return physical
         from sqlglot import ParseError, exp
@@ -264,7 +273,7 @@ class Warehouse:
         return self.types["varchar" if kind == "string" else kind].format(size=size, scale=scale)
 
 
-# For checking contracts when no profile names a warehouse.
+# The warehouse that contracts are checked against when no profile names one.
 UNSPECIFIED = Warehouse(
     adapter="",
     title="Any warehouse",

@@ -46,7 +46,7 @@ _OBSTACLES = (
 
 class BigQuery(Warehouse):
     def sized_type(self, kind: str, size: int, scale: int) -> str:
-        """dbt's model contract casts to the type, and a cast takes no size."""
+        """No type gets a size: dbt's model contract casts to it, and a cast takes no size."""
         too_wide = kind == "decimal" and (scale > 9 or size - scale > 29)
         return "bignumeric" if too_wide else super().sized_type(kind, size, scale)
 

@@ -10,7 +10,7 @@ _BY_POSITION = Obstacle(
     ("incremental",),
 )
 
-# It gets no constraints. Its adapter adds them after the bad rows are stored or, under
+# Databricks gets no constraints. Its adapter adds them after the bad rows are stored or, under
 # `use_materialization_v2`, to an empty table that has already replaced the live one.
 WAREHOUSE = replace(
     spark.WAREHOUSE,
@@ -18,7 +18,7 @@ WAREHOUSE = replace(
     title="Databricks",
     types={**spark.WAREHOUSE.types, "json": "variant"},
     contract_obstacles=(*spark.WAREHOUSE.contract_obstacles, _BY_POSITION),
-    # It does under `use_materialization_v2`.
+    # The adapter casts under `use_materialization_v2`.
     casts_to_data_types=True,
     read_privilege="select",
     table_constraints=frozenset(("not_null",)),

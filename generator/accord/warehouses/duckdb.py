@@ -33,5 +33,5 @@ WAREHOUSE = Warehouse(
     pattern_match="regexp_matches({column}, {pattern})",
 )
 
-# It takes DuckDB's SQL and adapter, and has no keys.
+# DuckLake uses DuckDB's SQL and adapter, but has no primary keys.
 DUCKLAKE = replace(WAREHOUSE, title="DuckLake", constraints=frozenset(("not_null",)))

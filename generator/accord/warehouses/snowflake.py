@@ -8,7 +8,7 @@ from accord.warehouses.base import (
     Warehouse,
 )
 
-# No more than these, since quotes would keep a name in lower case.
+# Only these words are quoted, since on Snowflake quotes would keep a name in lower case.
 _RESERVED = """all alter and any as between by case cast check column connect constraint create
 current current_date current_time current_timestamp current_user delete distinct drop else exists
 false following for from grant group having ilike in increment insert intersect into is like

@@ -21,7 +21,7 @@ _OBSTACLES = (
     LAST_SEMICOLON,
 )
 
-# It gets no constraints, because only some connectors can create a table with not_null.
+# Trino gets no constraints, because only some connectors can create a table with not_null.
 WAREHOUSE = Warehouse(
     adapter="trino",
     title="Trino",

@@ -12,7 +12,7 @@ from typing import Any
 _LONGEST_INLINE = 60
 _LONGEST_LINE = 98
 _LONGEST_GENERATED_LINE = 145
-"""With a mark or a dash, still within 160."""
+"""With an ownership comment or a dash added, such a line still has at most 160 characters."""
 _PRINTABLE = r"\x20-\x7e\xa1-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd\U00010000-\U0010ffff"
 _UNPRINTABLE = re.compile(f"[^{_PRINTABLE}]")
 _PLAIN = re.compile(

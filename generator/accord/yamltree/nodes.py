@@ -109,7 +109,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def extent(node: Node, known: Extents) -> tuple[int, int]:
-    """Size and height, with every shared part counted each time but measured only once."""
+    """A node's size and depth with its aliases expanded. `known` caches the shared parts."""
     node = unalias(node)
     if not isinstance(node, Mapping | Sequence):
         return 1 + len(getattr(node, "text", "")) // _CHARACTERS_IN_A_VALUE, 0

@@ -65,7 +65,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(content: bytes, file: str) -> str:
-    """JSON and YAML tell UTF-8, UTF-16 and UTF-32 apart by the same rule, which never guesses."""
+    """Decodes UTF-8, UTF-16 or UTF-32, which JSON and YAML tell apart by the same fixed rule."""
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
@@ -148,7 +148,7 @@ def multiline_quotes(text: str) -> list[range]:
 
 
 class _Builder:
-    """Iterative, because libyaml's own composer overflows the C stack on deep nesting."""
+    """Builds the tree in a loop, since libyaml's composer overflows the stack on deep input."""
 
     def __init__(self, file: str) -> None:
         self.file = file
