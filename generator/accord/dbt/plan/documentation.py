@@ -46,7 +46,8 @@ def write_documentation(entry: Entry, build: str | None, for_macros: Mapping[str
     if contract.description:
         own = entry.base.get("description") or draft.get("description")
         if not own:
-            draft.fill("description", escape(contract.description, 1 + (draft is not entry.base)))
+            passes = 1 if draft is entry.base else 2  # dbt renders a version's block twice.
+            draft.fill("description", escape(contract.description, passes))
         ledger.enforced(entry.clause("description"), DOCS, _OWN_WORDS if own else None)
 
     meta = _meta(entry, draft, on_model=entry.kind != "source")

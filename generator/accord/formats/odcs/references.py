@@ -49,7 +49,7 @@ class References:
             return node_of(node, self.element(node)[1])
         steps = text.split(".")
         qualified = len(steps) > 1 and not _find(self.table, "properties", steps[0])
-        return node_of(node, column_path(self.table, steps[qualified:]))
+        return node_of(node, column_path(self.table, steps[1:] if qualified else steps))
 
     def element(self, node: Node) -> tuple[str, str]:
         """The contract or dbt resource that a path names, and the column in it."""
