@@ -49,6 +49,19 @@ def commit(folder):
     return subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=folder, text=True).strip()
 
 
+def run_check(project, arguments):
+    """The producer's schema is an export of the contract."""
+    exported = {to: project.accord("export", "orders", "--to", to).stdout for to in ("avro", "protobuf", "pydantic")}  # fmt: skip
+    project.write(
+        {
+            "schemas/order.avsc": exported["avro"],
+            "schemas/shop.proto": exported["protobuf"].replace("message Orders", "message OrderPlaced"),
+            "shop/models.py": exported["pydantic"].replace("class Orders", "class Order"),
+        }
+    )  # fmt: skip
+    project.accord(*arguments)
+
+
 @pytest.mark.long
 def test_every_command_works_as_shown(project, tmp_path_factory):
     package = tmp_path_factory.mktemp("package")
@@ -85,6 +98,8 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
                 server.add("payments-value", project.text("orders.avsc"))
                 project.accord(*arguments, "--kind", "confluent", "--url", server.url)
             (project.root / "contracts/payments.yml").unlink(missing_ok=True)
+        elif arguments[0] == "check":
+            run_check(project, arguments)
         elif arguments[0] != "selfcheck":  # It has a test of its own, which takes a minute.
             printed = project.accord(*arguments).stdout
             project.write({output: printed} if output else {})
