@@ -31,7 +31,7 @@ class Warehouse:
         for name, status in ({"build": "pass"} | statuses).items():
             if status is None:
                 continue
-            rule = name if name == "build" else f"accord_{model}__{name}"
+            rule = name if name == "build" else f"accord_{model.replace('.', '_')}__{name}"
             shared = {"checked_at": str(day(number)), "written_at": str(day(number))}
             if name in ("sla_volume", "sla_completeness"):
                 end = day(number).replace(hour=0, minute=0)
@@ -39,6 +39,10 @@ class Warehouse:
             self.results[f"model.shop.{model}", rule].append(
                 shared | {"status": status, "limits": limits, "measured": str(measured)}
             )
+
+    def amend(self, model, rule, **fields):
+        """Sets fields of a rule's last result, such as its `message`, or its `band` as "5 9"."""
+        self.results[f"model.shop.{model}", f"accord_{model}__{rule}"][-1] |= fields
 
     def start(self, number, model):
         """A build that begins on that day, and never ends."""
@@ -99,7 +103,7 @@ def _summaries(results):
         counts = dict.fromkeys(("is_breached", "failures", "recent_breaches"), breached)
         yield (
             "rules",
-            result | counts | {"message": "a fact", "first_checked": results[0]["checked_at"]},
+            {"message": "a fact", "first_checked": results[0]["checked_at"]} | result | counts,
         )
     first = {"status": "pass", "checked_at": None, "limits": None}
     for place, (earlier, result) in enumerate(pairwise([first, *verdicts])):
@@ -112,7 +116,8 @@ def _summaries(results):
             found = {"passed_at": times.get("pass"), "failed_at": times.get("fail")}
             yield "missed", last | found | {"breached_at": last["written_at"]}
     points = (
-        f"{_seconds(result)} {len(verdicts) - place} {result['status']} {result['measured']} 5 -"
+        f"{_seconds(result)} {len(verdicts) - place} {result['status']} {result['measured']} "
+        + result.get("band", "5 -")
         for place, result in enumerate(verdicts)
     )
     if verdicts:

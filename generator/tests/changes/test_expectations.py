@@ -68,7 +68,7 @@ def test_it_counts_as_a_consumer_and_generates_only_for_a_source(workspace):
     workspace.write({file: HEAD + "schema: [{name: amount, min: 0}]"})
     workspace.accord("generate", "--check", "--strict")
     workspace.accord("report", "--offline", "--output", "site")
-    assert "The columns amount." in workspace.text("site/contracts/orders.v1.html")
+    assert "The column amount." in workspace.text("site/contracts/orders.v1.html")
     assert workspace.clauses("orders_for_finance")["expects"]["enforced_by"] == ["accord lint"]
     odcs = workspace.accord("export", file).stdout
     back = workspace.write({"odcs.yml": odcs}).accord("export", "odcs.yml", "--to", "accord").stdout

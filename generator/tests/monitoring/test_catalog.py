@@ -2,7 +2,10 @@
 
 import sys
 
+import pytest
+
 from accord.diagnostics import problem
+from accord.monitoring.catalog.prose import advice, prose
 
 HOSTILE = "<img src=x onerror=alert(1)></script>"
 FILES = {
@@ -24,6 +27,23 @@ def test_without_a_warehouse_the_contracts_are_still_rendered(workspace, monkeyp
     assert all(
         name.startswith("site/") and "<img" not in text and "jedi" not in text
         for name, text in pages.items()
+    )
+
+
+@pytest.mark.parametrize("flags", [["--offline"], ["--offline", "--target", "prod"], []])
+def test_no_profile_is_needed(workspace, monkeypatch, flags):
+    monkeypatch.setattr("accord.dbt.project.process.executable", lambda: None)
+    monkeypatch.setenv("HOME", str(workspace.root))
+    workspace.write(FILES | {"profiles.yml": None})
+    assert workspace.json("report", "--output", "site", *flags)["contracts"] == 3
+    assert "<code>amount</code>" in workspace.text("site/contracts/orders.html")
+
+
+def test_backticks_and_commands_become_code_and_everything_else_stays_text():
+    assert prose("<b> `a<b` and ``c``") == "&lt;b&gt; <code>a&lt;b</code> and <code>c</code>"
+    assert prose("See `net_amount` too", 7) == "See <code>net…</code>"
+    assert advice("Run `accord generate`, and then: dbt build --select a.v1+") == (
+        "Run <code>accord generate</code>, and then: <code>dbt build --select a.v1+</code>"
     )
 
 

@@ -125,6 +125,13 @@ def check_project(project: DbtProject, report: Report) -> list[Contract]:
     return [planned.contract for planned in plan.contracts]
 
 
+def plan_for_reading(project: DbtProject, report: Report) -> list[ContractPlan]:
+    """Plans that are only shown. Without a profile, they are made for no particular warehouse."""
+    settings = read_settings(project.root).completed(project, ())
+    stand_in = [] if settings.adapter else [UNSPECIFIED]
+    return _plan(project, settings, stand_in, report, brief=False).contracts
+
+
 def plan_project(
     project: DbtProject, report: Report, adapters: tuple[str, ...] = (), brief: bool = False
 ) -> Plan:

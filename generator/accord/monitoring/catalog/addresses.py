@@ -1,4 +1,4 @@
-"""Where each page stands in the catalog. Alerts link to these, so they must stay the same."""
+"""The path of each page in the catalog. Alerts link to these paths, so they must not change."""
 
 from __future__ import annotations
 

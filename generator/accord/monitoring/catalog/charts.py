@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,9 +29,10 @@ _OUTCOMES = {
 
 
 class Tick(NamedTuple):
-    """A run, or a silence between runs."""
+    """A run, or a gap in which a run was overdue."""
 
     tone: str
+    at: datetime
     label: str
 
 
@@ -48,8 +50,9 @@ class Chart:
     high: float
     dots: list[Dot]
     limits: str
+    """The dashed lines, as SVG path data."""
     band: str
-    """These two are SVG path data. The band lies between two limits."""
+    """The area between the lower and the upper limit, as SVG path data."""
 
     @property
     def line(self) -> str:
@@ -63,15 +66,18 @@ def ticks(status: ContractStatus) -> list[Tick]:
     for run, following in pairwise([*runs, None]):
         assert run
         tone, words = _OUTCOMES[run.outcome]
-        found.append(Tick(tone, f"{when(run.at)}: {words}"))
+        if run.outcome is Outcome.COULD_NOT_RUN and not run.results:
+            words = "interrupted"
+        found.append(Tick(tone, run.at, f"{when(run.at)}: {words}"))
         if run.at in silent_after:
-            end = following.at if following else status.now
-            found.append(Tick("silence", f"No check for {span(end - run.at)}"))
+            length = span((following.at if following else status.now) - run.at)
+            end = f"to {when(following.at)}" if following else "until this page was made"
+            found.append(Tick("silence", run.at, f"No run for {length}, from {when(run.at)} {end}"))
     return found
 
 
 def unit_of(status: RuleStatus) -> str:
-    """What the rule's measured value is."""
+    """What the rule measures, such as `rows of the last whole day`."""
     assert status.rule
     kind = kind_of(status.rule)
     if "group_by" in kind.stated():

@@ -8,23 +8,20 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from accord.dbt.project.writing import FileChange
-from accord.diagnostics import count, display_path, problem
+from accord.diagnostics import display_path, problem
 from accord.formats.native.display import shown
 from accord.monitoring import wording
-from accord.monitoring.catalog import charts
+from accord.monitoring.catalog import charts, prose
+from accord.monitoring.catalog.results import REASON_TITLES
 from accord.monitoring.catalog.search import search_index
-from accord.monitoring.catalog.site import Site
+from accord.monitoring.catalog.site import Site, tags_of
 from accord.monitoring.contacts import contacts
 from accord.monitoring.rules import Reason
 from accord.monitoring.status import STATES
 
 _SIGNATURE = b"Written by accord report"
-# Earlier catalogs had search.js.
-_MAY_BE_LEFT_OVER = ("contracts/*.html", "dashboards/*.html", "search.js")
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value == round(value) and abs(value) < 1e15 else f"{value:,.6g}"
+_MAY_BE_LEFT_OVER = ("contracts/*.html", "dashboards/*.html")
+_ASSETS = ("catalog.css", "catalog.js", "overview.js", "search.js")
 
 
 def catalog(site: Site, folder: Path) -> list[FileChange]:
@@ -40,8 +37,12 @@ def catalog(site: Site, folder: Path) -> list[FileChange]:
         "when": wording.when,
         "span": wording.span,
         "shown": shown,
-        "figure": _figure,
-        "count": count,
+        "figure": prose.figure,
+        "count": prose.counted,
+        "prose": prose.prose,
+        "advice": prose.advice,
+        "sentence": prose.sentence,
+        "tags": tags_of,
         "contacts": contacts,
     }
     environment.globals |= {
@@ -50,6 +51,7 @@ def catalog(site: Site, folder: Path) -> list[FileChange]:
         "charts": charts,
         "wording": wording,
         "Reason": Reason,
+        "reason_titles": REASON_TITLES,
     }
     index, contract, dashboard = (
         environment.get_template(f"{name}.html") for name in ("index", "contract", "dashboard")
@@ -63,7 +65,7 @@ def catalog(site: Site, folder: Path) -> list[FileChange]:
             board=board, root="../", checked_at=board.checked_at
         )
     assets = {"search-index.js": search_index(site)}
-    for name in ("catalog.css", "catalog.js"):
+    for name in _ASSETS:
         assets[name] = (files(__package__) / "templates" / name).read_text(encoding="utf-8")
     texts |= {name: f"/* {_SIGNATURE.decode()} */\n{text}" for name, text in assets.items()}
     contents = {folder / name: text.encode(errors="replace") for name, text in texts.items()}
@@ -71,7 +73,7 @@ def catalog(site: Site, folder: Path) -> list[FileChange]:
 
 
 def _changes(contents: dict[Path, bytes], folder: Path) -> list[FileChange]:
-    """Replaces an earlier catalog, and nothing else."""
+    """Overwrites or deletes only the files that an earlier `accord report` wrote."""
     changes = []
     earlier = (path for pattern in _MAY_BE_LEFT_OVER for path in folder.glob(pattern))
     for path in {*contents, *earlier}:
