@@ -129,7 +129,7 @@ def test_status_report_and_prune(project):
         "2030-01-02 10:00 UTC: 1 (rows)",
     ]
     assert '<path class="limit" d="M300.0 8.0H600.0"' in page
-    assert "every alert is muted until 2030-01-03 00:00 UTC: It&#39;s {{ known }}" in page
+    assert "All alerts are muted until 2030-01-03 00:00 UTC: It&#39;s {{ known }}" in page
     assert "98765" not in page + logs + str(project.query("select * from accord_history"))
 
     assert project.json("prune", "--keep", "1d", *at("2031-01-01"))["deleted"] > 0

@@ -13,7 +13,6 @@ from accord.monitoring.history import Mute
 from accord.monitoring.rules import BREACHES, Reason, RuleStatus
 from accord.monitoring.status import ContractStatus
 from accord.rules.base import kind_of
-from accord.rules.uptime import Uptime
 
 # The explanation of `upstream-broken` already starts with "Upstream", so it needs no title.
 REASON_TITLES = {
@@ -54,8 +53,8 @@ def results_of(status: ContractStatus, target: str) -> list[Result]:
         outcome = rule.verdict if rule.verdict and rule.verdict in BREACHES else rule.status
         severity = severities.get(rule.rule.id, rule.rule.severity) if rule.rule else Severity.ERROR
         since = rule.since if outcome == rule.verdict else None
-        if rule.is_breached and rule.rule and isinstance(rule.rule.parameters, Uptime):
-            since = _uptime_breached_since(status, float(rule.rule.parameters.min.number))
+        if rule.is_breached and rule.rule and (kind := kind_of(rule.rule)).judges_runs:
+            since = _uptime_breached_since(status, float(kind.stated()["min"].number))
         exception, mute = exceptions.get(rule.id), status.mute_of(rule.id)
         results.append(Result(rule, outcome, severity, _text(rule), since, exception, mute))
     return sorted(results, key=lambda result: _ORDER.get(result.outcome, 2))

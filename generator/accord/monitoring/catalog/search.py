@@ -45,7 +45,7 @@ def _of_contract(page: Page) -> _Entries:
     entries.add("names", "name", contract.name)
     if page.plan.relation and page.plan.relation.resource.name != contract.name:
         entries.add("names", "relation", page.plan.relation.resource.name)
-    entries.add("labels", "version", contract.version and str(contract.version), "#versions")
+    entries.add("labels", "version", str(contract.version or ""), "#versions")
     entries.add_keyword("state", page.state, "", page.state)
     entries.add("prose", "description", contract.description)
     for tag in tags_of(contract.documentation):
