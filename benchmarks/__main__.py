@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 _SUITES = """generate peer builds one_model idle postgres latency block written_rows new_rows v2
-reconcile history gate validate workbook records""".split()
+reconcile history catalog gate validate workbook records""".split()
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("suites", nargs="*", default=_SUITES, help=", ".join(_SUITES))
