@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from accord.changes.findings import Finding
+from accord.changes.new_names import Renamed
 from accord.changes.rules import compare_rules, group_key, makes_required
 from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Column, Contract, Rule
 from accord.contract.types import DataType, Family
@@ -34,16 +35,27 @@ def own_documentation(documentation: Any) -> dict[str, Any]:
     return {k: v for k, v in documentation.items() if not k.startswith(_FORMAT_BAGGAGE)}
 
 
-def compare_columns(old: Contract, new: Contract) -> Iterator[Finding]:
+def renamed_columns(old: Contract, new: Contract) -> Renamed:
+    before, after = by_label(old), by_label(new)
+    successors = _Successors(old, new, _lone(after, before))
+    pairs = ((gone.label.lower(), successors.take(gone)) for gone in _lone(before, after))
+    return {label: successor for label, successor in pairs if successor}
+
+
+def compare_columns(old: Contract, new: Contract, renamed: Renamed) -> Iterator[Finding]:
+    """The rules of `old` already have the new names."""
     before, after = by_label(old), by_label(new)
     kept = [label for label in after if label in before]
-    yield from _membership(old, new, _lone(before, after), _lone(after, before))
+    yield from _membership(new, _lone(before, after), _lone(after, before), renamed)
     for label in kept:
         yield from _compare(before[label], after[label])
     if kept != [label for label in before if label in after]:
         yield Finding("documentation-changed", new.columns[0].position, "order of columns")
 
-    keys = [{c.label.lower() for c in side.columns if c.primary_key} for side in (old, new)]
+    keys = [
+        {renamed.get(c.label.lower(), c).label.lower() for c in side.columns if c.primary_key}
+        for side in (old, new)
+    ]
     # A first key takes nothing away. What it demands is judged as the rules that it implies.
     rekeyed = bool(keys[0]) and keys[0] != keys[1]
     if keys[0] != keys[1]:
@@ -79,11 +91,10 @@ def _lone(these: dict[str, Column], those: dict[str, Column]) -> list[Column]:
 
 
 def _membership(
-    old: Contract, new: Contract, removed: list[Column], added: list[Column]
+    new: Contract, removed: list[Column], added: list[Column], renamed: Renamed
 ) -> Iterator[Finding]:
-    successors = _Successors(old, new, added)
     for gone in removed:
-        if successor := successors.take(gone):
+        if successor := renamed.get(gone.label.lower()):
             yield Finding(
                 "column-renamed",
                 successor.position,
@@ -96,7 +107,8 @@ def _membership(
         else:
             yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
     required = {rule.columns[0].path for rule in new.rules if makes_required(rule)}
-    for column in successors.left.values():
+    successors = {column.path for column in renamed.values()}
+    for column in (column for column in added if column.path not in successors):
         demanding = column.path in required and column.meaning.get("default") is None
         demanding &= not column.optional
         finding = "required-column-added" if demanding else "column-added"

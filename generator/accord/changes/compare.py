@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from accord.changes.columns import compare_columns, own_documentation
+from accord.changes.columns import compare_columns, own_documentation, renamed_columns
 from accord.changes.findings import Finding
+from accord.changes.new_names import with_new_names
 from accord.contract.model import (
     ACCESS_LEVELS,
     DEFAULT_MAX_REJECTED,
@@ -32,9 +33,11 @@ _ENFORCEMENT = {
 
 
 def compare(old: Contract, new: Contract) -> list[Finding]:
+    renamed = renamed_columns(old, new)
+    old = with_new_names(old, new, renamed)
     return [
         *_identity(old, new),
-        *compare_columns(old, new),
+        *compare_columns(old, new, renamed),
         *_terms(old, new),
         *_access(old, new),
         *_documentation(old, new),

@@ -8,7 +8,9 @@ from dataclasses import replace
 from datetime import date
 from typing import Any
 
+from accord.changes.columns import renamed_columns
 from accord.changes.findings import Finding
+from accord.changes.new_names import with_new_names
 from accord.changes.rules import group_key, keeps, rule_finding
 from accord.changes.sides import Sides
 from accord.contract.model import Contract, Rule
@@ -23,7 +25,7 @@ def compare_exemptions(old: Contract, new: Contract, today: date) -> Iterator[Fi
     if was != now:
         place = new.position_of("targets")
         yield Finding("documentation-changed", place, "targets", None, was or None, now or None)
-    before, after = _groups(old), _groups(new)
+    before, after = _groups(with_new_names(old, new, renamed_columns(old, new))), _groups(new)
     for key in (key for key in after if key in before):
         yield from _compare_targets(before[key], after[key])
         if any(rule.warn_until for rule in (*before[key], *after[key])):
