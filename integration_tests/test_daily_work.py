@@ -121,7 +121,7 @@ quality:
     assert project.json("import", "--update", "--check")["files"] == []
     project.write({"models/orders.sql": table % "true as paid, cast(1 as decimal(12,2)) as amount"})
     said = project.accord("import", "--update", "--check", code=1).stdout
-    assert "would drop with their columns: fax.unique, fax.pattern" in said
+    assert "would drop the rules of removed columns: fax.unique, fax.pattern" in said
     assert (
         "breaking [column-removed] fax" in said and project.text("contracts/orders.yml") == contract
     )

@@ -43,6 +43,7 @@ def test_import_then_generate_then_build(project):
     imported = project.json("import", "--profile")
     assert (len(imported["files"]), imported["columns"]) == (3, 10)
     assert [skipped["name"] for skipped in imported["skipped"]] == ["raw.absent"]
+    assert "load it" in imported["skipped"][0]["reason"]
     draft = project.yaml("contracts/orders.yml")
     assert sorted(draft.pop("quality"), key=str) == [
         {"check": "enum", "values": ["a", "NO"], "field": "state", "severity": "warn"},

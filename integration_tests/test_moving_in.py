@@ -44,7 +44,7 @@ def test_each_target_keeps_its_verdicts(project):
     (left,) = imported["unconverted"]
     assert (left["test"], "Jinja gives its `severity`" in left["reason"]) == ("accepted_values_m_v__1", True)  # fmt: skip
     assert project.text("accord.yml") == "# Ours.\nstamp: false\ndevelopment_targets: [ci, dev]\n"
-    assert "Make sure that none of them is production" in imported["notes"][-1]
+    assert "Make sure that no target in that list is production" in imported["notes"][-1]
     project.write(schema(tests[2:])).accord("generate", "--strict")
     assert {target: verdicts(target) for target in before} == before
 
@@ -99,7 +99,7 @@ def test_each_test_is_converted_or_listed_and_no_column_is_reordered_by_hand(pro
     ).dbt("run")
     said = project.accord("import").stdout
     assert dict(re.findall(r"not converted: (\w+), of \w+: (.{20})", said + " " * 20)) == {
-        "by_name": "its SQL calls mart b",
+        "by_name": "its SQL names the ta",
         "in_order": "no rule checks the o",
         "custom": "the project defines ",
         "stored": "its `schema` says wh",
@@ -280,7 +280,7 @@ def test_an_update_leaves_what_a_contract_uses_as_it_is(project):
     assert "the rule small would still read `amount`" in skipped["reason"]
     assert project.text("contracts/m.yml") == dedent(contract % ("total", " classification: pci,", "total"))  # fmt: skip
     (skipped,) = project.json("import", "--update", "--profile", code=1)["skipped"]
-    assert "would replace the one that it uses" in skipped["reason"]
+    assert "would replace the rules that it inherits" in skipped["reason"]
     assert "row_count_delta" in project.text("contracts/m.yml")
     assert [project.text(f"contracts/{name}.yml") for name in ("shared", "n")] == [
         before,

@@ -24,6 +24,8 @@ class Approvals:
     """Teams, or their members, that whoever runs the gate vouches for."""
     has_reviewed: Callable[[str], bool]
     """Whether a login or handle has approved. A login spelt like a team is not that team."""
+    is_action: bool = False
+    """The GitHub Action has an input in place of the flag --approved-by."""
 
     def members(self, team: str) -> tuple[str, ...]:
         return self.teams.members(team) or ((team,) if "@" in team else ())
@@ -41,6 +43,11 @@ class Approvals:
         if all(self.members(team) for team in teams):
             choices = (" or ".join(f"`{m}`" for m in self.members(team)[:4]) for team in teams)
             return f"Get an approving review from {', and from '.join(choices)}."
+        if self.is_action:
+            return (
+                f"Once they agree, give the action `approved-by: {','.join(teams)}`. A team's "
+                "reviews count only if the base's accord.yml lists its logins under `teams`."
+            )
         flags = " ".join(f"--approved-by {shlex.quote(team)}" for team in teams)
         return f"Once they agree, pass `{flags}`."
 
@@ -51,7 +58,7 @@ class Approvals:
             if missing := self.missing(teams):
                 parts.setdefault(tuple(missing), []).append(part)
         for teams, named in parts.items():
-            what = " and ".join(named)
+            what = " and ".join(filter(None, (", ".join(named[:-1]), named[-1])))
             verb = "need" if len(named) > 1 else "needs"
             subject = f"{what[0].upper()}{what[1:]} {verb} the approval of {', '.join(teams)}"
             remedy = self.how_to_get(teams)

@@ -42,11 +42,14 @@ def blocking_of(plan: ContractPlan, placement: Placement) -> Blocking:
 
 
 def compare_blocking(old: Blocking, new: Blocking) -> Iterator[Finding]:
-    remedy = "Undo that, so that a breach still never reaches the readers."
+    remedy = "Undo that change to the model, so that offending rows never reach its readers."
     if new.gap and not old.gap:
         subject = f"`block` no longer holds back all bad rows, since {new.gap}"
         yield Finding("enforcement-weakened", new.place, subject, remedy=remedy)
     elif late := sorted(old.before & new.afterwards):
         subject = f"`block` no longer holds back a breach of {', '.join(shortened(late, 5))}"
-        remedy = "`accord explain` says why these are now checked after the rows are published."
+        remedy = (
+            "Undo the change that makes these rules run after the rows are published. "
+            "`accord explain` gives the reason for each rule."
+        )
         yield Finding("enforcement-weakened", new.place, subject, remedy=remedy)

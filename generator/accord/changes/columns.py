@@ -171,7 +171,9 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         return Finding(finding, place, f"{key} of {new.label}", new.label, was, now)
 
     if old.name != new.name:
-        yield Finding("column-renamed", new.position, "column", old.label, old.label, new.label)
+        recased = Finding("column-renamed", new.position, "column", old.label, old.label, new.label)
+        recased.remedy = "Keep the old spelling, since upper and lower case matter to some readers."
+        yield recased
     if old.optional != new.optional:
         finding = "column-now-optional" if new.optional else "column-now-present"
         yield found(finding, "optional", old.optional, new.optional)
@@ -217,7 +219,7 @@ def _compare_protection(old: Column, new: Column) -> Iterator[Finding]:
             c.sensitive_mark or ("sensitive" if c.is_sensitive else None) for c in (old, new)
         )
         place = new.position_of("classification")
-        yield Finding(finding, place, f"the mark of {new.label}", new.label, was, now)
+        yield Finding(finding, place, f"sensitivity of {new.label}", new.label, was, now)
 
 
 def _is_made_precise(old: Column, new: Column) -> bool:

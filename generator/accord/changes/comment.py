@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from accord.changes.findings import BLOCKER, BREAKING, WARNING, Finding
+from accord.changes.findings import (
+    BLOCKER,
+    BREAKING,
+    DOCUMENTATION,
+    RISKY,
+    SAFE,
+    Finding,
+    verdict_name,
+)
 from accord.changes.gate import Change
 from accord.changes.report import advice, impact_lines, outcome
 from accord.diagnostics import Diagnostic, Position, count
@@ -12,7 +20,7 @@ from accord.markup import code_span, markdown, shortened
 
 HEADING = "## Data contracts"
 _MOST_CONTRACTS, _MOST_FINDINGS, _MOST_AFFECTED, _MOST_PROBLEMS = 10, 8, 6, 5
-_LONGEST_TEXT = 300
+_LONGEST_TEXT = 400
 
 
 def as_markdown(changes: Sequence[Change]) -> Iterator[str]:
@@ -24,9 +32,9 @@ def as_markdown(changes: Sequence[Change]) -> Iterator[str]:
         names = (f"{change.name} ({_state(change)})" for change in rest)
         yield f"\nAlso changed: {_listed(list(names), 30)}. `accord diff` shows them."
     if harmless := [change for change in changes if not _felt(change)]:
-        yield "\nHarmless:\n" if telling else ""
+        yield "\nThese have only safe or documentation changes:\n" if telling else ""
         for change in harmless[:_MOST_CONTRACTS]:
-            yield f"- {code_span(change.title[:_LONGEST_TEXT])}: {_brief(change.findings)}"
+            yield f"- {code_span(change.title[:_LONGEST_TEXT])}: {'. '.join(_brief(change))}"
         if more := len(harmless[_MOST_CONTRACTS:]):
             yield f"- and {count(more, 'more contract')}"
 
@@ -34,7 +42,7 @@ def as_markdown(changes: Sequence[Change]) -> Iterator[str]:
 def problems_as_markdown(
     errors: Sequence[Diagnostic], warnings: Sequence[Diagnostic]
 ) -> Iterator[str]:
-    for heading, listed in (("To mend before merging", errors), ("Warnings", warnings)):
+    for heading, listed in (("To fix before merging", errors), ("Warnings", warnings)):
         distinct = list(dict.fromkeys(listed))
         if distinct:
             yield f"\n### {heading}\n"
@@ -54,7 +62,7 @@ def _state(change: Change) -> str:
 
 
 def _felt(change: Change) -> list[Finding]:
-    return [f for f in change.findings if f.verdict in (BLOCKER, BREAKING, WARNING)]
+    return [f for f in change.findings if f.verdict in (BLOCKER, BREAKING, RISKY)]
 
 
 def _text(text: str) -> str:
@@ -65,8 +73,11 @@ def _listed(items: Sequence[object], most: int) -> str:
     return ", ".join(map(_text, shortened(items, most)))
 
 
-def _brief(findings: Sequence[Finding]) -> str:
-    return _listed([f"{finding.subject} ({finding.id})" for finding in findings], 4)
+def _brief(change: Change) -> Iterator[str]:
+    """Such as "Safe: note (column-added)", for each verdict that asks nothing of a reviewer."""
+    for verdict in (SAFE, DOCUMENTATION):
+        if found := [f"{f.subject} ({f.id})" for f in change.findings if f.verdict == verdict]:
+            yield f"{verdict_name(verdict).capitalize()}: {_listed(found, 4)}"
 
 
 def _section(change: Change) -> Iterator[str]:
@@ -76,21 +87,20 @@ def _section(change: Change) -> Iterator[str]:
     for group in ([finding for finding in felt if finding.verdict != BLOCKER], blockers):
         told = set()
         for finding in group[:_MOST_FINDINGS]:
-            label = "Blocked" if finding.verdict == BLOCKER else finding.verdict.capitalize()
-            label = "Waived" if finding.waived is not None and label == "Blocked" else label
+            label = verdict_name(finding.verdict).capitalize()
+            if finding.verdict == BLOCKER:
+                label = "Blocked" if finding.waived is None else "Waived"
             place = _place(finding.position)
             yield f"- **{label}** (`{finding.id}`, {place}): {_text(finding.summary)}"
             if (said := advice(change, finding)) and said not in told:
                 told.add(said)
-                yield f"  - {'Next: ' if finding.waived is None else ''}{_text(said)}"
+                is_next = finding.waived is None and finding.verdict != BREAKING
+                yield f"  - {'Next: ' if is_next else ''}{_text(said)}"
         if more := len(group[_MOST_FINDINGS:]):
             yield f"- and {more} more"
-    if others := [
-        finding
-        for finding in change.findings
-        if finding.verdict not in (BLOCKER, BREAKING, WARNING)
-    ]:
-        yield f"- Harmless: {_brief(others)}"
+    yield from (f"- {line}" for line in _brief(change))
+    if change.basis:
+        yield f"\n{change.basis}"
     for label, items in impact_lines(change.impact, _MOST_AFFECTED):
         yield f"\n{label}: {'; '.join(map(_text, items))}"
     if any(change.impact.those(kind)[_MOST_AFFECTED:] for kind in (True, None)):

@@ -126,8 +126,8 @@ def _access(old: Contract, new: Contract) -> Iterator[Finding]:
     if old.access == new.access == "public":
         found.id = "public-access-removed"
         found.remedy = (
-            "Other projects must ref() another model now. "
-            "Keep `on_breach` as it was, or tell their owners first."
+            "Keep `on_breach` as it was. Under quarantine the public model is the one with the "
+            "valid rows, so other projects would have to change their ref()."
         )
     elif may_have_access(old, "public") and now != "public":
         found.id = "public-access-removed"

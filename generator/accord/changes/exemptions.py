@@ -105,6 +105,7 @@ def new_development_targets(old: Contract, new: Contract, sides: Sides) -> Itera
             "enforcement-weakened",
             after.positions["development_targets"],
             f"`{name}` becomes a development target, and rules differ on it",
-            remedy="Make sure that no reader depends on what is built there.",
+            remedy=f"List `{name}` under `development_targets` in a change of its own, and add the "
+            "`targets` once that change is merged.",
             is_from_settings=True,
         )

@@ -173,7 +173,7 @@ def check_expectations(
                 message = f"{team} expects `{wanted.contract}`, which no producer has."
                 yield Diagnostic(wanted.position, f"{message} {fix}")
                 continue
-            fix = f"Did you mean `{close}`?" if close else "Give `accord lint` its --producer."
+            fix = f"Did you mean `{close}`?" if close else "Pass its project as --producer."
             message = f"There is no contract `{wanted.contract}` here, so this is not checked."
             report.warn(wanted.position, f"{message} {fix}")
             continue
@@ -182,14 +182,16 @@ def check_expectations(
             what = f"version {wanted.version} of " if wanted.version is not None else ""
             there = ", ".join(f"{c.title} ({c.status.value})" for c in family)
             message = f"{team} expects {what}`{wanted.contract}`, which is not in force."
-            yield Diagnostic(wanted.position, f"{message} There is: {there}.")
+            fix = f"The producer has {there}. Expect a version that is in force, or ask its owner."
+            yield Diagnostic(wanted.position, f"{message} {fix}")
             continue
         missed, promised = min(
             ((shortfalls(expected, c), c) for c in in_force), key=lambda p: len(p[0])
         )
         if elsewhere and promised.status is Status.DEPRECATED:
             ends = f", and ends on {promised.sunset}" if promised.sunset else ""
-            report.warn(wanted.position, f"{promised.title} is deprecated{ends}. Move off it.")
-        fix = f"Agree on a change to {promised.position.file}, or expect less."
+            fix = "Ask its owner what replaces it."
+            report.warn(wanted.position, f"{promised.title} is deprecated{ends}. {fix}")
+        fix = f"Ask the owner to change {promised.position.file}, or remove that from this file."
         for shortfall in missed:
             yield Diagnostic(shortfall.position, f"{team} expects {shortfall.message}. {fix}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -11,7 +11,7 @@ from accord.changes.blocking import compare_blocking
 from accord.changes.compare import compare, may_have_access
 from accord.changes.dbt_state import state_refusal
 from accord.changes.exemptions import compare_exemptions, new_development_targets
-from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, FINE, KINDS, WARNING, Finding
+from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, KINDS, RISKY, SAFE, Finding
 from accord.changes.impact import Impact
 from accord.changes.pairing import successions
 from accord.changes.placements import compare_placements
@@ -29,7 +29,12 @@ from accord.contract.model import Contract
 from accord.dbt.plan.placement import Computed, Placement
 from accord.dbt.project.settings import SETTINGS_FILE
 
-_ORDER = (BLOCKER, BREAKING, WARNING, FINE, DOCUMENTATION)
+_ORDER = (BLOCKER, BREAKING, RISKY, SAFE, DOCUMENTATION)
+_PROTECTED = {
+    "forward": "those who read the data",
+    "backward": "those who write the data, and the rows that exist",
+    "full": "both those who read the data and those who write it",
+}
 _SETTINGS = ("changes.", "enforcement.", "checked_every")
 
 
@@ -41,6 +46,8 @@ class Change:
     new: Contract | None
     findings: list[Finding]
     impact: Impact = field(default_factory=Impact)
+    basis: str | None = None
+    """Explains the verdicts, where the compatibility or the lifecycle status decided them."""
 
     @property
     def name(self) -> str:
@@ -64,9 +71,11 @@ def judge(sides: Sides, sql: SqlChange, today: date, approvals: Approvals) -> li
     changes = [Change(None, None, settings_findings(sides, approvals))]
     for old, new in pairs:
         if old:
-            changes.append(Change(old, new, _judged(old, new, sides, sql, today, approvals)))
+            findings = _judged(old, new, sides, sql, today, approvals)
+            basis = _basis(sides.judge.counterpart(old) or old, findings)
+            changes.append(Change(old, new, findings, basis=basis))
         elif new:
-            added = Finding("contract-added", new.position, new.title, verdict=FINE)
+            added = Finding("contract-added", new.position, new.title, verdict=SAFE)
             changes.append(Change(None, new, [added]))
     for change in changes:
         for finding in change.findings:
@@ -74,6 +83,20 @@ def judge(sides: Sides, sql: SqlChange, today: date, approvals: Approvals) -> li
         change.findings.sort(key=lambda finding: (_ORDER.index(finding.verdict), finding.position))
     changed = (change for change in changes if change.findings)
     return sorted(changed, key=lambda change: (change.passes, change.name))
+
+
+def _basis(base: Contract, findings: Sequence[Finding]) -> str | None:
+    compatibility = base.policy.mode(base.relation.kind)
+    felt = [finding for finding in findings if finding.verdict in (BREAKING, RISKY)]
+    if not _protects(base):
+        if all(finding.verdict != BREAKING for finding in felt):
+            return None
+        why = "compatibility: none" if base.status.is_binding else f"status: {base.status.value}"
+        return f"The contract had `{why}` before this change, so a breaking change is allowed."
+    if any(len(set(KINDS[finding.id].verdicts.value)) > 1 for finding in felt):
+        protected = _PROTECTED[compatibility]
+        return f"The verdicts follow `compatibility: {compatibility}`, which protects {protected}."
+    return None
 
 
 def _judged(
@@ -101,16 +124,16 @@ def _judged(
     for finding in findings:
         kind = KINDS[finding.id]
         finding.verdict = kind.verdicts.under(current.policy.mode(current.relation.kind))
-        is_felt = finding.verdict in (BREAKING, WARNING)
-        finding.remedy = (finding.remedy or kind.advice) if is_felt else ""
+        is_felt = finding.verdict in (BREAKING, RISKY)
+        finding.remedy = (finding.remedy or kind.remedy(finding.verdict)) if is_felt else ""
     blockers = (
         list(broken_expectations(old, new, findings, sides, approvals)) if new is heir else []
     )
-    needs = {"what a consumer gives up": [team for team, _ in weakenings]}
+    needs = {"protecting a consumer less": [team for team, _ in weakenings]}
     in_dbt = list(_in_dbt(old, new, sides, sql, today)) if new is heir else []
     for finding in in_dbt:
         kind = KINDS[finding.id]
-        finding.verdict = kind.verdicts.under("full") if _protects(current) else WARNING
+        finding.verdict = kind.verdicts.under("full") if _protects(current) else RISKY
         finding.remedy = finding.remedy or kind.advice
     if _protects(current):
         ruling = Ruling(replace(old, policy=current.policy), new, findings, sides, today, approvals)

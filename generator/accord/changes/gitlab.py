@@ -63,14 +63,18 @@ class _MergeRequest:
             self._report.warn(None, f"No approval counts, since GitLab {error}. {fix}")
             return set()
         except (AttributeError, LookupError, TypeError, ValueError):
-            self._report.warn(None, "No approval counts, since GitLab's answer has another shape.")
+            fix = "Pass --approved-by for the teams that have agreed."
+            message = "No approval counts, since Accord can't read GitLab's answer."
+            self._report.warn(None, f"{message} {fix}")
             return set()
         for login in sorted(outdated):
             fix = "They must revoke it and approve again, and the newest pipeline must run again."
             self._report.warn(None, f"The approval of `{login}` is for another commit. {fix}")
         for login in sorted(self._given - current - outdated):
             message = f"GitLab lists no approval by `{login}`, so --reviewed-by does not count."
-            self._report.warn(None, f"{message} For one given elsewhere, use --approved-by.")
+            self._report.warn(
+                None, f"{message} For an approval given elsewhere, use --approved-by."
+            )
         return current
 
     def _approvals(self) -> tuple[set[str], set[str]]:

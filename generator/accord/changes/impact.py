@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from accord.changes.columns import by_label
-from accord.changes.findings import BREAKING, WARNING, Finding
+from accord.changes.findings import BREAKING, RISKY, Finding
 from accord.changes.protections import consumers_of
 from accord.changes.sides import Sides
 from accord.contract.model import Consumer, Contract
@@ -79,9 +79,9 @@ def impact_of(
     sides: Sides,
     project: CompiledProject | None,
 ) -> Impact:
-    felt = [f for f in findings if f.verdict in (BREAKING, WARNING) or f.id in _FELT_BLOCKERS]
+    felt = [f for f in findings if f.verdict in (BREAKING, RISKY) or f.id in _FELT_BLOCKERS]
     felt = [finding for finding in felt if finding.id not in _ABOUT_BUILDING]
-    if not felt:
+    if all(finding.id == "consumer-weakened" for finding in felt):
         return Impact()
     in_data = [finding for finding in felt if finding.id not in _ABOUT_TERMS]
     columns = changed_columns(in_data, new, old)
@@ -160,7 +160,7 @@ def _beyond_the_manifest(
             is_known = node["unique_id"] in project.manifest.nodes
             found[node["unique_id"]] = node, CHANGED if is_known else "it is not in the manifest"
             for child in project.manifest.downstream(node["unique_id"]):
-                found.setdefault(child["unique_id"], (child, f"it rests on {node['name']}"))
+                found.setdefault(child["unique_id"], (child, f"it depends on {node['name']}"))
         names |= {node["name"] for node, _ in found.values()}
     return {node_id: pair for node_id, pair in found.items() if pair[0] not in roots}
 

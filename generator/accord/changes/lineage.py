@@ -62,7 +62,7 @@ def follow(
 def _reach(
     project: CompiledProject, node: DbtNode, parents: Sequence[tuple[DbtNode, Reach]]
 ) -> Reach:
-    doubtful = (f"it rests on {parent['name']}" for parent, reach in parents if reach.doubt)
+    doubtful = (f"it depends on {parent['name']}" for parent, reach in parents if reach.doubt)
     doubt = next(doubtful, None)
     if node["resource_type"] == "exposure":
         # dbt does not say which columns a dashboard reads.

@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from accord.contract.model import Column, Contract, Rule
+from accord.contract.model import Column, Contract, Parameters, Rule
 from accord.rules.sql_text import meaning, own_column_names, relation_placeholders, tokens
 
 Renamed = Mapping[str, Column]
@@ -37,13 +37,14 @@ def _renamed_rule(rule: Rule, renamed: Renamed, new_texts: Collection[str]) -> R
     stated = rule.parameters.stated()
     if "with" in stated:  # `reconcile` looks for a column of the same name in the other relation.
         return rule
-    changed = {key: _renamed_value(value, renamed) for key, value in vars(rule.parameters).items()}
-    for key, sql in _sql_of(rule).items():
-        changed[key] = next((text for text in new_texts if _only_renames(sql, text, renamed)), sql)
-    where = changed.pop("where", None)
+    texts = {
+        key: next((text for text in new_texts if _only_renames(sql, text, renamed)), sql)
+        for key, sql in _sql_of(rule).items()
+    }
+    where = texts.pop("where", None)
     return rule.changed(
         columns=_renamed_value(rule.columns, renamed),
-        parameters=replace(rule.parameters, **changed),
+        parameters=replace(_renamed_value(rule.parameters, renamed), **texts),
         where=where,
     )
 
@@ -51,6 +52,8 @@ def _renamed_rule(rule: Rule, renamed: Renamed, new_texts: Collection[str]) -> R
 def _renamed_value(value: Any, renamed: Renamed) -> Any:
     if isinstance(value, Column):
         return renamed.get(value.label.lower(), value)
+    if isinstance(value, Parameters):
+        return replace(value, **{k: _renamed_value(v, renamed) for k, v in vars(value).items()})
     if type(value) is tuple:
         return tuple(_renamed_value(item, renamed) for item in value)
     return value

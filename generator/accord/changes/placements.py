@@ -18,12 +18,15 @@ def compare_placements(
         assert new
         was, now = old.parts[key], new.parts[key]
         place = now.position or was.position or contract.position
-        return Finding(finding, place, _LABELS.get(key, key), None, was.value, now.value)
+        moved = Finding(finding, place, _LABELS.get(key, key), None, was.value, now.value)
+        if isinstance(was.value, Computed) and isinstance(now.value, Computed):
+            moved.wording = f"{moved.subject}: its Jinja, or a var or macro behind it, has changed"
+        return moved
 
     if _why_absent(old):
         return
     if new is None:
-        subject = f"The project no longer has its {old.kind}"
+        subject = f"The project no longer has the contract's {old.kind}"
         yield Finding("relation-removed", contract.position, subject)
     elif key := _why_absent(new):
         yield found("relation-removed", key)

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from accord.changes.approvals import Approvals
 from accord.changes.columns import by_label
-from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, FINE, Finding
+from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, SAFE, Finding
 from accord.changes.impact import changed_columns, reads
 from accord.changes.protections import consumers_of
 from accord.changes.sides import Sides
@@ -53,7 +53,28 @@ class Ruling:
         self.waive(self.findings)
         blockers = list(self._blockers())
         self.waive(blockers)
+        for finding in self.findings:
+            self._fit_remedy(finding)
         return blockers
+
+    def _fit_remedy(self, finding: Finding) -> None:
+        """The usual advice to deprecate first is wrong for something that is deprecated already."""
+        sunset = self.old.sunset if finding.id in _ENDINGS else self._sunset_of(finding)
+        if sunset and sunset <= self.today:
+            finding.remedy = ""
+        elif sunset and finding.id not in _ENDINGS:
+            finding.remedy = f"Keep `{finding.field}` for now, since its sunset is on {sunset}."
+        elif finding.id == "relation-uncertain":
+            finding.remedy += f" If you know that the relation stays, {self._how_to_waive(finding)}"
+
+    def _how_to_waive(self, finding: Finding) -> str:
+        is_ambiguous = sum(other.id == finding.id for other in self.findings) > 1
+        name = finding.field or (finding.subject if is_ambiguous else None)
+        field = f", field: {inline(name, True)}" if name else ""
+        step = f"add `{{change: {finding.id}{field}, reason: ...}}` to `changes.waivers`."
+        if any(w.change == finding.id and w.field == name for w in self.old.policy.waivers):
+            step += " Give it a new reason, since a waiver counts only in the change that adds it."
+        return step
 
     def approvals_needed(self, blockers: Sequence[Finding]) -> dict[str, list[str]]:
         """The teams that must approve each part of the change."""
@@ -80,7 +101,8 @@ class Ruling:
         known = {waiver for contract in before for waiver in contract.policy.waivers}
         by_subject: dict[tuple[str, str | None], list[Finding]] = {}
         for finding in findings:
-            for field in {None, (finding.field or "").lower() or None}:
+            # A finding that is about no column goes by its subject, such as `enforcement.columns`.
+            for field in (None, (finding.field or finding.subject).lower()):
                 by_subject.setdefault((finding.id, field), []).append(finding)
         sources = [self.new] if self.new else self.family
         for waiver in (w for c in sources for w in c.policy.waivers if w not in known):
@@ -118,13 +140,15 @@ class Ruling:
         sunset = self.old.sunset
         if sunset is None or sunset > self.today:
             earliest = earliest_sunset(self.today, self.old.policy.sunset_notice)
-            first = (
-                f"Set `status: deprecated` and `sunset: {earliest}` or later, and remove it then."
+            subject = "A contract can end only from the day of its sunset, and this one has none"
+            remedy = (
+                f"First merge a change that sets `status: deprecated` and `sunset: {earliest}` or "
+                "later. Make this change from that day on."
             )
-            remedy = f"Keep it until {sunset}." if sunset else first
-            yield self._blocker(
-                "sunset-not-passed", "A contract ends only after its sunset", remedy
-            )
+            if sunset:
+                subject = f"The contract can't end before its sunset on {sunset}"
+                remedy = f"Wait until {sunset} to make this change."
+            yield self._blocker("sunset-not-passed", subject, remedy)
 
     def _pins(self) -> Iterator[Finding]:
         old = self.old
@@ -132,8 +156,10 @@ class Ruling:
         moved = self.approvals.missing(pinned_to(old, self.sides.judge.families[old.name]))
         if teams := list(dict.fromkeys(staying + moved)):
             subject = f"Version {old.major} is pinned by {', '.join(teams)}"
-            move = "move their pin, with their approval."
-            remedy = f"Keep version {old.major} beside the new one, or {move}"
+            remedy = (
+                f"Keep version {old.major} in a file of its own. Or change or remove their entry "
+                "under `consumers`, with their approval."
+            )
             if not staying:
                 remedy = f"Only they can give up that pin. {self.approvals.how_to_get(moved)}"
             yield self._blocker("contract-still-pinned", subject, remedy)
@@ -144,34 +170,45 @@ class Ruling:
         was, now = self.old.version, new.version
         if was is None:
             for finding in breaking:
-                remedy = f"To make it anyway, {_how_to_waive(finding)}"
-                subject = "A contract without a version can't make a breaking change"
+                remedy = f"To make it anyway, {self._how_to_waive(finding)}"
+                subject = "The contract has no version, so a breaking change needs a waiver"
                 yield self._blocker("waiver-needed", subject, remedy, finding.position)
             return
         major, minor = Version(was.major + 1), Version(was.major, was.minor + 1)
         needed = major if breaking else minor if counted else was
-        pins = list(dict.fromkeys(c.team for c in self.consumers if c.version is not None))
-        is_held = breaking and (pins or self.old.policy.sunset_notice)
-        release = f"it as version {needed}" + (f", beside version {was.major}" if is_held else "")
-        for finding in counted if now is None or now < needed else ():
-            has_ended = (self._sunset_of(finding) or date.max) <= self.today
-            finding.remedy = "Its sunset has passed." if has_ended else finding.remedy
-            step = "Or release" if finding.verdict == BREAKING and not has_ended else "Release"
-            finding.remedy = f"{finding.remedy} {step} {release}.".strip()
         if now is None or now < was:
-            subject = f"The version went down from {was}"
+            fate = "was removed" if now is None else f"went down to {now}"
+            subject = f"The version {was} {fate}"
             yield self._blocker("version-lowered", subject, f"Set `version: {needed}`.")
+        elif now < needed and breaking:
+            subject = "A breaking change needs a new major version"
+            if all((self._sunset_of(finding) or date.max) <= self.today for finding in breaking):
+                subject += ", even after the column's sunset"
+            yield self._blocker("major-not-raised", subject, self._how_to_break(needed, breaking))
         elif now < needed:
-            kind, what = ("major", "A breaking change") if breaking else ("minor", "This change")
-            remedy = f"Set `version: {needed}`."
-            if breaking and pins:
-                remedy = (
-                    f"Keep version {was.major} for {', '.join(pins)}, "
-                    f"and make the change in a copy with `version: {needed}`."
-                )
-            if len(breaking) == 1 and breaking[0].field and not self._readers(breaking):
-                remedy += f" Or, since no consumer lists it, {_how_to_waive(breaking[0])}"
-            yield self._blocker(f"{kind}-not-raised", f"{what} needs a new {kind} version", remedy)
+            subject = "Any change beyond documentation needs a new minor version"
+            yield self._blocker("minor-not-raised", subject, f"Set `version: {needed}`.")
+
+    def _how_to_break(self, needed: Version, breaking: list[Finding]) -> str:
+        """The old major must stay if a consumer is pinned to it, or if notice is still due."""
+        pins = list(dict.fromkeys(c.team for c in self.consumers if c.version is not None))
+        remedy = f"Set `version: {needed}`."
+        if pins or any(self._notice(breaking)):
+            why = f"for {', '.join(pins)}" if pins else "during the notice period"
+            remedy = f"Keep version {self.old.major} {why}. {self._how_to_copy(needed)}"
+        if len(breaking) == 1 and breaking[0].field and not self._readers(breaking):
+            waive = self._how_to_waive(breaking[0])
+            remedy += f" Or, since the change reaches no listed consumer, {waive}"
+        return remedy
+
+    def _how_to_copy(self, version: Version) -> str:
+        keys = f"`name: {self.old.name}` and `version: {version}`"
+        step = f"Make the change in a copy of the file with {keys}"
+        placement = self.sides.old.placement(self.old)
+        if placement and placement.kind == "model":
+            model = placement.node_id.split(".")[2]
+            step += f", and put its SQL in `{model}_v{version.major}.sql`"
+        return f"{step}."
 
     def _notice(self, breaking: list[Finding]) -> Iterator[Finding]:
         policy = self.old.policy
@@ -186,11 +223,12 @@ class Ruling:
             sunset = self._sunset_of(finding)
             if sunset is None or sunset > self.today:
                 remedy = (
-                    f"Keep version {self.old.major} as its own file, `deprecated`, with "
-                    f"`sunset: {earliest_sunset(self.today, policy.sunset_notice)}` or later."
+                    f"Keep version {self.old.major} in a file of its own, with `status: deprecated`"
+                    f" and `sunset: {earliest_sunset(self.today, policy.sunset_notice)}` or later."
                 )
-                remedy += f" Or wait until {sunset}." if sunset else ""
-                subject = f"`{finding.id}` needs {notice} of notice"
+                remedy += f" Or wait until the column's sunset on {sunset}." if sunset else ""
+                about = finding.field or finding.subject
+                subject = f"A breaking change needs {notice} of notice ({finding.id}: {about})"
                 place = finding.position
                 yield self._blocker("notice-not-given", subject, remedy, place, finding.field)
 
@@ -216,16 +254,11 @@ class Ruling:
         for was, now, place, label in sunsets:
             if notice and now and now < earliest and (was is None or now < was):
                 subject = f"The sunset {now} gives less than {notice} of notice"
-                remedy = f"Use {earliest} or later."
+                remedy = f"Set `sunset: {earliest}` or later."
                 yield self._blocker("sunset-too-soon", subject, remedy, place, label or None)
-
-
-def _how_to_waive(finding: Finding) -> str:
-    field = f", field: {inline(finding.field, True)}" if finding.field else ""
-    return f"add `{{change: {finding.id}{field}, reason: ...}}` to `changes.waivers`."
 
 
 def _counts(finding: Finding) -> bool:
     """A stronger default in accord.yml should not cost every contract a version."""
-    is_free = finding.id in _UNVERSIONED or (finding.is_from_settings and finding.verdict == FINE)
+    is_free = finding.id in _UNVERSIONED or (finding.is_from_settings and finding.verdict == SAFE)
     return finding.waived is None and finding.verdict != DOCUMENTATION and not is_free

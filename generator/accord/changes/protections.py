@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from accord.changes.approvals import Approvals
 from accord.changes.columns import by_label
 from accord.changes.expectations import shortfalls
-from accord.changes.findings import BLOCKER, KINDS, WARNING, Finding
+from accord.changes.findings import BLOCKER, KINDS, RISKY, Finding
 from accord.changes.sides import Side, Sides
 from accord.changes.style import departures
 from accord.contract.model import Consumer, Contract
@@ -85,17 +85,17 @@ def broken_expectations(
         own = [c for c in after if team_key(c.owning_team or "") == team_key(team)]
         current = [c for c in own if c.expects and c.expects.applies_to(old)]
         found = _newly_missed(expected, old, family)
-        found += [(f"the relation of `{old.name}` where it is", None)] if moves else []
+        found += [(f"the relation of `{old.name}` to stay where it is", None)] if moves else []
         if expected.access == "public" and any(f.id == "project-renamed" for f in findings):
-            found.append((f"`{old.name}` in a dbt project of the same name", None))
+            found.append((f"`{old.name}` to stay in a dbt project of the same name", None))
         is_settled = not any(_newly_missed(now, old, family) for now in current)
         if is_settled and approvals.has(team):
             continue
         file = sides.judge.relocate(expected.position).file
-        remedy = (
-            f"Keep it, in version {old.major} beside a new major." if old.version else "Keep it."
-        )
-        remedy += f" Or have {team} change `{file}`."
+        remedy = f"Keep what {team} expects"
+        if old.version:
+            remedy += f" in version {old.major}, and make the change in a new major beside it"
+        remedy += f". Or change `{file}` too, with the approval of {team}."
         for message, column in found:
             place = by_label(old).get((column or "").lower()) or new or old
             yield Finding(
@@ -140,15 +140,13 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
             # Emptying a team would let the next change fill it anew.
             if after - before or not after:
                 speakers = [team.name] if before else _handles(sides.judge, key)
-                needs[f"a change to who speaks for {team.name}"] = speakers
+                needs[f"a change to who approves for {team.name}"] = speakers
     place = new.positions.get("style") or old.positions.get("style") or Position(SETTINGS_FILE)
     patterns = [
         (getattr(old.style, k), getattr(new.style, k)) for k in ("column_names", "contract_names")
     ]
     if set(old.style.require) - set(new.style.require) or any(a and a != b for a, b in patterns):
-        findings.append(
-            Finding("style-changed", place, "`style` no longer asks for all that it did")
-        )
+        findings.append(Finding("style-changed", place, "`style` drops or changes a requirement"))
         needs["a change to `style`"] = approvers
         if not approvers:
             findings += _new_departures(sides)
@@ -167,7 +165,7 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
             subject = f"`{name}` becomes a development target"
             findings.append(Finding("development-target-added", targets_place, subject))
     for finding in findings:
-        finding.verdict = finding.verdict or WARNING
+        finding.verdict = finding.verdict or RISKY
         finding.remedy = finding.remedy or KINDS[finding.id].advice
     place = findings[0].position if findings else targets_place
     return [*approvals.blockers(needs, place), *findings]
@@ -186,6 +184,6 @@ def _new_departures(sides: Sides) -> Iterator[Finding]:
     for contract in sides.new.contracts:
         for place, message, fix in departures(contract, style):
             if (contract.name, message) not in known:
-                remedy = f"{fix} Or change `style` first, in a change of its own."
+                remedy = f"{fix} Or merge the change to `style` first, by itself."
                 subject = message.removesuffix(".")
                 yield Finding("style-departed", place, subject, verdict=BLOCKER, remedy=remedy)

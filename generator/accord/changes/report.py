@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from accord.changes.findings import BLOCKER, BREAKING, WARNING, Finding
+from accord.changes.findings import BLOCKER, BREAKING, RISKY, Finding, verdict_name
 from accord.changes.gate import Change
 from accord.changes.impact import Impact
 from accord.dbt.dependents import Affected
@@ -16,7 +16,7 @@ from accord.diagnostics import count
 from accord.formats.native.writer import plain
 from accord.markup import Case, annotation, junit, one_line, shortened
 
-_COLOURS = {BLOCKER: "red", BREAKING: "red", WARNING: "yellow"}
+_COLOURS = {BLOCKER: "red", BREAKING: "red", RISKY: "yellow"}
 _MOST_AFFECTED = 25
 
 
@@ -24,17 +24,24 @@ def outcome(changes: Sequence[Change]) -> str:
     if not changes:
         return "No contract has changed."
     blocked = sum(not change.passes for change in changes)
-    verdict = f"Blocked: {blocked}." if blocked else "The gate passes."
+    which = "the change" if len(changes) == 1 else f"{blocked} of them"
+    result = f"The gate blocks {which}." if blocked else "The gate passes."
     contracts = sum(bool(change.old or change.new) for change in changes)
     what = [count(contracts, "contract")] if contracts else []
     what += [change.name for change in changes if not (change.old or change.new)]
-    return f"{' and '.join(what)} changed. {verdict}"
+    return f"{' and '.join(what)} changed. {result}"
 
 
 def advice(change: Change, finding: Finding) -> str:
     if finding.waived is not None:
         return f"Waived: {finding.waived}"
-    return "" if change.passes and finding.verdict == BREAKING else finding.remedy
+    if finding.verdict != BREAKING or not finding.remedy:
+        return finding.remedy
+    # Once the break is properly released, and waits at most for approval, it need not be avoided.
+    blockers = {f.id for f in change.findings if f.verdict == BLOCKER and f.waived is None}
+    if blockers <= {"approval-missing"}:
+        return ""
+    return f"To avoid the break, {finding.remedy[0].lower()}{finding.remedy[1:]}"
 
 
 def impact_lines(impact: Impact, most: int) -> Iterator[tuple[str, list[str]]]:
@@ -58,12 +65,17 @@ def as_text(changes: Sequence[Change]) -> Iterator[str]:
         yield click.style(
             one_line(f"{change.title}: {'passes' if change.passes else 'blocked'}"), bold=True
         )
+        told = set()
         for finding in change.findings:
-            verdict = click.style(finding.verdict, fg=_COLOURS.get(finding.verdict))
+            verdict = click.style(verdict_name(finding.verdict), fg=_COLOURS.get(finding.verdict))
             place = one_line(str(finding.position))
             yield f"  {place}: {verdict} [{finding.id}] {one_line(finding.summary)}"
-            if advice(change, finding):
-                yield f"      {one_line(advice(change, finding))}"
+            said = advice(change, finding)
+            if said and (said not in told or finding.waived is not None):
+                told.add(said)
+                yield f"      {one_line(said)}"
+        if change.basis:
+            yield f"  note: {change.basis}"
         for label, items in impact_lines(change.impact, _MOST_AFFECTED):
             lead = "note:" if label == "Note" else label.lower()
             yield from (f"  {lead} {one_line(item)}" for item in items)
@@ -72,11 +84,13 @@ def as_text(changes: Sequence[Change]) -> Iterator[str]:
 
 
 def _message(change: Change, finding: Finding) -> str:
-    lines = impact_lines(change.impact, _MOST_AFFECTED) if finding.verdict != BLOCKER else ()
-    impact = (f"{label}: {'; '.join(items)}" for label, items in lines)
-    return "\n".join(
-        filter(None, (f"{change.name}: {finding.summary}", advice(change, finding), *impact))
-    )
+    lead = f"{verdict_name(finding.verdict).capitalize()} change to"
+    lead = "Blocker for" if finding.verdict == BLOCKER else lead
+    lines = [f"{lead} {change.name}: {finding.summary}", advice(change, finding)]
+    if finding.verdict in (BREAKING, RISKY):
+        impact = impact_lines(change.impact, _MOST_AFFECTED)
+        lines += (f"{label}: {'; '.join(items)}" for label, items in impact)
+    return "\n".join(filter(None, lines))
 
 
 def as_github(changes: Sequence[Change]) -> Iterator[str]:

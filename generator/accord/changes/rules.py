@@ -37,10 +37,19 @@ def compare_rules(
             if was and now:
                 yield from _changed(was, now)
             elif now:
-                yield rule_finding(_added_id(now), now, now.position, None, described(now))
+                found = rule_finding(_added_id(now), now, now.position, None, described(now))
+                yield _worded(found, now, "added")
             elif was:
                 finding = "documentation-changed" if _follows(was, after) else _removed_id(was)
-                yield rule_finding(finding, was, place(was), described(was), None)
+                found = rule_finding(finding, was, place(was), described(was), None)
+                yield _worded(found, was, "removed")
+
+
+def _worded(finding: Finding, rule: Rule, verb: str) -> Finding:
+    """A rule without parameters has no value to show, so it reads "unique on id is added"."""
+    if not rule.parameters.stated():
+        finding.wording = f"{finding.subject} is {verb}"
+    return finding
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:

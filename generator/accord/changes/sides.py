@@ -136,7 +136,9 @@ def _excuse(old: Side, faults: Report, report: Report) -> None:
     """A base that does not parse must not block the pull request that repairs it."""
     for error in faults.errors:
         place = error.position and old.relocate(error.position)
-        report.warn(place, f"In the old version, which is therefore not compared: {error.message}")
+        lead = "The old version has an error here, so the gate can't compare this part."
+        fix = "Review this part of the change yourself."
+        report.warn(place, f"{lead} {fix} The error was: {error.message}")
 
 
 def from_paths(old: Path, new: Path, settings: Settings, report: Report) -> Sides:
@@ -174,7 +176,8 @@ def _refuse_unversioned(side: Side, repository: Path) -> None:
     for contract in (contract for contract in side.stated if not contract.is_portable):
         fix = "Write a relative path that stays inside the project."
         raise problem(
-            contract.position, f"A path here would lead nowhere in the base's copy. {fix}"
+            contract.position,
+            f"The gate can't follow a path of this contract on the base branch. {fix}",
         )
     files = [file for c in side.stated for file in (c.position.file, *c.linked_files)]
     outside = [f for f in map(Path, files) if not f.resolve().is_relative_to(repository.resolve())]

@@ -28,14 +28,14 @@ def departures(contract: Contract, style: Style) -> Iterator[Departure]:
     }
     for key in (key for key in stated if key in style.require and not stated[key]):
         message = f"`{contract.name}` has no `{key}`, which `style` requires."
-        yield Departure(contract.position, message, "Add one.")
+        yield Departure(contract.position, message, f"Add `{key}` to the contract.")
     yield from _name(contract.name, contract.position, style.contract_names, "contract_names")
     for column in contract.all_columns:
         if column.name == ARRAY_ITEM:
             continue
         if "column_description" in style.require and not column.description:
             message = f"`{column.label}` has no `description`, which `style` requires."
-            yield Departure(column.position, message, "Add one.")
+            yield Departure(column.position, message, "Describe the column.")
         yield from _name(column.name, column.position, style.column_names, "column_names")
 
 

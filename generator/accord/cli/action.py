@@ -107,7 +107,8 @@ def _gate(
     fetch_base(run.root, base)
     sides = from_git(run.root, base, run.report, may_fetch=True)
     has_reviewed = request.has_reviewed if request else among(())
-    approvals = Approvals(sides.judge.settings.teams, split([_input("approved_by")]), has_reviewed)
+    named = split([_input("approved_by")])
+    approvals = Approvals(sides.judge.settings.teams, named, has_reviewed, is_action=True)
     manifest = Path(_input("manifest")) if _input("manifest") else None
     return changes_with_impact(run, sides, approvals, manifest, today), sides.judge.settings.notify
 

@@ -25,7 +25,7 @@ def command(run: Run, contract: str | None, adapters: tuple[str, ...]) -> None:
     for plan in plans:
         _print(plan, run.compatibility(plan.contract))
     if not plans:
-        say("The project has no contracts.")
+        say("The project has no contracts. Draft some with `accord import`.")
 
 
 def _data(run: Run, plans: Sequence[ContractPlan]) -> dict[str, Any]:
@@ -78,7 +78,8 @@ def _print(plan: ContractPlan, compatibility: str) -> None:
     contract, lines = plan.contract, plan.ledger.lines()
     covers = f", on the {plan.relation.label}" if plan.relation else ""
     click.secho(visible(f"{contract.title}{covers} ({contract.position.file})"), bold=True)
-    width = min(max(len(line.clause.name) for line in lines), 44)
+    width = min(max(len("clause"), *(len(line.clause.name) for line in lines)), 44)
+    click.secho(f"{'line':>5}  {'clause':<{width}}  enforced by", dim=True)
     said: set[str] = set()
     file = contract.position.file
     for line in sorted(lines, key=lambda line: line.clause.position.file != file):
@@ -95,5 +96,5 @@ def _print(plan: ContractPlan, compatibility: str) -> None:
             click.secho(f"{'':>{width + 9}}{visible(line.reason)}", dim=True)
     for label, reason in _sensitive(contract).items():
         say(f"{label} is sensitive ({reason}), so its values are kept out of every output.")
-    say(f"`accord diff` judges changes to it under `compatibility: {compatibility}`.")
+    say(f"`accord diff` judges changes to this contract under `compatibility: {compatibility}`.")
     say(f"{count(len(lines), 'clause')}, {len(plan.ledger.gaps())} not enforced.\n")

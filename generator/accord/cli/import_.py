@@ -39,9 +39,11 @@ def command(
         *(["--exclude", *exclude] if exclude else []),
     ]
     if check and (profile or not update):
-        raise problem(None, "--check goes with --update, and not with --profile.")
+        raise problem(None, "--check works only as `--update --check`, without --profile.")
     if update and force:
-        raise problem(None, "--force drafts contracts anew, so it can't go with --update.")
+        raise problem(
+            None, "--force drafts contracts anew, and --update edits them. Give only one."
+        )
     with progress() as show:
         show("Asking dbt what is selected")
         survey = Survey(Dbt(run.project, variables), selection, is_strict=not force)
@@ -57,13 +59,13 @@ def command(
     if importer.overridden:
         names = ", ".join(sorted(importer.overridden))
         importer.notes.append(
-            f"Some tests differ on {names}, so their rules have `targets`. Every other target gets "
-            "production's rules."
+            f"Some tests have other settings on the target {names}, so their rules say that under "
+            "`targets`. Every other target gets production's rules."
         )
     if settings:
         importer.notes.append(
-            f"accord.yml now lists {names} under `development_targets`, where a contract may be "
-            "weaker. Make sure that none of them is production."
+            f"accord.yml now lists {names} under `development_targets`, where contracts may relax "
+            "their rules. Make sure that no target in that list is production."
         )
     if run.format == "json":
         print_json(_data(importer))
@@ -114,11 +116,14 @@ def _print(importer: Importer) -> None:
     totals = f"{count(len(data['files']), 'contract')} with {count(importer.columns, 'column')}"
     if tests := len(importer.outcomes):
         totals += f", and converted {tests - len(data['unconverted'])} of {count(tests, 'test')}"
-    say(
-        f"Drafted {totals}."
-        + (" Review them, then run `accord generate`." if data["files"] else "")
-    )
+    if data["files"]:
+        say(f"Drafted {totals}. Review them, then run `accord generate`.")
+    else:
+        say("No contract was drafted.")
+    if data["unconverted"]:
+        say("Keep the tests that were not converted. dbt runs them as before.")
     if safe:
-        say("Run `accord generate` again whenever you have deleted tests.")
+        say("After you delete tests, run `accord generate` again, so that rules take their place.")
     for package, number in importer.survey.left_out.items():
-        say(f"The package {package} has {number} more. Draft them with --select package:{package}.")
+        fix = f"To draft contracts for the package, add --select package:{package}."
+        say(f"Left out {count(number, 'relation')} of the package {package}. {fix}")

@@ -43,7 +43,8 @@ def command(run: Run, paths: tuple[Path, ...], producers: tuple[Path, ...], toda
     if paths or not run.has_project:
         _check_conditions(run, contracts)
     if producers and not any(contract.expects for contract in contracts):
-        raise problem(None, "No file has `expects`, so --producer has nothing to check. Add one.")
+        message = "No file has `expects`, so --producer has nothing to check."
+        raise problem(None, f"{message} Write a file with `expects: CONTRACT` and what you read.")
     elsewhere = [read_producer(path) for path in {p.resolve(): p for p in producers}.values()]
     findings = lint_findings(run, contracts, today, not any(map(Path.is_file, paths)), elsewhere)
     run.print("error", findings)

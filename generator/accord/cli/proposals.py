@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from accord.changes.findings import BLOCKER, BREAKING, WARNING
+from accord.changes.findings import BLOCKER, BREAKING, RISKY, verdict_name
 from accord.changes.gate import Change
 from accord.dbt.dependents import Affected
 from accord.dbt.project.notifications import Notifications
@@ -33,21 +33,22 @@ def proposals(
                 continue
             destinations = of_consumer(entry.consumer, settings, entry.kind == "consumer")
             if not destinations and entry.kind == "consumer":
-                report.warn(
-                    None, f"{entry.name} is not told, since accord.yml has no route for it."
-                )
+                fix = "Add one under `notify`, and merge that first."
+                message = f"{entry.name} is not told, since accord.yml has no route for it."
+                report.warn(None, f"{message} {fix}")
             for destination in destinations:
                 theirs.setdefault(destination, []).append(entry)
         yield from (Post(_message(change, them, link), to) for to, them in theirs.items())
 
 
 def _message(change: Change, entries: Sequence[Affected], link: str | None) -> Message:
-    felt = [f for f in change.findings if f.verdict in (BREAKING, WARNING)]
+    felt = [f for f in change.findings if f.verdict in (BREAKING, RISKY)]
+    listed = [f"- {verdict_name(f.verdict)} ({f.id}): {f.summary}" for f in felt]
     blockers = [f for f in change.findings if f.verdict == BLOCKER and f.waived is None]
     reached = [f"{'Affects' if entry.affected else 'May affect'} {entry}" for entry in entries]
     owner = owner_text(change.old.owner) if change.old else ""
     lines = [
-        *shortened([f"- {f.verdict} ({f.id}): {f.summary}" for f in felt], _MOST_LINES),
+        *shortened(listed, _MOST_LINES),
         *shortened(reached, _MOST_LINES),
         *(
             shortened([f"Blocked: {f.subject}" for f in blockers], _MOST_LINES)

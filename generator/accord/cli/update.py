@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from accord.changes.compare import compare
-from accord.changes.findings import BREAKING, DOCUMENTATION, KINDS
+from accord.changes.findings import BREAKING, DOCUMENTATION, KINDS, verdict_name
 from accord.cli.common import FINDINGS, Run
 from accord.cli.terminal import print_json, say
 from accord.dbt.drafting.advice import Adviser
@@ -15,6 +15,8 @@ from accord.dbt.project.writing import write_all
 from accord.diagnostics import count, display_path
 from accord.markup import one_line
 from accord.yamltree.emit import inline
+
+_NO_CONTRACTS = "Nothing that is selected has a contract. Draft some with `accord import`."
 
 
 def update_contracts(run: Run, survey: Survey, check: bool) -> int:
@@ -27,6 +29,8 @@ def update_contracts(run: Run, survey: Survey, check: bool) -> int:
         skipped = [{"name": name, "reason": reason} for name, reason in updater.skipped.items()]
         files = [display_path(change.path) for change in updater.changes]
         print_json({"files": files, "contracts": listed, "skipped": skipped})
+    elif survey.covered.keys().isdisjoint(survey.ids):
+        say(_NO_CONTRACTS)
     else:
         _print(listed, updater.skipped, check)
     return FINDINGS if (check and listed) or updater.skipped else 0
@@ -53,7 +57,9 @@ def add_suggestions(run: Run, survey: Survey) -> int:
     for name, reason in adviser.skipped.items():
         say(f"skipped {name}: {reason}")
     if files:
-        say("Uncomment those that are promises, and run `accord generate`.")
+        say("Uncomment the rules that you want in those files, and run `accord generate`.")
+    elif survey.covered.keys().isdisjoint(survey.ids):
+        say(_NO_CONTRACTS)
     elif not adviser.skipped:
         say("The data suggests no further rule.")
     return FINDINGS if adviser.skipped else 0
@@ -79,13 +85,16 @@ def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -
     for contract in listed:
         say(f"{'out of date:' if check else 'updated'} {contract['file']}")
         for change in contract["changes"]:
-            say(f"  {change['verdict']} [{change['id']}] {one_line(change['message'])}")
+            verdict = verdict_name(change["verdict"])
+            say(f"  {verdict} [{change['id']}] {one_line(change['message'])}")
         for old, new in contract["renamed"].items():
-            say(f"  {old} is now {new}, which keeps its rules. Rename it in dbt's YAML too.")
+            fix = f"If your dbt YAML lists {old}, rename it there too."
+            say(f"  {old} is now {new}, and keeps its rules. {fix}")
         if marked := contract["marked_sensitive"]:
-            say(f"  sensitive in dbt's YAML: {', '.join(marked)}")
+            say(f"  made sensitive, to match dbt's YAML: {', '.join(marked)}")
         if rules := contract["dropped_rules"]:
-            say(f"  {'would drop' if check else 'dropped'} with their columns: {', '.join(rules)}")
+            verb = "would drop" if check else "dropped"
+            say(f"  {verb} the rules of removed columns: {', '.join(rules)}")
     for name, reason in skipped.items():
         say(f"skipped {name}: {reason}")
     verdicts = [change["verdict"] for contract in listed for change in contract["changes"]]
@@ -94,10 +103,13 @@ def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -
     if check and listed:
         say("Run `accord import --update`.")
     elif listed:
-        say("Set each contract's version, then run `accord generate` and `dbt build`.")
         say(
-            "A model that selects `*` from these gets their new columns only in that build. "
-            "If you have one, run `accord import --update` again afterwards."
+            "Raise each updated contract's version: the major for a breaking change, or else the "
+            "minor. Then run `accord generate` and `dbt build`."
+        )
+        say(
+            "If a contracted model selects `*` from an updated one, it gets the new columns only "
+            "in that build, so run `accord import --update` again afterwards."
         )
     elif not skipped:
         say("Every contract's columns are up to date.")

@@ -83,7 +83,9 @@ def check_versions(
     `complete` is false when other majors may be in files that were not read.
     """
     for sunset in near_sunsets(contracts, today):
-        report.warn(sunset.position, sunset.message)
+        when = "" if sunset.day <= today else " on or after that day"
+        fix = f"Once nobody reads it, remove it{when}. Or set a later `sunset`."
+        report.warn(sunset.position, f"{sunset.message} {fix}")
     for until in (rule.warn_until for contract in contracts for rule in contract.rules):
         if until and until.day < today:
             message = f"{until.day} has passed, so the rule fails again. Remove `warn_until`."
@@ -102,5 +104,6 @@ def check_versions(
                     (report.error if certain else report.warn)(
                         consumer.position,
                         f"{consumer.team} is pinned to version {consumer.version} "
-                        f"of `{contract.name}`, which does not exist. There are: {choices}.",
+                        f"of `{contract.name}`, which does not exist. There are: {choices}. "
+                        "Correct the consumer's `version`, or remove it.",
                     )

@@ -99,8 +99,9 @@ def test_one_comment_follows_the_pull_request(workflow, hub):
     workflow.run(0)
     assert hub.comments == []
     workflow.push(*WAIVED)
-    assert "title=approval-missing::orders: A waiver needs the approval of finance" in workflow.run(
-        1
+    assert (
+        "title=approval-missing::Blocker for orders: A waiver needs the approval of finance"
+        in workflow.run(1)
     )
     (ours,) = hub.comments
     assert ours["body"].endswith(workflow.summary.rstrip()) and "`@all` `<b>`" in ours["body"]
@@ -126,7 +127,9 @@ def test_a_change_to_a_definition_alone_is_judged(workflow):
     )
     git(workflow.repo.top, "branch", "--force", BRANCH)
     workflow.push((shared, "integer", "double"))
-    assert re.search(r"file=dbt/contracts/shared.yml,line=1.*::orders: ", workflow.run(1))
+    assert re.search(
+        r"file=dbt/contracts/shared.yml,line=1.*::Breaking change to orders: ", workflow.run(1)
+    )
 
 
 def test_only_a_standing_approval_of_this_commit_counts(workflow, hub):

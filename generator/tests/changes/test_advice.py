@@ -49,3 +49,72 @@ def test_a_name_in_sql_that_reads_another_relation_may_be_that_relations(repo):
     rule = "quality: [{check: expression, sql: 'amount in (select amount from {ref:paid})'}]\n"
     repo.edit((C, ORDERS + rule)).commit().edit((C, (ORDERS + rule).replace("amount", "total")))
     assert "sql-changed" in ids(repo)
+
+
+UNPINNED = ORDERS.replace("version: 1, ", "")
+FAX = "  - {name: fax, type: string}\n"
+
+
+def steps(repo, **flags):
+    return {f["id"]: f["remedy"] for f in repo.findings(**flags)}
+
+
+def test_only_a_blocker_gives_the_version_and_people_see_the_verdicts_names(repo):
+    added = "quality: [{check: row_count, min: 1, severity: warn}]\n"
+    repo.edit((C, UNPINNED + "compatibility: backward\n")).commit()
+    repo.edit((C, FAX, added), (C, "min: 0", "min: -1"))
+    assert [name for name, step in steps(repo).items() if "2.0.0" in (step or "")] == ["major-not-raised"]  # fmt: skip
+    assert {f["verdict"] for f in repo.findings()} == {"blocker", "breaking", "warning", "fine"}
+    shown = {
+        "text": ["risky [range-widened]", "safe [warning-rule-added] row_count: none -> min: 1\n  note: The verdicts follow `compatibility: backward`"],
+        "markdown": ["**Risky** (`range-widened`", "- Safe: "],
+        "github": ["::Risky change to orders", "::Safe change to orders: row_count: none -> min: 1\n"],
+        "junit": ["Breaking change to orders", "Risky change to orders", "Safe change to orders"],
+    }  # fmt: skip
+    for name, parts in shown.items():
+        output = repo.diff("--format", name, code=1).stdout
+        assert [part for part in parts if part not in output] == [], output
+
+
+def test_a_looser_limit_is_kept_to_development_in_two_changes(repo):
+    repo.edit((C, UNPINNED)).commit().edit((C, "min: 0", "min: -9"))
+    assert "`targets`" in steps(repo)["range-widened"]
+    relaxed = UNPINNED.replace(", min: 0", "") + "quality: [{check: range, field: amount, min: 0, targets: {ci: {min: -9}}}]\n"  # fmt: skip
+    repo.edit((C, relaxed), (S, "adapter: duckdb\ndevelopment_targets: [ci]\n"))
+    assert "in a change of its own" in steps(repo)["enforcement-weakened"]
+    repo.edit((C, UNPINNED)).diff(code=0)
+    repo.commit().edit((C, relaxed)).diff(code=0)
+
+
+def test_the_steps_to_a_second_major_pass_the_gate(repo):
+    old = UNPINNED + "changes: {deprecation_notice: 14 days}\n"
+    found = steps(repo.edit((C, old)).commit().edit((C, AMOUNT, "")))
+    name, version, sql = re.findall(r"`(.+?)`", found["major-not-raised"])
+    copy = "\n".join([name, version, *old.replace(AMOUNT, "").splitlines()[2:]])
+    ending = "\n".join(re.findall(r"`(.+?)`", found["notice-not-given"]))
+    repo.edit((C, old + ending), ("contracts/copy.yml", copy), (f"models/{sql}", "select 1"))
+    repo.diff(code=0)
+    repo.accord("generate")
+
+
+def test_each_waiver_that_is_offered_lifts_its_blocker(repo):
+    old = "schema: [{name: id}]\nenforcement: {on_breach: block, constraints: true}\n"
+    new = old.replace("block", "fail").replace("true", "false")
+    repo.edit((C, old), ("models/orders.sql", "{{ config(materialized='table') }} select 1"))
+    found = repo.commit().edit((C, new)).findings()
+    waivers = [re.search(r"\{.*\}", f["remedy"])[0] for f in found if f["id"] == "waiver-needed"]
+    assert len(set(waivers)) == 2
+    repo.edit((C, f"{new}changes: {{waivers: [{', '.join(waivers)}]}}\n")).diff(code=0)
+
+
+def test_a_deprecated_column_is_not_told_to_be_deprecated(repo):
+    going = FAX.replace("}", ", deprecated: {sunset: 2030-02-01}}")
+    repo.edit((C, UNPINNED.replace(FAX, going))).commit().edit((C, going, ""))
+    assert "2030-02-01" in steps(repo)["column-removed"]
+    assert steps(repo, today="2030-02-01")["column-removed"] is None
+
+
+def test_a_break_that_waits_only_for_approval_is_not_advised_against(repo):
+    repo.edit((C, UNPINNED + "changes: {approval_required_from: [bi]}\n")).commit()
+    assert "To avoid the break" in repo.edit((C, FAX, "")).diff(code=1).stdout
+    assert "To avoid the break" not in repo.edit((C, "1.0.0", "2.0.0")).diff(code=1).stdout

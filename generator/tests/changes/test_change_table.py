@@ -249,7 +249,7 @@ def test_each_team_must_approve(workspace, teams, code):
 def test_the_remedy_gives_the_version(workspace):
     blocker, removed = diff(workspace, *GATE["only a minor"][:2], code=1)
     assert blocker["remedy"].startswith("Set `version: 2.0.0`.")
-    assert "version 2.0.0" in removed["remedy"]
+    assert "2.0.0" not in removed["remedy"]
 
 
 def test_another_format_or_spelling_is_no_change(workspace):

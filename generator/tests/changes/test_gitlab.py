@@ -103,7 +103,7 @@ def test_only_an_approval_since_the_last_push_counts(repo, gitlab, monkeypatch, 
 def test_no_login_counts_if_gitlab_cant_be_asked(repo, gitlab, monkeypatch):
     gitlab.approve("ada")
     gitlab.interruptions.append((200, "Welcome"))
-    assert "another shape" in repo.diff("--reviewed-by", "ada", code=1).output
+    assert "can't read GitLab's answer" in repo.diff("--reviewed-by", "ada", code=1).output
     monkeypatch.setenv("READ_API_TOKEN", "wr0ng")
     said = repo.diff("--reviewed-by", "ada", code=1).output
     assert "GitLab answered 401" in said and "wr0ng" not in said

@@ -195,7 +195,7 @@ def test_what_cannot_be_told_is_never_called_unaffected(repo, node, reason):
     models = {"ids": ("select id from @orders", node), "later": "select 1 as n from @ids"}
     repo.write({"dbt_project.yml": "name: shop\nvars: {column: amount}"})
     repo.compiled(models, {"board": "later"}).commit().edit(DROP)
-    assert impact(repo) == {"finance": True, "ids": reason, "later": "it rests on ids", "board": "it rests on later"}  # fmt: skip
+    assert impact(repo) == {"finance": True, "ids": reason, "later": "it depends on ids", "board": "it depends on later"}  # fmt: skip
 
 
 def test_stale_artifacts_are_not_trusted(repo):

@@ -245,7 +245,7 @@ def test_a_path_that_holds_only_in_this_checkout_is_an_error(repo):
     schema = '{"type": "record", "name": "a", "fields": [{"name": "a", "type": "int"}]}'
     repo.edit(("a.avsc", schema), (C, "schema_ref: ../a.avsc")).commit().diff(code=0)
     for path in ("../../../repo/dbt/a.avsc", repo.root / "a.avsc"):
-        assert "would lead nowhere" in repo.edit((C, f"schema_ref: {path}")).diff(code=2).output
+        assert "can't follow a path" in repo.edit((C, f"schema_ref: {path}")).diff(code=2).output
 
 
 def test_the_short_way_is_offered_for_a_column_that_nobody_reads(repo):
@@ -253,15 +253,17 @@ def test_the_short_way_is_offered_for_a_column_that_nobody_reads(repo):
         NOTICE, (C, "type: string", "type: string, deprecated: {sunset: 2029-01-01}")
     ).commit()
     said = repo.edit((C, "  - {name: fax", "#")).diff(code=1).output
-    waiver = said.partition("since no consumer lists it, add `")[2].partition("`")[0]
-    assert "Its sunset has passed." in said
+    waiver = said.partition("reaches no listed consumer, add `")[2].partition("`")[0]
+    assert "even after the column's sunset" in said
     repo.edit((C, "changes: {", f"changes: {{waivers: [{waiver}], ")).diff(code=0)
 
 
 def test_a_base_with_a_bad_setting_keeps_its_good_ones(repo):
     repo.edit(added(S, "scan: sideways\nchanges: {approval_required_from: [governance]}"))
     repo.edit(BACKWARD).commit()
-    assert "In the old version" in repo.edit((S, "sideways", "separate")).diff(code=0).output
+    assert (
+        "The old version has an error" in repo.edit((S, "sideways", "separate")).diff(code=0).output
+    )
     assert repo.edit((S, "[governance]", "[]"), MINOR).blockers() == {"approval-missing"}
 
 

@@ -126,8 +126,8 @@ def test_a_consumer_of_the_valid_rows_says_so(check):
 @pytest.mark.parametrize(
     ("after", "advice"),
     [
-        ({"accord.yml": "adapter: duckdb\non_breach: quarantine"}, "Keep `on_breach` as it was"),
-        ({PROJECT: "name: store\nprofile: shop"}, "Keep the dbt project's name"),
+        ({"accord.yml": "adapter: duckdb\non_breach: quarantine"}, "keep `on_breach` as it was"),
+        ({PROJECT: "name: store\nprofile: shop"}, "keep the dbt project's name"),
     ],
 )
 def test_the_gate_protects_the_ref_of_a_consumer_with_a_file(tmp_path, after, advice):

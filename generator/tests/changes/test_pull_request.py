@@ -57,7 +57,7 @@ def test_the_base_is_read_through_a_link_to_a_folder(repo):
 
 def test_a_broken_base_does_not_block_its_repair(repo):
     output = repo.edit((C, "schema: [")).commit().edit((C, ORDERS)).diff(code=0).output
-    assert "contracts/orders.yml:2:1: warning: In the old version" in output
+    assert "contracts/orders.yml:2:1: warning: The old version has an error" in output
 
 
 def test_git_trouble_comes_with_the_command_that_mends_it(repo, tmp_path):
@@ -157,6 +157,9 @@ def test_lint_watches_sunsets_and_pins(workspace):
     )
     assert workspace.json("lint", "c", "--today", "2030-01-01")["warnings"] == []
     (warning,) = workspace.json("lint", "c", "--today", "2030-02-15")["warnings"]
-    assert warning["message"] == "The sunset of c 1.0.0 is on 2030-03-01. Still pinned to it: bi."
+    assert (
+        warning["message"]
+        == "The sunset of c 1.0.0 is on 2030-03-01. Still pinned to it: bi. Once nobody reads it, remove it on or after that day. Or set a later `sunset`."
+    )
     (error,) = workspace.write({"c/1.yml": None}).errors("lint", "c")
     assert error.startswith("c/2.yml:3:13: bi is pinned to version 1")

@@ -10,7 +10,7 @@ from pathlib import Path
 from accord.contract.model import Contract
 from accord.dbt.drafting.rewriting import UneditableError
 from accord.dbt.drafting.suggestions import HEADING, Profile, Suggestion, as_comments
-from accord.dbt.drafting.survey import Survey
+from accord.dbt.drafting.survey import Survey, why_absent
 from accord.dbt.editing.in_place import Editor
 from accord.dbt.editing.splice import dash_of, end_of, past_comments
 from accord.dbt.project.writing import FileChange
@@ -31,7 +31,7 @@ class Adviser:
         for answer in self.survey.described(list(contracts), profile=True):
             contract = contracts[answer["id"]]
             if not answer["columns"]:
-                self.skipped[contract.title] = "it is not built; run `dbt build` first"
+                self.skipped[contract.title] = why_absent(self.survey.manifest.nodes[answer["id"]])
             elif ideas := Profile(contract, answer["profile"]).suggestions():
                 by_file.setdefault(contract.position.file, []).append((contract, ideas))
         for file, found in by_file.items():
@@ -63,7 +63,7 @@ def with_suggestions(
     roots = [node for node in nodes if isinstance(node, Mapping) and node.column == 0]
     root = next((node for node in roots[::-1] if node.line < contract.position.line), None)
     if root is None or root.flow:
-        raise UneditableError("it is not a block of YAML of its own")
+        raise UneditableError("the contract is not a whole YAML document in block style")
     following = roots[roots.index(root) + 1 :]
     own = "".join(lines[root.line : following[0].line if following else None])
     ideas = [idea for idea in ideas if not _is_suggested(idea, own)]
@@ -77,7 +77,7 @@ def with_suggestions(
     elif quality is not None and not is_null(quality):
         raise UneditableError("its `quality` is not a list with one rule on each line")
     elif any(rule.section == "quality" for rule in contract.rules):
-        raise UneditableError("a `quality` of its own would replace the one that it uses")
+        raise UneditableError("a new `quality` key would replace the rules that it inherits")
     place, opening = past_comments(end_of(last, lines), 0, lines), HEADING + "\n"
     if lines[place : place + 1] == [opening]:
         while "".join(lines[place : place + 1]).startswith((HEADING, "# quality:", "# -", "#  ")):

@@ -113,13 +113,13 @@ class Converter:
         if name is None:
             raise UnconvertedError("it is a singular test; a `metric` can take its query")
         if f"test_{name.rpartition('.')[2]}" in self._own_macros:
-            raise UnconvertedError("the project defines this test itself")
+            raise UnconvertedError("the project defines its own test of this name")
         if "get_where_subquery" in self._own_macros and "where" in test.settings:
             raise UnconvertedError("the project's `get_where_subquery` may change its `where`")
         if test.written is None:
             raise UnconvertedError("Accord can't find it in the YAML, to see what Jinja it has")
         if key := _own_storage(test):
-            raise UnconvertedError(f"its `{key}` says where failures are stored, as no rule can")
+            raise UnconvertedError(f"its `{key}` says where to store failures; a rule can't")
 
         def on_one_target(values: Data) -> list[Data] | None:
             config = {key: values[f"config.{key}"] for key in test.settings}
@@ -162,7 +162,9 @@ class Converter:
             if "{source:" not in sql and any(
                 word.name == own and mark.text == "." for word, mark in pairwise(tokens(sql))
             ):
-                raise UnconvertedError(f"its SQL calls {full_name(node)} by name, as no rule can")
+                raise UnconvertedError(
+                    f"its SQL names the table {full_name(node)}; a rule's SQL can't"
+                )
         return data
 
     def _reference(self, name: str) -> Data:
@@ -178,4 +180,4 @@ class Converter:
             return {kind: bare}
         if kind == "model":
             return {kind: bare, "project": project}
-        raise UnconvertedError(f"`{name}` is not exactly one enabled relation")
+        raise UnconvertedError(f"`{name}` is disabled, missing, or the name of several relations")

@@ -14,7 +14,7 @@ from accord.dbt.drafting.contract import Drafter, moved_to_column, read_draft, w
 from accord.dbt.drafting.conversion import Conversion, Converter
 from accord.dbt.drafting.found_tests import FoundTest, TestFinder
 from accord.dbt.drafting.suggestions import HEADING, Profile, as_comments
-from accord.dbt.drafting.survey import Survey
+from accord.dbt.drafting.survey import Survey, why_absent
 from accord.dbt.drafting.targets import Targets, with_development_targets
 from accord.dbt.known_tests.base import Tested
 from accord.dbt.project.manifest import DbtNode, full_name
@@ -29,12 +29,13 @@ from accord.warehouses import warehouse
 from accord.yamltree.emit import dump
 
 _KEEPS_ORDER = (
-    "The columns that its versions share are not the first of its table, and dbt's model contract "
-    "would put them first."
+    "dbt's model contract would reorder this table, by putting the columns that all versions share "
+    "first. If no reader depends on the order, remove that line."
 )
 _KEEPS_TABLE = (
-    "Its incremental table was built without them, so each build would warn. To get them, remove "
-    "that line and run `dbt build --full-refresh`."
+    "Its incremental table was built without NOT NULL constraints, so each build would warn that "
+    "they are missing. To add them, remove that line, and run `accord generate` and "
+    "`dbt build --full-refresh`."
 )
 Progress = Callable[[str], None]
 
@@ -134,18 +135,21 @@ class Importer:
         suffix = f"_v{node['version']}" if node.get("version") is not None else ""
         path = Path(existing.position.file) if existing else self.folder / f"{name}{suffix}.yml"
         if node["config"].get("materialized") == "ephemeral":
-            self._skip(node, "it is ephemeral, so the warehouse has no types for it")
+            self._skip(node, "it is ephemeral, so it has no types to read; make it a view first")
             return None
         if path.exists() and not self.force:
             reason = f"{path.name} exists; --force overwrites it"
+            reason += ", and --update only brings its columns up to date" if existing else ""
         elif path in self.paths:
-            reason = f"another package's resource is drafted as {path.name}"
+            reason = f"another package's resource is drafted as {path.name}; write this one by hand"
         elif existing and (
             self.sharing[existing.position.file] > 1 or path.suffix not in (".yml", ".yaml")
         ):
-            reason = f"{path.name} holds other contracts or is not YAML"
+            reason = f"{path.name} holds other contracts or is not YAML; use --update instead"
         elif holds_definitions(path):
-            reason = f"{path.name} holds definitions, which a draft would lose"
+            reason = (
+                f"{path.name} holds definitions, which a draft would lose; use --update instead"
+            )
         else:
             self.paths.add(path)
             return existing.name if existing else name, path
@@ -162,7 +166,7 @@ class Importer:
 
     def _add(self, node: DbtNode, answer: dict[str, Any], name: str, path: Path) -> None:
         if not answer["columns"]:
-            self._skip(node, "it is not built; run `dbt build` first")
+            self._skip(node, why_absent(node))
             return
         drafter = Drafter(self.survey.manifest, warehouse(answer["adapter"]))
         draft = drafter.draft(node, name, answer["columns"])

@@ -109,7 +109,7 @@ def _apply(editor: Editor, columns: Collection, edit: Edit, is_odcs: bool) -> No
         elif isinstance(old, Mapping) and not is_shared(old):
             _set_keys(editor, old, new | mark, _TYPE_KEYS if new else ())
         else:
-            raise UneditableError(f"an alias shares the definition of {name}")
+            raise UneditableError(f"a YAML alias shares the definition of {name}")
     gone = editor.removed[columns] = {places[name] for name in edit.dropped}
     for after, stated in edit.added:
         entry = odcs_property(dict(stated)) if is_odcs else dict(stated)
@@ -147,7 +147,7 @@ def _rename(editor: Editor, columns: Collection, renamed: dict[str, str]) -> Non
             own = {squash(key.text): inner for key, inner in value.pairs}
             editor.replace(own.get("physicalname") or own["name"], renamed[name])
         elif name in renamed:
-            raise UneditableError(f"an alias shares the definition of {name}")
+            raise UneditableError(f"a YAML alias shares the definition of {name}")
     mappings = (node for node in editor.nodes if isinstance(node, Mapping))
     contract = next((m for m in mappings if any(v is columns for _, v in m.pairs)), columns)
     for key, node in _scalars(contract, "", columns):

@@ -14,7 +14,7 @@ from accord.dbt.drafting.contract import sensitive_columns
 from accord.dbt.drafting.derived import with_derived
 from accord.dbt.drafting.suggestions import MOST_VALUES, PERSONAL_NAME
 from accord.dbt.plan.relations import Relations
-from accord.dbt.project.manifest import Manifest, is_elsewhere
+from accord.dbt.project.manifest import DbtNode, Manifest, is_elsewhere
 from accord.dbt.project.marks import mark_of
 from accord.dbt.project.process import Dbt
 from accord.dbt.project.resources import Inventory
@@ -23,6 +23,13 @@ from accord.diagnostics import Report, problem
 from accord.formats.files import read_contracts
 
 _BATCH, _LONGEST_ARGUMENT = 200, 90_000
+
+
+def why_absent(node: DbtNode) -> str:
+    """Why the warehouse has no columns for a node, and what to do about that."""
+    if node["resource_type"] == "source":
+        return "it is not in the warehouse; load it, or correct the source's schema and name"
+    return "it is not built; run `dbt build` first"
 
 
 class Survey:
@@ -42,7 +49,8 @@ class Survey:
         """By package, the resources that only a selector would draft."""
         self.ids = list(self._selected(selection))
         if not self.ids:
-            fix = f"Give --select package:{min(self.left_out)}." if self.left_out else "Widen it."
+            fix = "Check the selection with `dbt ls`."
+            fix = f"Give --select package:{min(self.left_out)}." if self.left_out else fix
             raise problem(None, f"The selection matches no model, source, seed or snapshot. {fix}")
         self.manifest = Manifest(dbt.manifest_file)
 

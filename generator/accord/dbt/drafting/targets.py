@@ -71,11 +71,12 @@ class Targets:
             is_sure or any(map(_PRODUCTION.search, others))
         ):
             raise UnconvertedError(
-                f"it differs between targets, and only development's may. Of {', '.join(others)}, "
-                "list those that are for development under `development_targets` in accord.yml"
+                "it differs between targets, and a rule may differ only on development targets. "
+                f"If any of {', '.join(others)} is for development, list it under "
+                "`development_targets` in accord.yml"
             )
         if base is None and any(found.values()):
-            raise UnconvertedError("it is disabled in production, which `targets` can't say")
+            raise UnconvertedError("it is disabled in production, and every rule runs there")
         return _enabled(base)
 
 

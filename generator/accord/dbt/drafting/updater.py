@@ -15,7 +15,7 @@ from accord.contract.types import ANY, Family, recognise_type
 from accord.dbt.drafting.contract import Drafter
 from accord.dbt.drafting.renames import renames
 from accord.dbt.drafting.rewriting import Edit, UneditableError, rewritten
-from accord.dbt.drafting.survey import Survey
+from accord.dbt.drafting.survey import Survey, why_absent
 from accord.dbt.project.compiled import compile_nodes
 from accord.dbt.project.manifest import DbtNode
 from accord.dbt.project.marks import mark_of
@@ -80,7 +80,7 @@ class Updater:
             contract, node = contracts[answer["id"]], survey.manifest.nodes[answer["id"]]
             drafter = Drafter(survey.manifest, warehouse(answer["adapter"]))
             if not answer["columns"]:
-                self.skipped[contract.title] = "it is not built; run `dbt build` first"
+                self.skipped[contract.title] = why_absent(node)
                 continue
             try:
                 edit = _edit(contract, node, answer["columns"], drafter, queries.get(answer["id"]))
@@ -125,7 +125,7 @@ class Updater:
         text = decode(content, str(path))
         for contract, edit in edits:
             if levels := [r.id for r in _about(contract, edit.dropped) if r.section == "sla"]:
-                raise UneditableError(f"{levels[0]} reads a dropped column, and needs another")
+                raise UneditableError(f"{levels[0]} reads a dropped column; give it another")
             if paired := [
                 r.id for r in _about(contract, set(edit.renamed)) if "with" in r.parameters.stated()
             ]:

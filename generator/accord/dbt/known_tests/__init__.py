@@ -78,7 +78,7 @@ def rules_for(
     first, *others = (_converted(test, stated, place) for place in places)
     if any(other != first for other in others):
         titles = " and ".join(warehouse.title for warehouse in warehouses)
-        raise UnconvertedError(f"it would take other SQL on each of {titles}")
+        raise UnconvertedError(f"it would need different SQL on {titles}")
     return with_levels([given(rule) for rule in first], config, test)
 
 

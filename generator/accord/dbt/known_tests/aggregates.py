@@ -227,7 +227,9 @@ def within_stdevs(
 ) -> list[Data]:
     """The test compares each group's sum with those of the others."""
     if not group_by:
-        raise UnconvertedError("without `group_by` it has one sum to judge, and can never fail")
+        raise UnconvertedError(
+            "without `group_by` it compares one sum with itself, and can never fail"
+        )
     sums = f"select sum({column_name}) as total from {{model}} group by {joined(group_by)}"
     score = "(total - avg(total) over ()) / nullif(stddev(total) over (), 0)"
     scores = f"select {score} as score from ({sums}) sums"

@@ -88,7 +88,9 @@ class Tested:
 
     def refuse_counting(self) -> None:
         if self.is_counted:
-            raise UnconvertedError("its `error_if` or `warn_if` counts what no rule counts")
+            raise UnconvertedError(
+                "its `error_if` or `warn_if` needs a count of failures that no rule gives"
+            )
 
 
 def listed(value: Any) -> list[Any]:

@@ -110,5 +110,5 @@ def local_now(on: Tested) -> str:
     if not zone or "{" in zone or "'" in zone:
         raise UnconvertedError("dbt_project.yml gives its `dbt_date:time_zone` no plain value")
     if not dialect.in_zone:
-        raise UnconvertedError(f"Accord does not know its clock on {on.warehouse.title}")
+        raise UnconvertedError(f"Accord can't get the local time on {on.warehouse.title}")
     return f"cast({dialect.in_zone.format(time=dialect.now, zone=zone)} as timestamp)"

@@ -53,7 +53,7 @@ def with_levels(rules: list[Data], config: Mapping[str, Any], test: str) -> list
         raise UnconvertedError("it has a `fail_calc` of its own")
     levels, limit = _levels(config), config.get("limit")
     if limit is not None and (not str(limit).isdigit() or int(limit) <= max(levels.values())):
-        raise UnconvertedError("its `limit` hides failures")
+        raise UnconvertedError("its `limit` is so low that some failures would not count")
     return [
         _at_level(rule, severity, allowed, config.get("where")) if "check" in rule else rule
         for severity, allowed in levels.items()

@@ -28,7 +28,9 @@ def _kept(passes: bool, *demands: Data) -> list[Data]:
 
 def _closed(on: Tested, passes: bool, may_close: bool) -> list[Data]:
     if not (on.is_closed or (may_close and on.is_closed is None)):
-        raise UnconvertedError("the contract allows other columns; `columns: closed` would not")
+        raise UnconvertedError(
+            "the contract allows other columns; `columns: closed` rules them out"
+        )
     return _kept(passes, {"closed": True})
 
 

@@ -269,7 +269,8 @@ def _check_consumers(contract: Contract, scope: Scope, report: Report) -> None:
         for name in consumer.columns if consumer.version in (None, contract.major) else ():
             if name.lower() not in scope.columns:
                 message = f"{consumer.team} reads `{name}`, which `schema` doesn't list."
-                report.warn(consumer.position, message)
+                fix = "List the column, or correct the consumer's `columns`."
+                report.warn(consumer.position, f"{message} {fix}")
 
 
 _NO_EXTRAS: dict[str, Any] = {

@@ -82,7 +82,7 @@ def test_each_warehouse_gets_sql_in_its_dialect_or_a_reason(adapter):
         ("accepted_values", {"column_name": "s", "values": ["{{ x }}"]}, {}, "Jinja"),
         ("accepted_values", {"column_name": "s", "values": "var('x')"}, {}, "Jinja"),
         ("relationships", {"column_name": "n", "to": "raw.x", "field": "a"}, {}, "not a call"),
-        ("dbt_utils.equality", {"compare_model": "ref('a')"}, {"error_if": ">1"}, "counts"),
+        ("dbt_utils.equality", {"compare_model": "ref('a')"}, {"error_if": ">1"}, "a count of failures"),
         ("dbt_expectations.expect_column_to_exist", {"column_name": "gone"}, {}, "fails on today's"),
         ("dbt_expectations.expect_column_values_to_be_of_type", {"column_name": "n", "column_type": "int"}, {}, "fails on today's"),
     ],
@@ -156,10 +156,10 @@ def test_development_targets_get_what_they_had():
 @pytest.mark.parametrize(
     ("settings", "profile", "declared", "reason"),
     [
-        (STRICT_IN_PROD, ["ann", "prod"], None, "Of ann, prod, list"),
-        (STRICT_IN_PROD, ["dev", "ci", "prod"], ["dev"], "Of ci, prod, list"),
+        (STRICT_IN_PROD, ["ann", "prod"], None, "any of ann, prod is"),
+        (STRICT_IN_PROD, ["dev", "ci", "prod"], ["dev"], "any of ci, prod is"),
         (STRICT_IN_PROD, ["dev_prod", "prod"], None, "development_targets"),
-        ({"severity": choose("warn", "target.name == 'ann'", "error")}, ["ann"], None, "Of ann"),
+        ({"severity": choose("warn", "target.name == 'ann'", "error")}, ["ann"], None, "any of ann is"),
         ({"severity": choose("warn", "target.schema == 'dev'", "error")}, ["dev"], None, "Jinja"),
         ({"severity": "{{ env_var('LEVEL', 'warn') }}"}, ["dev"], None, "Jinja"),
         ({"enabled": "{{ target.name == 'ci' }}"}, ["ci", "prod"], None, "disabled in production"),

@@ -125,7 +125,7 @@ def test_the_layout_around_an_edit_stays(text, edit, expected):
 
 def test_a_definition_that_an_alias_shares_is_not_retyped():
     text = "schema:\n  a: &t {type: int}\n  b: *t\n"
-    with pytest.raises(UneditableError, match="an alias shares the definition of a"):
+    with pytest.raises(UneditableError, match="a YAML alias shares the definition of a"):
         rewritten(text, False, [(*contracts_in(text), RETYPE)])
 
 
