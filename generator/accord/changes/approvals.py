@@ -19,11 +19,11 @@ def among(members: Iterable[str]) -> Callable[[str], bool]:
 @dataclass(frozen=True)
 class Approvals:
     teams: Teams
-    """The base's, so that an author can't join a team in the change that needs it."""
+    """The teams of the base branch, so that an author can't join a team to approve their change."""
     named: Collection[str]
-    """Teams, or their members, that whoever runs the gate vouches for."""
+    """The teams or members that were given as --approved-by."""
     has_reviewed: Callable[[str], bool]
-    """Whether a login or handle has approved. A login spelt like a team is not that team."""
+    """Whether a login or handle has approved. The login `finance` is not the team finance."""
     is_action: bool = False
     """The GitHub Action has an input in place of the flag --approved-by."""
 
@@ -52,7 +52,7 @@ class Approvals:
         return f"Once they agree, pass `{flags}`."
 
     def blockers(self, needs: Mapping[str, Iterable[str]], place: Position) -> Iterator[Finding]:
-        """`needs` has the teams that each part of a change must be approved by."""
+        """`needs` maps each part of a change, such as "a waiver", to its approving teams."""
         parts: dict[tuple[str, ...], list[str]] = {}
         for part, teams in needs.items():
             if missing := self.missing(teams):

@@ -1,4 +1,4 @@
-"""What `on_breach: block` really holds back, which the model decides as much as its contract."""
+"""Changes to a model that let bad rows past `on_breach: block`, such as making it a view."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _STORED = ("table", "incremental")
 @dataclass(frozen=True)
 class Blocking:
     gap: str | None
-    """Why bad rows could be read in spite of it, whatever the rule."""
+    """Why `block` can't hold back bad rows for any rule, or None if it can."""
     place: Position
     before: frozenset[str]
     """The ids of the rules that are checked before the rows are published."""

@@ -1,4 +1,4 @@
-"""What dbt would do with one side's models, where that is more than their contracts tell."""
+"""Facts about how dbt builds one side's models, which their contracts alone do not give."""
 
 from __future__ import annotations
 
@@ -31,7 +31,11 @@ class Builds:
 def builds_of(
     relations: Relations, settings: Settings, placements: Mapping[Key, Placement], is_base: bool
 ) -> Builds:
-    """The base's YAML is what production ran. The change's is taken as `generate` will write it."""
+    """Reads the base's dbt YAML from disk, since that is what production ran.
+
+    For the change, it uses the YAML that `generate` would write, so the result does not depend on
+    whether `generate` has been run yet.
+    """
     blocked = {
         id(contract)
         for relation, contract in relations.contracts.items()

@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"[\w.+'-]+@[\w.-]+")
 def _handles(names: Iterable[str], teams: Teams, organisation: str | None) -> Iterator[str]:
     for name in names:
         members = teams.members(name)
-        # A team on the forge stands for its people.
+        # Prefer a team's handle, such as @acme/finance, to the logins of its members.
         for member in [m for m in members if "/" in m] or members or [name]:
             handle = re.sub(r"[^\w./-]+", "-", member.lstrip("@")).strip("-")
             if _ADDRESS.fullmatch(member):
@@ -66,7 +66,7 @@ def owners_by_path(
             add(file, names)
     if names := settings.changes.get("approval_required_from") or every_approver or every_owner:
         add(root / SETTINGS_FILE, names)
-        # Definitions that no owned contract uses yet are the whole project's, as its settings are.
+        # A file of definitions that no owned contract uses gets the same owners as accord.yml.
         for shared in filter(holds_definitions, find_files(settings.contract_folders(root))):
             if pattern_of(shared) not in owners:
                 add(shared, names)

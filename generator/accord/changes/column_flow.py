@@ -11,7 +11,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, find_all_in_scope, traverse_scope
 
 Origins = frozenset[str]
-"""The changed columns that something rests on."""
+"""The changed columns that a value is computed from."""
 NONE: Origins = frozenset()
 _ROWS = (exp.Query, exp.Table)
 _READ_ELSEWHERE = ("expressions", "from_", "joins", "laterals", "with_", "order")
@@ -32,13 +32,13 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class Flow:
-    """What a relation or a query gives, as far as the change is concerned."""
+    """The columns of a relation or a query, each with the changed columns that it depends on."""
 
     fields: Sequence[Output] = ()
     is_whole: bool = False
     """Whether `fields` has every column in order, and not only some."""
     rows: Origins = NONE
-    """What decides which rows there are, and so touches every column."""
+    """The changed columns that decide which rows there are, as in a `where` or a join."""
 
     @cached_property
     def by_name(self) -> dict[str, Origins]:
@@ -52,10 +52,11 @@ class Flow:
         return self.rows.union(*self.by_name.values())
 
     def blurred(self) -> Flow:
+        """The same flow, assuming that any changed column in it affects every column."""
         return replace(self, rows=self.everything)
 
     def renamed(self, names: Sequence[str]) -> Flow:
-        """By position, as in `t (a, b)`."""
+        """Gives the columns new names by position, as the alias `t (a, b)` does."""
         if not names or not self.is_whole:
             return self.blurred() if names else self
         first = [Output(n, f.origins) for n, f in zip(names, self.fields, strict=False)]
@@ -64,7 +65,7 @@ class Flow:
 
 @dataclass
 class _Scope:
-    """What the names in one query rest on."""
+    """The tables and aliases that a name in one query can refer to."""
 
     outer: _Scope | None = None
     sources: list[tuple[str, Flow]] = field(default_factory=list)
@@ -77,7 +78,7 @@ class _Scope:
         return _joined(flow.everything for flow in self.flows(alias))
 
     def look_up(self, parts: Sequence[str]) -> Origins:
-        """`parts` is a column, perhaps after its table and before its struct's fields."""
+        """`parts` is a dotted name, such as ["amount"] or ["orders", "address", "city"]."""
         name = parts[0]
         for index, part in enumerate(parts[:-1]):
             if flows := self.flows(part):
@@ -94,11 +95,11 @@ class _Scope:
 class Tracer:
     def __init__(self, relation: Callable[[Sequence[str]], Flow | None]) -> None:
         self._relation = relation
-        """What a table's name leads to, if it is one of the model's parents."""
+        """Gives the flow of a table by its name, or None unless it is a parent of the model."""
         self._scopes: dict[int, Scope] = {}
         self._common_tables: dict[int, Flow] = {}
         self.used: Origins = NONE
-        """What the SQL names, even where nothing comes of it. Without that, it would not run."""
+        """The changed columns that the SQL names anywhere. It needs even those that it discards."""
 
     def trace(self, query: exp.Expr) -> Flow:
         query = query.transform(_plain)
@@ -127,7 +128,7 @@ class Tracer:
         return flow
 
     def _common_table(self, table: exp.CTE, outer: _Scope) -> Flow:
-        # dbt pastes an ephemeral parent in, and that has been followed already.
+        # dbt inlines an ephemeral parent as a CTE, and that parent has been traced already.
         if table.alias.startswith("__dbt__cte__") and (flow := self._relation([table.alias])):
             return flow
         flow = self._query(table.this, outer)
@@ -161,7 +162,7 @@ class Tracer:
             origins = self._value(item, scope)
             fields.append(Output(item.output_name.lower(), origins))
             scope.aliases[fields[-1].name] = origins
-            # These give several columns, or several rows, under names that can't be known.
+            # `*`, `columns(...)` and `unnest` can give columns or rows that the SQL does not name.
             if item.is_star or not item.output_name or item.find(exp.Columns, exp.Explode):
                 rows |= origins
                 is_whole &= not (item.is_star or item.find(exp.Columns))
@@ -170,7 +171,7 @@ class Tracer:
         return replace(flow, rows=rows.union(*(source.rows for source in scope.flows())))
 
     def _clauses(self, node: exp.Select, flow: Flow, scope: _Scope) -> Origins:
-        """What filters, groups or thins out the rows."""
+        """The changed columns that `where`, `group by`, `distinct` and similar clauses use."""
         found = NONE
         for key, clause in node.args.items():
             if key == "group" and clause and (clause.args.get("all") or not flow.is_whole):
@@ -210,7 +211,7 @@ class Tracer:
         yield from map(Output._make, replaced.items())
 
     def _add_sources(self, query: exp.Expr, scope: _Scope) -> Origins:
-        """Gives what decides how their rows are joined."""
+        """Adds the query's tables to the scope, and gives the changed columns in their joins."""
         if (parsed := self._scopes.get(id(query))) is None:
             raise UnreadableError
         sources = {*map(id, [*parsed.tables, *parsed.derived_tables, *parsed.udtfs])}
@@ -239,7 +240,7 @@ class Tracer:
     def _table(self, table: exp.Table, parsed: Scope, scope: _Scope) -> Flow:
         parts = [part.name for part in table.parts]
         if len(parts) == 1 and isinstance(common := parsed.cte_sources.get(table.name), Scope):
-            # Inside itself, a recursive one has no flow yet.
+            # A recursive CTE has no flow yet where it refers to itself.
             return self._common_tables.get(id(common.expression.find_ancestor(exp.CTE)), Flow())
         # BigQuery and Redshift read an array as a table: `from orders, orders.items`.
         array = scope.look_up(parts) if len(parts) > 1 else NONE
@@ -260,10 +261,11 @@ class Tracer:
                 whole = scope.everything(node.table) if is_row else NONE
                 found |= self._noted(whole | scope.look_up([part.name for part in node.parts]))
             elif isinstance(node, exp.Lambda):
-                # The JSON operator in `f(payload -> 'a')` is parsed as one.
+                # sqlglot parses the JSON operator in `f(payload -> 'a')` as a lambda.
                 found |= self._noted(_joined(scope.look_up([n.name]) for n in node.expressions))
             elif isinstance(node, exp.Var) or isinstance(node.parent, exp.Dot):
-                # `year` may be taken for a unit, and `amount` in `amount.abs()` for a schema.
+                # sqlglot may parse the column `year` as a unit, and `amount` in `amount.abs()` as a
+                # schema.
                 found |= self._noted(scope.look_up([node.name.lower()]))
             if _reaches_any_column(node):
                 found |= self._noted(scope.everything())
@@ -275,7 +277,7 @@ def _plain(node: exp.Expr) -> exp.Expr:
     if isinstance(node, exp.Identifier):
         node.set("this", node.name.lower())
     if isinstance(node, exp.Pivot) and node.this:
-        # Like `distinct`, it groups the rows by any column.
+        # A pivot may group its rows by any column, so treat it as `select distinct *`.
         query = exp.Select(with_=node.args.get("with_")).select("*").from_(node.this)
         return query.distinct().transform(_plain)
     return node

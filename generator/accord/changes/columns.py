@@ -31,7 +31,7 @@ def by_label(contract: Contract) -> dict[str, Column]:
 
 
 def own_documentation(documentation: Any) -> dict[str, Any]:
-    """Without what only records how another format spelt things."""
+    """Leaves out keys such as `x-odcs`, which only record how another format wrote something."""
     return {k: v for k, v in documentation.items() if not k.startswith(_FORMAT_BAGGAGE)}
 
 
@@ -56,7 +56,8 @@ def compare_columns(old: Contract, new: Contract, renamed: Renamed) -> Iterator[
         {renamed.get(c.label.lower(), c).label.lower() for c in side.columns if c.primary_key}
         for side in (old, new)
     ]
-    # A first key takes nothing away. What it demands is judged as the rules that it implies.
+    # Adding a first primary key removes no guarantee. Its `not_null` and `unique` rules are judged
+    # like any other new rule.
     rekeyed = bool(keys[0]) and keys[0] != keys[1]
     if keys[0] != keys[1]:
         moved = (column for label, column in after.items() if label in keys[0] ^ keys[1])
@@ -69,7 +70,7 @@ def compare_columns(old: Contract, new: Contract, renamed: Renamed) -> Iterator[
         for rule in contract.rules:
             stays = [c.label.lower() in before and c.label.lower() in after for c in rule.columns]
             is_told = rekeyed and _is_from_key(rule) and group_key(rule) not in stated
-            # A rule on one column comes and goes with that column.
+            # A rule on a single added or removed column is covered by that column's finding.
             if (stays != [False] or rule.section == "sla") and not is_told:
                 yield rule
 
@@ -85,7 +86,7 @@ def _is_from_key(rule: Rule) -> bool:
 
 
 def _lone(these: dict[str, Column], those: dict[str, Column]) -> list[Column]:
-    """The outermost columns that the other side lacks."""
+    """The columns that the other side lacks. A missing struct is listed without its fields."""
     lone = {column.path: column for label, column in these.items() if label not in those}
     return [c for path, c in lone.items() if path[:-1] not in lone and path[-1] != ARRAY_ITEM]
 
@@ -116,7 +117,11 @@ def _membership(
 
 
 class _Successors:
-    """Finds the added column that a removed one has become. It weighs only a few likely ones."""
+    """Finds the added column that a removed column was renamed to.
+
+    To stay fast on wide tables, it scores only a few candidates: the `replaced_by` column, the
+    column in the same place, and those with the same description or a similar name.
+    """
 
     def __init__(self, old: Contract, new: Contract, added: Sequence[Column]) -> None:
         self.left = {column.label.lower(): column for column in added}
@@ -212,7 +217,7 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
 
 
 def _compare_protection(old: Column, new: Column) -> Iterator[Finding]:
-    """A struct or an array that stays one is told of through its fields."""
+    """For a struct or an array with fields on both sides, the fields get the findings."""
     if old.is_sensitive != new.is_sensitive and not (old.children and new.children):
         finding = "protection-added" if new.is_sensitive else "protection-removed"
         was, now = (

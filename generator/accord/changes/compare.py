@@ -49,7 +49,7 @@ def _found(finding: str, contract: Contract, key: str, old: Any, new: Any) -> Fi
 
 
 def same_relation(old: Contract, new: Contract) -> bool:
-    """A dbt version of the same model is not another relation."""
+    """Whether both contracts cover the same relation. Two dbt versions of a model count as one."""
     one, other = old.relation, new.relation
     if old.package and new.package and old.package != new.package:
         return False
@@ -137,12 +137,12 @@ def _access(old: Contract, new: Contract) -> Iterator[Finding]:
 
 
 def may_have_access(contract: Contract, level: str) -> bool:
-    """An access that Jinja sets may be any of the levels."""
+    """If Jinja sets the model's `access`, it could be any level."""
     return contract.access == level or contract.access not in (None, *ACCESS_LEVELS)
 
 
 def _who_may_read(contract: Contract) -> str:
-    """Under quarantine, `public` means another model, so the readers' ref() must change."""
+    """Under quarantine, `public` moves to the model of valid rows, so each ref() changes."""
     is_split = contract.enforcement.get("on_breach") == "quarantine"
     if contract.access == "public" and is_split and "dbt.access" in contract.positions:
         return "public for the valid rows"

@@ -25,14 +25,14 @@ _FIRST_TO_IGNORE_SIZES = (1, 11)
 
 @dataclass(frozen=True)
 class ModelContract:
-    """What dbt compares of one version of a model."""
+    """The parts of a model version that dbt's own check for breaking changes compares."""
 
     selector: str
     is_enforced: bool
     materialized: Any
     types: dict[str, str]
     constraints: list[tuple[str | None, dict[str, Any]]]
-    """Each with its column, or with None if it is the model's."""
+    """Each constraint with its column's name, or with None for a constraint on the model."""
     deprecation_date: str | None
 
 
@@ -110,7 +110,7 @@ def _reasons(
     if old.constraints and new.materialized not in _TAKE_CONSTRAINTS:
         yield "is no longer a table with constraints"
         return
-    # dbt overlooks a constraint that the warehouse only records.
+    # dbt does not mind losing a constraint that the warehouse records but never enforces.
     holds_keys = any("key" in warehouse(name.lower()).table_constraints for name in adapters)
     for column, constraint in old.constraints:
         kind = constraint.get("type")
@@ -123,5 +123,6 @@ def _is_other_type(old: str, new: str) -> bool:
     if old == new:
         return False
     was, now = (name.partition("(")[0].strip().lower() for name in (old, new))
-    # Where dbt is not installed, the one that builds the project may be older.
+    # Before 1.11, dbt takes a new size, such as varchar(5) to varchar(9), for another type. If dbt
+    # is not installed here, assume such an older version.
     return was != now or (process.core_version() or ()) < _FIRST_TO_IGNORE_SIZES

@@ -1,4 +1,4 @@
-"""Changes to where, and until when, a rule is let off: `targets` and `warn_until`."""
+"""Changes to `targets` and `warn_until`, which relax a rule on a target or until a date."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def _compare_targets(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[Findi
 
 
 def _limits(rule: Rule) -> list[Rule]:
-    """`min` and `max` one by one, since a change may move only one into a rule of its own."""
+    """Splits a range into its `min` and its `max`, since each may get its own `warn_until`."""
     stated = rule.parameters.stated()
     if len(kind_of(rule).column_keys()) < 2 or rule.tolerance:
         return [rule]
@@ -61,14 +61,14 @@ def _limits(rule: Rule) -> list[Rule]:
 
 def _compare_days(old: Sequence[Rule], new: Sequence[Rule], today: date) -> Iterator[Finding]:
     def last_day(rule: Rule) -> date:
-        """Of only warning. One that has passed is the same as none."""
+        """The last day on which the rule only warns. A day in the past counts as none."""
         return rule.warn_until.day if rule.warn_until and rule.warn_until.day >= today else _NEVER
 
     limits = [limit for rule in old if rule.stops for limit in _limits(rule)]
     reworded = [r for r in new if r.stops and not any(keeps(r, limit) for limit in limits)]
     found: dict[int, Finding] = {}
     for limit in limits:
-        # Of the rules that hold a limit, the one that fails first decides.
+        # Several rules may enforce this limit. The one whose exception ends first decides.
         was = min((rule for rule in old if keeps(rule, limit)), key=last_day)
         now = min((rule for rule in new if keeps(rule, limit)), key=last_day, default=None)
         now = now or max(reworded, key=last_day, default=None)
@@ -96,7 +96,11 @@ def _day_finding(finding: str, old: Rule, new: Rule) -> Finding:
 
 
 def new_development_targets(old: Contract, new: Contract, sides: Sides) -> Iterator[Finding]:
-    """The base says which targets are for development, so a change can't declare production one."""
+    """Reports a change that both lists a development target and relaxes rules on it.
+
+    Only the base's list is trusted. Otherwise one change could list `prod` as a development target,
+    and switch rules off there.
+    """
     before, after = sides.old.settings, sides.new.settings
     trusted = {*sides.judge.settings.development_targets}
     trusted |= old.named_targets.keys() & before.development_targets

@@ -17,13 +17,13 @@ from accord.formats.native.display import shown
 from accord.rules.base import Subject, kind_of
 from accord.rules.strictness import Direction
 
-# Every value of a type fits those after it.
+# In each group, every value of a type also fits the types that follow it.
 _WIDENING = (("smallint", "integer", "bigint"), ("real", "double"), ("uuid", "string"))
 
 
 class Shortfall(NamedTuple):
     clause: str
-    """Names what is expected, the same way whatever the producer's contract says."""
+    """Identifies the expectation, so that shortfalls can be compared before and after a change."""
     position: Position
     column: str | None
     message: str
@@ -75,13 +75,17 @@ def _why_unreadable(expected: Contract, promised: Contract) -> str | None:
 
 
 def _means_valid_rows(contract: Contract) -> bool:
-    """In a consumer's file that covers a source, `on_breach` is about that source."""
+    """Whether `access: public` in this file refers to quarantine's model of valid rows.
+
+    A consumer's file may also cover a source of its own. Its `on_breach` then applies to that
+    source, and says nothing about the producer.
+    """
     is_own = contract.expects and contract.resource
     return not is_own and contract.enforcement.get("on_breach") == "quarantine"
 
 
 def as_built(contract: Contract, settings: Settings, kind: str | None) -> Contract:
-    """With what its project adds: the defaults in accord.yml, and the kind of its resource."""
+    """The contract with the defaults from accord.yml, and with the kind of its resource."""
     enforcement = settings.enforcement_of(contract, kind in ("model", None))
     return replace(
         contract, enforcement=enforcement, resource=replace(contract.relation, kind=kind)

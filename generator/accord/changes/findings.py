@@ -256,7 +256,7 @@ class Finding:
     verdict: str = ""
     remedy: str = ""
     waived: str | None = None
-    """The waiver's reason."""
+    """The reason that its waiver gives, or None if the finding is not waived."""
     is_from_settings: bool = False
     """Whether the change was made in accord.yml, and not in the contract's own file."""
     wording: str | None = None

@@ -40,7 +40,7 @@ _SETTINGS = ("changes.", "enforcement.", "checked_every")
 
 @dataclass
 class Change:
-    """To one contract, or with neither side to accord.yml."""
+    """The findings for one contract. If `old` and `new` are both None, they are for accord.yml."""
 
     old: Contract | None
     new: Contract | None
@@ -108,7 +108,8 @@ def _judged(
     approvals: Approvals,
 ) -> list[Finding]:
     current = sides.judge.counterpart(old) or old
-    # A new major beside the old one takes nothing from those who stay.
+    # The heir is the contract that the old one's readers get after the change. If version 2 is
+    # added beside version 1, the heir is still version 1.
     heir = sides.new.counterpart(old) or new
     findings = [Finding("contract-removed", old.position, old.title)]
     weakenings: list[Weakening] = []
@@ -148,7 +149,7 @@ def _judged(
 def _in_dbt(
     old: Contract, new: Contract | None, sides: Sides, sql: SqlChange, today: date
 ) -> Iterator[Finding]:
-    """What dbt will stumble over. It is no change to the contract, and asks for no version."""
+    """Findings about what will fail in dbt. They change no contract, so they need no version."""
     was, now = sides.old.placement(old), new and sides.new.placement(new)
     before = was and sides.old.builds.versions.get(was.node_id)
     if was and before and not sides.new.settings.dbt_v2:  # dbt v2 does not stop.
@@ -172,7 +173,8 @@ def _differences(old: Contract, new: Contract, sides: Sides, is_heir: bool) -> I
     is_renamed = was and now and was.node_id != now.node_id and was.address == now.address
     old, new = _with_access(old, was), _with_access(new, now, was)
     if was and now and may_have_access(old, "public"):
-        # Other projects read it by its name and its project's.
+        # Other projects ref() a public model by its name and its project's name, so renaming either
+        # breaks them, even if the table stays.
         is_renamed = False
         if was.project != now.project and is_heir:
             place = new.position_of("dbt.access")
@@ -202,7 +204,7 @@ def _differences(old: Contract, new: Contract, sides: Sides, is_heir: bool) -> I
 def _with_access(
     contract: Contract, placement: Placement | None, earlier: Placement | None = None
 ) -> Contract:
-    """A contract that leaves `access` unstated has the model's own."""
+    """A contract that does not state `access` takes it from the model's dbt config."""
     if contract.access or not placement or placement.access is None:
         return contract
     was, now = earlier and earlier.access, placement.access

@@ -89,7 +89,7 @@ class Snapshot:
     def __init__(self, repository: Path, commit: str, folder: Path, may_fetch: bool) -> None:
         self.repository, self.commit, self.folder = repository, commit, folder
         self.gaps: dict[Path, str] = {}
-        """The places that git could not fill, each with the reason and its fix."""
+        """The paths that git could not supply, each with a message that says why and what to do."""
         self._may_fetch = may_fetch
         self._done: set[TrackedFile] = set()
         self._index = folder / ".git-index"
@@ -145,7 +145,7 @@ class Snapshot:
 
     def _add_submodule(self, entry: TrackedFile, path: Path) -> None:
         own = self.repository / entry.path
-        # git's own folder keeps a submodule that has left the working tree.
+        # git keeps a submodule under .git/modules even after it has left the working tree.
         kept = Path(f"{self._git_folder}/modules/{entry.path}")
         home = own if (own / ".git").exists() else kept if kept.is_dir() else None
         if home and self._may_fetch and commit_of(home, entry.object) is None:

@@ -42,7 +42,7 @@ class Event:
     base: str | None = None
     """A git reference."""
     head: str | None = None
-    """The commit that approvals must be for. A merge queue's event does not say."""
+    """The commit that a review must have approved. A merge queue's event does not give it."""
 
     @classmethod
     def current(cls) -> Event:
@@ -94,7 +94,7 @@ class PullRequest:
         return server and f"{server}/{self._repository}/pull/{self._event.number}"
 
     def _notice_rate_limit(self, response: requests.Response, **_: Any) -> None:
-        """GitHub tells of a limit with 403 or 429. It asks for a minute if it names no time."""
+        """A rate limit comes as 403 or 429. If GitHub gives no time, wait at least a minute."""
         headers = response.headers
         is_spent = headers.get("X-RateLimit-Remaining") == "0"
         is_limit = response.status_code == 429 or (
@@ -142,7 +142,7 @@ class PullRequest:
 
     @cached_property
     def _approvers(self) -> set[str]:
-        """Those whose last verdict approves the commit that is judged. A comment is no verdict."""
+        """The logins whose latest review approves this commit. Mere comments are ignored."""
         path = f"repos/{self._repository}/pulls/{self._event.number}"
         try:
             head = self._event.head or self._ask("GET", f"{self._api}/{path}")[0]["head"]["sha"]
@@ -174,7 +174,7 @@ class PullRequest:
         return not self._approvers.isdisjoint(self._members[member])
 
     def own_comment(self, mark: str) -> dict[str, Any] | None:
-        """Anyone can copy the mark, so the author must be an app or the token's owner."""
+        """Accord's earlier comment. Anyone can copy `mark`, so its author is checked too."""
         path = f"repos/{self._repository}/issues/{self._event.number}/comments"
         for comment in self._listed(path):
             user = comment.get("user") or {}

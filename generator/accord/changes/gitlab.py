@@ -79,7 +79,8 @@ class _MergeRequest:
 
     def _approvals(self) -> tuple[set[str], set[str]]:
         """The logins whose approval is for this pipeline's commit, and the others."""
-        # In this order, a push between the two calls outdates the approvals.
+        # Ask for the approvals first. A push between the two calls then outdates them, as it
+        # should.
         approvals = self._ask("approvals")["approved_by"]
         latest = self._ask("versions", per_page=1)[0]
         pushed_at = _time(latest["created_at"])
@@ -95,7 +96,10 @@ class _MergeRequest:
         return current, set(times) - current
 
     def _noted_since(self, pushed_at: datetime) -> set[str]:
-        """Older GitLabs give an approval no time, but write a note of each."""
+        """The logins that approved since the push, from the notes that GitLab writes.
+
+        Older versions of GitLab give an approval no time, but its note has one.
+        """
         logins = set()
         for page in count(1):
             notes = self._ask("notes", order_by="created_at", sort="desc", per_page=100, page=page)

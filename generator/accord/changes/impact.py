@@ -1,4 +1,4 @@
-"""Which of those that rest on a contract a change reaches."""
+"""Finds the consumers, models and exposures that a change to a contract affects."""
 
 from __future__ import annotations
 
@@ -25,9 +25,9 @@ from accord.dbt.project.manifest import DbtNode, Manifest
 if TYPE_CHECKING:
     from accord.changes.lineage import Reach
 
-# They change who has a say, and nothing in the data.
+# These findings change who must approve later changes, and nothing in the data.
 _ABOUT_TERMS = ("policy-weakened", "consumer-weakened")
-# Only those who build the project meet them.
+# These findings matter only to those who build the project, and not to its readers.
 _ABOUT_BUILDING = ("dbt-state-refused", "column-only-in-sql")
 _FELT_BLOCKERS = ("expectation-broken", "column-missing-in-sql")
 
@@ -113,7 +113,7 @@ def impact_of(
 def _roots(
     old: Contract, new: Contract | None, is_beside: bool, sides: Sides, manifest: Manifest
 ) -> list[DbtNode]:
-    """The manifest may be of either side."""
+    """The relation's nodes. dbt may have written the manifest before or after the change."""
     for placement in (new and sides.new.placement(new), sides.old.placement(old)):
         if placement and placement.node_id in manifest.nodes:
             return [manifest.nodes[placement.node_id]]
@@ -150,7 +150,11 @@ def _below(
 def _beyond_the_manifest(
     roots: Sequence[DbtNode], nodes: dict[str, DbtNode], project: CompiledProject
 ) -> dict[str, tuple[DbtNode, str]]:
-    """What may have come to rest on these nodes since dbt wrote the manifest, and why."""
+    """The nodes that may have come to depend on these since the manifest was written.
+
+    Each comes with the reason for the doubt: its file is new or has changed, or it depends on such
+    a file.
+    """
     names = {node["name"] for node in (*roots, *nodes.values())}
     found: dict[str, tuple[DbtNode, str]] = {}
     pending = [pair for pair in project.unknown if pair[0] not in roots]
@@ -166,7 +170,7 @@ def _beyond_the_manifest(
 
 
 def _further(consumer: Consumer, model: Affected, reach: Reach | None) -> Affected:
-    """A consumer of a contract downstream."""
+    """Whether the change reaches a consumer of a downstream model, through that model."""
     if reach is None or not model.affected or reach.flow.rows:
         return replace(affected_consumer(consumer, model.affected), reason=model.reason)
     carrying = [name for name, origins in reach.flow.fields if origins]

@@ -36,7 +36,11 @@ def _written(kind: RuleKind, end: tuple[str, ...]) -> Stated:
 
 
 def _in_steps(kind: RuleKind, step: Decimal | timedelta) -> RuleKind | None:
-    """With the first and the last step that it allows as `min` and `max`, if those are known."""
+    """Restates the bounds as an inclusive `min` and `max`, counted in the column's steps.
+
+    On a decimal(8,2), `exclusive_min: 0` becomes `min: 1`, which is one step of 0.01. Gives None if
+    a bound can't be counted in steps.
+    """
     places = {name: _place(bound, step) for name, bound in bounds_of(kind).items()}
     if None in places.values():
         return None

@@ -17,7 +17,8 @@ from accord.dbt.project.project import as_mapping
 from accord.rules.sql_text import syntax_tree
 
 _DIALECTS = {"sqlserver": "tsql", "synapse": "tsql", "glue": "spark", "impala": "hive"}
-# What follows a last `from` is a ref() of its own, which dbt lists as a parent if it is reached.
+# A `*` before a final `from` does not count. The table after it is a ref(), which dbt lists as a
+# parent whenever that SQL runs.
 _STAR = re.compile(r"(select|[,.]) ?\*(?! from$)", re.MULTILINE)
 
 
@@ -28,7 +29,7 @@ class Reach:
     flow: Flow
     origins: Origins = NONE
     doubt: str | None = None
-    """Why more may reach it than is known."""
+    """Why the change may affect the node in ways that Accord can't see."""
 
     @property
     def affected(self) -> bool | None:
@@ -43,7 +44,7 @@ def dialect_of(adapter: str) -> str | None:
 def follow(
     project: CompiledProject, roots: Sequence[DbtNode], columns: Collection[str]
 ) -> dict[str, Reach]:
-    """By node id. It reads the SQL only of nodes whose parents the change has reached."""
+    """What the change does to each node, by id. SQL is parsed only below an affected node."""
     manifest = project.manifest
     changed = Flow([Output(name.lower(), frozenset([name])) for name in columns])
     reaches = {root["unique_id"]: Reach(changed) for root in roots}
@@ -68,7 +69,7 @@ def _reach(
         # dbt does not say which columns a dashboard reads.
         origins = NONE.union(*(reach.origins | reach.flow.everything for _, reach in parents))
         return Reach(Flow(), origins, doubt)
-    # dbt pastes an ephemeral parent's SQL in, so this node fails if that does.
+    # dbt inlines an ephemeral parent's SQL, so whatever breaks the parent breaks this node.
     pasted = NONE.union(*(reach.origins for parent, reach in parents if _is_ephemeral(parent)))
     if not any(reach.flow.everything for _, reach in parents):
         return Reach(Flow(), pasted, CHANGED if project.has_changed(node) and not doubt else doubt)
@@ -132,7 +133,7 @@ def _is_ephemeral(node: DbtNode) -> bool:
 
 
 def _doubts(relations: _Relations, used: Origins, skipped: str, quoted: str) -> Iterator[str]:
-    """What the compiled SQL leaves out."""
+    """Reasons why the node may read a changed column although its compiled SQL does not."""
     names: dict[str, Origins] = {}
     for _, parent, flow in relations.parents:
         names |= {name: origins for name, origins in flow.by_name.items() if origins}

@@ -17,7 +17,11 @@ from accord.formats.library import Library
 def read_both(
     old: Path, new: Path, faults: Report, report: Report
 ) -> tuple[list[Contract], list[Contract]]:
-    """An old file that was copied out alone is read as if it stood in the new one's place."""
+    """Reads the old and the new contracts.
+
+    An old file may be a lone copy, such as the output of `git show`. It is then read with the
+    definitions that lie beside the new file.
+    """
     after = Library([new], without=[old])
     before = Library([old], without=[new], last=after.within_reach)
     was = read_contracts([old], faults, library=before)

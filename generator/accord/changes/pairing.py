@@ -20,7 +20,10 @@ def successions(
     new: Sequence[Contract],
     share_a_table: Callable[[Contract, Contract], bool],
 ) -> Iterator[Succession]:
-    """A new major is compared with the highest old one, even if that stays beside it."""
+    """Pairs each new contract with its old one. None stands for an added or a removed contract.
+
+    A new major version is compared with the highest old major, even if that stays beside it.
+    """
     earlier: dict[str, dict[int, Contract]] = defaultdict(dict)
     for contract in old:
         earlier[contract.name][_major(contract)] = contract

@@ -20,7 +20,7 @@ from accord.diagnostics import Position
 from accord.yamltree.emit import inline
 
 _ENDINGS = ("contract-removed", "contract-retired", "relation-removed")
-# They leave the contract's promises as they are, so they need no new version.
+# These findings change no rule or column of the contract, so they need no new version.
 _UNVERSIONED = ("consumer-weakened", "naming-macro-changed")
 _GUARDED = {
     "policy-weakened": "a weaker policy",
@@ -96,7 +96,7 @@ class Ruling:
         return [c.team for c in self.consumers if reads(c, columns) is not False]
 
     def waive(self, findings: Sequence[Finding]) -> None:
-        """Only a waiver that is new counts, and it excuses one finding."""
+        """Applies the waivers that this change adds. Each waiver lifts one finding."""
         before = self.sides.old.families[self.old.name]
         known = {waiver for contract in before for waiver in contract.policy.waivers}
         by_subject: dict[tuple[str, str | None], list[Finding]] = {}
@@ -259,6 +259,9 @@ class Ruling:
 
 
 def _counts(finding: Finding) -> bool:
-    """A stronger default in accord.yml should not cost every contract a version."""
+    """Whether the finding needs a new version of the contract.
+
+    A stricter default in accord.yml does not, since it would need one for every contract at once.
+    """
     is_free = finding.id in _UNVERSIONED or (finding.is_from_settings and finding.verdict == SAFE)
     return finding.waived is None and finding.verdict != DOCUMENTATION and not is_free

@@ -49,14 +49,18 @@ def _refuse_inner_projects(folder: Path) -> None:
 
 
 def _project_with_contracts_in(path: Path) -> Path | None:
-    """The nearest project may be the consumer's own, with the checkout inside it."""
+    """The project whose contract folders hold this path.
+
+    The nearest project above the path may not be it: a producer's checkout often lies inside the
+    consumer's own project.
+    """
     root = next(filter(_is_project, path.parents), None)
     folders = read_settings(root).contract_folders(root) if root else []
     return root if any(path.is_relative_to(folder) for folder in folders) else None
 
 
 def _as_built_in(root: Path, contracts: Sequence[Contract]) -> list[Contract]:
-    """Only `access` depends on the project, so its models are read only for that."""
+    """Adds the project's defaults to the contracts that state `access`. No others need them."""
     settings, relations = read_settings(root), None
     if (root / PROJECT_FILE).is_file() and any(c.access and not c.relation.kind for c in contracts):
         with suppress(InputError):

@@ -17,7 +17,7 @@ from accord.diagnostics import Position
 from accord.formats.native.writer import consumer_data
 
 Weakening = tuple[str, Finding]
-"""The team that loses something, and what."""
+"""A team whose protection is reduced, and the finding that says how."""
 
 
 def _listed_consumers(contract: Contract, side: Side) -> list[Consumer]:
@@ -38,7 +38,7 @@ def weakened_consumers(old: Contract, new: Contract, sides: Sides) -> Iterator[W
     after, columns = _listed_consumers(new, sides.new), by_label(new)
     for was in _listed_consumers(old, sides.old):
         if was.version is not None and old.major != new.major:
-            continue  # `contract-still-pinned` speaks for it.
+            continue  # `contract-still-pinned` reports this case.
         theirs = [now for now in after if team_key(now.team) == team_key(was.team)]
         keeps_pin = was.version is None or any(now.version is not None for now in theirs)
         listed = {name.lower() for now in theirs for name in now.columns}
@@ -56,7 +56,7 @@ def weakened_expectations(old: Contract, new: Contract, sides: Sides) -> Iterato
     for was in old.expectations:
         assert was.expects and was.owning_team
         if was.expects.version is not None and new.major != old.major:
-            continue  # `expectation-broken` speaks for it.
+            continue  # `expectation-broken` reports this case.
         team = team_key(was.owning_team)
         theirs = [now for now in new.expectations if team_key(now.owning_team or "") == team]
         if was.expects.version is not None:
@@ -75,12 +75,13 @@ def broken_expectations(
     sides: Sides,
     approvals: Approvals,
 ) -> Iterator[Finding]:
-    """What the base's consumers were promised, and no longer are."""
+    """Blockers for what a consumer's file on the base relies on, and the change takes away."""
     family = [c for c in sides.new.families[(new or old).name] if c.is_in_force]
     moves = any(f.id.startswith("relation-") or f.id == "contract-rebound" for f in findings)
     for expected in (sides.judge.counterpart(old) or old).expectations if old.is_in_force else ():
         team = expected.owning_team or ""
-        # A team that agrees is judged by its files as they are after the change.
+        # The team may change its own file in the same change. If the changed file is satisfied and
+        # the team approves, nothing is blocked.
         after = (c for c in sides.new.stated if c.expects and c.status.is_binding)
         own = [c for c in after if team_key(c.owning_team or "") == team_key(team)]
         current = [c for c in own if c.expects and c.expects.applies_to(old)]
@@ -123,7 +124,10 @@ def _newly_missed(
 
 
 def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
-    """What is wrong with accord.yml itself. Its defaults are judged with each contract."""
+    """Changes to accord.yml's teams, style and development targets.
+
+    Its defaults for contracts, such as `on_breach`, are judged with each contract instead.
+    """
     old, new = sides.old.settings, sides.new.settings
     approvers = sides.judge.settings.changes.get("approval_required_from", ())
     findings: list[Finding] = []
@@ -137,7 +141,8 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
             findings.append(
                 Finding("team-changed", team.position, f"teams.{team.name}", None, *listed)
             )
-            # Emptying a team would let the next change fill it anew.
+            # Removing every member needs approval too. An empty team has nobody to approve, so the
+            # next change could add anyone.
             if after - before or not after:
                 speakers = [team.name] if before else _handles(sides.judge, key)
                 needs[f"a change to who approves for {team.name}"] = speakers
@@ -158,10 +163,11 @@ def settings_findings(sides: Sides, approvals: Approvals) -> list[Finding]:
         if sides.old.families[contract.name]
         for name in contract.named_targets
     }
-    # Using a listed name is only documentation, so listing it is what must be agreed.
+    # Relaxing a rule on a listed target counts only as documentation, so the approval is needed
+    # now, when the target is listed.
     for name in (name for name in new.development_targets if name not in known):
         needs["a new development target"] = approvers
-        if name not in used:  # Otherwise each contract that uses it is told.
+        if name not in used:  # A contract that uses it gets `enforcement-weakened` instead.
             subject = f"`{name}` becomes a development target"
             findings.append(Finding("development-target-added", targets_place, subject))
     for finding in findings:

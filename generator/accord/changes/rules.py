@@ -53,7 +53,7 @@ def _worded(finding: Finding, rule: Rule, verb: str) -> Finding:
 
 
 def merged(rules: Iterable[Rule]) -> list[Rule]:
-    """Without repeats, and with the parts of one limit joined."""
+    """The rules without duplicates, and with a separate `min` and `max` joined into one range."""
     return [rule for group in _groups(rules).values() for rule in group]
 
 
@@ -117,14 +117,15 @@ def _paired(old: Sequence[Rule], new: Sequence[Rule]) -> Iterator[tuple[Rule | N
 def shifts(old: Rule, new: Rule) -> Iterator[Shift]:
     moves = list(parameter_shifts(old, new))
     yield from moves
-    # `fields: [a, b]` becomes `[b, a]`, and the other relation's list stays as it was.
+    # Reordering `fields: [a, b]` to `[b, a]` pairs each with another column of the other relation,
+    # unless that relation's list is reordered too.
     pairs = _compared_pairs(old), _compared_pairs(new)
     if pairs[0] - pairs[1] and all(move.direction is not Direction.UNKNOWN for move in moves):
         was, now = ({"compares": sorted(side)} for side in pairs)
         yield Shift(Direction.UNKNOWN, was, now)
     if old.where != new.where and meaning(old.where) != meaning(new.where):
         moved = {"where": old.where}, {"where": new.where}
-        # What holds for every row holds for some of them.
+        # Removing a `where` makes the rule apply to more rows, so it is stricter.
         if new.where is None and kind_of(new).counts_rows and not new.tolerance:
             yield Shift(Direction.STRICTER, *moved)
         else:
@@ -155,7 +156,7 @@ def labels(rule: Rule) -> set[str]:
 
 
 def _follows(rule: Rule, groups: dict[Any, list[Rule]]) -> bool:
-    """Whether one of the rules that stay says as much."""
+    """Whether a remaining rule implies the removed rule, so that nothing is lost."""
     key = group_key(rule)
     if any(keeps(other, rule) for other in groups[key]):
         return True  # `compare_exemptions` judges the `warn_until` of rules in one group.
@@ -166,7 +167,7 @@ def _follows(rule: Rule, groups: dict[Any, list[Rule]]) -> bool:
 
 
 def _implies(other: Rule, rule: Rule) -> bool:
-    """`other` is of another kind, or about other columns."""
+    """Whether `other` implies `rule`, although it is of another kind or about other columns."""
     kind, counted = kind_of(rule), kind_of(rule).as_count()
     if counted and counted.of == "nulls":  # A required column keeps any ceiling on its NULLs.
         is_ceiling = counted.min is None and counted.exclusive_min is None and not counted.outside
@@ -175,7 +176,7 @@ def _implies(other: Rule, rule: Rule) -> bool:
         return False
     if kind.forbids_repeats:  # If `id` is unique, so are `id` and `day` together.
         return labels(other) < labels(rule) and other.is_strict and keeps(other, rule)
-    # Rows that agree with another relation's in more fields agree in these too.
+    # A `reconcile` of the fields a, b and c implies a `reconcile` of a and b.
     compares_rows = rule.parameters.stated().get("of") == "values"
     return compares_rows and labels(other) > labels(rule) and keeps(other, rule)
 

@@ -21,11 +21,14 @@ class Selected(NamedTuple):
     """Whether the query surely gives no others."""
     is_compiled: bool = False
     unknowns: tuple[str, ...] = ()
-    """All that could give other columns. While it stays the same, so do they."""
+    """The Jinja and the stars that could give more columns than `names`.
+
+    If they are the same on both sides of a change, those further columns are the same too.
+    """
 
 
 def either(choices: Sequence[Selected]) -> Selected:
-    """What any of several forms of a query gives."""
+    """Every column that any branch of a model's Jinja gives."""
     names = tuple(dict.fromkeys(name for choice in choices for name in choice.names))
     return Selected(names, bool(choices) and all(choice.is_whole for choice in choices))
 
@@ -47,7 +50,8 @@ def selected(
         flow = Tracer(relation).trace(tree)
     except (UnreadableError, SqlglotError, RecursionError):
         return Selected()
-    # A macro may end with a comma, so a name that follows it without `as` is no alias.
+    # In `HOLE amount`, the macro may end with a comma, so `amount` may be an alias or a column of
+    # its own.
     doubtful = set(re.findall(rf"{hole}\s+(\w+)", sql.lower()))
     names = [name for name, _ in flow.fields]
     sure = [name for name in names if _is_name(name) and hole not in name and name not in doubtful]
@@ -55,11 +59,11 @@ def selected(
 
 
 def _is_name(name: str) -> bool:
-    """The warehouse makes up a name for `1` or `count(*)`."""
+    """Whether the SQL names the column. For `1` or `count(*)`, the warehouse invents a name."""
     return bool(name) and name != "*" and not name[0].isdigit()
 
 
 def _hides_a_join(tree: exp.Expr, hole: str) -> bool:
-    """In `select * from t HOLE`, what is read as an alias could bring more columns."""
+    """In `select * from t HOLE`, sqlglot reads an alias, but the macro could add a join."""
     stars = (select for select in tree.find_all(exp.Select) if select.is_star)
     return any(hole in alias.name for select in stars for alias in select.find_all(exp.TableAlias))

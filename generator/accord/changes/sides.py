@@ -43,7 +43,7 @@ class Side:
     builds: Builds = field(default_factory=Builds)
     sql: ProjectSql = field(default_factory=ProjectSql)
     relocate: Callable[[Position], Position] = lambda position: position
-    """A base's files are in a folder that is gone. This gives their places in the working tree."""
+    """Maps a position in the base's temporary copy to the same file in the working tree."""
 
     @cached_property
     def contracts(self) -> list[Contract]:
@@ -80,10 +80,14 @@ class Sides(NamedTuple):
     old: Side
     new: Side
     judge: Side
-    """Whose protections count: the base branch as it is now, even if the change began earlier."""
+    """The side whose policy and consumers apply: the base branch's tip, and not the merge base."""
 
     def learn_kinds(self, elsewhere: Callable[[Contract], str | None]) -> None:
-        """A side may lack a relation that another has. Call this before contracts are judged."""
+        """Shares among the sides whether each contract covers a model, a source and so on.
+
+        The kind sets the default compatibility, and a side can't tell it if the relation is missing
+        there. Call this before contracts are judged.
+        """
         known = self.new.kinds | self.old.kinds
         for contract in (contract for side in self for contract in side.stated):
             if contract.name in known or contract.relation.kind or contract.expects:
@@ -97,7 +101,7 @@ class Sides(NamedTuple):
 def _read(
     root: Path, settings: Settings, report: Report, later: Side | None = None, with_dbt: bool = True
 ) -> Side:
-    """`later` is the change, if this is its base."""
+    """Reads one side. When the base is read, `later` is the side that has the change."""
     paths = (Path(os.path.normpath(root / path)) for path in settings.contract_paths)
     files = find_files(filter(Path.exists, paths))
     side = Side(read_contracts(files, report, root), settings)
@@ -105,7 +109,8 @@ def _read(
         with report.collecting():
             project = DbtProject(root)
             if later and later.inventory and not project.packages_folder.is_dir():
-                # git seldom has them, and without them the sides would seem to differ.
+                # Installed packages are seldom committed, so the base borrows those of the working
+                # tree. Otherwise their models would look new.
                 project.packages_folder = later.inventory.project.packages_folder
             side.inventory = Inventory(project, report, frozenset(files))
             relations = Relations(side.inventory, side.stated, Report(), True)
@@ -172,7 +177,7 @@ def from_git(root: Path, reference: str, report: Report, may_fetch: bool = False
 
 
 def _refuse_unversioned(side: Side, repository: Path) -> None:
-    """Such a contract would look new, or unchanged, whatever was done to it."""
+    """Refuses a contract whose old version git can't supply, since no change to it would show."""
     for contract in (contract for contract in side.stated if not contract.is_portable):
         fix = "Write a relative path that stays inside the project."
         raise problem(
@@ -205,7 +210,7 @@ def _committed(
         snapshot.add(place)
     side = _read(project, settings, faults, current, with_dbt)
     for gap, reason in snapshot.gaps.items():
-        # A contract that can't be read may refer to a file in the gap.
+        # If a contract could not be read, the cause may be a file that git did not supply.
         if faults.errors or any(gap.is_relative_to(p) or p.is_relative_to(gap) for p in places):
             raise problem(None, f"git can't supply the base. {reason}")
 
@@ -222,7 +227,7 @@ def _committed(
 
 
 def _earlier_root(snapshot: Snapshot, root: Path) -> Path:
-    """Where the project was. One that has moved is not new."""
+    """The project's folder in the base. A project that has moved is compared with its old self."""
     own = root.relative_to(snapshot.repository)
     marks = [Path(entry.path) for entry in snapshot.entries if entry.path.name in _MARKS]
     gone = {mark.parent for mark in marks if not (snapshot.repository / mark).exists()}

@@ -30,7 +30,7 @@ class ProjectSql:
     """By the name that dbt selects each by, such as `orders` or `orders.v2`."""
     files: dict[str, str] = field(default_factory=dict)
     latest: dict[str, str] = field(default_factory=dict)
-    """For a model with versions, the one that its bare name means."""
+    """For each model with versions, the version that a plain ref() leads to."""
     macros: dict[str, str] = field(default_factory=dict)
 
     def is_read_by_default(self, node_id: str) -> bool:
@@ -90,7 +90,8 @@ class _Reader:
         found = either([selected(text, self._adapter, parent, HOLE) for text in sketch.texts])
         if found.is_whole:
             return found
-        # A macro on a line of its own often adds columns, and keeps the others from being read.
+        # A macro on a line of its own often adds columns, and stops sqlglot from parsing the query.
+        # Try again without such lines, to learn the other columns.
         plainer = (re.sub(rf"(?m)^[ \t]*{HOLE}[ \t]*$", "", text) for text in sketch.texts)
         names = either([found, *(selected(t, self._adapter, parent, HOLE) for t in plainer)]).names
         return self._as_compiled(name) or found._replace(names=names, unknowns=tuple(unknowns))
@@ -159,7 +160,8 @@ class SqlChange:
             return
         known = {column.name.lower() for column in (*old.columns, *new.columns)}
         gained = [name for name in after.names if name not in known and name not in before.names]
-        # Where only some columns can be read, one name in the place of another still tells.
+        # If only some columns are known, a missing name proves little. Report it only if a new name
+        # has come and the unknown parts of the SQL are unchanged.
         if not (after.is_whole or (gained and before.unknowns == after.unknowns)):
             return
         promised = {column.name.lower() for column in old.columns}

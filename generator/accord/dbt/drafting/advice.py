@@ -40,7 +40,7 @@ class Adviser:
     def _add(self, path: Path, found: list[tuple[Contract, list[Suggestion]]]) -> None:
         content = path.read_bytes()
         old = text = decode(content, str(path))
-        # From the last, so that the others keep their lines.
+        # Edit from the bottom of the file, so that the line numbers above stay right.
         for contract, ideas in sorted(found, key=lambda pair: -pair[0].position.line):
             try:
                 if path.suffix not in (".yml", ".yaml") or contract.is_foreign:
@@ -57,7 +57,10 @@ class Adviser:
 def with_suggestions(
     text: str, contract: Contract, ideas: list[Suggestion]
 ) -> tuple[str, list[Suggestion]]:
-    """The comments stand where they need only lose their `# `. Also gives those that are new."""
+    """Gives the text with the suggestions added, and those suggestions that were not there yet.
+
+    Each suggestion is a comment, placed so that deleting its `# ` makes it a rule.
+    """
     plain = text.replace("\r\n", "\n").removesuffix("\n") + "\n"
     lines, nodes = plain.splitlines(keepends=True), Editor(plain, is_json=False).nodes
     roots = [node for node in nodes if isinstance(node, Mapping) and node.column == 0]

@@ -1,4 +1,4 @@
-"""One relation's draft."""
+"""Drafts the contract of one relation, from its columns and dbt's manifest."""
 
 from __future__ import annotations
 
@@ -48,7 +48,11 @@ class Drafter:
         }
 
     def constrained(self, node: DbtNode, kind: str) -> set[str]:
-        """A constraint that nothing enforces today would become a rule that can fail."""
+        """The columns on which the warehouse enforces that kind of constraint today.
+
+        A constraint that is only documented is left out, since the data may not keep it, and its
+        rule would then fail the build.
+        """
         is_enforced = as_mapping(node.get("contract")).get("enforced") and _is_table(node)
         if not is_enforced or kind not in self.warehouse.constraints:
             return set()
@@ -62,7 +66,10 @@ class Drafter:
         return {name.strip('"`').lower() for name in names}
 
     def draft(self, node: DbtNode, name: str, types: Sequence[tuple[str, str]]) -> Data:
-        """Without rules. Descriptions stay in dbt's YAML, where a copy could not go stale."""
+        """The draft before tests are converted.
+
+        Descriptions are not copied from dbt's YAML, since a copy would go stale.
+        """
         version = str(node["version"]) if node.get("version") is not None else None
         data = {
             "name": name,
@@ -83,7 +90,8 @@ class Drafter:
         ours = self.warehouse.data_type(Column((name,), Position(""), found))
         existing = documented.get("data_type")
         exact = ours is not None and self.warehouse.is_same_type(ours, stored)
-        # `generate` would keep a documented type of the same family, even a wrong one.
+        # `generate` keeps a `data_type` of the same family from dbt's YAML, even a wrong one.
+        # `physical_type` overrides it.
         unsized = re.sub(r"\(.*", "", existing or "") if found == DataType("string") else existing
         exact &= not existing or self.warehouse.is_same_type(unsized or "", stored)
         needs_physical = not exact and is_physical_type(stored)
@@ -105,7 +113,7 @@ class Drafter:
         )
 
     def _spelling(self, name: str, documented: Data) -> str:
-        """A name that only folding made upper case is written in lower, as in the model."""
+        """Snowflake stores `amount` as AMOUNT. The draft uses lower case, as the model does."""
         if not self.warehouse.folds_to_upper_case or self.warehouse.needs_quotes(name.lower()):
             return name
         is_quoted = documented.get("quote") or documented.get("name", "").startswith('"')
@@ -126,7 +134,7 @@ class Drafter:
 
 
 def sensitive_columns(node: DbtNode) -> list[str]:
-    """In lower case, those that dbt's YAML marks."""
+    """The columns that dbt's YAML declares sensitive, in lower case."""
     return [key.strip('"`').lower() for key, about in node["columns"].items() if mark_of(about)]
 
 
@@ -135,7 +143,10 @@ def _is_table(node: DbtNode) -> bool:
 
 
 def would_reorder(node: DbtNode, draft: Data) -> bool:
-    """Under dbt's model contract, a version's columns start with those that all versions share."""
+    """Whether dbt's model contract would change the order of this table's columns.
+
+    For a model with versions, it puts the columns that all versions share first.
+    """
     stored = [column["name"].lower() for column in draft["schema"]]
     listed = [name for key in node["columns"] if (name := key.strip('"`').lower()) in stored]
     is_enforced = as_mapping(node.get("contract")).get("enforced")
@@ -160,7 +171,7 @@ def _service_levels(node: DbtNode, scope: Scope) -> Data | None:
 
 
 def moved_to_column(rule: Data, columns: dict[str, Data]) -> bool:
-    """A plain rule reads better on its column."""
+    """Moves a simple rule to its column, as `nullable: false` or `min: 0`. True if it did."""
     column = columns.get(rule.get("field", "").lower())
     if column is None or rule.keys() & _ONLY_UNDER_QUALITY:
         return False

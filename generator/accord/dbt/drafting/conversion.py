@@ -59,14 +59,20 @@ class Conversion:
 
 
 def _own_storage(test: FoundTest) -> str | None:
-    """A rule would store the failing rows in dbt's usual schema, which more people may read."""
+    """The config key with which a test chooses where its failures are stored, if it has one.
+
+    A rule would store them in dbt's usual schema instead, which more people may be able to read.
+    """
     own, config = test.written.config if test.written else {}, test.node["config"]
     is_stored = config.get("store_failures")  # dbt sets it from `store_failures_as` too.
     return next((key for key in _STORAGE if is_stored and own.get(key)), None)
 
 
 def _carried(node: DbtNode, test: FoundTest, rule: Data) -> Data:
-    """The rule's `dbt`. A test has its column's tags, which a rule on no column would lose."""
+    """The test's config that goes under the rule's `dbt` key.
+
+    A dbt test inherits its column's tags. A rule without a `field` would not, so they are copied.
+    """
     own = test.written.config if test.written else {}
     carried = given({key: own.get(key) for key in _CARRIED})
     column = as_mapping(node["columns"].get(test.node.get("column_name")))
@@ -99,7 +105,7 @@ class Converter:
         return conversion
 
     def _required(self, node: DbtNode, tests: Sequence[FoundTest], tested: Tested) -> set[str]:
-        """The columns whose test for NULL has no setting that could let one through."""
+        """The columns with a plain not-null test: no `where`, tolerance or lower severity."""
         found = set()
         for test in (test for test in tests if str(test.generic_name).endswith("null")):
             with suppress(UnconvertedError):
@@ -140,7 +146,7 @@ class Converter:
         return [finished(item) if "check" in item else item for item in items]
 
     def _checked(self, data: Data, node: DbtNode, tested: Tested) -> Data:
-        """With the kind of its other relation, if the rule is one that `generate` would take."""
+        """Resolves the rule's references, and raises if `generate` would refuse the rule."""
         for key in ("to", "with"):
             if name := data.get(key, {}).get("ref"):
                 others = {k: v for k, v in data[key].items() if k != "ref"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-# Comments and Jinja's statements come first, so that they are left out.
+# Comments and Jinja statements match outside the group, so `findall` gives them as empty texts.
 _TOKEN = re.compile(
     r"""(?s)--[^\n]*|/\*.*?\*/|\{#.*?#\}|\{%.*?%\}|('[^']*'|"[^"]*"|`[^`]*`|\w+|[(),;])"""
 )
@@ -31,7 +31,7 @@ def with_derived(names: Iterable[str], models: Iterable[str]) -> set[str]:
 
 
 def _items(code: str) -> Iterator[tuple[str, set[str]]]:
-    """The last word of each item in a list, which is its name, and all the words in that item."""
+    """Each item of a select list, as its name (its last word) and all its words."""
     open_items: list[set[str]] = [set()]
     last = None
     for token in filter(None, (*_TOKEN.findall(code), ";")):

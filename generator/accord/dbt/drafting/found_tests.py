@@ -1,4 +1,4 @@
-"""A relation's tests, from the manifest and from the YAML, which alone keeps their Jinja."""
+"""Finds a relation's tests in the manifest, and in the YAML, which still has their Jinja."""
 
 from __future__ import annotations
 
@@ -48,7 +48,10 @@ class FoundTest:
 
     @property
     def type_template(self) -> str | None:
-        """Types are often a macro's, by adapter. dbt may render it if no run could change it."""
+        """The Jinja that gives a test's type, such as `{{ dbt.type_int() }}`, for dbt to render.
+
+        None if the Jinja uses a var or the target, since another run could then give another type.
+        """
         is_fixed = self.types and not re.search(
             r"\b(var|env_var|target|model|this)\b", str(self.types[1])
         )
@@ -67,7 +70,7 @@ class FoundTest:
 
     @property
     def settings(self) -> Data:
-        """The config that can change its verdict, with any Jinja that chose a value."""
+        """The config that can change the test's result. A value that has Jinja is not rendered."""
         own = self.written.config if self.written else {}
         unrendered = as_mapping(self.node.get("unrendered_config")) | own
         config = self.node["config"] | {k: v for k, v in unrendered.items() if has_jinja(v)}
@@ -84,7 +87,7 @@ class TestFinder:
             self._switched_off[_subject(test)].append(test)
 
     def tests_of(self, node: DbtNode) -> list[FoundTest]:
-        """The user's own, in the order of their lines."""
+        """The relation's tests that Accord did not generate, in the order of their lines."""
         tests = [
             test
             for test in self._manifest.children.get(node["unique_id"], ())
@@ -140,7 +143,10 @@ def _column(arguments: Data) -> str:
 
 
 def _likeness(written: Written, test: FoundTest) -> int:
-    """Each value that differs counts against it. Jinja may give any value."""
+    """Scores how well a test in the YAML matches one in the manifest.
+
+    Each value that differs lowers the score. A value with Jinja is not compared.
+    """
     config = test.node["config"] | {"name": test.node["name"]}
     pairs = [(value, test.arguments.get(key)) for key, value in written.arguments.items()]
     pairs += [(value, config[key]) for key, value in written.config.items() if key in config]

@@ -103,7 +103,11 @@ class Importer:
                 self._skip(node, error.diagnostics[0].message)
 
     def deletable(self) -> list[Outcome]:
-        """The project's own converted tests, unless a version or an alias still needs the line."""
+        """The converted tests that can be deleted from the project's YAML.
+
+        One line can make several tests, through model versions or a YAML alias. Such a line can go
+        only if all its tests were converted.
+        """
         manifest, own = self.survey.manifest, self.survey.dbt.project.name
         converted = {i: o for i, o in self.outcomes.items() if o.reason is None}
         files = {outcome.test.node["original_file_path"] for outcome in converted.values()}
@@ -221,7 +225,10 @@ class Importer:
     def _would_lack_constraints(
         self, node: DbtNode, drafter: Drafter, draft: Data, enforcement: Data
     ) -> bool:
-        """Whether the contract would ask for one that only a full refresh could add."""
+        """Whether the draft asks for a NOT NULL constraint that an incremental table lacks.
+
+        Only a full refresh could add it.
+        """
         is_own = node["package_name"] == self.survey.dbt.project.name
         if not is_own or node["config"].get("materialized") != "incremental":
             return False
@@ -236,7 +243,7 @@ class Importer:
     def _convert(
         self, node: DbtNode, draft: Data, enforcement: Data, answer: dict[str, Any]
     ) -> Conversion:
-        """Also gives the draft what the tests of columns and types need."""
+        """Converts the tests. A test of columns or types may add to `draft` and `enforcement`."""
         contract = read_draft(draft | given({"enforcement": enforcement}))
         settings = self.survey.settings.enforcement_of(contract, node["resource_type"] == "model")
         is_closed = settings["columns"] == "closed"

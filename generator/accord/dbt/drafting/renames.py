@@ -20,9 +20,10 @@ def renames(
     dialect: str,
     parents: Sequence[Collection[str]] = (),
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """Each old name's new one, and the new names among which another old one's could be.
+    """Gives the sure renames as {old: new}, and the unsure ones as {old: [candidates]}.
 
-    All names are in lower case. The surest sign comes first, and counts only if it fits one pair.
+    The signs of a rename are tried in order: `old as new` in the SQL, a similar name, and the same
+    place. A sign counts only if it points to exactly one pair. All names are in lower case.
     `parents` has the columns of each relation that the query reads.
     """
     types = {column.name.lower(): column.type for column in old}
@@ -55,7 +56,10 @@ def renames(
 
 
 def _places(names: Sequence[str], lasting: set[str]) -> dict[str, tuple[str | None, int, int]]:
-    """For each name that does not last: the one that does before it, its place, and of how many."""
+    """Where each added or removed column stands among the columns that both sides have.
+
+    For [id, a, b], where only `id` lasts, `b` gets ("id", 1, 2): after `id`, at index 1 of 2.
+    """
     gaps: dict[str | None, list[str]] = {}
     previous = None
     for name in names:

@@ -23,7 +23,7 @@ _TYPE_KEYS = ("type", "physicaltype", "logicaltype")
 _RULE_KEYS = ("check", "query", "metric", "rule", "implementation")
 _NAMING_KEYS = ("field", "fields", "groupby", "from", "to", "replacedby")
 _SQL_KEYS = ("sql", "where", "query")
-# What stands under these is about another relation, or is free text.
+# A name under these keys is another relation's column or free text, so it is never renamed.
 _FOREIGN_KEYS = ("references", "with", "meta", "dbt", "changes", "changelog", "definitions")
 
 
@@ -36,14 +36,14 @@ class Edit:
     """Columns go by the names that the contract has for them, in lower case."""
 
     added: list[tuple[str | None, Data]] = field(default_factory=list)
-    """Each with the column that it follows."""
+    """Each new column, with the name of the column that it follows."""
     dropped: set[str] = field(default_factory=set)
     retyped: dict[str, Data] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
     marked: dict[str, str] = field(default_factory=dict)
     """The `classification` of each column that has become sensitive."""
     rule_lines: set[tuple[int, int]] = field(default_factory=set)
-    """Where the rules stand that go with a dropped column: line and column, from 0."""
+    """The line and column, from 0, of each rule that is removed with a dropped column."""
 
     def __bool__(self) -> bool:
         return bool(self.added or self.dropped or self.retyped or self.renamed or self.marked)
@@ -137,7 +137,7 @@ def _set_keys(editor: Editor, column: Mapping, new: Data, outdated: Sequence[str
 
 
 def _rename(editor: Editor, columns: Collection, renamed: dict[str, str]) -> None:
-    """Gives each column its new name, and so does each rule and setting that names it."""
+    """Renames the columns, and every mention of them in the contract's rules and settings."""
     if not renamed:
         return
     for name, (first, value) in zip(_names(columns), entries(columns), strict=True):
@@ -162,7 +162,7 @@ def _rename(editor: Editor, columns: Collection, renamed: dict[str, str]) -> Non
 
 
 def _scalars(node: Node, key: str, columns: Collection) -> Iterator[tuple[str, Scalar]]:
-    """Each with the key that it stands under."""
+    """Every scalar under the node, with the key that it stands under."""
     if isinstance(node, Scalar):
         yield key, node
     elif node is columns:

@@ -1,4 +1,4 @@
-"""The few rules that the data suggests. They are comments, because today's rows are no promise."""
+"""Suggests a few rules from the data. They are written as comments, for a person to confirm."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ class Profile:
             yield Suggestion(rule, f"It has {count(self.rows, 'row')}.")
 
     def _freshness(self) -> Iterator[Suggestion]:
-        """The time of loading is the best sign. A column that lies ahead is no sign at all."""
+        """Prefers a column such as `loaded_at`, and ignores one whose values lie in the future."""
         times = [
             (not _LOADED.search(column.name), stats["age"], column.name)
             for column, stats in self._shown()
@@ -130,7 +130,7 @@ class Profile:
         return Suggestion({"check": "not_null", "field": name}, f"All {self.rows} rows have one.")
 
     def _links(self) -> Iterator[Suggestion]:
-        """A join that stops matching shows first in another table's key."""
+        """Suggests `not_null` for a key such as `customer_id`, where a bad join gives NULLs."""
         for column, stats in self.columns:
             is_new = ("not_null", column.name) not in self.stated
             if is_new and _KEY.search(column.name) and stats["present"] == self.rows:

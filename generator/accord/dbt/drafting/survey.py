@@ -46,7 +46,7 @@ class Survey:
         self.relations = relations = Relations(inventory, self.contracts, Report(), True)
         self.covered = {r.node_id: contract for r, contract in relations.contracts.items()}
         self.left_out: Counter[str] = Counter()
-        """By package, the resources that only a selector would draft."""
+        """How many resources of each installed package were left out, for lack of a --select."""
         self.ids = list(self._selected(selection))
         if not self.ids:
             fix = "Check the selection with `dbt ls`."
@@ -74,7 +74,11 @@ class Survey:
 
     @cached_property
     def _sensitive_names(self) -> list[str]:
-        """A column may come from any relation, so a mark counts for each column of that name."""
+        """The names of all sensitive columns in the project.
+
+        A model may take `email` from any relation, so a column that is sensitive in one relation
+        makes that name sensitive in all.
+        """
         names = {
             c.name.lower()
             for contract in self.contracts
@@ -93,10 +97,11 @@ class Survey:
         queries: Mapping[str, str] | None = None,
         typed: Mapping[str, Sequence[str]] | None = None,
     ) -> Iterator[dict[str, Any]]:
-        """A node that has a query is described by that, and not by its relation.
+        """Asks the warehouse for the columns of each node.
 
-        For those that are `typed`, the answer also has the types as dbt's adapter names them,
-        and the text of each template that is listed for them.
+        A node in `queries` is described by that SQL, and not by its built relation. For a node in
+        `typed`, the answer also has the types as dbt's adapter names them, and the rendered text of
+        each listed template.
         """
         batches: list[dict[str, str | None]] = [{}]
         for node_id in ids:

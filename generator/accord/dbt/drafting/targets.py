@@ -1,4 +1,4 @@
-"""Tests whose Jinja asks for the target, as rules with `targets`."""
+"""Converts tests whose Jinja uses `target.name` into rules with `targets`."""
 
 from __future__ import annotations
 
@@ -33,16 +33,19 @@ class Targets:
     declared: Collection[str] | None
     """`development_targets`, if accord.yml has that key."""
     adapter: str | None = None
-    """`target.type`, if it is the same for all."""
+    """`target.type`, if every target has the same type."""
 
     def is_development(self, name: str) -> bool:
-        """Without the user's word, only a name such as `dev` or `ci` is taken for one."""
+        """If accord.yml lists no development targets, names such as `dev` and `ci` count as one."""
         if self.declared is not None:
             return name in self.declared
         return bool(_DEVELOPMENT.fullmatch(name) and not _PRODUCTION.search(name))
 
     def rules(self, values: Data, convert: Callable[[Data], list[Data] | None]) -> list[Data]:
-        """`convert` is given the values as each target renders them, and gives None if disabled."""
+        """Converts a test once for each target, and gives the differences as `targets`.
+
+        `convert` gets the values as a target renders them, and gives None for a disabled test.
+        """
         asked = {key: _compared_names(value) for key, value in values.items()}
         templates = {key: names for key, names in asked.items() if names is not None}
         if not templates:
@@ -63,7 +66,10 @@ class Targets:
         return rules
 
     def _in_production(self, found: dict[str, list[Data] | None], names: list[str]) -> list[Data]:
-        """What every target gets that is not for development. It must weaken none of them."""
+        """The rules for every target that is not for development.
+
+        Raises unless those targets agree, so that no guess can weaken a test in production.
+        """
         others = [name for name in names if not self.is_development(name)]
         base, elsewhere = found[others[0] if others else _ANY_OTHER], found[_ANY_OTHER]
         is_sure = base == elsewhere or _fails(base) > _fails(elsewhere)
@@ -111,7 +117,10 @@ def _fails(rules: list[Data] | None) -> int:
 
 
 def _compared_names(value: Any) -> set[str] | None:
-    """The texts that a template holds `target.name` against. None if it needs more to render."""
+    """The names that a template compares with `target.name`, such as {"prod"}.
+
+    None if the value has no Jinja, or needs more than the target to render.
+    """
     from jinja2 import Environment, TemplateSyntaxError, nodes
 
     def asks(node: nodes.Node) -> bool:
@@ -136,7 +145,7 @@ class _Target(dict[str, str]):
 
 
 def _rendered(template: str, target: _Target) -> Any:
-    """The template itself if it can't be known, for the converter to refuse."""
+    """Renders a template for a target. If it can't, the converter gets the Jinja and refuses it."""
     text = render(template, target)
     if text is UNKNOWN or text.strip().startswith("["):
         return template
@@ -144,7 +153,11 @@ def _rendered(template: str, target: _Target) -> Any:
 
 
 def _overrides(base: list[Data], own: list[Data]) -> Iterator[Data]:
-    """A test's rules end with those that warn, so two targets' rules are paired from the end."""
+    """For each of production's rules, what differs on another target.
+
+    A test may become an error rule followed by a rule that warns. Another target may have only the
+    second, so the two lists are paired from the end.
+    """
     lacking = len(base) - len(own)
     if lacking < 0 or any("check" not in rule for rule in base if base != own):
         raise UnconvertedError("it differs between targets in a way that `targets` can't say")

@@ -68,7 +68,8 @@ class Updater:
         survey = self.survey
         contracts = {i: survey.covered[i] for i in survey.ids if i in survey.covered}
         nodes = [survey.manifest.nodes[node_id] for node_id in contracts]
-        # The old contract stops such a model from being built, so its query is asked instead.
+        # dbt won't build a model that no longer fits its contract, so the built table may be out of
+        # date. Read the columns of the model's query instead.
         queried = [
             node["unique_id"]
             for node in nodes
@@ -103,7 +104,7 @@ class Updater:
     def _described(
         self, contracts: Mapping[str, Contract], queries: Mapping[str, str]
     ) -> Iterator[dict[str, Any]]:
-        """A query that can't run yet stops dbt, so the rest are asked for again."""
+        """One query that fails stops the whole dbt call. Skip that model, and ask again."""
         waiting, failures = list(contracts), 0
         while waiting:
             try:
@@ -162,7 +163,7 @@ class Updater:
 
 
 def _refuse_old_names(update: Update) -> None:
-    """SQL that is written elsewhere, as in a shared definition, still has them."""
+    """Refuses the edit if a rule still uses an old name, as one in a shared definition would."""
     for rule in update.new.rules if update.edit.renamed else ():
         for sql in filter(None, (rule.where, rule.parameters.stated().get("sql"))):
             if stale := own_column_names(sql) & update.edit.renamed.keys():
@@ -191,7 +192,7 @@ def _edit(
     stated = {column.name.lower(): column for column in contract.columns}
     own = _ADDED_BY_SNAPSHOTS if node["resource_type"] == "snapshot" else ()
     stored = [pair for pair in stored if pair[0].lower() in stated or pair[0].lower() not in own]
-    # The documented types are those that the old contract generated.
+    # Ignore the types in dbt's YAML, since `generate` wrote them from the old contract.
     untyped = {name: {**about, "data_type": None} for name, about in node["columns"].items()}
     drafts = drafter.columns({**node, "columns": untyped}, stored)
     documented = {name.strip('"`').lower(): about for name, about in node["columns"].items()}
@@ -213,11 +214,13 @@ def _edit(
         name for name, column in stated.items() if name not in present and not column.optional
     }
     rules = (rule for rule in _about(contract, edit.dropped) if rule.section == "quality")
-    # A definition's rule is other contracts' too, so it stays, and the update is refused.
+    # A rule from a shared definition serves other contracts too, so it is not removed. `_rewrite`
+    # then refuses the update.
     spans = contract.definitions.values()
     places = (r.position for r in rules if not any(span.holds(r.position) for span in spans))
     edit.rule_lines = {(place.line - 1, place.column - 1) for place in places}
-    # A new column may be a personal one under another name.
+    # An added column may be a dropped sensitive column under a new name, so it becomes sensitive
+    # too.
     for name in sorted(edit.dropped):
         for _, drafted in edit.added if stated[name].is_sensitive else ():
             drafted.setdefault("classification", _classification(stated[name]))
@@ -227,7 +230,11 @@ def _edit(
 def _old_names(
     contract: Contract, node: DbtNode, drafts: Mapping[str, Data], sql: str | None, drafter: Drafter
 ) -> dict[str, str]:
-    """By its new name, that of each renamed column. No rule is dropped on a guess."""
+    """Maps each renamed column's new name to its old one.
+
+    Raises if a column with rules may have been renamed to any of several, so that its rules are not
+    dropped on a guess.
+    """
     types = {name: recognise_type(d.get("type", "")) or ANY for name, d in drafts.items()}
     read = drafter.manifest.parents(node["unique_id"])
     parents = [{name.lower() for name in parent.get("columns", ())} for parent in read]
@@ -254,7 +261,7 @@ def _about(contract: Contract, names: set[str]) -> Iterator[Rule]:
 
 
 def _still_fits(column: Column, stored: str, drafted: Data, place: Warehouse) -> bool:
-    """A type that is as true as it was stays as it is written."""
+    """Whether the contract's type still describes the column, and so can stay as written."""
     if physical := column.physical_type(place.adapter):
         return place.is_same_type(physical, stored)
     stated, found = column.type, recognise_type(drafted.get("type", ""))

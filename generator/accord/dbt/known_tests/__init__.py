@@ -1,7 +1,7 @@
-"""The generic tests of dbt, dbt-utils and dbt-expectations, as rules in the main spelling.
+"""Converts the generic tests of dbt, dbt-utils and dbt-expectations to Accord's rules.
 
-A test is converted only to rules that give its verdict on all rows. Where the plain rule would
-judge a NULL, a NaN or an empty table in another way, the test becomes an expression or a metric.
+A test is converted only if its rules give the same result on any data. Where the plain rule would
+treat a NULL, a NaN or an empty table differently, the test becomes an expression or a metric.
 """
 
 from __future__ import annotations

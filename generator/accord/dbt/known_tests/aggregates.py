@@ -41,7 +41,11 @@ def _count(on: Tested, count: str, stated: Data, group_by: Any, where: Any) -> l
 def _statistic(
     on: Tested, template: str, column_name: str, stated: Data, group_by: Any, where: Any
 ) -> list[Data]:
-    """Without values the test passes, and a metric would fail. So NULL becomes a good number."""
+    """A rule for a statistic, such as `avg(amount)`.
+
+    The statistic of no values is NULL. The test then passes but a metric would fail, so the SQL
+    replaces NULL with a number inside the limits.
+    """
     sql, column, numbers = template.format(column_name), on.column(column_name), as_numbers(stated)
     if group_by or on.is_counted or not (column and numbers and on.compares_alike(column, numbers)):
         return each_group(within(sql, stated), group_by, where)
@@ -186,7 +190,7 @@ def multicolumn_sum(
 def consistent_casing(
     on: Tested, column_name: str, display_inconsistent_columns: bool = False
 ) -> list[Data]:
-    """Unless it is to display them, the test counts NULL as a spelling too many."""
+    """Without `display_inconsistent_columns`, the test also fails on a NULL, so the rule does."""
     spellings = f"(select distinct {column_name} as spelling from {{model}}) spellings"
     if display_inconsistent_columns:
         return none_of(
@@ -208,7 +212,7 @@ def most_common_value(
     data_type: str = "decimal",
     row_condition: Any = None,
 ) -> list[Data]:
-    """The test judges the value in that very place, and not those above it."""
+    """With `top_n: 3`, the test checks only the third most common value, and so does the rule."""
     subject, *allowed = (
         sql if quote_values else f"cast({sql} as {data_type})"
         for sql in (column_name, *literals(value_set, quote_values))

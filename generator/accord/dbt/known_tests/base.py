@@ -16,13 +16,13 @@ from accord.warehouses.base import UNSPECIFIED, Warehouse
 UTILS, EXPECT = "dbt_utils.", "dbt_expectations.expect_"
 Converter = Callable[..., list[Data]]
 CONVERTERS: dict[str, Converter] = {}
-"""By the test's full name. Each takes a Tested, and then the test's own arguments."""
+"""The converters by their test's full name. Each takes a Tested, then the test's arguments."""
 _C = TypeVar("_C", bound=Converter)
 _OPERATORS = {"min": ">=", "exclusive_min": ">", "max": "<=", "exclusive_max": "<"}
 
 
 class UnconvertedError(Exception):
-    """Raised with the reason why no rule gives a test's verdicts."""
+    """Raised with the reason why no rule gives the same results as a test."""
 
 
 def converts(*tests: str) -> Callable[[_C], _C]:
@@ -44,17 +44,17 @@ class Tested:
     reported_types: Mapping[str, str] | None = None
     """As dbt's adapter names them, if the warehouse was asked."""
     is_closed: bool | None = None
-    """Whether its contract rules out other columns. None if it does not, but could."""
+    """Whether its contract has `columns: closed`. None if it is open but the draft may close it."""
     time_zone: str | None = None
     """The var `dbt_date:time_zone`."""
     warehouse: Warehouse = UNSPECIFIED
     adapters: Collection[str] = ()
-    """All that the project runs on."""
+    """The adapters of all warehouses that the project runs on."""
     is_counted: bool = False
     """Whether `error_if` or `warn_if` makes the number of failures matter."""
 
     def column(self, sql: Any) -> Column | None:
-        """None for an expression."""
+        """The column that the SQL names, or None if the SQL is an expression."""
         found = re.fullmatch(r'(\w+)|"([^"]+)"|`([^`]+)`', str(sql).strip())
         if not found:
             return None
@@ -72,7 +72,11 @@ class Tested:
         return column is not None and column.name.lower() in self.required
 
     def compares_alike(self, column: Column, bounds: Mapping[str, Any]) -> bool:
-        """Accord's bounds refuse NaN, and allow for a 4-byte float. SQL's `>=` does neither."""
+        """Whether a `range` rule and SQL's own comparison agree on every value of the column.
+
+        They can differ on NaN, which a rule always refuses, and on a 4-byte float, whose rounding a
+        rule allows for.
+        """
         if column.type.family is not Family.FRACTIONAL:
             return column.type.family is Family.WHOLE
         is_decimal = column.type.kind == "decimal"
@@ -134,13 +138,13 @@ def literals(values: Any, quote: bool) -> list[str]:
 
 
 def grouped(sql: Any) -> str:
-    """In brackets unless it is a name. A line break ends any comment in it."""
+    """The SQL in brackets, unless it is a single name."""
     text = str(sql).strip()
     return text if re.fullmatch(r'\w+|"[^"]+"', text) else f"({ended(text)})"
 
 
 def ended(sql: Any) -> str:
-    """Safe to go on after, although it may end in a comment."""
+    """Adds a line break if the SQL ends in a `--` comment, so that more SQL can follow."""
     text = str(sql).strip()
     return f"{text}\n" if "--" in text.rpartition("\n")[2] else text
 
@@ -159,12 +163,12 @@ def measured(sql: str, limits: Data, where: Any = None) -> list[Data]:
 
 
 def none_of(query: str, where: Any = None) -> list[Data]:
-    """The query gives one row for each that dbt's test would count as a failure."""
+    """A rule that the query gives no rows. Each row stands for one failure of dbt's test."""
     return measured(f"select count(*) from ({query}) failures", {"max": 0}, where)
 
 
 def each_group(condition: str, group_by: Any, where: Any = None) -> list[Data]:
-    """A condition on aggregates, which NULL passes. Without groups, all rows form one."""
+    """A rule that no group makes the condition false. Without `group_by`, there is one group."""
     groups = f" group by {joined(group_by)}" if group_by else ""
     verdicts = f"select ({ended(condition)}) as is_kept from {{model}}{groups}"
     return measured(

@@ -1,4 +1,4 @@
-"""The SQL that dbt and its packages write in another way for each warehouse."""
+"""The SQL that dbt and its packages write differently for each warehouse."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ def dialect_of(on: Tested) -> Dialect:
 
 
 def moved(on: Tested, time: str, amount: Any, datepart: Any, is_back: bool = False) -> str:
-    """What dbt.dateadd gives."""
+    """The SQL that `dbt.dateadd` would write."""
     unit, steps = str(datepart).lower().removesuffix("s"), number(amount)
     if unit == "quarter" and steps:
         unit, steps = "month", steps * 3
@@ -105,7 +105,7 @@ def moved(on: Tested, time: str, amount: Any, datepart: Any, is_back: bool = Fal
 
 
 def local_now(on: Tested) -> str:
-    """What dbt_date.now gives."""
+    """The SQL that `dbt_date.now` would write."""
     dialect, zone = dialect_of(on), on.time_zone
     if not zone or "{" in zone or "'" in zone:
         raise UnconvertedError("dbt_project.yml gives its `dbt_date:time_zone` no plain value")

@@ -10,7 +10,7 @@ from accord.dbt.known_tests.base import UnconvertedError, all_of
 from accord.formats.native.writer import Data, given
 
 SETTINGS = ("enabled", "severity", "where", "error_if", "warn_if", "fail_calc", "limit")
-"""The config that can change a verdict."""
+"""The config keys that can change a test's result."""
 # These tests' macros set `fail_calc`, and their converters allow for that.
 _OWN_FAIL_CALC = {
     "dbt_utils.equal_rowcount": r"sum\(.*diff_count.*\)",
@@ -20,7 +20,7 @@ _OWN_FAIL_CALC = {
 
 
 def _allowed(config: Mapping[str, Any], key: str) -> int:
-    """The most failures that do not meet the condition."""
+    """How many failures `error_if` or `warn_if` lets pass. `>10` gives 10, and `>=10` gives 9."""
     text = str(config.get(key) or "!=0").replace(" ", "")
     if text in ("!=0", "<>0"):
         return 0

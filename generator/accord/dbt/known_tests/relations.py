@@ -54,7 +54,8 @@ def relationships(
 ) -> list[Data]:
     column, key = on.column(column_name), _plain_name(field)
     ours, theirs = _condition(from_condition), _condition(to_condition)
-    # The test puts no brackets around a condition, so with an `or` a NULL can be an orphan.
+    # The test puts no brackets around its condition. With an `or` in it, a NULL key can count as a
+    # missing parent, which `references` would not do.
     if column and key and not theirs and not re.search(r"(?i)\bor\b", ours or ""):
         parent = {"to": _relation(to), "to_field": key}
         return [{"check": "references", "field": column.name, **parent, "where": ours}]
@@ -68,7 +69,10 @@ def relationships(
 
 
 def _on_one_side(ours: list[str], other: str, theirs: list[str], offends: str) -> list[Data]:
-    """Groups both relations' rows together. `side` is 1 in this relation, and -1 in the other."""
+    """Counts the values that the two relations do not share, as `offends` defines that.
+
+    The rows of both are grouped together. `side` is 1 in this relation, and -1 in the other.
+    """
     keys = [f"key_{place}" for place in range(1, len(ours) + 1)]
     named = joined([f"{sql} as {key}" for sql, key in zip(ours, keys, strict=True)])
     rows = f"select {named}, 1 as side from {{model}}"
@@ -90,7 +94,7 @@ def equality(
     exclude_columns: Any = None,
     precision: Any = None,
 ) -> list[Data]:
-    """The test compares sets of rows, with no key, which `reconcile` would need."""
+    """Becomes a metric, since `reconcile` needs a key and the test compares whole rows."""
     on.refuse_counting()
     left_out = {str(name).lower() for name in listed(exclude_columns)} if exclude_columns else ()
     names = [column.name for key, column in on.columns.items() if key not in left_out]
@@ -129,7 +133,10 @@ def _sides(ours: tuple[str, Any, Any], other: str, theirs: tuple[str, Any, Any],
 
 
 def _row_counts(compare_model: Any, groups: Any, failures: str) -> list[Data]:
-    """dbt-utils passes an empty relation, and a group on one side only. `reconcile` would not."""
+    """Becomes a metric, since `reconcile` is stricter than these tests.
+
+    dbt-utils passes if either relation is empty, and ignores a group that only one of them has.
+    """
     side = "count(*)", listed(groups) if groups else None, None
     both = _sides(side, _checked(compare_model), side, "join")
     sql = f"select coalesce(sum({failures}), 0) from {both}"
@@ -152,7 +159,10 @@ def fewer_rows_than(on: Tested, compare_model: Any, group_by_columns: Any = None
 
 
 def _reconciled(on: Tested, ours: str, theirs: str) -> Data | None:
-    """The keys of `reconcile`, for two counts. The test takes any other NULL number for 0."""
+    """The keys of a `reconcile` rule, if both expressions are counts.
+
+    Other aggregates can be NULL, which the test reads as 0 and `reconcile` does not.
+    """
     if ours.lower().replace(" ", "") == theirs.lower().replace(" ", "") == "count(*)":
         return {"of": "rows"}
     found = [re.fullmatch(r"(?i)count\(\s*distinct\s+(.+)\)", sql) for sql in (ours, theirs)]

@@ -27,7 +27,7 @@ def _window(partition: str, order: str) -> str:
 
 
 def _each_step(column_name: str, window: str, offends: str, where: Any = None) -> list[Data]:
-    """`offends` is about `this_one` and `last_one`."""
+    """Counts the rows where `offends` holds, which is SQL that uses `this_one` and `last_one`."""
     steps = (
         f"select {column_name} as this_one, lag({column_name}) {window} as last_one from {{model}}"
     )
@@ -99,7 +99,10 @@ def recency(
     ignore_time_component: bool = False,
     group_by_columns: Any = None,
 ) -> list[Data]:
-    """`freshness` would differ: it ignores times in the future, and takes a date for its end."""
+    """Becomes a metric, since `freshness` would give other results.
+
+    `freshness` ignores times in the future, and reads a date as the end of that day.
+    """
     oldest = moved(on, dialect_of(on).now, interval, datepart, is_back=True)
     is_recent = f"{field} >= cast({oldest} as timestamp)"
     if ignore_time_component:
@@ -117,7 +120,7 @@ def _has_one(on: Tested, condition: str, group_by: Any, where: Any) -> list[Data
 def _recent_rows(
     on: Tested, column_name: str, datepart: str, interval: Any, row_condition: Any
 ) -> tuple[str, str]:
-    """Conditions for the rows that are recent, and for those that count at all."""
+    """Two conditions: that a row is recent, and that the test looks at the row at all."""
     time, now = f"cast({column_name} as timestamp)", local_now(on)
     oldest = moved(on, now, interval, datepart, is_back=True)
     counts = f"{time} <= {now}" + (f" and {ended(row_condition)}" if row_condition else "")
@@ -141,7 +144,7 @@ def grouped_recent_data(
     group_by: Any = None,
     row_condition: Any = None,
 ) -> list[Data]:
-    """The test joins its groups, so one with a NULL in its key is never judged."""
+    """The test joins on the group's columns, so it skips a group with a NULL in any of them."""
     if not group_by:
         return recent_data(on, timestamp_column, datepart, interval, row_condition)
     is_recent, counts = _recent_rows(on, timestamp_column, datepart, interval, row_condition)

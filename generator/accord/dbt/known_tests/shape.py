@@ -1,7 +1,7 @@
-"""Tests of columns and types, which a contract's `schema` keeps without a rule.
+"""Tests of columns and types, which the contract's `schema` replaces without a rule.
 
-Each must pass today, since the draft lists today's columns. It may ask for {"exact_type": COLUMN},
-or for {"closed": True}.
+The draft lists today's columns, so such a test is converted only if it passes today. A converter
+may ask the draft for {"exact_type": COLUMN}, or for {"closed": True}.
 """
 
 from __future__ import annotations

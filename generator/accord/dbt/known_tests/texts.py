@@ -23,7 +23,7 @@ from accord.dbt.known_tests.dialects import dialect_of
 from accord.dbt.known_tests.values import not_null
 from accord.formats.native.writer import Data
 
-# What every engine reads alike: no escapes, no dot, no groups and no negated classes.
+# Patterns that mean the same on every warehouse: no escapes, dots, groups or negated classes.
 _PORTABLE = re.compile(
     r"\^?(?:(?:\[[\w @.%+-]+\]|[\w @:/,-])(?:[*+?]|\{\d\d?(?:,\d?\d?)?\})?)+\$?", re.A
 )

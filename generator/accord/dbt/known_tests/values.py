@@ -57,7 +57,7 @@ def _repeats(key: list[str], condition: str | None) -> str:
 
 
 def _unique(on: Tested, key: list[str], ignored: str | None, where: Any) -> list[Data]:
-    """`unique` ignores each key with a NULL, so a metric checks those that the test does not."""
+    """A `unique` rule skips keys that hold a NULL. If the test checks them, a metric is added."""
     columns = [column for column in map(on.column, key) if column]
     is_ignored = _missing(key, ignored) if ignored else None
     judges_nulls = ignored != _ANY_MISSING and not (ignored and len(key) == 1)
@@ -87,7 +87,7 @@ def _has_or(condition: Any) -> bool:
 
 
 def _as_package_joins(condition: Any, is_ignored: str | None) -> str:
-    """Without brackets, so that an `or` in the condition means what it does in the test."""
+    """Joins conditions without brackets, as the package does, so that an `or` means the same."""
     parts = [ended(condition)] if condition else []
     return " and ".join(parts + ([f"not {is_ignored}"] if is_ignored else []))
 
@@ -159,7 +159,7 @@ def _distinct_values(column_name: str, condition: str, where: Any = None) -> lis
 
 
 def _set(values: Any, quote: bool) -> list[str]:
-    """dbt-expectations joins to its sets, so a NULL in one matches nothing."""
+    """The set without NULL. dbt-expectations joins rows to the set, so a NULL matches nothing."""
     return listed([text for text in literals(values, quote) if text.lower() != "null"])
 
 
@@ -189,7 +189,7 @@ def in_set(
     quote_values: bool = True,
     row_condition: Any = None,
 ) -> list[Data]:
-    """A NULL is in no set, and so fails."""
+    """The test fails on a NULL and `enum` does not, so a `not_null` rule is added."""
     allowed = _set(value_set, quote_values)
     if on.is_counted:
         subject = grouped(column_name)
@@ -259,7 +259,10 @@ def equal_set(
 
 
 def _as_times(column: Column, stated: Data) -> Data | None:
-    """A timestamp with a zone is left out, since SQL reads its bounds in the session's zone."""
+    """The bounds as dates or times, or None if a `range` rule could read them differently.
+
+    That is so for a timestamp with a zone, whose bounds SQL reads in the session's zone.
+    """
     pattern = {"date": _DAY, "timestamp": _MOMENT}.get(column.type.kind)
     if not pattern or not all(re.fullmatch(pattern, str(value)) for value in stated.values()):
         return None
@@ -301,7 +304,7 @@ def expression_is_true(on: Tested, expression: str, column_name: Any = None) -> 
 
 
 def _is_about_one_row(sql: str) -> bool:
-    """A function that sqlglot does not know may be an aggregate."""
+    """Whether the SQL surely has no aggregate or window. An unknown function could be one."""
     from sqlglot import exp
 
     tree = syntax_tree(sql, "duckdb")

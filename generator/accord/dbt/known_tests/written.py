@@ -23,12 +23,12 @@ class Written:
     test: str
     arguments: Data
     config: Data
-    """With `name` and `description`. Its Jinja is not rendered."""
+    """The test's config, including `name` and `description`. Its Jinja is not rendered."""
     node: Node
 
 
 def written_tests(holder: Draft, column_name: str | None = None) -> Iterator[Written]:
-    """Those of a relation, a version or a column."""
+    """The tests that a relation, a version or a column lists."""
     listed = holder.node_of("data_tests") or holder.node_of("tests")
     for node in as_items(listed) if listed else ():
         stated = to_data(node)
