@@ -24,7 +24,7 @@ def outcome(changes: Sequence[Change]) -> str:
     if not changes:
         return "No contract has changed."
     blocked = sum(not change.passes for change in changes)
-    which = "the change" if len(changes) == 1 else f"{blocked} of them"
+    which = "the change" if blocked == len(changes) else f"{blocked} of them"
     result = f"The gate blocks {which}." if blocked else "The gate passes."
     contracts = sum(bool(change.old or change.new) for change in changes)
     what = [count(contracts, "contract")] if contracts else []

@@ -21,6 +21,11 @@ from accord.markup import shortened
 if TYPE_CHECKING:
     from accord.changes.selected import Selected
 
+_UPDATE_AFTER_PARENT = (
+    "This model's own file has not changed, so the cause is in a parent or a macro. Undo it there. "
+    "Or build the model's parents, and then run `accord import --update` to change this contract."
+)
+
 
 @dataclass
 class ProjectSql:
@@ -174,10 +179,12 @@ class SqlChange:
         ]
         place = Position(self._new.files[now])
         listed = ", ".join(f"`{name}`" for name in shortened(gained, 5))
+        is_inherited = self._old.models.get(was) == self._new.models[now]
+        remedy = _UPDATE_AFTER_PARENT if is_inherited else ""
         for name in lost:
             subject = f"The SQL of {now} no longer gives `{name}`, which the contract promises"
             instead = f". It now gives {listed}" if gained else ""
-            yield Finding("column-missing-in-sql", place, subject + instead, name)
+            yield Finding("column-missing-in-sql", place, subject + instead, name, remedy=remedy)
         if gained and not lost and before.is_whole and new.enforcement.get("columns") == "closed":
             subject = f"The SQL of {now} now gives {listed}, which the contract does not allow"
-            yield Finding("column-only-in-sql", place, subject)
+            yield Finding("column-only-in-sql", place, subject, remedy=remedy)

@@ -118,3 +118,10 @@ def test_a_break_that_waits_only_for_approval_is_not_advised_against(repo):
     repo.edit((C, UNPINNED + "changes: {approval_required_from: [bi]}\n")).commit()
     assert "To avoid the break" in repo.edit((C, FAX, "")).diff(code=1).stdout
     assert "To avoid the break" not in repo.edit((C, "1.0.0", "2.0.0")).diff(code=1).stdout
+
+
+def test_a_column_lost_through_a_star_is_blamed_on_the_parent(repo):
+    parent = "models/parent.sql", "select 1 as id, 2 as amount, 'x' as fax"
+    repo.edit(parent, ("models/orders.sql", "select * from {{ ref('parent') }}")).commit()
+    repo.edit((parent[0], "amount", "total"))
+    assert "build the model's parents" in steps(repo)["column-missing-in-sql"]
