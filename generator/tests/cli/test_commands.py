@@ -35,7 +35,13 @@ def test_contract_text_cannot_drive_the_terminal(workspace):
 
 def test_help_groups_the_commands_and_a_shell_completes_them(workspace):
     outside = workspace.accord("--help").output.partition("Use them outside dbt:")[2]
-    assert re.findall(r"(?m)^  (\w+)", outside) == ["validate", "sample", "export", "registry"]
+    assert re.findall(r"(?m)^  (\w+)", outside) == [
+        "check",
+        "validate",
+        "sample",
+        "export",
+        "registry",
+    ]
     typed = {"_ACCORD_COMPLETE": "bash_complete", "COMP_WORDS": "accord export a --to p", "COMP_CWORD": "4"}  # fmt: skip
     completed = CliRunner().invoke(accord, prog_name="accord", env=typed).output
     assert completed.split() == ["plain,protobuf", "plain,pydantic"]
