@@ -73,7 +73,7 @@ def test_an_incremental_model_is_judged_with_the_rows_that_it_keeps(project):
     project.dbt("run")
     overlapping = project.dbt("run", code=1, rows=2, shift=3)
     assert overlapping.problems.keys() == configs.keys() - {"merged"}
-    assert "appended__id_unique, unique_key on id): 1 offending" in overlapping.output
+    assert "appended__id_unique, unique_key on id): 1 repeated key" in overlapping.output
     project.dbt("build", rows=1, shift=8)
     assert {name: stored(project, name)[0] for name in configs} == {
         name: 6 if name == "merged" else 5 for name in configs
@@ -101,7 +101,7 @@ def test_a_key_may_be_an_expression_or_a_list_in_text(project):
     project.dbt("run")
     blocked = project.dbt("run", code=1, amount=2, rows=3).output
     for name in ("summed", "listed"):
-        assert f"{name}__id_unique, unique_key on id): 3 offending" in blocked
+        assert f"{name}__id_unique, unique_key on id): 3 repeated keys" in blocked
         assert stored(project, name) == (4, 1)
 
 

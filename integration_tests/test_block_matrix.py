@@ -129,7 +129,7 @@ def test_the_query_runs_once_and_only_checked_rows_are_published(project, mode):
     assert {name for name, found in second.problems.items() if found != "skipped"} == {
         "appended_none"
     }
-    assert "unique_key on id): 2 offending" in second.results["appended_none"]["message"]
+    assert "unique_key on id): 2 repeated keys" in second.results["appended_none"]["message"]
     replaces_all = ("table", "appended") + (
         () if project.engine.name == "postgres" else ("batched",)
     )

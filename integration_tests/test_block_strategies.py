@@ -97,7 +97,7 @@ def test_the_rows_that_a_strategy_would_leave_are_checked_and_then_published(pro
     later = load(project, 5, code=1)
     assert set(later.problems) == repeating
     assert len(
-        set(re.findall(r"FAIL (\w+) .*unique_key on id\): 3 offending", later.output))
+        set(re.findall(r"FAIL (\w+) .*unique_key on id\): 3 repeated keys", later.output))
     ) == len(repeating)
     after = stored()
     assert {name for name in models if after[name] == before[name]} == repeating

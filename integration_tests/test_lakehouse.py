@@ -74,7 +74,7 @@ def load_each_kind(project):
     overwritten = {name for name, config in models.items() if OVERWRITE in config}
     later = project.dbt("run", code=int(bool(overwritten)), amount=5, shift=2, day=2)
     assert (
-        set(re.findall(r"FAIL (\w+) .*unique_key on id\): 1 offending", later.output))
+        set(re.findall(r"FAIL (\w+) .*unique_key on id\): 1 repeated key", later.output))
         == overwritten
     )
     expected = dict.fromkeys(models, (5, 19)) | dict.fromkeys(overwritten, (3, 6))

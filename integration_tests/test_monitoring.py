@@ -60,7 +60,7 @@ def test_broken_and_recovered_are_each_told_once(project, monkeypatch):
         (broken,) = (message["text"] for message in web.accepted)
         assert broken.splitlines() == [
             "Data contract orders 1.0.0 is broken.",
-            "- amount.range: 1 offending (limit: min 0, no offending row), since 2030-01-02 08:00 UTC",
+            "- amount.range: 1 offending row (limit: min 0), since 2030-01-02 08:00 UTC",
             "- sla.uptime: 50% of the last 30 days' runs were not broken (limit: min 60%)",
             "Owner: sales, sales@example.com",
             "Affects: consumer finance, exposure board (cfo), model revenue",

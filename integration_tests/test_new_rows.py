@@ -274,7 +274,10 @@ def test_a_tolerance_counts_among_all_rows(project):
     feed.load(1, 5)
     project.dbt("build")
     feed.load(2, 200)
-    assert "2 offending. Limit" in project.dbt("build", code=1).output
+    assert (
+        "2 offending rows. Expected: one of 0. Limit: tolerance 1."
+        in project.dbt("build", code=1).output
+    )
 
 
 @pytest.mark.long

@@ -178,11 +178,11 @@ def test_a_failure_names_the_contract_the_column_the_rule_its_limit_and_a_comman
     for name in MODES:
         level = "WARN" if name == "split" else "FAIL"
         for rule, limit in (
-            (f"range on {LONG}", "min 0,"),
-            ("enum on state", "one of 'open', 'paid';"),
-            ("enum on secret", "one of the listed values;"),
+            (f"range on {LONG}", "Limit: min 0"),
+            ("enum on state", "Expected: one of 'open', 'paid'"),
+            ("enum on secret", "Expected: one of the listed values"),
         ):
-            told = rf"{level} {name} \((\w+), {rule}\): 1 offending\. Limit: {limit} no offending row\."
+            told = rf"{level} {name} \((\w+), {rule}\): 1 offending row\. {limit}\."
             assert re.search(rf"{told} To see it, run: accord rows {name} \1", output), (name, rule)
     assert "hunter2" not in output
     builds = "select contract, reason from accord_history where rule_id = 'build' and breached"

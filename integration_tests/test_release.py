@@ -47,7 +47,7 @@ def upgrade(tmp_path_factory, engine):
         project = opened(name, Project(tmp_path_factory.mktemp(name), engine))
         project.accord("generate")
         with release.forked_dbt(engine):
-            return release.story(RELEASES[name], project)
+            return release.without_new_words(release.story(RELEASES[name], project))
 
     return answers
 
@@ -114,7 +114,7 @@ def test_before_generate_a_build_is_as_recorded_or_is_stopped_with_nothing_chang
         assert "accord generate" in build.output
         assert not build.results or build.problems
     else:
-        given = release.left_by(build, project, good["accord_now"])
+        given = release.without_new_words(release.left_by(build, project, good["accord_now"]))
         for part, recorded in RECORDED[name]["good build"].items():
             assert given[part] == _kept(recorded), part
 

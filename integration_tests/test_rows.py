@@ -42,7 +42,7 @@ def test_each_failure_ends_in_a_command_that_shows_its_rows(project):
 
     revealed = project.accord("rows", "m_combined", "--limit", "1", "--reveal", "--columns", "all")
     assert revealed.stdout.splitlines()[:4] == [
-        "fail amount.range: 2 offending (limit: min -1, no offending row)",
+        "fail amount.range: 2 offending rows (limit: min -1)",
         "id  amount  note  code  email",
         "2   -2      x     2     a@example.com",
         "These are the first 1. Give --limit for more.",

@@ -87,7 +87,8 @@ def test_only_a_constraints_own_error_counts_as_a_breach(project):
     output = project.dbt("run", code=1).output
     assert f"FAIL refused (the build on {name}): a constraint" in output
     assert (
-        "FAIL repeated (the build on id): a constraint stopped the build. Limit: no rep" in output
+        "FAIL repeated (the build on id): a constraint stopped the build. Expected: no rep"
+        in output
     )
     recorded = project.query(
         "select contract, status, reason from accord_history where rule_id <> 'run' order by 1"

@@ -45,7 +45,7 @@ def test_one_pass_names_each_breach_and_stops_what_is_downstream(project):
         "after_broken": "skipped",
     }
     for said in (
-        "FAIL broken (accord_broken__id_range, range on id): 1 offending. Limit: min 0, max 1",
+        "FAIL broken (accord_broken__id_range, range on id): 1 offending row. Limit: min 0, max 1",
         "WARN warned (accord_warned__row_count, row_count): 2 rows. Limit: min 9",
         "(accord_lacking__state_enum, enum on state): column state is missing",
         "(accord_lacking__id_range, range on id): 1 offending",

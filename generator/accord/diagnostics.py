@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -100,6 +101,16 @@ def display_path(path: os.PathLike[str]) -> str:
     """A path as the user would type it from the current folder."""
     absolute = os.path.abspath(path)
     return absolute.removeprefix(os.path.join(os.getcwd(), ""))
+
+
+def with_limit(message: str, limit: str | None) -> str:
+    """A rule's result with its limit, such as `2 offending rows (limit: min 0)`.
+
+    The history ends a limit with `no offending row` if the rule has no tolerance. A reader
+    assumes that, so it is left out.
+    """
+    shown = re.sub(r"(^|, )no offending row$", "", limit or "")
+    return f"{message} (limit: {shown})" if shown else message
 
 
 def count(number: int, noun: str) -> str:

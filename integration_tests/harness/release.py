@@ -52,6 +52,12 @@ _CHANGED = {
     "good build": f"^accord_combined_quarantine__({_COUNTS})$",
     "bad build": f"_quarantine__({_COUNTS})\\b|(combined|separate)_new_rows",
 }
+_REWORDED = (
+    (r"(\d) (offending row|repeated key|difference)s?", r"\1 offending"),
+    (r"\b1 rows\b", "1 row"),
+    (r" \(limit: no offending row\)|, no offending row(?=\))", ""),
+    ("a private value", "a sensitive value"),
+)
 
 
 def opened(release, project):
@@ -76,9 +82,18 @@ def unchanged(part, build):
     return {name: value for name, value in part.items() if not re.search(_CHANGED[build], name)}
 
 
+def without_new_words(answer):
+    """Since the releases, a count has its noun, and a message leaves out an obvious limit."""
+    text = json.dumps(answer)
+    for old, new in _REWORDED:
+        text = re.sub(old, new, text)
+    return json.loads(text)
+
+
 def answers(release):
     paths = sorted(release.glob("answers/*.json"))
-    return {path.stem.replace("_", " "): json.loads(path.read_text()) for path in paths}
+    found = {path.stem.replace("_", " "): json.loads(path.read_text()) for path in paths}
+    return without_new_words(found)
 
 
 def forked_dbt(engine):

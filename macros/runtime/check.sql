@@ -157,7 +157,7 @@
       {% do unread.pop() %}
       {% do results.append(dict(
         passed.result, rule_id=rule['name'], check_name=rule['check'], severity=rule['severity'],
-        limits=rule['limit_text'], fingerprint=rule['entry']['fingerprint'] or none
+        limits=rule['limit_text'], fingerprint=rule['entry']['fingerprint'] or none, message='0 ' ~ rule['noun'] ~ 's'
       )) %}
     {% else %}
       {% do results.append(accord.judge(rule, unread.pop())) %}

@@ -92,17 +92,18 @@
   {% set keeps_baseline = 'history' in rule['baseline'] and measured is not none %}
   {% set is_first = keeps_baseline and baseline is none %}
 
+  {% set plural = '' if measured == '1' and not is_private else 's' %}
   {% if problem %}
     {% set message = problem %}
   {% elif not rule['limits'] %}
-    {% set message = measured ~ ' offending' %}
+    {% set message = measured ~ ' ' ~ rule['noun'] ~ plural %}
   {% elif is_first %}
-    {% set message = 'no baseline yet to compare ' ~ measured ~ ' rows with' %}
+    {% set message = 'no baseline yet to compare ' ~ measured ~ ' row' ~ plural ~ ' with' %}
   {% else %}
     {% set wording = rule.wording_if_null if measured is none else rule.wording %}
-    {% set shown = '(a private value)' if is_private else measured %}
+    {% set shown = '(a sensitive value)' if is_private else measured %}
     {% set against = shown if is_private else 'no value' if baseline is none else baseline %}
-    {% set message = wording.format(measured=shown, baseline=against, subject=rule.subject) %}
+    {% set message = wording.format(measured=shown, baseline=against, subject=rule.subject, s=plural) %}
   {% endif %}
   {% if left_out not in (none, '0') and not problem %}
     {% set message = message ~ ', leaving out ' ~ left_out ~ (' row ' if left_out == '1' else ' rows ')

@@ -27,7 +27,8 @@
     {% elif not has_run %}
       {% do results.append(accord.result(rule, 'unknown-status', 'dbt ended it as ' ~ status, status='unknown')) %}
     {% elif own %}
-      {% do rule.update(severity=entry.severity, limit_text='no offending row', demand=own.demand) %}
+      {% set noun = 'repeated key' if 'unique' in check else 'offending row' %}
+      {% do rule.update(severity=entry.severity, limit_text='no offending row', demand=own.demand, noun=noun) %}
       {% do results.extend(accord.counted_results(outcome, dict(rule, counts_offenders=true), {})) %}
     {% else %}
       {% do results.extend(accord.counted_results(outcome, left.rule, left)) %}
@@ -70,9 +71,11 @@
   {# dbt's status is kept, since a hand-written test may have thresholds of its own. #}
   {% set is_count = rule.names_problems or rule['group_by'] is string
     or (rule.counts_offenders and (not query or status != 'pass')) %}
+  {% set noun = 'offending group' if rule['group_by'] is string else rule.noun %}
+  {% set counted = outcome.failures ~ ' ' ~ noun ~ ('' if outcome.failures == 1 else 's') %}
   {{ return([accord.result(
     rule, 'within-limit' if status == 'pass' else 'offending-rows' if is_count else 'beyond-limit',
-    outcome.failures ~ ' offending' if is_count else "dbt v2 does not tell an ephemeral model's measured value",
+    counted if is_count else "dbt v2 does not tell an ephemeral model's measured value",
     status=status,
     breached=status != 'pass' if is_count or rule.severity != 'monitor' else none,
     failures=outcome.failures,

@@ -53,13 +53,17 @@
 
 {# The console's line for a result: the contract, the rule, its column and limit, and the next command. #}
 {% macro result_sentence(resource, result) -%}
-  {%- set columns, limits = result.told.columns, [result.told.demand, result.limits] | select | join('; ') -%}
+  {%- set columns = result.told.columns -%}
+  {#- The history says when a rule has no tolerance. On the console that goes without saying. -#}
+  {%- set limits = modules.re.sub('(^|, )no offending row$', '', result.limits or '') -%}
   {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) -%}
   {%- set for_shell = resource.label if is_plain else "'" ~ resource.label.replace("'", "'\\''") ~ "'" -%}
   {%- set rule = 'the build' if result.rule_id == 'build' else result.rule_id ~ ', ' ~ result.check_name -%}
   {{ result.status | upper }} {{ resource.label }} ({{ rule }}{{ ' on ' ~ columns | join(', ') if columns }}):
   {{- ' ' ~ result.message }}.
-  {%- if limits %} Limit: {{ modules.re.sub('\\s*[\\r\\n]\\s*', ' ', limits) }}.{% endif %}
+  {%- for label, text in (('Expected', result.told.demand), ('Limit', limits)) if text %}
+    {{- ' ' ~ label }}: {{ modules.re.sub('\\s*[\\r\\n]\\s*', ' ', text) }}.
+  {%- endfor %}
   {%- if result.breached and result.severity == 'monitor' %} The rule only monitors.{% endif %}
   {%- if result.breached and result.told.excuse %} {{ result.told.excuse }}{% endif %}
   {%- if result.can_accept and result.status != 'pass' %}

@@ -16,6 +16,7 @@
   violation        SQL that is true for an offending row. `column_name` lets it reach into arrays.
   offenders        a query for the offending rows, where `violation` can't express them. Give the two pieces of SQL that
                    go before and after the relation, or a macro (rule, scope).
+  noun             optionally, what it counts, in the singular. The default is `offending row`.
 
   A rule about a whole relation gives:
 
@@ -35,6 +36,7 @@
   group_by         SQL for a row's group, if each group is judged alone
   period           the start and end of the one period that it judges, from `last_periods`
   wording          the result in words. It holds no contract text, only {measured}, {baseline} and {subject}.
+                   {s} is a plural's ending, as in `{measured} row{s}`. It is empty when {measured} is 1.
   wording_if_null  the same, for when nothing could be measured
   subject          what {subject} stands for
   judged_by        a macro (rule, scope, rows) that returns the results, where `limits` can't express a breach. `rows`
@@ -71,7 +73,7 @@
   measured=none, baseline=none, limits=(), outside=false, needs_number=false, group_by=none,
   wording=none, wording_if_null=none, subject=none, judged_by=none, second_look=none,
   limit_text='', demand=none, safe_on=none, parameters=none, idle_under=none, names_problems=false, quick_count=none,
-  needs_all_rows=false, period=none
+  needs_all_rows=false, period=none, noun='offending row'
 ) %}
   {% if monitor is not boolean %}
     {% do accord.refuse(check, '`monitor` must be true or false, got ' ~ monitor ~ '.') %}
@@ -89,13 +91,13 @@
   {% endif %}
 
   {% set counts_offenders = not limits and judged_by is none %}
-  {% set wording = wording or ('{measured} offending' if counts_offenders else 'the value is {measured}') %}
+  {% set wording = wording or ('{measured} ' ~ noun ~ '{s}' if counts_offenders else 'the value is {measured}') %}
   {% if tolerance is not none %}
     {% set allowed = accord.amount_argument(check, 'tolerance', tolerance) %}
     {% set limits = [allowed] %}
     {% if allowed.whole %}
       {% set baseline = {'count': none} %}
-      {% set wording = '{measured} offending in {baseline} rows' %}
+      {% set wording = wording ~ ' in {baseline} rows' %}
     {% endif %}
   {% endif %}
   {% if counts_offenders %}
@@ -130,6 +132,7 @@
     'needs_number': needs_number,
     'group_by': group_by,
     'period': period,
+    'noun': noun,
     'wording': wording,
     'wording_if_null': wording_if_null or wording,
     'subject': subject,

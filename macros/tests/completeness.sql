@@ -30,7 +30,7 @@
     baseline={'median_count': counted[1:]} if expected is none
       else {'number': accord.number_argument('completeness', 'expected', expected)},
     limits=[dict(share, operator='<')], limit_text='min ' ~ share.text,
-    wording='{measured} rows in the last whole {subject} {baseline}',
+    wording='{measured} row{s} in the last whole {subject} {baseline}',
     subject='day' ~ (' among ' ~ days | join(', ') if days else '') ~ ', against '
       ~ ("its weekday's median of" if season else 'a median of' if expected is none else 'an expected'),
     second_look=accord.look_past_outage if expected is none else none, parameters={'season': season}

@@ -48,7 +48,7 @@
     baseline={'count': none}, parameters={'key': key, 'is_recent': none},
     safe_on='any' if of in ('rows', 'nulls') else none,
     limits=limits, outside=outside, limit_text=('outside ' if outside else '') ~ bounds.text ~ ' ' ~ unit,
-    wording='{measured} rows' if of == 'rows' else '{measured} {subject} in {baseline} rows', subject=of
+    wording='{measured} row{s}' if of == 'rows' else '{measured} {subject} in {baseline} rows', subject=of
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -16,7 +16,7 @@
   {% set rule = accord.rule(
     model, 'length', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
     violation='(' ~ accord.beyond_bounds(length, bounds.limits) ~ ')', column_name=column_name,
-    limit_text=bounds.text, demand='length in characters', safe_on='text'
+    limit_text=bounds.text, demand='a number of characters within the limit', safe_on='text'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -33,7 +33,7 @@
     model, 'references', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
     offenders=['select * from', 'where ' ~ is_orphan], idle_under=['empty', 'sample'],
     parameters={'key': key, 'parent_rows': parent_rows},
-    demand='found in ' ~ (parent.identifier or to['name'] or 'its own rows') ~ ' (' ~ parent_key | join(', ') ~ ')'
+    demand='a match in ' ~ (parent.identifier or to['name'] or 'its own rows') ~ ' (' ~ parent_key | join(', ') ~ ')'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

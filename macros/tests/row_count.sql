@@ -9,7 +9,7 @@
   {% set bounds = accord.bounds_argument('row_count', min, max, exclusive_min, exclusive_max) %}
   {% set rule = accord.rule(
     model, 'row_count', row_filter=row_filter, monitor=monitor,
-    measured={'count': none}, limits=bounds.limits, limit_text=bounds.text, wording='{measured} rows', safe_on='any'
+    measured={'count': none}, limits=bounds.limits, limit_text=bounds.text, wording='{measured} row{s}', safe_on='any'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

@@ -56,7 +56,7 @@
     {% set other = accord.relation_argument('row_count_delta', 'baseline.relation', baseline.relation) %}
     {{ return({
       'counted': none, 'baseline': {'relation': other},
-      'wording': '{measured} rows, against {baseline} in {subject}',
+      'wording': '{measured} row{s}, against {baseline} in {subject}',
       'subject': 'itself' if other is string else other.identifier,
     }) }}
 
@@ -68,7 +68,7 @@
     {% set periods = accord.whole_periods(time, baseline.per, 3 if season else 2, season) %}
     {{ return({
       'counted': periods.predicates[0], 'baseline': {'count': periods.predicates[1]}, 'period': periods['last'],
-      'wording': '{measured} rows in the last whole {subject}, against {baseline} '
+      'wording': '{measured} row{s} in the last whole {subject}, against {baseline} '
         ~ ('a week before' if season else 'in the one before'),
       'subject': baseline.per,
     }) }}

@@ -33,6 +33,7 @@
   {% set rule = accord.rule(
     model, 'schema',
     offenders=accord.schema_problems_sql, names_problems=true, demand="the contract's columns and types",
+    noun='difference',
     parameters={'expected': expected, 'kinds': kinds, 'closed': closed, 'optional': optional or []}
   ) %}
   {{ return(accord.test_query(model, rule)) }}

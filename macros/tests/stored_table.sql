@@ -16,7 +16,7 @@
   {% endfor %}
   {% set rule = accord.rule(
     model, 'stored_table', offenders=accord.stored_table_problems_sql, names_problems=true, parameters=wanted,
-    limit_text='as after --full-refresh'
+    noun='difference', limit_text='as after --full-refresh'
   ) %}
   {{ return(accord.test_query(model, rule)) }}
 {% endtest %}

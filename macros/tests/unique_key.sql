@@ -27,7 +27,7 @@
     model, 'unique_key', row_filter=row_filter, tolerance=tolerance, monitor=monitor,
     offenders=accord.repeated_keys_sql,
     quick_count={'aggregate': 'count({0}) - count(distinct {0})', 'of': key[0]} if key | length == 1 else none,
-    parameters={'key': key, 'is_recent': is_recent},
+    parameters={'key': key, 'is_recent': is_recent}, noun='repeated key',
     demand='no repeated value' ~ (' within ' ~ window if window else ''), safe_on=none if window or fields else 'key'
   ) %}
   {{ return(accord.test_query(model, rule)) }}

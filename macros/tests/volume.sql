@@ -23,7 +23,7 @@
     model, 'volume', row_filter=row_filter, monitor=monitor,
     measured={'count': periods.predicates[0]}, period=periods['last'],
     limits=bounds.limits, limit_text=bounds.text, safe_on=time.safe_on,
-    wording='{measured} rows in the last whole {subject}',
+    wording='{measured} row{s} in the last whole {subject}',
     subject=per ~ (' among ' ~ days | join(', ') if days else '')
   ) %}
   {{ return(accord.test_query(model, rule)) }}

@@ -13,7 +13,7 @@ from accord.contract.quantities import exact_number
 from accord.dbt.offenders import Offence, Request, offences
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.process import Dbt
-from accord.diagnostics import problem, suggest
+from accord.diagnostics import problem, suggest, with_limit
 from accord.monitoring.history import read_history
 from accord.monitoring.rules import RuleStatus, build_status
 
@@ -140,7 +140,7 @@ def _print(offence: Offence, only_sql: bool, limit: int) -> None:
     if only_sql:
         say(f"-- {' '.join(offence.id.split())}\n{offence.sql.strip()};")
         return
-    say(f"{offence.status} {offence.id}: {offence.message} (limit: {offence.limit})")
+    say(f"{offence.status} {offence.id}: {with_limit(offence.message, offence.limit)}")
     if offence.rows:
         print_table(offence.rows)
     if len(offence.rows) == limit:

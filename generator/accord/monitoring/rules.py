@@ -13,6 +13,7 @@ from accord.contract.model import Rule, Severity
 from accord.dbt.plan.check import Check
 from accord.dbt.plan.fingerprints import BUILD
 from accord.dbt.plan.planner import ContractPlan
+from accord.diagnostics import with_limit
 from accord.monitoring.cadence import Cadence
 from accord.monitoring.history import Change, History, Row, moment, number
 from accord.rules.base import Dimension, kind_of
@@ -84,7 +85,7 @@ class RuleStatus:
 
     @property
     def sentence(self) -> str:
-        return f"{self.id}: {self.message}" + (f" (limit: {self.limit})" if self.limit else "")
+        return f"{self.id}: {with_limit(self.message, self.limit)}"
 
     @property
     def route_names(self) -> set[str]:
@@ -177,7 +178,7 @@ def rule_statuses(
             _end_excuse(rule, history.now)
     private = {check.name for check in plan.checks if check.is_private}
     for rule in (rule for rule, _ in blank if rule.name in private and rule.measured is not None):
-        rule.measured, rule.message = None, "its last result has a value that is now private"
+        rule.measured, rule.message = None, "its last result has a value that is now sensitive"
     return [rule for rule, _ in blank]
 
 

@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from accord.contract.model import Column, Contract
+from accord.diagnostics import count, with_limit
 from accord.rules.base import NotEnforcedError
 from accord.rules.moments import real_clock, to_moment
 from accord.validation.casts import CSV, is_nested
@@ -22,6 +23,7 @@ from accord.validation.others import Others
 from accord.validation.results import READABLE, SCHEMA, Example, Result, RuleResult, refusal
 from accord.validation.sources.part import Dialect, Reading
 
+_NONE_OFFEND = "0 offending rows"
 _EXAMPLES = 3
 _NODE: dict[str, Any] = {"config": {}}
 _LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
@@ -75,7 +77,7 @@ def _cause(error: Exception, contract: Contract) -> str:
         return "there is too little memory for it. Check fewer rows at a time"
     if _is_about_sql(error) or not any(column.is_sensitive for column in contract.columns):
         return first_line(error)
-    return "DuckDB's message is withheld, since it may quote a personal value"
+    return "DuckDB's message is withheld, since it may quote a sensitive value"
 
 
 class Validation:
@@ -113,7 +115,7 @@ class Validation:
         if flag := self.data.flags.get(column.path):
             self._add(type_check(column, flag))
         else:
-            self._results[type_rule(column)] = _counted(type_rule(column), 0, "0 offending")
+            self._results[type_rule(column)] = _counted(type_rule(column), 0, _NONE_OFFEND)
 
     def result(self) -> Result:
         self.database.stage = "Checking the rules"
@@ -144,9 +146,8 @@ class Validation:
             if unread
             else ()
         )
-        message = (
-            f"{unread} can't be read, and no other rule has seen them" if unread else "0 offending"
-        )
+        unseen = f"{count(unread, 'row')} can't be read, and can't be checked by other rules"
+        message = unseen if unread else _NONE_OFFEND
         return rows, replace(_counted(READABLE, unread, message), examples=places)
 
     def _run(self, checks: Sequence[Check], view: str) -> None:
@@ -187,14 +188,15 @@ class Validation:
         return self.stopped[check.id]
 
     def _result(self, check: Check, rule: Any, found: Mapping[str, Any]) -> RuleResult:
-        message, examples = f"{found['message']} (limit: {found['limits']})", tuple[Example, ...]()
+        message, examples = with_limit(found["message"], found["limits"]), tuple[Example, ...]()
         if found["breached"] and found["measured"] and rule["counts_offenders"]:
             with suppress(DatabaseError):
                 scope = self.macros.scope(_NODE, self.data.rows, rule["filter"])
                 shown = self._shown(check)
                 examples = self._places(self.macros.whole_offenders_sql(rule, scope), shown)
         if check.rule is None and check.column and found["breached"]:
-            message = f"{found['measured']} can't be read as {described(check.column)}"
+            rows = count(int(found["measured"]), "row")
+            message = f"the value in {rows} can't be read as {described(check.column)}"
             message += self._hint(check.column, examples)
         counted = found["status"], found["failures"], _number(found["measured"])
         return RuleResult(check.id, *counted, message, examples=examples, code=found["reason"])

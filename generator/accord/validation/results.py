@@ -43,8 +43,7 @@ class Example:
     file: str | None
     record: int
     value: str | None
-    """None if it is NULL, personal or secret, or the rule names no column."""
-    """None if it is NULL, personal or secret, or the rule is about no one column."""
+    """None if the value is NULL or sensitive, or if the rule names no column."""
     sheet: str | None = None
     """In a workbook, where `record` is the row's number as Excel shows it."""
 
@@ -89,7 +88,7 @@ class Result:
 
     @property
     def passed(self) -> bool:
-        """No error-level rule is broken. Some may have been skipped."""
+        """No rule with severity `error` is broken. Some may have been skipped."""
         return all(rule.status != "fail" for rule in self.rules)
 
     def __bool__(self) -> bool:

@@ -22,7 +22,7 @@ models:
           own_tests:
             unique customer_id:
               name: accord_customers__customer_id_unique
-              demand: No two rows may have the same customer_id
+              demand: no repeated value
               fingerprint: ff9afcb343
     columns:
       - name: customer_id

@@ -1,4 +1,4 @@
-"""What a generated test checks, in a sentence for dbt's docs and for orchestrators."""
+"""What a generated test checks, in a sentence for dbt's docs, its console and orchestrators."""
 
 from __future__ import annotations
 
@@ -36,3 +36,18 @@ def description_of(check: Check) -> str:
     sentence += f", where {rule.where}" if rule.where else ""
     sentence += f", with a tolerance of {rule.tolerance}" if rule.tolerance else ""
     return textwrap.shorten(sentence, _LONGEST, placeholder=" ..") + "."
+
+
+def demand_of(check: Check) -> str | None:
+    """Completes "Expected: ..." on dbt's console, when the project's own test runs the rule."""
+    assert check.rule
+    kind = kind_of(check.rule)
+    if check.column and kind.is_about_one_value:
+        demand = f"each value to {kind.demand(check.column)}"
+    elif key := kind.parent_key():
+        demand = f"a match in {key[0].parent.name} ({', '.join(part.name for part in key)})"
+    elif kind.forbids_repeats:
+        demand = "no repeated value"
+    else:
+        demand = kind.row_condition() or ""
+    return textwrap.shorten(demand, _LONGEST, placeholder=" ..") or None

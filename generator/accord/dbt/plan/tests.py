@@ -14,7 +14,7 @@ from accord.dbt.plan.calls import call
 from accord.dbt.plan.check import Check
 from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.defeats import account_for_own
-from accord.dbt.plan.descriptions import description_of
+from accord.dbt.plan.descriptions import demand_of, description_of
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.parents import built_last
 from accord.dbt.plan.pins import pinned_config
@@ -92,7 +92,7 @@ class TestWriter:
                 and check.severity is rule.severity
                 and (own := hand_written.same_as(rule, check.test))
             ):
-                told = {"name": check.name, "demand": description_of(check).removesuffix(".")}
+                told = {"name": check.name, "demand": demand_of(check)}
                 self.own_tests[own[1]] = {**told, "fingerprint": check.fingerprint}
                 ledger.enforced(check.clauses, f"{own[0]} (the project's own test)", *check.notes)
             elif combines and _can_share(check):
