@@ -15,8 +15,8 @@ from workspace import REPOSITORY
 
 SOURCE = REPOSITORY / "generator/accord"
 LAYERS = {
-    "accord": """diagnostics extras markup network yamltree contract warehouses rules formats validation
-    conformance registries dbt changes monitoring selfcheck cli __main__ __init__""".split(),
+    "accord": """diagnostics extras markup network waiting yamltree contract warehouses rules formats
+    validation conformance registries dbt changes monitoring selfcheck cli __main__ __init__""".split(),
     "accord.dbt": "editing project known_tests dependents plan drafting offenders __init__".split(),
 }
 # Only the command line joins these pairs, although the order above would allow it.

@@ -10,17 +10,19 @@ import sys
 
 import click
 
+from accord.cli.examples import WithExamples
+
 _JOBS = {
     "Write contracts": "import scaffold lint explain coverage",
     "Enforce them in dbt": "generate rows accept selfcheck",
     "Review a change": "diff codeowners",
-    "Watch production": "status notify mute unmute report prune",
+    "Monitor production": "status notify mute unmute report prune",
     "Use them outside dbt": "check validate sample export registry",
 }
 _COMMANDS = " ".join(_JOBS.values()).split()
 
 
-class _Commands(click.Group):
+class _Commands(WithExamples, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -34,7 +36,7 @@ class _Commands(click.Group):
                 )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
-        # `action` serves action.yml alone.
+        # Only the GitHub Action in action.yml calls `action`, so the help does not list it.
         if cmd_name not in (*_COMMANDS, "action"):
             from accord.diagnostics import suggest
 
@@ -49,12 +51,13 @@ class _Commands(click.Group):
 def accord() -> None:
     """Data contracts that dbt enforces.
 
-    Exit codes: 0 all is well, 1 findings, 2 bad input or usage.
+    A command exits 0 if all is well, 1 if it finds a problem in the data or the contracts, and 2
+    if its input or its usage is wrong.
     """
 
 
 def main() -> None:
-    # A run builds millions of small objects and frees none, so collecting only costs time.
+    # A run builds millions of small objects and frees none, so garbage collection only costs time.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -62,5 +65,5 @@ def main() -> None:
     try:
         accord(prog_name="accord")
     finally:
-        # Spares Python a last collection as it exits.
+        # This keeps Python from collecting garbage once more as it exits.
         gc.freeze()

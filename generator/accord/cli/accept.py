@@ -13,7 +13,10 @@ _PREFIX = "accord: "
 @click.argument("contract")
 @vars_option
 def command(run: Run, contract: str, variables: str | None) -> None:
-    """Take a contract's latest row counts and drift as the new normal."""
+    """Take a contract's latest row counts and drift as the new baseline.
+
+    CONTRACT is a contract's name, or NAME.v2 for one version.
+    """
     run.contracts()
     printed = Dbt(run.project, variables).operation("accord.accept", {"contract": contract})
     lines = [line[len(_PREFIX) :] for line in printed if line.startswith(_PREFIX)]

@@ -18,10 +18,16 @@ if TYPE_CHECKING:
 @click.argument("contract")
 @click.argument("schema")
 @name_option
-@click.option("--strict", is_flag=True, help="Exit 1 if the schema leaves a limit unproven.")
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Also exit 1 if the schema does not state a limit that the contract has, such as a "
+    "minimum.",
+)
 def command(run: Run, contract: str, schema: str, name: str | None, strict: bool) -> int:
     """Check that a producer's class or schema file keeps a contract, before any row exists.
 
+    CONTRACT is a contract's file or name.
     SCHEMA is module:Class or file.py:Class, which imports that module, or an Avro, Protobuf,
     JSON Schema or SQL file.
     """

@@ -10,7 +10,11 @@ from accord.dbt.project.settings import read_settings
 
 
 @accord_command("codeowners")
-@click.option("--org", metavar="NAME", help="Write teams as @NAME/team.")
+@click.option(
+    "--org",
+    metavar="NAME",
+    help="Your organization on GitHub or GitLab. Teams are written as @NAME/team.",
+)
 def command(run: Run, org: str | None) -> None:
     """Print CODEOWNERS lines for the contracts' owners and approvers."""
     settings, repository = read_settings(run.root), repository_root(run.root) or run.root

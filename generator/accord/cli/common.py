@@ -14,7 +14,8 @@ from typing import Any
 
 import click
 
-from accord.cli.terminal import diagnostics_data, print_diagnostics, print_json
+from accord.cli.examples import WithExamples
+from accord.cli.terminal import diagnostics_data, print_diagnostics, print_json, showing_progress
 from accord.contract.model import Contract
 from accord.contract.quantities import parse_date
 from accord.dbt.plan.planner import ContractPlan, plan_project
@@ -27,25 +28,34 @@ from accord.diagnostics import Diagnostic, InputError, Position, Report, problem
 from accord.formats.files import read_contracts
 from accord.formats.library import Library
 from accord.markup import annotation
+from accord.waiting import waiting
 
 FINDINGS, BAD_INPUT = 1, 2
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 adapter_option = click.option(
-    "--adapter", "adapters", metavar="NAME", multiple=True, help="Use this adapter. May repeat."
+    "--adapter",
+    "adapters",
+    metavar="NAME",
+    multiple=True,
+    help="The warehouse to write for, such as snowflake. May repeat. Default: the `adapter` in "
+    "accord.yml, or else your profile's.",
 )
-vars_option = click.option("--vars", "variables", metavar="YAML", help="Variables to pass to dbt.")
+vars_option = click.option(
+    "--vars", "variables", metavar="YAML", help="Variables to pass to dbt, such as '{region: eu}'."
+)
 manifest_option = click.option(
     "--manifest",
     type=click.Path(exists=True, path_type=Path),
-    help="dbt's manifest.json. Default: the target folder's.",
+    help="dbt's manifest.json, which tells what depends on what. Default: the one in dbt's target "
+    "folder.",
 )
 today_option = click.option(
     "--today",
     type=parse_date,
     metavar="DATE",
     default=lambda: str(datetime.now(timezone.utc).date()),
-    help="Fix the date.",
+    help="Judge sunsets and other dates as if today were this day, such as 2030-01-31.",
 )
 
 
@@ -63,7 +73,7 @@ class Run:
 
     @functools.cached_property
     def root(self) -> Path:
-        """A repository of contracts needs no dbt project."""
+        """The folder with contracts/ or accord.yml, which need not be a dbt project."""
         here = Path(os.path.abspath(self.project_dir or Path.cwd()))
         own = (here / "contracts").is_dir() or (here / SETTINGS_FILE).is_file()
         return here if own else find_root(self.project_dir)
@@ -74,7 +84,7 @@ class Run:
         return any((folder / PROJECT_FILE).is_file() for folder in folders)
 
     def nearest_settings(self) -> Settings:
-        """For a command that is given files, and so needs no project."""
+        """The settings of the surrounding project, or the defaults outside a project."""
         try:
             root = self.root
         except InputError:
@@ -82,7 +92,7 @@ class Run:
         return read_settings(root)
 
     def kind_covered_by(self, contract: Contract) -> str | None:
-        """As the contract says, or else as the nearest dbt project has it, if there is one."""
+        """Such as `model` or `source`. If the contract does not say, the dbt project tells."""
         relations = None if contract.relation.kind else self._relations
         return relations.kind_covered_by(contract) if relations else contract.relation.kind
 
@@ -101,7 +111,7 @@ class Run:
         return self.nearest_settings()
 
     def compatibility(self, contract: Contract) -> str:
-        """The mode in force."""
+        """The compatibility under which the gate judges changes to the contract."""
         policy = self._settings.with_policy(contract).policy
         return policy.compatibility or policy.mode(self.kind_covered_by(contract))
 
@@ -115,20 +125,22 @@ class Run:
         return contracts
 
     def plans(self, name: str | None = None, adapters: tuple[str, ...] = ()) -> list[ContractPlan]:
-        plans = plan_project(self.project, self.report, adapters).contracts
+        with waiting("Reading the contracts and the project"):
+            plans = plan_project(self.project, self.report, adapters).contracts
         if name is None:
             return plans
         chosen = {id(found) for found in named([plan.contract for plan in plans], name)}
         return [plan for plan in plans if id(plan.contract) in chosen]
 
+    @waiting("Reading dbt's manifest.json", is_detail=True)
     def manifest(self, path: Path | None = None, compiled: bool = False) -> Manifest | None:
-        """One that was named must be readable. The newest that is found need not be."""
+        """The manifest at `path`, which must be readable. Without a path, the newest or None."""
         if path:
             return Manifest(path / "manifest.json" if path.is_dir() else path)
         with suppress(InputError, OSError):
             folders = (self.project.target_folder, self.project.accords_target_folder)
             files = [file for folder in folders if (file := folder / "manifest.json").exists()]
-            # Accord's own runs of dbt compile no model.
+            # Only the user's manifest has compiled SQL, since Accord's runs of dbt compile nothing.
             files = files[:1] if compiled else files
             return Manifest(max(files, key=os.path.getmtime)) if files else None
         return None
@@ -145,12 +157,13 @@ class Run:
 
 
 def _dbt_option(name: str, *short: str, **settings: Any) -> Callable[[Any], Any]:
+    """An option that dbt has too, and that dbt's environment variables can also set."""
     variable = name.upper().replace("-", "_")
     variables = [f"DBT_ENGINE_{variable}", f"DBT_{variable}"]
-    return click.option(f"--{name}", *short, envvar=variables, help="As in dbt.", **settings)
+    return click.option(f"--{name}", *short, envvar=variables, **settings)
 
 
-class _Command(click.Command):
+class _Command(WithExamples):
     """As in dbt, `--select` and `--exclude` take every word up to the next option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -170,14 +183,34 @@ class _Command(click.Command):
 def accord_command(
     name: str, formats: Sequence[str] = ("text", "json")
 ) -> Callable[[Callable[..., int | None]], click.Command]:
-    """The function takes a Run and its own options, and returns the exit code."""
+    """Makes a command. The function takes a Run and its own options, and returns the exit code."""
 
     def decorate(function: Callable[..., int | None]) -> click.Command:
         @click.command(name, cls=_Command)
-        @_dbt_option("project-dir", type=_FOLDER)
-        @_dbt_option("profiles-dir", type=click.Path(file_okay=False, path_type=Path))
-        @_dbt_option("target", "-t")
-        @click.option("--format", "output", type=click.Choice(formats), default=formats[0])
+        @_dbt_option(
+            "project-dir",
+            type=_FOLDER,
+            help="The folder that holds dbt_project.yml. Default: the current folder, or the "
+            "nearest above it.",
+        )
+        @_dbt_option(
+            "profiles-dir",
+            type=click.Path(file_okay=False, path_type=Path),
+            help="The folder that holds profiles.yml. Default: where dbt looks for it.",
+        )
+        @_dbt_option(
+            "target",
+            "-t",
+            metavar="NAME",
+            help="The target in profiles.yml, such as prod. Default: the profile's own.",
+        )
+        @click.option(
+            "--format",
+            "output",
+            type=click.Choice(formats),
+            default=formats[0],
+            help=f"How to print the result. Default: {formats[0]}.",
+        )
         @functools.wraps(function)
         def command(
             project_dir: Path | None,
@@ -188,7 +221,8 @@ def accord_command(
         ) -> None:
             run = Run(project_dir, profiles_dir, target, output)
             try:
-                code = function(run, **options)
+                with showing_progress():
+                    code = function(run, **options)
             except BrokenPipeError:
                 raise
             except OSError as error:
@@ -234,5 +268,5 @@ def named(contracts: Sequence[Contract], name: str) -> list[Contract]:
 
 
 def chosen_contracts(run: Run, name: str) -> list[Contract]:
-    """Those of a file, which needs no project, or the project's of that name."""
+    """The contracts in the file `name`, or else the project's contracts of that name."""
     return run.read([Path(name)]) if Path(name).is_file() else named(run.contracts(), name)

@@ -16,7 +16,7 @@ from accord.diagnostics import count
 @manifest_option
 @vars_option
 def command(run: Run, manifest: Path | None, variables: str | None) -> None:
-    """List the relations without a contract, those that dashboards read first."""
+    """List the models and sources that have no contract, the most used first."""
     covered = {plan.relation.node_id for plan in run.plans() if plan.relation}
     dbt = Dbt(run.project, variables)
     if manifest is None:
@@ -58,7 +58,10 @@ def _entry(node: DbtNode, graph: Manifest) -> dict[str, Any]:
 
 
 def _exposures_reading(node: DbtNode, graph: Manifest) -> set[str]:
-    """Directly, or through a model that can have no contract, such as quarantine's valid rows."""
+    """The exposures that read the node directly, or through a model that can't have a contract.
+
+    Quarantine's model of valid rows is such a model.
+    """
     found = set()
     for child in graph.children.get(node["unique_id"], ()):
         if child["resource_type"] == "exposure":

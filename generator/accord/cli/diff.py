@@ -14,6 +14,7 @@ from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, to
 from accord.cli.gated import changes_with_impact, send, split
 from accord.cli.terminal import print_json, say
 from accord.diagnostics import problem
+from accord.waiting import waiting
 
 _LINES = {
     "text": report.as_text,
@@ -25,14 +26,27 @@ _LINES = {
 
 @accord_command("diff", ("text", "json", "markdown", "github", "junit"))
 @click.argument("paths", nargs=-1, metavar="[OLD NEW]", type=click.Path(path_type=Path))
-@click.option("--base", metavar="GIT_REF", help="Compare the working tree with the merge base.")
 @click.option(
-    "--approved-by", multiple=True, metavar="TEAMS", help="Teams that approve, with commas."
+    "--base",
+    metavar="GIT_REF",
+    help="Compare your files with the commit at which you branched from this ref, such as main.",
 )
 @click.option(
-    "--reviewed-by", multiple=True, metavar="LOGINS", help="Logins that approve, for their `teams`."
+    "--approved-by",
+    multiple=True,
+    metavar="TEAMS",
+    help="The teams that have approved the change, separated by commas.",
 )
-@click.option("--notify", is_flag=True, help="Tell the affected consumers' routes.")
+@click.option(
+    "--reviewed-by",
+    multiple=True,
+    metavar="LOGINS",
+    help="The logins that have approved, separated by commas. Each counts for its teams, which "
+    "accord.yml lists under `teams`.",
+)
+@click.option(
+    "--notify", is_flag=True, help="Send a message to each consumer that the change affects."
+)
 @manifest_option
 @today_option
 def command(
@@ -45,17 +59,22 @@ def command(
     manifest: Path | None,
     today: date,
 ) -> int:
-    """Judge changes to contracts. OLD and NEW are files or folders."""
+    """Judge changes to contracts, and block those that would break a reader.
+
+    Give either --base, or OLD and NEW, which are two contract files or two folders.
+    """
     if len(paths) != (0 if base else 2):
         raise problem(None, "Give either OLD and NEW, or --base GIT_REF.")
-    if base:
-        sides = from_git(run.root, base, run.report)
-    else:
-        sides = from_paths(paths[0], paths[1], run.nearest_settings(), run.report)
+    with waiting("Reading the old and the new contracts"):
+        if base:
+            sides = from_git(run.root, base, run.report)
+        else:
+            sides = from_paths(paths[0], paths[1], run.nearest_settings(), run.report)
     settings = sides.judge.settings
     has_reviewed = reviewers(split(reviewed_by), run.report)
     approvals = Approvals(settings.teams, split(approved_by), has_reviewed)
-    changes = changes_with_impact(run, sides, approvals, manifest, today)
+    with waiting("Judging the changes, and following them downstream"):
+        changes = changes_with_impact(run, sides, approvals, manifest, today)
 
     posts, arrived = [], True
     if notify:

@@ -17,7 +17,11 @@ from accord.markup import visible
 @click.argument("contract", required=False)
 @adapter_option
 def command(run: Run, contract: str | None, adapters: tuple[str, ...]) -> None:
-    """Show each clause, and what enforces it or why nothing does."""
+    """Show each clause, and what enforces it or why nothing does.
+
+    A clause is one line of a contract. CONTRACT is a contract's name or file. Without it, every
+    contract is explained.
+    """
     plans = run.plans(contract, adapters)
     if run.format == "json":
         print_json(_data(run, plans))
@@ -65,7 +69,7 @@ def _inherited(contract: Contract, clause: Clause) -> Mapping[str, Position]:
 
 
 def _sensitive(contract: Contract) -> dict[str, str]:
-    """Each such column, with the reason."""
+    """Each sensitive column, with the reason why it is sensitive."""
     return {
         column.label: column.sensitive_mark
         or ("what holds it is marked" if column.is_inside_sensitive else "a field of it is marked")

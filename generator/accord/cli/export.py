@@ -19,18 +19,31 @@ _TARGETS = [name for name, found in formats().items() if found.write or found.ex
 
 @accord_command("export")
 @click.argument("contract")
-@click.option("--to", type=click.Choice(_TARGETS), default="odcs", show_default=True)
-@click.option("--adapter", metavar="NAME", help="The warehouse, for --to sql.")
+@click.option(
+    "--to",
+    type=click.Choice(_TARGETS),
+    default="odcs",
+    help="The format to print. Default: odcs, the Open Data Contract Standard.",
+)
+@click.option(
+    "--adapter", metavar="NAME", help="With --to sql: the warehouse to write for, such as postgres."
+)
 @click.option(
     "--previous",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="An earlier export, to stay compatible with.",
+    help="An earlier export to Avro, JSON Schema or Protobuf, with which this one should stay "
+    "compatible.",
 )
-@click.option("--strict", is_flag=True, help="Exit 1 if the format can't hold a clause.")
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Exit 1 if the format can't express all of the contract, or the export conflicts with "
+    "--previous.",
+)
 def command(
     run: Run, contract: str, to: str, adapter: str | None, previous: Path | None, strict: bool
 ) -> int:
-    """Print a contract, given by name or path, in a format."""
+    """Print a contract, given by name or path, in another format."""
     target, contracts = formats()[to], chosen_contracts(run, contract)
     if adapter and to != "sql":
         raise problem(None, "--adapter is only for --to sql. Remove it.")
@@ -54,7 +67,7 @@ def command(
 def _export(
     run: Run, contract: Contract, target: Format, previous: Path | None, chosen: Warehouse | None
 ) -> bool:
-    """Whether it falls short."""
+    """Returns whether the export lacks part of the contract, or conflicts with `previous`."""
     from accord.formats.shared.exporting import Request
 
     assert target.export

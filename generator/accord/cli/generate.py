@@ -12,19 +12,34 @@ from accord.dbt.project.manifest import forget_partial_parse
 from accord.dbt.project.settings import SETTINGS_FILE
 from accord.dbt.project.writing import FileChange, one_at_a_time, write_all
 from accord.diagnostics import Diagnostic, Position, count, display_path
+from accord.waiting import waiting
 
 
 @accord_command("generate", ("text", "json", "github"))
-@click.option("--check", is_flag=True, help="Write nothing. Show the diff, and exit 1 if any.")
-@click.option("--strict", is_flag=True, help="Exit 1 if a clause is not enforced.")
-@click.option("--pre-commit", is_flag=True, help="Exit 1 if a file changed, or git lacks one.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Write nothing. Show what would change, and exit 1 if anything would.",
+)
+@click.option(
+    "--strict",
+    is_flag=True,
+    help="Write nothing and exit 1 if some line of a contract can't be enforced.",
+)
+@click.option(
+    "--pre-commit",
+    is_flag=True,
+    help="For a git hook: exit 1 if this changed a file, or if a generated file has not been "
+    "added to git.",
+)
 @adapter_option
 def command(
     run: Run, check: bool, strict: bool, pre_commit: bool, adapters: tuple[str, ...]
 ) -> int:
-    """Write contracts into the dbt project's YAML."""
+    """Write contracts into the dbt project's YAML, as tests and config."""
     click.get_current_context().with_resource(one_at_a_time(run.project.root))
-    plan = plan_project(run.project, run.report, adapters, brief=True)
+    with waiting("Reading the contracts and the project"):
+        plan = plan_project(run.project, run.report, adapters, brief=True)
     active = [contract for contract in plan.contracts if contract.relation]
     gaps = [
         Diagnostic(line.clause.position, f"`{line.clause.name}` is not enforced. {line.reason}")
@@ -65,7 +80,7 @@ def command(
 
 
 def _untracked(plan: Plan) -> list[Path]:
-    """pre-commit itself notices changes only to files that git has."""
+    """The generated files that git does not track. pre-commit would not notice those."""
     planned = [contract for contract in plan.contracts if contract.relation]
     entries = (
         c.relation.resource.file

@@ -14,12 +14,21 @@ from accord.diagnostics import problem
 from accord.formats.folders import SUFFIXES
 from accord.validation.api import only_one
 
-name_option = click.option("--name", help="Pick one of a file's contracts.")
+name_option = click.option(
+    "--name", metavar="NAME", help="The contract to use, if the file holds several."
+)
 parent_option = click.option(
-    "--parent", "parents", metavar="NAME=FILE", multiple=True, help="A parent's rows. May repeat."
+    "--parent",
+    "parents",
+    metavar="NAME=FILE",
+    multiple=True,
+    help="The rows of a table that a rule refers to, such as customers=customers.csv. May repeat.",
 )
 now_option = click.option(
-    "--now", type=parse_timestamp, metavar="TIME", help="Fix the clock. UTC unless it has a zone."
+    "--now",
+    type=parse_timestamp,
+    metavar="TIME",
+    help="The time to take as now, such as '2030-01-31 08:00'. It is in UTC unless it has a zone.",
 )
 
 

@@ -16,12 +16,27 @@ from accord.markup import one_line
 
 
 @accord_command("import")
-@click.option("--select", "-s", multiple=True, metavar="SELECTOR", help="As in dbt. Default: all.")
-@click.option("--exclude", multiple=True, metavar="SELECTOR", help="As in dbt.")
-@click.option("--profile", is_flag=True, help="Also suggest rules from the data, as comments.")
+@click.option(
+    "--select",
+    "-s",
+    multiple=True,
+    metavar="SELECTOR",
+    help="What to import, as dbt selectors such as orders or tag:finance. Default: everything in "
+    "your own project.",
+)
+@click.option(
+    "--exclude", multiple=True, metavar="SELECTOR", help="What to leave out, as dbt selectors."
+)
+@click.option(
+    "--profile", is_flag=True, help="Also read the data, and suggest rules that fit it as comments."
+)
 @click.option("--force", is_flag=True, help="Overwrite existing contracts.")
 @click.option("--update", is_flag=True, help="Bring existing contracts' columns up to date.")
-@click.option("--check", is_flag=True, help="With --update: write nothing, and exit 1 if due.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="With --update: write nothing, and exit 1 if a contract is out of date.",
+)
 @vars_option
 def command(
     run: Run,

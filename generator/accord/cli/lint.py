@@ -29,11 +29,16 @@ from accord.formats.library import Library
     "producers",
     multiple=True,
     type=click.Path(exists=True, path_type=Path),
-    help="Another repository's project or contracts, which must meet the `expects` files.",
+    help="The dbt project or contracts of another repository. They must provide what your "
+    "`expects` files rely on. May repeat.",
 )
 @today_option
 def command(run: Run, paths: tuple[Path, ...], producers: tuple[Path, ...], today: date) -> int:
-    """Check contracts. With PATHS, no dbt project is needed."""
+    """Check contract files for mistakes, without reading any data.
+
+    PATHS are files or folders, and need no dbt project. Without them, the project's contracts are
+    checked against its models too.
+    """
     if paths:
         contracts = _read_with_users(run, paths)
     elif run.has_project:
@@ -58,7 +63,7 @@ def command(run: Run, paths: tuple[Path, ...], producers: tuple[Path, ...], toda
 
 
 def _read_with_users(run: Run, paths: Sequence[Path]) -> list[Contract]:
-    """A definition's values mean something only where they are used, so its users are read too."""
+    """Also reads the contracts that use a shared definition, since it can't be checked alone."""
     library = Library(paths, project_dir=run.project_dir)
     contracts = read_contracts(paths, run.report, library=library)
     if library.has_definitions and not run.report.errors:
@@ -68,7 +73,7 @@ def _read_with_users(run: Run, paths: Sequence[Path]) -> list[Contract]:
 
 
 def _check_conditions(run: Run, contracts: Sequence[Contract]) -> None:
-    """For contracts that were read without a project's plan, which would do this."""
+    """Warns of unknown columns in rules' SQL. Inside a dbt project, `check_project` does that."""
 
     def inventory() -> Inventory | None:
         with suppress(InputError):

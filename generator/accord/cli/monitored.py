@@ -27,13 +27,14 @@ grace_option = click.option(
     "--grace",
     type=_parse_grace,
     metavar="DURATION",
-    help="How long a contract may wait for a run or its tests to end, such as 30m.",
+    help="How long a build or its tests may still be running before that counts as a problem, "
+    "such as 30m.",
 )
 
 
 @contextmanager
 def reading_history(dbt: Dbt, days: int = 0) -> Iterator[Future[History]]:
-    """dbt takes seconds, in which the contracts can be read."""
+    """Reads the history in a thread, so that the contracts can be read while dbt starts."""
     with ThreadPoolExecutor(1) as thread:
         yield thread.submit(read_history, dbt, days)
 

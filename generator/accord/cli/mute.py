@@ -17,11 +17,16 @@ from accord.monitoring.history import History, Mute, read_history, stored
 from accord.monitoring.wording import mute_text, when
 from accord.rules.base import kind_of
 
-rule_option = click.option("--rule", metavar="ID", help="One rule, by its id in `accord status`.")
+rule_option = click.option(
+    "--rule",
+    metavar="ID",
+    help="Only this rule, by the id that `accord status` shows, such as amount.range. Default: "
+    "the whole contract.",
+)
 
 
 def _parse_until(text: str) -> datetime:
-    """A date lasts to its end, and a time without a zone is in UTC."""
+    """A date means the end of that day, and a time without a zone is in UTC."""
     until = parse_timestamp(text)
     if not 1000 < until.year < 9000:
         raise ValueError("That is too far from today. Give a nearer date.")
@@ -43,7 +48,7 @@ def in_force(run: Run, name: str, rule: str | None) -> dict[str, ContractPlan]:
 def record(
     dbt: Dbt, history: History, mutes: Sequence[tuple[str, str | None, datetime | None, str]]
 ) -> None:
-    """Each is a node, a rule, an end and a reason. One without an end lifts the mute before it."""
+    """Stores mutes as (node, rule, end, reason). A row without an end lifts the earlier mute."""
     rows = [
         {
             "node_id": node_id,
@@ -65,13 +70,25 @@ def _rule_ids(plan: ContractPlan) -> list[str]:
 @accord_command("mute")
 @click.argument("contract")
 @rule_option
-@click.option("--until", required=True, type=_parse_until, metavar="DATE", help="A date or a time.")
-@click.option("--reason", required=True, metavar="TEXT", help="Why, for whoever sees the mute.")
+@click.option(
+    "--until",
+    required=True,
+    type=_parse_until,
+    metavar="DATE",
+    help="When the mute ends: a day, which is included, or a time such as '2030-01-31 08:00'. It "
+    "is in UTC unless it has a zone.",
+)
+@click.option(
+    "--reason",
+    required=True,
+    metavar="TEXT",
+    help="Why the alerts are muted. `accord status` and the catalog show it.",
+)
 @vars_option
 def command(
     run: Run, contract: str, rule: str | None, until: datetime, reason: str, variables: str | None
 ) -> None:
-    """Hold back a contract's alerts for a time. Its verdicts stay as they are."""
+    """Silence a contract's alerts for a time. Its rules still run, and can still fail."""
     plans = in_force(run, contract, rule)
     if not 0 < len(reason.strip()) <= 1000:
         raise problem(None, "Give a --reason of 1,000 characters at most.")

@@ -19,10 +19,13 @@ from accord.monitoring.alerts.turn import taking_turn
 from accord.monitoring.history import History, read_history
 from accord.monitoring.status import ContractStatus
 from accord.rules import rule_kinds
+from accord.waiting import waiting
 
 
 @accord_command("notify")
-@click.option("--digest", is_flag=True, help="Sum up the last 24 hours instead.")
+@click.option(
+    "--digest", is_flag=True, help="Send a summary of the last 24 hours instead of alerts."
+)
 @click.option("--dry-run", is_flag=True, help="Print the messages, and send nothing.")
 @grace_option
 @manifest_option
@@ -51,8 +54,9 @@ def command(
         with taking_turn(dbt) as turn:
             if turn.last_recorded != notifier.history.last_alert_row:
                 notifier, posts = prepared(read_history(dbt))
-            notifier.deliver(posts, turn)
-    # Metrics leave no record, so they need no turn.
+            with waiting("Sending the alerts"):
+                notifier.deliver(posts, turn)
+    # Sending metrics is not recorded, so it need not wait for another `notify`.
     metrics = notifier.metrics()
     if not dry_run:
         notifier.send(metrics)
@@ -79,7 +83,7 @@ def command(
 def _warn_of_unknown_rules(
     run: Run, settings: Notifications, statuses: Iterable[ContractStatus]
 ) -> None:
-    """It is no error, since removing one rule must not stop every alert."""
+    """An unknown rule in a route only warns, since removing a rule must not stop every alert."""
     known = {BUILD, *rule_kinds(), *(rule.id for status in statuses for rule in status.rules)}
     for route in settings.routes:
         for name in (name for name in route.rules if name not in known):

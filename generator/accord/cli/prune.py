@@ -10,7 +10,13 @@ from accord.diagnostics import count
 
 
 @accord_command("prune")
-@click.option("--keep", required=True, type=parse_duration, metavar="DURATION", help="Such as 90d.")
+@click.option(
+    "--keep",
+    required=True,
+    type=parse_duration,
+    metavar="DURATION",
+    help="How far back to keep results, such as 90d.",
+)
 @vars_option
 def command(run: Run, keep: Duration, variables: str | None) -> None:
     """Delete older results from the history. Baselines stay."""

@@ -32,13 +32,45 @@ _SENTENCES = {
 @accord_command("registry")
 @click.argument("step", type=click.Choice(["check", "push", "pull"]))
 @click.argument("contract", required=False)
-@click.option("--kind", type=click.Choice(list(DEFAULT_SUBJECTS)), help="Which API it has.")
-@click.option("--url", metavar="URL", envvar="ACCORD_REGISTRY_URL", help="Where it is.")
-@click.option("--subject", metavar="NAME", help="The subject, or Pulsar's topic.")
-@click.option("--as", "format", type=click.Choice(FORMATS), help="Default: the subject's, or avro.")
-@click.option("--registry", metavar="NAME", help="Glue's registry.")
+@click.option(
+    "--kind",
+    type=click.Choice(list(DEFAULT_SUBJECTS)),
+    help="The kind of registry. Default: `kind` under `registry` in accord.yml.",
+)
+@click.option(
+    "--url",
+    metavar="URL",
+    envvar="ACCORD_REGISTRY_URL",
+    help="The registry's address. Default: ACCORD_REGISTRY_URL, or `url` under `registry` in "
+    "accord.yml.",
+)
+@click.option(
+    "--subject",
+    metavar="NAME",
+    help="The name under which the registry keeps the schema, which for Pulsar is a topic. "
+    "Default: one made from the contract's name.",
+)
+@click.option(
+    "--as",
+    "format",
+    type=click.Choice(FORMATS),
+    help="The schema's format. Default: the format that the subject has, or else avro.",
+)
+@click.option(
+    "--registry",
+    metavar="NAME",
+    help="For AWS Glue: the registry's name. Default: default-registry.",
+)
 def command(run: Run, step: str, contract: str | None, **flags: Any) -> int:
-    """Check, push or pull a contract's schema in a schema registry."""
+    """Check, push or pull a contract's schema in a schema registry.
+
+    \b
+    check  asks whether the registry would accept the contract's schema
+    push   registers that schema as a new version
+    pull   writes a new contract file from the registry's latest schema
+
+    CONTRACT is a contract's name or file. Without it, check and push take the project's contracts.
+    """
     settings = replace(run.nearest_settings().registry, **{k: v for k, v in flags.items() if v})
     if step == "pull":
         _pull(run, _complete(settings), contract)
@@ -169,7 +201,7 @@ def _pull(run: Run, settings: RegistrySettings, given: str | None) -> None:
 
 
 def _new_file(run: Run, name: str) -> Path:
-    """Or the file that already holds a contract of that name."""
+    """The path for a new contract. If a contract has that name already, the path of its file."""
     file = re.sub(r"[^\w.-]+", "_", name).strip("._") + ".yml"
     try:
         root = run.root

@@ -23,14 +23,30 @@ _FROM_QUERY = "The last build was stopped, so these rows come from running the m
 @accord_command("rows")
 @click.argument("contract")
 @click.argument("rule", required=False)
-@click.option("--limit", type=click.IntRange(1, 100_000), default=20, help="Rows for each rule.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 100_000),
+    metavar="N",
+    default=20,
+    help="The most rows to show for each rule. Default: 20.",
+)
 @click.option(
     "--columns",
     metavar="NAMES",
-    help="Those to show, with commas, or all. Default: the key and the rule's own; in JSON, all.",
+    help="The columns to show, separated by commas, or `all`. Default: the key and the columns "
+    "that the rule checks. In JSON, all.",
 )
-@click.option("--sql", "only_sql", is_flag=True, help="Print the query, and not its rows.")
-@click.option("--reveal", is_flag=True, help="Show sensitive values.")
+@click.option(
+    "--sql",
+    "only_sql",
+    is_flag=True,
+    help="Print the query that finds the rows, instead of the rows.",
+)
+@click.option(
+    "--reveal",
+    is_flag=True,
+    help="Show the values of sensitive columns, which are otherwise withheld.",
+)
 @vars_option
 def command(
     run: Run,
@@ -42,7 +58,11 @@ def command(
     reveal: bool,
     variables: str | None,
 ) -> None:
-    """Show the rows that break a rule, given by id or test name, or each broken rule."""
+    """Show the rows that break a contract's rules.
+
+    CONTRACT is a contract's name or file. RULE is a rule's id, such as amount.range, or the name
+    of its dbt test. Without RULE, every broken rule is shown.
+    """
     dbt, is_requeried = Dbt(run.project, variables), False
     found: list[Offence] = []
     for plan, names in _chosen(run, contract, rule):
@@ -90,7 +110,7 @@ def _chosen(run: Run, contract: str, rule: str | None) -> Iterator[tuple[Contrac
 
 
 def _narrowed(found: list[Offence], columns: str | None) -> list[Offence]:
-    """With only the chosen columns. Rows that have none of them keep their own."""
+    """Keeps only the chosen columns. Rows that have none of those columns are left whole."""
     chosen = [name.strip().lower() for name in (columns or "").split(",") if name.strip()]
     if chosen == ["all"]:
         return found
@@ -107,7 +127,10 @@ def _narrowed(found: list[Offence], columns: str | None) -> list[Offence]:
 
 
 def _stopped_build(plan: ContractPlan, dbt: Dbt) -> RuleStatus | None:
-    """The last build, if its rows were not stored. Without a history, `block` may have refused."""
+    """The last build, if a breach stopped it before its rows were stored.
+
+    Under `block`, a build without a recorded result counts too, since it may have been stopped.
+    """
     assert plan.relation
     if not plan.can_stop_builds:
         return None

@@ -21,10 +21,27 @@ from accord.diagnostics import count, problem
 @accord_command("sample")
 @click.argument("contract")
 @name_option
-@click.option("--rows", type=click.IntRange(0, 1_000_000), help="Default: 100, or what it asks.")
-@click.option("--seed", type=int, default=0, help="The same seed gives the same rows.")
-@click.option("--output", "-o", "file", type=click.Path(path_type=Path), help="Default: print.")
-@click.option("--breaking", metavar="RULE", help="Break this rule, and keep the others.")
+@click.option(
+    "--rows",
+    type=click.IntRange(0, 1_000_000),
+    metavar="N",
+    help="How many rows to make. Default: 100, or as many as the contract's row counts need.",
+)
+@click.option(
+    "--seed", type=int, default=0, help="Any number. The same seed gives the same rows. Default: 0."
+)
+@click.option(
+    "--output",
+    "-o",
+    "file",
+    type=click.Path(path_type=Path),
+    help="The file to write, whose ending picks the format. Default: print JSON Lines.",
+)
+@click.option(
+    "--breaking",
+    metavar="RULE",
+    help="Make rows that break the rule with this id, and keep all other rules.",
+)
 @parent_option
 @now_option
 def command(
@@ -38,7 +55,10 @@ def command(
     parents: tuple[str, ...],
     now: datetime | None,
 ) -> int:
-    """Make up rows that keep a contract, as CSV, JSON, JSON Lines, Parquet or a workbook."""
+    """Make up rows that keep a contract, as CSV, JSON, JSON Lines, Parquet or a workbook.
+
+    CONTRACT is a contract's file or name.
+    """
     from accord.validation.checking import Context
     from accord.validation.outputs import check_targets
     from accord.validation.sampling import sample

@@ -28,7 +28,8 @@ def _parse_states(text: str) -> frozenset[str]:
     type=_parse_states,
     metavar="STATES",
     default=f"{BROKEN},{UNKNOWN}",
-    help="The states that exit 1, with commas. Default: broken,unknown.",
+    help="The states for which to exit 1, separated by commas: any of valid, warning, broken and "
+    "unknown. Default: broken,unknown.",
 )
 @grace_option
 @manifest_option
@@ -41,12 +42,16 @@ def command(
     manifest: Path | None,
     variables: str | None,
 ) -> int:
-    """Show whether each contract holds. Exit 1 if one is broken or unknown."""
+    """Show whether each contract holds. Exit 1 if one is broken or unknown.
+
+    It reads the results that `dbt build` recorded, and runs no test. CONTRACT is a contract's name
+    or file. Without it, every contract is shown.
+    """
     with reading_history(Dbt(run.project, variables)) as history:
         plans = run.plans()
         contracts = [plan.contract for plan in plans]
         chosen = set(map(id, named(contracts, contract) if contract else contracts))
-    # What is upstream counts too, so all are judged.
+    # A contract's state depends on the contracts upstream, so all contracts are judged.
     every = judged(run, plans, history.result(), run.manifest(manifest))
     found = [status for status in every if id(status.contract) in chosen]
     if run.format == "json":

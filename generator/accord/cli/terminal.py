@@ -1,13 +1,16 @@
-"""Diagnostics and diffs for people."""
+"""Output for people: progress, tables, diagnostics and diffs."""
 
 from __future__ import annotations
 
 import difflib
 import json
+import os
 import shutil
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +18,8 @@ import click
 
 from accord.dbt.project.writing import FileChange
 from accord.diagnostics import Diagnostic, Position, display_path
-from accord.markup import visible
+from accord.markup import one_line, visible
+from accord.waiting import Wait, tell_watchers, waiting, watched_by
 
 if TYPE_CHECKING:
     from accord.formats.shared.sheet import Omission
@@ -24,24 +28,53 @@ _LEVEL_COLOURS = {"error": "red", "warning": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _LONGEST_DIFF = 20_000
 _WIDEST_CELL = 60
+_QUIET_SECONDS = 0.3
+"""A wait that is shorter than this is not shown, so that quick commands don't flicker."""
 
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(visible(text), err=err)
 
 
+def progress() -> AbstractContextManager[Callable[[str], None]]:
+    """For work with several steps. It gives a function to call with the name of each step."""
+    return waiting()
+
+
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """One line that is rewritten, on a terminal only."""
+def showing_progress() -> Iterator[None]:
+    """On a terminal, keeps one line of standard error up to date with what is being waited for."""
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        yield
+        return
+    shown, done = "", threading.Event()
 
-    def show(text: str) -> None:
-        if sys.stderr.isatty():
-            click.echo(f"\r\x1b[K{visible(text)[:79]}", nl=False, err=True)
+    def draw(wait: Wait | None) -> None:
+        nonlocal shown
+        line = ""
+        if wait and (seconds := time.monotonic() - wait.began) >= _QUIET_SECONDS:
+            # A line that wraps could not be erased.
+            line = f"{one_line(wait.text)} ({seconds:.0f} s)"[: _width_of_stderr() - 1]
+        if line != shown:
+            click.echo(f"\r\x1b[K{line}", nl=False, err=True)
+            shown = line
 
-    try:
-        yield show
-    finally:
-        show("")
+    def keep_drawing() -> None:
+        while not done.wait(0.1):
+            tell_watchers()
+
+    with watched_by(draw):
+        threading.Thread(target=keep_drawing, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+
+def _width_of_stderr() -> int:
+    with suppress(OSError):
+        return os.get_terminal_size(sys.stderr.fileno()).columns or 80
+    return 80
 
 
 def print_json(data: Any) -> None:
@@ -49,7 +82,7 @@ def print_json(data: Any) -> None:
 
 
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
-    """Columns that don't fit the terminal are left out from the right, and named."""
+    """If the table is wider than the terminal, its last columns are left out and listed below."""
 
     def cell(value: Any) -> str:
         text = (
@@ -57,7 +90,7 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
             if value is None
             else visible(str(value)).replace("\n", "\\n").replace("\t", "\\t")
         )
-        # Only quotes show an empty text, or a space at one end.
+        # Without quotes, an empty text or a space at either end would be invisible.
         text = f"'{text}'" if text != text.strip() or not text else text
         return text if len(text) <= _WIDEST_CELL else f"{text[: _WIDEST_CELL - 3]}..."
 

@@ -33,16 +33,31 @@ _OUTPUT = click.Path(path_type=Path)
 @name_option
 @click.option("--strict", is_flag=True, help="Exit 1 if a rule could not be checked.")
 @click.option("--valid", type=_OUTPUT, help="Write the valid rows to this file.")
-@click.option("--rejected", type=_OUTPUT, help="Write the other rows to this file.")
+@click.option("--rejected", type=_OUTPUT, help="Write the offending rows to this file.")
 @parent_option
 @click.option("--previous", metavar="FILE", help="The last load, for row_count_delta and drift.")
 @now_option
-@click.option("--null", "nulls", metavar="TEXT", multiple=True, help="CSV's word for NULL.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="CSV's decimal mark.")
-@click.option("--date-format", metavar="FORMAT", help="CSV's dates, such as %d/%m/%Y.")
-@click.option("--encoding", metavar="NAME", help="Such as cp1252. Default: utf-8.")
+@click.option(
+    "--null",
+    "nulls",
+    metavar="TEXT",
+    multiple=True,
+    help="A text that means NULL in CSV, such as NA.",
+)
+@click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The decimal mark of numbers in CSV."
+)
+@click.option("--date-format", metavar="FORMAT", help="How CSV writes dates, such as %d/%m/%Y.")
+@click.option(
+    "--encoding", metavar="NAME", help="The text encoding, such as cp1252. Default: utf-8."
+)
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet that holds the rows.")
-@click.option("--as", "stated_format", metavar="FORMAT", help="For files with another ending.")
+@click.option(
+    "--as",
+    "stated_format",
+    metavar="FORMAT",
+    help="The format, such as csv, if no file ending tells it.",
+)
 def command(
     run: Run,
     contract: str,

@@ -34,7 +34,11 @@ def test_contract_text_cannot_drive_the_terminal(workspace):
 
 
 def test_help_groups_the_commands_and_a_shell_completes_them(workspace):
-    outside = workspace.accord("--help").output.partition("Use them outside dbt:")[2]
+    outside = (
+        workspace.accord("--help")
+        .output.partition("Use them outside dbt:")[2]
+        .partition("Examples:")[0]
+    )
     assert re.findall(r"(?m)^  (\w+)", outside) == [
         "check",
         "validate",

@@ -17,6 +17,7 @@ from typing import Any
 
 from accord.dbt.project.project import DbtProject
 from accord.diagnostics import problem
+from accord.waiting import waiting
 
 FAILED = "dbt failed:"
 """The start of each error message that quotes dbt or the warehouse."""
@@ -123,12 +124,14 @@ class Dbt:
             raise problem(None, "There is no `dbt` on the PATH. Install dbt with your adapter.")
         given = [*arguments, *(["--vars", self.variables] if self.variables else [])]
         run = self._on_platform if self.is_remote else self._here
+        task = arguments[: 2 if arguments[0] == "run-operation" else 1]
         said: list[str] = []
         try:
-            for line in (_DECORATION.sub("", line) for line in run(dbt, given)):
-                if line.strip() and _ANSWER not in line and not _STACK_FRAME.match(line):
-                    said.append(line)
-                yield line
+            with waiting(f"Waiting for dbt {' '.join(task)}", is_detail=True):
+                for line in (_DECORATION.sub("", line) for line in run(dbt, given)):
+                    if line.strip() and _ANSWER not in line and not _STACK_FRAME.match(line):
+                        said.append(line)
+                    yield line
         except subprocess.CalledProcessError as error:
             raise problem(None, _reason(said)) from error
 

@@ -14,6 +14,7 @@ from threading import Event
 
 from accord.dbt.project.process import Dbt
 from accord.monitoring.history import moment
+from accord.waiting import waiting
 
 _LEASE_SECONDS = 180
 """A claim that is not renewed ends after this long, so a killed `notify` holds up no other."""
@@ -32,12 +33,14 @@ class Turn:
 def taking_turn(dbt: Dbt) -> Iterator[Turn]:
     """Waits until no other `notify` is sending."""
     arguments = {"holder": str(uuid.uuid4()), "lease": _LEASE_SECONDS}
-    while True:
-        (answer,) = dbt.answers("accord.claim_alerts", arguments)
-        if answer["has_turn"]:
-            break
-        # Two that claim at the same moment both step back, and must not meet again.
-        time.sleep(random.uniform(0.5, 3))
+    with waiting() as show:
+        while True:
+            (answer,) = dbt.answers("accord.claim_alerts", arguments)
+            if answer["has_turn"]:
+                break
+            show("Waiting for another `accord notify` to finish sending")
+            # Two runs that claim at the same moment are both refused. A random pause parts them.
+            time.sleep(random.uniform(0.5, 3))
     turn, is_done = Turn(answer["last_recorded"] and moment(answer["last_recorded"])), Event()
 
     def renew() -> None:
