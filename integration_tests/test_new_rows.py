@@ -162,7 +162,7 @@ def test_an_old_row_shows_in_a_full_check_and_stays_in_view(project):
         build = project.dbt("test", *arguments, code=None, **clock(minute), **variables)
         return list(build.problems.values()), build.output
 
-    assert "events: 3 rules checked all rows, since there is no mark." in offending()[1]
+    assert "events: 3 rules checked all rows, since there is no high-water mark." in offending()[1]
     project.query("update events_feed set amount = -1 where id = 1")
     problems, output = offending(minute=300)
     assert problems == []
@@ -231,7 +231,9 @@ def test_no_other_kind_of_run_moves_productions_mark(project):
     # A source that is loaded anew may start its numbers again.
     project.query("delete from events_feed")
     feed.load(3, 2, "buyer")
-    assert "since loaded no longer reaches the mark" in project.dbt("build", code=1).output
+    assert (
+        "since loaded no longer reaches the high-water mark" in project.dbt("build", code=1).output
+    )
 
 
 @pytest.mark.engines("postgres")

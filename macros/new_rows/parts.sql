@@ -35,7 +35,7 @@
   {% set found = [] %}
   {% for rule in rules %}
     {% set recorded = state.marks.get(rule.name) %}
-    {% set why_all = state.why_all or ('there is no mark' if not recorded
+    {% set why_all = state.why_all or ('there is no high-water mark' if not recorded
       else 'the rule has changed' if recorded.fingerprint != rule.entry.fingerprint
       else 'the rows that were written are not known' if is_blind
       else 'a full check is due' if due and recorded.all_checked_at < due
@@ -130,9 +130,9 @@
   {% endfor %}
   {% for recorded in state.marks.values() %}
     {% if highest is none or highest < recorded.value %}
-      {% do recorded.update(why_all=field ~ ' no longer reaches the mark') %}
+      {% do recorded.update(why_all=field ~ ' no longer reaches the high-water mark') %}
     {% elif counts and recorded.rows_behind not in (none, counts[recorded.mark]) %}
-      {% do recorded.update(why_all='the number of rows behind the mark has changed') %}
+      {% do recorded.update(why_all='the number of rows behind the high-water mark has changed') %}
     {% endif %}
   {% endfor %}
   {{ return(dict(state, rows_behind=counts.get(state.next_mark))) }}

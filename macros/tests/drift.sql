@@ -64,7 +64,8 @@
   {% elif baseline and (per or season or deviations is not none) %}
     {% do accord.refuse('drift', '`baseline` is one value, so it takes no `per`, `season` or `deviations`.') %}
   {% elif is_hidden and not (per or other) %}
-    {% do accord.refuse('drift', 'the ' ~ of ~ " of a private column can't be kept in the history. Give `per`.") %}
+    {% do accord.refuse('drift', 'the ' ~ of ~ " of a sensitive column can't be kept in the history."
+      ~ ' Give `per`.') %}
   {% endif %}
 
   {% set time = accord.time_column_argument(

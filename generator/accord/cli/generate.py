@@ -56,12 +56,15 @@ def command(
     if plan.settings:
         plan.settings.check_syntax(run.report)
     if active and not run.project.lists_accord:
-        message = "The dbt package is missing. Add it to packages.yml, then run `dbt deps`."
+        message = "The dbt package is missing. Add Accord to packages.yml, then run `dbt deps`."
         run.report.warn(None, message)
 
     forgotten = _untracked(plan) if pre_commit else []
     for path in forgotten:
-        run.report.warn(Position(display_path(path)), "git lacks this file. Add it to the commit.")
+        run.report.warn(
+            Position(display_path(path)),
+            "git lacks this file. Add it to the commit with `git add`.",
+        )
 
     tests = sum(contract.tests for contract in active)
     if run.format == "json":
@@ -76,6 +79,10 @@ def command(
         say(f"{count(len(active), 'contract')}, {count(tests, 'test')}. {outcome}")
         if gaps:
             say(f"Not enforced: {count(len(gaps), 'clause')}. `accord explain` says why.")
+        if not plan.contracts and not changes:
+            say("The project has no contracts. Draft some with `accord import`.")
+        elif not active and not changes:
+            say("No contract is in force. `accord explain` says why.")
     return FINDINGS if refused or forgotten or ((check or pre_commit) and changes) else 0
 
 

@@ -42,4 +42,7 @@ def reading_history(dbt: Dbt, days: int = 0) -> Iterator[Future[History]]:
 def judged(
     run: Run, plans: list[ContractPlan], history: History, manifest: Manifest | None
 ) -> list[ContractStatus]:
-    return statuses(plans, history, manifest, read_settings(run.project.root).checked_every)
+    found = statuses(plans, history, manifest, read_settings(run.project.root).checked_every)
+    for status in found:
+        status.is_target_given = run.target is not None
+    return found

@@ -163,7 +163,7 @@ def _print(offence: Offence, only_sql: bool, limit: int) -> None:
     if only_sql:
         say(f"-- {' '.join(offence.id.split())}\n{offence.sql.strip()};")
         return
-    say(f"{offence.status} {offence.id}: {with_limit(offence.message, offence.limit)}")
+    say(f"{offence.status} {offence.id}: {with_limit(offence.message or '', offence.limit)}")
     if offence.rows:
         print_table(offence.rows)
     if len(offence.rows) == limit:

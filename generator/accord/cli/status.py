@@ -7,7 +7,7 @@ import click
 
 from accord.cli.common import FINDINGS, Run, accord_command, manifest_option, named, vars_option
 from accord.cli.monitored import grace_option, judged, reading_history
-from accord.cli.terminal import print_json
+from accord.cli.terminal import print_json, say
 from accord.dbt.project.process import Dbt
 from accord.diagnostics import suggest
 from accord.monitoring.report import LINES, status_data
@@ -58,5 +58,7 @@ def command(
         print_json({"contracts": [status_data(status) for status in found]})
     else:
         click.echo("\n".join(LINES[run.format](found)))
+    if not found and run.format == "text":
+        say("No contract in force was found, so nothing is checked. `accord explain` says why.")
     counted = (s for s in found if not (grace and s.status == UNKNOWN and s.is_awaited(grace)))
     return FINDINGS if any(status.status in fail_on for status in counted) else 0

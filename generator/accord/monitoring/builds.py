@@ -31,12 +31,12 @@ class Builds:
         return [*filter(None, ended), *unended]
 
     def changes_under(self, plan: ContractPlan, check: Check) -> list[Change]:
-        """Those of the check's own relation, and of the others that it reads."""
+        """The builds of the check's own relation, and of the other relations that it reads."""
         assert plan.relation and plan.entry
         own = plan.relation.node_id
         ids = {own, *(parent.relation.node_id for parent in other_parents(plan.entry, check))}
         if self.manifest and (check.parents or check.rows_from):
-            # The test of a package's resource is a file, which has the short name.
+            # The test of a package's resource is a SQL file, which is named by `check.name`.
             for test in self.manifest.named(check.long_name) or self.manifest.named(check.name):
                 ids |= {node["unique_id"] for node in self.manifest.parents(test["unique_id"])}
         return [*self.history.unended(own), *(c for other in ids for c in self.changes(other))]

@@ -1,4 +1,4 @@
-"""How often a contract is checked, and so when silence is too long and what uptime it costs."""
+"""How often a contract is checked. That decides when a check is overdue, and the uptime."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ _SHORTEST_GAP = timedelta(minutes=1)
 class Cadence:
     stated: timedelta | None
     patience: timedelta
-    """How long after a check the next may come."""
+    """How long after one check the next is overdue."""
     good: int
     broken: int
     unchecked: int
-    """These count the last 30 days' runs. One that never came, or did not build, is unchecked."""
+    """These three count the last 30 days' runs. A missed run or a failed build is `unchecked`."""
 
     @property
     def uptime(self) -> float | None:
@@ -37,7 +37,7 @@ class _Gaps:
     def __init__(self, stated: timedelta | None) -> None:
         self._stated = stated
         self._longest: deque[tuple[datetime, timedelta]] = deque()
-        """Each is shorter than the one before it."""
+        """Each gap here is shorter than the one before it, so the first is the longest."""
         self._timely: deque[tuple[datetime, timedelta]] = deque()
         self._timely_sum = timedelta()
 
@@ -48,7 +48,7 @@ class _Gaps:
 
     @property
     def usual(self) -> timedelta:
-        """The mean of those that were not too long, which a retry moves less than a median."""
+        """The mean of the gaps that were not overdue. Retries would distort a median more."""
         if not self._timely:
             return self._stated or DAY
         return max(self._timely_sum / len(self._timely), _SHORTEST_GAP)
@@ -66,7 +66,7 @@ class _Gaps:
             self._timely_sum -= self._timely.popleft()[1]
 
     def missed(self, start: datetime, end: datetime, since: datetime, ends_in_run: bool) -> int:
-        """How many runs were due in a silence, and not before `since`."""
+        """How many runs were due between `start` and `end`, leaving out those before `since`."""
         if end - start <= self.patience or end <= since:
             return 0
         slots = (end - start) / self.usual
@@ -87,7 +87,10 @@ def silences(runs: Sequence[Run], stated: timedelta | None, now: datetime) -> It
 def cadence_since(
     checked_at: datetime | None, runs: Sequence[Run], stated: timedelta | None, now: datetime
 ) -> Cadence:
-    """A job that runs only some rules must not hide that the one for the rest has stopped."""
+    """The cadence of the job that runs all of the rules.
+
+    Otherwise an hourly job that runs a few rules would hide that the nightly job has stopped.
+    """
     every = cadence_of(runs, stated, now)
     partial = {
         r.results for r in runs if checked_at and r.at > checked_at and r.outcome <= Outcome.WARNED

@@ -26,7 +26,7 @@ class Contact(NamedTuple):
 
     @property
     def link(self) -> str | None:
-        """Only schemes that can't run a script."""
+        """Allows only URL schemes that can't run a script."""
         if re.fullmatch(r"(?i)(https?://|mailto:|tel:)\S+", self.text):
             return self.text
         if EMAIL.fullmatch(self.text):

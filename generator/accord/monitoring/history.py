@@ -35,7 +35,7 @@ class Run(NamedTuple):
     at: datetime
     outcome: Outcome
     results: int = 0
-    """How many it has. That tells a job which runs a few of the rules from one which runs all."""
+    """How many results the run has. A job that runs only some of the rules has fewer."""
     has_build: bool = True
     left_tests: bool = False
     """Whether it was a command that tests nothing, such as `dbt run`."""
@@ -78,13 +78,13 @@ class MissedPeriod(NamedTuple):
 
 class Mute(NamedTuple):
     rule: str | None
-    """None holds back every alert of the contract."""
+    """The muted rule's id, or None if every alert of the contract is muted."""
     until: datetime
     reason: str
 
 
 class Told(NamedTuple):
-    """What a destination last heard of a subject."""
+    """The last message that one destination was sent about one subject, such as a rule."""
 
     state: str
     sent_at: datetime
@@ -135,7 +135,7 @@ class History:
     alerts: dict[tuple[str, str], Told] = field(default_factory=dict)
     """By subject and destination."""
     last_alert_row: datetime | None = None
-    """When the latest was written, for whichever target."""
+    """When the latest row of the alerts table was written, for any target."""
 
     def runs(self, node_id: str) -> list[Run]:
         entries = (entry for row in self.rows["runs", node_id] for entry in _unpacked(row))
@@ -145,7 +145,7 @@ class History:
         )
 
     def unended(self, node_id: str) -> list[Change]:
-        """The runs that began to build or check it, and are still running or were killed."""
+        """The runs that began to build or check the node, and are still running or were killed."""
         return [
             Change(
                 moment(row["checked_at"]),
@@ -183,7 +183,7 @@ class History:
         ]
 
     def mutes(self, node_id: str) -> list[Mute]:
-        """Those in force."""
+        """The mutes that are in force."""
         rows = (row for row in self.rows["mutes", node_id] if row["muted_until"])
         every = (Mute(row["rule_id"], moment(row["muted_until"]), row["reason"]) for row in rows)
         return [mute for mute in every if mute.until > self.now]

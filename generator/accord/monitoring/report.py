@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -12,13 +12,15 @@ import click
 
 from accord.contract.model import WarnUntil
 from accord.dbt.plan.fingerprints import BUILD
-from accord.markup import Case, junit, one_line
+from accord.diagnostics import count
+from accord.markup import Case, junit, one_line, shortened
 from accord.monitoring.metrics import as_prometheus
 from accord.monitoring.rules import Reason, RuleStatus
 from accord.monitoring.status import BROKEN, STATES, UNKNOWN, VALID, WARNING, ContractStatus
 from accord.monitoring.wording import (
     breach_remedy,
     explanation,
+    likely_cause,
     mute_text,
     part_text,
     remedy,
@@ -96,7 +98,7 @@ def as_text(statuses: Sequence[ContractStatus]) -> Iterator[str]:
             status.checked_at and f"checked {when(status.checked_at)}",
             f"owner {status.owner}",
             uptime is not None and f"uptime {uptime:.1%}",
-            mean is not None and f"recovers in {span(mean)}",
+            mean is not None and f"mean time to recover {span(mean)}",
         ]
         state = click.style(f"{status.status:<8}", fg=_COLOURS[status.status], bold=True)
         listed = one_line("; ".join(str(fact) for fact in facts if fact))
@@ -109,27 +111,31 @@ def as_text(statuses: Sequence[ContractStatus]) -> Iterator[str]:
 def _details(status: ContractStatus) -> Iterator[str]:
     if reason := status.reason:
         yield f"{reason.value}: {explanation(status, reason)}"
-        yield remedy(status, reason)
+        yield from filter(None, [likely_cause(status, reason), remedy(status, reason)])
     elif status.upstream:
         yield explanation(status, Reason.UPSTREAM_BROKEN)
     for rule in status.breached:
         yield f"{rule.verdict} {rule.sentence}" + (
             f", since {when(rule.since)}" if rule.since else ""
         )
-    if status.is_broken:
+    if status.is_broken or (status.breached and status.status == WARNING):
         yield breach_remedy(status)
     if status.is_broken and status.is_overdue:
         yield explanation(status, Reason.OVERDUE)
     unchecked = (
-        r.message
+        r
         for r in status.rules
         if r.status != "pass"
         and r.verdict in (None, "pass")
         and r.doubt is not Reason.INTERRUPTED
         and (r.name != BUILD or not status.failed_builds)
     )
-    for message, number in Counter(unchecked).items():
-        yield f"{number} not checked: {message}"
+    by_message = defaultdict(list)
+    for rule in unchecked:
+        by_message[rule.message].append(rule.id)
+    for message, ids in by_message.items():
+        listed = f"{count(len(ids), 'rule')} not checked ({', '.join(shortened(ids, 5))})"
+        yield f"{listed}: {'for each, ' if len(ids) > 1 else ''}{message}"
     for rule in status.rules:
         if rule.status == "pass" and rule.code == "no-baseline":
             yield f"pass {rule.sentence}"

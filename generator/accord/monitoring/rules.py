@@ -25,7 +25,7 @@ _MOMENT = re.compile(r"\d+-\d+-\d+ [\d:.]+ UTC")
 
 
 class Reason(Enum):
-    """Why a contract is not known to hold. Of those that make it unknown, the first wins."""
+    """Why a contract is not known to hold. If several apply, the first in this list is shown."""
 
     BUILD_FAILED = "build-failed"
     UPSTREAM_BROKEN = "upstream-broken"
@@ -38,14 +38,14 @@ class Reason(Enum):
 
 @dataclass(frozen=True)
 class Turn:
-    """A verdict that differs from the one before."""
+    """A result that differs from the rule's previous result, such as a failure after a pass."""
 
     verdict: str
     at: datetime
     written_at: datetime
     earlier_at: datetime | None
     is_same_rule: bool
-    """Whether the one before was for the same meaning of the rule."""
+    """False if the rule itself was changed between the two results."""
     verdicts_since: int
 
 
@@ -53,7 +53,7 @@ class Turn:
 class RuleStatus:
     id: str
     name: str = ""
-    """In the history."""
+    """The rule's name in the history, such as accord_orders__amount_range."""
     rule: Rule | None = None
     status: str = "unknown"
     """The last result, if it still counts: a verdict, `skipped` or `error`."""
@@ -61,7 +61,7 @@ class RuleStatus:
     """The last verdict, which outlasts a skipped run."""
     doubt: Reason | None = None
     doubted_since: datetime | None = None
-    """For one that is interrupted, is not tested, or has results but never a verdict."""
+    """Set for a rule that is interrupted or not tested, or whose test could never run."""
     is_breached: bool = False
     """A rule that only monitors can be breached, and pass."""
     failures: int | float | None = None
@@ -73,7 +73,10 @@ class RuleStatus:
     checked_at: datetime | None = None
     judged_at: datetime | None = None
     written_at: datetime | None = None
-    """These two are the last verdict's. `written_at` orders runs, as a var can set the other."""
+    """This and `judged_at` are the times of the last verdict.
+
+    Runs are ordered by `written_at`, because the var `accord_now` can set `judged_at` to any time.
+    """
     run: str | None = None
     since: datetime | None = None
     checked_from: str | None = None
@@ -139,7 +142,7 @@ def _by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
 
 
 def last_build(history: History, node_id: str) -> Change | None:
-    """One that failed counts too, since it may have written some rows."""
+    """A build that failed counts too, since it may have written some rows."""
     rows = [r for r in history.rows["rules", node_id] if r["rule_id"] == BUILD]
     row = next((row for row in reversed(rows) if row["status"] != "skipped"), None)
     if row is None:
@@ -163,7 +166,7 @@ def rule_statuses(
     results, turns = (_by_name(history.rows[kind, node_id]) for kind in ("rules", "turns"))
     blank = [(RuleStatus(c.id, c.name, c.rule), changes(c)) for c in plan.checks]
     if results[BUILD] or BUILD in plan.fingerprints or not blank:
-        # Where there are tests, they settle what an interrupted build has left.
+        # An interrupted build puts the tests in doubt, or the build itself if there are none.
         blank.append((RuleStatus(BUILD, BUILD), [] if blank else history.unended(node_id)))
     for rule, its_changes in blank:
         _read(rule, results[rule.name], turns[rule.name])
@@ -183,7 +186,7 @@ def rule_statuses(
 
 
 def _end_excuse(rule: RuleStatus, now: datetime) -> None:
-    """A breach that only warned through its `warn_until` fails afterwards, without a new run."""
+    """Once its `warn_until` has passed, a breach that warned fails, even without a new run."""
     until = rule.rule.warn_until if rule.rule and rule.rule.stops else None
     if not (until and rule.verdict == "warn" and rule.judged_at and rule.written_at):
         return
@@ -246,7 +249,8 @@ def _read(rule: RuleStatus, results: Sequence[Row], turns: Sequence[Row]) -> Rul
 def _turn(row: Row) -> Turn:
     meanings = [row["fingerprint"], row["earlier_fingerprint"]]
     if None in meanings:
-        # Older results have only their limit to tell by. A deadline's ends in each day's own time.
+        # Results of older releases have no fingerprint, so their limits are compared. The limit of
+        # a deadline ends in a time that differs each day, which is left out.
         limits = (row["limits"], row["earlier_limits"])
         meanings = [_MOMENT.sub("", limit or "") for limit in limits]
     return Turn(

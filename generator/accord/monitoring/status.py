@@ -1,4 +1,4 @@
-"""Each contract's state, from its rules' results, its builds, its silence and what is upstream."""
+"""Each contract's state, from its results, its builds, their age and the contracts upstream."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _SECOND = timedelta(seconds=1)
 
 
 class Spell(NamedTuple):
-    """A time in which some rule was failing without a break. `end` is None while it lasts."""
+    """An unbroken stretch of time in which some rule was failing. `end` is None while it lasts."""
 
     start: datetime
     end: datetime | None
@@ -48,9 +48,9 @@ class FailedBuild(NamedTuple):
     name: str
     was_skipped: bool = False
     is_mended: bool = False
-    """For one that was skipped: what it rests on has run well since, so it only needs a build."""
+    """For a skipped model: its parents have run well since, so it only needs to be built."""
     is_of_tests: bool = False
-    """For one upstream: it is its rules that could not run."""
+    """For a model upstream: the model was built, but its rules could not run."""
 
 
 @dataclass(eq=False)
@@ -67,9 +67,13 @@ class ContractStatus:
     mutes: list[Mute]
     ancestors: list[ContractStatus] = field(default_factory=list)
     upstream: list[ContractStatus] = field(default_factory=list)
-    """The contracts upstream that are broken, or that were when they kept it from being built."""
+    """The contracts upstream that are broken, or that were broken when dbt skipped this build."""
     failed_builds: list[FailedBuild] = field(default_factory=list)
-    """Its own, or those upstream that it waits for."""
+    """The failed build of its own model, and the failed builds upstream that it waits for."""
+    target: str = ""
+    """The dbt target whose results these are."""
+    is_target_given: bool = False
+    """Whether the user named the target, so that a suggested command must name it too."""
 
     @property
     def contract(self) -> Contract:
@@ -90,17 +94,21 @@ class ContractStatus:
 
     @cached_property
     def checked_at(self) -> datetime | None:
-        """Building alone is a check only where it stopped, or where there is no other."""
+        """A build counts as a check only if a breach stopped it, or the contract has no test."""
         counts_build = self.build.verdict == "fail" or not self.plan.checks
         checks = [rule for rule in self.rules if rule.name != BUILD or counts_build]
         times = [(rule.judged_at, rule.status) for rule in checks if rule.judged_at]
-        # A contract is checked as of its oldest result.
+        # The contract as a whole was last checked when its oldest current result was made.
         current = [at for at, status in times if status in VERDICTS and not counts_build]
         return min(current) if current else max((at for at, _ in times), default=None)
 
     @cached_property
     def runs(self) -> list[Run]:
-        """A run in which some rules pass is not good while the rest is broken or was not built."""
+        """The runs that count for uptime.
+
+        A run may check only some rules. Even if those pass, it is not a good run while another
+        rule is failing, or while the model's last build has failed.
+        """
         found, is_built = [], True
         for run in joined(self.recorded_runs, len(self.plan.checks)):
             is_built = run.outcome is not Outcome.NOT_BUILT if run.has_build else is_built
@@ -132,7 +140,7 @@ class ContractStatus:
 
     @property
     def is_held_up(self) -> bool:
-        """Whether a failure that still stands keeps it from being built."""
+        """Whether a failure that is not yet mended keeps the model from being built."""
         is_skipped = self.build.status == "skipped" and any(o.is_broken for o in self.upstream)
         return is_skipped or any(not failed.is_mended for failed in self.failed_builds)
 
@@ -142,7 +150,7 @@ class ContractStatus:
 
     @cached_property
     def doubts(self) -> list[Reason]:
-        """Every reason why its state can't be known, the weightiest first."""
+        """Every reason why the contract's state can't be known, the most important first."""
         found = {rule.doubt for rule in self.rules}
         if self.failed_builds:
             found.add(Reason.BUILD_FAILED)
@@ -154,14 +162,14 @@ class ContractStatus:
 
     @property
     def doubted_since(self) -> datetime | None:
-        """When the first run came that left some rule without its next result."""
+        """The time of the first run that should have given some rule a new result, and did not."""
         rules = [rule for rule in self.rules if rule.doubted_since]
         judged = min(filter(None, (rule.judged_at for rule in rules)), default=None)
         later = (run.at for run in self.recorded_runs if judged and run.at > judged)
         return min(filter(None, [*later, *(rule.doubted_since for rule in rules)]), default=None)
 
     def is_awaited(self, grace: timedelta) -> bool:
-        """Whether it only waits for a run or its tests to end, and has for less than `grace`."""
+        """Whether the state is unknown only because of a run that began less than `grace` ago."""
         since, causes = self.doubted_since, {Reason.INTERRUPTED, Reason.NOT_TESTED}
         return bool(since and self.now - since < grace and causes.issuperset(self.doubts))
 
@@ -180,7 +188,8 @@ class ContractStatus:
     @cached_property
     def spells(self) -> list[Spell]:
         turns = ((turn, rule) for rule in self.rules for turn in rule.turns)
-        # Within one run the failures come first, so that one rule can take over from another.
+        # Within one run the failures come first. If one rule recovers in the run in which another
+        # begins to fail, the spell then goes on.
         in_order = sorted(turns, key=lambda pair: (pair[0].written_at, pair[0].verdict != "fail"))
         spells: list[Spell] = []
         failing: set[RuleStatus] = set()
@@ -250,7 +259,7 @@ class ContractStatus:
 
     @property
     def excused(self) -> dict[str, WarnUntil]:
-        """By id, the rules that only warn for now."""
+        """The rules that have an exception (`warn_until`) in force, by id."""
         stated = ((rule.id, rule.rule and rule.rule.warn_until) for rule in self.rules)
         return {name: until for name, until in stated if until and self.now.date() <= until.day}
 
@@ -259,7 +268,7 @@ class ContractStatus:
 
 
 def _share(rules: Sequence[RuleStatus]) -> float | None:
-    """Rounded down, so that 100 means all."""
+    """The percentage of the rules that hold. It is rounded down, so that 100 means all of them."""
     held = sum(not rule.is_breached for rule in rules)
     return math.floor(1000 * held / len(rules)) / 10 if rules else None
 
@@ -277,7 +286,7 @@ def statuses(
         if plan.relation
     }
     lineage = {node_id: manifest.upstream(node_id) if manifest else [] for node_id in by_node}
-    # What is upstream of a model has fewer ancestors, and so is settled before it.
+    # A model's parents have fewer ancestors than it has, so this order judges them first.
     for node_id in sorted(by_node, key=lambda node_id: len(lineage[node_id])):
         ids = (node["unique_id"] for node in lineage[node_id])
         by_node[node_id].ancestors = [by_node[other] for other in ids if other in by_node]
@@ -302,6 +311,7 @@ def _status(plan: ContractPlan, builds: Builds, checked_every: Duration | None) 
     status = ContractStatus(
         plan, node_id, history.now, rules, build, runs, longest, affected, mutes
     )
+    status.target = history.target
     about_runs = (r.as_of(history.now.date()) for r in contract.rules if kind_of(r).judges_runs)
     rules += [uptime_status(rule, status.cadence) for rule in about_runs]
     return status

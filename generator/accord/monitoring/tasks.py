@@ -8,11 +8,11 @@ from datetime import timedelta
 from accord.monitoring.history import Outcome, Run
 
 LONGEST_RUN = timedelta(hours=2)
-"""A run without an end is taken to be running for this long, and tests may follow a build."""
+"""For this long, a run with no end counts as running, and tests count as part of a build."""
 
 
 def joined(runs: Iterable[Run], checks: int) -> list[Run]:
-    """A build takes in the tests that follow it, until each of the `checks` has had its turn."""
+    """Joins each build with the test runs that follow it, until `checks` rules have a result."""
     found: list[Run] = []
     awaited = 0
     for run in runs:
@@ -28,7 +28,7 @@ def joined(runs: Iterable[Run], checks: int) -> list[Run]:
 
 
 def _continued(run: Run, tests: Run) -> Run:
-    # What `block` has checked in `dbt run`, the tests check again.
+    # The tests repeat the rules that `block` checked during `dbt run`, so those count only once.
     results = (1 if run.left_tests else run.results) + tests.results
     outcome = max(run.outcome, tests.outcome)
     return Run(tests.at, outcome, results, began=run.began or run.at)

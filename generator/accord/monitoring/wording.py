@@ -35,7 +35,7 @@ def mute_text(mute: Mute) -> str:
 
 
 def part_text(status: ContractStatus) -> str | None:
-    """What the last check left unread, if anything."""
+    """Under `new_rows`: which rows the last check read, and when all rows were last checked."""
     narrowed = [rule for rule in status.rules if rule.checked_from and rule.all_checked_at]
     new_rows = status.contract.new_rows
     if not narrowed or not new_rows:
@@ -59,9 +59,9 @@ def failure_text(failed: FailedBuild) -> str:
     if failed.is_of_tests:
         return f"the rules of {failed.name} could not run"
     if failed.is_mended:
-        return f"dbt skipped {failed.name}, and has not built it since what it rests on ran again"
+        return f"dbt skipped {failed.name}. Its parents have run again since, but it has not"
     if failed.was_skipped:
-        return f"dbt skipped {failed.name}, after a failure that no contract covers"
+        return f"dbt skipped {failed.name}, after a model or test without a contract failed"
     return f"{failed.name} failed to build"
 
 
@@ -105,38 +105,70 @@ def selector(node_id: str) -> str:
     return shlex.quote(f"source:{name}" if kind == "source" else name)
 
 
+def _on_target(status: ContractStatus) -> str:
+    """Without this, a suggested command would run on the profile's default target."""
+    return f" --target {shlex.quote(status.target)}" if status.is_target_given else ""
+
+
+def dbt_command(status: ContractStatus, command: str, selected: str) -> str:
+    return f"dbt {command} --select {selected}{_on_target(status)}"
+
+
 def breach_remedy(status: ContractStatus) -> str:
-    rows = f"See the rows with `accord rows {shlex.quote(status.contract.name)}`."
-    step = f"{rows} Mend the data, then run: dbt build --select {selector(status.node_id)}+"
-    accept = f"accord accept {shlex.quote(status.contract.name)}"
     kinds = [kind_of(rule.rule) for rule in status.breached if rule.rule]
+    if len(kinds) == len(status.breached) and all(kind.judges_runs for kind in kinds):
+        return "No row is at fault. The uptime rises with each good run, so keep the job running."
+    contract = shlex.quote(status.contract.name) + _on_target(status)
+    build = dbt_command(status, "build", f"{selector(status.node_id)}+")
+    step = f"See the rows with `accord rows {contract}`. Mend the data, then run: {build}"
     if any(kind.needs_history and not kind.statistic() for kind in kinds):
-        return f"{step}. If the new count is right, run: {accept}"
+        return f"{step}. If the new count is right, run: accord accept {contract}"
     is_lost = any(rule.code in ("baseline-lost", "group-gone") for rule in status.breached)
     if is_lost or any(kind.statistic() for kind in kinds):
-        return f"{step}. If the change is real, run: {accept}"
+        return f"{step}. If the change is real, run: accord accept {contract}"
     return step
 
 
+def likely_cause(status: ContractStatus, reason: Reason) -> str | None:
+    """What usually leads to a reason, where its explanation does not already say so."""
+    if reason is Reason.NEVER_RUN:
+        return (
+            f"Accord looked in the history of the target `{status.target}`. If your job runs on "
+            "another target, name that one with --target."
+        )
+    if reason is Reason.NOT_TESTED and not status.could_not_run:
+        return "That happens after `dbt run`, or when dbt skips a test or a selector leaves it out."
+    if reason is Reason.OVERDUE and status.stated_gap:
+        return "That time is set by `checked_every`, in the contract's `sla` or in accord.yml."
+    if reason is Reason.OVERDUE:
+        return (
+            "That time follows from the gaps between earlier runs. If the job is meant to run less "
+            "often, set `checked_every` in the contract's `sla`."
+        )
+    return None
+
+
 def remedy(status: ContractStatus, reason: Reason) -> str:
-    build = f"dbt build --select {selector(status.node_id)}"
     if reason is Reason.BUILD_FAILED:
         failed = status.failed_builds[0]
-        if failed.is_mended:
-            return f"Run: dbt build --select {selector(failed.node_id)}+"
-        start = "+" if failed.was_skipped else ""
-        return f"See dbt's error with: dbt build --select {start}{selector(failed.node_id)}+"
-    test = f"dbt test --select {selector(status.node_id)}"
+        start = "+" if failed.was_skipped and not failed.is_mended else ""
+        rebuild = dbt_command(status, "build", f"{start}{selector(failed.node_id)}+")
+        return f"Run: {rebuild}" if failed.is_mended else f"See dbt's error with: {rebuild}"
+    build, test = (
+        dbt_command(status, name, selector(status.node_id)) for name in ("build", "test")
+    )
     if reason is Reason.NOT_TESTED and status.could_not_run:
         return f"See dbt's error with: {test}"
-    first = (
-        "Once its owner has mended it, run" if any(o.is_broken for o in status.upstream) else "Run"
-    )
+    # On a target where the contract has never run, its parents may not exist either.
+    parents = "" if status.recorded_runs else "+"
+    first_build = dbt_command(status, "build", parents + selector(status.node_id))
+    is_still_broken = any(other.is_broken for other in status.upstream)
+    first = "Once the data upstream is mended, run" if is_still_broken else "Run"
     return {
         Reason.UPSTREAM_BROKEN: f"{first}: {build}",
         Reason.CONTRACT_CHANGED: f"Run `accord generate`, and then: {build}",
-        Reason.NEVER_RUN: f"Run `accord generate` if the rule is new, and then: {build}",
+        Reason.NEVER_RUN: f"Run `accord generate` if the rule is new, and then: {first_build}",
         Reason.NOT_TESTED: f"Run: {build if status.build.doubt is Reason.NOT_TESTED else test}",
-        Reason.INTERRUPTED: f"If it is not running, run: {build}",
+        Reason.INTERRUPTED: f"If dbt is no longer running, run: {build}",
         Reason.OVERDUE: f"See why the scheduled job has stopped, or run: {build}",
     }[reason]

@@ -151,7 +151,7 @@ class Drift(RuleKind):
             note = f"Compares the last whole {self.per} of {column.label} with earlier ones."
         elif "private" in arguments and self.of in _OF_NUMBERS:
             raise NotEnforcedError(
-                f"The {self.of} of a personal column can't be kept in the history. Give `per`."
+                f"The {self.of} of a sensitive column can't be kept in the history. Give `per`."
             )
         elif self.baseline:
             note = "Compares with the first run, or the last that was accepted."

@@ -243,3 +243,43 @@ def test_a_rule_that_has_never_been_able_to_run_gets_one_grace_only(shop):
     shop.workspace.accord("status", "--grace", "2h")
     shop.build(2, n_range="error")
     shop.workspace.accord("status", "--grace", "2h", code=1)
+
+
+def test_an_unknown_contract_names_its_rules_and_the_likely_cause(shop):
+    never = shop.workspace.accord("status", "revenue", code=1).output
+    assert "in the history of the target `dev`" in never and "--select +revenue" in never
+    assert "2 rules not checked (total.range, build): for each, no result is recorded" in never
+    shop.build(1)
+    shop.warehouse.run(2, "revenue")
+    untested = shop.workspace.accord("status", "revenue", code=1).output
+    assert "after `dbt run`" in untested and "1 rule not checked (total.range)" in untested
+    shop.warehouse.now = day(9)
+    assert "set `checked_every`" in shop.workspace.accord("status", "orders", code=1).output
+
+
+def test_a_suggested_command_runs_on_the_target_that_was_asked_for(shop):
+    shop.build(1, small="warn")
+    step = "See the rows with `accord rows orders{0}`. Mend the data, then run: dbt build --select orders+{0}\n"
+    assert step.format("") in shop.workspace.accord("status").output
+    assert step.format(" --target dev") in shop.workspace.accord("status", "-t", "dev").output
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"),
+    [
+        ("min 0, no offending row", " (limit: min 0)"),
+        ("no offending row", ""),
+        ("min 0, tolerance 2", " (limit: min 0, tolerance 2)"),
+    ],
+)
+def test_a_stored_limit_is_shown_plainly_and_stays_whole_in_json(shop, stored, shown):
+    shop.warehouse.run(1, "revenue", limits=stored, total_range="fail")
+    output = shop.workspace.accord("status", "revenue", code=1).output
+    assert f"fail total.range: a fact{shown}, since" in output
+    assert shop.status("revenue")["rules"][0]["limit"] == stored
+
+
+def test_a_project_without_a_contract_in_force_is_told_so(shop):
+    shop.workspace.write({"contracts/orders.yml": None, "contracts/revenue.yml": None})
+    assert "No contract in force was found" in shop.workspace.accord("status").output
+    assert "Draft some with `accord import`" in shop.workspace.accord("generate").output

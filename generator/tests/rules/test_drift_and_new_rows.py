@@ -113,7 +113,7 @@ def test_explain_says_what_is_read(workspace):
     model = "{{ config(materialized='incremental') }}"
     workspace.write({"contracts/orders.yml": stated, "models/orders.sql": model})
     explained = " ".join(workspace.accord("explain", "orders").output.split())
-    assert "at or after the mark less 2 days, or NULL" in explained
+    assert "at or after the high-water mark less 2 days, or NULL" in explained
     assert "Reads only new rows." in explained and "Compares new rows with all." in explained
 
     workspace.write({"contracts/orders.yml": CONTRACT + "enforcement: {new_rows: true}"})

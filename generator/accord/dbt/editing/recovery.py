@@ -92,7 +92,7 @@ class _Orphans:
             return [], False
         assert isinstance(value, Mapping | Sequence)
         if value.flow:
-            message = "This holds both your values and Accord's, which have lost their marks."
+            message = "This mixes your values with Accord's, which have lost `# by accord`."
             raise problem(key.position, f"{message} Write it on several lines, without brackets.")
         if isinstance(value, Mapping):
             return [span for pair in value.pairs for span in self._pair(*pair, owner)[0]], False

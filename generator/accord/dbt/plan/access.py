@@ -58,7 +58,7 @@ def _refuse_unknown_group(entry: Entry) -> None:
 def _write_model_access(entry: Entry) -> None:
     access, place = str(entry.contract.access), entry.contract.position_of("dbt.access")
     if access == "private" and not _in_force(entry.relations, entry.relation, "group"):
-        message = "Only its group can read or test a private model. Give `dbt` a `group` too."
+        message = "Only its group can read or test a private model. Add `group` under `dbt` too."
         raise problem(place, message)
     if access == "public" and entry.quarantine_name:
         note = f"{_ONLY_VALID} So {entry.quarantine_name}_valid is the public model."

@@ -34,7 +34,9 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
         if not check.can_stop:
             continue
         if check.rule and check.rule.section == "sla":
-            check.notes.append("Service levels never block, so this runs afterwards.")
+            check.notes.append(
+                "Service levels never block, so this rule is checked after the build."
+            )
         elif reason := why_afterwards(entry, check) or _why_not_by_batch(entry, check):
             check.afterwards = True
             check.notes.append("It is checked afterwards, and does not block.")
@@ -45,7 +47,9 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
         else:
             entry.ledger.enforced(check.clauses, _AUDIT)
     if has_writing_hook(entry):
-        reason = "A post-hook writes rows after they are checked. Move that into the model's query."
+        reason = (
+            "A post-hook writes rows after they are checked. Move its SQL into the model's query."
+        )
         entry.ledger.not_enforced(clause, reason)
     note = "Only the view's definition is guarded. It shows whatever its parents hold later."
     entry.ledger.enforced(clause, _AUDIT, note if entry.materialized == "view" else None)
@@ -90,7 +94,7 @@ def why_afterwards(entry: Entry, check: Check) -> str | None:
         return f"Only the stored table has `{hidden}`."
     for parent in other_parents(entry, check):
         if parent.is_ephemeral:
-            return f"A hook can't read the ephemeral {parent.name}, as it could a view."
+            return f"A hook can't read the ephemeral {parent.name}, unless you make it a view."
         if entry.quarantine_name and entry.kind == "model":
             return f"Only quarantine's models wait for {parent.name}, so a hook can't read it."
     return check.unwaited

@@ -126,7 +126,10 @@ class Checks:
         by_suffix = {test.suffix: test for test in tests}
         if by_suffix.keys() - checks.keys():
             message = f"This limit would need a test that runs only on `{target}`."
-            raise problem(usual.targets[target].position, f"{message} Give it to the rule too.")
+            raise problem(
+                usual.targets[target].position,
+                f"{message} Give the rule itself a limit of this kind too.",
+            )
         for suffix, check in checks.items():
             if not (rule and (test := by_suffix.get(suffix))):
                 check.variants[target] = None

@@ -20,10 +20,10 @@ from accord.dbt.project.templates import UNKNOWN, escape
 from accord.rules.base import kind_of
 from accord.warehouses.base import Warehouse
 
-_WOULD_LEAK = "No constraint is written, since its error would print personal or secret values."
+_WOULD_LEAK = "No constraint is written, since its error would print sensitive values."
 _WOULD_LOSE_ROWS = (
     "{} does not undo a delete when its insert fails, so a broken constraint would lose old rows. "
-    "Tests stand in."
+    "Tests are used."
 )
 _MENDS_ROWS = re.compile(r"(?i)(delete\s+from|update|merge\s+into)\W+this\b|primary\s+key")
 _NO_NULL_ARRAYS = "{} stores a NULL array as an empty one. Use `min_items` to catch that."
@@ -123,7 +123,7 @@ def _usable_kinds(entry: Entry, model_contract: bool) -> frozenset[str]:
     if not entry.setting("constraints") or entry.setting("on_breach") == "quarantine":
         pass
     elif not model_contract or entry.materialized == "view":
-        reason = "Only tables under dbt's model contract take constraints. Tests stand in."
+        reason = "Only tables under dbt's model contract take constraints. Tests are used."
     elif is_split and entry.materialized == "incremental":
         reason = _WOULD_LOSE_ROWS.format("dbt v2")
     elif losing:
@@ -131,7 +131,7 @@ def _usable_kinds(entry: Entry, model_contract: bool) -> frozenset[str]:
     elif _MENDS_ROWS.search(str([entry.config.every(key) for key in ("post_hook", "post-hook")])):
         reason = "A post-hook changes rows or adds a key, which constraints could prevent."
     elif lacking:
-        reason = f"{lacking[0]} can't be relied on to enforce constraints. Tests stand in."
+        reason = f"{lacking[0]} can't be relied on to enforce constraints. Tests are used."
     else:
         kinds = frozenset.intersection(*(warehouse.constraints for warehouse in entry.warehouses))
     entry.ledger.enforced(entry.clause("enforcement.constraints"), "accord generate", reason)

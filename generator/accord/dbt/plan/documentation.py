@@ -17,7 +17,7 @@ from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import UNKNOWN, escape
 from accord.formats.native.writer import consumer_data, given
 
-_OWN_WORDS = "The description in the project's YAML wins."
+_OWN_WORDS = "The project's own YAML has a description, which dbt's docs show instead."
 
 
 def _escaped(value: Any) -> Any:
@@ -133,7 +133,10 @@ def _write_column(entry: Entry, column: Column) -> None:
         for key in given({"description": inner.description}) | _column_facts(inner):
             clause = [Clause(f"schema.{inner.label}.{key}", inner.position_of(key))]
             if not entry.can_edit_columns:
-                entry.ledger.not_enforced(clause, "Aliases share the YAML's `columns`.")
+                entry.ledger.not_enforced(
+                    clause,
+                    "A YAML alias shares these `columns`, so Accord can't add to them.",
+                )
             else:
                 overruled = own and key == "description" and inner is column
                 entry.ledger.enforced(clause, DOCS, _OWN_WORDS if overruled else None)

@@ -131,5 +131,6 @@ def warn_of_moved_tables(entry: Entry, models: Mapping[Path, str], report: Repor
             where = ", ".join(was) or "its folder's schema"
             report.warn(
                 Position(display_path(path)),
-                f"{path.stem} moves to another schema. Drop its old table ({where}) yourself.",
+                f"{path.stem} moves to another schema, and dbt will leave its old table behind. "
+                f"Drop its old table ({where}) yourself.",
             )

@@ -47,7 +47,7 @@ def write_new_rows(entry: Entry, checks: Sequence[Check]) -> dict[str, Any] | No
     note = (
         f"Rules that allow no offending row read only {rows}. All rows are checked after a failure"
         f"{f', every {every}' if every else ''} and under the var `accord_full_check`. "
-        "`accord status` says when they last were."
+        "`accord status` says when all rows were last checked."
     )
     entry.ledger.enforced(clause, "dbt build", note)
     return facts | ({"full_check_every": f"{math.ceil(every.seconds)}s"} if every else {})
@@ -66,8 +66,8 @@ def _field_facts(entry: Entry, stated: NewRows) -> tuple[dict[str, Any], str]:
     less = f" less {stated.lookback}" if stated.lookback else ""
     written = "the rows that a run writes, and " if entry.kind == "model" else ""
     return facts, (
-        f"{written}rows whose {column.name} is at or after the mark{less}, or NULL. "
-        "The mark is its highest value when the rule last passed"
+        f"{written}rows whose {column.name} is at or after the high-water mark{less}, or NULL. "
+        "The high-water mark is that column's highest value when the rule last passed"
     )
 
 
@@ -88,7 +88,7 @@ def _can_narrow(check: Check, entry: Entry) -> bool:
 
 def _obstacle(entry: Entry, stated: NewRows, narrowed: Sequence[Check]) -> str | None:
     if entry.kind == "source" and stated.field is None:
-        return "dbt does not write a source's rows, so it needs a `field` to tell the new ones by."
+        return "dbt does not write a source's rows, so name a `field` that tells which are new."
     if entry.kind != "source":
         if entry.materialized == "python":
             return "The rows that a Python model writes can't be seen before they are stored."
@@ -96,4 +96,8 @@ def _obstacle(entry: Entry, stated: NewRows, narrowed: Sequence[Check]) -> str |
             return "Only a source or an incremental model keeps its old rows."
         if entry.is_outside:
             return "A package's model can't be given the hook that sees the rows which it writes."
-    return None if narrowed else "No rule counts rows without a tolerance."
+    return (
+        None
+        if narrowed
+        else "Only rules that allow no offending row can check new rows alone, and there is none."
+    )

@@ -71,7 +71,7 @@ class ModelSource:
                             reason += f" Jinja chooses `{key}`, so that may apply here."
                     yield replace(obstacle, reason=reason)
         if hidden := self._hidden_setting():
-            fix = "Set it in the model's own config for dbt's model contract."
+            fix = "To use dbt's model contract, set it in the model's own config."
             yield Obstacle(f"A macro sets `{hidden}`. {fix}", {})
         if self.has_one_time_header:
             fix = "To keep the model contract, write a header that can be repeated."

@@ -75,7 +75,10 @@ def overrides_file(
         text += _PACKAGE_TESTS.format(textwrap.indent(expression(package_tests), "  ").lstrip())
     path = project.paths("macro-paths", "macros")[0] / OVERRIDES_FILE
     if text and path.exists() and not read_code(path).startswith(GENERATED_MACROS):
-        report.error(Position(display_path(path)), "Accord writes a file of this name. Rename it.")
+        report.error(
+            Position(display_path(path)),
+            "Accord needs to write a file of this name. Rename your file.",
+        )
     return {path: f"{GENERATED_MACROS} #}}\n{text}"} if text else {}
 
 
@@ -90,7 +93,7 @@ def _overrides(
             if call not in own.text:
                 keys = "`block`, `new_rows` and quarantine"
                 keys = "`targets` and `warn_until`" if own.name == _COLUMNS else keys
-                message = f"{keys} need a line in this `{own.name}`."
+                message = f"{keys} need a line in your own macro `{own.name}`."
                 report.error(own.position, f"{message} {fix}")
         is_opaque = "run_hooks" not in own.text or _ALTERS_QUERY.search(own.text)
         if own.kind == "materialization" and own.name in kinds and is_opaque:

@@ -93,7 +93,9 @@ def _account_for_the_rest(entry: Entry) -> None:
             clause = Clause(f"schema.{column.label}.{key}", column.positions[key])
             ledger.enforced([clause], "accord report", shown)
     ledger.enforced(
-        entry.clause("enforcement.scan"), "dbt build", "A package's rules are always combined."
+        entry.clause("enforcement.scan"),
+        "dbt build",
+        "The rules of a package's resource always share one test, as under `scan: combined`.",
     )
     ledger.not_enforced(
         entry.clause("access.read"), f"{OUTSIDE}. Set `+grants` in dbt_project.yml."

@@ -16,6 +16,12 @@ from accord.dbt.project.resources import WAIT_MARK
 from accord.dbt.project.templates import UNKNOWN
 from accord.diagnostics import Report
 
+_INSIST = "If that can't happen, set `wait_for_parents: true` under `enforcement`."
+_GIVE_UP = (
+    "To accept that for all of this contract's rules, set `wait_for_parents: false` under "
+    "`enforcement`."
+)
+
 
 def waits_for(entry: Entry, checks: Iterable[Check]) -> list[str]:
     """Jinja that makes dbt first build the other relations that the checks read."""
@@ -58,7 +64,9 @@ def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
         if not parents:
             continue
         if not check.can_stop:
-            check.unwaited = "It stops nothing, so nothing waits for its parent."
+            check.unwaited = (
+                "The rule can't stop a build, so no model waits for the relation that it refers to."
+            )
             continue
         if _can_hide(entry, parents):
             check.hidden_sources = {parent.call: parent.name for parent in parents}
@@ -79,8 +87,13 @@ def write_waits(entry: Entry, checks: Sequence[Check], report: Report) -> None:
             # If the rule references another version of its own model, every reader counts as
             # missed, since the lineage does not tell versions apart.
             if missed := [n for n in readers if own in names or not names <= lineage.ancestors(n)]:
-                message = f"A breach of this rule would not stop {', '.join(sorted(missed)[:5])}."
-                report.warn(check.clauses[0].position, f"{message} {check.unwaited}")
+                message = (
+                    f"A breach of this rule would not stop {', '.join(sorted(missed)[:5])}. "
+                    f"For that, {own} would have to wait for {parents[0].name}. {check.unwaited}"
+                )
+                if not check.unwaited.endswith(_INSIST):
+                    message += f" {_GIVE_UP}"
+                report.warn(check.clauses[0].position, message)
     entry.waits = waits_for(entry, waiting)
     if entry.waits and on_breach != "quarantine":
         entry.add_hook("pre", "\n".join(entry.waits) + WAIT_MARK)
@@ -117,13 +130,13 @@ def _obstacle(entry: Entry, child: str, parent: Parent) -> str | None:
         return f"Waiting for {parent.name} would make a cycle."
     if stated:
         return None
-    fix = "If that is safe, set `wait_for_parents: true`."
     enabled, own = (r.config.every("enabled")[-1:] for r in (parent.relation, entry.relation))
     is_alike = enabled == own and UNKNOWN not in own
     if parent.relation.config.get("enabled").value is UNKNOWN and not is_alike:
-        return f"Some target may disable {parent.name}, and dbt would then stop. {fix}"
+        return f"Some target may disable {parent.name}, and dbt would then stop. {_INSIST}"
     # `block` and quarantine wait anyway: they can't judge a row without its parent, and dbt reports
     # any cycle at once.
     if on_breach == "fail" and (hiding := lineage.hidden_by(parent.name)):
-        return f"{hiding} computes a ref(), so waiting for {parent.name} might make a cycle. {fix}"
+        risk = f"{hiding} computes a ref(), so waiting for {parent.name} might make a cycle."
+        return f"{risk} {_INSIST}"
     return None

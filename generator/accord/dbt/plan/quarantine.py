@@ -161,7 +161,10 @@ def _refuse_taken_names(entry: Entry, *names: str) -> None:
         for kind in ("model", "seed", "snapshot"):
             found = inventory.resources.get((kind, name))
             if found and found.code not in inventory.generated_files:
-                message = f"Quarantine writes `{name}`, which the project has. Rename either."
+                message = (
+                    f"Quarantine writes `{name}`, but the project already has a {kind} of that "
+                    f"name. Rename that {kind}."
+                )
                 raise problem(entry.place_of_setting("on_breach"), message)
 
 

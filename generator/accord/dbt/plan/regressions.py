@@ -42,7 +42,10 @@ def _warn_of_new_order(entry: Entry, report: Report) -> None:
         return
     kept = [name for name in _order(old) if name in wanted]
     if kept != [name for name in wanted if name in kept]:
-        message = "changes the order of its table's columns. Tell those who read them by position."
+        message = (
+            "changes the order of its table's columns. Tell anyone who reads the columns by "
+            "position, as `insert ... select *` does."
+        )
         report.warn(entry.contract.position, f"`{entry.contract.name}` {message}")
 
 

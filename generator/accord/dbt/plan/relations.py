@@ -224,8 +224,8 @@ class Relations:
         ):
             raise problem(
                 subject.position,
-                f"A new version would leave {resource.name}'s own file without one. "
-                "Declare both under `versions` in its YAML entry.",
+                f"This adds a version to {resource.name}, whose existing file has no version. "
+                "Declare both the old and the new one under `versions` in its YAML entry.",
             )
         relation = self._versioned(resource, self._stated_version(contract), subject)
         first = self.contracts.setdefault(relation, contract)
@@ -352,7 +352,9 @@ class Relations:
         index = self._index if project == own.name else self._package_index
         found = [r for r in index.find(name, reference.kind or "ref") if r.project.name == project]
         if not found:
-            raise problem(reference.position, f"`{project}` has no model called `{name}`.")
+            raise problem(
+                reference.position, f"`{project}` has no model called `{name}`. Check the name."
+            )
         return self._enabled(found, replace(reference, name=name))
 
     def _enabled(self, found: list[Resource], reference: Reference) -> Relation:

@@ -118,7 +118,7 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
     if not entry.setting("model_contract"):
         return "Remove `model_contract: false` to use dbt's model contract."
     if entry.materialized is UNKNOWN:
-        return "Jinja chooses the materialization. Make it a constant for dbt's model contract."
+        return "Jinja chooses the materialization. To use dbt's model contract, make it a constant."
     if entry.materialized not in _ENFORCEABLE:
         what = f"{entry.materialized} models" if entry.kind == "model" else f"{entry.kind}s"
         return f"dbt has no model contracts for {what}."
@@ -129,10 +129,13 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
     if vague := [column for column in entry.contract.columns if not types[column.name]]:
         return why_unwritable(entry, vague[0]) or (
             f"`{vague[0].name}` has no exact type. "
-            "Give it one, or a `physical_type`, for dbt's model contract."
+            "To use dbt's model contract, give it an exact type or a `physical_type`."
         )
     if not entry.can_edit_columns:
-        return "Aliases share the model's `columns`. Give it its own list for dbt's model contract."
+        return (
+            "A YAML alias shares the model's `columns`. "
+            "To use dbt's model contract, give the model its own list."
+        )
     if entry.unquotable:
         return f"`{entry.unquotable[0]}` needs `quote: true` for dbt's model contract. Add it."
     if reason := _would_warn(entry, types) or _could_be_refused(entry, types):
@@ -141,7 +144,10 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
         return reason
     wanted = {name.lower() for name in types}
     if extra := [name for name in entry.listed if bare_name(name).lower() not in wanted]:
-        return f"The model's YAML also lists `{extra[0]}`. Remove that for dbt's model contract."
+        return (
+            f"The model's YAML also lists `{extra[0]}`. "
+            "To use dbt's model contract, remove that column there."
+        )
     if entry.config.get("contract", "enforced").value is UNKNOWN:
         return "Jinja chooses whether dbt's model contract is on. Remove that setting to use it."
     if entry.pre_hook_in_code and not entry.undoes_builds and _needs_size_hook(entry, types):

@@ -64,7 +64,9 @@ def _read_teams(node: nodes.Node) -> Teams:
         team = Team(NAME.read(key), members, key.position)
         first = teams.setdefault(team_key(team.name), team)
         if first is not team:
-            raise problem(key.position, f"This is the team `{first.name}` again. Keep one.")
+            raise problem(
+                key.position, f"The team `{first.name}` is listed twice. Merge the two entries."
+            )
     return Teams(teams)
 
 

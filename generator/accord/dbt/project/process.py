@@ -198,7 +198,7 @@ def _reason(lines: list[str]) -> str:
     if refusal := re.search(r"(?:^ *|: )accord\.\w+: (.*)", output, re.MULTILINE):
         return refusal[1][0].upper() + refusal[1][1:]
     if "could not find a macro" in output or "Template not found: accord." in output:
-        return "The dbt package is not installed. Add it to packages.yml and run `dbt deps`."
+        return "The dbt package is not installed. Add Accord to packages.yml and run `dbt deps`."
     return f"{FAILED}\n" + "\n".join(
         lines[-1:] if "Traceback (most recent" in output else lines[-20:]
     )

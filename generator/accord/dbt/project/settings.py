@@ -126,7 +126,7 @@ class Settings:
             if self.test_syntax != wanted:
                 report.warn(
                     position,
-                    f"The installed dbt wants `test_syntax: {wanted}`. Write that here, "
+                    f"The installed dbt wants `test_syntax: {wanted}`. Change this line to that, "
                     "and run `accord generate` again.",
                 )
 

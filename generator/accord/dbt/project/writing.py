@@ -65,7 +65,10 @@ def write_all(changes: Iterable[FileChange]) -> None:
 def _stage(change: FileChange) -> None:
     path = change.path
     if (path.read_bytes() if path.exists() else None) != change.old:
-        raise problem(Position(display_path(path)), "The file changed meanwhile. Run again.")
+        raise problem(
+            Position(display_path(path)),
+            "The file changed while Accord was working. Run the command again.",
+        )
     if change.old is not None and not os.access(path, os.W_OK):
         raise problem(Position(display_path(path)), "The file is read-only. Make it writable.")
     if change.new is not None:

@@ -1,4 +1,7 @@
-"""What is wrong now, one concern for each thing that can end by itself, and whose concern it is."""
+"""What is wrong now, and who should be told.
+
+A concern is one problem that can begin and end by itself, such as one broken rule or failed build.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ class Topic(Enum):
     INTERRUPTED = "interrupted"
     OVERDUE = "overdue"
     UPSTREAM = "upstream"
-    """A notice to the owners of what rests on the node."""
+    """A notice to the owners of the contracts downstream of the node."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,13 @@ class Concern:
     """A destination hears of the concern again only if this changes, or as a reminder."""
     line: str
     statuses: tuple[ContractStatus, ...]
-    """The node's contract or, if it has none or this is a notice, those that rest on it."""
+    """The node's contract. For a notice, or a node without one, the contracts downstream."""
     rule: RuleStatus | None = None
     cause: ContractStatus | None = None
-    """The contract upstream whose trouble this is, or probably is."""
+    """The contract upstream that caused this problem, or probably did."""
     is_muted: bool = False
     in_a_row: int = 0
-    """For a rule that is checked in builds, how many times running it was breached."""
+    """For a rule that is checked in builds, in how many runs in a row it was breached."""
 
     @property
     def subject(self) -> str:
@@ -62,7 +65,10 @@ def concerns(
     first_seen: Mapping[str, datetime],
     grace: timedelta | None,
 ) -> list[tuple[Concern, Destination]]:
-    """The mappings are by dbt node. Whether a destination wants a concern is not asked here."""
+    """Pairs each concern with each of its destinations, before any filter by severity.
+
+    The keys of `audiences` and `first_seen` are dbt nodes.
+    """
     paged = {
         node for node, audience in audiences.items() if any(d.is_pager for d in audience.owners)
     }
@@ -88,7 +94,7 @@ def concerns(
 
 
 def _has_narrow_route(concern: Concern, audience: Audience) -> bool:
-    """Whether a route with `rules` tells of it, or a DAG starts. Metrics alone tell nobody."""
+    """Whether a route with `rules` or a DAG takes the concern. Metrics don't count as an alert."""
     return concern.rule is not None and any(
         to.kind != OTLP and to.takes(concern.rule) and to.wants(concern.event)
         for to in audience.narrow
@@ -109,7 +115,7 @@ def _own_concerns(
     stopped_at = status.build.written_at
     failing = [r for r in status.breached if r.verdict == "fail" and r.written_at == stopped_at]
     for rule in status.breached:
-        # A blocked build is told through the rules that blocked it.
+        # A blocked build gets no alert of its own if the rules that blocked it get one.
         if rule.name != BUILD or len(failing) == 1:
             line = rule.sentence + (f", since {when(rule.since)}" if rule.since else "")
             yield replace(
@@ -124,7 +130,7 @@ def _own_concerns(
             yield concern(Topic.BUILD, "build-failed", _failure_line(failed, status))
     waited = status.now - (status.doubted_since or status.now)
     if status.could_not_run:
-        # While the grace lasts, it stands but is not told, so that nobody hears that it has ended.
+        # During the grace the concern is muted. Dropping it would send a false all-clear.
         crash = concern(Topic.UNCHECKED, "not-checked", crash_text(status))
         yield replace(crash, is_muted=True) if grace and waited < grace else crash
     elif status.is_held_up:
@@ -136,7 +142,7 @@ def _own_concerns(
         yield concern(Topic.INTERRUPTED, "interrupted", line)
     elif status.is_overdue:
         line = explanation(status, Reason.OVERDUE)
-        # Where a job has stopped, the first of its contracts that can page someone does.
+        # When a job has stopped, only the furthest upstream of its contracts with a pager pages.
         paging = (o for o in reversed(status.ancestors) if o.node_id in paged and not o.mute_of())
         stopped = next((o for o in paging if o.is_overdue and not o.is_held_up), None)
         yield replace(concern(Topic.OVERDUE, "overdue", line), cause=stopped)
@@ -153,7 +159,7 @@ def _failure_line(failed: FailedBuild, status: ContractStatus) -> str:
 
 
 def _probable_cause(status: ContractStatus, rule: RuleStatus) -> ContractStatus | None:
-    """One that was broken when the rule broke, and still when the rule was last checked."""
+    """A contract upstream that was broken from when the rule broke until its last check."""
     began, checked = rule.since, rule.judged_at
     for other in reversed(status.ancestors) if began and checked else ():
         assert began and checked
@@ -167,7 +173,7 @@ def _from_upstream(
     own: Mapping[str, Sequence[Concern]],
     audiences: Mapping[str, Audience],
 ) -> Iterator[tuple[Concern, Destination]]:
-    """One concern for each cause and destination, however many of its contracts rest on that."""
+    """One concern for each cause and destination, however many contracts the cause affects."""
     resting: dict[tuple[Concern, Destination], list[ContractStatus]] = defaultdict(list)
     for status in statuses:
         heard_of = {c.cause for c in own[status.node_id] if c.event == "broken" and not c.is_muted}

@@ -29,7 +29,7 @@ class _Breach(NamedTuple):
     verdict: str
     in_a_row: int
     identity: str
-    """Differs from that of the rule's earlier breaches. Rules that broke together share it."""
+    """Tells this breach from the rule's earlier ones. Rules that broke in one run share it."""
     follows_pass: bool
     """Whether the rule is known to have passed since the last run was started.
 
@@ -45,7 +45,7 @@ class DagRuns:
 
     status: ContractStatus
     routes: Sequence[Destination]
-    """All that lead to the DAG. They may differ in `rules`, `severity` and `after`."""
+    """The routes that lead to the DAG. They may differ in `rules`, `severity` and `after`."""
     history: History
     default_after: int
 
@@ -56,11 +56,11 @@ class DagRuns:
         return (self._message(run_id, breaches) for run_id, breaches in together.items())
 
     def silent_records(self) -> Iterator[Record]:
-        """What to remember although it starts nothing."""
+        """The rows to record in the alerts table although no DAG run is started."""
         for rule in self._rules():
             told = self._told(self._subject(rule))
             if _period_of(rule) and not told:
-                # From this result on, so that a new route does not backfill the whole history.
+                # Only later breaches count, so that a new route does not backfill all of history.
                 first = rule.written_at.isoformat() if rule.written_at else ""
                 yield Record(self._subject(rule), CALM, self.status.node_id, first)
             elif told and told.state != CALM and rule.verdict == "pass":
@@ -87,7 +87,7 @@ class DagRuns:
         return _Breach(rule, verdict, rule.breaches_in_a_row, identity, has_passed)
 
     def _missed_periods(self, rule: RuleStatus, period: Period) -> Iterator[_Breach]:
-        """Each is a breach of its own, which stands although a later period has passed."""
+        """Each missed period is a breach of its own, even if a later period has passed."""
         watched = self._told(self._subject(rule))
         first = watched.about if watched else rule.written_at and rule.written_at.isoformat()
         for missed in self.history.missed_periods(self.status.node_id, rule.name):
@@ -129,7 +129,7 @@ class DagRuns:
         return f"accord__{name}{day}__{hashlib.sha256(key.encode()).hexdigest()[:16]}"
 
     def _message(self, run_id: str, breaches: Sequence[_Breach]) -> Message:
-        """The run learns what broke, and no value that was measured."""
+        """The DAG run is told which rules broke, but never a measured value."""
         contract, node_id, period = self.status.contract, self.status.node_id, breaches[0].period
         conf: dict[str, Any] = {
             "contract": contract.name,

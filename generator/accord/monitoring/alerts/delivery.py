@@ -19,7 +19,7 @@ from accord.network import NoAnswerError
 
 
 class Courier:
-    """Serves one place, to which several routes may lead."""
+    """Sends to one address, to which several routes may lead."""
 
     def __init__(self, history: History) -> None:
         self._history = history

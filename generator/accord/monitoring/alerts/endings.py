@@ -1,4 +1,4 @@
-"""How a concern that a destination was told of has ended. Most endings are no recovery."""
+"""How a problem that was alerted has ended: by recovery, or because a rule was changed."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Ending(NamedTuple):
 def ending_of(
     subject: str, told: Told, statuses: Mapping[str, ContractStatus], history: History
 ) -> Ending | None:
-    """For a concern that no longer stands. None while there is no evidence of how it ended."""
+    """How a concern that is gone has ended, or None while the history does not show how."""
     assert told.node_id
     topic = Topic(subject.partition(" ")[0])
     status = statuses.get(told.node_id)

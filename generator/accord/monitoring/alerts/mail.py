@@ -40,7 +40,7 @@ def _send(message: Message, address: str) -> None:
         with closing(_connect(url)) as server:
             _sign_in(server, url)
             server.send_message(letter)
-            # The letter has been taken, however the server says goodbye.
+            # The server has accepted the email by now, so an error while disconnecting is ignored.
             with suppress(OSError):
                 server.quit()
     except smtplib.SMTPRecipientsRefused as error:

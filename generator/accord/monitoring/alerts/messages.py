@@ -1,4 +1,4 @@
-"""What there is to tell, in words."""
+"""The text of each alert, all-clear and digest."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from accord.monitoring.rules import Reason
 from accord.monitoring.status import VALID, ContractStatus
 from accord.monitoring.wording import (
     breach_remedy,
+    dbt_command,
     explanation,
     mute_text,
     remedy,
@@ -26,7 +27,7 @@ from accord.monitoring.wording import (
 
 CALM = "ok"
 _MOST_LINES = 15
-# The gravest first.
+# The most serious event comes first.
 _VERBS = {
     "broken": "is broken",
     "missed": "has missed a service level",
@@ -44,7 +45,7 @@ _VERBS = {
 
 
 class Record(NamedTuple):
-    """What to remember once a message has arrived."""
+    """A row for the alerts table, which is written once the message has been delivered."""
 
     subject: str
     state: str
@@ -111,16 +112,14 @@ def alert(concerns: Sequence[Concern], is_reminder: bool) -> Message:
             f"{reminder}Upstream of {_titles(statuses)}, {first.cause.contract.title} {trouble}."
         )
         lines += [f"It belongs to: {first.cause.owner}", *_people(statuses)[1:]]
-        build = f"dbt build --select {selector(statuses[0].node_id)}"
+        build = dbt_command(statuses[0], "build", selector(statuses[0].node_id))
         lines += [f"Next: Once its owner has mended it, run: {build}"]
     elif first.node_id != statuses[0].node_id:
         title = (
             f"{reminder}Upstream of {_titles(statuses)}, a model without a contract did not build."
         )
-        lines += [
-            *_people(statuses),
-            f"Next: See dbt's error with: dbt build --select {selector(first.node_id)}+",
-        ]
+        build = dbt_command(statuses[0], "build", f"{selector(first.node_id)}+")
+        lines += [*_people(statuses), f"Next: See dbt's error with: {build}"]
     else:
         title = _headline(statuses, event, is_reminder)
         if len(statuses) > 1:

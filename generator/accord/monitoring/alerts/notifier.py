@@ -64,7 +64,7 @@ class Notifier:
                 self._to_record.append((Record(subject, CALM, node_id), _UNSEEN))
 
     def _split_old_alerts(self) -> Iterator[tuple[Record, str]]:
-        """Format 1 recorded one state for a contract. That told of the rules breached by then."""
+        """Turns format 1's one alert for a contract into one for each rule that it covered."""
         by_subject = {
             f"{s.contract.name} v{s.contract.major or 0}": s for s in self.statuses.values()
         }
@@ -91,7 +91,7 @@ class Notifier:
 
     def due(self) -> list[Post]:
         pairs = concerns(list(self.statuses.values()), self.audiences, self._first_seen, self.grace)
-        # Several routes may lead to one place. The first that wants a concern tells of it.
+        # Several routes may lead to one place. Only the first that wants a concern sends it.
         wanted: dict[tuple[str, Destination, str], tuple[Concern, Destination]] = {}
         for concern, destination in pairs:
             if destination.wants(concern.event):
@@ -242,7 +242,8 @@ class Notifier:
                 courier.send(post.message, post.destination)
             except DeliveryError as error:
                 post.error = str(error)
-                # It goes out again while it stands. If it ends first, the ending tells of it.
+                # The next run sends the alert again. If the problem ends first, the all-clear
+                # quotes the alert that was lost.
                 is_alert = not (
                     post.message.closes or post.message.dag_run or post.destination is NOWHERE
                 )

@@ -1,4 +1,4 @@
-"""A message as each service takes it."""
+"""The request body that each service takes for a message."""
 
 from __future__ import annotations
 

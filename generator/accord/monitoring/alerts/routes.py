@@ -36,12 +36,12 @@ class Destination:
 
     @property
     def is_read_by_people(self) -> bool:
-        """The others take only what is about one contract's data, and no digest or notice."""
+        """Only such a destination gets digests and notices. Pagers and other systems don't."""
         return self.kind not in ("pagerduty", "openlineage", AIRFLOW, OTLP)
 
     @property
     def is_general(self) -> bool:
-        """Whether it hears of all kinds of trouble, and so can stand in for the default."""
+        """Whether it gets every kind of alert, and so can replace the default webhook."""
         return not self.route.rules and self.kind not in (AIRFLOW, OTLP)
 
     def takes(self, rule: RuleStatus) -> bool:
@@ -63,9 +63,9 @@ NOWHERE = Destination("none", "no destination", "")
 class Audience(NamedTuple):
     owners: list[Destination]
     consumers: list[Destination]
-    """None of them pages, since a consumer can't mend the data."""
+    """No pager is among these, since a consumer can't mend the data."""
     narrow: list[Destination]
-    """Those that are not general: routes with `rules`, DAGs and metrics."""
+    """The destinations that get only some alerts: routes with `rules`, DAGs and metrics."""
 
     @property
     def everyone(self) -> list[Destination]:
@@ -78,7 +78,7 @@ class Audience(NamedTuple):
 
 
 def _distinct(destinations: Iterable[Destination]) -> list[Destination]:
-    """Two variables may hold one URL. One that is not set stays, so that each is reported."""
+    """Merges variables that hold the same URL. Unset variables stay, so that each is reported."""
     by_place: dict[object, Destination] = {}
     for destination in destinations:
         by_place.setdefault(destination if destination.address else destination.name, destination)
@@ -148,7 +148,7 @@ def audience(contract: Contract, settings: Notifications) -> Audience:
 
 
 def of_consumer(consumer: Consumer, settings: Notifications, must_hear: bool) -> list[Destination]:
-    """Where a team reads a notice. One that `must_hear` and has no route gets the default."""
+    """Where a consumer gets notices. With `must_hear`, the default stands in for a route."""
     names = filter(None, (consumer.team, consumer.details.get("slack_channel")))
     found = [d for d in _routed(names, settings) if d.is_read_by_people and d.is_general]
     email = consumer.details.get("email", "")

@@ -1,4 +1,7 @@
-"""Lets one `notify` send at a time, and records what it sent. Its claim is a row of the alerts."""
+"""Lets one `notify` send at a time, and records what it sent.
+
+A `notify` claims its turn by writing a row to the alerts table.
+"""
 
 from __future__ import annotations
 
@@ -26,7 +29,7 @@ class Turn:
     last_recorded: datetime | None
     """When another `notify` last wrote a row."""
     rows: list[dict[str, str | None]] = field(default_factory=list)
-    """Those to record as the turn ends."""
+    """The rows to write to the alerts table when the turn ends."""
 
 
 @contextmanager

@@ -20,7 +20,7 @@ _SHUT = (401, 403, 404, 410)
 
 def post(payload: Mapping[str, Any], destination: Destination) -> None:
     with client_for(destination) as http:
-        # PagerDuty knows a repeat by its key. The others would show the message twice.
+        # Only PagerDuty recognises a repeated request. Other services would show it twice.
         http.repeats_unanswered = destination.is_pager
         if hook := RESPONSE_HOOKS.get(destination.kind):
             http.hooks["response"].append(hook)

@@ -241,7 +241,7 @@ def test_no_constraint_could_print_a_personal_value(workspace):
     )
     workspace.accord("generate", "--adapter", "postgres")
     assert "constraints" not in workspace.text("models/orders.yml")
-    assert "personal" in workspace.clauses("orders")["schema.id.primary_key"]["reason"]
+    assert "sensitive" in workspace.clauses("orders")["schema.id.primary_key"]["reason"]
 
 
 def test_a_packages_test_is_not_handed_a_quoted_name(workspace):

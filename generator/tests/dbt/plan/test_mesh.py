@@ -64,7 +64,7 @@ def _reading(parent):
     [
         ({"contracts/orders.yml": SCHEMA + "dbt: {group: sale}"}, "contracts/orders.yml:2", "Did you mean `sales`?"),
         ({"contracts/orders.yml": SCHEMA + "dbt: {access: open}"}, "contracts/orders.yml:2", "public"),
-        ({"contracts/orders.yml": SCHEMA + "dbt: {access: private}"}, "contracts/orders.yml:2", "a `group` too"),
+        ({"contracts/orders.yml": SCHEMA + "dbt: {access: private}"}, "contracts/orders.yml:2", "Add `group`"),
         ({"contracts/orders.yml": SCHEMA + "quality: [{check: row_count, min: 1, dbt: {group: sales}}]"}, "contracts/orders.yml:2", "group"),
         ({"models/orders.sql": "{{ config(materialized='ephemeral') }}"}, "contracts/orders.yml:2", "Make it a view"),
         ({"models/orders.sql": "\n{{ config(access='protected') }}\n{{ config(group='sales') }}"}, "models/orders.sql:1", "says `public`"),

@@ -133,3 +133,31 @@ def test_a_version_waits_for_another_version_that_it_references(workspace, first
     said = workspace.accord("generate").output
     assert ("{% do ref('m', v=1) %}" in workspace.text("models/m.yml").replace("''", "'")) == waits
     assert ("would not stop child" in said) != waits
+
+
+def test_a_reference_that_cannot_wait_gives_a_step_that_ends_the_warning(workspace):
+    contract = "schema: [{name: buyer, type: integer, references: customers.id}]"
+    workspace.write(
+        {
+            "models/orders.sql": "",
+            "models/report.sql": "{{ ref('orders') }}",
+            "models/customers.sql": "{{ ref('orders') }}",
+            "contracts/orders.yml": contract,
+        }
+    )
+    assert "set `wait_for_parents: false`" in workspace.accord("generate").stderr
+    workspace.write({"contracts/orders.yml": contract + "\nenforcement: {wait_for_parents: false}"})
+    assert workspace.accord("generate").stderr == ""
+
+
+def test_the_projects_own_test_is_told_what_its_rule_expects(workspace):
+    test = "{relationships: {arguments: {to: ref('customers'), field: id}}}"
+    workspace.write(
+        {
+            "models/orders.sql": "{{ ref('customers') }}",
+            "models/customers.sql": "",
+            "models/m.yml": f"models:\n- name: orders\n  columns:\n  - name: buyer\n    data_tests:\n    - {test}",
+            "contracts/orders.yml": "schema: [{name: buyer, type: integer, references: customers.id}]",
+        }
+    ).accord("generate")
+    assert "demand: a match in customers (id)" in workspace.text("models/m.yml")
