@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 import yaml
 
-from accord.selfcheck.suite import Case
+from accord.selfcheck.suite import SuiteCase
 from accord.warehouses import warehouse
 from harness import drift_oracle as oracle
 from harness.engines import EVERY
@@ -103,7 +103,7 @@ def built(tmp_path_factory, engine):
     loads = {"first_load": [cells(key, *row) for key, row in enumerate(ROWS)]}
     loads["late_load"] = [cells(*row) for row in LATE]
     for name, rows in loads.items():
-        case = Case(name, rows, yaml.safe_dump({"schema": columns}))
+        case = SuiteCase(name, rows, yaml.safe_dump({"schema": columns}))
         file = f"models/{name}.sql"
         project.write({file: case.files(warehouse(engine.adapter))[file]})
     for kind in TIMES:

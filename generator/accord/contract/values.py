@@ -88,7 +88,7 @@ def list_of(item: Value[T]) -> Value[tuple[T, ...]]:
     return Value(read, {"anyOf": [{"type": "array", "items": item.schema}, item.schema]})
 
 
-def either(scalar: Value[T], mapping: Value[T]) -> Value[T]:
+def short_or_long(scalar: Value[T], mapping: Value[T]) -> Value[T]:
     """A value with a short form and a long one."""
     return Value(
         lambda node: (mapping if isinstance(node, Mapping) else scalar).read(node),

@@ -27,7 +27,7 @@ from accord.formats.registry import (
     referenced_columns,
     standard_contracts,
 )
-from accord.formats.shared.building import entries, lookup, mapping_of
+from accord.formats.shared.building import lookup, mapping_of, values_by_key
 from accord.formats.shared.links import Links
 from accord.formats.strangers import what_it_is
 from accord.yamltree.nodes import Node, Scalar
@@ -157,7 +157,7 @@ def _of_schema(schema: Schema, document: Node | None, name: str, report: Report)
         stated["version"] = version[1].replace("-", ".")
     stated |= {**(schema.about or {}), "schema": schema.columns, "quality": schema.rules}
     if schema.closed and "model" not in stated and not lookup(stated.get("enforcement"), "columns"):
-        others = entries(stated.get("enforcement"))
+        others = values_by_key(stated.get("enforcement"))
         stated["enforcement"] = mapping_of(schema.closed, others | {"columns": "closed"})
     contract = read_contract(mapping_of(place, stated), name, report)
     return replace(contract, is_foreign=bool(version), origin=schema.origin or Origin())

@@ -23,11 +23,11 @@ from accord.yamltree.parse import load
 _BEFORE_A_REFERENCE = {"json-schema": r'"\$ref"\s*:\s*"', "protobuf": r'import\s+(?:public\s+)?"'}
 
 
-class RefusedError(Exception):
+class SchemaRefusedError(Exception):
     """Raised with the registry's reason."""
 
 
-class Version(NamedTuple):
+class SchemaVersion(NamedTuple):
     number: int
     format: str
     text: str
@@ -82,12 +82,12 @@ def has_notes(contract: Contract) -> bool:
     return "name" in contract.positions
 
 
-class Subject(ABC):
+class RegistrySubject(ABC):
     def __init__(self, name: str, settings: RegistrySettings, report: Report) -> None:
         self.name, self.settings, self.report = name, settings, report
 
     @abstractmethod
-    def versions(self) -> list[Version]:
+    def versions(self) -> list[SchemaVersion]:
         """The versions that are not deleted, oldest first."""
 
     @abstractmethod
@@ -95,12 +95,12 @@ class Subject(ABC):
         """The compatibility in lower case, such as `full_transitive`, or None if unknown."""
 
     @abstractmethod
-    def refusals(self, new: Version, versions: list[Version]) -> list[str]:
+    def refusals(self, new: SchemaVersion, versions: list[SchemaVersion]) -> list[str]:
         """Why the registry would refuse the new version. Nothing is changed."""
 
     @abstractmethod
-    def push(self, new: Version, first_mode: str | None) -> int:
-        """Registers a version and gives its number, or raises RefusedError.
+    def push(self, new: SchemaVersion, first_mode: str | None) -> int:
+        """Registers a version and gives its number, or raises SchemaRefusedError.
 
         `first_mode` is the compatibility to set with a subject's first version.
         """
@@ -109,12 +109,12 @@ class Subject(ABC):
         """The compatibility that was set on the subject before it had a schema, or None."""
         return None
 
-    def number_of(self, new: Version) -> int | None:
+    def number_of(self, new: SchemaVersion) -> int | None:
         """The number of the version that equals `new`, for a registry that normalises schemas."""
         return None
 
 
-def subject_in(settings: RegistrySettings, name: str, report: Report) -> Subject:
+def subject_in(settings: RegistrySettings, name: str, report: Report) -> RegistrySubject:
     try:
         address = urlsplit(settings.url)
         is_valid = address.scheme in ("http", "https") and address.hostname and address.port != 0
@@ -126,5 +126,5 @@ def subject_in(settings: RegistrySettings, name: str, report: Report) -> Subject
     if not is_valid and (settings.url or settings.kind != "glue"):
         fix = "Give --url, or set `url` under `registry` in accord.yml."
         raise problem(None, f"The registry needs an http or https URL. {fix}")
-    kind: type[Subject] = importlib.import_module(f"{__package__}.{settings.kind}").SUBJECT
+    kind: type[RegistrySubject] = importlib.import_module(f"{__package__}.{settings.kind}").SUBJECT
     return kind(name, settings, report)

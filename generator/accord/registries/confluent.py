@@ -7,8 +7,8 @@ from typing import Any
 
 from accord.contract.registry_settings import RegistrySettings
 from accord.diagnostics import Report
-from accord.registries.base import RefusedError, Subject, Version
-from accord.registries.http import BUSY, Answer, Client, path
+from accord.registries.base import RegistrySubject, SchemaRefusedError, SchemaVersion
+from accord.registries.http import BUSY, Answer, RegistryClient, path
 
 _TYPES = {"avro": "AVRO", "json-schema": "JSON", "protobuf": "PROTOBUF"}
 _FORMATS = {theirs: ours for ours, theirs in _TYPES.items()}
@@ -20,15 +20,15 @@ _NO_SUBJECT, _NO_SCHEMA, _NO_OWN_MODE = 40401, 40403, 40408
 _MOST_REFERENCES = 1000
 
 
-def _body(new: Version) -> dict[str, str]:
+def _body(new: SchemaVersion) -> dict[str, str]:
     return {"schemaType": _TYPES[new.format], "schema": new.text}
 
 
-class Confluent(Subject):
+class Confluent(RegistrySubject):
     def __init__(self, name: str, settings: RegistrySettings, report: Report) -> None:
         super().__init__(name, settings, report)
         headers = {h: os.environ[v].strip() for h, v in _CLOUD_HEADERS.items() if os.environ.get(v)}
-        self._client = Client(settings.url, (*BUSY, 500), headers)
+        self._client = RegistryClient(settings.url, (*BUSY, 500), headers)
         self._referenced: dict[str, Any] = {}
 
     def _found(self, answer: Answer, *absences: int) -> Any:
@@ -42,7 +42,7 @@ class Confluent(Subject):
             raise self._client.unexpected(answer)
         return None
 
-    def versions(self) -> list[Version]:
+    def versions(self) -> list[SchemaVersion]:
         where = path("subjects", self.name, "versions")
         numbers: set[int] = set()
         with self._client.reading():
@@ -56,7 +56,7 @@ class Confluent(Subject):
                     return [self._version(where + path(number)) for number in sorted(numbers)]
                 numbers.update(map(int, page))
 
-    def _version(self, where: str) -> Version:
+    def _version(self, where: str) -> SchemaVersion:
         found = self._client.call("GET", where).data
         texts: dict[str, str] = {}
         pending = [(self.name, reference) for reference in found.get("references") or ()]
@@ -71,7 +71,7 @@ class Confluent(Subject):
             texts[reference["name"]] = str(needed["schema"])
             pending += [(subject, inner) for inner in needed.get("references") or ()]
         kind = _FORMATS[found.get("schemaType") or "AVRO"]
-        return Version(int(found["version"]), kind, str(found["schema"]), texts)
+        return SchemaVersion(int(found["version"]), kind, str(found["schema"]), texts)
 
     def _reference(self, subject: str, version: int) -> Any:
         where = path("subjects", subject, "versions", "latest" if version == -1 else version)
@@ -92,13 +92,13 @@ class Confluent(Subject):
         with self._client.reading():
             return str(answer.data["compatibilityLevel"]).lower() if answer.status == 200 else None
 
-    def number_of(self, new: Version) -> int | None:
+    def number_of(self, new: SchemaVersion) -> int | None:
         answer = self._client.call("POST", path("subjects", self.name), _body(new), 404, 422)
         found = None if answer.status == 422 else self._found(answer, _NO_SUBJECT, _NO_SCHEMA)
         with self._client.reading():
             return int(found["version"]) if found else None
 
-    def refusals(self, new: Version, versions: list[Version]) -> list[str]:
+    def refusals(self, new: SchemaVersion, versions: list[SchemaVersion]) -> list[str]:
         where = path("compatibility", "subjects", self.name, "versions")
         answer = self._client.call("POST", f"{where}?verbose=true", _body(new), 404, 405, 422)
         if answer.status in (404, 405):
@@ -116,14 +116,14 @@ class Confluent(Subject):
             reasons = list(map(self._client.redacted, said)) or ["It gave no reason."]
             return [] if answer.data["is_compatible"] is True else reasons
 
-    def push(self, new: Version, first_mode: str | None) -> int:
+    def push(self, new: SchemaVersion, first_mode: str | None) -> int:
         if first_mode:
             self._client.call(
                 "PUT", path("config", self.name), {"compatibility": first_mode.upper()}
             )
         where = path("subjects", self.name, "versions")
         if (answer := self._client.call("POST", where, _body(new), 409, 422)).status >= 400:
-            raise RefusedError(answer.message)
+            raise SchemaRefusedError(answer.message)
         with self._client.reading():
             # Only recent servers give the version with the id.
             return int(answer.data.get("version") or self.number_of(new) or "")

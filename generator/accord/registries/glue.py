@@ -11,7 +11,7 @@ from accord.contract.registry_settings import RegistrySettings
 from accord.diagnostics import Report, problem
 from accord.extras import needed
 from accord.formats.registry import conflicts_in_mode, formats
-from accord.registries.base import RefusedError, Subject, Version
+from accord.registries.base import RegistrySubject, SchemaRefusedError, SchemaVersion
 from accord.registries.http import RETRIES, TIMEOUT
 
 _TYPES = {"avro": "AVRO", "json-schema": "JSON", "protobuf": "PROTOBUF"}
@@ -56,7 +56,7 @@ def _wait_for_other_writer(response: Any, attempts: int, **_: Any) -> int | None
     return 2 ** (attempts - 1) if code == _CONTENDED and attempts <= RETRIES else None
 
 
-class Glue(Subject):
+class Glue(RegistrySubject):
     def __init__(self, name: str, settings: RegistrySettings, report: Report) -> None:
         super().__init__(name, settings, report)
         for given in (name, settings.registry):
@@ -92,7 +92,7 @@ class Glue(Subject):
         for secret in filter(None, map(os.environ.get, _CREDENTIALS)):
             said = said.replace(secret, "***")
         if code == "InvalidInputException" and "SchemaDefinition" in arguments:
-            raise RefusedError(said)
+            raise SchemaRefusedError(said)
         fix = (
             "Check the AWS keys and their rights"
             if _ABOUT_CREDENTIALS.search(code)
@@ -100,7 +100,7 @@ class Glue(Subject):
         )
         raise problem(None, f"Glue answered {code} ({said[:500]}). {fix}.")
 
-    def versions(self) -> list[Version]:
+    def versions(self) -> list[SchemaVersion]:
         self._about = self._call("get_schema", _MISSING, SchemaId=self._id)
         if not self._about:
             if self._registry and not self._call("get_registry", _MISSING, **self._registry):
@@ -116,7 +116,9 @@ class Glue(Subject):
         )
         # A version that was refused keeps its number.
         return [
-            Version(each["VersionNumber"], _FORMATS[each["DataFormat"]], each["SchemaDefinition"])
+            SchemaVersion(
+                each["VersionNumber"], _FORMATS[each["DataFormat"]], each["SchemaDefinition"]
+            )
             for each in found
             if each and each["Status"] == "AVAILABLE"
         ]
@@ -125,7 +127,7 @@ class Glue(Subject):
         stated = (self._about or {}).get("Compatibility")
         return stated.lower().replace("_all", "_transitive") if stated else None
 
-    def refusals(self, new: Version, versions: list[Version]) -> list[str]:
+    def refusals(self, new: SchemaVersion, versions: list[SchemaVersion]) -> list[str]:
         """Glue can't test a schema without registering it, so Accord judges."""
         if len(new.text) > _LONGEST_DEFINITION:
             return [f"Glue takes a schema of at most {_LONGEST_DEFINITION:,} characters."]
@@ -144,7 +146,7 @@ class Glue(Subject):
             refusals += [f"Against version {old.number}: {conflict}" for conflict in conflicts]
         return refusals
 
-    def push(self, new: Version, first_mode: str | None) -> int:
+    def push(self, new: SchemaVersion, first_mode: str | None) -> int:
         made = None
         if not self._about:
             made = self._call(
@@ -165,7 +167,9 @@ class Glue(Subject):
                 return int(found["VersionNumber"])
             if found["Status"] != "PENDING":
                 number, status = found["VersionNumber"], found["Status"]
-                raise RefusedError(f"Glue judged it as version {number}, with the status {status}.")
+                raise SchemaRefusedError(
+                    f"Glue judged it as version {number}, with the status {status}."
+                )
             time.sleep(1)
         message = f"Glue has not judged `{self.name}` after {_MOST_SECONDS_PENDING} seconds."
         raise problem(None, f"{message} Push again to learn its verdict.")

@@ -37,7 +37,7 @@ def _authorization() -> str | None:
     return f"Bearer {token}" if token else None
 
 
-class Client:
+class RegistryClient:
     def __init__(self, url: str, passing: tuple[int, ...], headers: Mapping[str, str]) -> None:
         self._url, self._host = url.rstrip("/"), urlsplit(url).netloc
         self._credential = _authorization()

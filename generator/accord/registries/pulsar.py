@@ -7,8 +7,8 @@ from typing import Any
 
 from accord.contract.registry_settings import RegistrySettings
 from accord.diagnostics import Report, problem
-from accord.registries.base import RefusedError, Subject, Version
-from accord.registries.http import BUSY, Client, path
+from accord.registries.base import RegistrySubject, SchemaRefusedError, SchemaVersion
+from accord.registries.http import BUSY, RegistryClient, path
 
 # Each of these types is defined by an Avro record.
 _TYPES = ("AVRO", "JSON", "PROTOBUF")
@@ -17,7 +17,7 @@ _INCOMPATIBLE = re.compile(r"(?i)incompatible ?schema|schema compatibility check
 _STRATEGY = "schemaCompatibilityStrategy"
 
 
-class Pulsar(Subject):
+class Pulsar(RegistrySubject):
     def __init__(self, name: str, settings: RegistrySettings, report: Report) -> None:
         super().__init__(name, settings, report)
         self._steps = name.removeprefix("persistent://").split("/")
@@ -27,16 +27,16 @@ class Pulsar(Subject):
             message = "Pulsar defines even its JSON and Protobuf topics by an Avro record."
             raise problem(None, f"{message} Use --as avro.")
         # Pulsar answers 500 for an incompatible schema, so a 500 is not retried.
-        self._client = Client(settings.url, BUSY, {})
+        self._client = RegistryClient(settings.url, BUSY, {})
         self._schemas = path("admin", "v2", "schemas", *self._steps)
         self._topic = path("admin", "v2", "persistent", *self._steps, _STRATEGY)
         self._type = "AVRO"
         self._properties: dict[str, str] = {}
 
-    def _body(self, new: Version) -> dict[str, Any]:
+    def _body(self, new: SchemaVersion) -> dict[str, Any]:
         return {"type": self._type, "schema": new.text, "properties": self._properties}
 
-    def versions(self) -> list[Version]:
+    def versions(self) -> list[SchemaVersion]:
         answer = self._client.call("GET", f"{self._schemas}/schemas", None, 404)
         if answer.status == 404 and not answer.message.lower().startswith("schema"):
             raise self._client.unexpected(answer)
@@ -51,7 +51,9 @@ class Pulsar(Subject):
                 message = f"`{self.name}` has a schema of the type {self._type}"
                 raise problem(None, f"{message}, which is no Avro record. Choose another topic.")
             kept = (found for found in listed if found["type"] == self._type)
-            return [Version(int(found["version"]), "avro", str(found["data"])) for found in kept]
+            return [
+                SchemaVersion(int(found["version"]), "avro", str(found["data"])) for found in kept
+            ]
 
     def mode(self) -> str | None:
         """A topic that does not exist yet, or can't have policies, has its namespace's strategy."""
@@ -62,7 +64,7 @@ class Pulsar(Subject):
                 return _MODES.get(found.lower(), found.lower())
         return None
 
-    def refusals(self, new: Version, versions: list[Version]) -> list[str]:
+    def refusals(self, new: SchemaVersion, versions: list[SchemaVersion]) -> list[str]:
         if not versions:
             return []
         where = f"{self._schemas}/compatibility"
@@ -75,7 +77,7 @@ class Pulsar(Subject):
             verdict = answer.data.get("compatibility", answer.data.get("isCompatibility"))
         return [] if verdict is True else ["It gave no reason."]
 
-    def push(self, new: Version, first_mode: str | None) -> int:
+    def push(self, new: SchemaVersion, first_mode: str | None) -> int:
         if first_mode:
             strategy = "ALWAYS_COMPATIBLE" if first_mode == "none" else first_mode.upper()
             answer = self._client.call("PUT", self._topic, strategy, 401, 403, 404, 405)
@@ -85,7 +87,7 @@ class Pulsar(Subject):
                 self.report.warn(None, f"The mode of `{self.name}` was not set: {why}. {fix}")
         answer = self._client.call("POST", f"{self._schemas}/schema", self._body(new), 409, 422)
         if answer.status >= 400:
-            raise RefusedError(answer.message)
+            raise SchemaRefusedError(answer.message)
         with self._client.reading():
             version = answer.data["version"]
             return int(version["version"] if isinstance(version, dict) else version)

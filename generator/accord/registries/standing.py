@@ -14,7 +14,13 @@ from accord.formats.registry import formats
 from accord.formats.shared.exporting import Export, Request, snake_case
 from accord.formats.shared.notes import KEY
 from accord.formats.shared.sheet import Omission
-from accord.registries.base import RefusedError, Subject, Version, contract_in, has_notes
+from accord.registries.base import (
+    RegistrySubject,
+    SchemaRefusedError,
+    SchemaVersion,
+    contract_in,
+    has_notes,
+)
 from accord.rules.base import kind_of
 
 SAME, NEW, CHANGED, PUSHED, BEHIND, REFUSED = (
@@ -31,8 +37,8 @@ _REMOVALS = ("column-removed", "column-renamed")
 @dataclass
 class Standing:
     contract: Contract
-    subject: Subject
-    schema: Version
+    subject: RegistrySubject
+    schema: SchemaVersion
     omissions: list[Omission]
     status: str = NEW
     version: int | None = None
@@ -51,7 +57,7 @@ class Standing:
         first_mode = compatibility if self.status == NEW else None
         try:
             number = self.subject.push(self.schema, first_mode)
-        except RefusedError as reason:
+        except SchemaRefusedError as reason:
             self.status, self.reasons = REFUSED, [str(reason)]
             return
         if self.version is not None and number < self.version:
@@ -66,19 +72,19 @@ def _exported(contract: Contract, kind: str, request: Request) -> Export:
     return export(contract, request)
 
 
-def _is_old(number: int, schema: Version) -> str:
+def _is_old(number: int, schema: SchemaVersion) -> str:
     said = f"The contract is its version {number}. Merge the later change."
     if schema.format == "protobuf":
         return f"{said} A registry takes no schema twice, so to go back, change something else too."
     return f"{said} To go back instead, raise the contract's version."
 
 
-def standing_of(contract: Contract, subject: Subject) -> Standing:
+def standing_of(contract: Contract, subject: RegistrySubject) -> Standing:
     versions = subject.versions()
     latest = versions[-1] if versions else None
     kind = subject.settings.format or (latest.format if latest else "avro")
     export = _exported_after(latest, contract, subject, kind)
-    schema = Version(0, kind, export.text)
+    schema = SchemaVersion(0, kind, export.text)
     standing = Standing(contract, subject, schema, export.omissions)
     standing.mode = subject.mode() if latest else subject.preset_mode()
     if latest:
@@ -104,7 +110,9 @@ def standing_of(contract: Contract, subject: Subject) -> Standing:
     return replace(standing, status=REFUSED, reasons=reasons) if reasons else standing
 
 
-def _exported_after(old: Version | None, contract: Contract, subject: Subject, kind: str) -> Export:
+def _exported_after(
+    old: SchemaVersion | None, contract: Contract, subject: RegistrySubject, kind: str
+) -> Export:
     if old is None or old.format != kind:
         return _exported(contract, kind, Request())
     with old.saved(subject.name) as file:
@@ -112,19 +120,25 @@ def _exported_after(old: Version | None, contract: Contract, subject: Subject, k
         return _exported(contract, kind, Request(file))
 
 
-def _number_of(schema: Version, versions: list[Version], subject: Subject) -> int | None:
+def _number_of(
+    schema: SchemaVersion, versions: list[SchemaVersion], subject: RegistrySubject
+) -> int | None:
     same = [version.number for version in versions if _data(version.text) == _data(schema.text)]
     return max(same) if same else subject.number_of(schema)
 
 
-def _earlier_message(contract: Contract, versions: list[Version], subject: Subject) -> int | None:
+def _earlier_message(
+    contract: Contract, versions: list[SchemaVersion], subject: RegistrySubject
+) -> int | None:
     """The earlier Protobuf version that equals the contract, or None.
 
     An export takes its field numbers from the previous schema, so each version is tried in that
     role.
     """
     for old in (version for version in reversed(versions) if version.format == "protobuf"):
-        then = Version(0, old.format, _exported_after(old, contract, subject, old.format).text)
+        then = SchemaVersion(
+            0, old.format, _exported_after(old, contract, subject, old.format).text
+        )
         if _number_of(then, [old], subject) == old.number:
             return old.number
     return None
@@ -139,7 +153,7 @@ def _data(text: str, with_notes: bool = True) -> Any:
     return text if with_notes else text.partition('\nsyntax = "')[2]
 
 
-def _is_as_pulled(contract: Contract, theirs: Contract, latest: Version, kind: str) -> bool:
+def _is_as_pulled(contract: Contract, theirs: Contract, latest: SchemaVersion, kind: str) -> bool:
     """Whether the latest schema, written by another tool, already says what the contract does."""
     types = ([(c.label, c.type) for c in s.all_columns] for s in (contract, theirs))
     if latest.format != kind or has_notes(theirs) or operator.ne(*types):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from accord.contract.model import RESOURCE_KINDS, Contract, Reference, Rule
-from accord.contract.values import NAME, TEXT_SCHEMA, Fields, Keys, Value, either, list_of
+from accord.contract.values import NAME, TEXT_SCHEMA, Fields, Keys, Value, list_of, short_or_long
 from accord.diagnostics import count, problem
 from accord.rules.base import Call, Dimension, ParentColumn, RuleKind, Subject
 from accord.rules.scope import Scope
@@ -34,7 +34,7 @@ def _short_form(node: Node) -> _Parent:
 
 
 _LONG_FORM = Keys("a reference", dict.fromkeys((*_KINDS, "project", "version", "field"), NAME))
-PARENT = either(Value(_short_form, TEXT_SCHEMA), _LONG_FORM.value(_long_form))
+PARENT = short_or_long(Value(_short_form, TEXT_SCHEMA), _LONG_FORM.value(_long_form))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -84,7 +84,7 @@ class Matches(RuleKind):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Format(RuleKind):
+class TextFormat(RuleKind):
     check = "format"
     families = _TEXT
     counts_rows = True
@@ -104,7 +104,7 @@ class Format(RuleKind):
     def breaking(self, column: Column, good: Any, clock: Clock) -> Iterator[str]:
         return _spoilt(good)
 
-    def compare(self, new: Format) -> Iterator[Shift]:
+    def compare(self, new: TextFormat) -> Iterator[Shift]:
         return strictness.unordered(self, new, "format", finding="pattern-changed")
 
 

@@ -36,7 +36,7 @@ class Expectation:
 
 
 @dataclass(frozen=True)
-class Case:
+class SuiteCase:
     name: str
     rows: list[list[str | None]]
     contract: str
@@ -77,7 +77,7 @@ def _cell(warehouse: Warehouse, column: Column, text: str | None) -> str:
     return f"cast({value} as {data_type}) as {name}"
 
 
-def _read(path: Path) -> Case:
+def _read(path: Path) -> SuiteCase:
     head, _, contract = path.read_text(encoding="utf-8").partition("---\n")
     (listed,) = load_bytes(head.encode(), path.name)
     assert isinstance(listed, Sequence)
@@ -89,8 +89,8 @@ def _read(path: Path) -> Case:
         for row in listed.items
         if isinstance(row, Sequence)
     ]
-    return Case(path.stem, rows, "\n" * (head.count("\n") + 1) + contract)
+    return SuiteCase(path.stem, rows, "\n" * (head.count("\n") + 1) + contract)
 
 
-def cases() -> list[Case]:
+def cases() -> list[SuiteCase]:
     return [_read(path) for path in sorted(Path(__file__).with_name("cases").glob("*.yml"))]

@@ -68,7 +68,7 @@ def _is_paragraphs(value: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Style:
+class YamlStyle:
     """How far a mapping's keys, and a list's dashes, stand from their parent key."""
 
     step: int = 2
@@ -113,4 +113,4 @@ class Style:
 
 
 def dump(data: dict[str, Any]) -> str:
-    return "".join(line + "\n" for line in Style(one_line_items=True).mapping(data, 0))
+    return "".join(line + "\n" for line in YamlStyle(one_line_items=True).mapping(data, 0))

@@ -7,7 +7,7 @@ from typing import Any
 from accord.dbt.editing.draft import Draft, Leaf, ListDraft, as_items, is_shared
 from accord.dbt.editing.marks import is_container, marked
 from accord.diagnostics import problem
-from accord.yamltree.emit import Style, inline
+from accord.yamltree.emit import YamlStyle, inline
 from accord.yamltree.nodes import (
     Alias,
     Mapping,
@@ -36,7 +36,7 @@ def wanted_parts(draft: Draft) -> list[tuple[str, Leaf | Draft | ListDraft]]:
 
 
 class Renderer:
-    def __init__(self, style: Style) -> None:
+    def __init__(self, style: YamlStyle) -> None:
         self.style = style
 
     def pair(self, key: str, part: Leaf | Draft | ListDraft, indent: int, top: bool) -> list[str]:

@@ -9,7 +9,7 @@ from accord.dbt.editing.draft import Draft, Leaf, ListDraft, is_shared
 from accord.dbt.editing.marks import is_never_empty, marked_as_copy, set_aside
 from accord.dbt.editing.render import Renderer, rank, wanted_parts
 from accord.diagnostics import problem
-from accord.yamltree.emit import Style
+from accord.yamltree.emit import YamlStyle
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, inherited_pairs, walk
 from accord.yamltree.parse import parse
 
@@ -23,7 +23,7 @@ class _Splice(NamedTuple):
 
 def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> list[str]:
     if root is None:
-        return lines + [line + newline for line in Renderer(Style()).pairs(draft, 0, top=True)]
+        return lines + [line + newline for line in Renderer(YamlStyle()).pairs(draft, 0, top=True)]
     if not isinstance(root, Mapping) or root.flow:
         message = "Accord can't add to a file that is all in braces. Write it as block-style YAML."
         raise problem(root.position, message)
@@ -40,7 +40,7 @@ def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> l
     return editor.applied(editor.additions, newline)
 
 
-def _style_of(root: Mapping, lines: list[str]) -> Style:
+def _style_of(root: Mapping, lines: list[str]) -> YamlStyle:
     found: dict[str, int] = {}
     pending: list[Node] = [root]
     while pending and len(found) < 2:
@@ -53,7 +53,7 @@ def _style_of(root: Mapping, lines: list[str]) -> Style:
                 found.setdefault("dash", dash_of(value.items[0], lines)[1] - key.column)
             pending.append(value)
     dash = found.get("dash", 2)
-    return Style(found.get("step", 4 if dash == 4 else 2), dash)
+    return YamlStyle(found.get("step", 4 if dash == 4 else 2), dash)
 
 
 def dash_of(item: Node, lines: list[str]) -> tuple[int, int]:

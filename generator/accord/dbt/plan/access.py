@@ -10,7 +10,7 @@ from accord.dbt.plan.entry import Entry, Parent
 from accord.dbt.plan.packages import OUTSIDE
 from accord.dbt.plan.parents import other_parents
 from accord.dbt.plan.relations import Relation, Relations
-from accord.dbt.project.config import Origin
+from accord.dbt.project.config import ConfigLevel
 from accord.dbt.project.templates import UNKNOWN
 from accord.diagnostics import Report, problem, suggest
 
@@ -75,7 +75,7 @@ def _write(entry: Entry, key: str, value: str, note: str | None = None) -> None:
     The contract overrides a folder's default, but not the resource's own setting.
     """
     clause, own = entry.clause(f"dbt.{key}"), entry.config.get(key)
-    if own.origin <= Origin.PROJECT:
+    if own.origin <= ConfigLevel.PROJECT:
         entry.draft.mapping("config").set(key, value)
     elif own.value is UNKNOWN:
         reason = f"Jinja at {own.position} may set `{key}`, so Accord leaves it alone."

@@ -12,7 +12,7 @@ from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.ledger import DOCS
 from accord.dbt.plan.owners import write_owners
 from accord.dbt.plan.yaml_format import YAML_FORMAT
-from accord.dbt.project.config import Origin
+from accord.dbt.project.config import ConfigLevel
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import UNKNOWN, escape
 from accord.formats.native.writer import consumer_data, given
@@ -177,7 +177,7 @@ def _why_no_grants(entry: Entry) -> str | None:
     if others:
         return "The adapters have different names for the right to read. Write the grant yourself."
     code = entry.config.get("grants")
-    if code.origin is Origin.CODE and (
+    if code.origin is ConfigLevel.CODE and (
         code.value is UNKNOWN or privilege in as_mapping(code.value)
     ):
         return f"The model's config() replaces all other grants. Write '+{privilege}' there."

@@ -13,7 +13,7 @@ from accord.dbt.plan.documentation import granted_by_contract
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.lineage import HOOK_KEYS, texts_of
 from accord.dbt.plan.owners import owners_config
-from accord.dbt.project.config import Config, Origin
+from accord.dbt.project.config import Config, ConfigLevel
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import read_code
 from accord.dbt.project.templates import UNKNOWN, config_expression, has_jinja
@@ -123,7 +123,7 @@ def warn_of_moved_tables(entry: Entry, models: Mapping[Path, str], report: Repor
     """Warns when a quarantine model moves to another schema, since dbt leaves the old table."""
     place = re.compile(r"\b(?:schema|database)=[^\n,]*")
     is_by_folder = not entry.setting("quarantine_schema") and all(
-        entry.config.get(key).origin <= Origin.PROJECT for key in ("schema", "database")
+        entry.config.get(key).origin <= ConfigLevel.PROJECT for key in ("schema", "database")
     )
     for path, text in models.items():
         was = place.findall(read_code(path))

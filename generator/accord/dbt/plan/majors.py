@@ -5,7 +5,7 @@ from __future__ import annotations
 from accord.dbt.plan.entry import Entry, tests_key
 from accord.dbt.plan.ledger import DOCS
 from accord.dbt.plan.relations import version_value
-from accord.dbt.project.config import Origin
+from accord.dbt.project.config import ConfigLevel
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.resources import read_code
 from accord.diagnostics import Report
@@ -31,7 +31,7 @@ def declare_version(entry: Entry) -> None:
                 # dbt v2 would put a view of the latest version in that relation's place.
                 pointer = entry.base.mapping("config").mapping("latest_version_pointer")
                 pointer.set("enabled", False)
-    elif alias.value is not None and alias.origin < Origin.CODE:
+    elif alias.value is not None and alias.origin < ConfigLevel.CODE:
         # The model's alias would put two versions in one table.
         had_one = "alias" in as_mapping(relations.version_on_disk(relation).get("config"))
         if len(resource.versions) > 1 or had_one:

@@ -8,7 +8,7 @@ from typing import Any
 from accord.contract.model import Contract
 from accord.dbt.editing.draft import Draft
 from accord.dbt.plan.entry import Entry
-from accord.dbt.project.config import Config, Origin
+from accord.dbt.project.config import Config, ConfigLevel
 from accord.dbt.project.project import as_mapping
 from accord.dbt.project.templates import UNKNOWN, escape, has_jinja
 from accord.yamltree.emit import OneLine
@@ -24,7 +24,7 @@ def write_owners(entry: Entry, meta: Draft) -> None:
         return
     if not (entry.config.get("meta", "owner").value or beside_config.get("owner")):
         meta.fill("owner", escape(owner))
-    if entry.kind == "source" or entry.config.get("meta", "dagster").origin is Origin.CODE:
+    if entry.kind == "source" or entry.config.get("meta", "dagster").origin is ConfigLevel.CODE:
         return
     owners = [escape(name) for name in _dagster_owners(entry.contract)]
     if "dagster" in meta:

@@ -13,7 +13,7 @@ from accord.dbt.plan.checks import Checks
 from accord.dbt.plan.entry import Entry
 from accord.dbt.plan.parents import waits_for
 from accord.dbt.plan.pins import pinned_config
-from accord.dbt.plan.tests import SCAN_CONFIG, scan_rules, with_settings
+from accord.dbt.plan.tests import SCAN_CONFIG, scan_rules, with_dbt_config
 from accord.dbt.plan.yaml_format import YAML_FORMAT
 from accord.dbt.project.resources import GENERATED_MODEL
 from accord.diagnostics import problem
@@ -63,7 +63,7 @@ def _test(entry: Entry, group: list[Check], facts: dict[str, Any]) -> str:
     It lacks a generic test's metadata, so `meta.accord_scan` gives the macros the same facts.
     """
     config = {"severity": "error", **pinned_config(entry.relation.resource), **SCAN_CONFIG}
-    config = with_settings(config, entry.contract, group[0].rule if len(group) == 1 else None)
+    config = with_dbt_config(config, entry.contract, group[0].rule if len(group) == 1 else None)
     if entry.config.get("access").value == "private":  # Only its group may read a private model.
         config |= given({"group": entry.config.get("group").value})
     called = {"namespace": "accord", "name": "scan", "node_id": entry.relation.node_id}

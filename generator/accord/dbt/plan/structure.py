@@ -16,7 +16,7 @@ from accord.dbt.plan.entry import Entry, bare_name
 from accord.dbt.plan.nesting import unchecked_fields, why_unwritable
 from accord.dbt.plan.obstacles import ModelSource
 from accord.dbt.plan.regressions import is_built_in_yamls_order, out_of_order, warn_of_regressions
-from accord.dbt.project.config import Origin
+from accord.dbt.project.config import ConfigLevel
 from accord.dbt.project.templates import UNKNOWN, escape, has_jinja
 from accord.diagnostics import Report, problem
 from accord.rules.base import Call
@@ -156,7 +156,7 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
             "Move that to the model's `config` in YAML for dbt's model contract."
         )
     change = entry.config.get("on_schema_change", default="ignore")
-    replaceable = change.value == "ignore" and change.origin < Origin.CODE
+    replaceable = change.value == "ignore" and change.origin < ConfigLevel.CODE
     if entry.materialized == "incremental" and not (
         replaceable or change.value in _SAFE_SCHEMA_CHANGES
     ):
@@ -241,14 +241,14 @@ def _obstacle_on_v2(entry: Entry) -> str | None:
 
 def _enforce(entry: Entry, types: dict[str, str | None], source: ModelSource) -> None:
     switch = entry.config.get("contract", "enforced")
-    if switch.value is False and switch.origin >= Origin.YAML:
+    if switch.value is False and switch.origin >= ConfigLevel.YAML:
         raise problem(
             switch.position,
             f"This switches dbt's model contract off, but `{entry.contract.name}` needs it. "
             "Remove the setting, or set `columns: open` under the contract's `enforcement`.",
         )
     code = entry.config.get("contract")
-    if code.origin is Origin.CODE and code.value.get("enforced") is not True:
+    if code.origin is ConfigLevel.CODE and code.value.get("enforced") is not True:
         message = "This `contract` setting replaces the one in YAML. Add 'enforced': true to it."
         raise problem(code.position, message)
     config = entry.draft.mapping("config")

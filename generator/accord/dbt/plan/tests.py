@@ -37,7 +37,7 @@ def scan_rules(entry: Entry, checks: Iterable[Check]) -> dict[str, dict[str, Any
     return {rule.pop("name"): OneLine(rule) for rule in listed}
 
 
-def with_settings(
+def with_dbt_config(
     config: Mapping[str, Any], contract: Contract, rule: Rule | None
 ) -> dict[str, Any]:
     """A test's config, plus the `dbt` settings of the contract and then of the rule."""
@@ -105,7 +105,7 @@ class TestWriter:
                 )
         if together:
             scan = Call("scan", {"rules": scan_rules(entry, together)})
-            config = with_settings(SCAN_CONFIG, entry.contract, None)
+            config = with_dbt_config(SCAN_CONFIG, entry.contract, None)
             description = f"Checks the rules of the contract {entry.contract.name} in one pass."
             self._put(checks.names("scan"), scan, config, description)
 
@@ -124,7 +124,7 @@ class TestWriter:
             config["enabled"] = f"{{{{ (target.name not in {off}) | as_bool }}}}"
             self.switched_off.update(off)
         config["tags"] = ["accord", *check.tags]
-        config = with_settings(config, self.entry.contract, check.rule)
+        config = with_dbt_config(config, self.entry.contract, check.rule)
         config["meta"] = {**config.get("meta", {}), "accord": argument(facts)}
         if last := built_last(self.entry, check):
             # Dagster then shows the check on the asset whose run decides it.

@@ -15,7 +15,7 @@ from accord.diagnostics import Position, display_path
 _ALSO_BESIDE_CONFIG = ("group", "access")
 
 
-class Origin(IntEnum):
+class ConfigLevel(IntEnum):
     """Where a setting comes from. A later member overrides an earlier one."""
 
     DEFAULT = 0
@@ -27,7 +27,7 @@ class Origin(IntEnum):
 @dataclass(frozen=True)
 class Setting:
     value: Any
-    origin: Origin
+    origin: ConfigLevel
     position: Position | None = None
 
 
@@ -62,14 +62,16 @@ class Config:
                 beside = [(entry, key) for key in _ALSO_BESIDE_CONFIG if key in entry]
                 for holder, key in (*beside, *((config, key) for key in config)):
                     place = resource.file.position(holder.node_of(key))
-                    self._add(key, Setting(holder.get(key), Origin.YAML, place))
+                    self._add(key, Setting(holder.get(key), ConfigLevel.YAML, place))
         if self.code and self.code.suffix == ".sql":
             sql = read_code(self.code)
             sql = (
                 snapshot_blocks(sql).get(resource.name, "") if resource.kind == "snapshot" else sql
             )
             for key, (value, line) in config_calls(sql).items():
-                self._add(key, Setting(value, Origin.CODE, Position(display_path(self.code), line)))
+                self._add(
+                    key, Setting(value, ConfigLevel.CODE, Position(display_path(self.code), line))
+                )
         if project.parent:
             # The installing project overrides all that a package says.
             self._add_project(project.parent, resource)
@@ -77,7 +79,7 @@ class Config:
     def _add_project(self, project: DbtProject, resource: Resource) -> None:
         for layer in _project_layers(project, resource, self.path):
             for key, value in layer.items():
-                self._add(key, Setting(value, Origin.PROJECT, project.position))
+                self._add(key, Setting(value, ConfigLevel.PROJECT, project.position))
 
     def _add(self, key: str, setting: Setting) -> None:
         self._settings.setdefault(key, []).append(setting)
@@ -88,12 +90,12 @@ class Config:
 
     def in_code(self, key: str) -> Setting | None:
         """What the resource's config() call gives, with any Jinja in its text left as it is."""
-        return next((s for s in self._settings.get(key, []) if s.origin is Origin.CODE), None)
+        return next((s for s in self._settings.get(key, []) if s.origin is ConfigLevel.CODE), None)
 
     def get(self, key: str, inner: str | None = None, default: Any = None) -> Setting:
         """The setting in force. `inner` picks one key of a mapping, such as contract.enforced."""
         given = self._settings.get(key, [])
-        if "*" in self._settings and not any(s.origin is Origin.CODE for s in given):
+        if "*" in self._settings and not any(s.origin is ConfigLevel.CODE for s in given):
             return self._settings["*"][-1]
         for setting in reversed(given):
             value = setting.value
@@ -103,4 +105,4 @@ class Config:
                 return Setting(
                     UNKNOWN if has_jinja(value) else value, setting.origin, setting.position
                 )
-        return Setting(default, Origin.DEFAULT)
+        return Setting(default, ConfigLevel.DEFAULT)

@@ -19,7 +19,7 @@ _BUILT_IN = ("ref", "source")
 
 
 @dataclass(frozen=True)
-class Definition:
+class MacroDefinition:
     kind: str
     """macro or materialization."""
     name: str
@@ -27,14 +27,14 @@ class Definition:
     position: Position
 
 
-def _definitions(project: DbtProject) -> Iterator[Definition]:
+def _definitions(project: DbtProject) -> Iterator[MacroDefinition]:
     for folder in project.paths("macro-paths", "macros"):
         for path in sorted(folder.rglob("*.sql")):
             written = read_code(path)
             code = "" if written.startswith(GENERATED_MACROS) else without_comments(written)
             for found in _DEFINITION.finditer(code):
                 place = Position(display_path(path), code.count("\n", 0, found.start()) + 1)
-                yield Definition(found[1], found[2], found[3], place)
+                yield MacroDefinition(found[1], found[2], found[3], place)
 
 
 class MacroLibrary:
@@ -42,7 +42,7 @@ class MacroLibrary:
         self._project = project
 
     @cached_property
-    def own(self) -> list[Definition]:
+    def own(self) -> list[MacroDefinition]:
         """The project's own macros, without the ones that Accord has written."""
         return [] if self._project.name == "accord" else list(_definitions(self._project))
 

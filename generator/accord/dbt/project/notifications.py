@@ -14,10 +14,10 @@ from accord.contract.values import (
     Fields,
     Keys,
     Value,
-    either,
     list_of,
     one_of,
     parsed,
+    short_or_long,
 )
 from accord.diagnostics import Position, problem
 from accord.yamltree import nodes
@@ -115,7 +115,7 @@ _ROUTE = Keys(
         "webhook_env": _VARIABLE,
         "format": one_of("a webhook format", (*WEBHOOK_FORMATS, AIRFLOW, OTLP)),
         "key_env": _VARIABLE,
-        "headers_env": either(Value(_VARIABLE.read, {}), Value(_read_headers, {})),
+        "headers_env": short_or_long(Value(_VARIABLE.read, {}), Value(_read_headers, {})),
         "email": list_of(NAME),
         "severity": one_of("a severity that can be told", ("warn", "error")),
         "after": COUNT,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from accord.dbt.project.templates import literal, parsed
+from accord.dbt.project.templates import literal_value, parse_template
 
 if TYPE_CHECKING:
     from jinja2 import nodes
@@ -27,7 +27,7 @@ class Sketch:
         """The Jinja behind each HOLE."""
         self.texts: list[str] = []
         """The SQL with the first branch of each `if`, then with the second, and so on."""
-        if tree := parsed(code):
+        if tree := parse_template(code):
             forms = max((len(branch.elif_) + 2 for branch in tree.find_all(nodes.If)), default=1)
             numbers = range(forms if forms <= _MOST_FORMS else 0)
             self.texts = list(dict.fromkeys(self._text(tree.body, form) for form in numbers))
@@ -58,10 +58,10 @@ class Sketch:
         if not isinstance(node, nodes.Call):
             return self._hole(node)
         called = getattr(node.node, "name", None)
-        name = literal(node.args[0]) if called == "ref" and len(node.args) == 1 else None
+        name = literal_value(node.args[0]) if called == "ref" and len(node.args) == 1 else None
         if not isinstance(name, str):
             return "" if called == "config" else self._hole(node)
-        name += "".join(f".v{literal(keyword.value)}" for keyword in node.kwargs)
+        name += "".join(f".v{literal_value(keyword.value)}" for keyword in node.kwargs)
         self.parents += [] if name in self.parents else [name]
         return f"{PARENT}{self.parents.index(name)}"
 

@@ -71,7 +71,7 @@ def render(value: Any, target: Mapping[str, Any]) -> Any:
         return UNKNOWN
 
 
-def parsed(code: str) -> nodes.Template | None:
+def parse_template(code: str) -> nodes.Template | None:
     from jinja2 import TemplateSyntaxError
 
     try:
@@ -90,7 +90,7 @@ def _calls(tree: nodes.Node) -> list[tuple[str, nodes.Call]]:
 
 def names_called(code: str) -> set[str]:
     """The names that a template calls. If it can't be parsed, every word counts."""
-    tree = parsed(code)
+    tree = parse_template(code)
     return {name for name, _ in _calls(tree)} if tree else set(re.findall(r"\w+", code))
 
 
@@ -101,13 +101,13 @@ def refs_in(code: str, other_projects: Collection[str] = ()) -> set[str]:
     from jinja2 import nodes
 
     # A Python model, or a snapshot's `relation`, has its calls outside any braces.
-    tree = parsed(code) if has_jinja(code) else None
+    tree = parse_template(code) if has_jinja(code) else None
     if tree is None:
-        bare = (parsed("{{" + call + "}}") for call in _BARE_REF.findall(code))
+        bare = (parse_template("{{" + call + "}}") for call in _BARE_REF.findall(code))
         tree = nodes.Template(list(filter(None, bare)))
     names = set()
     for call in (call for name, call in _calls(tree) if name == "ref" and call.args):
-        first, last = literal(call.args[0]), literal(call.args[-1])
+        first, last = literal_value(call.args[0]), literal_value(call.args[-1])
         if isinstance(last, str):
             is_outside = len(call.args) > 1 and str(first) in other_projects
             names.add(f"{first}.{last}" if is_outside else last)
@@ -127,13 +127,13 @@ def macros_in(code: str) -> dict[str, Macro]:
     """A file's macros by name. If it can't be parsed, each macro stands for the whole file."""
     from jinja2 import nodes
 
-    if (tree := parsed(code)) is None:
+    if (tree := parse_template(code)) is None:
         whole = Macro(code, names_called(code))
         return dict.fromkeys(re.findall(r"\bmacro\s+(\w+)", code), whole)
     found = {}
     for macro in tree.find_all(nodes.Macro):
         keys = {keyword.key for keyword in macro.find_all(nodes.Keyword)}
-        keys |= {str(literal(pair.key)) for pair in macro.find_all(nodes.Pair)}
+        keys |= {str(literal_value(pair.key)) for pair in macro.find_all(nodes.Pair)}
         is_config = any(name == "config" for name, _ in _calls(macro))
         found[macro.name] = Macro(_outline(macro), keys if is_config else set())
     return found
@@ -156,14 +156,14 @@ def config_calls(sql: str) -> dict[str, tuple[Any, int]]:
         return {}
     from jinja2 import nodes
 
-    if (tree := parsed(sql)) is None:
+    if (tree := parse_template(sql)) is None:
         return {"*": (UNKNOWN, 1)}
     conditional = {id(c) for branch in tree.find_all(nodes.If) for c in branch.find_all(nodes.Call)}
     settings: dict[str, tuple[Any, int]] = {}
     for call in tree.find_all(nodes.Call):
         if isinstance(call.node, nodes.Name) and call.node.name == "config":
-            given = {keyword.key: literal(keyword.value) for keyword in call.kwargs}
-            for value in map(literal, filter(None, [*call.args, call.dyn_kwargs])):
+            given = {keyword.key: literal_value(keyword.value) for keyword in call.kwargs}
+            for value in map(literal_value, filter(None, [*call.args, call.dyn_kwargs])):
                 given |= value if isinstance(value, dict) else {"*": UNKNOWN}
             for key, value in given.items():
                 settings[key] = (UNKNOWN if id(call) in conditional else value, call.lineno)
@@ -174,7 +174,7 @@ def config_expression(sql: str, key: str) -> str | None:
     """The Jinja of a setting in a file's config(), if it would mean the same in another file."""
     from jinja2 import nodes
 
-    tree, code = parsed(sql), without_comments(sql)
+    tree, code = parse_template(sql), without_comments(sql)
     calls = [call for name, call in _calls(tree) if name == "config"] if tree else []
     stated = [keyword for call in calls for keyword in call.kwargs if keyword.key == key]
     if tree is None or len(stated) != 1:
@@ -192,7 +192,7 @@ def config_expression(sql: str, key: str) -> str | None:
     for start in re.finditer(rf"\b{key}\s*=", code):
         for end in re.compile(r"[,)]").finditer(code, start.end()):
             text = code[start.end() : end.start()].strip()
-            alone = parsed("{{ " + text + " }}")
+            alone = parse_template("{{ " + text + " }}")
             if alone and _outline(next(alone.find_all(nodes.Output)).nodes[0]) == wanted:
                 return text
     return None
@@ -202,7 +202,7 @@ def config_logic(sql: str, key: str) -> tuple[str, dict[str, str]]:
     """The Jinja that gives a setting in a file, and that of each variable which it sets."""
     from jinja2 import nodes
 
-    if (tree := parsed(sql)) is None:
+    if (tree := parse_template(sql)) is None:
         return sql, {}
     conditions: dict[int, list[nodes.Node]] = {}
     for branch in tree.find_all(nodes.If):
@@ -225,7 +225,7 @@ def texts_in(code: str) -> tuple[list[str], list[str]]:
     """The pieces of SQL in a template, and the texts in its Jinja that are not for dbt itself."""
     from jinja2 import nodes
 
-    if (tree := parsed(code)) is None:
+    if (tree := parse_template(code)) is None:
         return [code], []
     named = ((getattr(call.node, "name", ""), call) for call in tree.find_all(nodes.Call))
     calls = (call for name, call in named if name in ("ref", "source", "config"))
@@ -234,13 +234,13 @@ def texts_in(code: str) -> tuple[list[str], list[str]]:
     return [piece.data for piece in tree.find_all(nodes.TemplateData)], list(quoted)
 
 
-def literal(node: nodes.Node) -> Any:
+def literal_value(node: nodes.Node) -> Any:
     from jinja2 import nodes
 
     if isinstance(node, nodes.Dict):
-        return {str(literal(pair.key)): literal(pair.value) for pair in node.items}
+        return {str(literal_value(pair.key)): literal_value(pair.value) for pair in node.items}
     if isinstance(node, nodes.List | nodes.Tuple):
-        return [literal(item) for item in node.items]
+        return [literal_value(item) for item in node.items]
     if isinstance(node, nodes.Call) and getattr(node.node, "name", None) == "before_begin":
         return {"sql": UNKNOWN, "transaction": False}
     return node.value if isinstance(node, nodes.Const) else UNKNOWN

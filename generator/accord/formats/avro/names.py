@@ -16,7 +16,7 @@ PRIMITIVES = ("null", "boolean", "int", "long", "float", "double", "bytes", "str
 _NAMED = ("record", "error", "enum", "fixed")
 
 
-def full_name(name: str, namespace: str) -> str:
+def qualified_name(name: str, namespace: str) -> str:
     return name if "." in name or not namespace else f"{namespace}.{name}"
 
 
@@ -25,7 +25,7 @@ def name_of(node: Mapping, namespace: str) -> str | None:
     name, own = node.get("name"), node.get("namespace")
     if type_name(node) not in _NAMED or not isinstance(name, Scalar):
         return None
-    return full_name(name.text, own.text if isinstance(own, Scalar) else namespace)
+    return qualified_name(name.text, own.text if isinstance(own, Scalar) else namespace)
 
 
 def _types(node: Node, namespace: str) -> Iterator[tuple[Node, str]]:
@@ -44,7 +44,7 @@ def _types(node: Node, namespace: str) -> Iterator[tuple[Node, str]]:
         yield from _types(part, namespace)
 
 
-class Names:
+class NamedTypes:
     """The named types that a schema defines, or takes from the .avsc files beside it."""
 
     def __init__(self, root: Node, links: Links) -> None:
@@ -55,7 +55,7 @@ class Names:
         self._add(root)
 
     def find(self, name: str, namespace: str) -> tuple[Mapping, str] | None:
-        return self.definitions.get(full_name(name, namespace)) or self.definitions.get(name)
+        return self.definitions.get(qualified_name(name, namespace)) or self.definitions.get(name)
 
     def _add(self, document: Node) -> None:
         types = list(_types(document, ""))
@@ -65,7 +65,7 @@ class Names:
         for node, namespace in types:
             is_reference = isinstance(node, Scalar) and node.text not in PRIMITIVES
             if is_reference and isinstance(node, Scalar) and not self.find(node.text, namespace):
-                self._add_sibling(full_name(node.text, namespace), node)
+                self._add_sibling(qualified_name(node.text, namespace), node)
         self.documents.append(document)
 
     def _add_sibling(self, name: str, at: Node) -> None:

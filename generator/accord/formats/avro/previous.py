@@ -11,7 +11,7 @@ from typing import Any
 from accord.contract.values import items_of
 from accord.diagnostics import Position, Report, display_path, problem
 from accord.formats.avro import is_avro
-from accord.formats.avro.names import Names, name_of
+from accord.formats.avro.names import NamedTypes, name_of
 from accord.formats.avro.reader import LOGICAL_TYPES, TYPES, avro_columns
 from accord.formats.shared.building import lookup
 from accord.formats.shared.links import Links
@@ -30,7 +30,7 @@ def read_previous(path: Path, repeats: bool = True) -> tuple[dict[str, Any], Not
         message = "This is not an Avro record. Give an earlier export of the contract."
         raise problem(Position(display_path(path)), message)
     avro_columns(documents[0], links, Report())
-    names, root = Names(documents[0], links), items_of(documents[0])[-1]
+    names, root = NamedTypes(documents[0], links), items_of(documents[0])[-1]
 
     def expanded(node: Node, namespace: str, seen: set[str]) -> Any:
         if isinstance(node, Sequence):

@@ -10,7 +10,7 @@ import fastavro
 from accord.contract.origin import Origin
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
-from accord.formats.avro.names import Names, name_of
+from accord.formats.avro.names import NamedTypes, name_of
 from accord.formats.registry import Schema, with_notes
 from accord.formats.shared.building import lookup, mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
@@ -37,7 +37,7 @@ LOGICAL_TYPES = {"date": "date", "time": "time", "timestamp": "timestamp", "dura
 
 
 def avro_columns(root: Node, links: Links, report: Report) -> Schema:
-    names = Names(root, links)
+    names = NamedTypes(root, links)
     known: dict[str, Any] = {}
     for document in names.documents:
         for schema in items_of(document):
@@ -78,7 +78,7 @@ def _without_defaults(data: Any) -> Any:
 
 
 class _Avro:
-    def __init__(self, names: Names) -> None:
+    def __init__(self, names: NamedTypes) -> None:
         self.columns, self.origin = Columns(), Origin("avro")
         self._names = names
 

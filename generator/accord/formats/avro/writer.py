@@ -18,7 +18,7 @@ from accord.formats.shared.exporting import (
     pascal_case,
 )
 from accord.formats.shared.notes import KEY, Notes
-from accord.formats.shared.sheet import Sheet, Slot
+from accord.formats.shared.sheet import ExportSheet, Slot
 
 Type = Any
 _TYPES: dict[str, Type] = {
@@ -36,7 +36,7 @@ _EPOCHS: dict[str, Type] = {"s": "long", "ms": {"type": "long", "logicalType": "
 
 
 def avro_export(contract: Contract, request: Request) -> Export:
-    sheet = Sheet(contract, "Avro")
+    sheet = ExportSheet(contract, "Avro")
     old, notes = read_previous(request.previous) if request.previous else ({}, Notes(None))
     record = _Writer(notes).record(sheet.slots, pascal_case(contract.name), old, "")
     fields = record.pop("fields")

@@ -17,13 +17,13 @@ from accord.formats.great_expectations.words import (
 )
 from accord.formats.registry import Schema, with_notes
 from accord.formats.shared.building import (
-    entries,
     external,
     is_true,
     lookup,
     mapping_of,
     node_of,
     rule_of,
+    values_by_key,
 )
 from accord.formats.shared.links import Links
 from accord.formats.shared.notes import KEY, Notes
@@ -46,7 +46,9 @@ def suite_columns(suite: Node, links: Links, report: Report) -> Schema:
         column(name)
     for expectation in items_of(lookup(suite, "expectations") or suite):
         kind = text_of(lookup(expectation, "type", "expectation_type") or expectation)
-        given = {k: v for k, v in entries(lookup(expectation, "kwargs")).items() if not is_null(v)}
+        given = {
+            k: v for k, v in values_by_key(lookup(expectation, "kwargs")).items() if not is_null(v)
+        }
         listed = next(filter(None, map(given.get, ("column", "column_list", "column_set"))), None)
         names = [column(name)["name"] for name in items_of(listed)] if listed else []
         if kind == EXISTS and names:

@@ -28,7 +28,7 @@ from accord.formats.shared.exporting import (
     spelled_regex,
 )
 from accord.formats.shared.notes import KEY
-from accord.formats.shared.sheet import Sheet
+from accord.formats.shared.sheet import ExportSheet
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.bounds import BOUNDS, LENGTHS, LOWER, bounds_in, bounds_of, whole_ends
 
@@ -46,7 +46,7 @@ _BY_KEYWORDS = {
 
 
 def suite_export(contract: Contract, request: Request) -> Export:
-    sheet = Sheet(contract, "Great Expectations")
+    sheet = ExportSheet(contract, "Great Expectations")
     expectations = list(_of_schema(sheet))
     for rule in contract.rules:
         try:
@@ -62,7 +62,7 @@ def suite_export(contract: Contract, request: Request) -> Export:
     return Export(as_json(suite), sheet.omissions())
 
 
-def _of_schema(sheet: Sheet) -> Iterator[Data]:
+def _of_schema(sheet: ExportSheet) -> Iterator[Data]:
     for slot in sheet.slots:
         slot.is_opaque = True
         if slot.family is not Family.ANY:
@@ -77,7 +77,7 @@ def _of_schema(sheet: Sheet) -> Iterator[Data]:
         sheet.cannot_close("Its set of columns can't have an optional member.")
 
 
-def _expectation(sheet: Sheet, rule: Rule) -> Data:
+def _expectation(sheet: ExportSheet, rule: Rule) -> Data:
     kind = kind_of(rule)
     if rule.where or kind.only_documents or rule.section == "sla":
         raise NotEnforcedError(sheet.obstacle(rule))
@@ -110,7 +110,7 @@ def _slack(rule: Rule) -> Data:
     return {"mostly": json_number(1 - rule.tolerance.number / 100)}
 
 
-def _arguments(sheet: Sheet, rule: Rule) -> Data:
+def _arguments(sheet: ExportSheet, rule: Rule) -> Data:
     kind = kind_of(rule)
     keys, count = kind.keywords(), kind.as_count()
     if kind.requires_value or kind.forbids_repeats:

@@ -25,7 +25,7 @@ from accord.formats.shared.exporting import (
 )
 from accord.formats.shared.notes import KEY
 from accord.formats.shared.patterns import of_format, text_form
-from accord.formats.shared.sheet import Sheet, Slot
+from accord.formats.shared.sheet import ExportSheet, Slot
 from accord.yamltree.nodes import to_data
 from accord.yamltree.parse import load
 
@@ -39,7 +39,7 @@ _ONLY_NUMBERS = "It is checked if the decimal is a JSON number, and not if it is
 
 
 def json_schema_export(contract: Contract, request: Request) -> Export:
-    sheet = Sheet(contract, "JSON Schema")
+    sheet = ExportSheet(contract, "JSON Schema")
     schema: Data = {"$schema": "http://json-schema.org/draft-07/schema#", "title": contract.name}
     schema |= given({"description": contract.description}) | {"type": "object"}
     schema |= _properties(sheet, sheet.slots)
@@ -48,7 +48,7 @@ def json_schema_export(contract: Contract, request: Request) -> Export:
     return Export(as_json(schema | {f"x-{KEY}": sheet.notes()}), sheet.omissions())
 
 
-def _continued(schema: Data, sheet: Sheet, previous: Path) -> Data:
+def _continued(schema: Data, sheet: ExportSheet, previous: Path) -> Data:
     """Keeps the previous schema's spelling of each column that Accord reads as unchanged.
 
     A registry compares spellings, so another spelling would count as a change.
@@ -59,7 +59,7 @@ def _continued(schema: Data, sheet: Sheet, previous: Path) -> Data:
         raise problem(Position(display_path(previous)), message)
     contracts = read_contracts([previous], report)
     report.stop_on_errors()
-    old, earlier = to_data(documents[0]), Sheet(contracts[0], "")
+    old, earlier = to_data(documents[0]), ExportSheet(contracts[0], "")
     before, schema = _properties(earlier, earlier.slots)["properties"], _with_extras(schema, old)
     for slot in sheet.slots:
         stated = old.get("properties", {}).get(slot.name)
@@ -86,12 +86,12 @@ def _with_extras(schema: Any, old: Any) -> Any:
     return schema | given({"properties": inner}) | items | extras
 
 
-def _properties(sheet: Sheet, slots: list[Slot]) -> Data:
+def _properties(sheet: ExportSheet, slots: list[Slot]) -> Data:
     required = [s.name for s in slots if s.peek("nullable") is False and not s.column.optional]
     return given({"properties": {s.name: _schema(sheet, s) for s in slots}, "required": required})
 
 
-def _schema(sheet: Sheet, slot: Slot) -> Data:
+def _schema(sheet: ExportSheet, slot: Slot) -> Data:
     schema = _of_type(sheet, slot)
     kinds = schema.pop("type", [])
     if slot.take("nullable") is None:
@@ -114,7 +114,7 @@ def _schema(sheet: Sheet, slot: Slot) -> Data:
     return given({"type": kinds[0] if len(kinds) == 1 else kinds}) | schema | given(about)
 
 
-def _of_type(sheet: Sheet, slot: Slot) -> Data:
+def _of_type(sheet: ExportSheet, slot: Slot) -> Data:
     if slot.family in NUMERIC:
         return _number(slot)
     if slot.column.epoch_unit:
@@ -138,7 +138,7 @@ def _keywords(slot: Slot, *keys: str) -> Data:
     return {KEYWORDS[key]: value for key in keys if (value := slot.take(key)) is not None}
 
 
-def _text(sheet: Sheet, slot: Slot) -> Data:
+def _text(sheet: ExportSheet, slot: Slot) -> Data:
     name, pattern = text_form(slot.column.type)
     if slot.kind != "string":
         return given({"format": name, "pattern": pattern})

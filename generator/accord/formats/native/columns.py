@@ -21,10 +21,10 @@ from accord.contract.values import (
     Keys,
     Value,
     deferred,
-    either,
     items_of,
     mend_split_types,
     parsed,
+    short_or_long,
 )
 from accord.diagnostics import Report, problem, suggest
 from accord.formats.native.rules import with_parameters
@@ -73,7 +73,7 @@ def _read_physical_types(node: Node) -> dict[str, str]:
 
 _OTHER_ADAPTERS = ("athena", "clickhouse", "fabric", "mysql", "oracle", "sqlserver")
 _ADAPTERS = (EVERY_ADAPTER, "default", *adapters(), *_OTHER_ADAPTERS)
-_DEPRECATED: Value[Deprecation | None] = either(
+_DEPRECATED: Value[Deprecation | None] = short_or_long(
     Value(lambda node: Deprecation() if BOOLEAN.read(node) else None, BOOLEAN.schema),
     Keys("`deprecated`", {"sunset": DATE, "replaced_by": NAME}).value(
         lambda fields: Deprecation(**fields.values)
@@ -209,7 +209,7 @@ class SchemaReader:
             self.report.error(column.positions["deprecated"], message)
 
 
-def by_label(columns: tuple[Column, ...], report: Report) -> dict[str, Column]:
+def columns_by_label(columns: tuple[Column, ...], report: Report) -> dict[str, Column]:
     """Every column and what is nested in it, as rules and messages name them."""
     found: dict[str, Column] = {}
     for column in (inner for outer in columns for inner in outer.walk()):

@@ -34,14 +34,14 @@ from accord.contract.values import (
     Value,
     converted,
     deferred,
-    either,
     items_of,
     list_of,
     one_of,
     parsed,
+    short_or_long,
 )
 from accord.diagnostics import Report, problem
-from accord.formats.native.columns import SchemaReader, by_label
+from accord.formats.native.columns import SchemaReader, columns_by_label
 from accord.formats.native.new_rows import NEW_ROWS_SCHEMA, read_new_rows
 from accord.formats.native.rules import SLA_KEYS, TEST_CONFIG, dbt_config, read_quality, read_sla
 from accord.formats.native.targets import SHARED_TARGETS
@@ -99,11 +99,11 @@ def _consumer(fields: Fields) -> Consumer:
 
 
 OWNER_KEYS = Keys("`owner`", CONTACT)
-_OWNER = either(
+_OWNER = short_or_long(
     Value(lambda node: {"email" if "@" in (t := NAME.read(node))[1:] else "team": t}, TEXT_SCHEMA),
     OWNER_KEYS.value(lambda fields: fields.values | fields.extensions),
 )
-_CONSUMER = either(
+_CONSUMER = short_or_long(
     Value(lambda node: Consumer(NAME.read(node), node.position), TEXT_SCHEMA),
     Keys(
         "a consumer", {**CONTACT, "table": NAME, "version": VERSION, "columns": list_of(NAME)}
@@ -116,7 +116,7 @@ def _expects(fields: Fields) -> Expects:
     return Expects(fields.values["contract"], fields.position, version and version.major)
 
 
-_EXPECTS = either(
+_EXPECTS = short_or_long(
     Value(lambda node: Expects(NAME.read(node), node.position), TEXT_SCHEMA),
     Keys("`expects`", {"contract": NAME, "version": VERSION}, ("contract",)).value(_expects),
 )
@@ -193,7 +193,7 @@ def read_contract(
         complain(
             top.positions["schema"], "`schema` lists no column, so nothing is enforced. Add one."
         )
-    scope = Scope(by_label(columns, report))
+    scope = Scope(columns_by_label(columns, report))
     if "field" in sections["sla"].values:
         with report.collecting():
             scope = Scope(scope.columns, scope.time_column(sections["sla"].values["field"]))

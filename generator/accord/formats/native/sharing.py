@@ -22,7 +22,11 @@ from accord.formats.native.definitions import (
 from accord.formats.native.rules import SLA_KEYS, kinds_in, rule_keys
 from accord.formats.native.spellings import table
 from accord.formats.native.spellings.columns import is_column_key, respelt_column
-from accord.formats.native.spellings.contract import is_contract_key, try_as_contract, unwrapped
+from accord.formats.native.spellings.contract import (
+    is_contract_key,
+    try_as_contract,
+    without_wrappers,
+)
 from accord.formats.registry import formats
 from accord.formats.shared.building import lookup, pairs_of
 from accord.formats.shared.links import Links
@@ -44,7 +48,7 @@ def definition_keys() -> Keys:
 
 def section_of(document: Node) -> Node | None:
     """A document's `definitions`, unless they belong to another format, such as JSON Schema."""
-    pairs = unwrapped(document, Report())
+    pairs = without_wrappers(document, Report())
     section = next((value for key, value in pairs if squash(key.text) == DEFINITIONS), None)
     if section is None or any(found.recognises(document) for found in formats().values()):
         return None
@@ -52,7 +56,7 @@ def section_of(document: Node) -> Node | None:
 
 
 def is_only_definitions(document: Node) -> bool:
-    keys = (key.text.lower() for key, _ in unwrapped(document, Report()))
+    keys = (key.text.lower() for key, _ in without_wrappers(document, Report()))
     return all(key in (DEFINITIONS, "description") or key.startswith("x-") for key in keys)
 
 

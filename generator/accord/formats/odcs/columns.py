@@ -9,7 +9,7 @@ from accord.contract.types import Family, recognise_type
 from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem, suggest
 from accord.formats.native.columns import is_physical_type
-from accord.formats.odcs.references import References
+from accord.formats.odcs.references import Relationships
 from accord.formats.shared.building import View, is_true, lookup, mapping_of, node_of, required_by
 from accord.formats.shared.constraints import Columns, child_label, type_of
 from accord.formats.shared.quality import Quality
@@ -64,7 +64,7 @@ def is_measure(node: Node) -> bool:
 
 
 class Properties:
-    def __init__(self, quality: Quality, references: References, report: Report) -> None:
+    def __init__(self, quality: Quality, references: Relationships, report: Report) -> None:
         self.columns = Columns()
         self.quality = quality
         self.references = references

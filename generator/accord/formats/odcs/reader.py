@@ -9,7 +9,7 @@ from accord.contract.values import items_of, text_of
 from accord.diagnostics import Report, problem
 from accord.formats.native.contract import ROLE
 from accord.formats.odcs.columns import CARRIED, ELEMENT_DOCUMENTATION, Properties
-from accord.formats.odcs.references import References
+from accord.formats.odcs.references import Relationships
 from accord.formats.odcs.sla import ServiceLevels
 from accord.formats.shared import standards
 from accord.formats.shared.building import View, external, lookup, mapping_of, node_of, pairs_of
@@ -121,7 +121,7 @@ class _Object:
         self.report = report
         self.view = View(table, "an ODCS schema object", report)
         self.settings = standards.take_settings(self.view)
-        self.references = References(document, table, links, report)
+        self.references = Relationships(document, table, links, report)
         self.columns: list[Node] = []
 
     def values(self, sla: Node | None, default_element: Node | None) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def column_path(table: Node | None, steps: list[str]) -> str:
 
 
 @dataclass
-class References:
+class Relationships:
     document: Node
     table: Node
     links: Links

@@ -28,7 +28,7 @@ An undefined type is still reported.
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class ProtoDefinition:
     name: str
     body: ast.Message | ast.Enum
     file: str
@@ -82,34 +82,34 @@ class _Complaints:
 
 
 @dataclass(frozen=True)
-class File:
+class ProtoFile:
     elements: list[Any]
     package: str
-    messages: dict[str, Definition]
+    messages: dict[str, ProtoDefinition]
     """The file's top-level messages."""
     notes: Notes
 
 
-class Definitions:
+class ProtoDefinitions:
     """The messages and enums of a file and all that it imports, by their full names."""
 
     def __init__(self, links: Links) -> None:
         self.links = links
-        self.definitions: dict[str, Definition] = {}
+        self.definitions: dict[str, ProtoDefinition] = {}
         self._read: set[Path] = set()
 
-    def find(self, name: str, message: Definition) -> Definition | None:
+    def find(self, name: str, message: ProtoDefinition) -> ProtoDefinition | None:
         """What a type's name means inside a message."""
         scopes = [] if name.startswith(".") else message.name.split(".")
         names = (".".join([*scopes[:end], name.lstrip(".")]) for end in range(len(scopes), -1, -1))
         return next(filter(None, map(self.definitions.get, names)), None)
 
-    def read(self, path: Path) -> File:
+    def read(self, path: Path) -> ProtoFile:
         self._read.add(path)
         file = display_path(path)
         return self.parse(decode(read_bytes(path, MAX_CONTRACT_BYTES), file), file)
 
-    def parse(self, text: str, file: str) -> File:
+    def parse(self, text: str, file: str) -> ProtoFile:
         listen = _Complaints(file).listen_to
         try:
             elements = Parser(setup_lexer=listen, setup_parser=listen).parse(text).file_elements
@@ -124,7 +124,7 @@ class Definitions:
                     self.read(imported)
         own = self._define(elements, package, file, text)
         messages = {found.body.name: found for found in own if isinstance(found.body, ast.Message)}
-        return File(elements, package, messages, Notes(from_comment(text, "//", file)))
+        return ProtoFile(elements, package, messages, Notes(from_comment(text, "//", file)))
 
     def _locate(self, name: str, at: Node) -> Path | None:
         """An import is relative to a root that the file does not name, so parents are tried."""
@@ -135,11 +135,13 @@ class Definitions:
                 continue
         return None if name.startswith(_ANNOTATING) else self.links.locate(name, at)
 
-    def _define(self, elements: list[Any], scope: str, file: str, text: str) -> list[Definition]:
+    def _define(
+        self, elements: list[Any], scope: str, file: str, text: str
+    ) -> list[ProtoDefinition]:
         found = []
         for element in elements:
             if isinstance(element, ast.Message | ast.Enum):
-                found.append(Definition(child_label(scope, element.name), element, file, text))
+                found.append(ProtoDefinition(child_label(scope, element.name), element, file, text))
                 self.definitions[found[-1].name] = found[-1]
                 self._define(element.elements, found[-1].name, file, text)
         return found

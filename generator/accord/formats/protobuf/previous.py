@@ -9,7 +9,7 @@ from typing import Any
 from proto_schema_parser import ast
 
 from accord.diagnostics import Position, display_path, problem
-from accord.formats.protobuf.definitions import Definition, Definitions, File
+from accord.formats.protobuf.definitions import ProtoDefinition, ProtoDefinitions, ProtoFile
 from accord.formats.protobuf.reader import likely
 from accord.formats.shared.constraints import child_label
 from accord.formats.shared.links import Links
@@ -27,19 +27,21 @@ Member = ast.Field | ast.MapField
 
 
 class Previous:
-    def __init__(self, definitions: Definitions, file: File, name: str) -> None:
+    def __init__(self, definitions: ProtoDefinitions, file: ProtoFile, name: str) -> None:
         self.definitions, self.file = definitions, file
         self.message = file.messages[(likely(file.messages, name) or list(file.messages))[0]]
 
     @classmethod
     def read(cls, path: Path, name: str) -> Previous:
-        definitions = Definitions(Links(Path(path.absolute().anchor)))
+        definitions = ProtoDefinitions(Links(Path(path.absolute().anchor)))
         if not (file := definitions.read(path)).messages:
             message = "The file has no message. Give an earlier export of the contract."
             raise problem(Position(display_path(path)), message)
         return cls(definitions, file, name)
 
-    def type_of(self, field: Member | None, message: Definition | None) -> Definition | None:
+    def type_of(
+        self, field: Member | None, message: ProtoDefinition | None
+    ) -> ProtoDefinition | None:
         if isinstance(field, ast.Field) and message:
             return self.definitions.find(field.type, message)
         return None
@@ -53,7 +55,7 @@ class Previous:
         options = [element for element in self.file.elements if isinstance(element, ast.Option)]
         yield from _beyond([*options, self.message.body])
 
-    def on_the_wire(self, field: Member, message: Definition) -> str:
+    def on_the_wire(self, field: Member, message: ProtoDefinition) -> str:
         if isinstance(field, ast.MapField):
             return f"map<{field.key_type}, {field.value_type}>"
         found = self.type_of(field, message)
@@ -74,7 +76,7 @@ def _beyond(elements: list[Any]) -> Iterator[str]:
 
 def protobuf_conflicts(previous: Path, text: str, is_backward: bool) -> Iterator[str]:
     """Fields are matched by number, and the direction makes no difference."""
-    definitions = Definitions(Links(previous.parent))
+    definitions = ProtoDefinitions(Links(previous.parent))
     new = Previous(definitions, definitions.parse(text, "the export"), "")
     old = Previous.read(previous, new.message.body.name)
     if old.message.name != new.message.name:
@@ -83,7 +85,7 @@ def protobuf_conflicts(previous: Path, text: str, is_backward: bool) -> Iterator
 
 
 def _changed(
-    old: Previous, was: Definition, new: Previous, now: Definition, parent: str
+    old: Previous, was: ProtoDefinition, new: Previous, now: ProtoDefinition, parent: str
 ) -> Iterator[str]:
     by_number = {field.number: field for field in now.fields()}
     for field in was.fields():

@@ -11,7 +11,7 @@ from proto_schema_parser import ast
 from accord.contract.origin import Origin
 from accord.contract.values import squash
 from accord.diagnostics import Position, display_path, problem, suggest
-from accord.formats.protobuf.definitions import Definition, Definitions, comments_in
+from accord.formats.protobuf.definitions import ProtoDefinition, ProtoDefinitions, comments_in
 from accord.formats.registry import Schema, SchemaFile, with_notes
 from accord.formats.shared.building import mapping_of, node_of
 from accord.formats.shared.constraints import Columns, child_label
@@ -63,7 +63,7 @@ def protobuf_schemas(path: Path, name: str, links: Links) -> dict[str, Schema]:
     return {key if choices[1:] else name: reader.schema(own[key]) for key in choices}
 
 
-def likely(own: dict[str, Definition], contract: str) -> list[str]:
+def likely(own: dict[str, ProtoDefinition], contract: str) -> list[str]:
     """The message that is named like the contract, or else the messages that no other uses."""
     used = {
         field.type.rpartition(".")[2]
@@ -78,10 +78,10 @@ def likely(own: dict[str, Definition], contract: str) -> list[str]:
 class _Protobuf:
     def __init__(self, path: Path, links: Links) -> None:
         self.columns, self.origin = Columns(), Origin("protobuf")
-        self.definitions = Definitions(links)
+        self.definitions = ProtoDefinitions(links)
         self.file = self.definitions.read(path)
 
-    def schema(self, message: Definition) -> Schema:
+    def schema(self, message: ProtoDefinition) -> Schema:
         self.origin = Origin("protobuf")  # Each message of the file has its own origin.
         schema = Schema(node_of(message.place(), self.fields(message, "", ())), [])
         description = self._comments(self.file.elements).get(message.body.name)
@@ -92,7 +92,7 @@ class _Protobuf:
         return comments_in(elements) if self.file.notes.exist else {}
 
     def fields(
-        self, message: Definition, parent: str, within: tuple[Definition, ...]
+        self, message: ProtoDefinition, parent: str, within: tuple[ProtoDefinition, ...]
     ) -> list[Node]:
         columns: list[Node] = []
         comments = self._comments(message.body.elements)
@@ -118,7 +118,7 @@ class _Protobuf:
             )
         return columns
 
-    def _note_presence(self, field: Any, message: Definition, label: str) -> None:
+    def _note_presence(self, field: Any, message: ProtoDefinition, label: str) -> None:
         """Records whether a field can be null.
 
         In proto3 a bare scalar can't, since it has a zero value.
@@ -137,7 +137,7 @@ class _Protobuf:
                 self.origin.nulls[label] = True
 
     def _type(
-        self, name: str, at: Node, label: str, within: tuple[Definition, ...]
+        self, name: str, at: Node, label: str, within: tuple[ProtoDefinition, ...]
     ) -> dict[str, Any]:
         found = self.definitions.find(name, within[-1])
         if found is None or found.name == "google.type.Date":

@@ -12,7 +12,7 @@ from proto_schema_parser import ast
 
 from accord.contract.model import ARRAY_ITEM, Contract
 from accord.contract.types import Family
-from accord.formats.protobuf.definitions import Definition
+from accord.formats.protobuf.definitions import ProtoDefinition
 from accord.formats.protobuf.previous import Member, Previous
 from accord.formats.protobuf.reader import known_type
 from accord.formats.shared.constraints import child_label
@@ -26,7 +26,7 @@ from accord.formats.shared.exporting import (
     words_of,
 )
 from accord.formats.shared.notes import Notes, as_comment
-from accord.formats.shared.sheet import Sheet, Slot
+from accord.formats.shared.sheet import ExportSheet, Slot
 
 _TYPES = {
     "string": "string",
@@ -55,7 +55,7 @@ _NO_REQUIRED = "proto3 has no required field."
 
 
 def protobuf_export(contract: Contract, request: Request) -> Export:
-    sheet = Sheet(contract, "Protobuf")
+    sheet = ExportSheet(contract, "Protobuf")
     previous = Previous.read(request.previous, contract.name) if request.previous else None
     writer, old = _Writer(previous), previous.message if previous else None
     name = old.body.name if old else pascal_case(contract.name)
@@ -107,7 +107,7 @@ class _Numbers:
     An earlier number is kept or reserved, never reused.
     """
 
-    def __init__(self, old: Definition | None, members: Iterable[Any]) -> None:
+    def __init__(self, old: ProtoDefinition | None, members: Iterable[Any]) -> None:
         elements = old.body.elements if old else []
         reserved = [e for e in elements if isinstance(e, ast.Reserved | ast.EnumReserved)]
         self._ranges = [text for statement in reserved for text in statement.ranges]
@@ -143,7 +143,7 @@ class _Writer:
         self.imports: set[str] = set()
 
     def message(
-        self, name: str, slots: list[Slot], old: Definition | None, label: str
+        self, name: str, slots: list[Slot], old: ProtoDefinition | None, label: str
     ) -> list[str]:
         members = old.fields() if old else []
         earlier = {self._notes.name(child_label(label, f.name), f.name): f.name for f in members}
@@ -165,7 +165,7 @@ class _Writer:
         self,
         slot: Slot,
         was: Member | None,
-        old: Definition | None,
+        old: ProtoDefinition | None,
         label: str,
         scope: Names,
         nested: list[list[str]],
@@ -196,14 +196,14 @@ class _Writer:
         is_bare = isinstance(was, ast.Field) and was.cardinality is None
         return kind if value.children or "." in kind or is_bare else f"optional {kind}"
 
-    def _is_enum(self, slot: Slot, was: Member | None, old: Definition | None) -> bool:
+    def _is_enum(self, slot: Slot, was: Member | None, old: ProtoDefinition | None) -> bool:
         if was and not (old and isinstance(old.body, ast.Enum)):
             slot.leave("enum", "The previous file has no enum here, and its bytes would differ.")
             return False
         return slot.kind == "string" and bool(slot.peek("enum"))
 
     def _enum(
-        self, name: str, slot: Slot, old: Definition | None, label: str, scope: Names
+        self, name: str, slot: Slot, old: ProtoDefinition | None, label: str, scope: Names
     ) -> list[str]:
         members = [e for e in old.body.elements if isinstance(e, ast.EnumValue)] if old else []
         values, noted = slot.take("enum"), self._notes.values(label)

@@ -28,7 +28,7 @@ from accord.formats.shared.exporting import (
 )
 from accord.formats.shared.notes import as_comment
 from accord.formats.shared.patterns import of_format
-from accord.formats.shared.sheet import Sheet, Slot
+from accord.formats.shared.sheet import ExportSheet, Slot
 from accord.rules.bounds import BOUNDS, whole_bounds
 
 _MODULES = {
@@ -54,7 +54,7 @@ _WIDTH = 88
 
 
 def pydantic_export(contract: Contract, request: Request) -> Export:
-    sheet = Sheet(contract, "pydantic")
+    sheet = ExportSheet(contract, "pydantic")
     module = _Module(sheet)
     head = [_docstring(contract.description)] if contract.description else []
     head += ['model_config = ConfigDict(extra="forbid")'] if contract.is_closed else []
@@ -105,7 +105,7 @@ def _call(arguments: dict[str, Any]) -> list[str]:
 
 
 class _Module:
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: ExportSheet) -> None:
         self._sheet = sheet
         fields = (_spelled(inner.name) for slot in sheet.slots for inner in slot.walk())
         self._class_names = Names([*_GLOBALS, *keyword.kwlist, *fields])

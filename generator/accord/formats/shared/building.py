@@ -65,7 +65,7 @@ def lookup(node: Node | None, *names: str) -> Node | None:
     return next((v for name in wanted for k, v in pairs if squash(k.text) == name), None)
 
 
-def entries(node: Node | None) -> dict[str, Node]:
+def values_by_key(node: Node | None) -> dict[str, Node]:
     if node is not None and not isinstance(node, Mapping):
         raise problem(node.position, "A mapping is needed here. Mend it.")
     return {key.text: value for key, value in node.pairs} if node else {}

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from accord.contract.model import Column
 from accord.contract.patterns import Pattern
 from accord.formats.shared.patterns import for_engine, of_format
-from accord.formats.shared.sheet import Omission, Sheet, Slot
+from accord.formats.shared.sheet import ExportSheet, Omission, Slot
 from accord.rules.moments import to_moment, zone_of
 from accord.warehouses.base import Warehouse
 
@@ -110,14 +110,14 @@ class Names:
             slot.name = self.new(wanted[slot])
 
 
-def spelled_pattern(sheet: Sheet, pattern: Pattern, engine: str) -> str | None:
+def spelled_pattern(sheet: ExportSheet, pattern: Pattern, engine: str) -> str | None:
     written = for_engine(pattern, engine)
     if written and written != pattern.text:
         sheet.spellings[written] = pattern.text
     return written
 
 
-def spelled_regex(sheet: Sheet, keywords: Mapping[str, Any], engine: str) -> str | None:
+def spelled_regex(sheet: ExportSheet, keywords: Mapping[str, Any], engine: str) -> str | None:
     """For a target that has only regular expressions: the `format`, or else the `pattern`."""
     if "format" in keywords:
         return of_format(keywords["format"], engine)

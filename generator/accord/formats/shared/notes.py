@@ -8,7 +8,7 @@ from typing import Any
 from accord.contract.model import ARRAY_ITEM
 from accord.contract.types import NUMERIC, DataType, Family, recognise_type
 from accord.contract.values import items_of, text_of
-from accord.formats.shared.building import entries, mapping_of, node_of
+from accord.formats.shared.building import mapping_of, node_of, values_by_key
 from accord.formats.shared.constraints import child_label, type_of
 from accord.formats.shared.patterns import format_of, text_form
 from accord.rules.bounds import KEPT_BY
@@ -81,9 +81,9 @@ def _is_widened(keys: dict[str, Any], noted: DataType) -> bool:
 class Notes:
     def __init__(self, node: Node | None) -> None:
         self.exist = node is not None
-        self.about_contract = entries(node)
-        self._columns = entries(self.about_contract.pop("columns", None))
-        self._spellings = entries(self.about_contract.pop("spellings", None))
+        self.about_contract = values_by_key(node)
+        self._columns = values_by_key(self.about_contract.pop("columns", None))
+        self._spellings = values_by_key(self.about_contract.pop("spellings", None))
 
     def has_spelling(self, written: str) -> bool:
         return written in self._spellings
@@ -97,30 +97,30 @@ class Notes:
 
     def name(self, label: str, written: str) -> str:
         """The contract's name for a field."""
-        noted = entries(self._columns.get(label)).get("name")
+        noted = values_by_key(self._columns.get(label)).get("name")
         return text_of(noted) if noted else written
 
     def values(self, label: str) -> dict[str, str]:
         """The contract's values, by an enum's symbols."""
-        symbols = entries(entries(self._columns.get(label)).get("symbols"))
+        symbols = values_by_key(values_by_key(self._columns.get(label)).get("symbols"))
         return {symbol: text_of(value) for symbol, value in symbols.items()}
 
     def applied(self, columns: Node, parent: str = "") -> Node:
         if not self.exist:
             return columns
-        named = ((column, entries(column)["name"]) for column in items_of(columns))
+        named = ((column, values_by_key(column)["name"]) for column in items_of(columns))
         mended = [self._column(c, child_label(parent, text_of(name))) for c, name in named]
         return node_of(columns, mended)
 
     def _column(self, column: Node, label: str) -> Node:
-        keys: dict[str, Any] = entries(column)
+        keys: dict[str, Any] = values_by_key(column)
         if isinstance(keys.get("items"), Mapping):
             keys["items"] = self._column(keys["items"], label + ARRAY_ITEM)
             if to_data(keys["items"]) == {"type": "any"}:
                 del keys["items"]
         if "fields" in keys:
             keys["fields"] = self.applied(keys["fields"], label)
-        note = entries(self._columns.get(label))
+        note = values_by_key(self._columns.get(label))
         if note.pop("symbols", None) and "enum" in keys:
             values, symbols = self.values(label), map(text_of, items_of(keys["enum"]))
             known = (s for s in symbols if s in values or not s.endswith("_UNSPECIFIED"))

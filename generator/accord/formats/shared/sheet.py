@@ -132,7 +132,7 @@ def _slot(column: Column) -> Slot:
     return Slot(column, column.name, list(map(_slot, children)), notes)
 
 
-class Sheet:
+class ExportSheet:
     def __init__(self, contract: Contract, title: str) -> None:
         if not contract.columns:
             raise problem(contract.position, "The contract has no column to export. List them.")

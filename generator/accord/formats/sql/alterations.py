@@ -7,8 +7,8 @@ import re
 from sqlglot import exp
 
 from accord.formats.sql.elements import FindEnum, add_constraint, is_column, read_column
-from accord.formats.sql.script import Clause
-from accord.formats.sql.table import Column, Table, cannot_apply
+from accord.formats.sql.script import Fragment
+from accord.formats.sql.table import SqlColumn, SqlTable, cannot_apply
 
 _LEAVE_THE_TABLE = (
     *("owner to", "enable", "disable", "force", "no force", "replica identity", "cluster on"),
@@ -24,7 +24,7 @@ _LEAVE_THE_COLUMN = (
 )
 
 
-def alter(table: Table, action: Clause, find_enum: FindEnum) -> None:
+def alter(table: SqlTable, action: Fragment, find_enum: FindEnum) -> None:
     rest = action.copy()
     if rest.take(*_LEAVE_THE_TABLE):
         return
@@ -50,7 +50,7 @@ def alter(table: Table, action: Clause, find_enum: FindEnum) -> None:
         raise cannot_apply(action)
 
 
-def _add(table: Table, rest: Clause, find_enum: FindEnum) -> None:
+def _add(table: SqlTable, rest: Fragment, find_enum: FindEnum) -> None:
     is_stated = rest.take("column")
     may_exist = rest.take("if not exists")
     for element in rest.bracketed().split() if rest.starts("(") else [rest]:
@@ -61,7 +61,7 @@ def _add(table: Table, rest: Clause, find_enum: FindEnum) -> None:
 
 
 def _put_column(
-    table: Table, element: Clause, find_enum: FindEnum, old: Column | None = None
+    table: SqlTable, element: Fragment, find_enum: FindEnum, old: SqlColumn | None = None
 ) -> None:
     """Adds a column, or replaces `old`.
 
@@ -84,7 +84,7 @@ def _put_column(
         table.add_constraint(constraint)
 
 
-def _drop(table: Table, rest: Clause) -> None:
+def _drop(table: SqlTable, rest: Fragment) -> None:
     if rest.take("primary key"):
         table.constraints = [c for c in table.constraints if c.kind != "pkey"]
         return
@@ -100,7 +100,7 @@ def _drop(table: Table, rest: Clause) -> None:
         table.constraints.remove(table.constraint(name, rest))
 
 
-def _rename(table: Table, rest: Clause) -> None:
+def _rename(table: SqlTable, rest: Fragment) -> None:
     action = rest.copy()
     indexes = ("index", "key") if rest.dialect == "mysql" else ()
     what = rest.take("column", "constraint", *indexes) or "column"
@@ -113,7 +113,7 @@ def _rename(table: Table, rest: Clause) -> None:
         table.constraint(old, rest).name = rest.name()
 
 
-def _alter_column(column: Column, rest: Clause, find_enum: FindEnum) -> bool:
+def _alter_column(column: SqlColumn, rest: Fragment, find_enum: FindEnum) -> bool:
     """Applies a change to a column. Returns false if the change is not understood."""
     if change := rest.take("set not null", "drop not null"):
         column.nullable = False if change.startswith("set") else None

@@ -18,7 +18,7 @@ from accord.formats.shared.exporting import (
     fixed_value,
     spelled_regex,
 )
-from accord.formats.shared.sheet import Sheet
+from accord.formats.shared.sheet import ExportSheet
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.bounds import BOUNDS, LENGTHS, UPPER, bounds_in, bounds_of
 from accord.warehouses.base import Warehouse
@@ -29,19 +29,19 @@ _BEYOND_A_ROW = (exp.Query, exp.Window, exp.AggFunc, exp.Anonymous, exp.Rand)
 _READS_THE_CLOCK = re.compile(r"(?i)\b(current_\w+|localtime(stamp)?|now|today)\b")
 
 
-def dialect_of(adapter: str) -> str:
+def sqlglot_dialect(adapter: str) -> str:
     return adapter if adapter in sqlglot.Dialect.classes else ""
 
 
-def identifier(name: str, warehouse: Warehouse) -> str:
+def sql_identifier(name: str, warehouse: Warehouse) -> str:
     quoted = warehouse.needs_quotes(name)
-    return exp.to_identifier(name, quoted).sql(dialect_of(warehouse.adapter))
+    return exp.to_identifier(name, quoted).sql(sqlglot_dialect(warehouse.adapter))
 
 
-def literal(value: Any, warehouse: Warehouse) -> str:
+def sql_literal(value: Any, warehouse: Warehouse) -> str:
     if isinstance(value, bool | int | float | Decimal):
         return f"{value:f}" if isinstance(value, Decimal) else str(value).lower()
-    return exp.Literal.string(str(value)).sql(dialect_of(warehouse.adapter))
+    return exp.Literal.string(str(value)).sql(sqlglot_dialect(warehouse.adapter))
 
 
 def type_text(kind: exp.Expr, dialect: str) -> str:
@@ -54,7 +54,7 @@ def type_text(kind: exp.Expr, dialect: str) -> str:
     return "time" if kind.is_type("time") else kind.sql(dialect).lower()
 
 
-def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
+def condition(sheet: ExportSheet, rule: Rule, warehouse: Warehouse) -> str:
     """The condition for a rule. A `check` constraint lets NULL pass, just as the rule does."""
     kind = kind_of(rule)
     if sql := kind.row_condition():
@@ -62,7 +62,7 @@ def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
     if not (keys := kind.keywords()):
         raise NotEnforcedError(_UNSAID)
     column = rule.columns[0]
-    name = identifier(column.name, warehouse)
+    name = sql_identifier(column.name, warehouse)
     if kind.says_only("enum"):
         return f"{name} in ({', '.join(_value(v, column, warehouse) for v in keys['enum'])})"
     if kind.says_only("pattern") or kind.says_only("format"):
@@ -70,7 +70,7 @@ def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
         is_missing = "pattern" in keys and warehouse.missing_for(keys["pattern"])
         if not written or is_missing or column.type.kind == "uuid":
             raise NotEnforcedError(NO_SUCH_PATTERN)
-        return warehouse.pattern_match.format(column=name, pattern=literal(written, warehouse))
+        return warehouse.pattern_match.format(column=name, pattern=sql_literal(written, warehouse))
     if kind.says_only(*BOUNDS, "multiple_of"):
         return " and ".join(_range(sheet, rule, name, warehouse))
     if kind.says_only(*LENGTHS) and column.type.kind != "uuid":
@@ -92,17 +92,17 @@ def condition(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str:
 def _value(stated: Any, column: Column, warehouse: Warehouse) -> str:
     if (value := fixed_value(stated, column)) is None:
         raise NotEnforcedError(NO_FIXED_BOUND)
-    text = literal(str(value) if isinstance(value, date | time) else value, warehouse)
+    text = sql_literal(str(value) if isinstance(value, date | time) else value, warehouse)
     # The cast is needed because 0.1 stored as a real is above the exact 0.1.
     return f"cast({text} as real)" if column.type.kind == "real" else text
 
 
-def _range(sheet: Sheet, rule: Rule, name: str, warehouse: Warehouse) -> list[str]:
+def _range(sheet: ExportSheet, rule: Rule, name: str, warehouse: Warehouse) -> list[str]:
     column, parts = rule.columns[0], {}
     is_exact = column.type.family is Family.WHOLE or column.type.kind in ("decimal", "number")
     for key, bound in kind_of(rule).keywords().items():
         if key == "multiple_of" and is_exact:
-            parts[key] = f"{name} % {literal(bound, warehouse)} = 0"
+            parts[key] = f"{name} % {sql_literal(bound, warehouse)} = 0"
         elif key == "multiple_of":
             sheet.leave(rule, "A float has no exact remainder.", key)
         elif fixed_value(bound, column) is None:
@@ -116,7 +116,7 @@ def _range(sheet: Sheet, rule: Rule, name: str, warehouse: Warehouse) -> list[st
     return [*parts.values(), *([f"{name} <> 'NaN'"] if lets_nan else [])]
 
 
-def _expression(sheet: Sheet, sql: str, warehouse: Warehouse) -> str:
+def _expression(sheet: ExportSheet, sql: str, warehouse: Warehouse) -> str:
     try:
         (tree,) = sqlglot.parse(sql, read=warehouse.adapter)
     except (sqlglot.errors.SqlglotError, ValueError):

@@ -12,7 +12,7 @@ from accord.contract.types import ANY, NUMERIC, Family, recognise_type
 from accord.formats.native.columns import is_physical_type
 from accord.formats.sql.checks import type_text
 from accord.formats.sql.conditions import constant
-from accord.formats.sql.table import Column
+from accord.formats.sql.table import SqlColumn
 
 _MYSQL_BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigint": 64}
 _WIDTHS = {16: "smallint", 32: "integer", 64: "bigint"}
@@ -27,7 +27,7 @@ _SPELLINGS = {
 }
 
 
-def column_keys(column: Column, dialect: str) -> dict[str, Any]:
+def column_keys(column: SqlColumn, dialect: str) -> dict[str, Any]:
     keys = _type_keys(column, dialect)
     family = (recognise_type(keys.get("type", "")) or ANY).family
     return {
@@ -39,7 +39,7 @@ def column_keys(column: Column, dialect: str) -> dict[str, Any]:
     }
 
 
-def _type_keys(column: Column, dialect: str) -> dict[str, Any]:
+def _type_keys(column: SqlColumn, dialect: str) -> dict[str, Any]:
     if column.kind is None:
         return {"type": "any"}
     if column.enum:

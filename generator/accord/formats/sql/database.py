@@ -16,12 +16,12 @@ from accord.formats.sql.elements import (
     is_column,
     read_column,
 )
-from accord.formats.sql.script import Clause, statements
-from accord.formats.sql.table import Enum, Table, cannot_apply
+from accord.formats.sql.script import Fragment, statements
+from accord.formats.sql.table import SqlEnum, SqlTable, cannot_apply
 
 Key = tuple[str, str]
 """A schema and a name, in lower case."""
-_Named = TypeVar("_Named", Table, Enum)
+_Named = TypeVar("_Named", SqlTable, SqlEnum)
 
 _TABLE_KINDS = ("unlogged", "foreign", "virtual", "external", "transient")
 _MAY_NAME_STATEMENTS = re.compile(
@@ -47,7 +47,7 @@ _CHANGES = re.compile(r"(?i)\b(alter|drop)\s+(table|type|index)\b")
 
 
 @contextmanager
-def _changing(subject: Table | Enum) -> Iterator[None]:
+def _changing(subject: SqlTable | SqlEnum) -> Iterator[None]:
     """Keeps an error on its table or type, so that the other tables can still be read."""
     try:
         yield
@@ -55,13 +55,13 @@ def _changing(subject: Table | Enum) -> Iterator[None]:
         subject.fault = subject.fault or error
 
 
-class Database:
+class SqlDatabase:
     def __init__(self) -> None:
-        self.tables: dict[Key, Table] = {}
-        self._enums: dict[Key, Enum] = {}
+        self.tables: dict[Key, SqlTable] = {}
+        self._enums: dict[Key, SqlEnum] = {}
         self._search_path = ["public"]
 
-    def run(self, statement: Clause) -> None:
+    def run(self, statement: Fragment) -> None:
         words, rest = statement.words(), statement.copy()
         is_run_on = _AFTER_NO_SEMICOLON.search(words) and not _MAY_NAME_STATEMENTS.match(words)
         is_misspelt = not statement.starts(*_MAY_SAY_TABLE) and statement.has("table")
@@ -109,10 +109,10 @@ class Database:
     def _find(self, known: dict[Key, _Named], name: list[str]) -> _Named | None:
         return known.get(self._key(known, name))
 
-    def _find_enum(self, name: list[str]) -> Enum | None:
+    def _find_enum(self, name: list[str]) -> SqlEnum | None:
         return self._find(self._enums, name)
 
-    def _to_change(self, known: dict[Key, _Named], name: list[str], at: Clause) -> _Named | None:
+    def _to_change(self, known: dict[Key, _Named], name: list[str], at: Fragment) -> _Named | None:
         """The table or type that a statement changes.
 
         If there is none, any namesake in another schema becomes unreadable, since the statement may
@@ -129,14 +129,14 @@ class Database:
     def _rename(self, known: dict[Key, _Named], subject: _Named, name: list[str]) -> None:
         key = next(key for key, other in known.items() if other is subject)
         known[self._new_key([key[0], *name])] = known.pop(key)
-        if isinstance(subject, Table):
+        if isinstance(subject, SqlTable):
             subject.name = name[-1]
 
     def _rename_schema(self, old: str, new: str) -> None:
         self.tables = {(new if s == old else s, n): t for (s, n), t in self.tables.items()}
         self._enums = {(new if s == old else s, n): e for (s, n), e in self._enums.items()}
 
-    def _create(self, statement: Clause, rest: Clause) -> None:
+    def _create(self, statement: Fragment, rest: Fragment) -> None:
         rest.take(*_TABLE_KINDS)
         if rest.take("table"):
             self._create_table(statement, rest)
@@ -154,12 +154,12 @@ class Database:
             key = self._new_key(rest.dotted_name())
             if rest.take("as enum"):
                 values = [value.name() for value in rest.bracketed().split()]
-                self._enums.setdefault(key, Enum(values))
+                self._enums.setdefault(key, SqlEnum(values))
 
-    def _create_table(self, statement: Clause, rest: Clause) -> None:
+    def _create_table(self, statement: Fragment, rest: Fragment) -> None:
         may_exist = rest.take("if not exists")
         name = rest.dotted_name()
-        key, table = self._new_key(name), Table(name[-1], statement)
+        key, table = self._new_key(name), SqlTable(name[-1], statement)
         is_inner = rest.starts("partition of") or key[1].startswith("sqlite_")
         if is_inner or (may_exist and key in self.tables):
             return
@@ -183,7 +183,7 @@ class Database:
                     add_constraint(table, element)
             table.description = next(descriptions(rest.parsed("create table t (c int)")), None)
 
-    def _alter_table(self, statement: Clause, rest: Clause) -> None:
+    def _alter_table(self, statement: Fragment, rest: Fragment) -> None:
         rest.take("if exists")
         rest.take("only")
         name = rest.dotted_name()
@@ -203,7 +203,7 @@ class Database:
                 else:
                     alter(table, action, self._find_enum)
 
-    def _alter_type(self, statement: Clause, rest: Clause) -> None:
+    def _alter_type(self, statement: Fragment, rest: Fragment) -> None:
         name = rest.dotted_name()
         if rest.starts("owner to") or not (enum := self._to_change(self._enums, name, statement)):
             return
@@ -225,7 +225,7 @@ class Database:
             else:
                 raise cannot_apply(statement)
 
-    def _tables_of_index(self, rest: Clause) -> tuple[str, list[Table]]:
+    def _tables_of_index(self, rest: Fragment) -> tuple[str, list[SqlTable]]:
         name = rest.dotted_name()
         if rest.take("on"):
             tables = list(filter(None, [self._find(self.tables, rest.dotted_name())]))
@@ -234,12 +234,12 @@ class Database:
             tables = [table for (schema, _), table in self.tables.items() if schema in schemas]
         return name[-1], [table for table in tables if table.named(name[-1])]
 
-    def _rename_index(self, rest: Clause) -> None:
+    def _rename_index(self, rest: Fragment) -> None:
         name, tables = self._tables_of_index(rest)
         for table in tables if rest.take("rename to") else ():
             table.constraint(name, rest).name = rest.copy().name()
 
-    def _drop(self, statement: Clause, rest: Clause) -> None:
+    def _drop(self, statement: Fragment, rest: Fragment) -> None:
         rest.take("foreign")
         what = rest.take("table", "index", "type", "domain", "schema", "database")
         rest.take("concurrently")
@@ -259,7 +259,7 @@ class Database:
             elif what != "table":
                 self._drop_type(name, statement)
 
-    def _drop_type(self, name: list[str], statement: Clause) -> None:
+    def _drop_type(self, name: list[str], statement: Fragment) -> None:
         """With `cascade`, the columns that have the type go too."""
         enum = self._enums.pop(self._key(self._enums, name), None)
         for table in self.tables.values():
@@ -269,7 +269,7 @@ class Database:
                 elif not enum and column.type_name == name[-1].lower():
                     table.fault = table.fault or cannot_apply(statement)
 
-    def _comment(self, rest: Clause, is_on_column: bool) -> None:
+    def _comment(self, rest: Fragment, is_on_column: bool) -> None:
         name = rest.dotted_name()
         text = None if rest.take("is null") else rest.take("is") and rest.name()
         table = self._find(self.tables, (name[:-1] or name) if is_on_column else name)
@@ -277,7 +277,7 @@ class Database:
             with _changing(table):
                 (table.column(name[-1], rest) if is_on_column else table).description = text
 
-    def _block(self, statement: Clause) -> None:
+    def _block(self, statement: Fragment) -> None:
         """Applies a `do` block.
 
         Tools wrap plain statements in one to ignore "already exists", and those are run. A block
@@ -308,7 +308,7 @@ class Database:
                 enum.fault = enum.fault or fault
 
 
-def _place_of(value: str, enum: Enum, at: Clause) -> int:
+def _place_of(value: str, enum: SqlEnum, at: Fragment) -> int:
     if value not in enum.values:
         raise at.error(f"The type has no value `{value}`. Mend it.")
     return enum.values.index(value)

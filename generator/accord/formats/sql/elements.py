@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 
 from sqlglot import exp
 
-from accord.formats.sql.script import Clause
-from accord.formats.sql.table import Column, Constraint, Enum, Table, cannot_apply
+from accord.formats.sql.script import Fragment
+from accord.formats.sql.table import Constraint, SqlColumn, SqlEnum, SqlTable, cannot_apply
 
-FindEnum = Callable[[list[str]], Enum | None]
+FindEnum = Callable[[list[str]], SqlEnum | None]
 
 _KINDS = {
     "primary key": "pkey",
@@ -48,19 +48,19 @@ def descriptions(node: exp.Expr | None) -> Iterator[str]:
             yield part.args["value"].name
 
 
-def is_column(element: Clause) -> bool:
+def is_column(element: Fragment) -> bool:
     return not (element.starts("constraint", *_KINDS) or _is_plain_index(element))
 
 
-def _is_plain_index(element: Clause) -> bool:
+def _is_plain_index(element: Fragment) -> bool:
     return element.dialect == "mysql" and element.starts(*_INDEXES)
 
 
-def read_column(element: Clause, find_enum: FindEnum) -> tuple[Column, list[Constraint]]:
+def read_column(element: Fragment, find_enum: FindEnum) -> tuple[SqlColumn, list[Constraint]]:
     # sqlglot does not take `unsigned` after every type of number.
     signs = ("unsigned", "signed", "zerofill") if element.dialect == "mysql" else ()
     rest = element.without(*_OPTIONS, *signs)
-    column = Column(rest.name(), element)
+    column = SqlColumn(rest.name(), element)
     node = _parsed(rest, "c") or _with_odd_type(rest)
     if element.starts("like") or not isinstance(node, exp.ColumnDef | exp.Identifier):
         raise cannot_apply(element, "Write the columns out." if element.starts("like") else "")
@@ -70,7 +70,7 @@ def read_column(element: Clause, find_enum: FindEnum) -> tuple[Column, list[Cons
     words = element.words().split()[1:]
     column.is_unsigned = "unsigned" in words or "zerofill" in words
     if node.kind and node.kind.is_type("enum"):
-        column.enum = Enum([value.name for value in node.kind.expressions])
+        column.enum = SqlEnum([value.name for value in node.kind.expressions])
     elif node.kind:
         name = rest.dotted_name()
         column.type_name, column.enum = name[-1].lower(), find_enum(name)
@@ -79,12 +79,12 @@ def read_column(element: Clause, find_enum: FindEnum) -> tuple[Column, list[Cons
     return column, list(filter(None, found))
 
 
-def _parsed(element: Clause, name: str = "") -> exp.Expr | None:
+def _parsed(element: Fragment, name: str = "") -> exp.Expr | None:
     tree = element.parsed(f"create table t ({name}", ")")
     return next(iter(tree.this.expressions), None) if tree else None
 
 
-def _with_odd_type(rest: Clause) -> exp.Expr | None:
+def _with_odd_type(rest: Fragment) -> exp.Expr | None:
     """A type of several words that sqlglot does not know, such as `bit varying(8)`."""
     constraints = rest.copy()
     constraints.skip_to(*_AFTER_A_TYPE)
@@ -97,7 +97,7 @@ def _with_odd_type(rest: Clause) -> exp.Expr | None:
     return node
 
 
-def _on_column(column: Column, stated: exp.Expr) -> Constraint | None:
+def _on_column(column: SqlColumn, stated: exp.Expr) -> Constraint | None:
     node, place = stated.args.get("kind") or stated, column.place
     constraint = Constraint("fkey", place, [column.name.lower()], stated.name)
     if isinstance(node, exp.NotNullColumnConstraint):
@@ -123,7 +123,7 @@ def _set_condition(constraint: Constraint, check: exp.Expr) -> None:
     constraint.condition = check.this
 
 
-def add_constraint(table: Table, element: Clause) -> None:
+def add_constraint(table: SqlTable, element: Fragment) -> None:
     if _is_plain_index(element):
         return
     rest = element.copy()
@@ -154,7 +154,7 @@ def add_constraint(table: Table, element: Clause) -> None:
     table.add_constraint(constraint)
 
 
-def add_unique_index(table: Table, name: str, statement: Clause, rest: Clause) -> None:
+def add_unique_index(table: SqlTable, name: str, statement: Fragment, rest: Fragment) -> None:
     """`rest` is what follows the table's name."""
     columns, is_plain = _key_columns(table, rest)
     constraint = Constraint("idx", statement, columns, name)
@@ -164,7 +164,7 @@ def add_unique_index(table: Table, name: str, statement: Clause, rest: Clause) -
     table.add_constraint(constraint)
 
 
-def _key_columns(table: Table, rest: Clause) -> tuple[list[str], bool]:
+def _key_columns(table: SqlTable, rest: Fragment) -> tuple[list[str], bool]:
     """A key's columns, and whether it has no expressions.
 
     MySQL's prefix `name(10)` counts as the column, since it makes all of `name` unique.
@@ -178,5 +178,5 @@ def _key_columns(table: Table, rest: Clause) -> tuple[list[str], bool]:
     return [part.name().lower() for part in parts], True
 
 
-def _mentioned(table: Table, clause: Clause) -> list[str]:
+def _mentioned(table: SqlTable, clause: Fragment) -> list[str]:
     return list(dict.fromkeys(t.text.lower() for t in clause.tokens if table.find(t.text)))

@@ -12,15 +12,15 @@ from accord.contract.values import items_of, squash, text_of
 from accord.diagnostics import Position, Report, display_path, problem, suggest
 from accord.formats.native.contract import read_contract
 from accord.formats.registry import Schema, SchemaFile, with_notes
-from accord.formats.shared.building import entries, external, mapping_of, node_of, rule_of
+from accord.formats.shared.building import external, mapping_of, node_of, rule_of, values_by_key
 from accord.formats.shared.constraints import type_of
 from accord.formats.shared.notes import Notes, from_comment
-from accord.formats.sql.checks import dialect_of
+from accord.formats.sql.checks import sqlglot_dialect
 from accord.formats.sql.columns import column_keys
 from accord.formats.sql.conditions import Conditions
-from accord.formats.sql.database import Database
+from accord.formats.sql.database import SqlDatabase
 from accord.formats.sql.script import likely_dialect, statements
-from accord.formats.sql.table import Constraint, Table
+from accord.formats.sql.table import Constraint, SqlTable
 from accord.yamltree.nodes import Node
 from accord.yamltree.parse import MAX_CONTRACT_BYTES, decode, read_bytes
 
@@ -63,8 +63,8 @@ class _SqlFile:
         self._notes = Notes(from_comment(text, "--", file))
         adapter = self._notes.about_contract.pop("adapter", None)
         self._origin = Origin("sql", adapter=text_of(adapter) if adapter else None)
-        self._dialect = dialect_of(text_of(adapter)) if adapter else likely_dialect(text)
-        database = Database()
+        self._dialect = sqlglot_dialect(text_of(adapter)) if adapter else likely_dialect(text)
+        database = SqlDatabase()
         for statement in statements(text, file, self._dialect):
             database.run(statement)
         self.tables = database.tables
@@ -72,7 +72,7 @@ class _SqlFile:
             message = "The file leaves no table. Give one that has a `create table` statement."
             raise problem(Position(file), message)
 
-    def by_name(self) -> dict[str, Table]:
+    def by_name(self) -> dict[str, SqlTable]:
         """The tables by name. A name includes its schema only where two tables share the name."""
         uses = Counter(name for _, name in self.tables)
         return {
@@ -80,7 +80,7 @@ class _SqlFile:
             for (schema, name), table in self.tables.items()
         }
 
-    def schema(self, table: Table) -> Schema:
+    def schema(self, table: SqlTable) -> Schema:
         if table.fault:
             raise table.fault
         if not table.columns:
@@ -91,11 +91,11 @@ class _SqlFile:
         schema = Schema(node_of(table.place.at(), columns), stated)
         return with_notes(schema, self._notes, self._origin, table.description)
 
-    def _stated(self, table: Table, columns: dict[str, dict[str, Any]]) -> Iterator[Node]:
+    def _stated(self, table: SqlTable, columns: dict[str, dict[str, Any]]) -> Iterator[Node]:
         """The rules of the constraints. What a column's own key can say is put in `columns`."""
         at = table.place.at()
         noted = self._notes.applied(node_of(at, list(columns.values())))
-        types = dict(zip(columns, map(type_of, map(entries, items_of(noted))), strict=True))
+        types = dict(zip(columns, map(type_of, map(values_by_key, items_of(noted))), strict=True))
 
         def is_valid(rule: dict[str, Any]) -> bool:
             used = [name for name in types if name == rule.get("field", name).lower()]

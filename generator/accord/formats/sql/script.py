@@ -57,7 +57,7 @@ def _without_content(quoted: re.Match[str]) -> str:
     return {"`": "`", "-": "", "/": ""}.get(quoted[0][0], "x")
 
 
-def statements(text: str, file: str, dialect: str) -> Iterator[Clause]:
+def statements(text: str, file: str, dialect: str) -> Iterator[Fragment]:
     # sqlglot would log each statement that it does not know.
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
     text = _for_the_server(text, dialect)
@@ -72,7 +72,7 @@ def statements(text: str, file: str, dialect: str) -> Iterator[Clause]:
     for end, token in enumerate([*tokens, None]):
         if token is None or token.token_type is TokenType.SEMICOLON:
             if start < end:
-                yield Clause(file, dialect, text, tokens[start:end], tokens[start].line)
+                yield Fragment(file, dialect, text, tokens[start:end], tokens[start].line)
             start = end + 1
 
 
@@ -111,7 +111,7 @@ def _word(token: Token) -> str:
 
 
 @dataclass
-class Clause:
+class Fragment:
     """A statement or a part of one. Methods such as `take` consume its tokens from the left."""
 
     file: str
@@ -133,13 +133,13 @@ class Clause:
     def error(self, message: str) -> InputError:
         return problem(Position(self.file, self.line), message)
 
-    def part(self, tokens: list[Token]) -> Clause:
+    def part(self, tokens: list[Token]) -> Fragment:
         return replace(self, tokens=tokens, line=tokens[0].line if tokens else self.line)
 
-    def copy(self) -> Clause:
+    def copy(self) -> Fragment:
         return replace(self)
 
-    def before(self, rest: Clause) -> Clause:
+    def before(self, rest: Fragment) -> Fragment:
         """The start of this clause that `rest`, a copy of it, has already consumed."""
         return self.part(self.tokens[: len(self.tokens) - len(rest.tokens)])
 
@@ -181,7 +181,7 @@ class Clause:
             parts.append(self.name())
         return parts
 
-    def bracketed(self) -> Clause:
+    def bracketed(self) -> Fragment:
         """Removes and gives what stands in the brackets at the start."""
         end = next((n for n, (_, depth) in enumerate(self._depths()) if n and not depth), None)
         if end is None or not self.starts("("):
@@ -189,7 +189,7 @@ class Clause:
         inner, self.tokens = self.tokens[1:end], self.tokens[end + 1 :]
         return self.part(inner)
 
-    def split(self) -> list[Clause]:
+    def split(self) -> list[Fragment]:
         """The parts of the clause, split at each comma outside brackets."""
         parts: list[list[Token]] = [[]]
         for token, depth in self._depths():
@@ -199,7 +199,7 @@ class Clause:
                 parts[-1].append(token)
         return [self.part(tokens) for tokens in parts if tokens]
 
-    def without(self, *phrases: str) -> Clause:
+    def without(self, *phrases: str) -> Fragment:
         """The clause without the phrases.
 
         Brackets and the first word, perhaps a name, are left alone.

@@ -10,25 +10,25 @@ from dataclasses import dataclass, field
 from sqlglot import exp
 
 from accord.diagnostics import InputError, suggest
-from accord.formats.sql.script import Clause
+from accord.formats.sql.script import Fragment
 
 _LONGEST_NAME = 63
 
 
 @dataclass(eq=False)
-class Enum:
+class SqlEnum:
     values: list[str]
     fault: InputError | None = None
 
 
 @dataclass(eq=False)
-class Column:
+class SqlColumn:
     name: str
-    place: Clause
+    place: Fragment
     kind: exp.Expr | None = None
     type_name: str = ""
     """The type's name as written, in lower case and without its schema."""
-    enum: Enum | None = None
+    enum: SqlEnum | None = None
     """The enum type of the column or, if it is an array, of its items."""
     is_unsigned: bool = False
     nullable: bool | None = None
@@ -40,7 +40,7 @@ class Column:
 class Constraint:
     kind: str
     """The suffix that PostgreSQL gives such a name: pkey, key, idx, check, fkey or excl."""
-    place: Clause
+    place: Fragment
     columns: list[str]
     """The names of the constraint's columns, in lower case."""
     name: str = ""
@@ -54,33 +54,33 @@ class Constraint:
 
 
 @dataclass(eq=False)
-class Table:
+class SqlTable:
     name: str
-    place: Clause
-    columns: list[Column] = field(default_factory=list)
+    place: Fragment
+    columns: list[SqlColumn] = field(default_factory=list)
     constraints: list[Constraint] = field(default_factory=list)
     description: str | None = None
     fault: InputError | None = None
     """Why the table can't be known. It is raised only if the table is asked for."""
 
-    def find(self, name: str) -> Column | None:
+    def find(self, name: str) -> SqlColumn | None:
         return next((c for c in self.columns if c.name.lower() == name.lower()), None)
 
-    def column(self, name: str, place: Clause) -> Column:
+    def column(self, name: str, place: Fragment) -> SqlColumn:
         if found := self.find(name):
             return found
         fix = suggest(name, (column.name for column in self.columns))
         raise place.error(f"The table `{self.name}` has no column `{name}`. {fix}")
 
-    def add_column(self, column: Column) -> None:
+    def add_column(self, column: SqlColumn) -> None:
         self._refuse_second(column.name, column.place)
         self.columns.append(column)
 
-    def drop_column(self, column: Column) -> None:
+    def drop_column(self, column: SqlColumn) -> None:
         self.columns.remove(column)
         self.constraints = [c for c in self.constraints if column.name.lower() not in c.columns]
 
-    def rename_column(self, column: Column, name: str, place: Clause) -> None:
+    def rename_column(self, column: SqlColumn, name: str, place: Fragment) -> None:
         old = column.name.lower()
         if name.lower() != old:
             self._refuse_second(name, place)
@@ -90,7 +90,7 @@ class Table:
             for used in list(_columns_in(constraint.condition, old)):
                 used.set("this", exp.to_identifier(name, name != name.lower() or None))
 
-    def rename_value(self, enum: Enum, old: str, new: str) -> None:
+    def rename_value(self, enum: SqlEnum, old: str, new: str) -> None:
         """Renames an enum's value in defaults and checks, as the database would."""
         for column in (column for column in self.columns if column.enum is enum):
             users = [column.default]
@@ -115,13 +115,13 @@ class Table:
     def named(self, name: str) -> Constraint | None:
         return next((c for c in self.constraints if c.is_called(name)), None)
 
-    def constraint(self, name: str, place: Clause) -> Constraint:
+    def constraint(self, name: str, place: Fragment) -> Constraint:
         if found := self.named(name):
             return found
         fix = suggest(name, (c.name or c.made_up_name for c in self.constraints))
         raise place.error(f"The table `{self.name}` has no constraint `{name}`. {fix}")
 
-    def _refuse_second(self, name: str, place: Clause) -> None:
+    def _refuse_second(self, name: str, place: Fragment) -> None:
         if self.find(name):
             raise place.error(f"The table `{self.name}` already has a column `{name}`. Keep one.")
 
@@ -153,7 +153,7 @@ def _columns_in(condition: exp.Expr | None, name: str) -> Iterator[exp.Column]:
     return (column for column in found if column.name.lower() == name)
 
 
-def cannot_apply(clause: Clause, fix: str = "") -> InputError:
+def cannot_apply(clause: Fragment, fix: str = "") -> InputError:
     shown = re.sub(r"(?<=.{70}).{4,}", "...", str(clause))
     fix = fix or "Mend it, or use a dump of the schema, in which each table is written out."
     return clause.error(f"Accord can't apply `{shown}`, which could change the table. {fix}")

@@ -11,8 +11,8 @@ from accord.contract.model import Column, Contract, Rule
 from accord.contract.types import ANY, NUMERIC, Family, recognise_type
 from accord.formats.shared.exporting import Export, Request
 from accord.formats.shared.notes import as_comment
-from accord.formats.shared.sheet import Sheet, Slot
-from accord.formats.sql.checks import condition, identifier, literal, type_text
+from accord.formats.shared.sheet import ExportSheet, Slot
+from accord.formats.sql.checks import condition, sql_identifier, sql_literal, type_text
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.warehouses.base import Warehouse
 
@@ -22,20 +22,20 @@ _COMMENTS = {"inline": " comment {}", "options": " options (description = {})"}
 
 def sql_export(contract: Contract, request: Request) -> Export:
     assert request.warehouse
-    warehouse, sheet = request.warehouse, Sheet(contract, request.warehouse.title)
+    warehouse, sheet = request.warehouse, ExportSheet(contract, request.warehouse.title)
     name = contract.resource.name.rpartition(".")[2] if contract.resource else contract.name
-    table = identifier(name, warehouse)
+    table = sql_identifier(name, warehouse)
     lines = [_column(slot, warehouse) for slot in sheet.slots]
     lines += _constraints(sheet, warehouse)
     body = ",\n".join(f"  {line}" for line in lines)
     statements = [f"create table {table} (\n{body}\n){_comment(contract.description, warehouse)};"]
     if warehouse.comment_form == "statement":
         described = {f"table {table}": contract.description} | {
-            f"column {table}.{identifier(slot.name, warehouse)}": slot.column.description
+            f"column {table}.{sql_identifier(slot.name, warehouse)}": slot.column.description
             for slot in sheet.slots
         }
         comments = (
-            f"comment on {what} is {literal(text, warehouse)};"
+            f"comment on {what} is {sql_literal(text, warehouse)};"
             for what, text in described.items()
             if text
         )
@@ -48,7 +48,7 @@ def sql_export(contract: Contract, request: Request) -> Export:
 
 def _comment(text: str | None, warehouse: Warehouse) -> str:
     form = _COMMENTS.get(warehouse.comment_form, "")
-    return form.format(literal(text, warehouse)) if text else ""
+    return form.format(sql_literal(text, warehouse)) if text else ""
 
 
 def _is_held(column: Column, warehouse: Warehouse) -> bool:
@@ -88,16 +88,16 @@ def _type(slot: Slot, warehouse: Warehouse) -> str:
 
 
 def _column(slot: Slot, warehouse: Warehouse) -> str:
-    line = f"{identifier(slot.name, warehouse)} {_type(slot, warehouse)}"
+    line = f"{sql_identifier(slot.name, warehouse)} {_type(slot, warehouse)}"
     if "check" in warehouse.table_constraints and (default := slot.take_default()) is not None:
-        line += f" default {literal(default, warehouse)}"
+        line += f" default {sql_literal(default, warehouse)}"
     is_bound = "not_null" in warehouse.table_constraints
     if is_bound and (warehouse.constrains_arrays or slot.kind != "array"):
         line += " not null" if slot.take_required() else ""
     return line + _comment(slot.notes.pop("description", None), warehouse)
 
 
-def _constraints(sheet: Sheet, warehouse: Warehouse) -> Iterator[str]:
+def _constraints(sheet: ExportSheet, warehouse: Warehouse) -> Iterator[str]:
     for rule in sheet.contract.rules:
         if kind_of(rule).requires_value or sheet.obstacle(rule):
             continue
@@ -107,11 +107,11 @@ def _constraints(sheet: Sheet, warehouse: Warehouse) -> Iterator[str]:
         except NotEnforcedError as reason:
             sheet.leave(rule, str(reason))
             continue
-        name = f"constraint {identifier(rule.name, warehouse)} " if rule.name else ""
+        name = f"constraint {sql_identifier(rule.name, warehouse)} " if rule.name else ""
         yield from [name + constraint] if constraint else []
 
 
-def _constraint(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str | None:
+def _constraint(sheet: ExportSheet, rule: Rule, warehouse: Warehouse) -> str | None:
     kind = kind_of(rule)
     if kind.parent_key():
         raise NotEnforcedError("A foreign key would keep dbt from rebuilding the parent.")
@@ -125,5 +125,5 @@ def _constraint(sheet: Sheet, rule: Rule, warehouse: Warehouse) -> str | None:
     if any(c.type.family in (Family.JSON, Family.ARRAY, Family.STRUCT) for c in rule.columns):
         raise NotEnforcedError("A key can't hold a nested value.")
     is_primary = any(clause.name.endswith(".primary_key") for clause in rule.clauses)
-    names = ", ".join(identifier(column.name, warehouse) for column in rule.columns)
+    names = ", ".join(sql_identifier(column.name, warehouse) for column in rule.columns)
     return f"{'primary key' if is_primary else 'unique'} ({names})"

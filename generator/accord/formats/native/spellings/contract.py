@@ -40,7 +40,7 @@ def is_contract_key(key: str) -> bool:
 def main_spelling(node: Node, default_name: str, links: Links, uses: Uses, report: Report) -> Node:
     if not isinstance(node, Mapping):
         return node
-    pairs = [pair for pair in unwrapped(node, report) if squash(pair[0].text) != DEFINITIONS]
+    pairs = [pair for pair in without_wrappers(node, report) if squash(pair[0].text) != DEFINITIONS]
     layers, own = uses.layers(Mapping(node.file, node.line, node.column, pairs), report)
     contract = _Respelling(node, links, uses, report)
     contract.add_all(own.pairs)
@@ -48,7 +48,7 @@ def main_spelling(node: Node, default_name: str, links: Links, uses: Uses, repor
     for layer in layers:
         if uses.suits(layer, layer.definition.own, "a contract", is_contract_key, report):
             base, inherited = inherited, _Respelling(node, links, uses, report)
-            inherited.add_all(unwrapped(layer.definition.own, report))
+            inherited.add_all(without_wrappers(layer.definition.own, report))
             # Messages place a contract at its name, so an inherited name is placed at the `use`.
             inherited.names = {
                 k: (key_at(layer.use, k), v) for k, (_, v) in inherited.names.items()
@@ -60,10 +60,10 @@ def main_spelling(node: Node, default_name: str, links: Links, uses: Uses, repor
 
 def try_as_contract(stated: Mapping, links: Links, uses: Uses, report: Report) -> None:
     """Reads a definition as a contract, to find a bad `use` in its columns and rules."""
-    _Respelling(stated, links, uses, report).add_all(unwrapped(stated, report))
+    _Respelling(stated, links, uses, report).add_all(without_wrappers(stated, report))
 
 
-def unwrapped(node: Node, report: Report) -> Iterator[Pair]:
+def without_wrappers(node: Node, report: Report) -> Iterator[Pair]:
     for key, value in unrepeated(node, report):
         name = squash(key.text)
         inner = lookup(value, "fields", "columns") if _TOP.get(name, name) == "schema" else None
@@ -73,7 +73,7 @@ def unwrapped(node: Node, report: Report) -> Iterator[Pair]:
         if (is_list and not is_avro(value)) or (
             name in map(squash, table.WRAPPERS) and pairs_of(value)
         ):
-            yield from unwrapped(value, report)
+            yield from without_wrappers(value, report)
         else:
             yield key, value
 
