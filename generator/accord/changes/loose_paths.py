@@ -10,7 +10,7 @@ from accord.contract.families import with_expectations
 from accord.contract.model import Contract
 from accord.diagnostics import Report
 from accord.formats.files import read_contracts, read_neighbours
-from accord.formats.folders import is_within
+from accord.formats.folders import lies_under
 from accord.formats.library import Library
 
 
@@ -51,7 +51,7 @@ def _users(contracts: Iterable[Contract], path: Path) -> set[str]:
     return {
         _subject(contract)
         for contract in contracts
-        if any(is_within(span.start.file, [path]) for span in contract.definitions.values())
+        if any(lies_under(span.start.file, [path]) for span in contract.definitions.values())
     }
 
 

@@ -10,7 +10,7 @@ import click
 from accord.cli.common import Run, accord_command, vars_option
 from accord.cli.terminal import print_json, print_table, say
 from accord.contract.quantities import exact_number
-from accord.dbt.offenders import Offence, Request, offences
+from accord.dbt.offenders import Offence, RowsRequest, offences
 from accord.dbt.plan.planner import ContractPlan
 from accord.dbt.project.process import Dbt
 from accord.diagnostics import problem, suggest, with_limit
@@ -76,7 +76,7 @@ def command(
             plan.entry is not None and plan.entry.materialized == "ephemeral"
         )
         is_requeried |= is_stopped
-        own = list(offences(plan, Request(names, limit, reveal, only_sql, from_query), dbt))
+        own = list(offences(plan, RowsRequest(names, limit, reveal, only_sql, from_query), dbt))
         if build and build.verdict and not own:
             own = [_about_the_build(f"{build.message}, but the query's rows break no rule now")]
         found += own

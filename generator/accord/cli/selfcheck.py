@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from accord.cli.common import FINDINGS, Run, accord_command
 from accord.cli.terminal import print_json, progress, say
-from accord.selfcheck.trial import Finding, run_trial
+from accord.selfcheck.trial import CaseResult, run_trial
 
 _MOST_SHOWN = 3
 
@@ -34,7 +34,7 @@ def command(run: Run) -> int:
     return FINDINGS if wrong else 0
 
 
-def _print_wrong(wrong: Sequence[Finding]) -> None:
+def _print_wrong(wrong: Sequence[CaseResult]) -> None:
     seen: Counter[str] = Counter()
     for finding in wrong:
         seen[finding.check] += 1

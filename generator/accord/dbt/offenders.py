@@ -39,7 +39,7 @@ class Offence:
 
 
 @dataclass(frozen=True)
-class Request:
+class RowsRequest:
     names: Sequence[str]
     """The names of the tests. If there are none, every breached rule is shown."""
     limit: int
@@ -49,7 +49,7 @@ class Request:
     """Whether to run the model's query, since its rows were never stored."""
 
 
-def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence]:
+def offences(plan: ContractPlan, request: RowsRequest, dbt: Dbt) -> Iterator[Offence]:
     """Each rule's offending rows.
 
     dbt's log goes to a temporary folder, and a warehouse's error is withheld, since both could hold
@@ -79,7 +79,7 @@ def offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence
             raise problem(None, f"{message} To see the error, give --reveal.") from None
 
 
-def _offences(plan: ContractPlan, request: Request, dbt: Dbt) -> Iterator[Offence]:
+def _offences(plan: ContractPlan, request: RowsRequest, dbt: Dbt) -> Iterator[Offence]:
     assert plan.relation
     contract, node_id = plan.contract, plan.relation.node_id
     checks = {c.name: c for c in plan.checks if not request.names or c.name in request.names}

@@ -73,6 +73,6 @@ def enclosing_contracts(folder: Path) -> list[Path]:
     return [path for path in (folder, *folder.parents) if path.name == _DEFAULT_FOLDER][:1]
 
 
-def is_within(file: Path | str, paths: Iterable[Path]) -> bool:
+def lies_under(file: Path | str, paths: Iterable[Path]) -> bool:
     spellings = (os.path.abspath, os.path.realpath)
     return any(Path(spelt(file)).is_relative_to(spelt(p)) for p in paths for spelt in spellings)

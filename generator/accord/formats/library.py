@@ -14,7 +14,7 @@ from accord.formats.folders import (
     enclosing_contracts,
     files_in,
     find_files,
-    is_within,
+    lies_under,
     project_folders,
 )
 from accord.formats.native.definitions import DEFINITIONS, Definition, Definitions, Shelf
@@ -117,7 +117,7 @@ class Library:
         given = self._given.get(folder, [])
         for start in (folder, self._project_dir):
             project = tuple(self._project(start))
-            if all(is_within(path, project) for path in given or [folder]):
+            if all(lies_under(path, project) for path in given or [folder]):
                 # A search of the project skips hidden files, but the user may have named one.
                 return [project, tuple(given)]
         above = [path for path in self._paths if folder.is_relative_to(path)]
@@ -129,8 +129,8 @@ class Library:
         if not self._without:
             return files
         # One of the two paths that are compared may hold the other.
-        own = [path for path in self._paths if is_within(path, self._without)]
-        return [f for f in files if not is_within(f, self._without) or is_within(f, own)]
+        own = [path for path in self._paths if lies_under(path, self._without)]
+        return [f for f in files if not lies_under(f, self._without) or lies_under(f, own)]
 
     def _read_shelf(self, paths: Paths) -> Shelf:
         shelf = Shelf()

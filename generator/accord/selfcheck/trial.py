@@ -22,7 +22,7 @@ _Rows = Mapping[str, Sequence[Sequence[Any]]]
 
 
 @dataclass(frozen=True)
-class Finding:
+class CaseResult:
     check: str
     case: str
     mode: str
@@ -43,7 +43,7 @@ class Trial:
     target: str
     dbt: str
     schema: str
-    findings: list[Finding]
+    findings: list[CaseResult]
 
 
 def run_trial(project: DbtProject, progress: Callable[[str], None]) -> Trial:
@@ -101,7 +101,7 @@ def _error(run: DbtRun, *names: str) -> str | None:
 
 def _rule_findings(
     expectations: Sequence[Expectation], scan: str, plan: Plan, run: DbtRun, rows: _Rows
-) -> Iterator[Finding]:
+) -> Iterator[CaseResult]:
     checks = {
         (planned.contract.name, clause.position.line): check
         for planned in plan.contracts
@@ -125,7 +125,7 @@ def _rule_findings(
         if own and (told := _outcome(own["status"], own["failures"])) != found:
             found = f"{told} in dbt, {found} in the history"
         error = _error(run, expected.table, check.name, f"accord_{expected.table}__scan")
-        yield Finding(
+        yield CaseResult(
             check.rule.check,
             str(expected),
             scan,
@@ -136,7 +136,7 @@ def _rule_findings(
         )
 
 
-def _block_findings(good_load: DbtRun, bad_load: DbtRun, rows: _Rows) -> Iterator[Finding]:
+def _block_findings(good_load: DbtRun, bad_load: DbtRun, rows: _Rows) -> Iterator[CaseResult]:
     blocked = {contract for *_, contract, reason in rows["results"] if reason == "blocked"}
     for name, kind in _BLOCKED.items():
         amounts = [int(float(amount)) for (amount,) in rows[name]]
@@ -145,4 +145,4 @@ def _block_findings(good_load: DbtRun, bad_load: DbtRun, rows: _Rows) -> Iterato
             found = f"readers see the amounts {amounts}"
         else:
             found = _KEPT if name in blocked else "not stopped by the rule"
-        yield Finding("block", name, kind, "min: 0", _KEPT, found, error)
+        yield CaseResult("block", name, kind, "min: 0", _KEPT, found, error)
