@@ -112,6 +112,12 @@ def test_every_command_works_as_shown(project, tmp_path_factory):
     assert project.query(query) == [("orders", "accord_orders__row_count_delta", 1)]
 
 
+@pytest.mark.long
+def test_the_readmes_contract_fails_as_shown(project):
+    project.write(MODELS | file_shown("contracts/orders.yml")).accord("generate")
+    assert " ".join(blocks("text")[0].split()) in project.dbt("build", code=1, amount=-1).output
+
+
 def test_the_tests_written_by_hand_catch_a_breach(project):
     project.write(MODELS | file_shown("models/schema.yml"))
     build = project.dbt("build", code=1, amount=-1)

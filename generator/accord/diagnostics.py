@@ -103,13 +103,14 @@ def display_path(path: os.PathLike[str]) -> str:
     return absolute.removeprefix(os.path.join(os.getcwd(), ""))
 
 
-def with_limit(message: str, limit: str | None) -> str:
-    """A rule's result with its limit, such as `2 offending rows (limit: min 0)`.
+def limit_to_show(limit: str | None) -> str:
+    """Leaves out `no offending row`, which the history has for a rule without a tolerance."""
+    return re.sub(r"(^|, )no offending row$", "", limit or "")
 
-    The history ends a limit with `no offending row` if the rule has no tolerance. A reader
-    assumes that, so it is left out.
-    """
-    shown = re.sub(r"(^|, )no offending row$", "", limit or "")
+
+def with_limit(message: str, limit: str | None) -> str:
+    """A rule's result with its limit, such as `2 offending rows (limit: min 0)`."""
+    shown = limit_to_show(limit)
     return f"{message} (limit: {shown})" if shown else message
 
 

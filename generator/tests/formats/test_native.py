@@ -82,3 +82,11 @@ def test_the_published_schema_takes_the_example_and_refuses_a_slip():
 def test_a_name_that_reads_as_another_columns_path_is_refused(workspace, columns, said):
     (error,) = workspace.write({"contracts/a.yml": f"schema: [{columns}]"}).errors("lint")
     assert error.startswith("contracts/a.yml:1:") and said in error
+
+
+def test_a_rules_key_on_a_column_says_where_it_goes(workspace):
+    workspace.write({"c.yml": "schema: [{name: a, min: 0, targets: {ci: {min: -1}}}]"})
+    (error,) = workspace.errors("lint", "c.yml")
+    assert (
+        "`targets` is a key of a rule, and not of a column. Write the rule under `quality`" in error
+    )

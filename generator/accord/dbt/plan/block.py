@@ -25,8 +25,8 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
     if entry.materialized not in _BLOCKABLE:
         raise problem(
             entry.place_of_setting("on_breach"),
-            f"`block` needs a table, view or incremental model, but this materialization is "
-            f"{entry.materialized}. Give {entry.contract.name} `on_breach: fail` or `quarantine`.",
+            f"`block` needs a table, view or incremental model, and dbt has {entry.contract.name} "
+            f"as `{entry.materialized}`. Give it `on_breach: fail` or `quarantine`.",
         )
     # If accord.yml sets `block`, the contract has no such clause, so one is made up.
     clause = entry.clause(_SETTING) or [Clause(_SETTING, entry.contract.position)]

@@ -57,7 +57,7 @@ def read_new_rows(node: Node, scope: Scope) -> NewRows | None:
         message = f"`{column.label}` is {column.type}, so it can't tell which rows are new."
         raise problem(place, f"{message} Name a top-level date, timestamp or whole number.")
     if column.is_sensitive:
-        message = f"`{column.label}` is personal, and its highest value would be in the history."
+        message = f"`{column.label}` is sensitive, and its highest value would be in the history."
         raise problem(place, f"{message} Name another column.")
     found = replace(found, field=column.name)
     if "lookback" not in given:

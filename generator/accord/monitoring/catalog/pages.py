@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from accord.dbt.project.writing import FileChange
-from accord.diagnostics import display_path, problem
+from accord.diagnostics import display_path, limit_to_show, problem
 from accord.formats.native.display import shown
 from accord.monitoring import wording
 from accord.monitoring.catalog import charts, prose
@@ -37,6 +37,7 @@ def catalog(site: Site, folder: Path) -> list[FileChange]:
         "when": wording.when,
         "span": wording.span,
         "shown": shown,
+        "limit": limit_to_show,
         "figure": prose.figure,
         "count": prose.counted,
         "prose": prose.prose,

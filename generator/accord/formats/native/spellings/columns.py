@@ -18,6 +18,7 @@ _RENAMED = squashed(table.COLUMN)
 _OPPOSITES = squashed(table.COLUMN_OPPOSITES)
 _MAIN = frozenset(map(squash, COLUMN_KEYS.values))
 _PLAIN = _MAIN - {"format", "fields", "items"}
+_KEYS_OF_A_RULE = ("targets", "severity", "tolerance", "where", "warn_until")
 _OTHER_KEYS = (*table.COLUMN, *table.COLUMN_OPPOSITES, "constraints", USE)
 _KNOWN = _MAIN | {*map(squash, _OTHER_KEYS), "notnull"}
 
@@ -104,6 +105,10 @@ def _refuse_misspelt(key: Scalar) -> None:
     """Refuses a near miss of a house-style key. The reader suggests only main spellings."""
     if squash(key.text) in (*_MAIN, *_RENAMED) or key.text.lower().startswith("x-"):
         return
+    if squash(key.text) in map(squash, _KEYS_OF_A_RULE):
+        example = f"{{check: range, field: amount, min: 0, {key.text}: ...}}"
+        fix = f"Write the rule under `quality`, as in {example}."
+        raise problem(key.position, f"`{key.text}` is a key of a rule, and not of a column. {fix}")
     if (meant := nearest(key.text, [*COLUMN_KEYS.values, *_OTHER_KEYS])) in _OTHER_KEYS:
         raise problem(
             key.position, f"`{key.text}` is not a key of a column. Did you mean `{meant}`?"
