@@ -116,7 +116,7 @@ def test_lint_keeps_the_house_style(workspace, style, places):
         ("style: {require: [onwer]}", "Did you mean `owner`?"),
         ("teams: [ada]", "Write `teams` like"),
         ("teams: {finance: ada bo}", "is not a login"),
-        ("teams: {Data Team: [a], data-team: [b]}", "again"),
+        ("teams: {Data Team: [a], data-team: [b]}", "twice"),
         ("changes: {waivers: []}", "is not a key of `changes`"),
     ],
 )

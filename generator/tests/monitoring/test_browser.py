@@ -418,7 +418,7 @@ def test_a_contract_that_never_ran_says_so_and_gives_the_command(visit):
     assert texts(visit("index.html"), f"{row('people.v2')} .why")[0].startswith("Never run: ")
     page = visit("contracts/people.v2.html")
     assert texts(page, "#reason strong") == ["Never run:"]
-    assert texts(page, "#reason code")[-1] == "dbt build --select people.v2"
+    assert texts(page, "#reason code")[-1] == "dbt build --select +people.v2"
     assert set(texts(page, "[data-label=Result]")) == {"unknown"}
     assert facts(page)["Latest results"].startswith("0 of ")
     assert page.locator(".strip").count() == 0

@@ -52,7 +52,7 @@ def new_rows(text):
         (new_rows("full_check_every: rarely"), "is not a duration"),
         (new_rows("field: dey"), "day"),
         (new_rows("field: amount"), "can't tell which rows are new"),
-        (new_rows("field: salary"), "is personal"),
+        (new_rows("field: salary"), "is sensitive"),
         (new_rows("field: id, lookback: 1 day"), "its lookback is one too"),
     ],
 )

@@ -173,7 +173,7 @@ def test_floats_agree_in_any_order_and_a_real_difference_shows(comparing):
         return next(rule.status for rule in result.rules if rule.id == "floats")
 
     assert status(shares[::-1]) == "pass"
-    assert status(shares[:-1]) == status([*shares, float("nan")]) == "fail"
+    assert status(shares[:-1]) == status([*shares, "NaN"]) == "fail"
 
 
 def test_a_dropped_row_and_a_doubled_one_are_two_offenders(workspace):
