@@ -49,6 +49,11 @@ _OUTPUT = click.Path(path_type=Path)
 )
 @click.option("--date-format", metavar="FORMAT", help="How CSV writes dates, such as %d/%m/%Y.")
 @click.option(
+    "--backslash",
+    type=click.Choice(["text", "escape"]),
+    help="Whether a backslash in CSV is plain text, or starts an escape such as \\n.",
+)
+@click.option(
     "--encoding", metavar="NAME", help="The text encoding, such as cp1252. Default: utf-8."
 )
 @click.option("--sheet", metavar="NAME", help="The workbook's sheet that holds the rows.")
@@ -76,7 +81,7 @@ def command(
     from accord.validation.checking import Context, validating
     from accord.validation.outputs import check_targets, split
     from accord.validation.sources import find_data
-    from accord.validation.sources.part import Dialect
+    from accord.validation.sources.dialect import Dialect
 
     promised, written = chosen_contract(run, contract, name), {}
     written_as = Dialect(**dialect, format=stated_format)
@@ -97,7 +102,7 @@ def command(
     passed = not any(rule.status in failing for rule in result.rules)
     if run.format == "json":
         rules = list(map(_data, result.rules))
-        kinds = "blank_rows", "title_rows", "other_sheets"
+        kinds = "blank_rows", "title_rows", "totals_rows", "other_sheets"
         left_out = {kind: getattr(result, kind) for kind in kinds}
         first = result.first_multiline_record
         spanning = {

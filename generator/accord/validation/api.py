@@ -63,16 +63,17 @@ class Contract:
         encoding: str | None = None,
         sheet: str | None = None,
         format: str | None = None,
+        backslash: Literal["text", "escape"] | None = None,
     ) -> Result:
         """Checks every rule on a path, a pandas, Polars or Arrow table, or an iterable of records.
 
         The options are those of `accord validate`. Raises DataError if the data can't be read.
         """
         from accord.validation.checking import Context, validate
-        from accord.validation.sources.part import Dialect
+        from accord.validation.sources.dialect import Dialect
 
         nulls = (null,) if isinstance(null, str) else tuple(null)
-        dialect = Dialect(nulls, decimal, date_format, encoding, sheet, format)
+        dialect = Dialect(nulls, decimal, date_format, encoding, sheet, format, backslash)
         return validate(self._promised, data, Context(parents or {}, previous, now, dialect))
 
     def __reduce__(self) -> tuple[Any, ...]:

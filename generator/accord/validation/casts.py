@@ -226,7 +226,9 @@ def _parsed(column: Column, cell: Cell) -> str:
         return _moment(column, text)
     if kind == "interval":
         worded = f"try_cast(replace({text}, 'days +', 'days ') as interval)"  # -1 days +23:00:00
-        in_words = f" or {worded} is not null" if cell.type == CSV else ""
+        # A bare number has no unit: DuckDB takes it for seconds, and a workbook means days.
+        is_worded = f"{worded} is not null and not {matches(text, grammar.NUMBER)}"
+        in_words = f" or ({is_worded})" if cell.type == CSV else ""
         return f"case when {matches(text, grammar.DURATION)}{in_words} then {text} end"
     if pattern := {"time": grammar.TIME, "uuid": grammar.UUID}.get(kind):
         return f"case when {matches(text, pattern)} then {cast} end"

@@ -14,20 +14,29 @@ from accord.diagnostics import count, with_limit
 from accord.rules.base import NotEnforcedError
 from accord.rules.moments import real_clock, to_moment
 from accord.validation.casts import CSV, is_nested
-from accord.validation.columns import described, held_as, type_rule, typed_columns
+from accord.validation.columns import (
+    described,
+    held_as,
+    holds_whole_numbers,
+    type_rule,
+    typed_columns,
+)
 from accord.validation.database import Database, DatabaseError, Show, first_line, opened
 from accord.validation.dataset import FAULT, FILE, RECORD, Dataset
 from accord.validation.entries import Check, checks_of, type_check
 from accord.validation.macros import Macros, RefusedError
 from accord.validation.others import Others
 from accord.validation.results import READABLE, SCHEMA, Example, Result, RuleResult, refusal
-from accord.validation.sources.part import Dialect, Reading
+from accord.validation.sources.dialect import Dialect
+from accord.validation.sources.part import Reading
+from accord.validation.sources.spellings import ROUNDED_BY_EXCEL
 
 _NONE_OFFEND = "0 offending rows"
 _EXAMPLES = 3
 _NODE: dict[str, Any] = {"config": {}}
 _LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
 _LOOKS_PRINTED = re.compile(r"^[\[{].*('|None|True|False|\w\(|\d \d)")
+_DAY_AND_MORE = re.compile(r"(\d{4}([-./] ?\d\d?){2}|(\d\d?[-./] ?){2}\d{4})\.?,?[T ]+\S")
 _ABOUT_SQL = ("Binder", "Parser", "Catalog", "Permission", "Refused")
 # Other warehouses write a unit or the clock as a bare word, which DuckDB takes for a column.
 _UNKNOWN_COLUMN = re.compile(
@@ -128,7 +137,8 @@ class Validation:
         multiline = sum(part.multiline_records for part in parts)
         first = next(filter(None, (part.first_multiline_record for part in parts)), None)
         sheets = dict.fromkeys(name for p in parts if p.sheet for name in p.sheet.others)
-        return Result(rows, rules, blank, title, multiline, first, tuple(sheets))
+        totals = sum(part.totals_rows for part in parts)
+        return Result(rows, rules, blank, title, multiline, first, tuple(sheets), totals)
 
     def _schema(self) -> RuleResult:
         absences = [absence for part in self.data.parts for absence in part.absences]
@@ -231,7 +241,11 @@ class Validation:
                 return f". If {example.value!r} stands for no value, give it as --null"
             if example.value and is_nested(column) and _LOOKS_PRINTED.search(example.value):
                 return ". The values seem to be as Python prints them. Write them as JSON"
+            if holds_whole_numbers(column) and re.fullmatch(ROUNDED_BY_EXCEL, example.value or ""):
+                return ". Excel seems to have rounded long numbers. Export them again, as text"
+        # --date-format does not reach the time.
         is_written_date = column.is_dated and not column.epoch_unit
+        is_written_date &= not all(_DAY_AND_MORE.match(e.value or "") for e in examples)
         return ". If the dates are sound, give their --date-format" if is_written_date else ""
 
 

@@ -46,6 +46,10 @@ def held_as(column: Column) -> str:
     return column.type.kind
 
 
+def holds_whole_numbers(column: Column) -> bool:
+    return held_as(column) == "whole" or (held_as(column) == "decimal" and column.type.scale == 0)
+
+
 def whole_bits(column: Column) -> int:
     return 64 if column.epoch_unit else _BITS[column.type.kind] if column.type.exact else 128
 

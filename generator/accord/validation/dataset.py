@@ -12,7 +12,8 @@ from accord.validation.casts import CSV, JSON, NOTHING, Cell, is_nested, mistype
 from accord.validation.columns import folded
 from accord.validation.database import Database, identifier, literal
 from accord.validation.sources import read_parts
-from accord.validation.sources.part import DataPart, Reading, refuse_repeats
+from accord.validation.sources.part import DataPart, Reading
+from accord.validation.sources.refusals import refuse_repeats
 
 # No column of a contract can have these names, since it can't hold a backtick.
 FILE, RECORD, FAULT, ORIGINAL = (f'"`{name}"' for name in ("file", "record", "fault", "original"))
@@ -48,6 +49,8 @@ class Dataset:
         self.flags: dict[tuple[str, ...], str] = {}
         """By column, a column that is true for a value of another type, if there can be one."""
         self.raw: dict[str, Cell] = {}
+        self.respelled: dict[str, str] = {}
+        """By column, a column with the standard spelling of a text that breaks the type."""
         selects = [self._select(part) for part in self.parts]
         database = reading.database
         # Text is parsed once, unless it is in a file and few of its columns need a test for their
@@ -108,6 +111,10 @@ class Dataset:
             for path, test in mistyped(column, cell, identifier(column.name)).items():
                 flag = self.flags.setdefault(path, f'"`mistyped {len(self.flags)}"')
                 flags.append(f"{test} as {flag}")
+                if source is text and name in part.standard_texts:
+                    self.respelled[column.name] = kept = f'"`respelled {number}"'
+                    is_readable = f"{test} and not contains({cell.sql}, '?')"
+                    flags.append(f"case when {is_readable} then {cell.sql} end as {kept}")
         inner = f"select {', '.join(given)} from {part.rows}"
         with_values = f"select {', '.join(['*', *values])} from ({inner})"
         sources = ", ".join(f'"`given {number}"' for number in range(len(self.columns)))

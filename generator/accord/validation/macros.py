@@ -17,6 +17,8 @@ import jinja2
 
 _DEFINITION = re.compile(r"\{%-? (macro|test) (\w+)(\(.*?\{%-? end)\1( -?%\})", re.DOTALL)
 _ENVIRONMENT = jinja2.Environment(extensions=["jinja2.ext.do"], optimized=False)
+_USUAL = """listed_rules scope check_rules duckdb__dialect test_expression test_required
+test_unique_key test_range test_enum test_pattern test_length""".split()
 _DBT = SimpleNamespace(
     type_string=lambda: "text",
     type_int=lambda: "integer",
@@ -63,6 +65,17 @@ def _sources() -> dict[str, str]:
 def _compiled(name: str) -> CodeType:
     """One at a time, since a contract needs a tenth of them."""
     return _ENVIRONMENT.compile(_sources()[name])
+
+
+def compile_usual_macros(until: Callable[[], bool]) -> None:
+    """Spends a wait on the macros that most contracts need, and then on those that they call."""
+    names = list(_USUAL)
+    for name in names:
+        if until():
+            return
+        _compiled(name)
+        called = dict.fromkeys(re.findall(r"accord\.(\w+)", _sources()[name]))
+        names += [other for other in called if other in _sources() and other not in names]
 
 
 class Macros:

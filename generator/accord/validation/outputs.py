@@ -14,15 +14,17 @@ from accord.validation.casts import CSV, JSON, Cell, is_nested
 from accord.validation.checking import Validation
 from accord.validation.columns import folded, held_as
 from accord.validation.database import Database, identifier, literal
-from accord.validation.dataset import FAULT, FILE, IS_INCOMPLETE, ORIGINAL, RECORD
+from accord.validation.dataset import FAULT, FILE, IS_INCOMPLETE, ORIGINAL, RECORD, Dataset
+from accord.validation.delimited_output import SEPARATORS, quoted_cells
 from accord.validation.formulas import REJECTED_MARK, guarded
 from accord.validation.results import READABLE, SCHEMA, Result, refusal
 from accord.validation.sources.kinds import kind_of_file
+from accord.validation.sources.spellings import TEXTS
 from accord.validation.workbook_output import write_workbook
 
 _FORMATS = {
-    ".csv": "format csv, header",
-    ".tsv": "format csv, header, delimiter '\t'",
+    ".csv": "format csv, header, quote '', escape ''",
+    ".tsv": "format csv, header, quote '', escape '', delimiter '\t'",
     ".jsonl": "format json",
     ".ndjson": "format json",
     ".json": "format json, array true",
@@ -64,6 +66,8 @@ def copied(
         return write_workbook(database, cells, rows, display_path(target))
     if guard_formulas and kind in (".csv", ".tsv"):
         cells = guarded(cells)
+    if kind in SEPARATORS:
+        cells = quoted_cells(database, cells, rows, SEPARATORS[kind])
     options = _FORMATS[kind]
     listed = [f"{cell.sql} as {identifier(name)}" for name, cell in cells.items()]
     if target.suffix.lower() == ".gz":
@@ -157,6 +161,18 @@ def _written(validation: Validation) -> list[Column]:
     return [c for c in validation.data.present if folded(c.name) not in _OWN_COLUMNS]
 
 
+def _to_mend(column: Column, data: Dataset, is_flat: bool) -> Cell:
+    """A rejected row's value. The rows that settled its spelling may not be beside it any more."""
+    raw = data.raw[column.name]
+    is_text = raw.type == CSV or (raw.type == JSON and is_flat)
+    if not is_text or is_nested(column) or held_as(column) in TEXTS:
+        return raw
+    respelled = data.respelled.get(column.name, "null")
+    return Cell(
+        f"coalesce(cast({identifier(column.name)} as varchar), {respelled}, {raw.text})", CSV
+    )
+
+
 def split(
     validation: Validation, result: Result, valid: Path | None, rejected: Path | None
 ) -> dict[str, int]:
@@ -169,16 +185,17 @@ def split(
             cause = f"`{check.id}` can't say which rows break it, so nothing is written."
             raise refusal(None, f"{cause} {stopped.message}. {fix}")
     rows = judged_rows(validation, result)
-    as_they_came = {column.name: data.raw[column.name] for column in _written(validation)}
-    as_they_came[REJECTED_MARK] = Cell(_VIOLATIONS, CSV)
+    is_flat = bool(rejected and kind_of_file(rejected) in (*SEPARATORS, ".xlsx"))
+    to_mend = {c.name: _to_mend(c, data, is_flat) for c in _written(validation)}
+    to_mend[REJECTED_MARK] = Cell(_VIOLATIONS, CSV)
     if result.rules[0].failures:
-        as_they_came["accord_text"] = Cell(ORIGINAL, CSV)
+        to_mend["accord_text"] = Cell(ORIGINAL, CSV)
     forbidden = {column.name for column in _forbidden(validation)}
     typed = {name: cell for name, cell in typed_cells(validation).items() if name not in forbidden}
     files, counts = {}, {}
     for name, target, cells, test in (
         ("valid", valid, typed, "="),
-        ("rejected", rejected, as_they_came, "<>"),
+        ("rejected", rejected, to_mend, "<>"),
     ):
         if target:
             chosen = f"{rows} where {_VIOLATIONS} {test} '' order by {FILE}, {RECORD}"

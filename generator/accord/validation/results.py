@@ -85,6 +85,8 @@ class Result:
     first_multiline_record: Example | None = None
     other_sheets: tuple[str, ...] = ()
     """Sheets of a workbook that hold values, and are left out."""
+    totals_rows: int = 0
+    """Rows that a table in a workbook declares as its totals, which are left out."""
 
     @property
     def passed(self) -> bool:
@@ -98,7 +100,11 @@ class Result:
         statuses: list[str] = [rule.status for rule in self.rules]
         words = {"pass": "passed", "fail": "failed", "warn": "warned", "skipped": "skipped"}
         counts = ", ".join(f"{statuses.count(s)} {w}" for s, w in words.items() if s in statuses)
-        kinds = {"blank row": self.blank_rows, "title row": self.title_rows}
+        kinds = {
+            "blank row": self.blank_rows,
+            "title row": self.title_rows,
+            "totals row": self.totals_rows,
+        }
         left_out = " and ".join(count(rows, kind) for kind, rows in kinds.items() if rows)
         if self.other_sheets:
             sheets = f"{count(len(self.other_sheets), 'sheet')} ({', '.join(self.other_sheets)})"

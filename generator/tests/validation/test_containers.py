@@ -1,8 +1,10 @@
 """Zips, files without a known ending, and tables' folders."""
 
+import bz2
 import gzip
 import io
 import json
+import lzma
 import os
 import struct
 import sys
@@ -209,3 +211,43 @@ def test_other_tables_are_refused_by_name(workspace, ids, mark, kind):
     for given in ("lake", "lake/t", "lake/t/data", "lake/**/*.parquet"):
         with pytest.raises(accord.DataError, match=f"lake/t: It is an? {kind} table"):
             ids.validate(workspace.root / given)
+
+
+@pytest.mark.parametrize("ending", ["parquet.gz", "parquet.gzip", "snappy.parquet"])
+def test_parquet_that_packs_its_own_pages(workspace, ids, ending):
+    workspace.write({f"a.{ending}": FRAME.to_parquet(compression="gzip")})
+    assert offenders(workspace, f"a.{ending}") == [("id.range", f"a.{ending}", 2)]
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("a.csv.bz2", bz2.compress), ("a.csv.xz", lzma.compress)]
+)
+def test_bzip2_and_xz(workspace, ids, monkeypatch, name, pack):
+    packed = pack(BODIES["csv"])
+    assert offenders(workspace.write({name: packed}), name) == [("id.range", name, 2)]
+    for damaged in (packed[:-9], packed[:20] + bytes(40), BODIES["csv"]):
+        assert "may be cut off" in refused(workspace.write({name: damaged}), name)
+    monkeypatch.setattr(unpacking, "_ANY_FILE_MAY_TAKE", 1000)
+    assert "It expands past" in refused(workspace.write({name: pack(b"1" * 10**5)}), name)
+
+
+def test_a_file_that_is_not_the_text_that_its_name_says(workspace, ids):
+    FRAME.to_excel(book := io.BytesIO())
+    for what, body in {"workbook": book.getvalue(), "zip": zipped(ONE), "Parquet file": BODIES["parquet"]}.items():  # fmt: skip
+        assert f"It is a {what}, and not text" in refused(workspace.write({"a.csv": body}), "a.csv")
+        assert ids.validate(workspace.write({"a": body}).root / "a").rows == 2
+    assert ids.validate(workspace.write({"a.csv": "PAR1,id\nx,1\n"}).root / "a.csv")
+
+
+@pytest.mark.parametrize("kind", BODIES)
+def test_a_folder_gives_a_column_to_any_file(workspace, load, kind):
+    load("schema: [{name: id, type: integer}, {name: day, type: date}]")
+    days = ["2030-01-31", "__HIVE_DEFAULT_PARTITION__"]
+    workspace.write({f"day={day}/a.{kind}": BODIES[kind] for day in days})
+    workspace.accord("validate", "orders.yml", "day=*", "--strict", "--valid", "out.csv")
+    assert workspace.text("out.csv") == "id,day\n1,2030-01-31\n-1,2030-01-31\n1,\n-1,\n"
+
+
+def test_a_delta_table_with_a_percent_sign_in_its_path(workspace, table):
+    (workspace.root / table).rename(workspace.root / "dé%20#1")
+    assert workspace.json("validate", "orders.yml", "dé%20#1")["rows"] == 3

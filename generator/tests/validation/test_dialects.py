@@ -18,7 +18,7 @@ import accord
 from accord.validation.casts import CSV, Cell, sql_type, standard_pattern, typed
 from accord.validation.checking import Context, validating
 from accord.validation.sources import layouts
-from accord.validation.sources.part import Dialect
+from accord.validation.sources.dialect import Dialect
 from data_forms import broken
 
 CONTRACT = """
@@ -78,7 +78,6 @@ def values_of(read, *arguments, place=-1, **options):
         ('id,note\n1,"C:\\"\n2,"a, D:\\"\n3,E:\\\n', ["C:\\", "a, D:\\", "E:\\"]),
         ('id,note\n1,"a\\""b"\n', ['a\\"b']),
         ('id,note\n1,\\N\n2,"\\N"\n3,NA\n', [None, "\\N", "NA"]),
-        ("id\tnote\n1\t\\N\n2\ta\\nb\\\\c\n", [None, "a\nb\\c"]),
         ("id\tnote\n1\t\\N\n2\tC:\\dir\\new\n", [None, "C:\\dir\\new"]),
         ('"id","note"\nNA,"NA"\n2,NA\n', ["NA", None]),
         ('"id","note"\n1,NA\n2,DE\n', ["NA", "DE"]),
@@ -93,7 +92,7 @@ def test_the_file_shows_how_it_is_written(read, text, values):
     ("text", "shown", "values"),
     [
         ("day;amount\n04.03.2026;1.500\n31.03.2026;12.250\n;980\n", "1.500", [1500, 12250, 980]),
-        ("amount\tday\n1.125\t\n", "1.125", [1125]),
+        ("amount\tday\n1.125\t31.03.2026\n", "1.125", [1125]),
         ("day,amount\n31.03.2026,1.125\n", "1.125", [1125]),
         ("amount,paid\n1.500,\n980,\n", "1.500", [1500, 980]),
         ("amount\n1,500\n", "1,500", [1.5]),
@@ -165,7 +164,7 @@ def test_two_stray_quotes_are_reported_with_their_place(workspace, load):
     assert "Checked 3 rows." in said
     assert "1 record spans lines, at a.csv, record 2." in said
     said = workspace.json("validate", "orders.yml", "a.csv")
-    place = {"file": "a.csv", "record": 2, "value": None}
+    place = {"file": "a.csv", "record": 2, "value": None, "sheet": None}
     assert (said["multiline_records"], said["first_multiline_record"]) == (1, place)
 
 
@@ -197,6 +196,108 @@ def test_a_sample_between_tabs_needs_no_option(workspace, load):
     load("schema: [{name: id}, {name: x, type: 'decimal(5,3)', min: 1, max: 9, nullable: false}]")
     workspace.accord("sample", "orders.yml", "--rows", "3", "--output", "a.tsv")
     workspace.accord("validate", "orders.yml", "a.tsv")
+
+
+@pytest.mark.parametrize(
+    ("rows", "as_text", "as_escapes"),
+    [
+        ("1\t\\N\n2\tC:\\temp\\new\n", [None, "C:\\temp\\new"], [None, "C:\temp\new"]),
+        ('1\t"Big"\n2\t\\N\n3\ta\\nb\n', ["Big", None, "a\\nb"], ['"Big"', None, "a\nb"]),
+        ('1\t"Big"\n2\t\\N\n', ["Big", None], ['"Big"', None]),
+        ('1\t5" disk\\\\\n', ['5" disk\\\\'], ['5" disk\\']),
+        ('1\t"a" b\n2\t"c\\n\n', ['"a" b', '"c\\n'], ['"a" b', '"c\n']),
+    ],
+)
+def test_backslashes_with_two_readings_need_the_option(read, rows, as_text, as_escapes):
+    text = f"id\tnote\n{rows}"
+    with pytest.raises(accord.DataError, match=r"record [12]: .* --backslash escape"):
+        read(text)
+    assert values_of(read, text, backslash="text") == as_text
+    assert values_of(read, text, backslash="escape") == as_escapes
+
+
+@pytest.mark.parametrize(
+    ("rows", "values"),
+    [
+        ("1\t\\N\n2\tC:\\New\n", [None, "C:\\New"]),
+        ('1\t"a\tb"\n2\tC:\\temp\n', ["a\tb", "C:\\temp"]),
+        ('1\t"a\nb"\n2\tC:\\temp\n', ["a\nb", "C:\\temp"]),
+        ('1\t"a ""b"""\n2\t\\N\n', ['a "b"', None]),
+        ('1\t"a" b\n2\t\\N\n', ['"a" b', None]),
+        ("1\tC:\\temp\\\n2\tb\n", ["C:\\temp\\", "b"]),
+        ("1\ta\\\tb\\\\\n2\t\\N\n", ["a\tb\\", None]),
+    ],
+)
+def test_the_file_shows_what_its_backslashes_are(read, rows, values):
+    assert values_of(read, f"id\tnote\n{rows}") == values
+
+
+def test_the_option_settles_backslashes_between_commas(workspace, read):
+    assert values_of(read, 'id,note\n1,a\\"b\n', backslash="text") == ['a\\"b']
+    assert values_of(read, 'id,note\n1,"a ""b"" \\\\"\n2,\\\\\n', backslash="escape") == ['a "b" \\', "\\"]  # fmt: skip
+    workspace.write({"a.tsv": "id\tnote\n1\ta\\nb\n"})
+    workspace.accord("validate", "orders.yml", "a.tsv", "--backslash", "escape")
+    contract = accord.load(workspace.root / "orders.yml")
+    assert contract.validate(workspace.root / "a.tsv", backslash="text")
+    with pytest.raises(accord.DataError, match="--backslash takes"):
+        contract.validate(workspace.root / "a.tsv", backslash="yes")
+
+
+def test_a_quoted_empty_value_keeps_its_row(read):
+    assert values_of(read, pd.DataFrame({"note": ["a", None]}).to_csv(index=False)) == ["a", None]
+    result, rows = read('id,note\n,\n"",""\n"",\n')
+    assert (rows, result.blank_rows) == ([(None, None)], 2)
+
+
+def test_an_id_that_excel_rounded_breaks_its_type(workspace, load):
+    contract = load("schema: [{name: id, type: bigint}, {name: x, type: double}]")
+    good = "1e+05", "1e+16", "1E+10", "1.234567E+12"
+    rows = "".join(f"{n},1.2E+12\n" for n in ("1.23457E+12", "1E+11", *good))
+    result = contract.validate(workspace.write({"a.csv": f"id,x\n{rows}"}).root / "a.csv")
+    assert broken(result) == {"id.type": 2}
+    assert "Excel seems to have rounded" in str(result)
+
+
+@pytest.mark.parametrize("separator", "\t|;")
+def test_three_decimals_are_a_fraction_without_evidence_against_it(read, separator):
+    def text(*rows):
+        return "\n".join(["amount,day,paid", *rows]).replace(",", separator)
+
+    assert values_of(read, text("1.500,,", "980.000,,", ",,t"), place=0) == [1.5, 980, None]
+    for against in (
+        text("1.500,31.03.2026,"),
+        text("1.500,,WAHR"),
+        text("1.500,,", "980,,"),
+        text("1.500,,").encode("utf-16"),
+    ):
+        with pytest.raises(accord.DataError, match="--decimal"):
+            read(against)
+
+
+def test_between_semicolons_only_a_decimal_of_scale_three_needs_no_option(workspace, load):
+    contract = load("schema: [{name: id}, {name: x, type: double}]")
+    workspace.write({"a.tsv": "id\tx\n1\t1.125\n2\t980\n", "a.csv": "id;x\n1;1.125\n"})
+    assert contract.validate(workspace.root / "a.tsv")
+    with pytest.raises(accord.DataError, match="--decimal"):
+        contract.validate(workspace.root / "a.csv")
+
+
+def test_times_of_other_countries_and_a_hint_only_where_it_helps(workspace, load):
+    contract = load("schema: [{name: at, type: timestamp, min: '2026-03-24 13:05:00', max: '2026-03-24 13:05:00'}]")  # fmt: skip
+
+    def said(*texts):
+        workspace.write({"a.csv": "\n".join(["at", *texts])})
+        return contract.validate(workspace.root / "a.csv")
+
+    assert said("24.3.2026 13.05", "24.3.2026 13.05.00", "24/03/2026 1:05:00 p.\xa0m.", "2026. 3. 24 13:05")  # fmt: skip
+    assert "--date-format" in str(said("24.3.26 13:05"))
+    assert not (result := said("24.3.2026 13h05"))
+    assert "--date-format" not in str(result)
+
+
+def test_a_byte_order_mark_outranks_the_option(read):
+    for stated in ("utf-8", "cp1252"):
+        assert values_of(read, "\ufeffnote\né\n", encoding=stated) == ["é"]
 
 
 NAMES = ["id", "note", "amount", "day", "paid"]
@@ -285,7 +386,10 @@ def by_spark(draw, rows):
         needs_quotes = re.search(r'[",\n]|^\s|\s$', text)
         return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"' if needs_quotes else text
 
-    return "".join(",".join(map(cell, row)) + "\n" for row in [NAMES, *rows]), {"decimal": "."}
+    return "".join(",".join(map(cell, row)) + "\n" for row in [NAMES, *rows]), {
+        "decimal": ".",
+        "backslash": "escape",
+    }
 
 
 WRITERS = [by_a_spreadsheet, by_a_spreadsheet, by_python, by_pandas, by_polars, by_r, by_spark]
@@ -298,13 +402,13 @@ def test_random_rows_in_a_random_dialect_are_read_rightly_or_refused(read, monke
     monkeypatch.setattr(layouts, "BLOCK_BYTES", draw.choice([16, 64, 200, 2**18]))
     rows = random_rows(draw)
     content, options = WRITERS[seed % len(WRITERS)](draw, rows)
-    stated = {}
+    options, stated = {"backslash": "text", **options}, {}
     for _ in range(len(options) + 1):
         try:
             result, found = read(content, **stated)
             break
         except accord.DataError as refused:
-            named = re.search(r"is ambiguous.* Give --([a-z-]+)", str(refused))
+            named = re.search(r"(?:is ambiguous|in two ways).* Give --([a-z-]+)", str(refused))
             assert named, (refused, content)
             option = named[1].replace("-", "_")
             stated[option] = options[option]

@@ -76,7 +76,7 @@ def test_valid_and_rejected_rows_add_up(shop, kind):
     if kind == "json":
         rejected = [tuple(row.values())[2:] for row in json.loads(shop.text("out/bad.json"))]
         assert rejected == [
-            ("-1", "amount.range", None),
+            ("-1.00", "amount.range", None),
             ("1.239", "amount.type, buyer.references", None),
             (None, "readable", "5"),
         ]

@@ -250,3 +250,56 @@ def test_a_missing_library_names_the_extra(workspace, orders, path, monkeypatch,
     with_openpyxl(path, {"a": [HEADER, *CELLS]})
     monkeypatch.setitem(sys.modules, library, None)
     assert "dbt-accord[validate]" in workspace.accord(*CHECK, "--valid", "b.xlsx", code=2).output
+
+
+def test_noise_within_a_millionth_of_the_last_place_is_no_digit(workspace, load, path):
+    contract = load("schema: [{name: v, type: 'decimal(10,2)'}]")
+    with_openpyxl(path, {"a": [["v"], [100.1 - 100], [1234.56 - 1234.5]]})
+    assert valid_rows(workspace) == [{"v": 0.1}, {"v": 0.06}]
+    with_openpyxl(path, {"a": [["v"], [0.1000001]]})
+    assert broken(contract.validate(path)) == {"v.type": [(2, "0.1000001")]}
+
+
+def test_a_number_of_days_is_no_interval(load, path):
+    pandas.DataFrame({"v": [timedelta(days=2)]}).to_excel(path, index=False)
+    result = load("schema: [{name: v, type: interval}]").validate(path)
+    assert broken(result) == {"v.type": [(2, "2")]}
+
+
+def test_the_totals_row_of_a_table_is_left_out_and_counted(workspace, load, path):
+    contract = load("schema: [{name: k, type: integer}, {name: v, type: integer}]")
+    columns = [{"header": "k", "total_string": "Total"}, {"header": "v", "total_function": "sum"}]
+    with xlsxwriter.Workbook(path) as book:
+        table = {"data": [[1, 2], [], [3, 4]], "total_row": True, "columns": columns}
+        book.add_worksheet().add_table("B2:C6", table)
+    assert valid_rows(workspace) == [{"k": 1, "v": 2}, {"k": 3, "v": 4}]
+    assert "left out 1 blank row and 1 totals row" in str(contract.validate(path))
+    assert workspace.json(*CHECK)["totals_rows"] == 1
+
+
+@pytest.mark.parametrize(("result", "first_unread"), [(0, 501), (2, 502)])
+def test_the_other_cells_of_an_array_formula_have_no_result(load, path, result, first_unread):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["v", *[0] * 1000])
+        sheet.write_array_formula("A501:A503", "{=B1:B3*2}", None, result)
+        sheet.write_column(0, 1, ["other", *[1] * 1000])
+    found = broken(load("schema: [{name: v, type: integer}]").validate(path))
+    assert [row for row, _ in found["readable"]] == list(range(first_unread, 504))
+
+
+def test_a_stray_cell_matters_only_on_a_sheet_that_could_hold_the_rows(workspace, orders, path):
+    def write(heading):
+        with xlsxwriter.Workbook(path) as book:
+            other, sheet = book.add_worksheet("Other"), book.add_worksheet("May")
+            other.write_row(0, 0, heading)
+            other.write("Z1048576", 1)
+            sheet.write_row(0, 0, HEADER)
+
+    for heading in ([], ["Notes"]):
+        write(heading)
+        assert orders.validate(path).other_sheets == ("Other",)
+    write(HEADER)
+    assert "--sheet" in workspace.accord(*CHECK, code=2).output
+    write(HEADER[1:])
+    assert "`Other`, `May`. Give --sheet" in workspace.accord(*CHECK, code=2).output

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import csv
 import gzip
-import io
 import json
-import re
 from collections.abc import Sequence
-from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from accord.contract.model import Contract
+from accord.validation import delimited_output
 from accord.validation.casts import Cell
 from accord.validation.checking import Context, validating
 from accord.validation.columns import typed_columns
@@ -24,19 +21,12 @@ from accord.validation.sources import kind_of_file
 from accord.validation.sources.json_form import as_text, forms_of, in_json_form
 
 
-def _cell(value: Any) -> Any:
+def _text(value: Any) -> str | None:
     if isinstance(value, bool | list | dict):
         return json.dumps(value, default=as_text, ensure_ascii=False)
-    if isinstance(value, datetime):
-        return value.isoformat(" ")
-    return as_text(value) if isinstance(value, Decimal) else value
-
-
-def _tabbed_cell(value: Any) -> Any:
-    """Between tabs, 1.125 could stand for 1125, and 1.1250 could not."""
-    cell = _cell(value)
-    is_fraction = isinstance(value, float | Decimal)
-    return f"{cell}0" if is_fraction and re.fullmatch(r"-?\d{1,3}\.\d{3}", str(cell)) else cell
+    if isinstance(value, Decimal):
+        return str(as_text(value))
+    return None if value is None else str(value)
 
 
 def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
@@ -45,13 +35,12 @@ def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
         return _with_types(contract, rows, target)
     forms = forms_of(typed_columns(contract))
     records = [in_json_form(row, forms) for row in rows]
-    if kind in (".csv", ".tsv"):
-        stream = io.StringIO()
-        writer = csv.writer(stream, delimiter="," if kind == ".csv" else "\t", lineterminator="\n")
-        writer.writerow(records[0] if records else (column.name for column in contract.columns))
-        cell = _cell if kind == ".csv" else _tabbed_cell
-        writer.writerows(map(cell, record.values()) for record in records)
-        text = stream.getvalue()
+    if kind in delimited_output.SEPARATORS:
+        names = records[0] if records else [column.name for column in contract.columns]
+        texts = [list(map(_text, record.values())) for record in records]
+        text = "\n".join(
+            [*delimited_output.lines(names, texts, delimited_output.SEPARATORS[kind]), ""]
+        )
     else:
         lines = [json.dumps(record, default=as_text, ensure_ascii=False) for record in records]
         text = "[\n" + ",\n".join(lines) + "\n]\n" if kind == ".json" else "\n".join([*lines, ""])

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from accord.extras import needed
 from accord.validation.database import literal
@@ -22,7 +24,7 @@ def _read(folder: File, reading: Reading) -> list[DataPart]:
     deltalake = needed("deltalake")
     reading.database.stage = f"Reading {folder.name}"
     try:
-        table = deltalake.DeltaTable(folder.path.resolve().as_uri())
+        table = deltalake.DeltaTable(_reachable(folder.path.resolve(), reading).as_uri())
         _refuse_remote_files(table, folder)
         # One partition gives the rows in the same order each time, and so the same examples.
         engine = deltalake.QueryBuilder({"datafusion.execution.target_partitions": "1"})
@@ -37,6 +39,17 @@ def _read(folder: File, reading: Reading) -> list[DataPart]:
     except DataError as error:
         raise refusal(folder.name, error.diagnostics[0].message) from None
     return [replace(part, name=folder.name, file=literal(folder.name)) for part in parts]
+
+
+def _reachable(folder: Path, reading: Reading) -> Path:
+    """The library decodes a path twice, and would take `%20` in a folder's name for a space."""
+    if unquote(str(folder)) == str(folder):
+        return folder
+    # It resolves a link to the folder itself, so each thing inside gets one.
+    (stand_in := reading.database.scratch_file()).mkdir()
+    for inner in folder.iterdir():
+        (stand_in / inner.name).symlink_to(inner)
+    return stand_in
 
 
 def _refuse_remote_files(table: Any, folder: File) -> None:

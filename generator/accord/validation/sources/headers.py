@@ -9,7 +9,7 @@ from accord.contract.model import Column
 from accord.markup import shortened
 from accord.validation.columns import folded
 from accord.validation.results import refusal
-from accord.validation.sources.part import refuse_repeats
+from accord.validation.sources.refusals import refuse_repeats
 
 HEADER_WITHIN, MOST_COLUMNS = 50, 2000
 Row = Sequence[str | None]

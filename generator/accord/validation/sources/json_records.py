@@ -13,21 +13,17 @@ from accord.validation.casts import JSON, Cell
 from accord.validation.columns import folded, held_as
 from accord.validation.database import DatabaseError, literal, path_literal
 from accord.validation.results import refusal
+from accord.validation.sources.decoding import opened_text, utf8_copy
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
-from accord.validation.sources.json_keys import Keys, absences
+from accord.validation.sources.json_keys import absences
 from accord.validation.sources.json_layouts import (
     AS_RECORDS,
     refuse_columns_of_rows,
     refuse_milliseconds,
 )
-from accord.validation.sources.part import (
-    LONGEST_RECORD,
-    DataPart,
-    File,
-    Reading,
-    as_utf8,
-    reading_errors,
-)
+from accord.validation.sources.part import DataPart, File, Reading
+from accord.validation.sources.partitions import folder_cells
+from accord.validation.sources.refusals import LONGEST_RECORD, reading_errors
 
 _MOST_KEYS, _DIGITS_OF_A_DOUBLE = 2000, 15
 
@@ -36,16 +32,16 @@ def read_lines(files: Sequence[File], reading: Reading) -> list[DataPart]:
     """A line is read as text, so that one that is not JSON is counted and kept."""
     table = new_table(reading)
     for file in files:
-        with reading_errors(file, reading):
-            add_lines(table, as_utf8(file, reading), file.name, reading)
+        with reading_errors(file, reading), opened_text(file, reading) as text:
+            add_lines(table, utf8_copy(text, reading), file.name, reading)
     return _parts(table, files, reading)
 
 
 def read_documents(files: Sequence[File], reading: Reading) -> list[DataPart]:
     table = new_table(reading)
     for file in files:
-        with reading_errors(file, reading):
-            path = as_utf8(file, reading)
+        with reading_errors(file, reading), opened_text(file, reading) as text:
+            path = utf8_copy(text, reading)
             first, last = _ends(path)
             # DuckDB takes an array that is never closed for a whole one.
             if first + last not in (b"[]", b"{}"):
@@ -81,7 +77,8 @@ def _add_objects(table: str, objects: str, file: File, reading: Reading) -> None
 
 def _parts(table: str, files: Sequence[File], reading: Reading) -> list[DataPart]:
     part = part_of(table, files[0].name, reading)
-    refuse_milliseconds(part.rows, part.cells, reading)
+    own = {name: cell for name, cell in part.cells.items() if cell.type == JSON}
+    refuse_milliseconds(part.rows, own, reading)
     return [part]
 
 
@@ -145,7 +142,9 @@ def _keep_long_decimals(table: str, judged: str, reading: Reading) -> None:
     """)
 
 
-def _keys(judged: str, name: str | None, reading: Reading) -> tuple[list[str], Keys]:
+def _keys(
+    judged: str, name: str | None, reading: Reading
+) -> tuple[list[str], dict[str | None, list[str]]]:
     """All keys in the order of their places, and those of each file."""
     database = reading.database
     keys = "case when accord_fault is null then json_keys(text) end as keys"
@@ -183,6 +182,12 @@ def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str
     _keep_long_decimals(table, judged, reading)
     found, by_file = _keys(judged, name, reading)
     readable = f"(from {judged} where accord_fault is null)"
+    from_folders: dict[str, Cell] = {}
+    given = [*listed, *found]
+    for file in filter(None, by_file):
+        own = folder_cells(Path(file), given, reading)
+        by_file[file] += own
+        from_folders |= own
     absent = () if listed else tuple(absences(by_file, readable, reading))
 
     exact = {column.name for column in reading.columns}
@@ -208,7 +213,7 @@ def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str
     return DataPart(
         name,
         rows,
-        cells,
+        cells | from_folders,
         fault="accord_fault",
         original="accord_original",
         lists_columns=bool(listed),

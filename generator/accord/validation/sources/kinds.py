@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import codecs
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from accord.validation.results import refusal
-from accord.validation.sources.part import File, Reading, reading_errors
-from accord.validation.sources.unpacking import gunzipped, unzipped
+from accord.validation.sources.decoding import opened_text
+from accord.validation.sources.part import File, Reading
+from accord.validation.sources.refusals import reading_errors
+from accord.validation.sources.unpacking import decompressed, opened_zip, unzipped
 
 _KINDS = {
     **{kind: kind for kind in ("csv", "tsv", "jsonl", "json", "parquet", "avro", "xlsx", "zip")},
@@ -22,14 +24,25 @@ _KINDS = {
 _FORMATS = ", ".join(dict.fromkeys(_KINDS.values()))
 _OTHER_WORKBOOKS = ("xls", "xlsb", "ods", "numbers")
 _PART_NUMBER = re.compile("c?[0-9]+")
-_STARTS = {
-    b"PAR1": "parquet",
-    b"Obj\x01": "avro",
-    b"ARROW1": "feather",
-    b"{": "jsonl",
-    b"[": "json",
+_BINARY_STARTS = {
+    "parquet": rb"PAR1[\0-\x08\x15]",
+    "avro": rb"Obj\x01",
+    "feather": rb"ARROW1\0",
+    "zip": rb"PK\x03\x04",
+    "xls": rb"\xd0\xcf\x11\xe0",
 }
-_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_TEXT_KINDS = ("csv", "tsv", "jsonl", "json")
+_DESCRIPTIONS = {
+    "parquet": "a Parquet file",
+    "avro": "an Avro file",
+    "feather": "a Feather file",
+    "zip": "a zip",
+    "xlsx": "a workbook",
+    "xls": "an old workbook",
+}
+# By the standard library's module for each.
+_PACKED_STARTS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\0"}
+_PACKED_ENDINGS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
 def kind_of_file(path: Path) -> str:
@@ -47,7 +60,9 @@ def identified(
     file: File, name: str, stated: str | None, reading: Reading, is_in_zip: bool = False
 ) -> tuple[str, File]:
     """The format of a file called `name`, and the file, unpacked if it was packed."""
-    ending = kind_of_file(Path(name))[1:]
+    path = Path(name.lower())
+    packing = _PACKED_ENDINGS.get(path.suffix)
+    ending = (Path(path.stem) if packing else path).suffix[1:]
     ending = "" if _PART_NUMBER.fullmatch(ending) else ending
     # Many formats are saved as .txt, so that ending gives way to the user's word.
     kind = stated if stated and ending == "txt" else _KINDS.get(ending, stated)
@@ -57,9 +72,12 @@ def identified(
         fix = f"Give --as with one of {_FORMATS}, or leave the file out."
         raise refusal(file.name, f"Accord does not know the ending .{ending}. {fix}")
     with reading_errors(file, reading):
-        if name.lower().endswith(".gz") or _start(file).startswith(_GZIP):
-            file = gunzipped(file, reading)
-        kind = kind or _by_content(file)
+        # Parquet packs its own pages, and is then often called .parquet.gz.
+        packing = _shown_by_start(file, _PACKED_STARTS) or packing
+        if packing and not _shown_by_start(file, _BINARY_STARTS):
+            file = decompressed(file, packing, reading)
+        if not kind or kind in _TEXT_KINDS:
+            kind = _by_content(file, kind, reading)
     if kind != "zip":
         return kind, file
     if is_in_zip:
@@ -68,14 +86,24 @@ def identified(
     return identified(inner, inner_name, None if stated == "zip" else stated, reading, True)
 
 
-def _start(file: File) -> bytes:
+def _shown_by_start(file: File, starts: Mapping[str, bytes]) -> str | None:
     with file.path.open("rb") as stream:
-        return stream.read(64)
+        start = stream.read(16)
+    return next((name for name, pattern in starts.items() if re.match(pattern, start)), None)
 
 
-def _by_content(file: File) -> str:
-    """CSV has no mark, but what is taken for it must still have the contract's header."""
-    start = _start(file).removeprefix(codecs.BOM_UTF8).lstrip()
-    if start.startswith(_ZIP):
-        raise refusal(file.name, "It is a workbook or a zip. Give --as xlsx, or --as zip.")
-    return next((kind for mark, kind in _STARTS.items() if start.startswith(mark)), "csv")
+def _by_content(file: File, text_kind: str | None, reading: Reading) -> str:
+    """`text_kind` is the one that its name or the user gave it, if any."""
+    found = _shown_by_start(file, _BINARY_STARTS)
+    if found == "zip":
+        with opened_zip(file) as archive:
+            names = [member.filename for member in archive.members]
+        found = "xlsx" if "[Content_Types].xml" in names else found
+    if found and (text_kind or found == "xls"):
+        fix = "Save it as .xlsx." if found == "xls" else f"Give it the ending .{found}."
+        raise refusal(file.name, f"It is {_DESCRIPTIONS[found]}, and not text. {fix}")
+    if kind := found or text_kind:
+        return kind
+    # CSV has no mark, but what is taken for it must still have the contract's header.
+    with opened_text(file, reading) as text:
+        return {"{": "jsonl", "[": "json"}.get(text.read(64).lstrip()[:1], "csv")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -14,9 +13,10 @@ from accord.validation.columns import folded, held_as
 from accord.validation.results import refusal
 from accord.validation.sources import splitting
 from accord.validation.sources.headers import HEADER_WITHIN, Header, checked, find_header
-from accord.validation.sources.part import LONGEST_RECORD, TOO_LONG, File
+from accord.validation.sources.part import File
+from accord.validation.sources.refusals import LONGEST_RECORD, TOO_LONG
 from accord.validation.sources.spellings import TEXTS
-from accord.validation.sources.splitting import Quoting, Record, Splitter
+from accord.validation.sources.splitting import Record, Splitter
 
 BLOCK_BYTES = 2**18
 _SEPARATORS = ",;\t|"
@@ -40,10 +40,9 @@ class Layout(NamedTuple):
     """A space follows each separator, as people type them."""
     nulls: tuple[str, ...]
     """The writer's own words for NULL, which it never quotes."""
-    quotings: tuple[Quoting, ...]
-    """Those that the writer may have used, the likeliest first."""
-    fullest: int
-    """The place of the column that has most values."""
+    quotes_names: bool
+    most_filled_column: int
+    """Its place. A row with a value there is not blank."""
 
 
 def blocks(path: Path, start: int, name: str) -> Iterator[bytes]:
@@ -70,7 +69,7 @@ def layout_of(path: Path, file: File, columns: Sequence[Column]) -> Layout:
         head += block
         if len(head) > LONGEST_RECORD:
             break
-    text = head.removeprefix(codecs.BOM_UTF8).decode()
+    text = head.decode()
     if hint := _EXCELS_HINT.match(text):
         text = text[hint.end() :]
     separator, header, records = _likeliest(text, hint[1] if hint else _SEPARATORS, columns)
@@ -97,8 +96,8 @@ def layout_of(path: Path, file: File, columns: Sequence[Column]) -> Layout:
         starts_plainly=header.row == 1 and not hint and bool(is_plain),
         is_spaced=is_spaced,
         nulls=(_DUMPED_NULL, "NA") if is_from_r else (_DUMPED_NULL,),
-        quotings=_quotings(separator, top, rows),
-        fullest=max(range(len(header.names)), key=lambda place: _filled(rows, place)),
+        quotes_names=bool(top.quoted),
+        most_filled_column=max(range(len(header.names)), key=lambda place: _filled(rows, place)),
     )
 
 
@@ -129,20 +128,6 @@ def _is_from_r(top: Record, rows: Sequence[Record], has_text: bool) -> bool:
     quotes_text = any(row.quoted for row in rows) or not has_text
     others = (value for row in rows for value in _bare(row))
     return not _bare(top) and quotes_text and all(map(_BARE_IN_R.fullmatch, others))
-
-
-def _quotings(separator: str, top: Record, rows: Sequence[Record]) -> tuple[Quoting, ...]:
-    usual = (
-        splitting.DOUBLED,
-        splitting.BACKSLASHED,
-        splitting.BACKSLASHED_QUOTES,
-        splitting.BACKSLASHED_EVERYWHERE,
-    )
-    if separator in ",;" or top.quoted:
-        return usual
-    if separator == "\t" and any(_DUMPED_NULL in _bare(row) for row in rows):
-        return splitting.DUMPED, *usual, splitting.UNQUOTED
-    return *usual, splitting.UNQUOTED
 
 
 def _filled(rows: Sequence[Record], place: int) -> int:

@@ -13,7 +13,8 @@ from accord.validation.objects import holds_nan
 from accord.validation.results import refusal
 from accord.validation.sources.json_form import encode, forms_of, in_json_form
 from accord.validation.sources.json_records import add_lines, new_table, part_of
-from accord.validation.sources.part import DataPart, File, Reading, reading_errors
+from accord.validation.sources.part import DataPart, File, Reading
+from accord.validation.sources.refusals import reading_errors
 
 
 def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading) -> None:

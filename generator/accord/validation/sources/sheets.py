@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, timedelta
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
@@ -12,12 +12,11 @@ from accord.extras import needed
 from accord.validation.casts import CSV, Cell
 from accord.validation.columns import folded, held_as
 from accord.validation.database import Database, literal
-from accord.validation.formulas import REJECTED_MARK
 from accord.validation.results import refusal
 from accord.validation.sources.headers import MOST_COLUMNS, Header
 from accord.validation.sources.part import NO_TEXT, DataPart, File, Reading, SheetRead
 from accord.validation.sources.row_labels import without_row_labels
-from accord.validation.sources.spellings import spelling_of, standard_texts
+from accord.validation.sources.spellings import Writer, spelling_of, standard_texts
 from accord.validation.sources.workbook_survey import NO_RESULT, column_letters
 
 _CELLS_A_BATCH = 50_000
@@ -36,6 +35,8 @@ class Sheet(NamedTuple):
     rows: Iterator[list[Any]]
     """Those below the header."""
     width: int
+    totals_rows: Collection[int]
+    """From 0. Their tables' cells are empty in `rows`."""
 
 
 class _Stored(NamedTuple):
@@ -67,17 +68,21 @@ def part_of(sheet: Sheet, file: File, others: Sequence[str], reading: Reading) -
     empty = [f"{c.number} is null" for c in columns if c.number]
     empty += [f"coalesce(trim({c.text}), '') = ''" for c in columns if c.text]
     is_blank = " and ".join(empty) or "true"
-    ((blank_rows,),) = database.query(f"select count(*) from {every_row} where {is_blank}").rows
+    is_totals = f"list_contains({sorted(sheet.totals_rows)}, accord_record - 1)"
+    counted = f"select count(*), count(*) filter ({is_totals}) from {every_row} where {is_blank}"
+    ((left_out, totals_rows),) = database.query(counted).rows
     notes = f"{literal(source.label)} as accord_file, {NO_TEXT} as accord_fault"
-    is_kept = f"not ({is_blank})" if blank_rows else "true"
+    is_kept = f"not ({is_blank})" if left_out else "true"
     rows = database.create("view", f"select *, {notes} from {every_row} where {is_kept}")
 
     held = {folded(column.name): held_as(column) for column in reading.columns}
+    scales = {folded(column.name): column.type.scale for column in reading.columns}
     cells, spelled, numbers, faults = {}, {}, {}, list[str]()
     for place, (stored, heading) in enumerate(zip_longest(columns, sheet.header.names)):
         name, kind = heading or f"column {column_letters(place)}", held.get(folded(heading or ""))
         text = _unless_null(stored.text or NO_TEXT, reading)
-        number = _number_text(stored.number, kind or "any")
+        scale = scales[folded(name)] if kind == "decimal" else None
+        number = _number_text(_without_noise(stored.number, scale), kind or "any")
         number = _unless_null(number, reading) if reading.dialect.nulls else number
         cell = Cell(f"coalesce({number}, {text})", CSV)
         if not heading and not database.query(f"from {rows} where {cell.is_given} limit 1").rows:
@@ -93,9 +98,7 @@ def part_of(sheet: Sheet, file: File, others: Sequence[str], reading: Reading) -
         elif stored.text:
             # A number's own point says nothing about how the column's texts are spelled.
             numbers[name], spelled[name] = number, Cell(text, CSV)
-    # As between tabs, a text such as 1.500 is ambiguous, unless Accord wrote the file.
-    separator = "," if REJECTED_MARK in cells else "\t"
-    spelling = spelling_of(rows, spelled, separator, reading, unit="row")
+    spelling = spelling_of(rows, spelled, Writer(None), reading, unit="row")
     texts = standard_texts(spelled, spelling, reading)
     texts |= {name: f"coalesce({number}, {texts[name]})" for name, number in numbers.items()}
     part = DataPart(
@@ -104,7 +107,8 @@ def part_of(sheet: Sheet, file: File, others: Sequence[str], reading: Reading) -
         cells,
         standard_texts=texts,
         fault=f"case {' '.join(faults)} end" if faults else NO_TEXT,
-        blank_rows=blank_rows,
+        blank_rows=left_out - totals_rows,
+        totals_rows=totals_rows,
         title_rows=sheet.header.title_rows,
         sheet=source,
     )
@@ -191,6 +195,14 @@ def _with_own_type(stored: _Stored, kind: str, rows: str, reading: Reading) -> C
 def _unless_null(text: str, reading: Reading) -> str:
     nulls = ", ".join(map(literal, ("", *reading.dialect.nulls)))
     return f"case when {text} not in ({nulls}) then {text} end"
+
+
+def _without_noise(number: str | None, scale: int | None) -> str | None:
+    """100.1 - 100 is 0.0999999999999943, which is 0.10 within a millionth of its last place."""
+    if not number or scale is None:
+        return number
+    rounded = f"round({number}, {scale})"
+    return f"if(abs({number} - {rounded}) <= 1e-{scale + 6}, {rounded}, {number})"
 
 
 def _number_text(number: str | None, kind: str) -> str:

@@ -7,20 +7,29 @@ the user must. The contract's type is no evidence, since the value may be one th
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from accord.contract.model import Column
 from accord.validation.casts import Cell, is_nested, matches, sql_type
-from accord.validation.columns import folded, held_as
+from accord.validation.columns import folded, held_as, holds_whole_numbers
 from accord.validation.database import literal
+from accord.validation.formulas import REJECTED_MARK
 from accord.validation.results import DataError, refusal
 from accord.validation.sources.part import Reading
 
 _SPACES = " \t\xa0\u202f"
 _NUMBERS, _DAYS = ("whole", "decimal", "double", "real"), ("date", "timestamp", "timestamptz")
 TEXTS = ("string", "any", "binary")
-_NAMED_FORMS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y.%m.%d.", "%Y. %m. %d.", "%Y%m%d")
+_NAMED_FORMS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y.%m.%d.",
+    "%Y. %m. %d",
+    "%Y. %m. %d.",
+    "%Y%m%d",
+)
 _WORDED_FORMS = (
     "%d %b %Y",
     "%d %B %Y",
@@ -31,12 +40,20 @@ _WORDED_FORMS = (
     "%B %d %Y",
 )
 _CLOCK = "[0-9]{1,2}:[0-9]{2}"
+# As in Finland: 24.3.2026 13.05.
+_DOTTED_CLOCKS = {
+    r"([0-9]) ([0-9]{1,2})\.([0-9]{2})$": r"\1 \2:\3",
+    r"([0-9]) ([0-9]{1,2})\.([0-9]{2})\.([0-9]{2})$": r"\1 \2:\3:\4",
+}
 _BOTH_SMALL = "(0?[1-9]|1[0-2])"
 _ONLY_A_DAY = "(1[3-9]|2[0-9]|3[01])"
 _DAY_FIRST, _MONTH_FIRST = ("%d", "%m", "%Y"), ("%m", "%d", "%Y")
 # As Excel saves a boolean in other languages.
 _TRUE = "wahr|vrai|verdadero|verdadeiro|vero|waar|sant|sand|sann|tosi|prawda|pravda|igaz"
 _FALSE = "falsch|faux|falso|onwaar|falskt|falsk|usann|epätosi|fałsz|nepravda|hamis"
+
+ROUNDED_BY_EXCEL = r"-?[1-9]([.,][0-9]{1,5})?E\+(1[1-9]|[2-9][0-9]|[1-9][0-9]{2})"
+"""How Excel shows and saves a long number, such as an id, with only its first digits."""
 
 
 class _Value(NamedTuple):
@@ -50,6 +67,15 @@ class _Value(NamedTuple):
 
 def _trimmed(text: str) -> str:
     return f"nullif(trim({text}, {literal(_SPACES)}), '')"
+
+
+class Writer(NamedTuple):
+    """What a file shows of its writer, apart from its values."""
+
+    separator: str | None
+    """Empty if it has one column, and None for a sheet."""
+    is_utf16: bool = False
+    """As Excel's Unicode text is, in any country."""
 
 
 class Spelling(NamedTuple):
@@ -73,14 +99,14 @@ def _values(
 def spelling_of(
     table: str,
     cells: Mapping[str, Cell],
-    separator: str,
+    writer: Writer,
     reading: Reading,
     standard: Collection[str] = (),
     unit: str = "record",
 ) -> Spelling:
     """`table` holds one file, since another may come from another country.
 
-    `separator` is empty if it has none. The `standard` columns fit `casts.standard_pattern`.
+    The `standard` columns fit `casts.standard_pattern`.
     """
     days = [v for name, v in _values(cells, reading, _DAYS).items() if name not in standard]
     dates = _Evidence(table, days, reading, unit)
@@ -91,11 +117,27 @@ def spelling_of(
         for name, value in numbers.items()
         if name not in standard or held_as(value.column) != "whole"
     ]
-    evidence, has_no_comma = (
-        _Evidence(table, with_marks, reading, unit),
-        set(numbers) <= set(standard),
-    )
-    mark = reading.dialect.decimal or _decimal_mark(evidence, has_no_comma, dates, separator)
+    evidence = _Evidence(table, with_marks, reading, unit)
+    booleans = [
+        v for name, v in _values(cells, reading, ("boolean",)).items() if name not in standard
+    ]
+
+    def is_foreign() -> bool:
+        """Whether the file may be from a country that writes a decimal comma."""
+        return (
+            writer.is_utf16
+            or dates.has(matches("text", r"[0-9]{1,2}\. ?[0-9]{1,2}\..*"))
+            or _Evidence(table, booleans, reading, unit).has(
+                matches("text", f"(?i){_TRUE}|{_FALSE}")
+            )
+        )
+
+    if reading.dialect.decimal:
+        mark = reading.dialect.decimal
+    elif set(numbers) <= set(standard) and evidence.has(_needs(".")):
+        mark = "."  # No standard number has a comma, so one value settles it.
+    else:
+        mark = _decimal_mark(evidence, writer.separator, is_foreign, REJECTED_MARK in cells)
     return Spelling(mark, forms)
 
 
@@ -158,18 +200,23 @@ def _number(value: _Value, mark: str) -> str:
     raw, text = value.raw, value.text
     digits = f"regexp_replace(replace({text}, '\u2212', '-'), '[^-+0-9eE{mark}]', '', 'g')"
     is_standard = matches(raw, "[-0-9.]+" if mark == "." else "[-0-9]+")
+    is_rounded = matches(text, ROUNDED_BY_EXCEL) if holds_whole_numbers(value.column) else "false"
+    # A question mark keeps a text from passing as a number.
     return f"""case
         when {is_standard} then {raw}
+        when {is_rounded} then '?'
         when {matches(text, _written_with(mark))} then replace({digits}, ',', '.')
         else replace({text}, '.', '?')
     end"""
 
 
 def _time(text: str) -> str:
-    forms = ", ".join(f"'%I:%M{seconds}{gap}%p'" for seconds in ("", ":%S") for gap in ("", " "))
-    twelve_hour = f"try_strptime(replace({text}, '\u202f', ' '), [{forms}])"
+    forms = ", ".join(f"'%I:%M{seconds} %p'" for seconds in ("", ":%S"))
+    # Spanish has `p. m.`.
+    plain = f"regexp_replace({text}, '(?i)[{_SPACES}]*([ap])[.]?[{_SPACES}]?m[.]?$', ' \\1m')"
+    twelve_hour = f"try_strptime({plain}, [{forms}])"
     return f"""case
-        when {text} ilike '%m' then coalesce(strftime({twelve_hour}, '%H:%M:%S'), {text})
+        when {text} ilike '%m%' then coalesce(strftime({twelve_hour}, '%H:%M:%S'), {text})
         when {text} like '_:%' then '0' || {text}
         else {text}
     end"""
@@ -177,8 +224,11 @@ def _time(text: str) -> str:
 
 def _timestamp(value: _Value, forms: Sequence[str]) -> str:
     raw, text = value.raw, value.text
-    day = f"regexp_replace({text}, ',?[T ]+{_CLOCK}.*', '')"
-    clock = f"regexp_extract({text}, '[T ]({_CLOCK}.*)', 1)"
+    with_colons = text
+    for dotted, usual in _DOTTED_CLOCKS.items():
+        with_colons = f"regexp_replace({with_colons}, '{dotted}', '{usual}')"
+    day = f"regexp_replace({with_colons}, ',?[T ]+{_CLOCK}.*', '')"
+    clock = f"regexp_extract({with_colons}, '[T ]({_CLOCK}.*)', 1)"
     spaced = [form.replace(".", ". ") for form in forms if "." in form]
     every = ", ".join(map(literal, [*forms, *spaced, *_NAMED_FORMS, *_WORDED_FORMS]))
     parsed = f"try_strptime({day}, [{every}])"
@@ -196,7 +246,7 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
 
 
 class _Evidence:
-    """One file's values of a kind. Each test is SQL about `text`, `place` and `is_whole`."""
+    """One file's values of a kind. Each test is SQL about `text`, `is_whole` and `scale`."""
 
     def __init__(self, table: str, values: Sequence[_Value], reading: Reading, unit: str) -> None:
         self._unit = unit
@@ -204,7 +254,8 @@ class _Evidence:
 
     def _texts(self, test: str) -> str:
         cells = ", ".join(
-            f"{{raw: {raw}, place: {place}, is_whole: {held_as(column) == 'whole'}}}"
+            f"{{raw: {raw}, place: {place}, is_whole: {held_as(column) == 'whole'}, "
+            f"scale: {column.type.scale or 0}}}"
             for place, (column, raw) in enumerate(self._values)
         )
         every = f"""
@@ -241,36 +292,48 @@ class _Evidence:
         return refusal(f"{file}, {self._unit} {record}", problem)
 
 
-def _decimal_mark(numbers: _Evidence, has_no_comma: bool, dates: _Evidence, separator: str) -> str:
-    point, comma = matches("text", _written_with(".")), matches("text", _written_with(","))
-    is_open = matches("text", "[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-    needs_point = f"case when {point} then not {comma} end"
-    needs_comma = f"case when {comma} then not {point} end"
-    if has_no_comma and numbers.has(needs_point):
-        return "."
+def _needs(mark: str) -> str:
+    """True for a number that can be read only with that decimal mark."""
+    own, other = (matches("text", _written_with(m)) for m in (mark, "," if mark == "." else "."))
+    return f"case when {own} then not {other} end"
+
+
+def _decimal_mark(
+    numbers: _Evidence, separator: str | None, is_foreign: Callable[[], bool], is_rejected: bool
+) -> str:
+    """`is_rejected` is for a file of rejected rows, whose numbers Accord wrote with a point."""
+    has_two_readings = matches("text", "[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
     # Few would write 1.500 for a whole number, but many for a price.
-    is_doubtful = f"{is_open} and (contains(text, ',') or is_whole)"
+    is_doubtful = f"{has_two_readings} and (contains(text, ',') or is_whole and not {is_rejected})"
     points, commas, unsettled, doubtful = numbers.counts(
-        ".,", (needs_point, needs_comma, is_open, is_doubtful)
+        ".,", (_needs("."), _needs(","), has_two_readings, is_doubtful)
     )
     fix = "Give --decimal . if the file's decimal mark is a point, or --decimal , if it is a comma."
     if unsettled and points and commas:
-        raise numbers.ambiguity(is_open, True, fix)
+        raise numbers.ambiguity(has_two_readings, True, fix)
     if doubtful and not points and not commas:
         raise numbers.ambiguity(is_doubtful, False, fix)
-    mark = "," if commas > points else "."
+    # Between commas, a 1,5 may be a stray.
     if not unsettled or points or (commas and separator != ","):
-        return mark
-    # Between commas, 1.500 has a decimal point unless something speaks against it: a 1,5 that may
-    # be a stray, dotted dates, or a bare 980 from a writer that would not have dropped its zeros.
-    if (
-        commas
-        or separator not in (",", "")
-        or dates.has(matches("text", r"[0-9]{1,2}\. ?[0-9]{1,2}\..*"))
-        or numbers.share_a_column(f"{is_open} and text like '%0'", matches("text", "-?[1-9][0-9]*"))
+        return "," if commas > points else "."
+    if commas or not (
+        is_rejected
+        or (_looks_like_fractions(numbers, has_two_readings, separator) and not is_foreign())
     ):
-        raise numbers.ambiguity(is_open, False, fix)
-    return mark
+        raise numbers.ambiguity(has_two_readings, False, fix)
+    return "."
+
+
+def _looks_like_fractions(numbers: _Evidence, has_two_readings: str, separator: str | None) -> bool:
+    if separator in (";", None):
+        # As a database writes a decimal.
+        has_its_scale = f"scale = 3 and {matches('text', '-?[0-9]+[.][0-9]{3}')}"
+        return not numbers.share_a_column(
+            has_two_readings, f"text is not null and not ({has_its_scale})"
+        )
+    # Whoever writes the zeros of 1.500 would write 980.000 too.
+    is_bare = matches("text", "-?[1-9][0-9]*")
+    return not numbers.share_a_column(f"{has_two_readings} and text like '%0'", is_bare)
 
 
 def _date_forms(dates: _Evidence, stated: str | None) -> tuple[str, ...]:
@@ -304,5 +367,5 @@ def _date_tests(mark: str) -> tuple[str, str, str]:
         return matches("text", f"{first}[{mark}] ?{second}[{mark}] ?[0-9]{{4}}.*")
 
     first, second = (f"ltrim(split_part(text, '{mark}', {place}), ' 0')" for place in (1, 2))
-    is_open = f"case when {starts(_BOTH_SMALL, _BOTH_SMALL)} then {first} <> {second} end"
-    return starts(_ONLY_A_DAY, _BOTH_SMALL), starts(_BOTH_SMALL, _ONLY_A_DAY), is_open
+    has_two_readings = f"case when {starts(_BOTH_SMALL, _BOTH_SMALL)} then {first} <> {second} end"
+    return starts(_ONLY_A_DAY, _BOTH_SMALL), starts(_BOTH_SMALL, _ONLY_A_DAY), has_two_readings

@@ -8,12 +8,17 @@ from typing import NamedTuple
 
 _LINE_END = r"\r{0,2}\n|\r|\Z"
 _LINE = re.compile(rf"([^\r\n]*)(?:{_LINE_END})")
+_ESCAPED_QUOTE = re.compile(r'(?<!\\)\\"')
 _PADDING = " \t\x1a"
 _CONTROLS = dict(zip("bfnrtv0", "\b\f\n\r\t\v\0", strict=True))
 
 
 def _unescaped(value: str) -> str:
     return re.sub(r"(?s)\\(.)", lambda escape: _CONTROLS.get(escape[1], escape[1]), value)
+
+
+def _unescaped_and_undoubled(value: str) -> str:
+    return _unescaped(re.sub(r'(?s)(\\.)|"(")', r"\1\2", value))
 
 
 class Quoting(NamedTuple):
@@ -25,7 +30,7 @@ class Quoting(NamedTuple):
     bare: str = r'(?! *")[^SEP\r\n]*'
     unescape: Callable[[str], str] = str
     sign: str = r'\\"'
-    """A file without this is not written in this way."""
+    """Only a file that has this is taken to be written in this way."""
 
 
 DOUBLED = Quoting(r'[^"]*(?:""[^"]*)*', lambda value: value.replace('""', '"'))
@@ -37,9 +42,14 @@ BACKSLASHED_QUOTES = Quoting(
 )
 """R's write.table, which leaves a backslash as it is."""
 BACKSLASHED_EVERYWHERE = BACKSLASHED._replace(
-    bare=r'[^"\\SEP\r\n]*(?:\\[\\"NSEP\r\n][^"\\SEP\r\n]*)*', unescape=_unescaped
+    bare=r'\\N|[^"\\SEP\r\n]*(?:\\[\\"SEP\r\n][^"\\SEP\r\n]*)*',
+    unescape=_unescaped,
 )
 """Python's csv with an escapechar."""
+BACKSLASHED_AND_DOUBLED = BACKSLASHED_EVERYWHERE._replace(
+    inside=r'[^"\\]*(?:(?:\\[\\"\r\n0]|"")[^"\\]*)*', unquote=_unescaped_and_undoubled
+)
+"""The same, if it may also double its quotes. Nothing in a file shows this."""
 UNQUOTED = Quoting(
     None,
     bare=r'(?!"[^"SEP\r\n]*""[^SEP\r\n]*"(?![^SEP\r\n]))[^SEP\r\n]*',
@@ -47,7 +57,10 @@ UNQUOTED = Quoting(
 )
 """Tabs or bars between values that never hold one, such as `"Big" box`. No quote is doubled."""
 DUMPED = Quoting(
-    None, bare=r'(?!")[^\\SEP\r\n]*(?:\\[\\bfnrtv0NSEP\n][^\\SEP\r\n]*)*', unescape=_unescaped
+    None,
+    bare=r"\\N|[^\\SEP\r\n]*(?:\\[\\bfnrtv0SEP\n][^\\SEP\r\n]*)*",
+    unescape=_unescaped,
+    sign=r'\\[^N]|(^|[SEP\r\n]) *"',
 )
 """The text format of Postgres and MySQL."""
 
@@ -61,9 +74,10 @@ class Record(NamedTuple):
     quoted: tuple[int, ...] = ()
     """The places of the values that were in quotes."""
     has_stray_quote: bool = False
+    """A value without quotes has a `\\"`, which the quoting does not explain."""
     is_malformed: bool = False
     """The quoting does not allow one of its values, which is given as it stands."""
-    is_open: bool = False
+    is_unfinished: bool = False
     """The text ends inside one of its values."""
 
 
@@ -112,7 +126,7 @@ class Splitter:
     def _record(self, text: str, start: int, values: list[str], rest: int) -> Record:
         """Adds to the record's first `values` those from the place `rest` on."""
         quoted = []
-        has_null = has_stray_quote = is_malformed = is_open = False
+        has_null = has_stray_quote = is_malformed = is_unfinished = False
         for match in self._value.finditer(text, rest):
             inside, bare, malformed, separator, line_end = match.groups()
             if inside is not None:
@@ -121,19 +135,20 @@ class Splitter:
             elif bare is not None:
                 if self._is_spaced and values:
                     bare = bare.removeprefix(" ")
-                # Only a quoting with no rule for bare values leaves a quote there unexplained.
-                if '"' in bare and self._quoting.bare == DOUBLED.bare:
+                if self._quoting.bare == DOUBLED.bare and _ESCAPED_QUOTE.search(bare):
                     has_stray_quote = True
                 if bare in self._nulls:
                     has_null, bare = True, ""
                 values.append(self._quoting.unescape(bare) if "\\" in bare else bare)
             else:
-                is_open = is_open or bool(self._open.match(text, match.start()))
+                is_unfinished = is_unfinished or bool(self._open.match(text, match.start()))
                 is_malformed = True
                 values.append(malformed)
             if not separator:
-                is_open = is_open or not line_end
+                is_unfinished = is_unfinished or not line_end
                 break
-        is_blank = not has_null and not "".join(values).strip(_PADDING)
-        flags = has_stray_quote, is_malformed, is_open
+        # A writer quotes an empty value to keep its row, unless it quotes every value.
+        is_kept = has_null or (quoted and (len(values) == 1 or len(quoted) < len(values)))
+        is_blank = not (is_kept or "".join(values).strip("" if quoted else _PADDING))
+        flags = has_stray_quote, is_malformed, is_unfinished
         return Record(values, start, match.end(), is_blank, tuple(quoted), *flags)

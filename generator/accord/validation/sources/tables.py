@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from accord.extras import needed
-from accord.validation.casts import CSV, Cell, cell_of
+from accord.validation.casts import Cell, cell_of
 from accord.validation.columns import folded
 from accord.validation.database import DatabaseError, first_line, identifier, literal, path_literal
 from accord.validation.results import refusal
@@ -17,18 +16,12 @@ from accord.validation.sources.arrow_notes import (
     refuse_what_only_pandas_reads,
     with_durations,
 )
-from accord.validation.sources.part import (
-    NO_TEXT,
-    DataPart,
-    File,
-    Reading,
-    reading_errors,
-    refuse_repeats,
-)
+from accord.validation.sources.part import NO_TEXT, DataPart, File, Reading
+from accord.validation.sources.partitions import folder_cells
 from accord.validation.sources.python_records import read_records
+from accord.validation.sources.refusals import reading_errors, refuse_repeats
 
 _ONLY_IN_POLARS = ("Object", "Int128", "UInt128", "Float16")
-_FOLDER_NULLS = "('', 'NULL', '__HIVE_DEFAULT_PARTITION__')"
 
 
 def _cells(types: Mapping[str, str], reading: Reading) -> dict[str, Cell]:
@@ -62,13 +55,7 @@ def _parquet_cells(file: File, reading: Reading) -> dict[str, Cell]:
     refuse_what_only_pandas_reads(notes.get(b"pandas"), file.name, reading)
     if b"ARROW:schema" in notes and any("BIGINT" in cell.type for cell in cells.values()):
         cells = with_durations(cells, notes[b"ARROW:schema"])
-    lacking = {folded(column.name) for column in reading.columns} - set(map(folded, types))
-    for key in (folder.partition("=")[0] for folder in file.path.parent.parts if "=" in folder):
-        if folded(key) in lacking:
-            pattern = literal(rf".*[/\\]{re.escape(key)}=([^/\\]*)[/\\]")
-            value = f"url_decode(regexp_extract(accord_file, {pattern}, 1))"
-            cells[key] = Cell(f"case when {value} not in {_FOLDER_NULLS} then {value} end", CSV)
-    return cells
+    return cells | folder_cells(file.path, types, reading)
 
 
 def _parquet_part(cells: dict[str, Cell], files: Sequence[File]) -> DataPart:

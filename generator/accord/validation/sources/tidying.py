@@ -18,9 +18,9 @@ from accord.extras import needed
 from accord.validation.casts import standard_pattern
 from accord.validation.columns import folded
 from accord.validation.database import THREADS
-from accord.validation.results import refusal
 from accord.validation.sources.layouts import Layout, blocks
-from accord.validation.sources.part import LONGEST_RECORD, TOO_LONG, Reading
+from accord.validation.sources.part import Reading
+from accord.validation.sources.refusals import LONGEST_RECORD, TOO_LONG
 from accord.validation.sources.splitting import DOUBLED, Quoting, Record, Splitter, pattern_for
 
 _FEWER, _MORE = "fewer values than the header", "more values than the header has names"
@@ -28,14 +28,14 @@ _OPEN_QUOTE = 'A quoted value does not end where it should. Write a quote inside
 _NO_VALUE = ""
 
 
-class _MalformedError(Exception):
+class MalformedError(Exception):
     """The file does not have the quoting that was tried."""
 
     def __init__(self, record: int, problem: str) -> None:
         self.record, self.problem = record, problem
 
 
-def _over_bytes(pattern: str) -> Callable[[bytes], object]:
+def over_bytes(pattern: str) -> Callable[[bytes], object]:
     """A search with RE2, which needs one step a byte and lets other threads run."""
     re2 = needed("re2")
     options = re2.Options()
@@ -43,27 +43,6 @@ def _over_bytes(pattern: str) -> Callable[[bytes], object]:
     options.max_mem, options.log_errors = 2**28, False
     search: Callable[[bytes], object] = re2.compile(pattern.encode(), options).search
     return search
-
-
-def tidied(path: Path, name: str, layout: Layout, reading: Reading) -> Tidy:
-    """Takes the first quoting that explains the whole file, or else the one that explains most."""
-    done: list[Tidy] = []
-    failures: list[_MalformedError] = []
-    for quoting in layout.quotings:
-        if quoting not in (DOUBLED, layout.quotings[0]):
-            has_sign = _over_bytes(pattern_for(quoting.sign, layout.separator))
-            if not any(map(has_sign, blocks(path, layout.start, name))):
-                continue
-        try:
-            done.append(Tidy(path, name, layout, quoting, reading))
-        except _MalformedError as failure:
-            failures.append(failure)
-        if done and not done[-1].doubts:
-            break
-    if not done:
-        furthest = max(failures, key=lambda failure: failure.record)
-        raise refusal(f"{name}, record {furthest.record}", furthest.problem)
-    return min(done, key=lambda tidy: tidy.doubts)
 
 
 class Tidy:
@@ -78,8 +57,8 @@ class Tidy:
         self.path, self.name, self.layout = path, name, layout
         self.rows = self.blank_rows = self.ragged_rows = self.multiline_records = 0
         self.first_multiline_record = self.longest_row = self._stray_quotes = 0
-        self.has_line_breaks = False
-        self._source, self._quoting, self._reading = path, quoting, reading
+        self.has_line_breaks = self.has_backslash = False
+        self._source, self.quoting, self._reading = path, quoting, reading
         self._splitter = Splitter(layout.separator, quoting, layout.nulls, layout.is_spaced)
         self._standard = self._standard_patterns()
         self._is_plain = self._plain_rows()
@@ -88,19 +67,24 @@ class Tidy:
             self._read()
 
     @property
-    def doubts(self) -> int:
+    def unexplained(self) -> int:
         """The rows that another quoting might read better."""
-        return self.ragged_rows + self.multiline_records + self._stray_quotes
+        return self.ragged_rows + self._stray_quotes
 
     @property
-    def standard(self) -> set[int]:
+    def doubts(self) -> int:
+        """With the records that span lines, which a misread quote can make."""
+        return self.unexplained + self.multiline_records
+
+    @property
+    def standard_columns(self) -> set[int]:
         """The columns whose every value has its type's standard spelling."""
         return {place for place, pattern in self._standard.items() if pattern != _NO_VALUE}
 
     @property
     def blank_columns(self) -> set[int]:
         """Those without a name or a value."""
-        return set(self._standard) - self.standard
+        return set(self._standard) - self.standard_columns
 
     def _standard_patterns(self) -> dict[int, str]:
         by_name = {folded(column.name): column for column in self._reading.columns}
@@ -118,7 +102,7 @@ class Tidy:
 
     def _plain_rows(self) -> Callable[[bytes], object]:
         """Matches rows that need no change, are not blank, and keep the standard columns so."""
-        layout, quoting = self.layout, self._quoting
+        layout, quoting = self.layout, self.quoting
         escape = "" if quoting is DOUBLED else r"\\"
         bare, inside = rf'[^"SEP\r\n{escape}]', rf'[^"\r\n{escape}]'
         inside += '|""' if quoting is DOUBLED else ""
@@ -127,20 +111,20 @@ class Tidy:
         values = []
         for place in range(layout.width):
             pattern = self._standard.get(place) if place < len(layout.header.names) else _NO_VALUE
-            if pattern == _NO_VALUE and place == layout.fullest:
+            if pattern == _NO_VALUE and place == layout.most_filled_column:
                 return lambda block: False
             if pattern is not None:
                 unquoted = quoted = f"({pattern})"
-            elif place == layout.fullest:
+            elif place == layout.most_filled_column:
                 unquoted = rf'[^"SEP\r\n \t\x1a{not_first}]{bare}*'
                 quoted = rf'[^"\r\n \t\x1a{escape}]({inside})*'
             else:
                 unquoted, quoted = rf'[^"SEP\r\n{not_first}]{bare}*', f"({inside})*"
-            count = "" if place == layout.fullest else "?"
+            count = "" if place == layout.most_filled_column else "?"
             in_quotes = f'|"({quoted}){count}"' if quoting.inside else ""
             values.append(f"({unquoted}{in_quotes}){count}")
         rows = rf"\A({'SEP'.join(values)}{layout.line_end})*\z"
-        return _over_bytes(pattern_for(rows, layout.separator))
+        return over_bytes(pattern_for(rows, layout.separator))
 
     def _count_if_plain(self, block: bytes) -> int:
         if len(block) > LONGEST_RECORD or not self._is_plain(block):
@@ -167,6 +151,7 @@ class Tidy:
         if not self.layout.starts_plainly:
             self._copy = self._started_copy(0)
         for block, plain_rows in self._judged_blocks():
+            self.has_backslash = self.has_backslash or b"\\" in block
             if unfinished or not plain_rows:
                 self._copy = self._copy or self._started_copy(untouched)
                 block, unfinished = self._rewritten(unfinished + block.decode())
@@ -177,7 +162,7 @@ class Tidy:
             if self._copy:
                 self._copy.write(block)
         if unfinished:
-            raise _MalformedError(self.rows + 1, _OPEN_QUOTE)
+            raise MalformedError(self.rows + 1, _OPEN_QUOTE)
 
     def _started_copy(self, untouched: int) -> BinaryIO:
         """With the first `untouched` bytes of the rows."""
@@ -200,14 +185,14 @@ class Tidy:
         """The text's whole records, and the start of one that goes on in the next block."""
         rows, unfinished = [], ""
         for record in self._splitter.records(text):
-            own = text[record.start : None if record.is_open else record.end]
+            own = text[record.start : None if record.is_unfinished else record.end]
             if 4 * len(own) > LONGEST_RECORD and len(own.encode()) > LONGEST_RECORD:
-                raise _MalformedError(self.rows + 1, TOO_LONG)
-            if record.is_open:
+                raise MalformedError(self.rows + 1, TOO_LONG)
+            if record.is_unfinished:
                 unfinished = own
                 break
             if record.is_malformed:
-                raise _MalformedError(self.rows + 1, _OPEN_QUOTE)
+                raise MalformedError(self.rows + 1, _OPEN_QUOTE)
             if record.is_blank:
                 self.blank_rows += 1
             else:

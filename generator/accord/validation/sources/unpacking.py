@@ -1,9 +1,9 @@
-"""Zip and gzip files, within a limit on how far they expand."""
+"""Zip, gzip, bzip2 and xz files, within a limit on how far they expand."""
 
 from __future__ import annotations
 
 import copy
-import gzip
+import importlib
 import sys
 import zipfile
 import zlib
@@ -93,17 +93,26 @@ def _saved(blocks: Iterable[bytes], reading: Reading) -> Path:
     return path
 
 
-def gunzipped(file: File, reading: Reading) -> File:
+def decompressed(file: File, module: str, reading: Reading) -> File:
+    """`module` is gzip, bz2 or lzma. Python can be built without the last two."""
+    try:
+        library = importlib.import_module(module)
+    except ImportError:
+        raise refusal(file.name, f"This Python lacks `{module}`. Unpack the file.") from None
+
     def blocks() -> Iterator[bytes]:
         allowance = Allowance(file)
-        with gzip.open(file.path) as stream:
+        with library.open(file.path) as stream:
             while block := stream.read(_BLOCK):
                 allowance.take(len(block))
                 yield block
 
     if not file.path.stat().st_size:
         raise refusal(file.name, "It has no bytes, so it is cut off. Get it again.")
-    return File(_saved(blocks(), reading), file.name)
+    try:
+        return File(_saved(blocks(), reading), file.name)
+    except getattr(library, "LZMAError", ()) as error:
+        raise OSError(str(error)) from None  # As the other two report damage.
 
 
 def unzipped(file: File, reading: Reading) -> tuple[File, str]:

@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import posixpath
 import re
+import zipfile
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from string import ascii_uppercase
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -24,8 +26,9 @@ Place = tuple[int, int]
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]+)\$?([0-9]+)")
 _ROW_END = b"</row>"
+_ROW_START = re.compile(rb"""<(\w+:)?row\b(?:[^>]*?\sr=["']([0-9]{1,9}))?""")
 _SHARED_TEXT = re.compile(rb""" t=["']s["'][^>]*>\s*<(?:\w+:)?v>([0-9]{1,9})<""")
-_LONG_TEXT = 256
+_LONG_TEXT, _FEW_BYTES = 256, 2048
 _LACKS_RESULT = [
     re.compile(formula + rb"(?!<v>(?!0<)[^<])") for formula in (b"</f>", rb"<f\b[^>]*/>")
 ]
@@ -43,6 +46,11 @@ def place_of(address: str) -> Place:
     return int(found[2]) - 1, column - 1
 
 
+def _corners(cells: str) -> tuple[Place, Place]:
+    first, _, last = cells.partition(":")
+    return place_of(first), place_of(last or first)
+
+
 def column_letters(column: int) -> str:
     return (column_letters(column // 26 - 1) if column >= 26 else "") + ascii_uppercase[column % 26]
 
@@ -54,7 +62,9 @@ def _local(name: str) -> str:
 class Survey:
     """Of one sheet."""
 
-    def __init__(self, blocks: Iterable[bytes], is_uncalculated: bool) -> None:
+    def __init__(self, blocks: Iterable[bytes], is_uncalculated: bool, member: str = "") -> None:
+        self.member = member
+        """Its XML's name in the zip."""
         self.height = self.width = 0
         """From A1 to the last row and the last column that hold a value."""
         self.size = 0
@@ -62,6 +72,11 @@ class Survey:
         self.errors: dict[int, dict[int, str]] = {}
         """By row and column, an error such as #N/A, or NO_RESULT."""
         self.merged: list[tuple[Place, Place]] = []
+        self.arrays: list[tuple[Place, Place]] = []
+        """The cells of array formulas that were never calculated."""
+        self.totals: dict[int, list[slice]] = {}
+        """By row, the columns of the tables that have their totals there."""
+        self._array: tuple[Place, Place] | None = None
         self._is_uncalculated = is_uncalculated
         self._row = self._column = -1
         self._type, self._inside = "", dict[str, str]()
@@ -84,9 +99,18 @@ class Survey:
             yield block
             return
         yield block[:start]
-        if not self._is_plain(rows := block[start:end]):
-            yield rows
+        yield from self._unusual_rows(block[start:end])
         yield block[end:]
+
+    def _unusual_rows(self, rows: bytes) -> Iterator[bytes]:
+        if self._is_plain(rows):
+            return
+        middle = rows.rfind(_ROW_END, 0, len(rows) // 2)
+        if middle < _FEW_BYTES:
+            yield rows
+            return
+        yield from self._unusual_rows(rows[: middle + len(_ROW_END)])
+        yield from self._unusual_rows(rows[middle + len(_ROW_END) :])
 
     def _is_plain(self, rows: bytes) -> bool:
         last = column_letters(max(self.width - 1, 0))
@@ -98,6 +122,7 @@ class Survey:
         return not (
             re.search(outside.encode(), rows)
             or b't="e"' in rows
+            or (self._is_uncalculated and b"f" in rows and b"array" in rows)
             or (b"'" in rows and b"t='e'" in rows)
             or (b"f" in rows and any(pattern.search(rows) for pattern in _LACKS_RESULT))
         )
@@ -112,11 +137,12 @@ class Survey:
             self._type, self._inside = attributes.get("t", "n"), {}
         elif name in ("v", "f", "is"):
             self._inside[name] = ""
+            if attributes.get("t") == "array" and ":" in attributes.get("ref", ""):
+                self._array = _corners(attributes["ref"])
         elif name == "row":
             self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
         elif name == "mergeCell":
-            first, _, last = attributes["ref"].partition(":")
-            self.merged.append((place_of(first), place_of(last or first)))
+            self.merged.append(_corners(attributes["ref"]))
 
     def _text(self, text: str) -> None:
         if self._open == "v":
@@ -127,7 +153,9 @@ class Survey:
         if _local(name) != "c" or not self._inside:
             return
         self.height, self.width = max(self.height, self._row + 1), max(self.width, self._column + 1)
-        value = self._inside.get("v")
+        value, array, self._array = self._inside.get("v"), self._array, None
+        if array and (self._is_uncalculated or not self._is_result(value)):
+            self.arrays.append(array)
         if self._type == "e":
             self.errors.setdefault(self._row, {})[self._column] = value or NO_RESULT
         elif "f" in self._inside and "is" not in self._inside and not self._is_result(value):
@@ -178,7 +206,8 @@ def _surveys(archive: Archive) -> dict[str, Survey]:
         return [{_local(key): value for key, value in element.items()} for element in found]
 
     def targets(folder: str, name: str, kind: str) -> dict[str, str]:
-        links = elements(posixpath.join(folder, "_rels", f"{name}.rels"), "Relationship")
+        path = posixpath.join(folder, "_rels", f"{name}.rels")
+        links = elements(path, "Relationship") if path in members else []
         return {
             link["Id"]: _member_name(posixpath.join(folder, link["Target"]))
             for link in links
@@ -201,8 +230,17 @@ def _surveys(archive: Archive) -> dict[str, Survey]:
             archive.allowance.take(sum(long_texts.get(number, 0) for number in used))
             yield block
 
+    def survey_of(path: str) -> Survey:
+        survey = Survey(with_texts_counted(path), is_uncalculated, members[path].filename)
+        for part in targets(*posixpath.split(path), "/table").values():
+            for table in elements(part, "table") if part in members else ():
+                if table.get("totalsRowCount", "0") != "0":
+                    (_, left), (row, right) = _corners(table["ref"])
+                    survey.totals.setdefault(row, []).append(slice(left, right + 1))
+        return survey
+
     surveys = {
-        sheet["name"]: Survey(with_texts_counted(paths[sheet["id"]]), is_uncalculated)
+        sheet["name"]: survey_of(paths[sheet["id"]])
         for sheet in elements(book, "sheet")
         if sheet.get("id") in paths
     }
@@ -210,3 +248,17 @@ def _surveys(archive: Archive) -> dict[str, Survey]:
         for _ in archive.blocks(member):
             pass
     return surveys
+
+
+def copy_with_first_rows(file: File, target: Path, sheet: str, count: int) -> None:
+    """Copies a workbook, and cuts one sheet short. `sheet` is its XML's name in the zip."""
+    with opened_zip(file) as archive, zipfile.ZipFile(target, "w") as copy:
+        for member in archive.members:
+            xml = b"".join(archive.blocks(member))
+            rows = _ROW_START.finditer(xml) if member.filename == sheet else ()
+            for place, row in enumerate(rows, 1):
+                if int(row[2] or place) > count:
+                    prefix = row[1] or b""
+                    xml = xml[: row.start()] + b"</%ssheetData></%sworksheet>" % (prefix, prefix)
+                    break
+            copy.writestr(member.filename, xml)

@@ -4,18 +4,28 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from typing import Any
 
 from accord.diagnostics import suggest
 from accord.extras import needed
 from accord.validation.columns import folded
-from accord.validation.results import refusal
+from accord.validation.macros import compile_usual_macros
+from accord.validation.results import DataError, refusal
 from accord.validation.sources.headers import HEADER_WITHIN, Header, checked, find_header
-from accord.validation.sources.part import DataPart, File, Reading, reading_errors
-from accord.validation.sources.sheets import ErrorText, Sheet, as_text, part_of
-from accord.validation.sources.workbook_survey import DAMAGED, Survey, column_letters, surveyed
+from accord.validation.sources.part import DataPart, File, Reading
+from accord.validation.sources.refusals import reading_errors
+from accord.validation.sources.sheet_rows import rows_of_sheet
+from accord.validation.sources.sheets import Sheet, as_text, part_of
+from accord.validation.sources.workbook_survey import (
+    DAMAGED,
+    Survey,
+    column_letters,
+    copy_with_first_rows,
+    surveyed,
+)
 
 _MOST_SPARSE_CELLS = 10_000_000
 # The survey has the merged cells. The last calamine for Python 3.10 has no such option.
@@ -59,14 +69,22 @@ def _chosen(book: Any, surveys: dict[str, Survey], file: File, reading: Reading)
     """Only the best sheet so far is kept, since each is held in memory."""
     best: tuple[str, Header | None, Iterator[list[Any]]] = "", None, iter(())
     known: dict[str, int] = {}
-    for name in _candidates(list(surveys), file, reading):
-        rows = _rows(book, name, surveys[name], file)
+    candidates = _candidates(list(surveys), file, reading)
+    for name in candidates:
+        if _is_too_sparse(surveys[name]):
+            rows = _first_rows(name, surveys[name], file, reading)
+        else:
+            rows = _rows(book, name, surveys[name])
         first = list(islice(rows, HEADER_WITHIN))
         if header := find_header([list(map(as_text, row)) for row in first], reading.columns):
             if header.known > max(known.values(), default=-1):
                 best = name, header, chain(first[header.row :], rows)
             known[name] = header.known
     name, header, rows = best
+    sparse = [other for other in candidates if _is_too_sparse(surveys[other])]
+    if sparse and (name in sparse or not header):
+        name = name or sparse[0]
+        raise _too_sparse(name, surveys[name], file)
     header = checked(header, reading.columns, file.name, "Add one above the sheet's rows.")
     # A sheet with a renamed column holds rows of the same table, which must not go unchecked.
     alike = [f"`{other}`" for other, count in known.items() if 2 * count >= header.known]
@@ -75,32 +93,33 @@ def _chosen(book: Any, surveys: dict[str, Survey], file: File, reading: Reading)
         if reading.parent:
             fix = f"Call the parent's sheet `{reading.parent}`."
         raise refusal(file.name, f"Several sheets could hold the rows: {', '.join(alike)}. {fix}")
-    return Sheet(name, header, rows, surveys[name].width)
+    return Sheet(name, header, rows, surveys[name].width, surveys[name].totals)
 
 
-def _rows(book: Any, name: str, survey: Survey, file: File) -> Iterator[list[Any]]:
-    """From A1. An empty cell is '', and a merged cell's value is in each of its rows."""
-    if survey.height * survey.width > max(_MOST_SPARSE_CELLS, survey.size):
-        reach = f"row {survey.height} and column {column_letters(survey.width - 1)}"
-        limit = f"The limit for a nearly empty sheet is {_MOST_SPARSE_CELLS:,} cells."
-        message = f"The sheet `{name}` reaches {reach}. {limit} Clear its stray cells."
-        raise refusal(file.name, message)
-    sheet = book.get_sheet_by_name(name, **_OPTIONS)
-    stored, left = (sheet.iter_rows(), [""] * sheet.start[1]) if sheet.start else ((), [])
-    height = max(survey.height, sheet.end[0] + 1 if sheet.end else 0)
-    merges = sorted(survey.merged, reverse=True)
-    spanning: list[tuple[int, int, Any]] = []
-    for number, row in enumerate(islice(chain(stored, repeat([])), height)):
-        if len(row) < survey.width:
-            row = (left + row + [""] * survey.width)[: survey.width]
-        if number in survey.errors:
-            for column, error in survey.errors[number].items():
-                row[column] = ErrorText(error)
-        if spanning := spanning and [merge for merge in spanning if merge[0] >= number]:
-            # A row with no value of its own only makes the row above it taller.
-            for _, column, value in spanning if any(cell != "" for cell in row) else ():
-                row[column] = value
-        while merges and merges[-1][0][0] <= number:
-            (_, column), (last, _) = merges.pop()
-            spanning += [(last, column, row[column])] if column < len(row) else []
-        yield row
+def _is_too_sparse(survey: Survey) -> bool:
+    return survey.height * survey.width > max(_MOST_SPARSE_CELLS, survey.size)
+
+
+def _too_sparse(name: str, survey: Survey, file: File) -> DataError:
+    reach = f"row {survey.height} and column {column_letters(survey.width - 1)}"
+    limit = f"The limit for a nearly empty sheet is {_MOST_SPARSE_CELLS:,} cells."
+    fix = "Clear its stray cells, or give --sheet if another sheet holds the rows."
+    return refusal(file.name, f"The sheet `{name}` reaches {reach}. {limit} {fix}")
+
+
+def _first_rows(name: str, survey: Survey, file: File, reading: Reading) -> Iterator[list[Any]]:
+    """Of a sheet that is too sparse to load, so that its header can say whether it matters."""
+    short = File(reading.database.scratch_file(), file.name)
+    copy_with_first_rows(file, short.path, survey.member, HEADER_WITHIN)
+    if _is_too_sparse(top := surveyed(short)[name]):
+        raise _too_sparse(name, survey, file)
+    with short.path.open("rb") as stream:
+        return _rows(needed("python_calamine").CalamineWorkbook.from_filelike(stream), name, top)
+
+
+def _rows(book: Any, name: str, survey: Survey) -> Iterator[list[Any]]:
+    with ThreadPoolExecutor(1) as pool:
+        # calamine lets other threads run, so the wait serves for work that comes later.
+        loading = pool.submit(book.get_sheet_by_name, name, **_OPTIONS)
+        compile_usual_macros(until=loading.done)
+    return rows_of_sheet(loading.result(), survey)
