@@ -29,7 +29,7 @@ class Quoting(NamedTuple):
     unquote: Callable[[str], str] = str
     bare: str = r'(?! *")[^SEP\r\n]*'
     unescape: Callable[[str], str] = str
-    sign: str = r'\\"'
+    sign: str = r'(^|[^\\])(\\\\)*\\"'
     """Only a file that has this is taken to be written in this way."""
 
 
