@@ -3,21 +3,30 @@
 import re
 import shlex
 import sys
+from datetime import date
 from types import SimpleNamespace
 
+import openpyxl
 import pytest
 
 from workspace import REPOSITORY, inside
 
 PAGE = (REPOSITORY / "docs/guides/validation.md").read_text()
 FIRST, PUBLISHER, CONSUMER, TEST = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
-ORDERS = "order_id,status,amount,email\n1,placed,1,\n2,lost,1,\n3,placed,1.239,\n"
+FILES_PAGE = (REPOSITORY / "docs/guides/files.md").read_text()
+
+
+def contract_on(page):
+    return {"contracts/orders.yml": re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1]}
+
+
+def commands_on(page):
+    return re.findall(r"^\$ accord (.*)\n((?:[^$`].*\n)*)", page, re.MULTILINE)
 
 
 @pytest.fixture
 def run(workspace):
-    contract = re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]
-    workspace.write({"contracts/orders.yml": contract, "orders.csv": ORDERS})
+    workspace.write(contract_on(PAGE))
 
     def run(code):
         names = {}
@@ -29,8 +38,8 @@ def run(workspace):
 
 
 def test_the_commands_print_what_is_shown(workspace, run):
-    shown = re.findall(r"^\$ accord (.*)\n((?:[^$`].*\n)*)", PAGE, re.MULTILINE)
-    assert len(shown) == 3
+    shown = commands_on(PAGE)
+    assert len(shown) == 2
     for command, output in shown:
         assert workspace.accord(*shlex.split(command), code=None).output == output
 
@@ -63,3 +72,41 @@ def test_the_pytest_test(run, monkeypatch):
     exported *= 2
     with pytest.raises(AssertionError, match=r"fail order_id\.unique"):
         test()
+
+
+def as_excel_stores(text):
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        return date.fromisoformat(text)
+    return float(text) if text[:1].isdigit() else text or None
+
+
+@pytest.fixture
+def spreadsheet(workspace):
+    """The contract, the workbook and the CSV file of the guide to files."""
+    book = openpyxl.Workbook()
+    book.active.title = "May"
+    for row in re.findall(r"^\| \*\*\d\*\* \|(.*)\|$", FILES_PAGE, re.MULTILINE):
+        book.active.append([as_excel_stores(cell.strip()) for cell in row.split("|")])
+    csv = "Order ID,Status,Amount,Order date\n1,placed,20.50,04/05/2026\n"
+    workspace.write(contract_on(FILES_PAGE) | {"orders.csv": csv})
+    book.save(workspace.root / "orders.xlsx")
+    return workspace
+
+
+def test_the_guide_to_files_prints_what_is_shown(spreadsheet):
+    for (command, shown), code in zip(commands_on(FILES_PAGE), (1, 1, 2, 0), strict=True):
+        output = spreadsheet.accord(*shlex.split(command), code=code).output
+        assert output.endswith(shown[4:]) if shown.startswith("...\n") else output == shown
+
+    book = openpyxl.load_workbook(spreadsheet.root / "rejected.xlsx")
+    broken = [row[-1] for row in book.active.values]
+    assert broken == ["accord_violations", "Status.enum", "Amount.type"]
+    book.active["B2"], book.active["C3"] = "placed", 10
+    book.save(spreadsheet.root / "rejected.xlsx")
+    spreadsheet.accord("validate", "contracts/orders.yml", "rejected.xlsx", "valid.csv")
+
+
+def test_the_guides_step_for_ci_marks_the_contracts_lines(spreadsheet):
+    (step,) = re.findall(r"^- run: accord (.*)", FILES_PAGE, re.MULTILINE)
+    output = spreadsheet.accord(*shlex.split(step), code=1).output
+    assert re.findall(r"::error file=contracts/orders.yml,line=(\d)", output) == ["5", "4"]
