@@ -1,4 +1,4 @@
-"""A schema in a file. Accord reads it as a contract, and what that promises is what it allows."""
+"""Reads a schema file as a contract, whose rules then say what the producer may send."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ from accord.rules.moments import to_moment, to_wall, zone_of
 from accord.validation.columns import typed_columns, whole_bits
 
 _ON_THE_WIRE = ("avro", "protobuf")
-"""Their smallest whole number has 32 bits."""
+"""In these formats, the smallest type of whole number has 32 bits."""
 _FIXED_FIELDS = (*_ON_THE_WIRE, "sql", "pydantic")
 _TEXT_IN_PROTOBUF = frozenset(("date", "time", "decimal"))
 
@@ -120,7 +120,10 @@ class _Columns:
 
 
 def _apart_from_unset(shape: Shape) -> Shapes:
-    """Protobuf's style guide starts each enum with a value that stands for no value."""
+    """Gives an enum's `UNSPECIFIED` member a shape of its own.
+
+    Protobuf's style guide starts each enum with that member, so its author did not choose it.
+    """
     unset = tuple(v for v in shape.values or () if str(v).upper().endswith("UNSPECIFIED"))
     if not unset:
         return (shape,)
@@ -129,7 +132,7 @@ def _apart_from_unset(shape: Shape) -> Shapes:
 
 
 def with_keywords(shapes: Shapes, rules: Sequence[Mapping[str, Any]], column: Column) -> Shapes:
-    """`rules` has each rule's keywords."""
+    """The shapes, limited by each rule's keywords, such as `{"min": 0}`."""
     for keywords in rules:
         for key, value in keywords.items():
             shapes = tuple(_with_keyword(shape, key, value, column) for shape in shapes)
@@ -159,7 +162,7 @@ def _is_stricter(shape: Shape, key: str, value: Any) -> bool:
 
 
 def _as_the_column_holds(bound: Any, column: Column) -> Any:
-    """None for a bound that moves with the clock, or that an epoch has."""
+    """A time bound as the column would store it. None for a relative bound or an epoch column."""
     if not isinstance(bound, datetime) or column.epoch_unit:
         return None
     moment = to_moment(bound, zone_of(column))

@@ -40,14 +40,14 @@ _KINDS_OF_FORMATS = {"date": "date", "date-time": "timestamp"}
 
 
 def as_held(shape: Shape, column: Column) -> Shape:
-    """Text with the format of a date is a date, to a column of dates."""
+    """For a column of dates, reads text with a date's `format` as a date."""
     kind = _KINDS_OF_FORMATS.get(shape.limits.get("format", ""))
     is_dated = kind and column.is_dated and shape.values is None
     return Shape(str(kind), doubts=shape.doubts) if is_dated else shape
 
 
 def fits(shape: Shape, column: Column) -> bool:
-    """Whether the column's rules can be asked about the shape."""
+    """Whether the column can hold the shape's kind, so that its rules apply to the shape."""
     holders = _KINDS.get(shape.kind, ((), ""))[0]
     return shape.values is not None or held_as(column) in (*holders, "any", "json")
 
@@ -87,7 +87,7 @@ def _among(shape: Shape, refused: Iterable[Any]) -> list[Gap]:
 def rule_gaps(
     shape: Shape, rule: RuleKind, column: Column, patterns: Collection[Regex]
 ) -> Iterator[Gap]:
-    """`patterns` are those of all the column's rules."""
+    """What the shape allows and the rule refuses. `patterns` come from all the column's rules."""
     values = shape.values
     if values is None and shape.kind in numbers.NUMBERS and "enum" in rule.keywords():
         values = tuple(numbers.listed(shape) or ()) or None
@@ -141,7 +141,7 @@ def _gap(
 def _items_gap(shape: Shape, key: str, demanded: Any, column: Column) -> Gap | None:
     low, high = shape.limits.get("min_items", 0), shape.limits.get("max_items", math.inf)
     if key == "unique_items":
-        # A column may hold two values as one, such as the same UUID in two letter cases.
+        # Two distinct items may become equal in the column, as a UUID in two letter cases does.
         keeps_apart = held_as(column.children[0]) in ("string", "whole", "decimal", "boolean")
         is_kept = high < 2 or (shape.limits.get(key) and keeps_apart)
         return None if is_kept else Gap("have an item twice", False)

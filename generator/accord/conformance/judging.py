@@ -1,4 +1,4 @@
-"""Walks a contract's columns beside a producer's fields, and says where they part."""
+"""Compares a contract's columns with a producer's fields, and lists where they disagree."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ class Verdict:
 
 
 def is_about_one_value(rule: Rule) -> bool:
-    """The rules that `violations` applies."""
+    """Whether `Contract.violations` applies this rule to a single record."""
     is_applied = not rule.where and rule.severity is not Severity.MONITOR
     return is_applied and kind_of(rule).is_about_one_value
 
@@ -94,7 +94,10 @@ class _Walk:
     def objects(
         self, columns: Sequence[Column], shapes: Shapes, place: Position, is_closed: bool = False
     ) -> None:
-        """Of a union's members, one may leave out a field that another has."""
+        """Checks each object of a union.
+
+        A field that only some have counts as left out of the rest.
+        """
         listed = [list(shape.fields()) if shape.fields else [] for shape in shapes]
         sent = {folded(own.name) for fields in listed for own in fields}
         for shape, fields in zip(shapes, listed, strict=True):
@@ -200,7 +203,10 @@ def _type_in_words(column: Column) -> str:
 
 
 def _null_gaps(column: Column, given: SentField) -> list[Gap]:
-    """An optional column may be left out, which many schemas can say only as NULL."""
+    """The ways in which the field may be NULL or absent.
+
+    Many schemas can write "left out" only as NULL, so that is no error for an optional column.
+    """
     is_untyped = any(shape.kind == "any" for shape in given.shapes)
     found = [Gap("be null", False)] if is_untyped and not given.refuses_null else []
     advice = "Leave the key out when there is no value." if column.optional else ""

@@ -28,7 +28,7 @@ class End(NamedTuple):
 
 
 def _exact(number: Any) -> Fraction:
-    """A float counts as it is printed."""
+    """The number as a fraction. A float is read as it prints, so 0.1 is exactly a tenth."""
     return Fraction(repr(number)) if isinstance(number, float) else Fraction(number)
 
 
@@ -41,7 +41,10 @@ def _be(number: Fraction) -> str:
 
 
 def _steps(shape: Shape) -> list[Fraction]:
-    """What each value is a multiple of. A validator lets a float be a little off its multiple."""
+    """The numbers that each value of the shape is a multiple of, largest first.
+
+    A float's `multiple_of` is ignored, since validators let a float be a little off its multiple.
+    """
     scale = 0 if shape.kind == "whole" else shape.scale
     stated = None if shape.kind == "float" else shape.limits.get("multiple_of")
     steps = [None if scale is None else Fraction(10) ** -scale, stated and _exact(stated)]
@@ -126,7 +129,7 @@ def _held_by(column: Column) -> Shape:
 
 
 def type_gaps(shape: Shape, column: Column) -> Iterator[Gap]:
-    """Too many decimals, and too large a number."""
+    """The shape's numbers that have too many decimals for the column's type, or are too large."""
     held = _held_by(column)
     for step in _steps(held):
         if gap := multiple_gap(shape, step):

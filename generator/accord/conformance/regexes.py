@@ -16,7 +16,8 @@ from accord.contract.patterns import parse_pattern
 from accord.formats.shared.patterns import for_engine, tokens_of
 
 PLAIN = string.ascii_letters + string.digits + string.punctuation + " "
-# Past ASCII: a letter, a digit, a space, none of these, and two letters whose other case is ASCII.
+# Adds samples from outside ASCII: a letter, a digit, a space, a symbol, and two letters whose other
+# case is in ASCII.
 EVERY_KIND = PLAIN + "\u00e9\u0660\u00a0\u20ac\u212a\u017f" + "".join(map(chr, [*range(32), 127]))
 _MOST_STATES, _MOST_STEPS = 20_000, 50_000
 _REPEATS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
@@ -34,7 +35,7 @@ class TooHardError(Exception):
 class Regex(NamedTuple):
     text: str
     engine: str = "re2"
-    """A contract's, or `rust` or `python`, in which \\d, \\w and \\s reach past ASCII."""
+    """`re2` for a contract. In `rust` and `python`, \\d, \\w and \\s also match outside ASCII."""
 
     def matches(self, text: str) -> bool:
         automaton = _automaton(self)
@@ -45,7 +46,7 @@ class Regex(NamedTuple):
 
     @property
     def is_bounded(self) -> bool:
-        """Whether it seems meant to limit the length."""
+        """Whether the pattern seems meant to limit the length, as `^[A-Z]{2}$` does."""
         tokens = tokens_of(self.text)
         is_endless = any(token in ("*", "+") or token.endswith(",}") for token in tokens)
         return not is_endless and "^" in tokens and "$" in tokens
@@ -187,7 +188,7 @@ _automaton = lru_cache(maxsize=256)(_Automaton)
 def text_matching(
     wanted: Sequence[Regex], unwanted: Regex | None, lengths: tuple[float, float], alphabet: str
 ) -> str | None:
-    """The shortest text of such a length that matches all that are wanted, and not the other."""
+    """The shortest text within `lengths` that matches all of `wanted`, and not `unwanted`."""
     regexes = [*wanted, *([unwanted] if unwanted else [])]
     automata, (shortest, longest) = list(map(_automaton, regexes)), lengths
     verdicts = [number < len(wanted) for number in range(len(regexes))]

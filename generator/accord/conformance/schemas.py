@@ -60,7 +60,7 @@ def _of_class(given: Any, module: str, name: str) -> Producer:
 
 
 def _judged(contract: Contract, producer: Producer) -> Verdict:
-    """An export can't be blamed for a clause that its format has no way to say."""
+    """Judges the producer. If it is an export, excuses the clauses that its format can't hold."""
     export = formats()[producer.export_format].export if producer.export_format else None
     request = Request(warehouse=warehouse(producer.adapter) if producer.adapter else None)
     omissions = export(contract, request).omissions if export else []

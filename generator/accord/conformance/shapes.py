@@ -40,7 +40,7 @@ class Shape:
     kind: str
     """One of KINDS_OF_TYPES, `array`, `struct`, `json`, `any`, or `unknown` if it is not read."""
     values: tuple[Any, ...] | None = None
-    """All of them, if the schema lists them."""
+    """Every value of the shape, if the schema lists them."""
     members: tuple[Any, ...] = ()
     """The enum's members that the values stand for."""
     limits: Mapping[str, Any] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Shape:
     is_open: bool = False
     """Whether an object may have other fields."""
     name: str = ""
-    """Of a type that is not read."""
+    """The type's name, if Accord can't read the type."""
 
 
 Shapes = tuple[Shape, ...]
@@ -95,7 +95,7 @@ class Gap(NamedTuple):
     example: str
     """Completes "The value could ..."."""
     is_stated: bool
-    """Whether the schema says so, and does not only leave a limit out."""
+    """True if the schema states that it allows this. False if it only leaves a limit out."""
     advice: str = ""
 
 
@@ -129,7 +129,7 @@ def kind_of_type(given: type) -> str | None:
 
 
 def only(values: Iterable[Any], of_class: Callable[[type], Shapes] | None = None) -> Shapes:
-    """Just these values. `of_class` reads the class of a value that is an instance."""
+    """Shapes that allow only these values. `of_class` reads the class of an instance."""
     shapes: list[Shape] = []
     by_kind: dict[str, list[Any]] = {}
     for given in values:

@@ -27,7 +27,7 @@ _UUID_TEXT = Shape(
 
 
 def regex_for(key: str, demanded: Any) -> Regex:
-    """For a `pattern`, a `format` or an `enum`."""
+    """The regex that stands for a rule's `pattern`, `format` or `enum`."""
     if key == "enum":
         escaped = (re.sub(r"[!-/:-@\[-^`{-~]", r"\\\g<0>", str(value)) for value in demanded)
         return Regex(f"^({'|'.join(escaped)})$")
@@ -35,7 +35,7 @@ def regex_for(key: str, demanded: Any) -> Regex:
 
 
 def as_text(shape: Shape, is_uuid: bool) -> Shape:
-    """Rules see a UUID in lower case."""
+    """A UUID's shape as text in lower case, which is how rules see it. Other shapes stay."""
     return replace(_UUID_TEXT, doubts=shape.doubts) if is_uuid else shape
 
 
@@ -49,7 +49,7 @@ def _lengths(shape: Shape) -> tuple[float, float]:
 
 
 def _is_copy(own: Regex, demanded: Regex) -> bool:
-    """Whether it is the contract's pattern, in a spelling that means the same to its engine."""
+    """Whether the producer's pattern is the contract's, as spelt for the producer's engine."""
     if own.engine == "rust":
         return own.text == for_engine(parse_pattern(demanded.text), "rust")
     return own == demanded
@@ -58,7 +58,10 @@ def _is_copy(own: Regex, demanded: Regex) -> bool:
 def _search(
     wanted: Sequence[Regex], unwanted: Regex | None, lengths: tuple[float, float], is_stated: bool
 ) -> Gap | None:
-    """A gap that only unusual characters show, such as Arabic digits for \\d, stops no build."""
+    """Looks for a text that matches `wanted` and not `unwanted`.
+
+    If that takes unusual characters, such as Arabic digits for \\d, the rule is only unproven.
+    """
     try:
         # An empty text is a poor example, so it comes last.
         for ends in ((max(lengths[0], 1), lengths[1]), (lengths[0], min(lengths[1], 0))):
@@ -71,7 +74,11 @@ def _search(
 
 
 def form_gap(shape: Shape, key: str, demanded: Any, siblings: Collection[Regex]) -> Gap | None:
-    """`siblings` are the column's other patterns. A copy of one does not speak of this one."""
+    """A text that the shape allows and the rule's pattern, format or enum refuses.
+
+    `siblings` are the column's other patterns. If the producer only copies a sibling, it has stated
+    nothing about this rule.
+    """
     regex = regex_for(key, demanded)
     if any(_is_copy(own, regex) for own in _regexes(shape)):
         return None

@@ -19,7 +19,7 @@ _BY_THE_CLOCK_FACE = "Say that it has a zone, or that it has none, and give its 
 
 
 def _moved(value: Any, steps: int) -> Any:
-    """A date moves by days, a time by microseconds, and seconds since 1970 by ones."""
+    """Adds steps to a value: days to a date, microseconds to a time, and 1s to an epoch number."""
     with suppress(OverflowError):
         if isinstance(value, time):
             moved = datetime.combine(EPOCH, value) + timedelta(microseconds=steps)
@@ -43,7 +43,7 @@ def bound_gap(shape: Shape, key: str, bound: Any, column: Column) -> Gap | None:
     gaps = []
     for own in (own for own in keys if own in shape.limits):
         end = _moved(shape.limits[own], -outwards if "exclusive" in own else 0)
-        # pydantic compares a time that has a zone with one that has none by their clock faces.
+        # If only one of two times has a zone, pydantic ignores the zone to compare them.
         is_vague = isinstance(end, datetime) and shape.is_zoned is not (end.tzinfo is not None)
         if is_refused(end):
             gaps.append(Gap(f"be {end}", True))

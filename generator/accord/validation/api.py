@@ -77,7 +77,7 @@ class Contract:
         return validate(self._promised, data, Context(parents or {}, previous, now, dialect))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """What is prepared can't be pickled, so another process prepares its own."""
+        """Pickles only the contract. Prepared checks can't be pickled, and are made again."""
         return Contract, (self._promised,)
 
     def __repr__(self) -> str:

@@ -19,7 +19,7 @@ JSON, CSV = "JSON", "CSV"
 _WHOLE_TYPES = {16: "SMALLINT", 32: "INTEGER", 64: "BIGINT", 128: "HUGEINT"}
 _SQL_TYPES = {"string": "VARCHAR", "real": "FLOAT", "timestamptz": "TIMESTAMP WITH TIME ZONE"}
 _IS_WHOLE = re.compile("U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)")
-# What a value is, by its type in DuckDB or in JSON.
+# For each sort of value, the types in DuckDB or in JSON that hold it.
 _SORTS = {
     "number": re.compile(rf"{_IS_WHOLE.pattern}|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)"),
     "text": re.compile(r"VARCHAR|UUID|ENUM\(.*\)", re.DOTALL),
@@ -45,7 +45,7 @@ _SAFE_DIGITS = {16: 4, 32: 9, 64: 18, 128: 38}
 class Cell(NamedTuple):
     sql: str
     type: str
-    """DuckDB's, or CSV for a text that may stand for any type."""
+    """The type's name in DuckDB, or CSV for a text that may stand for any type."""
 
     @property
     def text(self) -> str:
@@ -63,7 +63,7 @@ _NO_TYPE = '"NULL"'
 
 
 def cell_of(sql: str, kind: str) -> Cell:
-    """A column of nothing but NULLs has no type."""
+    """The cell for a column of that DuckDB type. A column of nothing but NULLs has no type."""
     return NOTHING if kind == _NO_TYPE else Cell(sql, kind)
 
 
@@ -92,7 +92,7 @@ def needs_no_cast(column: Column, cell: Cell) -> bool:
 
 
 def standard_pattern(column: Column) -> str | None:
-    """Texts that DuckDB's own cast reads as `typed` does, and never fails on."""
+    """A pattern for the texts that DuckDB's own cast reads safely, and just as `typed` does."""
     kind, moment = held_as(column), f"{_STANDARD_DAY}[T ]{_STANDARD_TIME}"
     is_utc = zone_of(column) == "UTC"
     if kind == "whole":
@@ -147,7 +147,7 @@ def mistyped(column: Column, cell: Cell, value: str) -> dict[tuple[str, ...], st
 
 
 def _opened(column: Column, cell: Cell) -> Cell:
-    """A list or a struct keeps the types of its insides. Any other value is read as JSON."""
+    """A nested value in a form whose insides SQL can read: a list, a struct, or else JSON."""
     if cell.type == CSV:
         return Cell(f"try_cast({cell.sql} as json)", JSON)
     kind = "array" if cell.type.endswith("]") else cell.type.partition("(")[0].lower()

@@ -81,7 +81,7 @@ def _lacks_memory(error: Exception) -> bool:
 
 
 def _cause(error: Exception, contract: Contract) -> str:
-    """DuckDB's message can quote a value."""
+    """The error's cause, for a message. DuckDB's text is withheld if it may be sensitive."""
     if _lacks_memory(error):
         return "there is too little memory for it. Check fewer rows at a time"
     if _is_about_sql(error) or not any(column.is_sensitive for column in contract.columns):
@@ -102,7 +102,7 @@ class Validation:
 
         self.checks: list[Check] = []
         self.stopped: dict[str, RuleResult] = {}
-        """The checks whose SQL ended in an error, which fails them."""
+        """The results of the checks whose SQL ended in an error."""
         self._results: dict[str, RuleResult | None] = {}
         for column in (inner for outer in reading.columns for inner in outer.walk()):
             self._add_type(column)
@@ -161,7 +161,10 @@ class Validation:
         return rows, replace(_counted(READABLE, unread, message), examples=places)
 
     def _run(self, checks: Sequence[Check], view: str) -> None:
-        """If one rule's SQL can't run here, the others still do."""
+        """Runs the checks together.
+
+        After an error it tries each half, so that the others still run.
+        """
         try:
             rules = self.macros.listed_rules([check.entry for check in checks])
             found = self.macros.check_rules(rules, self.macros.scope(_NODE, view))
@@ -179,7 +182,10 @@ class Validation:
             self._results[check.id] = self._result(check, rule, by_name[check.id])
 
     def _stop_if_unreadable(self, error: Exception) -> None:
-        """A damaged file shows only when a rule reads it, and must not pass as a skipped rule."""
+        """Raises if the data caused the error.
+
+        A file's damage shows only when a rule reads it, and must not pass as a skipped rule.
+        """
         if _lacks_memory(error):
             raise error
         if not _is_about_sql(error):
@@ -243,7 +249,7 @@ class Validation:
                 return ". The values seem to be as Python prints them. Write them as JSON"
             if holds_whole_numbers(column) and re.fullmatch(ROUNDED_BY_EXCEL, example.value or ""):
                 return ". Excel seems to have rounded long numbers. Export them again, as text"
-        # --date-format does not reach the time.
+        # If a time follows each date, the time may be at fault, and --date-format would not help.
         is_written_date = column.is_dated and not column.epoch_unit
         is_written_date &= not all(_DAY_AND_MORE.match(e.value or "") for e in examples)
         return ". If the dates are sound, give their --date-format" if is_written_date else ""

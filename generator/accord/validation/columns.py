@@ -38,7 +38,7 @@ def typed_columns(contract: Contract) -> tuple[Column, ...]:
 
 
 def held_as(column: Column) -> str:
-    """The column's kind, but `whole`, `decimal`, `real` or `double` for any number."""
+    """The column's kind, where each number type is `whole`, `decimal`, `real` or `double`."""
     if column.epoch_unit or column.type.family is Family.WHOLE:
         return "whole"
     if column.type.family in NUMERIC and column.type.kind != "real":
@@ -55,7 +55,7 @@ def whole_bits(column: Column) -> int:
 
 
 def takes_number_text(column: Column) -> bool:
-    """JSON has no exact decimals, so they often travel as text."""
+    """Whether a number may come as text, as decimals often do, since JSON has no exact ones."""
     return column.type.kind in ("decimal", "number")
 
 
@@ -73,5 +73,5 @@ def described(column: Column) -> str:
 
 
 def folded(name: object) -> str:
-    """Names match in any letter case, as in a warehouse."""
+    """A name in the form for comparing. Names match in any letter case, as in a warehouse."""
     return str(name).strip().lower()

@@ -39,7 +39,7 @@ def identifier(name: str) -> str:
 
 
 def path_literal(path: Path) -> str:
-    """DuckDB would take `[`, `*` and `?` in a file's name for a glob."""
+    """A path as a SQL literal, with `[`, `*` and `?` escaped so that DuckDB sees no glob."""
     return literal(_unglobbed(path))
 
 
@@ -54,7 +54,7 @@ def first_line(error: Exception) -> str:
 
 @cache
 def inner_types(name: str) -> dict[str, str]:
-    """Of a struct's fields, or of a list's items, which are called `child`."""
+    """The types of a struct's fields by name, or of a list's items under the name `child`."""
     with duckdb.connect() as connection:
         return {key: str(inner) for key, inner in connection.sqltype(name).children}
 
@@ -78,7 +78,7 @@ class Database:
         except duckdb.OutOfMemoryException:
             if not self._may_retry:
                 raise
-            # Some work can't spill, such as an exact percentile. It gets what the machine has.
+            # Some work can't spill, such as an exact percentile, so retry without the memory limit.
             self._may_retry = False
             cursor = self.connection.execute(f"reset memory_limit; {sql}")
         return Table([column[0] for column in cursor.description or ()], cursor.fetchall())
@@ -90,7 +90,7 @@ class Database:
         return f"accord_{next(self._numbers)}"
 
     def create(self, kind: str, query: str) -> str:
-        """A `table` or a `view`. Returns its name."""
+        """Creates a `table` or a `view` from the query, and returns its name."""
         name = self.new_name()
         if kind == "table":
             # Each thread holds blocks of each column while it writes, and those can't spill.
@@ -108,7 +108,7 @@ class Database:
         self.query(f"set allowed_directories = [{literal(str(self._folder))}]")
         self.query("set allowed_configs = ['memory_limit']")
         self.query("set enable_external_access = false; set lock_configuration = true")
-        # Until now a query could read a stream, whose rows would be gone the second time.
+        # A retry is safe only now. Earlier queries may read a stream, which can't be read twice.
         self._may_retry = True
 
 

@@ -15,7 +15,7 @@ from accord.validation.sources import read_parts
 from accord.validation.sources.part import DataPart, Reading
 from accord.validation.sources.refusals import refuse_repeats
 
-# No column of a contract can have these names, since it can't hold a backtick.
+# No contract's column can have these names, since a column's name can't hold a backtick.
 FILE, RECORD, FAULT, ORIGINAL = (f'"`{name}"' for name in ("file", "record", "fault", "original"))
 IS_INCOMPLETE = '"`incomplete"'
 """True for the rows of a file that lacks a promised column."""
@@ -47,7 +47,7 @@ class Dataset:
         self.present = [c for c in self.columns if not all(c in found for found in lacking)]
 
         self.flags: dict[tuple[str, ...], str] = {}
-        """By column, a column that is true for a value of another type, if there can be one."""
+        """By column, the SQL column that is true where a value has another type, if any can."""
         self.raw: dict[str, Cell] = {}
         self.respelled: dict[str, str] = {}
         """By column, a column with the standard spelling of a text that breaks the type."""
@@ -66,7 +66,7 @@ class Dataset:
         self.plain = database.create("view", f"select {', '.join(own) or 1} {readable}")
 
     def counts(self, database: Database) -> tuple[int, int]:
-        """Of all rows, and of those that can't be read."""
+        """How many rows there are, and how many of them can't be read."""
         known = [part.counts for part in self.parts if part.counts]
         if len(known) < len(self.parts):
             known = database.query(f"select count(*), count({FAULT}) from {self.everything}").rows
@@ -87,7 +87,7 @@ class Dataset:
         return str(bool(self._missing(part)))
 
     def has(self, column: Column) -> bool:
-        """Whether some row names the column, or it need not be there."""
+        """Whether the column counts as present: the data has it, or the column is optional."""
         names = {folded(name) for part in self.parts for name in part.cells}
         return column.optional or not names or folded(column.name) in names
 
@@ -122,7 +122,7 @@ class Dataset:
         return f"select {', '.join([kept, *flags])} from ({with_values})"
 
     def _in_common(self, raw: Cell, column: Column, key: str) -> Cell:
-        """Parts may differ in a column's type, and JSON can hold the values of each."""
+        """The cell in a type that all parts share. If their types differ, that is JSON or text."""
         kinds = self._types[key] or {CSV}
         if len(kinds) == 1:
             return raw if raw != NOTHING or not self._types[key] else Cell("null", *kinds)
@@ -139,6 +139,6 @@ class Dataset:
             yield f"column {column.name!r} is not in the contract"
 
     def shown(self, column: Column) -> str:
-        """SQL for a value's text, if it may be shown."""
+        """SQL for the start of a value's text, or NULL for a sensitive column."""
         top = next(c for c in self.stated if c.name == column.path[0])
         return "null" if top.is_sensitive else f"left({self.raw[top.name].text}, 80)"

@@ -16,7 +16,10 @@ _NEVER_QUOTED = re.compile(r"\w*INT\w*|FLOAT|DOUBLE|DECIMAL.*|BOOLEAN|UUID|DATE|
 
 
 def _needs_quotes(separator: str) -> str:
-    """Padding alone would be a blank row, and a bare \\N or NA could be NULL."""
+    """A pattern for the values that need quotes.
+
+    Without quotes, padding alone would be read as a blank row, and \\N or NA as NULL.
+    """
     return rf'[{separator}"\r\n]|^([ \t\x1a]*|\\N|NA)$'
 
 
@@ -26,7 +29,10 @@ def _quoted(text: str, separator: str, always: bool = False) -> str:
 
 
 def _header(names: Iterable[str], looks_escaped: bool, separator: str) -> list[str]:
-    """A dump never quotes a name, so a quoted one shows that backslashes are text."""
+    """The header's names. The first is quoted if the values hold backslashes.
+
+    A database's dump never quotes a name, so the quotes tell a reader that backslashes are text.
+    """
     return [_quoted(name, separator, looks_escaped and not n) for n, name in enumerate(names)]
 
 
@@ -44,7 +50,7 @@ def lines(
 def quoted_cells(
     database: Database, cells: Mapping[str, Cell], rows: str, separator: str
 ) -> dict[str, Cell]:
-    """Names and values for DuckDB to write as they are."""
+    """The names and values with their quotes added, so that DuckDB can write them unchanged."""
     texts = [cell.text for cell in cells.values() if not _NEVER_QUOTED.fullmatch(cell.type)]
     looks_escaped = False
     if separator == "\t" and texts:

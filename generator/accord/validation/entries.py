@@ -33,7 +33,7 @@ class Check:
 
     @property
     def sees_every_column(self) -> bool:
-        """Its SQL must not see the columns that Accord adds for itself."""
+        """Whether the check's SQL may read every column, and so must not get Accord's own ones."""
         return self.entry["test"] == "metric" or "*" in self.entry.get("sql", "")
 
 

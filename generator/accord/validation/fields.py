@@ -15,7 +15,7 @@ from accord.validation.objects import converter, holds_nan, is_nan, unwrapped
 from accord.validation.results import Violation
 
 Found = dict[str, Violation]
-"""By rule. A record breaks each rule once, however many of its items offend."""
+"""Violations by rule id. A record breaks a rule once, however many of its items offend."""
 
 
 class Judged(NamedTuple):
@@ -46,7 +46,7 @@ class ColumnChecker:
         return [self, *(inner for child in self.children.values() for inner in child.walk())]
 
     def check(self, given: Any, found: Found) -> Any:
-        """Adds what the value breaks, and returns it as the column holds it."""
+        """Adds the value's violations to `found`, and returns the value in the column's type."""
         given = unwrapped(given)
         if given is None or (self._is_nan_null and is_nan(given)):
             if self._type_rule not in found:
@@ -77,7 +77,7 @@ class ColumnChecker:
         return {name: f.check(by_name.get(name), found) for name, f in self.children.items()}
 
     def _refuse_type(self, given: Any, found: Found) -> None:
-        """A value of another type is not also reported as missing."""
+        """Records that the value has another type, and does not also report it as missing."""
         for rule in self.required:
             found.pop(rule.id, None)
         message = self._message(f"be {described(self.column)}", given)
@@ -98,7 +98,7 @@ class ColumnChecker:
 
 
 def shown(value: Any) -> str:
-    """Short, and on one line."""
+    """The value for a message: short, and on one line."""
     if isinstance(value, int) and value.bit_length() > 200:
         return "a number of over 60 digits"
     if isinstance(value, str):

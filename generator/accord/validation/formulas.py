@@ -11,7 +11,7 @@ from accord.validation.database import literal
 REJECTED_MARK = "accord_violations"
 """The column that marks a file of rejected rows."""
 
-# A text's own apostrophes count too, so that it is always clear which one Accord added.
+# A text such as '=1 gains an apostrophe too, so that taking one off always restores the text.
 _FORMULA = r"'*(?:[\t\r\n]| *[-=+@])"
 _PLAIN_NUMBER = r" *[-+][0-9.,]*[0-9][0-9.,]*(?:[eE][-+]?[0-9]+)? *"
 

@@ -7,7 +7,8 @@ from accord.validation.database import Database, identifier
 from accord.validation.dataset import Dataset
 
 _DAY = r"\d{4}-\d\d-\d\d"
-# The first that every value fits wins. A number with a leading zero is a code, and stays text.
+# A column gets the first type that all its values fit. A number with a leading zero is a code, and
+# stays text.
 _FORMS = {
     "bigint": r"-?(0|[1-9]\d{0,17})",
     "decimal(38, 12)": r"-?(0|[1-9]\d{0,25})(\.\d{1,12})?",
@@ -20,7 +21,7 @@ _FORMS = {
 
 
 def with_types(dataset: Dataset, database: Database) -> str:
-    """A view like `plain`, for a rule's own SQL to read."""
+    """A view of `dataset.plain` with the inferred types, for a rule's own SQL to read."""
     casts = []
     for column in dataset.extra:
         name, held = identifier(column.name), dataset.raw[column.name].type
@@ -30,7 +31,7 @@ def with_types(dataset: Dataset, database: Database) -> str:
         fits = (f"bool_and(regexp_full_match({text}, '{form}'))" for form in _FORMS.values())
         (found,) = database.query(f"select {', '.join(fits)} from {dataset.plain}").rows
         kinds = (kind for kind, does in zip(_FORMS, found, strict=True) if does)
-        # Without a value, a column compares with any type.
+        # A column without any value becomes an untyped NULL, which compares with any type.
         value = "null" if found[0] is None else f"cast({text} as {next(kinds, 'varchar')})"
         casts.append(f"{value} as {name}")
     replaced = f" replace ({', '.join(casts)})" if casts else ""

@@ -13,13 +13,13 @@ _KNOWN = (str, int, float, bytes, bytearray, Decimal, date, time, timedelta, UUI
 
 
 def is_instance(value: Any) -> bool:
-    """The class tells, so pydantic is not imported."""
+    """Whether the value is a pydantic or dataclass instance. This does not import pydantic."""
     kind = type(value)
     return hasattr(kind, "__pydantic_serializer__") or dataclasses.is_dataclass(kind)
 
 
 def record_of(instance: Any) -> Any:
-    """Pydantic's warnings are off, since they quote values."""
+    """The instance's fields as a dict. Pydantic's warnings are off, since they quote values."""
     if not hasattr(type(instance), "__pydantic_serializer__"):
         return {field.name: getattr(instance, field.name) for field in dataclasses.fields(instance)}
     if hasattr(instance, "model_dump"):
@@ -29,7 +29,7 @@ def record_of(instance: Any) -> Any:
 
 
 def _as_sent(dumped: Any) -> Any:
-    """A dump still holds objects such as URLs, paths and sets. They take their JSON form."""
+    """Gives the objects that pydantic leaves in a dump, such as URLs and sets, their JSON form."""
     if isinstance(dumped, _KNOWN):
         return dumped
     if isinstance(dumped, dict):

@@ -37,7 +37,7 @@ class RefusedError(Exception):
 
 
 class _Returned(Exception):  # noqa: N818
-    """dbt's `return`."""
+    """Carries a macro's value out of Jinja, as dbt's `return` does."""
 
 
 def _return(value: Any) -> NoReturn:
@@ -50,7 +50,10 @@ def _refuse(message: str) -> NoReturn:
 
 @cache
 def _sources() -> dict[str, str]:
-    """A wheel has the macros inside the Python package, and a checkout at its top."""
+    """Each macro's source, by name.
+
+    The macros are inside the Python package in a wheel, and at the top of a checkout.
+    """
     package = Path(__file__).parents[1]
     folder = package / "macros" if (package / "macros").is_dir() else package.parents[1] / "macros"
     sources = {}
@@ -63,12 +66,12 @@ def _sources() -> dict[str, str]:
 
 @cache
 def _compiled(name: str) -> CodeType:
-    """One at a time, since a contract needs a tenth of them."""
+    """Compiles a macro when it is first needed, since a contract uses only a tenth of them."""
     return _ENVIRONMENT.compile(_sources()[name])
 
 
 def compile_usual_macros(until: Callable[[], bool]) -> None:
-    """Spends a wait on the macros that most contracts need, and then on those that they call."""
+    """Compiles the macros that most contracts need, and those they call, until `until()` holds."""
     names = list(_USUAL)
     for name in names:
         if until():

@@ -20,7 +20,7 @@ from accord.validation.columns import held_as, takes_number_text, whole_bits
 from accord.validation.instances import is_instance, record_of
 
 Converter = Callable[[Any], Any]
-"""Gives None for a value of another type. An array's or a struct's insides stay as they are."""
+"""Converts a value, or gives None for another type. An array's or a struct's insides stay."""
 
 _NUMBER, _NOT_FINITE = re.compile(grammar.NUMBER), re.compile(grammar.NOT_FINITE)
 _TIME, _TIMESTAMP = re.compile(grammar.TIME), re.compile(grammar.TIMESTAMP)
@@ -49,7 +49,7 @@ def unwrapped(value: Any) -> Any:
 
 
 def is_nan(value: Any) -> bool:
-    """Pandas has NaN for NULL, in a column of any type."""
+    """Whether the value is a float NaN, which pandas uses for NULL in a column of any type."""
     return isinstance(value, float) and math.isnan(value)
 
 
@@ -63,7 +63,7 @@ def converter(column: Column) -> Converter:
 
 
 def _decimal_of(value: Any, takes_text: bool) -> Decimal | None:
-    """A float counts as it is printed."""
+    """The value as a Decimal, or None. A float is read as it prints, so 0.1 is exactly 0.1."""
     if isinstance(value, str):
         return Decimal(value) if takes_text and _NUMBER.fullmatch(value) else None
     if isinstance(value, float):
@@ -149,7 +149,10 @@ def _timestamp(column: Column) -> Converter:
 
 
 def _date(column: Column) -> Converter:
-    """A frame keeps a time's instant but not its zone, so midnight is that of the column."""
+    """A converter for dates, which also takes a timestamp at midnight in the column's zone.
+
+    The value's own zone does not count, since a frame keeps a time's instant but not its zone.
+    """
     on_the_wall = _timestamp(column)
 
     def convert(value: Any) -> date | None:
@@ -189,7 +192,7 @@ def _text(value: Any) -> str | None:
 
 
 def _any(value: Any) -> str:
-    """Only rules about text, and enums, can read a column without a type."""
+    """The value as text, for a column without a type. Only text rules and enums can read one."""
     if isinstance(value, bool | dict | list):
         return json.dumps(value, default=str, separators=(",", ":"), skipkeys=True)
     return str(value)

@@ -20,7 +20,7 @@ from accord.validation.sources.part import Reading
 
 @dataclass(frozen=True)
 class Relation:
-    """What the macros need of dbt's."""
+    """The parts of dbt's Relation that the macros use."""
 
     sql: str
     identifier: str
@@ -36,7 +36,7 @@ def is_itself(reference: Reference, contract: Contract) -> bool:
 
 
 def read_parents(contract: Contract, given: Mapping[str, Any], reading: Reading) -> dict[str, str]:
-    """A view for each. A column that a rule compares is read with the type that it has here."""
+    """A view for each parent. A compared column is read with its type in this contract."""
     wanted: dict[str, dict[str, Column]] = {}
     exact: set[str] = set()
     for rule in contract.rules:
@@ -63,7 +63,7 @@ def read_parents(contract: Contract, given: Mapping[str, Any], reading: Reading)
 
 
 def _refuse_mistyped(dataset: Dataset, database: Database, title: str) -> None:
-    """Such a value is read as NULL, which would change a sum."""
+    """Refuses a value of another type, which would be read as NULL and so change a sum."""
     for path, flag in dataset.flags.items():
         first = f"select {FILE}, {RECORD} from {dataset.rows} where {flag} limit 1"
         for file, record in database.query(first).rows:
@@ -72,7 +72,10 @@ def _refuse_mistyped(dataset: Dataset, database: Database, title: str) -> None:
 
 
 def _whole(data: Any, reading: Reading, title: str) -> Dataset:
-    """A fault in it would change the verdict on other data, and so is refused."""
+    """Reads a parent or a previous load, and refuses it if a column or a row can't be read.
+
+    Such a fault would silently change the results for the data that is being checked.
+    """
     dataset = Dataset(data, reading)
     absent = [f"column {c.name} is missing" for c in reading.columns if not dataset.has(c)]
     for problem in (*dataset.schema_problems(is_closed=False), *absent):

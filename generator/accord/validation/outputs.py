@@ -43,7 +43,7 @@ def check_targets(targets: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
         if kind_of_file(target) not in _ENDINGS or is_packed_twice:
             raise refusal(name, f"Give a name that ends in one of {', '.join(_ENDINGS)}.")
         real = Path(os.path.realpath(target))
-        # An input may be a table's folder.
+        # The target's folders count too, since an input may be the folder of a Delta table.
         if taken.intersection(map(str, [real, *real.parents])) or target.is_dir():
             raise refusal(
                 name, "That is an input, a folder or the other output. Give another name."
@@ -85,7 +85,10 @@ def _flat(cell: Cell) -> Cell:
 
 
 def publish(files: Mapping[Path, Path]) -> None:
-    """Moves each scratch file beside its target first, so that a full disk changes nothing."""
+    """Puts the scratch files in their targets' places.
+
+    All are first moved beside their targets, so that a full disk leaves every target as it was.
+    """
     staged = {target: target.with_name(f".{target.name}.accord-tmp") for target in files}
     try:
         for target, scratch in files.items():
@@ -157,12 +160,15 @@ def typed_cells(validation: Validation) -> dict[str, Cell]:
 
 
 def _written(validation: Validation) -> list[Column]:
-    """A file of rejected rows can be mended and checked again."""
+    """The columns to write, without those that Accord added to an earlier file of rejected rows."""
     return [c for c in validation.data.present if folded(c.name) not in _OWN_COLUMNS]
 
 
 def _to_mend(column: Column, data: Dataset, is_flat: bool) -> Cell:
-    """A rejected row's value. The rows that settled its spelling may not be beside it any more."""
+    """A rejected row's value, in the standard spelling where Accord understood it.
+
+    The rows that showed what `1.500` means may be in the valid file, and could not show it again.
+    """
     raw = data.raw[column.name]
     is_text = raw.type == CSV or (raw.type == JSON and is_flat)
     if not is_text or is_nested(column) or held_as(column) in TEXTS:

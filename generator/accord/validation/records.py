@@ -1,4 +1,4 @@
-"""Judges one record at a time. Nothing changes once it is made, so threads can share it."""
+"""Judges one record at a time. A checker never changes once made, so threads can share it."""
 
 from __future__ import annotations
 
@@ -114,7 +114,7 @@ class RecordChecker:
         return list(found.values())
 
     def _unusual(self, record: Any) -> list[Violation]:
-        """For a record whose keys are not exactly the columns."""
+        """Judges a record that is not a dict with exactly the contract's columns as its keys."""
         if is_instance(record):
             return self.violations(record_of(record))
         if not isinstance(record, Mapping):

@@ -62,10 +62,10 @@ class RuleResult:
     measured: int | float | None = None
     message: str = ""
     reason: str | None = None
-    """Why it was skipped."""
+    """Why the rule was skipped."""
     examples: tuple[Example, ...] = ()
     code: str | None = None
-    """Why it has its status, as the `reason` of a row in the history."""
+    """The result's reason code, as in the history's column `reason`."""
 
     def __str__(self) -> str:
         lines = [f"{self.status} {self.id}: {self.reason or self.message}", *self.examples]

@@ -16,7 +16,7 @@ from accord.validation.results import refusal
 
 _MOST_ROWS, _LONGEST_TEXT, _DIGITS = 1_048_575, 32_767, 15
 _NUMBER_TYPE = re.compile(r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL(\(.*\))?")
-# Excel counts a 29 February 1900, and has no day before that year.
+# Excel wrongly counts a 29 February 1900, so only days from March 1900 on are stored as dates.
 _DAY = r"(?!1900-0[12])(19|[2-9]\d)\d\d-\d\d-\d\d"
 _CLOCK = r"(?!24)\d\d:\d\d:\d\d"
 _TIMES = {
@@ -30,7 +30,7 @@ _Write = Callable[[int, int, str], Any]
 def write_workbook(
     database: Database, cells: Mapping[str, Cell], rows: str, name: str
 ) -> tuple[Path, int]:
-    """Returns a scratch file, and how many rows it has. `name` is the user's for it."""
+    """Returns a scratch file and its number of rows. `name` is the file's name in messages."""
     xlsxwriter = needed("xlsxwriter")
     texts = f"select {', '.join(cell.text for cell in cells.values())} from {rows}"
     ((total,),) = database.query(f"select count(*) from (from {rows})").rows

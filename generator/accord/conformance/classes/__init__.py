@@ -10,7 +10,7 @@ from accord.conformance.shapes import Shape, Shapes
 
 
 def shapes_of_class(given: Any) -> Shapes:
-    """A library that the user's code has not imported made none of its classes."""
+    """Reads a class with its own library. SQLAlchemy is tried only if the user imported it."""
     if sys.modules.get("sqlalchemy") and (row := tables.row_of(given)):
         return (row,)
     if hasattr(given, "__pydantic_core_schema__"):

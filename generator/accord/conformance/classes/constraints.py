@@ -57,7 +57,7 @@ def _applies(key: str, value: Any, kind: str) -> bool:
 
 
 def _is_within(value: Any, limits: Mapping[str, Any]) -> bool:
-    """A limit that can't be compared leaves the value in."""
+    """Whether the value keeps the limits. True too if the two can't be compared."""
     with suppress(TypeError):
         low, high = (limits.get(key) for key in LENGTHS)
         if (low and len(value) < low) or (high is not None and len(value) > high):
@@ -67,7 +67,7 @@ def _is_within(value: Any, limits: Mapping[str, Any]) -> bool:
 
 
 def _regex(pattern: str | re.Pattern[str]) -> Regex:
-    """pydantic gives a pattern's text to Rust, and a compiled one to Python."""
+    """pydantic runs a pattern given as text with Rust's engine, and a compiled one with `re`."""
     if isinstance(pattern, str):
         return Regex(pattern, "rust")
     letters = {

@@ -46,7 +46,7 @@ def is_record(given: Any) -> bool:
 
 
 class _Undefined(type):
-    """Stands for a name that is imported only under `if TYPE_CHECKING`, and for what it holds."""
+    """Stands for a name that is imported only under `if TYPE_CHECKING`, and for its attributes."""
 
     def __getitem__(cls, arguments: Any) -> _Undefined:
         return cls
@@ -58,7 +58,7 @@ class _Undefined(type):
 
 
 def _hints_of(owner: type, names: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """An undefined name matters only in a field that the contract has."""
+    """The class's type hints. An undefined name matters only in a field that the contract has."""
     try:
         return typing.get_type_hints(owner, localns=names, include_extras=True)
     except NameError as error:
@@ -70,7 +70,7 @@ def _hints_of(owner: type, names: Mapping[str, Any] | None = None) -> dict[str, 
 
 
 def _qualifier(hint: Any) -> str | None:
-    """By name, since typing_extensions has its own."""
+    """A qualifier such as `Required`. Names are compared, since typing_extensions has copies."""
     name = getattr(typing.get_origin(hint), "_name", None)
     return name if name in _QUALIFIERS else None
 
@@ -155,7 +155,7 @@ def _defaults(field: dataclasses.Field[Any]) -> list[Any]:
 
 
 def _annotated(shapes: Shapes, notes: tuple[Any, ...]) -> Shapes:
-    """Such as annotated-types' `Ge(0)`, or pydantic's `Field(ge=0)`, which holds one."""
+    """Applies the constraints in `Annotated`, such as `Ge(0)` or pydantic's `Field(ge=0)`."""
     for note in notes:
         for part in (note, *getattr(note, "metadata", ())):
             shapes = constrained(shapes, {name: getattr(part, name, None) for name in NAMES})

@@ -19,7 +19,10 @@ from accord.markup import one_line
 
 @contextmanager
 def running_users_code(subject: str) -> Iterator[None]:
-    """What it prints must not spoil a report, and nothing that it raises may end in a pass."""
+    """Sends what the user's code prints to stderr, and turns what it raises into an error.
+
+    Otherwise a `print` would spoil a JSON report, and `sys.exit(0)` would look like a pass.
+    """
     path, writes_no_bytecode = list(sys.path), sys.dont_write_bytecode
     sys.dont_write_bytecode = True
     try:
@@ -38,7 +41,7 @@ def running_users_code(subject: str) -> Iterator[None]:
 
 
 def _place(error: BaseException) -> Position | None:
-    """The last line of the user's own that ran."""
+    """The last line of the user's own code in the error's traceback."""
     lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         lines.append((error.filename, error.lineno))
@@ -67,7 +70,10 @@ def _is_defined_in(module: Any, value: Any) -> bool:
 
 
 def _import_file(given: Path) -> ModuleType:
-    """By its dotted name, so that its relative imports work, and others get the same module."""
+    """Imports a file under its dotted name.
+
+    Its relative imports then work, and other modules that import it get the same module.
+    """
     if not given.is_file():
         raise problem(None, f"`{given}` does not exist. Check the path.")
     path, here = Path(os.path.abspath(given)), Path.cwd()

@@ -20,7 +20,7 @@ def _source(owner: type) -> tuple[str, int, list[str]]:
 
 
 def place_of(owner: type, field: str | None = None) -> Position | None:
-    """A field may be written in a base class."""
+    """Where a class or its field is written. A field is also sought in the base classes."""
     start = rf"(\s+)(def )?{re.escape(field)}\s*[:=(]" if field else r"(\s*)class "
     for base in getattr(owner, "__mro__", ())[:-1]:
         file, first, lines = _source(base)

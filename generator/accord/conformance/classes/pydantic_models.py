@@ -137,7 +137,10 @@ class _Reader:
         return shapes + extra
 
     def _after_code(self, schema: Core) -> Shapes:
-        """A validator may give back another value. What the type says is still held against it."""
+        """The shapes of a field with a validator, which may return any value.
+
+        The field becomes unproven, and its declared type is still checked against the contract.
+        """
         if schema["type"] == "chain":
             first, *others = (self.shapes(step) for step in schema["steps"])
             is_read = all(shape.kind != "unknown" for shape in first)
@@ -192,7 +195,7 @@ class _Reader:
         return (shape,)
 
     def _fields(self, listing: Core, owner: Any) -> Iterator[SentField]:
-        """As `model_dump(by_alias=True)` gives them."""
+        """The model's fields, as `model_dump(by_alias=True)` gives them."""
         fields = listing["fields"]
         named = fields.items() if isinstance(fields, Mapping) else ((f["name"], f) for f in fields)
         for name, field in named:

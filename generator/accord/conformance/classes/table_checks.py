@@ -21,7 +21,7 @@ _SIZES = {"length": "_length", "items": "_items"}
 
 
 def rules_of(table: Any) -> Iterator[Mapping[str, Any]]:
-    """A condition that is not understood proves nothing, and so is left out."""
+    """The rules that a table's checks state. A condition that Accord can't read is left out."""
     conditions = Conditions("postgres", Notes(None), {}, lambda rule: True)
     for constraint in {*table.constraints, *(c for own in table.columns for c in own.constraints)}:
         if hasattr(constraint, "sqltext"):
@@ -31,7 +31,7 @@ def rules_of(table: Any) -> Iterator[Mapping[str, Any]]:
 
 
 def narrowed(shape: Shape, rule: Mapping[str, Any]) -> Shape:
-    """A bound that is no number, such as a date's, proves nothing."""
+    """The shape, limited by the rule. A bound that is not a number, such as a date, is ignored."""
     is_number = shape.kind in NUMBERS
     with suppress(ArithmeticError):
         if "values" in rule and (is_number or shape.kind == "string"):

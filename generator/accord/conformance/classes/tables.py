@@ -34,7 +34,10 @@ def row_of(given: Any) -> Shape | None:
 
 
 def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[SentField]:
-    """A class that inherits a table has that table's columns too, and their shared key twice."""
+    """One field for each column name.
+
+    A class that inherits a table has that table's columns too, so their shared key comes twice.
+    """
     from accord.conformance.classes.table_checks import narrowed, rules_of
 
     columns = {str(column.name): column for column in table.columns}
@@ -84,7 +87,7 @@ def _shapes(kind: Any) -> Shapes:
 
 
 def _array(items: Any, dimensions: int) -> Shape:
-    """SQL can't rule out a NULL item."""
+    """The shape of a SQL array. Its items are nullable, since SQL can't rule out a NULL item."""
     inner = _shapes(items) if dimensions == 1 else (_array(items, dimensions - 1),)
     return array_of(lambda: (*inner, replace(NULL, is_deliberate=False)))
 

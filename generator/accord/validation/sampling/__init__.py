@@ -20,7 +20,7 @@ class Sample:
     content: bytes
     rows: int
     unmet: list[RuleResult]
-    """The rules that it breaks, other than the one that it was asked to."""
+    """The rules that the sample breaks, other than the one that `--breaking` names."""
     unchecked: list[RuleResult]
 
 
@@ -32,7 +32,7 @@ def sample(
     target: Path,
     context: Context,
 ) -> Sample:
-    """The file is judged as it is written, since a format may lose what a row holds."""
+    """Makes a sample, and validates the written file, since a format may lose part of a value."""
     context = replace(context, now=to_moment(context.now or real_clock()).replace(microsecond=0))
     # A rule that only monitors is kept or broken like any other.
     rules = (

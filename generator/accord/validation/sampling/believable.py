@@ -35,7 +35,7 @@ def _names(column: Column, words: str) -> bool:
 
 
 def believable(column: Column, random: Random, latest: datetime) -> Any:
-    """Not for an array, nor for a struct that has fields."""
+    """A plausible value for the column, which must not be an array or a struct with fields."""
     kind = held_as(column)
     if column.is_dated:
         return value_at(latest - timedelta(seconds=random.randrange(SPAN.days * 86400)), column)

@@ -14,7 +14,7 @@ Source = Callable[[], Iterator[Choice]]
 
 
 def _combined(sources: Sequence[Source]) -> Iterator[Choice]:
-    """Unlike `itertools.product`, it takes sources that have no end."""
+    """Every combination of the sources' choices. Unlike in `product`, a source may be endless."""
     if not sources:
         yield []
         return
@@ -32,7 +32,7 @@ class Key:
         self.rule, self.columns, self._sources = rule, rule.columns, sources
         self.taken: set[Any] = set()
         self.left: Iterator[Choice] | None = None
-        """None while chance still finds new values."""
+        """The values still to try in order. None while random draws still find new values."""
         kind = kind_of(rule)
         is_lenient = rule.where or rule.tolerance or "window" in kind.stated()
         self.may_repeat = bool(is_lenient) or not kind.forbids_repeats

@@ -25,7 +25,7 @@ Keys = Mapping[str, Sequence[tuple[Any, ...]]]
 
 _SHARE_OF_NULLS, _TRIES = 0.05, 60
 _USUAL_LATEST = datetime(2026, 1, 1)
-"""Unless a rule needs recent times, they end here, so that a seed always gives the same rows."""
+"""The latest time in a sample, unless a rule needs recent times. A seed's rows thus never vary."""
 
 
 def value_in(row: Row, column: Column) -> Any:
@@ -36,7 +36,7 @@ def value_in(row: Row, column: Column) -> Any:
 
 
 def put(row: Row, column: Column, value: Any) -> None:
-    """A struct is copied, since rows may share it."""
+    """Sets a value in the row. A struct on the way is copied, since rows may share it."""
     *outer, name = column.path
     for step in outer:
         row[step] = row = dict(row[step] or {})
@@ -70,7 +70,7 @@ class RowMaker:
         self._counters = {
             path[0]: self.makers[path[0]].counting() for path in alone if len(path) == 1
         }
-        # A NULL would pass most rules, and so prove nothing about them.
+        # These columns get no NULLs, since a NULL passes most rules and so would test nothing.
         busy = {
             column.name
             for rule in contract.rules
@@ -84,7 +84,10 @@ class RowMaker:
         self._made: list[Row] = []
 
     def _maker(self, column: Column, rules: Sequence[Rule]) -> Maker:
-        """A rule with a `where` is kept in every row, unless that leaves no value."""
+        """The column's maker.
+
+        It ignores a rule's `where` and keeps the rule in all rows if it can.
+        """
 
         def with_rules(chosen: Sequence[Rule]) -> Maker:
             (field,) = prepared([column], chosen, lambda: self.now)
@@ -102,7 +105,7 @@ class RowMaker:
         return maker
 
     def rows(self) -> Iterator[Row]:
-        """They end when a key has no value left."""
+        """Yields rows until a unique key has no value left."""
         while True:
             row = {name: self._first_value(name) for name in self.makers}
             for name in self._nullable:
@@ -175,7 +178,10 @@ class RowMaker:
                 self._refer(row, rule, self._made)
 
     def _make_unique(self, row: Row) -> bool:
-        """By chance at first, then by going through all values, and at last with a NULL."""
+        """Changes the row's keys until they are unique.
+
+        It tries random values first, then every value in order, and at last a NULL.
+        """
         keys = list(self._unique)
         for attempt in count():
             key = next((k for k in keys if self._key(row, k.columns) in k.taken), None)
@@ -197,7 +203,7 @@ class RowMaker:
         return True
 
     def release(self, rows: Sequence[Row]) -> None:
-        """These rows are dropped, so others may have their keys."""
+        """Frees the keys of rows that were dropped, so that other rows may use them."""
         for key in self._unique:
             for row in rows:
                 key.release(self._key(row, key.columns))

@@ -57,7 +57,7 @@ class _Attempt(NamedTuple):
 
     @property
     def misses(self) -> bool:
-        """It keeps the rule that it should break."""
+        """Whether the rows keep the rule that they were meant to break."""
         return self.breaking not in (None, *self.broken)
 
     @property
@@ -111,7 +111,10 @@ class Sampler:
         return _Attempt(rows, [r.id for r in rules if r.status in ("fail", "warn")], breaking)
 
     def _mended(self, start: _Attempt) -> _Attempt:
-        """Mending one rule can break another, so it goes on while the rows get better."""
+        """Mends each unmet rule, and repeats while the rows improve.
+
+        Mending one rule can break another.
+        """
         attempt = start
         for rule_id in start.unmet:
             if rule_id in self._rules and rule_id in attempt.unmet:
@@ -134,7 +137,10 @@ class Sampler:
         return best
 
     def _size(self, wanted: int | None) -> int:
-        """Without --rows, as many as the contract asks. A count is broken whatever --rows says."""
+        """How many rows to make: --rows, or else as many as the contract's counts ask for.
+
+        To break a rule about the row count, the size may differ from --rows.
+        """
         size = _USUAL_ROWS if wanted is None else wanted
         for rule in self._contract.rules if wanted is None else ():
             if sizes := kind_of(rule).rows_per_period():
@@ -162,7 +168,7 @@ class Sampler:
             yield row, set(ids.split(", ")) - relinked
 
     def _kept_row_by_row(self, size: int) -> list[Row]:
-        """Only DuckDB can judge SQL, so rows that break such a rule are drawn again."""
+        """Makes rows, and redraws each that breaks a SQL rule, which only DuckDB can judge."""
         if not any(rule.where or kind_of(rule).row_condition() for rule in self._contract.rules):
             return list(islice(self._maker.rows(), size))
         good: list[Row] = []
@@ -221,7 +227,7 @@ class Sampler:
         rows[len(rows) - len(offenders) :] = offenders
 
     def _misshape(self, rows: list[Row]) -> None:
-        """Adds a column, or if the contract allows that, drops the one that fewest rules read."""
+        """Adds a column if the contract is closed, and otherwise drops the least used column."""
         contract = self._contract
         read = [column.name for rule in contract.rules for column in columns_read(rule, contract)]
         promised = [column.name for column in contract.columns if not column.optional]

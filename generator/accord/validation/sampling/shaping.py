@@ -26,7 +26,7 @@ _PERIODS = {"hour": _HOUR, "day": _DAY, "week": 7 * _DAY, "month": 30 * _DAY}
 
 
 def least_breach(rule: Rule | None, rows: int) -> int:
-    """How many must offend to be beyond the tolerance."""
+    """How many offending rows it takes to exceed the rule's tolerance."""
     allowed = rule.tolerance if rule else None
     if allowed is None:
         return 1
@@ -34,7 +34,7 @@ def least_breach(rule: Rule | None, rows: int) -> int:
 
 
 def changes(rule: Rule, maker: RowMaker) -> Iterator[Change]:
-    """Each may make the rule hold or break. Only a validation can tell, so the caller runs one."""
+    """Changes that may make the rule hold or break. The caller validates to see which does."""
     kind = kind_of(rule)
     if kind.forbids_repeats:
         time_column = kind.stated().get("time_column")
@@ -86,7 +86,7 @@ def _orphan(rule: Rule, maker: RowMaker, is_all: bool, rows: list[Row]) -> None:
 
 
 def _count(count: Count, rule: Rule, maker: RowMaker, is_kept: bool, rows: list[Row]) -> None:
-    """Gives the count the lowest value at which the rule is kept, or broken."""
+    """Changes the rows so that the count is the lowest that keeps the rule, or that breaks it."""
     bounds = {name: Fraction(bound) for name, bound in bounds_of(count).items()}
     scale = Fraction(100, len(rows) or 1) if count.unit == "percent" else 1
     is_inside = is_kept != bool(count.outside)
@@ -121,7 +121,10 @@ def _sorted_values(count: Count, column: Column, maker: RowMaker) -> tuple[list[
 
 
 def _delay(limit: Delay, maker: RowMaker, times: float, rows: list[Row]) -> None:
-    """Sets the delay to `times` its limit. The end moves, unless another rule measures its age."""
+    """Sets each row's delay to `times` the limit.
+
+    The end time moves, unless another rule measures that column's age. Then the start time moves.
+    """
     delay = timedelta(days=2 if times > 1 else 0, seconds=int(float(limit.most.seconds) * times))
     is_end_fixed = any(_time_column(rule) == limit.end for rule in maker.contract.rules)
     fixed, moved = (limit.end, limit.start) if is_end_fixed else (limit.start, limit.end)
@@ -168,7 +171,7 @@ def _layouts(rule: Rule, column: Column, maker: RowMaker) -> Iterator[_Layout]:
         return lambda rows: [now - age] + [now] * (rows - 1)
 
     def inside(per: str, back: int) -> datetime:
-        """A moment in the period that many before the present one."""
+        """A moment in the period that lies `back` periods before the present one."""
         if per == "hour":
             return now - back * _HOUR
         noon = to_wall(now, zone).replace(hour=12, minute=0, second=0)

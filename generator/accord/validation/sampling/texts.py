@@ -20,7 +20,7 @@ _ANY = None
 
 
 class _Automaton:
-    """It starts in state 0 and ends in state 1, and may be in several states at once."""
+    """A pattern's automaton. It starts in state 0, ends in 1, and may be in several at once."""
 
     def __init__(self, pattern: str) -> None:
         self.steps: dict[int, list[tuple[frozenset[str] | None, int]]] = defaultdict(list)
@@ -139,7 +139,7 @@ class Texts:
         return [step for step in self._steps[state] if step[1] in self._ending_in[left - 1]]
 
     def one(self, random: Random) -> str | None:
-        """A short one, of letters and digits where the patterns allow them."""
+        """A short matching text, made of letters and digits where the patterns allow them."""
         if not self._lengths:
             return None
         text, state = "", 0

@@ -1,4 +1,4 @@
-"""Makes up one column's values. Its rules suggest them, and its rules judge them."""
+"""Makes up one column's values. The column's rules suggest values, and then judge them."""
 
 from __future__ import annotations
 
@@ -43,11 +43,11 @@ class Maker:
         self._is_text = held_as(self.column) in ("string", "any")
 
     def accepts(self, value: Any) -> bool:
-        """CSV would lose an empty text."""
+        """Whether the value keeps the rules. An empty text is refused, since CSV would lose it."""
         return value is not None and value != "" and not self.field.broken_by(value)
 
     def value(self, is_varied: bool = False) -> Any:
-        """One that keeps the rules, if one can be found. `is_varied` helps to find a new key."""
+        """A value that keeps the rules, if one is found. `is_varied` helps to find a new key."""
         for candidate in islice(self._candidates(is_varied), self._tries):
             if self.accepts(candidate):
                 self._tries = _TRIES
@@ -64,7 +64,10 @@ class Maker:
 
     @cached_property
     def _texts(self) -> list[Texts]:
-        """For all the rules about text together. The first keeps to addresses for examples."""
+        """Sources of texts that keep all the column's text rules at once.
+
+        The first source prefers addresses that are reserved for examples, such as example.com.
+        """
         if not self._is_text or any("enum" in keys for keys in self._keywords):
             return []
         formats = [keys["format"] for keys in self._keywords if "format" in keys]
@@ -78,7 +81,7 @@ class Maker:
         return list(islice(self.every(), _FEW))
 
     def every(self) -> Iterator[Any]:
-        """Each value that keeps the rules, once. It gives up after a long run of others."""
+        """Yields each value that keeps the rules once, and stops after many misses in a row."""
         seen, misses = set(), 0
         for candidate in self._listed():
             held = comparable(self.field.check(candidate, {})) if self.accepts(candidate) else None

@@ -49,7 +49,7 @@ def content(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
 
 
 def _with_types(contract: Contract, rows: Sequence[Row], target: Path) -> bytes:
-    """A column that holds a value of another type stays JSON, which Parquet can store."""
+    """The rows with their types. A column with a mistyped value stays JSON, as Parquet allows."""
     with validating(contract, list(rows), Context()) as validation:
         data, cells = validation.data, typed_cells(validation)
         types = validation.database.types(data.everything)

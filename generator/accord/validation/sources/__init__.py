@@ -30,7 +30,7 @@ __all__ = ["find_data", "kind_of_file", "read_parts"]
 
 
 def _read_parquet(files: Sequence[File], reading: Reading) -> list[DataPart]:
-    """Parquet's reader names a file by its path, which an unpacked copy's user does not know."""
+    """Reads Parquet files. An unpacked copy is read alone, so its rows get the original's name."""
     copies = [file for file in files if file.name != display_path(file.path)]
     parts = tables.read_parquet([file for file in files if file not in copies], reading)
     for copy in copies:
@@ -86,7 +86,7 @@ def _files(names: Sequence[str], reading: Reading) -> Iterator[tuple[str, File]]
 
 
 def _kept(stream: BinaryIO, name: str, reading: Reading) -> File:
-    """A stream can be read only once, and a reader may look at its file twice."""
+    """Copies a stream to a scratch file, since a reader may need to read its input twice."""
     copy = reading.database.scratch_file()
     with copy.open("wb") as target:
         shutil.copyfileobj(stream, target)

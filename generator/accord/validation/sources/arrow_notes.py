@@ -20,7 +20,7 @@ _MICROSECONDS = {"s": "* 1000000", "ms": "* 1000", "us": "", "ns": "// 1000"}
 
 
 def is_row_label(name: str, reading: Reading) -> bool:
-    """Pandas stores an index without a name, such as a filtered frame's, as a column."""
+    """Whether the column is a pandas index without a name, as a filtered frame has."""
     return bool(_ROW_LABELS.fullmatch(name)) and all(c.name != name for c in reading.columns)
 
 

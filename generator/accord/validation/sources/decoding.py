@@ -10,7 +10,7 @@ from typing import TextIO
 
 from accord.validation.sources.part import File, Reading
 
-# These take their byte-order mark off themselves. The mark outranks --encoding.
+# These codecs remove the byte-order mark themselves. Such a mark overrides --encoding.
 _MARKED = ("utf-8-sig", "utf-16", "utf-32")
 
 
@@ -23,7 +23,7 @@ def opened_text(file: File, reading: Reading, newline: str | None = None) -> Tex
 
 
 def utf8_copy(text: TextIO, reading: Reading) -> Path:
-    """DuckDB knows few encodings."""
+    """Copies the text to a scratch file in UTF-8, since DuckDB knows few other encodings."""
     path = reading.database.scratch_file()
     with path.open("w", encoding="utf-8", newline="") as copy:
         shutil.copyfileobj(text, copy, 2**20)

@@ -58,7 +58,7 @@ def read(files: Sequence[File], reading: Reading) -> list[DataPart]:
 
 
 def _cells(files: Sequence[Tidy], reading: Reading) -> dict[str, Cell]:
-    """A spreadsheet's blank column does not count as a column."""
+    """The files' columns by name, less those that have neither a name nor a value."""
     nulls = ", ".join(map(literal, reading.dialect.nulls))
     blank = set.intersection(*(file.blank_columns for file in files))
     cells = {

@@ -42,10 +42,13 @@ def _read(folder: File, reading: Reading) -> list[DataPart]:
 
 
 def _reachable(folder: Path, reading: Reading) -> Path:
-    """The library decodes a path twice, and would take `%20` in a folder's name for a space."""
+    """The folder, or a stand-in for it if its path has an escape such as `%20`.
+
+    deltalake decodes a path twice, and would take that `%20` for a space.
+    """
     if unquote(str(folder)) == str(folder):
         return folder
-    # It resolves a link to the folder itself, so each thing inside gets one.
+    # deltalake would resolve a link to the whole folder, so each entry gets a link of its own.
     (stand_in := reading.database.scratch_file()).mkdir()
     for inner in folder.iterdir():
         (stand_in / inner.name).symlink_to(inner)

@@ -17,12 +17,12 @@ TABLE_MARKS = {
     "metadata/*.metadata.json*": "an Iceberg table",
     ".hoodie": "a Hudi table",
 }
-# A writer's notes, such as _SUCCESS, and Excel's lock on an open workbook.
+# These start a writer's notes, such as _SUCCESS, and Excel's lock file for an open workbook.
 _NOT_DATA = (".", "_", "~$")
 
 
 def find_data(names: Iterable[str]) -> list[Path]:
-    """Each file, or Delta table's folder, once."""
+    """The data files and Delta folders that the names stand for, each listed once."""
     found: dict[Path, Path] = {}
     for name in names:
         matched = [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True))

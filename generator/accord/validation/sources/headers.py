@@ -1,4 +1,4 @@
-"""Which of a table's first rows is its header. The contract's names show it."""
+"""Finds the header among a table's first rows, by looking for the contract's column names."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def find_header(rows: Sequence[Row], columns: Sequence[Column]) -> Header | None
 
 
 def _heads_data(header: Header, below: Sequence[Header], headings: set[str]) -> bool:
-    """False for a title such as `Region,North`, which is a label and its value."""
+    """Whether the row is a header with data below it, and not a title such as `Region,North`."""
     named = [place for place, name in enumerate(header.names) if folded(name) in headings]
     if 2 * len(named) > len(header.names):
         return bool(below)

@@ -16,7 +16,7 @@ _JSONS_OWN = (str, int, float, bool, type(None))
 
 
 def as_text(value: Any) -> Any:
-    """For `json.dumps`: what it has no form for."""
+    """The `default` for `json.dumps`: converts a value that JSON has no form for."""
     if isinstance(value, Decimal):
         return format(value, "f")
     if isinstance(value, Mapping):
@@ -51,7 +51,11 @@ class JsonForm:
         return given if isinstance(given, date | list | dict) else value
 
     def _mistyped(self, given: Any) -> Any:
-        """Its text, unless that could pass for the type. Then its own type is named around it."""
+        """JSON for a value of the wrong type, which SQL must also find to be wrong.
+
+        That is the value's text. If the text would pass for the column's type, the name of the
+        value's own type is written around it.
+        """
         if isinstance(given, list | dict):
             return given
         text = str(as_text(given))

@@ -22,7 +22,7 @@ Keys = Mapping[str | None, Sequence[str]]
 
 
 def absences(keys: Keys, records: str, reading: Reading) -> Iterator[Absence]:
-    """`records` is SQL for the readable records, with their `text`."""
+    """The columns that each file lacks. `records` is SQL for the readable records' `text`."""
     known = {folded(column.name) for column in reading.columns}
     held = {file: set(map(folded, names)) for file, names in keys.items()}
     beside: dict[str, set[str]] = {}
@@ -34,7 +34,7 @@ def absences(keys: Keys, records: str, reading: Reading) -> Iterator[Absence]:
         lacking = [
             c for c in reading.columns if folded(c.name) not in held[file] and not c.optional
         ] or list(reading.columns if has_none else ())
-        # A key that another file has beside a column does not stand in that column's place.
+        # An unknown key is not a column's new name if some file has both the key and the column.
         unknown = held[file] - known - set(_OWN_KEYS)
         replaced = [c for c in lacking if unknown - beside.get(folded(c.name), set())]
         if replaced:
@@ -56,7 +56,7 @@ def _listed(columns: Sequence[Column]) -> str:
 def _wrapper(
     file: str | None, columns: Sequence[Column], records: str, reading: Reading
 ) -> str | None:
-    """The first record's key under which a column is named."""
+    """The key of the first record that wraps the real columns, as `data` in `{"data": [...]}`."""
     names = ", ".join(literal(folded(column.name)) for column in columns)
     found = reading.database.query(f"""
         select outermost.key
@@ -72,7 +72,7 @@ def _wrapper(
 
 
 def _fix(lacking: Sequence[Column], others: Sequence[str], wrapper: str | None) -> str:
-    # Records are often stored under their ids, so a key can be the value of a column they lack.
+    # Records are often stored under their ids, so a key may be a sensitive column's value.
     is_withheld = any(column.is_sensitive for column in lacking)
     if {"columns", "data"} <= set(others) or (wrapper or "").isdecimal():
         return "The table seems to be one object. With pandas, write it with orient='records'"

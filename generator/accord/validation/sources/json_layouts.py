@@ -17,7 +17,10 @@ _TOO_LARGE_FOR_SECONDS = 10**11
 
 
 def refuse_columns_of_rows(text: str, file: File, reading: Reading) -> None:
-    """`text` is a file's only object. In `{"id": {"0": 7, "1": 8}}`, 0 and 1 are row labels."""
+    """Refuses a table that is written by column, as in `{"id": {"0": 7, "1": 8}}`.
+
+    `text` is the file's only object.
+    """
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
@@ -32,7 +35,10 @@ def refuse_columns_of_rows(text: str, file: File, reading: Reading) -> None:
 
 
 def refuse_milliseconds(rows: str, cells: Mapping[str, Cell], reading: Reading) -> None:
-    """Such a number tells neither its unit nor its zone. One among texts breaks the type."""
+    """Refuses a column of times that holds only numbers, which tell neither unit nor zone.
+
+    A single number among texts is not refused here, and breaks the column's type.
+    """
     by_name = {folded(name): cell for name, cell in cells.items()}
     for column in reading.columns:
         if held_as(column) in _COUNTED and (cell := by_name.get(folded(column.name))):

@@ -29,7 +29,7 @@ _MOST_KEYS, _DIGITS_OF_A_DOUBLE = 2000, 15
 
 
 def read_lines(files: Sequence[File], reading: Reading) -> list[DataPart]:
-    """A line is read as text, so that one that is not JSON is counted and kept."""
+    """Reads each line as text, so that a line that is not JSON can be counted and kept."""
     table = new_table(reading)
     for file in files:
         with reading_errors(file, reading), opened_text(file, reading) as text:
@@ -62,7 +62,7 @@ def read_documents(files: Sequence[File], reading: Reading) -> list[DataPart]:
 
 
 def _add_objects(table: str, objects: str, file: File, reading: Reading) -> None:
-    """For a file that is no array. Its one object may be a whole table, and not a record."""
+    """Reads a file that is not an array. A single object may be a whole table, not a record."""
     try:
         added = _add(table, f"select json as text from {objects}", file.name, reading)
     except DatabaseError as error:
@@ -95,7 +95,7 @@ def new_table(reading: Reading) -> str:
 
 
 def add_lines(table: str, path: Path, name: str | None, reading: Reading) -> None:
-    """It deletes the file, which is a scratch copy."""
+    """Adds the file's lines to the table, and deletes the file, which is a scratch copy."""
     lines = f"""read_csv(
         {path_literal(path)}, columns = {{text: 'varchar'}}, delim = chr(1) || chr(2), quote = '',
         escape = '', header = false, auto_detect = false, hive_partitioning = false,
@@ -117,7 +117,7 @@ def _exact(text: str) -> float | Decimal:
 
 
 def _keep_long_decimals(table: str, judged: str, reading: Reading) -> None:
-    """DuckDB reads a JSON number as a double. A decimal that this would round becomes text."""
+    """Rewrites long decimals as text, since DuckDB would round a JSON number to a double."""
     every = (inner for outer in reading.columns for inner in outer.walk())
     if not any(held_as(c) == "decimal" and (c.type.size or 0) > _DIGITS_OF_A_DOUBLE for c in every):
         return
@@ -170,7 +170,7 @@ def _keys(
 
 
 def part_of(table: str, name: str | None, reading: Reading, listed: Sequence[str] = ()) -> DataPart:
-    """`listed` are the columns, if the source has a list of them."""
+    """The table's records as a part. `listed` names the columns, if the source declares them."""
     database = reading.database
     fault = """case
         when not json_valid(text) then 'not JSON'

@@ -40,7 +40,7 @@ _DESCRIPTIONS = {
     "xlsx": "a workbook",
     "xls": "an old workbook",
 }
-# By the standard library's module for each.
+# How each kind of compressed file starts, by the standard library's module that reads it.
 _PACKED_STARTS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9]1AY&SY", "lzma": rb"\xfd7zXZ\0"}
 _PACKED_ENDINGS = {".gz": "gzip", ".gzip": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
@@ -64,7 +64,7 @@ def identified(
     packing = _PACKED_ENDINGS.get(path.suffix)
     ending = (Path(path.stem) if packing else path).suffix[1:]
     ending = "" if _PART_NUMBER.fullmatch(ending) else ending
-    # Many formats are saved as .txt, so that ending gives way to the user's word.
+    # Many formats are saved as .txt, so --as overrides that ending.
     kind = stated if stated and ending == "txt" else _KINDS.get(ending, stated)
     if not kind and ending in _OTHER_WORKBOOKS:
         raise refusal(file.name, f"Accord can't read a .{ending} workbook. Save it as .xlsx.")
@@ -72,7 +72,7 @@ def identified(
         fix = f"Give --as with one of {_FORMATS}, or leave the file out."
         raise refusal(file.name, f"Accord does not know the ending .{ending}. {fix}")
     with reading_errors(file, reading):
-        # Parquet packs its own pages, and is then often called .parquet.gz.
+        # Parquet with gzipped pages is often called .parquet.gz, though it needs no unpacking.
         packing = _shown_by_start(file, _PACKED_STARTS) or packing
         if packing and not _shown_by_start(file, _BINARY_STARTS):
             file = decompressed(file, packing, reading)
@@ -93,7 +93,7 @@ def _shown_by_start(file: File, starts: Mapping[str, bytes]) -> str | None:
 
 
 def _by_content(file: File, text_kind: str | None, reading: Reading) -> str:
-    """`text_kind` is the one that its name or the user gave it, if any."""
+    """The format that the first bytes show. `text_kind` comes from the ending or from --as."""
     found = _shown_by_start(file, _BINARY_STARTS)
     if found == "zip":
         with opened_zip(file) as archive:
@@ -104,6 +104,6 @@ def _by_content(file: File, text_kind: str | None, reading: Reading) -> str:
         raise refusal(file.name, f"It is {_DESCRIPTIONS[found]}, and not text. {fix}")
     if kind := found or text_kind:
         return kind
-    # CSV has no mark, but what is taken for it must still have the contract's header.
+    # No first bytes identify CSV. A wrong guess is refused later, for want of a header.
     with opened_text(file, reading) as text:
         return {"{": "jsonl", "[": "json"}.get(text.read(64).lstrip()[:1], "csv")

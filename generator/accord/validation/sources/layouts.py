@@ -30,10 +30,10 @@ class Layout(NamedTuple):
     header: Header
     separator: str
     width: int
-    """With the empty cells after the last name."""
+    """The number of columns, counting the empty cells after the last name."""
     line_end: str
     start: int
-    """Of the first row below the header, in bytes."""
+    """The offset in bytes of the first row below the header."""
     starts_plainly: bool
     """The header is the first line, and any reader splits it in the same way."""
     is_spaced: bool
@@ -42,11 +42,11 @@ class Layout(NamedTuple):
     """The writer's own words for NULL, which it never quotes."""
     quotes_names: bool
     most_filled_column: int
-    """Its place. A row with a value there is not blank."""
+    """The index of the column that is filled most often. A row with a value there is not blank."""
 
 
 def blocks(path: Path, start: int, name: str) -> Iterator[bytes]:
-    """Each but the last ends at a line end."""
+    """The file's bytes from `start`, in blocks. Each block but the last ends at a line end."""
     with path.open("rb") as source:
         source.seek(start)
         rest = b""
@@ -79,7 +79,8 @@ def layout_of(path: Path, file: File, columns: Sequence[Column]) -> Layout:
     named = {folded(name) for name in header.names}
     has_text = any(held_as(c) in TEXTS for c in columns if folded(c.name) in named)
     if len(top.values) == 1 and not hint:
-        # No row shows the separator. `1,50` is one value, but a text's comma may part two.
+        # One column shows no separator. `1,50` is one number, but a comma in text may be a
+        # separator.
         is_tabbed = ".tsv" in file.name.lower()
         separator = "\t" if is_tabbed or not has_text else ","
     line = text[top.start : top.end]
@@ -124,7 +125,7 @@ def _spaced(rows: Sequence[Record]) -> float:
 
 
 def _is_from_r(top: Record, rows: Sequence[Record], has_text: bool) -> bool:
-    """R quotes every name and every text, so its bare NA can't be Namibia."""
+    """Whether R wrote the file, so that a bare NA is NULL. R would quote Namibia's code, "NA"."""
     quotes_text = any(row.quoted for row in rows) or not has_text
     others = (value for row in rows for value in _bare(row))
     return not _bare(top) and quotes_text and all(map(_BARE_IN_R.fullmatch, others))

@@ -19,7 +19,7 @@ NO_TEXT = "cast(null as varchar)"
 class File(NamedTuple):
     path: Path
     name: str
-    """As the user knows it."""
+    """The file's name as the user knows it. `path` may be a scratch copy."""
 
 
 class Reading(NamedTuple):
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     columns: Sequence[Column]
     dialect: Dialect
     parent: str | None = None
-    """Its name, if the data is a parent's."""
+    """The parent's name, if the data was given with --parent."""
 
 
 class SheetRead(NamedTuple):
@@ -53,7 +53,7 @@ class Absence(NamedTuple):
 
 @dataclass(frozen=True)
 class DataPart:
-    """Rows that have one layout. Each text but `name` and `cells`' keys is SQL."""
+    """Rows that have one layout. Every string here is SQL, except `name` and columns' names."""
 
     name: str | None
     rows: str
@@ -72,11 +72,11 @@ class DataPart:
     """False for JSON, where a key that is left out stands for NULL."""
     absences: Sequence[Absence] = ()
     blank_rows: int = 0
-    """Left out, as a spreadsheet's gaps. A row of NULLs looks the same, so they are reported."""
+    """How many blank rows were left out. They are reported, since a row of NULLs looks the same."""
     title_rows: int = 0
     totals_rows: int = 0
     counts: tuple[int, int] | None = None
-    """Of all rows and of unreadable ones, if the reader knows them and `rows` reads a file."""
+    """The counts of all rows and of unreadable rows, if known and if `rows` reads a file."""
     multiline_records: int = 0
     first_multiline_record: Example | None = None
     sheet: SheetRead | None = None

@@ -15,7 +15,7 @@ _NULLS = "('', 'NULL', '__HIVE_DEFAULT_PARTITION__')"
 
 
 def folder_cells(path: Path, own: Iterable[str], reading: Reading) -> dict[str, Cell]:
-    """For the contract's columns that are not the file's `own`. They read `accord_file`."""
+    """Cells for the contract's columns that the file lacks and a folder's name supplies."""
     lacking = {folded(column.name) for column in reading.columns} - set(map(folded, own))
     cells = {}
     for key in (folder.partition("=")[0] for folder in path.parent.parts if "=" in folder):

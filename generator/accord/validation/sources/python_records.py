@@ -34,7 +34,7 @@ def _add(table: str, records: Iterable[Any], name: str | None, reading: Reading)
 def read_records(
     records: Iterable[Any], reading: Reading, listed: Sequence[str] = ()
 ) -> list[DataPart]:
-    """Pandas gives NaN for NULL. So NaN is a value only in a float column that has None too."""
+    """Reads records. NaN counts as NULL, as in pandas, unless its float column also has None."""
     table = new_table(reading)
     floats = {folded(column.name) for column in reading.columns if holds_nan(column)}
     with_real_nan: set[str] = set()
@@ -57,7 +57,7 @@ def read_records(
 
 
 def _nan_as_null(cell: Cell) -> Cell:
-    """The text "NaN" stays, since its JSON has quotes."""
+    """Turns the number NaN into NULL. The text "NaN" stays, since its JSON has quotes."""
     return Cell(f"case when cast({cell.sql} as varchar) <> 'NaN' then {cell.sql} end", cell.type)
 
 
@@ -75,7 +75,7 @@ def read_avro(files: Sequence[File], reading: Reading) -> list[DataPart]:
 
 
 def _avro(file: File) -> Iterator[Any]:
-    """The names of its fields, and then its records."""
+    """Yields the names of the file's fields, and then its records."""
     import fastavro
 
     try:

@@ -31,7 +31,7 @@ _AMBIGUOUS = (
 
 
 def tidied(path: Path, name: str, layout: Layout, reading: Reading) -> Tidy:
-    """By the quoting that explains the file best."""
+    """Tidies the file, with the quoting that explains it best."""
     trials, stated = _Trials(path, name, layout, reading), reading.dialect.backslash
     as_text = as_escapes = None
     if stated == "escape":
@@ -63,7 +63,7 @@ class _Trials:
         self.failures: list[MalformedError] = []
 
     def best(self, quotings: Iterable[Quoting]) -> Tidy | None:
-        """The first that leaves no doubt, or else the one that leaves fewest."""
+        """Returns the first reading that has no doubts, or else the reading with the fewest."""
         done = []
         for quoting in quotings:
             try:

@@ -26,7 +26,7 @@ def refuse_repeats(names: Sequence[object], file: str | None) -> None:
 
 @contextmanager
 def reading_errors(file: File, reading: Reading) -> Iterator[None]:
-    """A library's message can quote a row, so only its first line and the place are kept."""
+    """Turns a library's error into a refusal. Only its first line is kept, as others quote rows."""
     reading.database.stage = f"Reading {file.name}"
     try:
         yield

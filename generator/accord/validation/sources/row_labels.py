@@ -10,7 +10,7 @@ from accord.validation.sources.part import DataPart, Reading
 
 
 def without_row_labels(part: DataPart, header: Sequence[str], reading: Reading) -> DataPart:
-    """A first column that holds anything but row numbers is data that lacks its name."""
+    """Drops a nameless first column of row numbers. With other values, that column is data."""
     first, cell = next(iter(part.cells.items()), ("", None))
     if cell is None or first in header or header[0]:
         return part

@@ -13,7 +13,7 @@ Rows = Iterator[list[Any]]
 
 
 def rows_of_sheet(sheet: Any, survey: Survey) -> Rows:
-    """From A1. An empty cell is ''."""
+    """The sheet's rows, starting at cell A1. An empty cell is ''."""
     rows: Rows = sheet.iter_rows() if sheet.start else iter(())
     last_cell = survey.height - 1, survey.width - 1
     if sheet.start != (0, 0) or sheet.end != last_cell:
@@ -35,7 +35,10 @@ def _padded(rows: Rows, sheet: Any, survey: Survey) -> Rows:
 
 
 def _without_placeholders(rows: Rows, survey: Survey) -> Rows:
-    """Only the first cell of an array formula has the formula."""
+    """Flags each cell of an uncalculated array formula.
+
+    The XML has the formula only in the first.
+    """
     arrays = sorted(survey.arrays, reverse=True)
     spanning: list[tuple[int, range]] = []
     for number, row in enumerate(rows):
@@ -59,12 +62,12 @@ def _with_errors_but_no_totals(rows: Rows, survey: Survey) -> Rows:
 
 
 def _with_merged_values(rows: Rows, survey: Survey) -> Rows:
-    """A merged cell's value is in each of its rows."""
+    """Repeats a merged cell's value in each row that it spans."""
     merges = sorted(survey.merged, reverse=True)
     spanning: list[tuple[int, int, Any]] = []
     for number, row in enumerate(rows):
         if spanning := spanning and [merge for merge in spanning if merge[0] >= number]:
-            # A row with no value of its own only makes the row above it taller.
+            # A row without a value of its own stays blank. It only makes the row above look taller.
             for _, column, value in spanning if any(cell != "" for cell in row) else ():
                 row[column] = value
         while merges and merges[-1][0][0] <= number:

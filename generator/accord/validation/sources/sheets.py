@@ -33,21 +33,21 @@ class Sheet(NamedTuple):
     name: str
     header: Header
     rows: Iterator[list[Any]]
-    """Those below the header."""
+    """The rows below the header."""
     width: int
     totals_rows: Collection[int]
-    """From 0. Their tables' cells are empty in `rows`."""
+    """The indexes of tables' totals rows, from 0. Those tables' cells are empty in `rows`."""
 
 
 class _Stored(NamedTuple):
-    """The names of the columns that hold one of the sheet's. None where it has no such cell."""
+    """The DuckDB columns that hold one column of the sheet. Each is None if no cell needs it."""
 
     number: str | None
     text: str | None
-    """Every other cell's, in the standard spelling if it is a date, a time or a boolean."""
+    """The cells that are not numbers. Dates, times and booleans are in the standard spelling."""
     is_error: str | None
     types: set[type]
-    """Of the cells that are not empty."""
+    """The Python types of the cells that are not empty."""
 
 
 def as_text(value: Any) -> str:
@@ -96,7 +96,8 @@ def part_of(sheet: Sheet, file: File, others: Sequence[str], reading: Reading) -
         if kind not in _NUMBERS:
             spelled[name] = cell
         elif stored.text:
-            # A number's own point says nothing about how the column's texts are spelled.
+            # Only the text cells show how the column spells numbers, so number cells are kept
+            # apart.
             numbers[name], spelled[name] = number, Cell(text, CSV)
     spelling = spelling_of(rows, spelled, Writer(None), reading, unit="row")
     texts = standard_texts(spelled, spelling, reading)
@@ -175,7 +176,7 @@ def _by_kind(cells: Sequence[Any], types: set[type]) -> dict[str, Sequence[Any]]
 
 
 def _with_own_type(stored: _Stored, kind: str, rows: str, reading: Reading) -> Cell | None:
-    """A column whose cells all have the contract's type needs no parsing."""
+    """The column without any parsing, if all its cells have the contract's type. Else None."""
     if reading.dialect.nulls or len(stored.types) != 1:
         return None
     own = (*stored.types, kind)
@@ -198,7 +199,10 @@ def _unless_null(text: str, reading: Reading) -> str:
 
 
 def _without_noise(number: str | None, scale: int | None) -> str | None:
-    """100.1 - 100 is 0.0999999999999943, which is 0.10 within a millionth of its last place."""
+    """Rounds away a float's error, if that is within a millionth of the decimal's last place.
+
+    For example, 100.1 - 100 gives 0.0999999999999943, which becomes 0.10.
+    """
     if not number or scale is None:
         return number
     rounded = f"round({number}, {scale})"
@@ -206,7 +210,7 @@ def _without_noise(number: str | None, scale: int | None) -> str | None:
 
 
 def _number_text(number: str | None, kind: str) -> str:
-    """Excel shows 15 digits, so that 0.1 + 0.2 is 0.3."""
+    """SQL for the number as text, with the 15 digits that Excel shows, so 0.1 + 0.2 is 0.3."""
     if not number:
         return NO_TEXT
     exact = f"cast({number} as varchar)"

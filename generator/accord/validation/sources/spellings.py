@@ -73,9 +73,9 @@ class Writer(NamedTuple):
     """What a file shows of its writer, apart from its values."""
 
     separator: str | None
-    """Empty if it has one column, and None for a sheet."""
+    """Empty if the file has one column, and None for a sheet."""
     is_utf16: bool = False
-    """As Excel's Unicode text is, in any country."""
+    """Excel saves its "Unicode text" as UTF-16, in countries with a decimal comma too."""
 
 
 class Spelling(NamedTuple):
@@ -86,7 +86,7 @@ class Spelling(NamedTuple):
 def _values(
     cells: Mapping[str, Cell], reading: Reading, kinds: Sequence[str] = ()
 ) -> dict[str, _Value]:
-    """Of those kinds, or of any that is not text."""
+    """The columns of those kinds. Without `kinds`, every column that is not text."""
     by_name = {folded(column.name): column for column in reading.columns}
     return {
         name: _Value(column, cell.sql)
@@ -144,7 +144,7 @@ def spelling_of(
 def typed_cells(
     cells: Mapping[str, Cell], standard: Collection[str], spelling: Spelling, reading: Reading
 ) -> dict[str, Cell]:
-    """Text columns, and those `standard` ones whose meaning the spelling does not change."""
+    """The cells that need no respelling: text, and `standard` columns that mean what they say."""
     values = _values(cells, reading)
     changed = [
         *(() if spelling.decimal_mark == "." else ("decimal", "double", "real")),
@@ -201,7 +201,7 @@ def _number(value: _Value, mark: str) -> str:
     digits = f"regexp_replace(replace({text}, '\u2212', '-'), '[^-+0-9eE{mark}]', '', 'g')"
     is_standard = matches(raw, "[-0-9.]+" if mark == "." else "[-0-9]+")
     is_rounded = matches(text, ROUNDED_BY_EXCEL) if holds_whole_numbers(value.column) else "false"
-    # A question mark keeps a text from passing as a number.
+    # A value that must not be cast to a number gets a question mark, which makes the cast fail.
     return f"""case
         when {is_standard} then {raw}
         when {is_rounded} then '?'
@@ -235,7 +235,7 @@ def _timestamp(value: _Value, forms: Sequence[str]) -> str:
     # Without this, 03/04/26 would be a day in the year 26.
     is_sound = f"regexp_matches({day}, '[0-9]') and year({parsed}) >= 1000"
     if "%j" not in forms[0]:
-        # 2026111 could be in January or in November.
+        # Seven digits are refused, since 2026111 could be 11 January or 1 November.
         is_sound += f" and not {matches(day, '[0-9]{7}')}"
     is_iso = matches(raw, "[0-9]{4}-[0-9]{2}-[0-9]{2}([T ][0-9]{2}:[^mM]*[0-9Z])?")
     return f"""case
@@ -269,7 +269,7 @@ class _Evidence:
         return bool(texts and self._query(f"select 1 from {texts} where {test} limit 1").rows)
 
     def counts(self, marks: str, tests: Sequence[str]) -> Sequence[int]:
-        """Among the values that hold one of the marks."""
+        """How many values pass each test, among those with a character of `marks`."""
         if not self._values:
             return [0] * len(tests)
         texts = self._texts(" or ".join(f"contains(raw, '{mark}')" for mark in marks))
@@ -301,9 +301,12 @@ def _needs(mark: str) -> str:
 def _decimal_mark(
     numbers: _Evidence, separator: str | None, is_foreign: Callable[[], bool], is_rejected: bool
 ) -> str:
-    """`is_rejected` is for a file of rejected rows, whose numbers Accord wrote with a point."""
+    """The file's decimal mark. Raises if the values don't settle it.
+
+    `is_rejected` is true for a file of rejected rows, whose numbers Accord wrote with a point.
+    """
     has_two_readings = matches("text", "[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-    # Few would write 1.500 for a whole number, but many for a price.
+    # In a column of whole numbers, 1.500 is unlikely to mean 1.5. In a price, it often does.
     is_doubtful = f"{has_two_readings} and (contains(text, ',') or is_whole and not {is_rejected})"
     points, commas, unsettled, doubtful = numbers.counts(
         ".,", (_needs("."), _needs(","), has_two_readings, is_doubtful)
@@ -313,7 +316,7 @@ def _decimal_mark(
         raise numbers.ambiguity(has_two_readings, True, fix)
     if doubtful and not points and not commas:
         raise numbers.ambiguity(is_doubtful, False, fix)
-    # Between commas, a 1,5 may be a stray.
+    # In a comma-separated file, a value such as 1,5 may be a slip, so it settles nothing.
     if not unsettled or points or (commas and separator != ","):
         return "," if commas > points else "."
     if commas or not (
@@ -326,18 +329,21 @@ def _decimal_mark(
 
 def _looks_like_fractions(numbers: _Evidence, has_two_readings: str, separator: str | None) -> bool:
     if separator in (";", None):
-        # As a database writes a decimal.
+        # With semicolons or in a sheet, 1.500 is a fraction only if written as a database would.
         has_its_scale = f"scale = 3 and {matches('text', '-?[0-9]+[.][0-9]{3}')}"
         return not numbers.share_a_column(
             has_two_readings, f"text is not null and not ({has_its_scale})"
         )
-    # Whoever writes the zeros of 1.500 would write 980.000 too.
+    # A program that pads 1.5 to 1.500 would also write 980.000, and never a bare 980.
     is_bare = matches("text", "-?[1-9][0-9]*")
     return not numbers.share_a_column(f"{has_two_readings} and text like '%0'", is_bare)
 
 
 def _date_forms(dates: _Evidence, stated: str | None) -> tuple[str, ...]:
-    """Each mark is settled alone, since 31.12.2026 says nothing about who wrote 03/04/2026."""
+    """The file's date formats, with one for each separator: a slash, a dot and a dash.
+
+    Each is settled alone, since 31.12.2026 says nothing about how to read 03/04/2026.
+    """
     fields = tuple(re.findall("%[dmY]", (stated or "").replace("%-", "%").replace("%y", "%Y")))
     if stated and fields not in (_DAY_FIRST, _MONTH_FIRST):
         return (stated,)
@@ -361,7 +367,7 @@ def _date_forms(dates: _Evidence, stated: str | None) -> tuple[str, ...]:
 
 
 def _date_tests(mark: str) -> tuple[str, str, str]:
-    """For a date whose day must be first, whose month must be, and that could have either."""
+    """Three SQL tests for a date: its day must be first, its month must be, or either could be."""
 
     def starts(first: str, second: str) -> str:
         return matches("text", f"{first}[{mark}] ?{second}[{mark}] ?[0-9]{{4}}.*")

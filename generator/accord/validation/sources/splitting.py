@@ -30,7 +30,7 @@ class Quoting(NamedTuple):
     bare: str = r'(?! *")[^SEP\r\n]*'
     unescape: Callable[[str], str] = str
     sign: str = r'(^|[^\\])(\\\\)*\\"'
-    """Only a file that has this is taken to be written in this way."""
+    """A pattern that a file must contain before Accord tries this quoting on it."""
 
 
 DOUBLED = Quoting(r'[^"]*(?:""[^"]*)*', lambda value: value.replace('""', '"'))
@@ -49,7 +49,7 @@ BACKSLASHED_EVERYWHERE = BACKSLASHED._replace(
 BACKSLASHED_AND_DOUBLED = BACKSLASHED_EVERYWHERE._replace(
     inside=r'[^"\\]*(?:(?:\\[\\"\r\n0]|"")[^"\\]*)*', unquote=_unescaped_and_undoubled
 )
-"""The same, if it may also double its quotes. Nothing in a file shows this."""
+"""Python's csv that also doubles quotes. No file shows this, so it needs --backslash escape."""
 UNQUOTED = Quoting(
     None,
     bare=r'(?!"[^"SEP\r\n]*""[^SEP\r\n]*"(?![^SEP\r\n]))[^SEP\r\n]*',
@@ -69,7 +69,7 @@ class Record(NamedTuple):
     values: list[str]
     start: int
     end: int
-    """After its line end."""
+    """The offset just after the record's line end."""
     is_blank: bool
     quoted: tuple[int, ...] = ()
     """The places of the values that were in quotes."""
@@ -124,7 +124,7 @@ class Splitter:
         return not line.strip(_PADDING + self._separator)
 
     def _record(self, text: str, start: int, values: list[str], rest: int) -> Record:
-        """Adds to the record's first `values` those from the place `rest` on."""
+        """Reads the rest of a record from the offset `rest`. `values` holds its first values."""
         quoted = []
         has_null = has_stray_quote = is_malformed = is_unfinished = False
         for match in self._value.finditer(text, rest):

@@ -33,7 +33,7 @@ def _cells(types: Mapping[str, str], reading: Reading) -> dict[str, Cell]:
 
 
 def read_parquet(files: Sequence[File], reading: Reading) -> list[DataPart]:
-    """Files with the same columns are read as one, and where they are."""
+    """Reads Parquet files in place, without a copy. Files with the same columns form one part."""
     groups: dict[tuple[Any, ...], list[File]] = {}
     for file in files:
         with reading_errors(file, reading):
@@ -47,7 +47,7 @@ def _parquet_cells(file: File, reading: Reading) -> dict[str, Cell]:
     database, path = reading.database, path_literal(file.path)
     types = database.types(f"read_parquet({path}, hive_partitioning = false)")
     stored = {name for (name,) in database.query(f"select name from parquet_schema({path})").rows}
-    # DuckDB has given the second of two columns with one name a suffix.
+    # DuckDB adds a suffix to a repeated column name, which is taken off here to find repeats.
     refuse_repeats([n if n in stored else n.rpartition("_")[0] for n in types], file.name)
 
     cells = _cells(types, reading)
@@ -91,7 +91,7 @@ def read_feather(files: Sequence[File], reading: Reading) -> list[DataPart]:
 
 
 def _sound(batches: Iterable[Any]) -> Iterator[Any]:
-    """DuckDB trusts a batch's offsets, and would crash on those of a damaged file."""
+    """Validates each batch, since DuckDB trusts its offsets and would crash on a damaged file."""
     for batch in batches:
         batch.validate(full=True)
         yield batch
@@ -138,7 +138,10 @@ def _copied(frame: Any, file: str | None, reading: Reading) -> DataPart:
 
 
 def _in_microseconds(rows: Any) -> Any:
-    """DuckDB converts coarser units itself, and overflows on the number that NaT leaves behind."""
+    """Casts times in seconds or milliseconds to microseconds.
+
+    DuckDB would convert them itself, and overflow on the number that pandas stores for NaT.
+    """
     pyarrow, schema = needed("pyarrow"), rows.schema
     for place, field in enumerate(rows.schema):
         if getattr(field.type, "unit", None) in ("s", "ms"):
@@ -150,7 +153,10 @@ def _in_microseconds(rows: Any) -> Any:
 
 
 def _with_usual_types(frame: Any) -> Any:
-    """DuckDB refuses a whole frame for one column of a type that only pandas has."""
+    """Converts the types that only pandas has.
+
+    One such column makes DuckDB refuse the whole frame.
+    """
     usual = frame.copy(deep=False)
     for name, values in frame.items():
         kind = str(values.dtype)
@@ -164,7 +170,10 @@ def _with_usual_types(frame: Any) -> Any:
 
 
 def _holds_objects(frame: Any) -> bool:
-    """DuckDB would guess such a column's type from a sample, and convert the rest to it."""
+    """Whether a column holds Python objects other than text.
+
+    DuckDB would guess such a column's type from a sample, and convert the other values to it.
+    """
     from pandas.api.types import infer_dtype
 
     objects = (values for _, values in frame.items() if values.dtype == object)

@@ -13,7 +13,7 @@ _BUFFER_BYTES = 2**22
 
 
 def rows_of(files: Sequence[Tidy]) -> str:
-    """DuckDB numbers the records only for a query that asks, since one thread has to do it."""
+    """SQL for the files' rows. Numbering needs one thread, so only a query that asks gets it."""
     layout, is_ragged = files[0].layout, any(file.ragged_rows for file in files)
     own = [f"c{place}" for place in range(layout.width)]
     notes = ["accord_fault", "accord_original"]

@@ -68,12 +68,12 @@ class Tidy:
 
     @property
     def unexplained(self) -> int:
-        """The rows that another quoting might read better."""
+        """How many rows another quoting might read better."""
         return self.ragged_rows + self._stray_quotes
 
     @property
     def doubts(self) -> int:
-        """With the records that span lines, which a misread quote can make."""
+        """`unexplained`, plus the records that span lines, which a misread quote can cause."""
         return self.unexplained + self.multiline_records
 
     @property
@@ -83,7 +83,7 @@ class Tidy:
 
     @property
     def blank_columns(self) -> set[int]:
-        """Those without a name or a value."""
+        """The columns that have neither a name nor a value."""
         return set(self._standard) - self.standard_columns
 
     def _standard_patterns(self) -> dict[int, str]:
@@ -101,7 +101,7 @@ class Tidy:
         return patterns
 
     def _plain_rows(self) -> Callable[[bytes], object]:
-        """Matches rows that need no change, are not blank, and keep the standard columns so."""
+        """A test for rows that need no change, aren't blank, and keep the standard spellings."""
         layout, quoting = self.layout, self.quoting
         escape = "" if quoting is DOUBLED else r"\\"
         bare, inside = rf'[^"SEP\r\n{escape}]', rf'[^"\r\n{escape}]'
@@ -165,7 +165,7 @@ class Tidy:
             raise MalformedError(self.rows + 1, _OPEN_QUOTE)
 
     def _started_copy(self, untouched: int) -> BinaryIO:
-        """With the first `untouched` bytes of the rows."""
+        """Opens the copy, and writes the first `untouched` bytes of the source's rows into it."""
         self.path = self._reading.database.scratch_file()
         copy = self._open_files.enter_context(self.path.open("wb"))
         copy.write(self._line(["header"] * self.layout.width).encode())
@@ -182,7 +182,7 @@ class Tidy:
         return f'"{between.join(values)}"{self.layout.line_end}'
 
     def _rewritten(self, text: str) -> tuple[bytes, str]:
-        """The text's whole records, and the start of one that goes on in the next block."""
+        """Returns the text's whole records, rewritten, and the start of any unfinished record."""
         rows, unfinished = [], ""
         for record in self._splitter.records(text):
             own = text[record.start : None if record.is_unfinished else record.end]

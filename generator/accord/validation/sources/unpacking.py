@@ -56,7 +56,7 @@ class Archive:
         # Python unpacks the other methods without a bound on each block.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise refusal(self._name, "It is packed by a method other than deflate. Unpack it.")
-        # Python would stop at the size that the directory states, and the directory may lie.
+        # Python would stop at the size that the zip states, which may be false, so that is lifted.
         unbounded = copy.copy(member)
         unbounded.file_size = sys.maxsize
         with self._zipped.open(unbounded) as stream, ThreadPoolExecutor(1) as ahead:

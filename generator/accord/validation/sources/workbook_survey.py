@@ -60,15 +60,15 @@ def _local(name: str) -> str:
 
 
 class Survey:
-    """Of one sheet."""
+    """What the XML of one sheet shows: its size, errors, merged cells and totals rows."""
 
     def __init__(self, blocks: Iterable[bytes], is_uncalculated: bool, member: str = "") -> None:
         self.member = member
-        """Its XML's name in the zip."""
+        """The name of the sheet's XML file in the zip."""
         self.height = self.width = 0
         """From A1 to the last row and the last column that hold a value."""
         self.size = 0
-        """The bytes of its XML."""
+        """The size of the sheet's XML, in bytes."""
         self.errors: dict[int, dict[int, str]] = {}
         """By row and column, an error such as #N/A, or NO_RESULT."""
         self.merged: list[tuple[Place, Place]] = []
@@ -91,7 +91,7 @@ class Survey:
         parser.Parse(b"", True)
 
     def _unusual(self, block: bytes) -> Iterator[bytes]:
-        """Parsing is slow, so whole rows that can't change the survey's findings are left out."""
+        """The block without the rows that can't change the findings, since parsing is slow."""
         start = block.find(_ROW_END) + len(_ROW_END)
         # The last row with a value is always parsed, since it gives the height.
         end = block.rfind(_ROW_END, 0, max(block.rfind(b"</c>"), 0)) + len(_ROW_END)
@@ -170,7 +170,7 @@ class Survey:
 
 
 def surveyed(file: File) -> dict[str, Survey]:
-    """Each sheet of cells, by its name. Every part is counted against the limit on its size."""
+    """A survey of each sheet, by name. All that is unpacked counts against the size limit."""
     with file.path.open("rb") as stream:
         if stream.read(len(_OLD_CONTAINER)) == _OLD_CONTAINER:
             cause = "It is protected by a password, or is an old .xls workbook."
@@ -224,7 +224,10 @@ def _surveys(archive: Archive) -> dict[str, Survey]:
     long_texts = {b"%d" % n: len(text) for n, text in enumerate(texts) if len(text) > _LONG_TEXT}
 
     def with_texts_counted(path: str) -> Iterator[bytes]:
-        """A text is stored once, but takes memory for each cell that shows it."""
+        """Yields a sheet's XML, and counts a long shared text against the limit for each use.
+
+        The workbook stores such a text once, but it takes memory for each cell that shows it.
+        """
         for block in blocks(path):
             used = _SHARED_TEXT.findall(block) if long_texts else ()
             archive.allowance.take(sum(long_texts.get(number, 0) for number in used))

@@ -1,4 +1,4 @@
-"""Excel workbooks. calamine reads the cells, and the contract's names show which sheet it is."""
+"""Reads Excel workbooks with calamine. The contract's column names show which sheet to read."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from accord.validation.sources.workbook_survey import (
 )
 
 _MOST_SPARSE_CELLS = 10_000_000
-# The survey has the merged cells. The last calamine for Python 3.10 has no such option.
+# The survey finds merged cells, so calamine need not. On Python 3.10, it lacks this option.
 _OPTIONS = {"load_merged_cells": False} if sys.version_info >= (3, 11) else {}
 
 
@@ -48,7 +48,10 @@ def read(files: Sequence[File], reading: Reading) -> list[DataPart]:
 
 @contextmanager
 def _calamine_errors(file: File) -> Iterator[None]:
-    """Its message can quote a cell. A panic in its Rust is not an Exception."""
+    """Replaces calamine's errors, which can quote a cell.
+
+    That includes a panic in its Rust code.
+    """
     try:
         yield
     except BaseException as error:
@@ -66,7 +69,7 @@ def _candidates(names: Sequence[str], file: File, reading: Reading) -> Sequence[
 
 
 def _chosen(book: Any, surveys: dict[str, Survey], file: File, reading: Reading) -> Sheet:
-    """Only the best sheet so far is kept, since each is held in memory."""
+    """The sheet whose header fits best. Only the best so far is kept, to save memory."""
     best: tuple[str, Header | None, Iterator[list[Any]]] = "", None, iter(())
     known: dict[str, int] = {}
     candidates = _candidates(list(surveys), file, reading)
@@ -108,7 +111,7 @@ def _too_sparse(name: str, survey: Survey, file: File) -> DataError:
 
 
 def _first_rows(name: str, survey: Survey, file: File, reading: Reading) -> Iterator[list[Any]]:
-    """Of a sheet that is too sparse to load, so that its header can say whether it matters."""
+    """The first rows of a sheet that is too sparse to load. Its header shows whether it matters."""
     short = File(reading.database.scratch_file(), file.name)
     copy_with_first_rows(file, short.path, survey.member, HEADER_WITHIN)
     if _is_too_sparse(top := surveyed(short)[name]):
@@ -119,7 +122,7 @@ def _first_rows(name: str, survey: Survey, file: File, reading: Reading) -> Iter
 
 def _rows(book: Any, name: str, survey: Survey) -> Iterator[list[Any]]:
     with ThreadPoolExecutor(1) as pool:
-        # calamine lets other threads run, so the wait serves for work that comes later.
+        # calamine lets other threads run, so the macros are compiled while the sheet loads.
         loading = pool.submit(book.get_sheet_by_name, name, **_OPTIONS)
         compile_usual_macros(until=loading.done)
     return rows_of_sheet(loading.result(), survey)
