@@ -68,8 +68,8 @@ def test_the_message_says_what_readers_are_left_with(project):
     project.dbt("run", "--exclude", "new")
     output = project.dbt("run", code=1, amount=-1).output
     for said in (
-        "blocked old, so its table stays, without the new rows.",
-        "blocked new, so it does not exist.",
+        "blocked old, so its table keeps its previous rows.",
+        "blocked new, so no table was created.",
         "blocked shown, so the view keeps its old query.",
         "blocked emptied, so the new rows were not stored. What its pre-hooks changed may stay.",
     ):

@@ -65,7 +65,7 @@ def load_each_kind(project):
     assert stored() == dict.fromkeys(models, (3, 6))
 
     refused = project.dbt("run", code=1, amount=-1)
-    assert set(re.findall(r"accord: blocked (\w+), so its table stays", refused.output)) == set(
+    assert set(re.findall(r"accord: blocked (\w+), so its table keeps", refused.output)) == set(
         models
     )
     assert stored() == dict.fromkeys(models, (3, 6))

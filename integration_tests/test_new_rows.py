@@ -262,7 +262,7 @@ def test_a_model_in_another_database_can_be_rebuilt(project):
     project.connect_with(attach=[{"path": str(project.root / "marts.duckdb")}])
     project.configure(models={"+database": "marts"}).dbt("build")
     feed.load(0, 1, "amount")
-    assert "its table stays" in project.dbt("run", "--full-refresh", code=1).output
+    assert "its table keeps" in project.dbt("run", "--full-refresh", code=1).output
     assert project.query("select count(*) from accord_history where status = 'reset'") == [(1,)]
 
 

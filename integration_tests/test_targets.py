@@ -1,5 +1,7 @@
 """`targets` and `warn_until`: one generated YAML, and each run's own meaning."""
 
+import re
+
 import pytest
 import yaml
 
@@ -69,6 +71,7 @@ def test_each_target_has_its_own_meaning_in_every_mode(project):
     with_targets(project, files)
 
     build = project.dbt("build", "--target", "ci", code=1, accord_now=TODAY)
+    assert re.search(r"run: accord rows \w+ \w+ --target ci\b", build.output)
     assert build.problems == {
         "accord_separate__level": "warn 3",
         "accord_combined__scan": "warn 1",

@@ -52,7 +52,7 @@
       if accord.could_change_rows(earlier.outside + earlier.before)
     else 'the batch ' ~ model.batch.id ~ ' was not stored' if (model.get('batch') or {}).get('id')
     else 'the view keeps its old query. It still shows whatever its parents hold' if is_view
-    else 'it does not exist' if existing is none else 'its table stays, without the new rows' %}
+    else 'no table was created' if existing is none else 'its table keeps its previous rows' %}
   {% if is_built and not (build.transaction and build.transaction == accord.transaction_id(this)) %}
     {% set cause = {'reason': 'blocked-too-late', 'message': 'a rule failed after the build was committed'} %}
     {% set lines = ['accord: a post-hook has changed ' ~ resource.label ~ ', and readers may see rows that offend.'] %}

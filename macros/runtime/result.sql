@@ -56,8 +56,13 @@
   {%- set columns = result.told.columns -%}
   {#- The history says when a rule has no tolerance. On the console that goes without saying. -#}
   {%- set limits = modules.re.sub('(^|, )no offending row$', '', result.limits or '') -%}
-  {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', resource.label) -%}
-  {%- set for_shell = resource.label if is_plain else "'" ~ resource.label.replace("'", "'\\''") ~ "'" -%}
+  {%- set for_shell = [] -%}
+  {%- for word in (resource.label, invocation_args_dict.get('target')) if word -%}
+    {%- set is_plain = accord.whole_match('[A-Za-z0-9_][A-Za-z0-9_.-]*', word) -%}
+    {%- do for_shell.append(word if is_plain else "'" ~ word.replace("'", "'\\''") ~ "'") -%}
+  {%- endfor -%}
+  {#- Without the run's own --target, the next command would read another target's table. -#}
+  {%- set target_flag = ' --target ' ~ for_shell[1] if for_shell[1:] else '' -%}
   {%- set rule = 'the build' if result.rule_id == 'build' else result.rule_id ~ ', ' ~ result.check_name -%}
   {{ result.status | upper }} {{ resource.label }} ({{ rule }}{{ ' on ' ~ columns | join(', ') if columns }}):
   {{- ' ' ~ result.message }}.
@@ -69,10 +74,11 @@
   {%- if result.can_accept and result.status != 'pass' %}
     {{- ' If the change is real' if result.reason == 'group-gone' or result.check_name == 'drift'
       else ' If the new count is right' }}, run:
-    {%- if resource.contract %} accord accept {{ for_shell }}
-    {%- else %} dbt run-operation accord.accept --args '{contract: {{ resource.label }}}'
+    {%- if resource.contract %} accord accept {{ for_shell[0] }}{{ target_flag }}
+    {%- else %} dbt run-operation accord.accept --args '{contract: {{ resource.label }}}'{{ target_flag }}
     {%- endif %}
   {%- elif result.breached and resource.contract and not result.can_accept %}
-    {{- ' To see it, run: accord rows ' ~ for_shell }}{{ ' ' ~ result.rule_id if result.rule_id != 'build' }}
+    {{- ' To see it, run: accord rows ' ~ for_shell[0] }}
+    {{- ' ' ~ result.rule_id if result.rule_id != 'build' }}{{ target_flag }}
   {%- endif %}
 {%- endmacro %}

@@ -48,12 +48,12 @@
   Any rule may give:
 
   limit_text       its limits in words
-  demand           for the console: what it asks of a value, where `limit_text` does not say
+  demand           the words that follow "Expected:" on the console, if `limit_text` does not say enough
   safe_on          the kind of column, such as 'text' or 'any' (see `safe_rules`), on which its SQL can't raise an
                    error. Without it, separate tests never share a scan for the rule.
   parameters       whatever its own macros need
-  idle_under       the partial builds, `empty` and `sample`, in which it means nothing. By default that is
-                   both for a rule about a whole relation, and neither for one that counts.
+  idle_under       skips the rule under dbt's --empty or --sample: a list of `empty` and `sample`. By default a rule
+                   about a whole relation is skipped under both, and a rule that counts rows under neither.
   names_problems   true if the last column of `offenders` says in words what is wrong
   needs_all_rows   true if a row that passed once can offend later, so that `new_rows` must check the old rows too
   quick_count      an {aggregate, of} that is 0 only if nothing offends

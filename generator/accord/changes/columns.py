@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from accord.changes.findings import Finding
 from accord.changes.new_names import Renamed
-from accord.changes.rules import compare_rules, group_key, makes_required
+from accord.changes.rules import WITHHELD, compare_rules, group_key, makes_required
 from accord.contract.model import ARRAY_ITEM, EVERY_ADAPTER, Column, Contract, Rule
 from accord.contract.types import DataType, Family
 from accord.diagnostics import Position
@@ -52,8 +53,14 @@ def compare_columns(old: Contract, new: Contract, renamed: Renamed) -> Iterator[
     if kept != [label for label in before if label in after]:
         yield Finding("documentation-changed", new.columns[0].position, "order of columns")
 
+    # A rename is mostly a guess, and another key may mean another grain, so it must be announced.
+    announced = {
+        label: column
+        for label, column in renamed.items()
+        if _replacement(before[label]) == column.label.lower()
+    }
     keys = [
-        {renamed.get(c.label.lower(), c).label.lower() for c in side.columns if c.primary_key}
+        {announced.get(c.label.lower(), c).label.lower() for c in side.columns if c.primary_key}
         for side in (old, new)
     ]
     # Adding a first primary key removes no guarantee. Its `not_null` and `unique` rules are judged
@@ -65,10 +72,14 @@ def compare_columns(old: Contract, new: Contract, renamed: Renamed) -> Iterator[
         finding = "primary-key-changed" if rekeyed else "primary-key-added"
         yield Finding(finding, place, "primary key", None, sorted(keys[0]) or None, sorted(keys[1]))
 
+    # A deprecated column may simply go, so what takes its place owes it nothing.
+    continued = (now.label.lower() for was, now in renamed.items() if not before[was].deprecated)
+    staying = {*kept, *continued}
+
     def comparable(contract: Contract, other: Contract) -> Iterator[Rule]:
         stated = {group_key(rule) for rule in other.rules if rekeyed and not _is_from_key(rule)}
         for rule in contract.rules:
-            stays = [c.label.lower() in before and c.label.lower() in after for c in rule.columns]
+            stays = [c.label.lower() in staying for c in rule.columns]
             is_told = rekeyed and _is_from_key(rule) and group_key(rule) not in stated
             # A rule on a single added or removed column is covered by that column's finding.
             if (stays != [False] or rule.section == "sla") and not is_told:
@@ -104,7 +115,10 @@ def _membership(
                 gone.label,
                 successor.label,
             )
-            yield from _compare_protection(gone, successor)
+            if gone.deprecated:
+                yield from _compare_protection(gone, successor)
+            else:
+                yield from _compare(replace(gone, path=successor.path), successor)
         else:
             yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
     required = {rule.columns[0].path for rule in new.rules if makes_required(rule)}
@@ -200,7 +214,11 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         was, now = (c.meaning.get(key, "UTC" if key == "timezone" else None) for c in (old, new))
         if key == "unit" and was is None and new.epoch_unit is None:
             finding = "unit-added"
-        if was != now:
+        if was != now and key in ("default", "examples") and (old.is_sensitive or new.is_sensitive):
+            yield found(
+                finding, key, *(None if value is None else WITHHELD for value in (was, now))
+            )
+        elif was != now:
             yield found(finding, key, was, now)
     yield from _compare_protection(old, new)
     was, now = (column.meaning.get("classification") for column in (old, new))

@@ -15,6 +15,8 @@ from accord.rules.sql_text import meaning, own_column_names, relation_placeholde
 
 Renamed = Mapping[str, Column]
 """The new column for each old label, which is in lower case."""
+_DATE_PARTS = frozenset("year quarter month week day hour minute second epoch dow doy".split())
+"""In `extract(year from d)`, the word is no column. Nor is a name after a dot, such as a field."""
 
 
 def with_new_names(old: Contract, new: Contract, renamed: Renamed) -> Contract:
@@ -62,11 +64,18 @@ def _renamed_value(value: Any, renamed: Renamed) -> Any:
 def _only_renames(old: str, new: str, renamed: Renamed) -> bool:
     """Whether the new SQL is the old SQL with the new names, and with no other change."""
     # In SQL that reads another relation, the same name may be that relation's column.
-    names = () if relation_placeholders(old) else own_column_names(old) & renamed.keys()
+    names = set() if relation_placeholders(old) else own_column_names(old) & renamed.keys()
     if not names or len(meaning(old)) != len(meaning(new)):
         return False
-    words = zip(meaning(old), meaning(new), tokens(old), tokens(new), strict=False)
+    words = meaning(old)
+    changes = (
+        (before, was.name or "", now.name)
+        for before, word, new_word, was, now in zip(
+            ["", *words], words, meaning(new), tokens(old), tokens(new), strict=False
+        )
+        if word != new_word
+    )
     return all(
-        was_word == now_word or (was.name in names and now.name == renamed[was.name].name.lower())
-        for was_word, now_word, was, now in words
+        before != "." and was in names - _DATE_PARTS and now == renamed[was].name.lower()
+        for before, was, now in changes
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -13,7 +13,7 @@ from accord.changes.findings import Finding
 from accord.changes.limits import parameter_shifts
 from accord.contract.model import Rule, Severity
 from accord.contract.quantities import Amount
-from accord.diagnostics import Position
+from accord.diagnostics import Position, count
 from accord.rules.base import kind_of
 from accord.rules.sql_text import meaning
 from accord.rules.strictness import Direction, Shift, ceiling_direction
@@ -23,6 +23,8 @@ _GENERAL = {
     Direction.LOOSER: "rule-loosened",
     Direction.UNKNOWN: "rule-changed",
 }
+WITHHELD = "(withheld)"
+"""Stands for a sensitive column's values, since findings reach comments and alerts."""
 _LEVELS = list(Severity)
 _NO_SLACK = Amount(Decimal(0))
 
@@ -241,4 +243,12 @@ def described(rule: Rule) -> dict[str, Any]:
 def rule_finding(finding: str, rule: Rule, place: Position, old: Any, new: Any) -> Finding:
     field = ", ".join(column.label for column in rule.columns) or None
     subject = rule.name or " ".join(filter(None, (rule.check, field and f"on {field}")))
+    if any(column.is_sensitive for column in rule.columns):
+        old, new = (_without_values(side) for side in (old, new))
     return Finding(finding, place, subject, field or rule.name or rule.check, old, new)
+
+
+def _without_values(stated: Any) -> Any:
+    if not isinstance(stated, Mapping) or "values" not in stated:
+        return stated
+    return {**stated, "values": f"{count(len(stated['values']), 'value')} {WITHHELD}"}

@@ -72,7 +72,11 @@ def _sensitive(contract: Contract) -> dict[str, str]:
     """Each sensitive column, with the reason why it is sensitive."""
     return {
         column.label: column.sensitive_mark
-        or ("what holds it is marked" if column.is_inside_sensitive else "a field of it is marked")
+        or (
+            "it is inside a sensitive column"
+            if column.is_inside_sensitive
+            else "it has a sensitive field"
+        )
         for column in contract.all_columns
         if column.is_sensitive
     }

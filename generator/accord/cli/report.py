@@ -34,12 +34,7 @@ _DAYS_IN_CHARTS = 90
 def command(
     run: Run, folder: Path, offline: bool, manifest: Path | None, variables: str | None
 ) -> None:
-    """Write a static catalog of the contracts, with their states, results and sunsets.
-
-    \b
-    Example:
-      accord report --output site
-    """
+    """Write a static catalog of the contracts, with their states, results and sunsets."""
     history, trouble = History(), "This catalog was made without asking the warehouse."
     if offline:
         plans = plan_for_reading(run.project, run.report)

@@ -24,6 +24,10 @@ from accord.markup import Case, annotation, junit, one_line
 from accord.validation.columns import type_rule
 from accord.validation.results import Result, RuleResult
 
+_STANDARD_SPELLING = (
+    "Accord writes UTF-8, with decimal points and ISO dates. To check what it wrote, leave out "
+    "--encoding, --decimal and --date-format."
+)
 _OUTPUT = click.Path(path_type=Path)
 
 
@@ -121,6 +125,8 @@ def command(
             say("With --strict, a skipped rule fails the run.")
         for kind, rows in written.items():
             say(f"Wrote {count(rows, f'{kind} row')} to {valid if kind == 'valid' else rejected}.")
+        if written and any(dialect.get(key) for key in ("encoding", "decimal", "date_format")):
+            say(_STANDARD_SPELLING)
     return 0 if passed else FINDINGS
 
 

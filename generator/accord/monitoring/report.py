@@ -98,7 +98,7 @@ def as_text(statuses: Sequence[ContractStatus]) -> Iterator[str]:
             status.checked_at and f"checked {when(status.checked_at)}",
             f"owner {status.owner}",
             uptime is not None and f"uptime {uptime:.1%}",
-            mean is not None and f"mean time to recover {span(mean)}",
+            mean is not None and f"mean time to recovery {span(mean)}",
         ]
         state = click.style(f"{status.status:<8}", fg=_COLOURS[status.status], bold=True)
         listed = one_line("; ".join(str(fact) for fact in facts if fact))

@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from accord.contract.model import Column, Contract
+from accord.contract.types import NUMERIC
 from accord.diagnostics import count, with_limit
 from accord.rules.base import NotEnforcedError
 from accord.rules.moments import real_clock, to_moment
@@ -35,6 +36,7 @@ _NONE_OFFEND = "0 offending rows"
 _EXAMPLES = 3
 _NODE: dict[str, Any] = {"config": {}}
 _LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
+_LOOKS_PRICED = re.compile(r"(?=.*\d)(?=.*[$\u00a2-\u00a5\u20a0-\u20c0]).{2,30}")
 _LOOKS_PRINTED = re.compile(r"^[\[{].*('|None|True|False|\w\(|\d \d)")
 _DAY_AND_MORE = re.compile(r"(\d{4}([-./] ?\d\d?){2}|(\d\d?[-./] ?){2}\d{4})\.?,?[T ]+\S")
 _ABOUT_SQL = ("Binder", "Parser", "Catalog", "Permission", "Refused")
@@ -196,7 +198,9 @@ class Validation:
         what = _cause(error, self.contract)
         is_foreign = _is_about_sql(error) and not _UNKNOWN_COLUMN.match(what)
         if is_foreign or check.entry.get("monitor"):
-            return RuleResult(check.id, "skipped", reason=f"DuckDB can't run it: {what}.")
+            return RuleResult(
+                check.id, "skipped", reason=f"DuckDB can't run it: {what.rstrip('.')}."
+            )
         status, message = check.entry.get("severity", "fail"), f"Its SQL stopped: {what}"
         self.stopped[check.id] = RuleResult(
             check.id, status, 1, message=message, code="could-not-run"
@@ -249,10 +253,19 @@ class Validation:
                 return ". The values seem to be as Python prints them. Write them as JSON"
             if holds_whole_numbers(column) and re.fullmatch(ROUNDED_BY_EXCEL, example.value or ""):
                 return ". Excel seems to have rounded long numbers. Export them again, as text"
+            if column.holds(*NUMERIC) and _LOOKS_PRICED.fullmatch(example.value or ""):
+                return ". Remove the currency sign: give the cells a plain number format"
+            if column.type.scale is not None and _has_more_decimals(example, column.type.scale):
+                return f". It takes at most {count(column.type.scale, 'decimal')}"
         # If a time follows each date, the time may be at fault, and --date-format would not help.
         is_written_date = column.is_dated and not column.epoch_unit
         is_written_date &= not all(_DAY_AND_MORE.match(e.value or "") for e in examples)
-        return ". If the dates are sound, give their --date-format" if is_written_date else ""
+        hint = ". If such a day exists, give the file's --date-format"
+        return hint if is_written_date else ""
+
+
+def _has_more_decimals(example: Example, scale: int) -> bool:
+    return bool(re.fullmatch(rf"-?\d+[.,]\d{{{scale}}}\d*[1-9]0*", example.value or ""))
 
 
 def _counted(rule_id: str, failures: int, message: str) -> RuleResult:

@@ -45,9 +45,8 @@ def check_targets(targets: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
         real = Path(os.path.realpath(target))
         # The target's folders count too, since an input may be the folder of a Delta table.
         if taken.intersection(map(str, [real, *real.parents])) or target.is_dir():
-            raise refusal(
-                name, "That is an input, a folder or the other output. Give another name."
-            )
+            what = "a folder" if target.is_dir() else "an input or the other output"
+            raise refusal(name, f"That is {what}, which must not be overwritten. Give a new name.")
         taken.add(str(real))
 
 

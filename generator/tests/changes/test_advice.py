@@ -11,7 +11,7 @@ RULES = """name: orders
 version: 1.0.0
 schema:
   - {name: id, type: integer, primary_key: true}
-  - {name: amount, type: integer, primary_key: true, min: 0}
+  - {name: amount, type: integer, min: 0}
   - {name: seen_at, type: timestamp}
   - {name: code, type: string}
 quality:
@@ -34,6 +34,7 @@ def ids(repo):
     [
         ("", "", []),
         ("< 100", "< 200", ["sql-changed"]),
+        ("min: 0}", "min: -9, unit: cents}", ["range-widened", "unit-added"]),
         ("net_amount > 0", "id > 0", ["where-changed"]),
         ("2 hours", "3 hours", ["service-level-weakened"]),
         ("net_amount]", "net_amount], warn_until: 2030-02-01, reason: x", ["enforcement-postponed"]),
@@ -125,3 +126,26 @@ def test_a_column_lost_through_a_star_is_blamed_on_the_parent(repo):
     repo.edit(parent, ("models/orders.sql", "select * from {{ ref('parent') }}")).commit()
     repo.edit((parent[0], "amount", "total"))
     assert "build the model's parents" in steps(repo)["column-missing-in-sql"]
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "rest", "finding"),
+    [
+        ("id", "shipment_no", ", primary_key: true}]", "primary-key-changed"),
+        ("year", "month", "}]\nquality: [{check: expression, sql: extract(year from now()) > year}]", "sql-changed"),
+        ("sum", "total", "}]\nquality: [{check: expression, sql: pay.sum > sum}]", "sql-changed"),
+    ],
+)  # fmt: skip
+def test_a_likely_rename_hides_no_other_change(repo, was, now, rest, finding):
+    contract = f"name: orders\nversion: 1.0.0\nschema: [{{name: {was}, type: integer{rest}"
+    repo.edit((C, contract)).commit().edit((C, contract.replace(was, now)))
+    assert ids(repo) == ["column-renamed", finding]
+
+
+def test_no_finding_shows_a_sensitive_columns_values(repo):
+    column = "{name: illness, type: string, pii: true, enum: [gout], examples: [gout]}"
+    contract = f"name: orders\nversion: 1.0.0\nschema: [{column}]"
+    repo.edit((C, contract)).commit().edit((C, contract.replace("gout", "gout, mumps")))
+    assert ids(repo) == ["documentation-changed", "enum-value-added"]
+    said = str(repo.findings())
+    assert "2 values (withheld)" in said and "gout" not in said and "mumps" not in said

@@ -436,3 +436,15 @@ def test_a_standard_text_means_the_same_with_and_without_its_test(load, column):
     with duckdb.connect() as connection:
         connection.execute("set timezone = 'UTC'")
         assert connection.execute(differ, [texts]).fetchall() == []
+
+
+@pytest.mark.parametrize(
+    ("value", "hint"), [("1.250,50 \u20ac", "Remove the currency sign"), ("10,0051", "at most 2 decimals")]
+)  # fmt: skip
+def test_an_amount_that_breaks_its_type_says_why(workspace, value, hint):
+    workspace.write(
+        {"c.yml": "schema: {id: integer, x: 'decimal(8,2)'}", "a.csv": f"id;x\n1;{value}\n"}
+    )
+    options = ("--decimal", ",", "--rejected", "r.csv")
+    said = workspace.accord("validate", "c.yml", "a.csv", *options, code=1).stdout
+    assert hint in said and "leave out --encoding, --decimal and --date-format" in said

@@ -145,8 +145,8 @@ def _obstacle(entry: Entry, types: dict[str, str | None]) -> str | None:
     wanted = {name.lower() for name in types}
     if extra := [name for name in entry.listed if bare_name(name).lower() not in wanted]:
         return (
-            f"The model's YAML also lists `{extra[0]}`. "
-            "To use dbt's model contract, remove that column there."
+            f"The model's own YAML file still lists `{extra[0]}`, which the contract lacks. "
+            "Delete that column there, and dbt's model contract is used."
         )
     if entry.config.get("contract", "enforced").value is UNKNOWN:
         return "Jinja chooses whether dbt's model contract is on. Remove that setting to use it."

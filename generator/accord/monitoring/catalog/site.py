@@ -128,10 +128,11 @@ class Page:
 
     @cached_property
     def column_rules(self) -> dict[tuple[str, ...], list[str]]:
-        """By a column's path, the rules that are written on the column."""
+        """By a column's path, its rules, with those under `quality` that could stand on it."""
         found = defaultdict(list)
-        for rule in (rule for rule in self.contract.rules if rule.section == "schema"):
-            for column in rule.columns:
+        for rule in self.contract.rules:
+            is_plain = rule.is_strict and kind_of(rule).is_about_one_value
+            for column in rule.columns if rule.section == "schema" or is_plain else ():
                 found[column.path].append(_rule_text(rule, column))
         return found
 
@@ -237,7 +238,7 @@ def _rule_text(rule: Rule, column: Column) -> str:
     if key := kind.parent_key():
         return f"{rule.check}: {key[0].parent.name}.{', '.join(part.name for part in key)}"
     stated = kind.stated()
-    if not stated or (column.is_sensitive and "enum" in kind.keywords()):
+    if not stated or (column.is_sensitive and "values" in stated):
         return rule.check
     if list(stated) in ([rule.check], ["values"]):
         return f"{rule.check}: {shown(*stated.values())}"

@@ -99,7 +99,7 @@ def test_a_merge_conflict_in_accords_lines_is_resolved_and_any_other_is_named(pr
 def test_losing_the_model_contract_or_the_order_of_columns_is_a_warning(project):
     project.write({"contracts/orders.yml": CONTRACT.replace("amount", "total")})
     (warning,) = project.json("generate", "--strict")["warnings"]
-    assert "loses dbt's model contract" in warning["message"] and "also lists `amount`. To use" in warning["message"]  # fmt: skip
+    assert "loses dbt's model contract" in warning["message"] and "still lists `amount`, which" in warning["message"]  # fmt: skip
     project.write({YAML: None}).accord("generate")
     head, first, second, rest = CONTRACT.splitlines(True)
     project.write({"contracts/orders.yml": head + second.replace("amount", "total") + first + rest})
