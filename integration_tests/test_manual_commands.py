@@ -37,7 +37,7 @@ def commands():
     """Those in blocks, then those in the text that have a flag and no placeholder."""
     in_blocks = re.findall(r"^(?: +- )?((?:accord|dbt) .*)", "".join(blocks("(?:sh|yaml)")), re.M)
     in_text = re.findall(r"`((?:accord|dbt) [^`]*--[^`]*)`", MANUAL)
-    lines = (re.split(r" (?:>>|\|) ", line)[0] for line in in_blocks + in_text)
+    lines = (re.split(r" +(?:>>|\||#) ", line)[0] for line in in_blocks + in_text)
     lines = (re.sub(r"\$CI_\w+", "origin/main", line) for line in lines)
     return list(dict.fromkeys(line for line in lines if not re.search(r"[A-Z]{3}|\[", line)))
 
