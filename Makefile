@@ -16,7 +16,7 @@ export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 export DBT_DISABLE_VERSION_CHECK := 1
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo demo-v2 run-demo test test-long test-warehouses test-exhaustive simulate lint schema bench
+.PHONY: demo demo-v2 run-demo test test-long engines test-warehouses test-exhaustive simulate lint schema bench
 
 demo: $(VENV)/.demo
 	$(MAKE) --no-print-directory run-demo DEMO=$(BIN)
@@ -49,8 +49,10 @@ test-long: $(VENV)/.dev
 	ACCORD_VENVS=$(abspath $(VENV)) $(BIN)/$(PYTEST) -m long
 
 # Spark needs Java 17. Trino and PostgreSQL 9.6 come from conda-forge, through micromamba.
-test-warehouses: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(VENV)-postgres-9.6/.ready \
+engines: $(VENV)-adapters/.ready $(VENV)-fakesnow/.ready $(VENV)-trino/.ready $(VENV)-postgres-9.6/.ready \
 		$(V2)/.ready $(OTHER_DBTS)
+
+test-warehouses: engines
 	ACCORD_ENGINES='$(ENGINES)' ACCORD_VENVS=$(abspath $(VENV)) $(VENV)-adapters/bin/$(PYTEST) integration_tests
 
 # What takes minutes for one limit or one engine, and so is left out of CI.

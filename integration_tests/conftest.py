@@ -13,8 +13,7 @@ os.environ["DBT_SEND_ANONYMOUS_USAGE_STATS"] = "false"
 os.environ["DBT_DISABLE_VERSION_CHECK"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # What CI runs on Spark and Trino, where a test takes several times as long.
-_ON_HEAVY_ENGINES = """adapters block block_strategies dialects exported_tables import rules
-stamp""".split()
+_ON_HEAVY_ENGINES = "adapters block block_strategies dialects exported_tables rules".split()
 
 
 def pytest_generate_tests(metafunc):

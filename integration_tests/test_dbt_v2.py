@@ -71,7 +71,7 @@ def test_what_format_1_generated_for_block_stops_the_run_until_it_is_generated_a
         ("good build", "2030-01-05 10:00:00", {"rows": 21}),
         ("bad build", "2030-01-05 11:00:00", {"rows": 12, "bad": True}),
     ):
-        rows = release.built(project, now, **given)["rows"]
+        rows = release.without_new_words(release.built(project, now, **given))["rows"]
         found, expected = (release.unchanged(r, name) for r in (rows, recorded[name]["rows"]))
         assert _comparable(found) == _comparable(expected)
 

@@ -28,8 +28,10 @@ def test_each_failure_ends_in_a_command_that_shows_its_rows(project):
     project.accord("generate")
     project.dbt("build")
     output = project.dbt("build", code=1, sign=-1, most=2).output
-    commands = set(re.findall(r"run: accord (rows \S+ \S+amount_range)$", output, re.MULTILINE))
-    assert commands == {f"rows m_{name} accord_m_{name}__amount_range" for name in MODES}
+    commands = set(re.findall(r"run: accord (rows \S+ \S+amount_range.*)$", output, re.MULTILINE))
+    # dbt v2 reports a target even if none was given, so its commands name the default one.
+    bare = {command.partition(" --target ")[0] for command in commands}
+    assert bare == {f"rows m_{name} accord_m_{name}__amount_range" for name in MODES}
     load = ("--vars", "{sign: -1, most: 2}")
     offending = [
         {"id": n, "amount": -n, "note": "x", "code": 2, "email": "(masked)"} for n in (2, 3)
