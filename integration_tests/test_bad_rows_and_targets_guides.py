@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 import yaml
 
-from test_tutorial import BLOCKS, edit, run
+from test_tutorial import BLOCKS, run, take_steps
 from workspace import REPOSITORY
 
 pytestmark = [pytest.mark.engines("duckdb"), pytest.mark.long]
@@ -22,16 +22,7 @@ def follow(project, guide, heading, count=None):
     """Takes the steps of the blocks under one heading, or of the first `count` of them."""
     page = (REPOSITORY / "docs/guides" / guide).read_text()
     section = page.split(f"## {heading}\n")[1].split("\n##")[0]
-    for language, block in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)[:count]:
-        if language == "diff":
-            edit(project, block)
-        elif language == "console":
-            for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-                line, *shown = step.splitlines()
-                output = run(project, line)
-                assert [text for text in shown if text not in output] == [], output
-        else:
-            project.write({block.split()[1]: block})
+    take_steps(project, re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL)[:count])
 
 
 def test_block_keeps_the_old_rows_and_quarantine_sets_the_bad_row_aside(shop):

@@ -33,10 +33,10 @@ def run(project, line):
     return getattr(project, program)(*arguments, code=code).output
 
 
-@pytest.mark.long
-def test_each_step_does_what_the_page_says(project):
+def take_steps(project, blocks):
+    """Writes, edits or runs each block, and gives the number of commands that it ran."""
     commands = 0
-    for language, block in BLOCKS:
+    for language, block in blocks:
         if language == "diff":
             edit(project, block)
         elif language == "console":
@@ -47,5 +47,10 @@ def test_each_step_does_what_the_page_says(project):
                 commands += 1
         else:
             project.write({block.split()[1]: block})
-    assert commands > 20
+    return commands
+
+
+@pytest.mark.long
+def test_each_step_does_what_the_page_says(project):
+    assert take_steps(project, BLOCKS) > 20
     assert "# Refunds are kept elsewhere." in project.text("contracts/orders.yml")
