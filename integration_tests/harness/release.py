@@ -57,6 +57,8 @@ _REWORDED = (
     (r"\b1 rows\b", "1 row"),
     (r" \(limit: no offending row\)|, no offending row(?=\))", ""),
     ("a private value", "a sensitive value"),
+    (": multiple_of: null -> ", " gains "),
+    ("note: string -> none", "column note is removed"),
 )
 
 

@@ -120,14 +120,16 @@ def _membership(
             else:
                 yield from _compare(replace(gone, path=successor.path), successor)
         else:
-            yield Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
+            found = Finding("column-removed", gone.position, gone.label, gone.label, gone.type)
+            yield replace(found, wording=f"column {gone.label} is removed")
     required = {rule.columns[0].path for rule in new.rules if makes_required(rule)}
     successors = {column.path for column in renamed.values()}
     for column in (column for column in added if column.path not in successors):
         demanding = column.path in required and column.meaning.get("default") is None
         demanding &= not column.optional
         finding = "required-column-added" if demanding else "column-added"
-        yield Finding(finding, column.position, column.label, column.label, None, column.type)
+        found = Finding(finding, column.position, column.label, column.label, None, column.type)
+        yield replace(found, wording=f"column {column.label} ({column.type}) is added")
 
 
 class _Successors:
@@ -227,11 +229,20 @@ def _compare(old: Column, new: Column) -> Iterator[Finding]:
         yield found(finding, "classification", was, now)
     if old.deprecated != new.deprecated:
         states = (c.deprecated and f"sunset {c.deprecated.sunset or 'not set'}" for c in (old, new))
-        yield found("deprecation-changed", "deprecated", *states)
+        changed = found("deprecation-changed", "deprecated", *states)
+        yield replace(changed, wording=_deprecation(new))
     if old.description != new.description:
         yield found("documentation-changed", "description", old.description, new.description)
     if own_documentation(old.documentation) != own_documentation(new.documentation):
         yield found("documentation-changed", "meta", None, None)
+
+
+def _deprecation(column: Column) -> str:
+    if not column.deprecated:
+        return f"column {column.label} is no longer deprecated"
+    sunset = column.deprecated.sunset
+    ending = f"its sunset on {sunset}" if sunset else "no sunset"
+    return f"column {column.label} is deprecated, with {ending}"
 
 
 def _compare_protection(old: Column, new: Column) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ from accord.contract.model import (
 )
 from accord.contract.quantities import Duration
 from accord.dbt.project.governance import team_key
-from accord.formats.native.writer import consumer_data, plain
+from accord.formats.native.writer import plain
 from accord.rules.strictness import Direction, ceiling_direction
 
 _GUARDS = {"none": set(), "backward": {"b"}, "forward": {"f"}, "full": {"b", "f"}}
@@ -172,7 +172,6 @@ def _descriptive(contract: Contract) -> dict[str, Any]:
         "owner": contract.owner,
         "dbt": contract.dbt,
         "dbt.group": contract.group,
-        "consumers": [consumer_data(c) for c in sorted(contract.consumers, key=lambda c: c.team)],
         "changes.communication_channel": contract.policy.communication_channel,
         "enforcement.scan": contract.enforcement.get("scan", "separate"),
         "enforcement.stamp": contract.enforcement.get("stamp", False),

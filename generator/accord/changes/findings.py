@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from accord.diagnostics import Position
 from accord.formats.native.display import shown
+from accord.formats.native.writer import plain
 
 BREAKING, RISKY, SAFE, DOCUMENTATION, BLOCKER = (
     "breaking",
@@ -260,11 +261,26 @@ class Finding:
     is_from_settings: bool = False
     """Whether the change was made in accord.yml, and not in the contract's own file."""
     wording: str | None = None
-    """Replaces the summary where `old -> new` would say nothing."""
+    """Replaces the summary where the old and the new value would not explain the finding."""
 
     @property
     def summary(self) -> str:
-        """Such as `amount: min: 0 -> min: 1`."""
-        if self.wording or (self.old is None and self.new is None):
+        """Such as `range on amount: min: 0 -> min: 1`, or `range on amount gains max: 9`."""
+        old, new = _stated(self.old), _stated(self.new)
+        if self.wording or (old is None and new is None):
             return self.wording or self.subject
-        return f"{self.subject}: {shown(self.old)} -> {shown(self.new)}"
+        if old is None:
+            verb = "gains" if isinstance(new, dict | list) else "is set to"
+            return f"{self.subject} {verb} {shown(new)}"
+        if new is None:
+            verb = "loses" if isinstance(old, dict | list) else "is removed, and was"
+            return f"{self.subject} {verb} {shown(old)}"
+        return f"{self.subject}: {shown(old)} -> {shown(new)}"
+
+
+def _stated(value: Any) -> Any:
+    """One side of a finding as plain data, or None if that side states nothing."""
+    data = plain(value)
+    if isinstance(data, dict):
+        data = {key: inner for key, inner in data.items() if inner is not None}
+    return None if data in ({}, []) else data

@@ -19,6 +19,7 @@ from accord.changes.policy import Ruling
 from accord.changes.protections import (
     Weakening,
     broken_expectations,
+    consumer_documentation,
     settings_findings,
     weakened_consumers,
     weakened_expectations,
@@ -117,10 +118,11 @@ def _judged(
         findings = list(_differences(old, new, sides, is_heir=new is heir))
         findings += compare_exemptions(old, new, today)
         findings += new_development_targets(old, new, sides)
-    if new and new is heir:
-        weakenings += weakened_expectations(old, new, sides)
-        if _protects(current) and new.status.is_binding:
+        if new is heir and _protects(current) and new.status.is_binding:
             weakenings += weakened_consumers(old, new, sides)
+        findings += consumer_documentation(old, new, (team for team, _ in weakenings))
+        if new is heir:
+            weakenings += weakened_expectations(old, new, sides)
         findings += (finding for _, finding in weakenings)
     for finding in findings:
         kind = KINDS[finding.id]

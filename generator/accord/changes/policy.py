@@ -15,11 +15,12 @@ from accord.changes.protections import consumers_of
 from accord.changes.sides import Sides
 from accord.contract.model import Consumer, Contract, Status
 from accord.contract.quantities import Version
-from accord.contract.sunsets import earliest_sunset, pinned_to
-from accord.diagnostics import Position
+from accord.contract.sunsets import USUAL_NOTICE, earliest_sunset, pinned_to
+from accord.diagnostics import Position, count
 from accord.yamltree.emit import inline
 
 _ENDINGS = ("contract-removed", "contract-retired", "relation-removed")
+_REMOVALS = ("column-removed", "column-renamed")
 # These findings change no rule or column of the contract, so they need no new version.
 _UNVERSIONED = ("consumer-weakened", "naming-macro-changed")
 _GUARDED = {
@@ -190,16 +191,41 @@ class Ruling:
             yield self._blocker("minor-not-raised", subject, f"Set `version: {needed}`.")
 
     def _how_to_break(self, needed: Version, breaking: list[Finding]) -> str:
-        """The old major must stay if a consumer is pinned to it, or if notice is still due."""
+        """What is old must stay if a consumer is pinned to it, or if notice is still due."""
         pins = list(dict.fromkeys(c.team for c in self.consumers if c.version is not None))
         remedy = f"Set `version: {needed}`."
         if pins or any(self._notice(breaking)):
             why = f"for {', '.join(pins)}" if pins else "during the notice period"
             remedy = f"Keep version {self.old.major} {why}. {self._how_to_copy(needed)}"
+            if all(map(self._can_stay, breaking)):
+                remedy = self._how_to_keep(breaking[0])
+                if others := len(breaking) - 1:
+                    remedy += f" Keep the {count(others, 'other column')} in the same way."
         if len(breaking) == 1 and breaking[0].field and not self._readers(breaking):
             waive = self._how_to_waive(breaking[0])
             remedy += f" Or, since the change reaches no listed consumer, {waive}"
         return remedy
+
+    def _can_stay(self, finding: Finding) -> bool:
+        """Whether the finding takes away a column that could stay until a sunset instead."""
+        is_recased = str(finding.new).lower() == str(finding.old).lower()
+        is_due = (self._sunset_of(finding) or date.max) <= self.today
+        return finding.id in _REMOVALS and not is_recased and not is_due
+
+    def _how_to_keep(self, finding: Finding) -> str:
+        """A deprecated column is a lighter way to give notice than a second major version."""
+        was = self.old.version
+        assert was
+        keep = f"Keep the column `{finding.field}`"
+        if sunset := self._sunset_of(finding):
+            return f"{keep} until its sunset on {sunset}."
+        sunset = earliest_sunset(self.today, self.old.policy.sunset_notice or USUAL_NOTICE)
+        successor = f", replaced_by: {inline(finding.new, True)}" if finding.new else ""
+        return (
+            f"{keep} for now, with `deprecated: {{sunset: {sunset}{successor}}}` or a later "
+            f"sunset, and set `version: {Version(was.major, was.minor + 1)}`. From the sunset on, "
+            f"you can remove the column in version {Version(was.major + 1)}."
+        )
 
     def _how_to_copy(self, version: Version) -> str:
         keys = f"`name: {self.old.name}` and `version: {version}`"
@@ -219,6 +245,7 @@ class Ruling:
         kept = (c for c in self.family if c.major == self.old.major and c is not self.new)
         if any(c.status is Status.DEPRECATED and c.sunset and c.sunset >= earliest for c in kept):
             return
+        can_stay = all(map(self._can_stay, breaking))
         for finding in breaking:
             sunset = self._sunset_of(finding)
             if sunset is None or sunset > self.today:
@@ -227,6 +254,7 @@ class Ruling:
                     f" and `sunset: {earliest_sunset(self.today, policy.sunset_notice)}` or later."
                 )
                 remedy += f" Or wait until the column's sunset on {sunset}." if sunset else ""
+                remedy = self._how_to_keep(finding) if can_stay else remedy
                 about = finding.field or finding.subject
                 subject = f"A breaking change needs {notice} of notice ({finding.id}: {about})"
                 place = finding.position
@@ -239,7 +267,7 @@ class Ruling:
         }
 
     def _sunset_of(self, finding: Finding) -> date | None:
-        removes = finding.id in ("column-removed", "column-renamed")
+        removes = finding.id in _REMOVALS
         return self._column_sunsets.get((finding.field or "").lower()) if removes else None
 
     def _sunsets(self, new: Contract) -> Iterator[Finding]:

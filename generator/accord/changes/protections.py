@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from accord.changes.approvals import Approvals
 from accord.changes.columns import by_label
@@ -49,7 +49,24 @@ def weakened_consumers(old: Contract, new: Contract, sides: Sides) -> Iterator[W
         if not (theirs and keeps_pin and keeps_columns):
             place = theirs[0].position if theirs else new.position_of("consumers")
             before, now = consumer_data(was), consumer_data(theirs[0]) if theirs else None
-            yield was.team, Finding("consumer-weakened", place, "consumer", None, before, now)
+            finding = Finding("consumer-weakened", place, "consumer", None, before, now)
+            finding.wording = None if theirs else f"consumer {was.team} is removed"
+            yield was.team, finding
+
+
+def consumer_documentation(
+    old: Contract, new: Contract, weakened: Iterable[str]
+) -> Iterator[Finding]:
+    """Changes to the entries of other teams than those that are reported as weakened."""
+    told = set(map(team_key, weakened))
+    before, after = (
+        [consumer_data(c) for c in side.consumers if team_key(c.team) not in told]
+        for side in (old, new)
+    )
+    lost, gained = [c for c in before if c not in after], [c for c in after if c not in before]
+    if lost or gained:
+        place = new.position_of("consumers")
+        yield Finding("documentation-changed", place, "consumers", None, lost, gained)
 
 
 def weakened_expectations(old: Contract, new: Contract, sides: Sides) -> Iterator[Weakening]:

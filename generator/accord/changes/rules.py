@@ -14,6 +14,7 @@ from accord.changes.limits import parameter_shifts
 from accord.contract.model import Rule, Severity
 from accord.contract.quantities import Amount
 from accord.diagnostics import Position, count
+from accord.formats.native.display import shown
 from accord.rules.base import kind_of
 from accord.rules.sql_text import meaning
 from accord.rules.strictness import Direction, Shift, ceiling_direction
@@ -48,9 +49,9 @@ def compare_rules(
 
 
 def _worded(finding: Finding, rule: Rule, verb: str) -> Finding:
-    """A rule without parameters has no value to show, so it reads "unique on id is added"."""
-    if not rule.parameters.stated():
-        finding.wording = f"{finding.subject} is {verb}"
+    """Such as "unique on id is added", or "range on amount (min: 0) is removed"."""
+    limits = f" ({shown(finding.new or finding.old)})" if rule.parameters.stated() else ""
+    finding.wording = f"{finding.subject}{limits} is {verb}"
     return finding
 
 

@@ -14,7 +14,7 @@ from accord.contract.quantities import Duration
 from accord.diagnostics import Position, Report
 
 _DAY = 86400
-_USUAL_NOTICE = Duration(Decimal(30 * _DAY))
+USUAL_NOTICE = Duration(Decimal(30 * _DAY))
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def near_sunsets(contracts: Sequence[Contract], today: date) -> Iterator[Sunset]
     for contract in (c for c in contracts if c.is_in_force):
         policy = contract.policy
         horizon = earliest_sunset(
-            today, policy.deprecation_notice or policy.breaking_change_notice or _USUAL_NOTICE
+            today, policy.deprecation_notice or policy.breaking_change_notice or USUAL_NOTICE
         )
         pins = pinned_to(contract, by_name[contract.name])
         pins += [

@@ -349,7 +349,8 @@ class RuleKind(Parameters):
     def compare(self, new: Self) -> Iterator[Shift]:
         """How the rule became stricter or looser, for the gate.
 
-        By default, a change to any parameter outside `ceilings` has an unknown direction.
+        A parameter in `ceilings` is stricter when it is lower. If any other parameter changes, the
+        gate can't tell whether the rule allows more or less, and reports `rule-changed`.
         """
         yield from strictness.ceilings(self, new, *self.ceilings)
         others = (key for key in self.stated() | new.stated() if key not in self.ceilings)

@@ -67,9 +67,9 @@ def test_only_a_blocker_gives_the_version_and_people_see_the_verdicts_names(repo
     assert [name for name, step in steps(repo).items() if "2.0.0" in (step or "")] == ["major-not-raised"]  # fmt: skip
     assert {f["verdict"] for f in repo.findings()} == {"blocker", "breaking", "warning", "fine"}
     shown = {
-        "text": ["risky [range-widened]", "safe [warning-rule-added] row_count: none -> min: 1\n  note: The verdicts follow `compatibility: backward`"],
+        "text": ["risky [range-widened]", "safe [warning-rule-added] row_count (min: 1) is added\n  note: The verdicts follow `compatibility: backward`"],
         "markdown": ["**Risky** (`range-widened`", "- Safe: "],
-        "github": ["::Risky change to orders", "::Safe change to orders: row_count: none -> min: 1\n"],
+        "github": ["::Risky change to orders", "::Safe change to orders: row_count (min: 1) is added\n"],
         "junit": ["Breaking change to orders", "Risky change to orders", "Safe change to orders"],
     }  # fmt: skip
     for name, parts in shown.items():
@@ -89,13 +89,58 @@ def test_a_looser_limit_is_kept_to_development_in_two_changes(repo):
 
 def test_the_steps_to_a_second_major_pass_the_gate(repo):
     old = UNPINNED + "changes: {deprecation_notice: 14 days}\n"
-    found = steps(repo.edit((C, old)).commit().edit((C, AMOUNT, "")))
+    in_cents = AMOUNT.replace("integer", "bigint")
+    found = steps(repo.edit((C, old)).commit().edit((C, AMOUNT, in_cents)))
     name, version, sql = re.findall(r"`(.+?)`", found["major-not-raised"])
-    copy = "\n".join([name, version, *old.replace(AMOUNT, "").splitlines()[2:]])
+    copy = "\n".join([name, version, *old.replace(AMOUNT, in_cents).splitlines()[2:]])
     ending = "\n".join(re.findall(r"`(.+?)`", found["notice-not-given"]))
     repo.edit((C, old + ending), ("contracts/copy.yml", copy), (f"models/{sql}", "select 1"))
     repo.diff(code=0)
     repo.accord("generate")
+
+
+@pytest.mark.parametrize("successor", ["", AMOUNT.replace("amount", "net_amount")])
+@pytest.mark.parametrize("old", [ORDERS, UNPINNED + "changes: {deprecation_notice: 45 days}\n"])
+def test_the_steps_that_keep_a_column_until_its_sunset_pass_the_gate(repo, old, successor):
+    found = steps(repo.edit((C, old)).commit().edit((C, AMOUNT, successor)))
+    assert found.get("notice-not-given", found["major-not-raised"]) == found["major-not-raised"]
+    _, deprecated, version = re.findall(r"`(.+?)`", found["major-not-raised"])
+    assert ("replaced_by: net_amount" in deprecated) == bool(successor)
+    going = AMOUNT.replace("}", f", {deprecated}}}")
+    repo.edit((C, old), (C, AMOUNT, going + successor), (C, "version: 1.0.0", version)).diff(code=0)
+    too_soon = steps(repo.commit().edit((C, going, "")))["major-not-raised"]
+    assert too_soon.startswith("Keep the column `amount` until its sunset on 2030-")
+
+
+def test_a_column_that_only_changes_its_case_cannot_stay_beside_itself(repo):
+    found = steps(repo.commit().edit((C, "name: amount", "name: Amount")))
+    assert "orders_v2.sql" in found["major-not-raised"]
+
+
+RANGE = "{check: range, field: id, max: 9}"
+DESCRIBED = f"{UNPINNED}description: Sales.\nquality: [{RANGE}]\n"
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "said"),
+    [
+        (FAX, "", ["column fax is removed"]),
+        (FAX, FAX + "  - {name: at, type: date}\n", ["column at (date) is added"]),
+        ("string}", "string, deprecated: {sunset: 2031-01-01}}", ["column fax is deprecated, with its sunset on 2031-01-01"]),
+        ("string}", "string, unit: km}", ["unit of fax is set to km"]),
+        ("description: Sales.\n", "", ["description is removed, and was Sales."]),
+        (", min: 0", "", ["range on amount (min: 0) is removed"]),
+        ("min: 0", "min: 0, multiple_of: 5", ["range on amount gains multiple_of: 5"]),
+        ("max: 9", "max: 9, targets: {ci: {max: 20}}", ["range on id gains targets: {ci: {max: 20}}"]),
+        ("[amount]}]", "[amount]}, bi]", ["consumers gains [bi]"]),
+        ("{team: finance, columns: [amount]}", "", ["consumer finance is removed"]),
+        ("{team: finance, columns: [amount]}", "bi", ["consumer finance is removed", "consumers gains [bi]"]),
+    ],
+)  # fmt: skip
+def test_what_is_added_or_removed_is_said_once_and_in_words(repo, was, now, said):
+    repo.edit((C, DESCRIBED), (S, "adapter: duckdb\ndevelopment_targets: [ci]\n")).commit()
+    found = repo.edit((C, was, now)).findings()
+    assert [f["message"] for f in found if f["verdict"] != "blocker"] == said
 
 
 def test_each_waiver_that_is_offered_lifts_its_blocker(repo):

@@ -233,7 +233,7 @@ def test_notify_tells_those_affected_by_the_bases_routes(repo, monkeypatch):
     assert answer["warnings"][0]["message"].startswith("lost is not told, since accord.yml has no")
     assert sorted(body["text"] for body in web.accepted)[0].splitlines() == [
         "A change to the data contract orders 1.0.0 is proposed.",
-        "- breaking (column-removed): amount: integer -> none",
+        "- breaking (column-removed): column amount is removed",
         "Affects consumer finance (reads amount)",
         "Blocked: A breaking change needs a new major version",
         "Owner: sales",
