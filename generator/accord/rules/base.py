@@ -125,11 +125,17 @@ class Call:
                 return relation(value)
             if isinstance(value, ParentColumn):
                 return parent_column(value.parent, value.name)
-            if isinstance(value, dict):
-                return {key: spell(inner) for key, inner in value.items()}
-            return list(map(spell, value)) if isinstance(value, list | tuple) else other(value)
+            return other(value)
 
-        return replace(self, arguments=spell(self.arguments))
+        return replace(self, arguments=_with_each_value(self.arguments, spell))
+
+
+def _with_each_value(data: Any, change: Callable[[Any], Any]) -> Any:
+    if isinstance(data, dict):
+        return {key: _with_each_value(inner, change) for key, inner in data.items()}
+    if isinstance(data, list | tuple) and not isinstance(data, ParentColumn):
+        return [_with_each_value(inner, change) for inner in data]
+    return change(data)
 
 
 @dataclass(frozen=True)

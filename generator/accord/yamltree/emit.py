@@ -25,6 +25,8 @@ _KEYWORDS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "nul
 class OneLine(dict[str, Any]):
     """A mapping that stays on one line, unless that would be too long to review."""
 
+    __slots__ = ()
+
 
 _MAPPINGS: set[type] = {dict, OneLine}
 

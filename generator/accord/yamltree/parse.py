@@ -124,8 +124,8 @@ def parse(text: str, file: str) -> list[Node]:
         raise problem(Position(file, line), message) from error
 
 
-def is_well_formed(text: str) -> bool:
-    loader = _Loader(text)
+def is_well_formed(content: bytes) -> bool:
+    loader = _Loader(content)
     try:
         if hasattr(loader, "raw_parse"):
             loader.raw_parse()

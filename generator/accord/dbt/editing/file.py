@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import codecs
+import io
 import json
 import re
 import string
@@ -137,18 +139,22 @@ class YamlFile:
         content = self._encode(lines)
         if content == self.content or self._means_the_same(content):
             return self.content
-        if not self.is_accords and not _only_adds(own, lines, lines is not spliced):
+        if not self.is_accords and not (
+            _only_adds(own, lines, lines is not spliced) and is_well_formed(content)
+        ):
             message = "Accord can't edit this file safely. Write its entries as plain block YAML."
             raise problem(Position(self.name), message)
         return content
 
     def _encode(self, lines: list[str]) -> bytes:
-        text = "".join(lines)
-        text = text.removesuffix(self._newline) if self._unterminated else text
         encoding = json.detect_encoding(self.content or b"")
         if not encoding.startswith("utf-8"):
             raise problem(Position(self.name), "dbt reads only UTF-8. Save the file as UTF-8.")
-        return text.encode(encoding)
+        # Line by line, since one more copy of a large file would raise the peak of memory.
+        content = io.BytesIO()
+        content.writelines(codecs.iterencode(lines, encoding))
+        ending = self._newline.encode() if self._unterminated else b""
+        return content.getvalue().removesuffix(ending)
 
     def _means_the_same(self, content: bytes) -> bool:
         """Whether the file on disk differs only in its layout, or in the order of its tests."""
@@ -175,8 +181,7 @@ def _users_lines(lines: list[str], is_reordered: bool) -> list[marks.NumberedLin
 
 
 def _only_adds(own: list[str], lines: list[str], is_reordered: bool) -> bool:
-    undone = [line for _, line in _users_lines(lines, is_reordered)]
-    return undone == own and is_well_formed("".join(lines))
+    return own == [line for _, line in _users_lines(lines, is_reordered)]
 
 
 def _letters(content: bytes) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from typing import NamedTuple
 
 from accord.dbt.editing.draft import Draft, Leaf, ListDraft, is_shared
@@ -188,7 +189,8 @@ class _Editor:
         for start, stop, indent, lines in sorted(splices, key=_order):
             result += self.lines[done:start]
             result += set_aside(self.lines[start:stop], indent)
-            result += [line + newline for line in lines]
+            # Most lines recur for every column, so interning them saves much of a large file.
+            result += [sys.intern(line + newline) for line in lines]
             lines.clear()
             done = max(done, stop)
         return result + self.lines[done:]

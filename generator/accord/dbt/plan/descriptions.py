@@ -35,7 +35,7 @@ def description_of(check: Check) -> str:
         sentence += f": {limits}" if limits else ""
     sentence += f", where {rule.where}" if rule.where else ""
     sentence += f", with a tolerance of {rule.tolerance}" if rule.tolerance else ""
-    return textwrap.shorten(sentence, _LONGEST, placeholder=" ..") + "."
+    return _shortened(sentence) + "."
 
 
 def demand_of(check: Check) -> str | None:
@@ -50,4 +50,9 @@ def demand_of(check: Check) -> str | None:
         demand = "no repeated value"
     else:
         demand = kind.row_condition() or ""
-    return textwrap.shorten(demand, _LONGEST, placeholder=" ..") or None
+    return _shortened(demand) or None
+
+
+def _shortened(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST else textwrap.shorten(line, _LONGEST, placeholder=" ..")
