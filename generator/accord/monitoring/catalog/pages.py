@@ -14,7 +14,7 @@ from accord.monitoring import wording
 from accord.monitoring.catalog import charts, prose
 from accord.monitoring.catalog.results import REASON_TITLES
 from accord.monitoring.catalog.search import search_index
-from accord.monitoring.catalog.site import Site, tags_of
+from accord.monitoring.catalog.site import Site
 from accord.monitoring.contacts import contacts
 from accord.monitoring.rules import Reason
 from accord.monitoring.status import STATES
@@ -43,7 +43,7 @@ def catalog(site: Site, folder: Path) -> list[FileChange]:
         "prose": prose.prose,
         "advice": prose.advice,
         "sentence": prose.sentence,
-        "tags": tags_of,
+        "tags": prose.tags_of,
         "contacts": contacts,
     }
     environment.globals |= {

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from markupsafe import Markup, escape
+
+from accord.formats.native.display import shown
 
 _CODE = re.compile(r"`+([^`]+)`+")
 # The console does not quote a command that follows a colon, as in "Run: dbt build".
@@ -48,3 +52,9 @@ def figure(value: float) -> str:
 def counted(number: int, noun: str, plural: str = "") -> str:
     """Such as `1 breach` or `1,200 offending rows`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tags_of(keys: Mapping[str, Any]) -> list[str]:
+    """A contract may give one tag in place of a list."""
+    tags = keys.get("tags") or []
+    return [shown(tag) for tag in (tags if isinstance(tags, list | tuple) else [tags])]

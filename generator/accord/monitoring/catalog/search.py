@@ -9,8 +9,10 @@ import json
 from collections import defaultdict
 from typing import Literal
 
-from accord.monitoring.catalog.prose import plain
-from accord.monitoring.catalog.site import Dashboard, Page, Site, tags_of
+from accord.monitoring.catalog.contract_page import Page
+from accord.monitoring.catalog.dashboard_page import Dashboard
+from accord.monitoring.catalog.prose import plain, tags_of
+from accord.monitoring.catalog.site import Site
 from accord.monitoring.catalog.sunsets import Sunset
 
 _Group = Literal["names", "columns", "labels", "prose", "keywords"]
