@@ -88,7 +88,7 @@ def test_each_target_has_its_own_meaning_in_every_mode(project):
     assert on_ci["strict"] == {"state": "broken", "only": "fail 3"}
     project.accord("report", "--target", "ci", "--output", "site")
     (page,) = (project.root / "site").glob("**/separate*.html")
-    assert ">min -3, no offending row</td>" in page.read_text()
+    assert ">min -3</td>" in page.read_text()
     shown = project.json("rows", "separate", "--target", "ci")["rules"]
     assert {rule["id"]: rule["status"] for rule in shown} == {"level": "warn", "quiet": "pass"}
 

@@ -277,6 +277,15 @@ def test_a_stored_limit_is_shown_plainly_and_stays_whole_in_json(shop, stored, s
     output = shop.workspace.accord("status", "revenue", code=1).output
     assert f"fail total.range: a fact{shown}, since" in output
     assert shop.status("revenue")["rules"][0]["limit"] == stored
+    for flags in ([], ["--digest"]):
+        told = shop.workspace.accord("notify", "--dry-run", *flags, code=None).output
+        assert re.search(rf"- total.range: a fact{re.escape(shown)}[,;] ", told)
+    shop.workspace.accord("report", "--output", "site")
+    page = shop.workspace.text("site/contracts/revenue.html")
+    limit = shown.removeprefix(" (limit: ").removesuffix(")")
+    assert f'<td data-label="Limit">{limit}</td>' in page and "no offending row" not in page
+    # The list of breaches and the chart each state the limit.
+    assert re.findall(r"Limit: (.*?)\.", page) == ([limit, limit] if limit else [])
 
 
 def test_a_project_without_a_contract_in_force_is_told_so(shop):
