@@ -11,7 +11,6 @@ from typing import Any
 import click
 
 from accord.contract.model import WarnUntil
-from accord.dbt.plan.fingerprints import BUILD
 from accord.diagnostics import count
 from accord.markup import Case, junit, one_line, shortened
 from accord.monitoring.metrics import as_prometheus
@@ -125,14 +124,14 @@ def _details(status: ContractStatus) -> Iterator[str]:
     unchecked = (
         r
         for r in status.rules
-        if r.status != "pass"
-        and r.verdict in (None, "pass")
-        and r.doubt is not Reason.INTERRUPTED
-        and (r.name != BUILD or not status.failed_builds)
+        if r.status != "pass" and r.verdict in (None, "pass") and r.doubt is not Reason.INTERRUPTED
     )
     by_message = defaultdict(list)
     for rule in unchecked:
-        by_message[rule.message].append(rule.id)
+        if not rule.is_build:
+            by_message[rule.message].append(rule.id)
+        elif not status.failed_builds:
+            yield rule.sentence
     for message, ids in by_message.items():
         listed = f"{count(len(ids), 'rule')} not checked ({', '.join(shortened(ids, 5))})"
         yield f"{listed}: {'for each, ' if len(ids) > 1 else ''}{message}"

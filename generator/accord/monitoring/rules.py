@@ -96,6 +96,11 @@ class RuleStatus:
         return {self.id, self.rule.check} if self.rule else {self.id}
 
     @property
+    def is_build(self) -> bool:
+        """The history keeps the build beside the rules, but no count of rules includes it."""
+        return self.name == BUILD
+
+    @property
     def is_service_level(self) -> bool:
         return self.rule is not None and self.rule.section == "sla"
 

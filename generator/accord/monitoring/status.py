@@ -255,7 +255,7 @@ class ContractStatus:
         return {d.value: _share([r for r in self._scored if r.dimension is d]) for d in Dimension}
 
     def has_rules(self, dimension: str) -> bool:
-        return any(rule.dimension.value == dimension for rule in self.rules)
+        return any(r.dimension.value == dimension and not r.is_build for r in self.rules)
 
     @property
     def excused(self) -> dict[str, WarnUntil]:

@@ -72,7 +72,8 @@ def crash_text(status: ContractStatus) -> str:
 
 def explanation(status: ContractStatus, reason: Reason) -> str:
     """A reason as a sentence about this contract."""
-    rules = count(sum(rule.doubt is reason for rule in status.rules), "rule")
+    doubted = sum(rule.doubt is reason and not rule.is_build for rule in status.rules)
+    rules = count(doubted, "rule") if doubted else "the build"
     if reason is Reason.BUILD_FAILED:
         return "; ".join(map(failure_text, status.failed_builds[:5])) + "."
     if reason is Reason.UPSTREAM_BROKEN:
@@ -88,6 +89,8 @@ def explanation(status: ContractStatus, reason: Reason) -> str:
         return f"It was last checked at {when(status.checked_at)}, and {expected}."
     if reason is Reason.NOT_TESTED and status.could_not_run:
         return f"{crash_text(status)}."
+    if reason is Reason.NOT_TESTED and not doubted:
+        return "dbt did not report that the last build succeeded."
     return {
         Reason.INTERRUPTED: (
             f"A run began at {when(status.doubted_since)}, and no end is recorded. "

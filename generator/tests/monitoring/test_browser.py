@@ -446,8 +446,9 @@ def test_an_interrupted_build_is_unknown_and_shows_among_the_runs(shop, visit):
     page = visit("contracts/orders.html")
     assert facts(page)["Unknown since"] == "2030-01-05 08:28 UTC"
     assert page.locator(".strip title").last.text_content() == "2030-01-05 08:28 UTC: interrupted"
-    assert set(texts(page, "[aria-label='Latest results'] .badge")) == {"unknown", "pass"}
-    assert facts(page)["Latest results"] == "1 of 5 rules passed"
+    assert texts(page, "[aria-label='Latest results'] .badge") == ["unknown"] * 4
+    assert facts(page)["Latest results"] == "0 of 4 rules passed"
+    assert texts(page, "#build") == ["Last build: pass a fact (2030-01-05 08:14 UTC)"]
 
 
 def test_a_mute_shows_its_end_and_its_reason_and_leaves_the_state(shop, visit):

@@ -93,3 +93,12 @@ def test_the_work_grows_with_the_columns_and_not_their_square(workspace):
     calls(1)
     small, medium, large = map(calls, (100, 200, 400))
     assert large - medium < 2.1 * (medium - small)
+
+
+def test_a_stopped_build_is_shown_but_is_not_counted_as_a_rule(shop):
+    shop.build(1, build="fail", n_range="fail")
+    shop.workspace.accord("report", "--output", "site")
+    page = shop.workspace.text("site/contracts/orders.html")
+    assert ">3 of 4 rules passed<" in page and "<code>build</code>" not in page
+    assert "<strong>The build</strong> was stopped: a fact. Limit: a limit. Since 2030" in page
+    assert 'Last build: <span class="badge fail">fail</span> a fact' in page

@@ -248,7 +248,9 @@ def test_a_rule_that_has_never_been_able_to_run_gets_one_grace_only(shop):
 def test_an_unknown_contract_names_its_rules_and_the_likely_cause(shop):
     never = shop.workspace.accord("status", "revenue", code=1).output
     assert "in the history of the target `dev`" in never and "--select +revenue" in never
-    assert "2 rules not checked (total.range, build): for each, no result is recorded" in never
+    assert "never-run: No result is recorded for 1 rule." in never
+    assert "1 rule not checked (total.range): no result is recorded" in never
+    assert "  build: no result is recorded" in never
     shop.build(1)
     shop.warehouse.run(2, "revenue")
     untested = shop.workspace.accord("status", "revenue", code=1).output

@@ -125,6 +125,14 @@ class Page:
         return results_of(self.status, self.site.history.target)
 
     @cached_property
+    def rule_results(self) -> list[Result]:
+        return [result for result in self.results if not result.rule.is_build]
+
+    @property
+    def build(self) -> Result | None:
+        return next((result for result in self.results if result.rule.is_build), None)
+
+    @cached_property
     def breaches(self) -> list[Result]:
         return [result for result in self.results if result.is_breach]
 
