@@ -17,6 +17,7 @@ from accord.rules.base import kind_of
 
 _BLOCKABLE = ("table", "view", "incremental")
 _AUDIT = "accord.audit"
+_ENFORCER = "block (before rows are published)"
 _SETTING = "enforcement.on_breach"
 _WRITES = r"(?i)\b(?:update|(?:insert|merge)\s+into|insert\s+overwrite(?:\s+table)?)\s+(?:only\s+)?"
 
@@ -45,14 +46,14 @@ def write_block(entry: Entry, checks: Sequence[Check]) -> None:
                 told = f"{reason} So `{check.id}` is checked only after the rows are published."
                 entry.ledger.not_enforced(clause, told)
         else:
-            entry.ledger.enforced(check.clauses, _AUDIT)
+            entry.ledger.enforced(check.clauses, _ENFORCER)
     if has_writing_hook(entry):
         reason = (
             "A post-hook writes rows after they are checked. Move its SQL into the model's query."
         )
         entry.ledger.not_enforced(clause, reason)
     note = "Only the view's definition is guarded. It shows whatever its parents hold later."
-    entry.ledger.enforced(clause, _AUDIT, note if entry.materialized == "view" else None)
+    entry.ledger.enforced(clause, _ENFORCER, note if entry.materialized == "view" else None)
     entry.audited.add(entry.materialized)
 
 

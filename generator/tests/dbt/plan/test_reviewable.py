@@ -99,7 +99,7 @@ def test_no_test_repeats_a_size_that_the_warehouse_holds(workspace, adapter, mat
     assert "dbt model contract" in workspace.clauses("m")["schema.a.type"]["enforced_by"]
 
 
-def test_explain_names_the_hook_that_blocks(workspace):
+def test_explain_and_the_catalog_name_the_mode_that_blocks_and_not_its_hook(workspace):
     workspace.write(
         {
             "accord.yml": "adapter: duckdb\non_breach: block",
@@ -107,7 +107,12 @@ def test_explain_names_the_hook_that_blocks(workspace):
             "contracts/m.yml": "schema: [{name: a, type: integer, min: 0}]",
         }
     ).accord("generate")
-    assert "accord.audit" in workspace.clauses("m")["schema.a.min"]["enforced_by"]
+    mode, clauses = "block (before rows are published)", workspace.clauses("m")
+    assert mode in clauses["schema.a.min"]["enforced_by"]
+    assert clauses["enforcement.on_breach"]["enforced_by"] == [mode]
+    workspace.accord("report", "--offline", "--output", "site")
+    for shown in (workspace.accord("explain").output, workspace.text("site/contracts/m.html")):
+        assert mode in shown and "audit" not in shown
     assert "{{ accord.audit(blocks=1) }}" in workspace.text("models/m.yml")
 
 
