@@ -15,6 +15,7 @@ from accord.diagnostics import count
 from accord.markup import Case, junit, one_line, shortened
 from accord.monitoring.metrics import as_prometheus
 from accord.monitoring.rules import Reason, RuleStatus
+from accord.monitoring.since import state_since
 from accord.monitoring.status import BROKEN, STATES, UNKNOWN, VALID, WARNING, ContractStatus
 from accord.monitoring.wording import (
     breach_remedy,
@@ -24,6 +25,7 @@ from accord.monitoring.wording import (
     part_text,
     remedy,
     score_text,
+    since_words,
     span,
     when,
 )
@@ -46,7 +48,7 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
         "version": contract.version and str(contract.version),
         "status": status.status,
         "reason": status.reason and status.reason.value,
-        "since": _stamp(status.since),
+        "since": _stamp(state_since(status)),
         "checked_at": _stamp(status.checked_at),
         "score": status.score,
         "dimensions": status.dimensions,
@@ -91,9 +93,9 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
 
 def as_text(statuses: Sequence[ContractStatus]) -> Iterator[str]:
     for status in statuses:
-        uptime, mean = status.cadence.uptime, status.mean_recovery
+        uptime, mean, since = status.cadence.uptime, status.mean_recovery, state_since(status)
         facts = [
-            status.since and f"since {when(status.since)}",
+            since and f"{since_words(status, since)} {when(since)}",
             status.checked_at and f"checked {when(status.checked_at)}",
             f"owner {status.owner}",
             uptime is not None and f"uptime {uptime:.1%}",

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from accord.contract.model import Contract, WarnUntil
@@ -211,20 +212,12 @@ class ContractStatus:
             start = run.at
         return start
 
-    @property
-    def since(self) -> datetime | None:
-        if self.is_broken:
-            return self.spells[-1].start if self.spells and not self.spells[-1].end else None
-        if self.reason is Reason.OVERDUE and self.checked_at:
-            return self.checked_at + self.cadence.patience
-        if self.reason in (Reason.INTERRUPTED, Reason.NOT_TESTED):
-            return self.doubted_since
-        if self.status == UNKNOWN:
-            return self.not_built_since
-        if self.status == VALID:
-            return max(filter(None, (rule.since for rule in self.rules)), default=None)
-        starts = [rule.since for rule in self.breached] + [other.since for other in self.upstream]
-        return min(filter(None, starts), default=None)
+    @cached_property
+    def rebuilt_at(self) -> datetime | None:
+        """The time of the latest build that followed a failed or skipped build."""
+        builds = pairwise(run for run in self.recorded_runs if run.has_build)
+        mended = (run.at for earlier, run in builds if earlier.outcome is Outcome.NOT_BUILT)
+        return max(mended, default=None)
 
     @property
     def mean_recovery(self) -> timedelta | None:

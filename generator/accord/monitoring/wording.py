@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from accord.diagnostics import count
 from accord.monitoring.history import Mute
 from accord.monitoring.rules import Reason
-from accord.monitoring.status import ContractStatus, FailedBuild
+from accord.monitoring.status import UNKNOWN, VALID, ContractStatus, FailedBuild
 from accord.rules.base import kind_of
 
 
@@ -22,6 +22,14 @@ def span(length: timedelta) -> str:
         ((s, u) for s, u in ((86400, "d"), (3600, "h"), (60, "min")) if seconds >= s), (1, "s")
     )
     return f"{seconds / size:.3g} {unit}"
+
+
+def since_words(status: ContractStatus, since: datetime) -> str:
+    """Between two checks a contract may have been unknown, with no trace in the history."""
+    was_checked_again = status.checked_at and status.checked_at.replace(microsecond=0) > since
+    if status.status == VALID or (was_checked_again and status.status != UNKNOWN):
+        return "at every check since"
+    return "since"
 
 
 def score_text(status: ContractStatus) -> str:

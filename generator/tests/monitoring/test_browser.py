@@ -398,20 +398,21 @@ def test_a_broken_contract_lists_all_that_it_holds_up(shop, visit):
 
 
 @pytest.mark.parametrize(
-    ("uptime", "state", "told"),
+    ("uptime", "since", "told"),
     [
         # Two good runs, and then a silence that is too long after 36 hours.
-        ("{min: 90%, severity: error}", "Broken", "fails: .* Severity: error. Since 2030-01-03 02:00 UTC."),
-        ("90%", "Warning", "warns: .* Severity: warn. Since 2030-01-03 02:00 UTC."),
+        ("{min: 90%, severity: error}", ("Broken at every check since", "2030-01-03 02:00 UTC"), "fails: .* Severity: error. Since 2030-01-03 02:00 UTC."),
+        # A breach that only warns left the contract unknown, and then broken, until the last build.
+        ("90%", ("Warning since", "2030-01-05 08:14 UTC"), "warns: .* Severity: warn. Since 2030-01-03 02:00 UTC."),
     ],
 )  # fmt: skip
-def test_a_breach_of_uptime_has_its_date_and_severity(shop, visit, uptime, state, told):
+def test_a_breach_of_uptime_has_its_date_and_severity(shop, visit, uptime, since, told):
     shop.edit("sla: {", f"sla: {{uptime: {uptime}, ")
     shop.build(5.01)
     assert re.search(told, texts(visit("index.html"), f"{row('orders')} .why")[0])
     page = visit("contracts/orders.html")
     assert re.fullmatch(f"sla.uptime {told}", texts(page, "#breaches li")[0])
-    assert facts(page)[f"{state} since"] == "2030-01-03 02:00 UTC"
+    assert since in facts(page).items()
 
 
 def test_a_contract_that_never_ran_says_so_and_gives_the_command(visit):

@@ -18,7 +18,8 @@ from accord.monitoring.catalog.lineage import Box
 from accord.monitoring.catalog.results import Result, results_of
 from accord.monitoring.catalog.sunsets import Sunset, sunsets_of
 from accord.monitoring.contacts import Contact, contacts
-from accord.monitoring.status import BROKEN, WARNING, ContractStatus
+from accord.monitoring.since import state_since
+from accord.monitoring.status import BROKEN, ContractStatus
 from accord.rules.base import kind_of
 
 if TYPE_CHECKING:
@@ -136,14 +137,9 @@ class Page:
     def breaches(self) -> list[Result]:
         return [result for result in self.results if result.is_breach]
 
-    @property
+    @cached_property
     def since(self) -> datetime | None:
-        """When the contract entered its state. `status` has no date for a breach of `uptime`."""
-        if self.status is None:
-            return None
-        outcome = {BROKEN: "fail", WARNING: "warn"}.get(self.state)
-        starts = [result.since for result in self.breaches if result.outcome == outcome]
-        return min(filter(None, [self.status.since, *starts]), default=None)
+        return state_since(self.status) if self.status else None
 
     @property
     def charts(self) -> list[charts.Chart]:

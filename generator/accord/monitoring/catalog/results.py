@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from accord.contract.model import Severity, WarnUntil
-from accord.monitoring.cadence import DAY, cadence_since
 from accord.monitoring.catalog.prose import counted
 from accord.monitoring.history import Mute
 from accord.monitoring.rules import BREACHES, Reason, RuleStatus
+from accord.monitoring.since import result_since
 from accord.monitoring.status import ContractStatus
 from accord.rules.base import kind_of
 
@@ -52,9 +52,7 @@ def results_of(status: ContractStatus, target: str) -> list[Result]:
         # A breach stands until the rule passes, even if dbt skipped the rule's test since.
         outcome = rule.verdict if rule.verdict and rule.verdict in BREACHES else rule.status
         severity = severities.get(rule.rule.id, rule.rule.severity) if rule.rule else Severity.ERROR
-        since = rule.since if outcome == rule.verdict else None
-        if rule.is_breached and rule.rule and (kind := kind_of(rule.rule)).judges_runs:
-            since = _uptime_breached_since(status, float(kind.stated()["min"].number))
+        since = result_since(status, rule) if outcome == rule.verdict else None
         exception, mute = exceptions.get(rule.id), status.mute_of(rule.id)
         results.append(Result(rule, outcome, severity, _text(rule), since, exception, mute))
     return sorted(results, key=lambda result: _ORDER.get(result.outcome, 2))
@@ -75,25 +73,3 @@ def _counted_noun(status: RuleStatus) -> str:
     if "group_by" in kind.stated():
         return "offending group"
     return "repeated key" if kind.forbids_repeats else "offending row"
-
-
-def _uptime_breached_since(status: ContractStatus, least_percent: float) -> datetime:
-    """When the uptime fell below its limit.
-
-    No run records the uptime, so this works it out again for earlier times. It goes back a day at
-    a time until the limit was kept, and then halves that day down to the second.
-    """
-
-    def was_breached(at: datetime) -> bool:
-        runs = [run for run in status.runs if run.at <= at]
-        uptime = cadence_since(status.checked_at, runs, status.stated_gap, at).uptime
-        return uptime is not None and round(uptime * 100, 9) < least_percent
-
-    since = status.now.replace(microsecond=0)
-    while was_breached(since - DAY):
-        since -= DAY
-    for power in reversed(range(17)):
-        step = timedelta(seconds=2**power)
-        if was_breached(since - step):
-            since -= step
-    return since
