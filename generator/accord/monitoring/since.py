@@ -35,7 +35,7 @@ def state_since(status: ContractStatus) -> datetime | None:
             starts.append(next((r.at for r in status.recorded_runs if r.at > failed.at), None))
     else:
         starts = [_results_began(status), _first_check_after_trouble(status)]
-        starts += (other.rebuilt_at for other in status.ancestors if other.rebuilt_at)
+        starts += filter(None, [status.build.since, *(o.rebuilt_at for o in status.ancestors)])
     if None in starts:
         return None
     return max(filter(None, [*starts, *(spell.end for spell in status.spells[-1:])]))
@@ -81,12 +81,11 @@ def _first_check_after_trouble(status: ContractStatus) -> datetime | None:
     horizon = status.now - _RUNS_ARE_READ_FOR
     worst = Outcome.PASSED if status.status == VALID else Outcome.WARNED
     runs = [run for run in status.runs if run.at > horizon]
-    checks = [run for run in runs if _has_every_rule(status, run)]
-    troubles = [
-        run.at
-        for run in status.recorded_runs
-        if run.outcome > worst or (run.has_build and not _has_every_rule(status, run))
-    ]
+    builds = (run for run in status.recorded_runs if run.has_build)
+    troubles = [run.at for run in builds if not _has_every_rule(status, run)]
+    troubles += (run.at for run in runs if run.outcome > worst)
+    # As in `cadence_since`, a job that runs a few rules must not hide that the others were overdue.
+    checks = [r for r in runs if _has_every_rule(status, r) or r.outcome > Outcome.WARNED]
     for job in (runs, checks):
         troubles += silences(job, status.stated_gap, status.now)
     # Where separate jobs run the rules, no run has them all. The latest run then completes a check.

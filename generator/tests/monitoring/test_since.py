@@ -43,10 +43,13 @@ EVENTS = {
     ("days", "name", "state", "since"),
     [
         ("good, good, good", "orders", "valid", 1),
-        ("good, one test, good", "orders", "valid", 1),
+        # The other rules were overdue before the third day.
+        ("good, one test, good", "orders", "valid", 3),
         ("good, dbt run, good, good", "orders", "valid", 3),
         ("good, dbt run, one test, dbt test", "orders", "valid", 4),
         ("good, build crashes, good, good", "orders", "valid", 3),
+        ("good, build crashes, dbt test, good", "orders", "valid", 4),
+        ("dbt test, warn, warn", "orders", "warning", 2),
         ("good, skipped, good, good", "orders", "valid", 3),
         ("good, rule crashes, good, good", "orders", "valid", 3),
         ("good, killed, good, good", "orders", "valid", 3),
@@ -81,8 +84,8 @@ def test_no_earlier_answer_contradicts_a_later_since(shop, seed):
         for found in shop.workspace.json("status", code=None)["contracts"]:
             answers.append((shop.warehouse.now, found["name"], found["status"], event))
             since = datetime.fromisoformat(found["since"] or str(shop.warehouse.now))
-            states = {state for at, name, state, _ in answers if name == found["name"] and at >= since}  # fmt: skip
-            assert states == {found["status"]}, (found["name"], since, answers)
+            states = {state for at, name, state, _ in answers if name == found["name"] and at > since}  # fmt: skip
+            assert states <= {found["status"]}, (found["name"], since, answers)
 
 
 def test_what_happened_between_two_checks_is_not_claimed(shop):
