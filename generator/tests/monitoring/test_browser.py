@@ -448,8 +448,8 @@ def test_an_interrupted_build_is_unknown_and_shows_among_the_runs(shop, visit):
     assert facts(page)["Unknown since"] == "2030-01-05 08:28 UTC"
     assert page.locator(".strip title").last.text_content() == "2030-01-05 08:28 UTC: interrupted"
     assert texts(page, "[aria-label='Latest results'] .badge") == ["unknown"] * 4
-    assert facts(page)["Latest results"] == "0 of 4 rules passed"
-    assert texts(page, "#build") == ["Last build: pass a fact (2030-01-05 08:14 UTC)"]
+    assert facts(page)["Latest results"] == "0 of 4 rules passed, 4 not checked"
+    assert texts(page, "#build") == ["Last build: pass at 2030-01-05 08:14 UTC (a fact)"]
 
 
 def test_a_mute_shows_its_end_and_its_reason_and_leaves_the_state(shop, visit):

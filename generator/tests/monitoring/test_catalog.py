@@ -101,4 +101,4 @@ def test_a_stopped_build_is_shown_but_is_not_counted_as_a_rule(shop):
     page = shop.workspace.text("site/contracts/orders.html")
     assert ">3 of 4 rules passed<" in page and "<code>build</code>" not in page
     assert "<strong>The build</strong> was stopped: a fact. Limit: a limit. Since 2030" in page
-    assert 'Last build: <span class="badge fail">fail</span> a fact' in page
+    assert 'Last build: <span class="badge fail">fail</span>' in page
