@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import errno
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -87,14 +88,26 @@ def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | Non
     return by_lower_case[close[0]] if close else None
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
+def suggest(word: str, choices: Iterable[str], without_any: str = "There are none.") -> str:
     """A sentence with the nearest valid spelling, or else the choices."""
     options = list(dict.fromkeys(choices))
     if match := nearest(word, options):
         return f"Did you mean `{match}`?"
     if not options:
-        return "There are none."
-    return f"Use one of: {', '.join(options[:25])}{', ...' if len(options) > 25 else ''}."
+        return without_any
+    more = f", and {len(options) - 25} more" if len(options) > 25 else ""
+    return f"Use one of: {', '.join(options[:25])}{more}."
+
+
+def cause_and_fix(error: OSError) -> str:
+    """What the operating system said, and what to do about it."""
+    fixes = {
+        errno.EACCES: "Give your user access to it",
+        errno.ENOSPC: "Free some disk space",
+        errno.EISDIR: "Put a file in that folder's place",
+    }
+    fix = fixes.get(error.errno or 0, "Remove that cause")
+    return f"{error.strerror or error}. {fix}, and run the command again."
 
 
 def display_path(path: os.PathLike[str]) -> str:

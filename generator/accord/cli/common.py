@@ -24,7 +24,15 @@ from accord.dbt.project.manifest import Manifest
 from accord.dbt.project.project import PROJECT_FILE, DbtProject, as_mapping, find_root
 from accord.dbt.project.resources import Inventory
 from accord.dbt.project.settings import SETTINGS_FILE, Settings, read_settings
-from accord.diagnostics import Diagnostic, InputError, Position, Report, problem, suggest
+from accord.diagnostics import (
+    Diagnostic,
+    InputError,
+    Position,
+    Report,
+    cause_and_fix,
+    problem,
+    suggest,
+)
 from accord.formats.files import read_contracts
 from accord.formats.library import Library
 from accord.markup import annotation
@@ -227,7 +235,7 @@ def accord_command(
                 raise
             except OSError as error:
                 place = Position(str(error.filename)) if error.filename else None
-                code = _refuse(run, [Diagnostic(place, f"{error.strerror or error}.")])
+                code = _refuse(run, [Diagnostic(place, cause_and_fix(error))])
             except InputError as error:
                 code = _refuse(run, error.diagnostics)
             run.print("warning", run.report.warnings)

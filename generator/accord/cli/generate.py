@@ -78,7 +78,8 @@ def command(
         outcome = _outcome(len(changes), check, refused)
         say(f"{count(len(active), 'contract')}, {count(tests, 'test')}. {outcome}")
         if gaps:
-            say(f"Not enforced: {count(len(gaps), 'clause')}. `accord explain` says why.")
+            step = "To accept that, leave out --strict." if strict else "`accord explain` says why."
+            say(f"Not enforced: {count(len(gaps), 'clause')}. {step}")
         if not plan.contracts and not changes:
             say("The project has no contracts. Draft some with `accord import`.")
         elif not active and not changes:

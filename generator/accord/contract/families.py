@@ -57,10 +57,11 @@ def _named(contract: Contract, by_name: dict[str, list[Contract]], report: Repor
         is_certain = len(bindings) == 1 and (contract.resource is not None or copy[2] == ".v")
         fix = f"Add `name: {older.name}`"
         if is_certain:
-            message = f"This is taken for a major of `{older.name}`. {fix}, so that it stays one."
-            report.warn(contract.position, message)
+            taken = f"Accord takes it for version {contract.major} of the contract `{older.name}`"
+            report.warn(contract.position, f"This file has no `name`, so {taken}. {fix}.")
             return replace(contract, name=older.name)
         if older.status is Status.DEPRECATED:
-            message = f"This is a contract of its own. {fix} if it is that contract's next major."
-            report.warn(contract.position, message)
+            message = f"This file has no `name`, so it is a separate contract, `{contract.name}`."
+            fix += f" if it is the next major version of `{older.name}`."
+            report.warn(contract.position, f"{message} {fix}")
     return contract

@@ -53,8 +53,21 @@ def parse_pattern(text: str) -> Pattern:
             re.compile(scan.as_python())
     except (re.error, OverflowError, RecursionError) as error:
         what = getattr(error, "msg", "it is too large")
-        raise ValueError(f"The pattern is not valid: {what}. Mend it, in single quotes.") from error
+        fix = "Correct it, and keep it in single quotes, so that YAML leaves its backslashes alone."
+        raise ValueError(f"The pattern is not valid: {what}. {fix}") from error
     return Pattern(text, frozenset(scan.features), scan.largest_repeat)
+
+
+def _not_portable(text: str) -> ValueError:
+    if text.startswith("\\"):
+        fix = "List the characters that you mean in brackets, as in [a-f]."
+    elif text.startswith("("):
+        fix = "Use a plain group, as in (abc)."
+    elif text.endswith("+"):
+        fix = "Remove its last `+`."
+    else:
+        fix = f"Write `{{0{text[1:]}`."
+    return ValueError(f"Warehouses disagree on `{text}` in a pattern. {fix}")
 
 
 class _Scan:
@@ -77,10 +90,11 @@ class _Scan:
         if kind == "escape":
             return self.escape(text)
         if kind == "foreign":
-            raise ValueError(f"Warehouses disagree on `{text}` in a pattern. Write it another way.")
+            raise _not_portable(text)
         if kind == "posix":
             if not self.in_brackets or text[2:-2] not in _POSIX.split():
-                raise ValueError(f"`{text}` must be a class inside brackets, like [[:alpha:]].")
+                fix = "Write it like [[:alpha:]]."
+                raise ValueError(f"`{text}` is not a known class inside brackets. {fix}")
             return "a"
         if kind == "unicode":
             self.features.add(UNICODE_CLASS)
@@ -105,5 +119,5 @@ class _Scan:
                 self.features.add(TEXT_ANCHOR_AMONG_LINES)
             return r"\b"
         elif (letter.isalnum() or not letter.isascii()) and letter not in _ESCAPE_LETTERS:
-            raise ValueError(f"Warehouses disagree on `{text}` in a pattern. Write it another way.")
+            raise _not_portable(text)
         return text

@@ -11,7 +11,7 @@ from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from functools import cache
 
-from accord.diagnostics import suggest
+from accord.diagnostics import nearest, suggest
 
 _NUMBER = re.compile(r"[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(
@@ -124,7 +124,7 @@ def parse_duration(text: str) -> Duration:
             raise ValueError(f"`{unit}` is not a unit of time. {suggest(unit, _UNITS)}")
         seconds += Decimal(number) * _UNIT_SECONDS[unit]
     if seconds > _LONGEST_DURATION:
-        raise ValueError(f"`{text}` is too long. The limit is 1000 years.")
+        raise ValueError(f"`{text}` is longer than the limit of 1000 years. Shorten it.")
     return Duration(seconds)
 
 
@@ -202,9 +202,9 @@ def parse_zone(text: str) -> str:
     zone = _zones().get(text.strip().lower())
     if zone is None:
         by_city = [name for key, name in _zones().items() if key.endswith("/" + text.lower())]
-        raise ValueError(
-            f"`{text}` is not a time zone. {suggest(text, by_city or _zones().values())}"
-        )
+        meant = by_city[0] if by_city else nearest(text, _zones().values())
+        fix = f"Did you mean `{meant}`?" if meant else "Write it like Europe/Berlin or UTC."
+        raise ValueError(f"`{text}` is not a time zone. {fix}")
     return zone
 
 

@@ -130,7 +130,7 @@ def parse_type(text: str) -> DataType:
     kind = _KINDS.get(name)
     if kind is None:
         if spelling.count("(") != spelling.count(")"):
-            raise ValueError(f"`{text}` lacks a bracket. Inside braces, quote a type with a comma.")
+            raise ValueError(f"`{text}` lacks a bracket. Write it in quotes, like 'decimal(12,2)'.")
         raise ValueError(f"`{text}` is not a type. {suggest(name, _KINDS if name else _TYPES)}")
     if not size or size[1] == "max" or kind not in ("string", "decimal", "number"):
         exact = kind not in ("decimal", "number", "any")

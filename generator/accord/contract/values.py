@@ -28,7 +28,8 @@ class Value(Generic[T]):
 def text_of(node: Node) -> str:
     if not isinstance(node, Scalar):
         found = "a list" if isinstance(node, Sequence) else "a mapping"
-        raise problem(node.position, f"Expected one value, found {found}. Quote it if it is text.")
+        fix = "Give one value, in quotes if it has brackets, braces or a colon."
+        raise problem(node.position, f"Expected one value, found {found}. {fix}")
     if is_null(node):
         raise problem(node.position, "The value is missing. Give one, or remove the key.")
     if "\0" in node.text:
@@ -109,7 +110,10 @@ def _parse_boolean(text: str) -> bool:
 
 def _parse_name(text: str) -> str:
     if not text.strip() or re.search(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", text.strip()):
-        raise ValueError("A name needs visible characters, on one line.")
+        raise ValueError(
+            "This name is blank, or holds a line break or a control character. "
+            "Write it as plain text on one line."
+        )
     return text.strip()
 
 

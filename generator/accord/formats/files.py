@@ -107,7 +107,7 @@ def _distinct(contracts: Sequence[Contract], root: Path | None, report: Report) 
             (report.warn if harmless else report.error)(
                 contract.position,
                 f"The contract `{contract.name}` is also defined at {first.position}. "
-                "Give one another name or another major version.",
+                "Change the `name` or the major `version` in one of the two files.",
             )
         kept += [contract] if first is contract or harmless else []
     return kept
@@ -142,7 +142,7 @@ def _within_limits(path: Path) -> Iterator[None]:
     try:
         yield
     except RecursionError:
-        message = "Its references lead through too many files or definitions. Shorten the chain."
+        message = "This file's references lead through too many others. Shorten the chain."
         raise problem(Position(display_path(path)), message) from None
 
 

@@ -39,7 +39,10 @@ def _walk(folder: Path, seen: set[str]) -> Iterable[Path]:
     paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     for path in paths:
         if not path.exists():
-            message = "This link leads nowhere, and could stand for contracts. Mend or delete it."
+            message = (
+                "This symbolic link leads nowhere, so Accord may be missing some contracts. "
+                "Restore its target, or delete the link."
+            )
             raise problem(Position(display_path(path)), message)
     yield from (
         path for path in paths if path.name.lower().endswith(SUFFIXES) and not path.is_dir()

@@ -6,8 +6,8 @@ from accord.contract.values import items_of
 from accord.formats.shared.building import lookup, pairs_of, type_name
 from accord.yamltree.nodes import Mapping, Node
 
-_REWRITE = "State its rules in Accord's format or in ODCS, or move it out of the contracts."
-_MOVE = "Move it out of the contracts."
+_REWRITE = "Rewrite it in Accord's format or in ODCS, or move it out of the contracts' folder."
+_MOVE = "Move it out of the contracts' folder."
 
 
 def _holds_json_schemas(document: Mapping) -> bool:
@@ -19,7 +19,8 @@ def _holds_json_schemas(document: Mapping) -> bool:
 
 def what_it_is(document: Node) -> str | None:
     """A message that says what a document is, if it is a known format that Accord does not read."""
-    if not isinstance(document, Mapping):
+    # The Data Contract Specification has `models` too, as dbt's YAML does.
+    if not isinstance(document, Mapping) or lookup(document, "dataContractSpecification"):
         return None
     columns = items_of(lookup(document, "columns") or document)
     is_soda = any(lookup(part, "checks") for part in (document, *columns))
@@ -28,17 +29,17 @@ def what_it_is(document: Node) -> str | None:
     ):
         return f"This is a Soda contract or check file, which Accord does not read. {_REWRITE}"
     if (kind := type_name(document)) in ("enum", "fixed") and document.get("name"):
-        fix = "Refer to it from a record in a file beside it, or move it out of the contracts."
+        fix = "Use it in a record's file beside it, or move it out of the contracts' folder."
         return f"This is an Avro {kind}, and only a record has columns. {fix}"
     if _holds_json_schemas(document):
-        fix = "Use `schema_ref: FILE#/definitions/NAME`, or move it out of the contracts."
+        fix = "Refer to one from a contract, with `schema_ref: FILE#/definitions/NAME`."
         return f"These `definitions` are JSON Schemas, and not Accord's. {fix}"
     for keys, what, fix in (
         (("protocol",), "an Avro protocol", "Put its record in an .avsc file."),
         (
             ("openapi", "swagger", "asyncapi"),
             "an API's description",
-            "Use `schema_ref: FILE#/PATH`.",
+            "Refer to one of its schemas from a contract, with `schema_ref: FILE#/PATH`.",
         ),
         (("models", "sources", "seeds", "snapshots"), "dbt's own YAML", _MOVE),
     ):

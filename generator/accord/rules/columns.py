@@ -14,9 +14,13 @@ from accord.yamltree.nodes import Node
 
 def _read_groups(node: Node, rule: Rule, scope: Scope) -> tuple[Column, ...]:
     columns = tuple(map(scope.column, items_of(node)))
-    if not columns or any(len(c.path) > 1 or c.is_sensitive for c in columns):
-        message = "`group_by` needs one or more top-level columns, none of them sensitive. Mend it."
-        raise problem(node.position, message)
+    if not columns:
+        raise problem(node.position, "`group_by` lists no column. Name one, or remove the key.")
+    for column in columns:
+        if len(column.path) > 1 or column.is_sensitive:
+            why = "sensitive, and results name each group" if column.is_sensitive else "nested"
+            message = f"`group_by` can't take `{column.label}`, which is {why}."
+            raise problem(node.position, f"{message} Group by another column.")
     return columns
 
 

@@ -77,12 +77,14 @@ class Count(RuleKind):
         """Checks `field` first, because `values` are read by the type of that column."""
         counted, columns = given["of"], len(rule.columns)
         if (counted == "rows") != (columns == 0) or (columns > 1 and counted != "duplicates"):
-            subject = "no `field`" if counted == "rows" else "a `field`"
-            raise problem(rule.position, f"A count of {counted} takes {subject}. Mend the rule.")
+            fix = "no `field`. Remove it." if counted == "rows" else "one column. Give one `field`."
+            raise problem(rule.position, f"`of: {counted}` takes {fix}")
         stated = given.keys() & {"values", "pattern"}
-        if stated - set(_TAKES[counted]) or (_TAKES[counted] and not stated):
-            wanted = " or ".join(f"`{name}`" for name in _TAKES[counted]) or "no values or pattern"
-            raise problem(rule.position, f"A count of {counted} takes {wanted}. Mend the rule.")
+        if extra := stated - set(_TAKES[counted]):
+            raise problem(rule.position, f"`of: {counted}` takes no `{min(extra)}`. Remove it.")
+        if _TAKES[counted] and not stated:
+            wanted = " or ".join(f"`{name}`" for name in _TAKES[counted])
+            raise problem(rule.position, f"`of: {counted}` needs {wanted}. Add it.")
         if counted == "missing":
             given = {**given, "values": _possible(given["values"], rule, scope)}
         if counted == "missing" and all(map(is_null, items_of(given["values"]))):

@@ -51,7 +51,8 @@ def _parse_distance(text: str) -> Decimal:
 
 def _parse_periods(text: str) -> int:
     if not 3 <= (periods := parse_count(text)) <= _MOST_PERIODS:
-        raise ValueError(f"A baseline takes from 3 to {_MOST_PERIODS} periods, not {periods}.")
+        message = f"A baseline takes from 3 to {_MOST_PERIODS} periods, not {periods}."
+        raise ValueError(f"{message} Give a number in that range.")
     return periods
 
 
@@ -102,14 +103,17 @@ class Drift(RuleKind):
 
     def _about_column(self, rule: Rule) -> Iterator[str]:
         if self.of == "rows" and rule.columns:
-            yield "`of: rows` takes no `field`. The time column is the `field` under `sla`."
+            yield "`of: rows` takes no `field`. Remove it. The time column goes under `sla`."
         elif self.of != "rows" and not rule.columns:
             yield f"`of: {self.of}` needs `field`. Add it."
         for column in rule.columns:
             if self.of in _OF_NUMBERS and not column.holds(*NUMERIC):
-                yield f"`{column.label}` is {column.type}, but `of: {self.of}` needs a number."
+                yield (
+                    f"`{column.label}` is {column.type}, but `of: {self.of}` needs a number. "
+                    "Name a column of numbers."
+                )
             if self.of != "null_ratio" and column.type.family in _NOT_COMPARABLE:
-                yield f"`{column.label}` is {column.type}, which takes only `of: null_ratio`."
+                yield f"`{column.label}` is {column.type}, so use `of: null_ratio` for it."
         for change in filter(None, map(self.stated().get, (*_MOVES, "min_change"))):
             if self.of == "null_ratio" and not change.percent and change.number >= 1:
                 yield f"A share can't move by {change}, so nothing could fail. Write it like 0.05."
@@ -133,7 +137,7 @@ class Drift(RuleKind):
             if self.baseline and key in self.stated():
                 yield f"`baseline: accepted` is one run, so it takes no `{key}`. Remove one."
         if self.season and self.per in (self.season, "week", "month"):
-            yield f"`season: {self.season}` must be longer than `per: {self.per}`. Remove it."
+            yield f"`season: {self.season}` must be longer than `per: {self.per}`. Remove `season`."
         if time_column and time_column in (self.group_by or ()):
             yield (
                 f"The periods are measured on `{time_column.label}`, so no group of it has an "

@@ -25,7 +25,7 @@ from accord.yamltree.nodes import Node, Sequence, is_null
 def _parse_whole(text: str) -> Decimal:
     number = quantities.parse_number(text)
     if number != number.to_integral_value():
-        raise ValueError(f"`{text}` is not a whole number, as the column is. Remove or mend it.")
+        raise ValueError(f"`{text}` is not a whole number, so the column can't hold it. Remove it.")
     return number
 
 

@@ -39,7 +39,9 @@ _EXACT = Context(prec=1500, rounding=ROUND_HALF_UP)
 def _parse_step(text: str) -> Decimal:
     step = quantities.parse_number(text)
     if step <= 0 or step.scaleb(12) != step.scaleb(12).to_integral_value():
-        raise ValueError(f"`{text}` can't be a step. Use a number above 0, with up to 12 decimals.")
+        raise ValueError(
+            f"`{text}` can't be a `multiple_of`. Use a number above 0, with up to 12 decimals."
+        )
     return step
 
 
@@ -102,8 +104,11 @@ class Range(RuleKind):
         return {Decimal: "number", time: "time"}.get(type(bound), "timestamp")
 
     def checked(self, rule: Rule, scope: Scope) -> Range:
-        is_mixed = len({isinstance(value, Decimal) for value in self.stated().values()}) > 1
-        if is_mixed or (self.multiple_of and not rule.columns[0].holds(*NUMERIC)):
+        column = rule.columns[0]
+        if self.multiple_of and not column.holds(*NUMERIC):
+            message = f"`multiple_of` needs a number, and `{column.label}` is {column.type}."
+            raise problem(rule.position, f"{message} Remove `multiple_of`.")
+        if len({isinstance(value, Decimal) for value in self.stated().values()}) > 1:
             message = "The range mixes numbers with times. Use one or the other."
             raise problem(rule.position, message)
         return self

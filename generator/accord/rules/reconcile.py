@@ -53,14 +53,17 @@ _FOR_VALUES = ("field", "with_field", "fields", "with_fields", "key", "with_key"
 def _read_other(node: Node) -> Reference:
     reference, column = PARENT.read(node)
     if column:
-        raise problem(node.position, "Name the other relation's column with `with_field`.")
+        fix = "Name the other relation's column with `with_field`."
+        raise problem(node.position, f"`with` takes no `field`. {fix}")
     return reference
 
 
 def _read_key(node: Node, rule: Rule, scope: Scope) -> tuple[Column, ...]:
     columns = tuple(map(scope.column, items_of(node)))
     if not columns or len({column.path for column in columns}) < len(columns):
-        raise problem(node.position, "`key` needs one or more columns, each listed once. Mend it.")
+        raise problem(
+            node.position, "`key` needs one or more columns, each listed once. Write it like [id]."
+        )
     return columns
 
 
@@ -133,7 +136,7 @@ class Reconcile(RuleKind):
         is_summed = name == "fields" and self.of not in ("distinct", "values")
         if is_summed and not (column.holds(*NUMERIC) or column.epoch_unit):
             message = f"`of: {self.of}` needs a number, and `{column.label}` is {column.type}."
-            raise problem(rule.position, f"{message} Use `distinct`, `values` or a `metric`.")
+            raise problem(rule.position, f"{message} Use `of: distinct` or `of: values`.")
 
     def _sides(self, rule: Rule) -> Iterator[tuple[str, tuple[Column, ...], tuple[str, ...]]]:
         """For each list of columns: its key, this relation's columns, and the other's names."""

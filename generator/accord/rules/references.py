@@ -19,7 +19,8 @@ _Parent = tuple[Reference, tuple[str, ...]]
 def _long_form(fields: Fields) -> _Parent:
     kinds = fields.pick(*_KINDS)
     if len(kinds) != 1:
-        raise problem(fields.position, f"Name the parent with exactly one of {', '.join(_KINDS)}.")
+        fix = f"Give exactly one of the keys {', '.join(_KINDS)}."
+        raise problem(fields.position, f"A reference must name one relation. {fix}")
     ((kind, name),) = kinds.items()
     if (project := fields.values.get("project")) and kind != "model":
         message = "Only a model can be read from another project. Write `model`, or drop `project`."
@@ -62,16 +63,21 @@ class References(RuleKind):
         parent, inner = given["to"]
         stated = [key for key in (inner, given.get("to_field"), given.get("to_fields")) if key]
         if len(stated) > 1:
-            raise problem(rule.position, "The parent's key is given twice. Keep one.")
+            fix = "Keep only one of `to_field`, `to_fields` and the `field` inside `to`."
+            raise problem(rule.position, f"The parent's key is given twice. {fix}")
         if stated:
             key = stated[0]
         elif parent.kind is None and "." in parent.name.strip("."):
             name, _, column = parent.name.rpartition(".")
             parent, key = replace(parent, name=name), (column,)
         else:
-            fix = "or give `to_field` in a rule or `field` in the mapping."
-            message = f"The reference names no column of the parent. Write {parent.name}.COLUMN,"
-            raise problem(parent.position, f"{message} {fix}")
+            if len(rule.columns) > 1:
+                fix = "List its columns under `to_fields`."
+            elif parent.kind:
+                fix = f"Add `field: COLUMN` beside `{parent.kind}`."
+            else:
+                fix = f"Write {parent.name}.COLUMN."
+            raise problem(parent.position, f"The reference names no column of the parent. {fix}")
         if len(key) != len(rule.columns):
             sizes = f"{count(len(rule.columns), 'column')} here and {len(key)} in the parent"
             raise problem(rule.position, f"The key has {sizes}. List as many on each side.")

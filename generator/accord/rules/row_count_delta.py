@@ -52,7 +52,8 @@ def _long_baseline(fields: Fields, scope: Scope) -> Baseline:
     given = fields.values
     if given.keys() == {"median_of"}:
         if not given["median_of"]:
-            raise problem(fields.positions["median_of"], "A median needs 1 count or more.")
+            message = "`median_of` is how many earlier row counts to use. Give 1 or more."
+            raise problem(fields.positions["median_of"], message)
         return Median(given["median_of"])
     if given.keys() == {"relation"}:
         return OtherRelation(given["relation"][0])
@@ -95,7 +96,7 @@ class RowCountDelta(RuleKind):
     def checked(self, rule: Rule, scope: Scope) -> RowCountDelta:
         is_short = isinstance(self.baseline, PeriodBefore) and self.baseline.per in ("hour", "day")
         if self.season and not (self.needs_history or is_short):
-            message = "`season` needs a baseline from earlier runs, hours or days. Remove it."
+            message = "`season` needs a baseline from earlier runs, hours or days. Remove `season`."
             raise problem(rule.position, message)
         return self
 

@@ -21,18 +21,24 @@ class Scope:
         name = text_of(node).strip()
         found = self.columns.get(name.lower())
         if found is None:
-            choices = suggest(name, (column.label for column in self.columns.values()))
+            labels = (column.label for column in self.columns.values())
+            choices = suggest(name, labels, "Add it there.")
             raise problem(node.position, f"`schema` lists no column `{name}`. {choices}")
         return found
 
     def time_column(self, node: Node) -> Column:
         column = self.column(node)
         if not column.holds(Family.DATE, Family.TIMESTAMP):
-            raise problem(
-                node.position,
-                f"`{column.label}` is {column.type}, but the rule needs a date or a timestamp. "
-                "An epoch is `type: timestamp` with a whole-number `physical_type` and `unit`.",
+            fix = "Name a column of such a type."
+            if column.type.family is Family.WHOLE:
+                fix += (
+                    f" If `{column.label}` counts seconds since 1970, give it `type: timestamp`, "
+                    "`physical_type: bigint` and `unit: s`."
+                )
+            message = (
+                f"`{column.label}` is {column.type}, but the rule needs a date or a timestamp."
             )
+            raise problem(node.position, f"{message} {fix}")
         return column
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from accord.contract.values import Value, items_of, one_of, text_of
-from accord.diagnostics import problem, suggest
+from accord.diagnostics import problem
 from accord.rules.strictness import Direction, Shift
 from accord.yamltree.nodes import Node
 
@@ -18,8 +18,8 @@ WEEK = tuple(name[:3] for name in _NAMES)
 def _read_day(node: Node) -> str:
     text = text_of(node).strip().lower()
     if len(text) < 3 or not any(name.startswith(text) for name in _NAMES):
-        message = f"`{text_of(node)}` is not a day. List each, as in [mon, tue]."
-        raise problem(node.position, f"{message} {suggest(text, WEEK)}")
+        message = f"`{text_of(node)}` is not a day. List each day, as in [mon, tue]."
+        raise problem(node.position, message)
     return text[:3]
 
 

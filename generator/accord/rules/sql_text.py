@@ -90,8 +90,9 @@ def _parse_sql(text: str) -> str:
         if not named.name or (named.kind == "source" and "." not in named.name.strip(".")):
             raise ValueError(f"Write `{written}` like {{ref:NAME}} or {{source:SOURCE.TABLE}}.")
         if any(written in token.text for token in found):
-            message = f"`{written}` stands for a relation, and is also inside quotes."
-            raise ValueError(f"{message} Write the relation with a space, as {{ref: NAME}}.")
+            message = f"`{written}` is also inside quotes, where Accord would replace it too."
+            fix = f"Where it means the relation, add a space: `{written.replace(':', ': ', 1)}`."
+            raise ValueError(f"{message} {fix}")
     return text.strip()
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 from yaml import events
 
-from accord.diagnostics import Position, display_path, problem
+from accord.diagnostics import Position, cause_and_fix, display_path, problem
 from accord.yamltree.nodes import (
     Alias,
     Anchor,
@@ -58,7 +58,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
             size = path.stat().st_size
             content = stream.read(size + 1) if size <= limit else None
     except OSError as error:
-        raise problem(place, f"Can't read the file: {error.strerror}.") from error
+        raise problem(place, f"Can't read the file: {cause_and_fix(error)}") from error
     if content is None:
         raise problem(place, f"The file is over the limit of {limit // 2**20} MB. Split it.")
     return content
@@ -202,7 +202,9 @@ class _Builder:
                 if isinstance(key, Alias):
                     key = key.target
                 if not isinstance(key, Scalar):
-                    message = "A key must be text. Quote a value that starts with `{{` or `[`."
+                    message = (
+                        "YAML reads these brackets or braces as a key. Put the text in quotes."
+                    )
                     raise problem(key.position, message)
                 node.pairs.append((key, value))
         if node.anchor:
@@ -217,8 +219,8 @@ class _Builder:
         else:
             raise problem(
                 node.position,
-                f"No finished anchor `&{event.anchor}` comes before this alias. "
-                "Define it above, or quote text that starts with `*`.",
+                f"YAML reads `*{event.anchor}` as an alias, and no `&{event.anchor}` ends above "
+                "it. Define that anchor above, or put quotes around text that starts with `*`.",
             )
         size, height = extent(node.target, self.extents)
         self.check_depth(node, depth + height)

@@ -201,7 +201,7 @@ def test_a_copy_that_could_be_a_contract_of_its_own_is_asked_for_its_name(repo):
     repo.edit((C, old + "status: deprecated\nsunset: 2040-01-01"), ("models/orders_v2.sql", ""))
     repo.edit(("contracts/orders_v2.yml", old.replace("1.0.0", "2.0.0").replace(FINANCE, "")))
     (warning,) = repo.json("lint")["warnings"]
-    assert "Add `name: orders` if it is that contract's next major" in warning["message"]
+    assert "Add `name: orders` if it is the next major version" in warning["message"]
 
 
 @pytest.fixture

@@ -195,7 +195,7 @@ def test_routes_sunsets_and_the_digest(shop, told, monkeypatch, web):
         ("{team: a, format: teams, key_env: K}", "and `format: airflow` take a key"),
             ("{team: a, webhook_env: A, format: airflow}", "and `dag` go together"),
             ("{team: a, webhook_env: A, dag: d}", "and `dag` go together"),
-            ("{team: a, webhook_env: A, format: airflow, dag: ../d}", "Give the DAG's id"),
+            ("{team: a, webhook_env: A, format: airflow, dag: ../d}", "not a DAG's id"),
             ("{team: a, format: airflow, dag: d, key_env: K}", "needs `webhook_env`"),
             ("{webhook_env: A, format: airflow, dag: d}", "A route needs `team`"),
             ("{team: a, webhook_env: A, format: airflow, dag: d, remind_every: 1h}", "takes no `remind_every`"),

@@ -93,7 +93,7 @@ def test_a_mistake_has_its_place_and_nothing_is_written(shop, keys, message):
 def test_a_target_cannot_add_a_test(shop):
     volume = "volume: {min: 1, targets: {ci: {expected: [1, 2]}}}"
     shop.write({"contracts/orders.yml": f"{SCHEMA}\nsla: {{{volume}}}"})
-    assert "a test that runs only on `ci`" in shop.errors("generate")[0]
+    assert "`ci` sets a kind of limit that the rule lacks" in shop.errors("generate")[0]
 
 
 def test_a_rule_under_quality_takes_over_the_same_rule_of_a_column(tmp_path):
@@ -153,7 +153,7 @@ def test_generate_says_what_would_still_fail_the_build(shop):
     files = {"contracts/orders.yml": contract, "models/orders.yml": own, "models/orders.sql": model}
     said = shop.write(files).json("generate")
     (warning,) = said["warnings"]
-    assert warning["line"] == 3 and "demands as much" in warning["message"]
+    assert warning["line"] == 3 and "is at least as strict" in warning["message"]
     gaps = " ".join(gap["message"] for gap in said["not_enforced"])
     assert "Your own test `unique`" in gaps and "Your own `not_null` constraint" in gaps
 

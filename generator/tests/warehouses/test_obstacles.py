@@ -102,7 +102,7 @@ def test_a_header_that_writes_is_never_sent_again_where_there_is_no_session(work
     contract = workspace.text("contracts/orders.yml") + "\nenforcement: {on_breach: block}"
     (error,) = workspace.write({"contracts/orders.yml": contract}).errors("generate")
     assert error.startswith("contracts/orders.yml:2:")
-    assert "Move that part to a pre-hook" in error
+    assert "Move that statement to a pre-hook" in error
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n i
     [
         (BOMB, "Aliases expand past the limit"),
         ("[" * 100_000, "Nesting is past the limit of 64"),
-        ("a: &a [*a]", "No finished anchor"),
+        ("a: &a [*a]", "no `&a` ends above"),
         ("#" * (8 * 2**20 + 1), "over the limit of 8 MB"),
     ],
     ids=["aliases", "nesting", "cycle", "size"],

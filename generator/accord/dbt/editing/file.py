@@ -15,7 +15,7 @@ from typing import Any
 
 from accord.dbt.editing import marks, recovery, reordering
 from accord.dbt.editing.draft import Draft
-from accord.dbt.editing.splice import splice
+from accord.dbt.editing.splice import splice, unsafe_to_edit
 from accord.diagnostics import Diagnostic, InputError, Position, display_path, problem
 from accord.yamltree.nodes import Node, to_data
 from accord.yamltree.parse import MAX_PROJECT_FILE_BYTES, decode, is_well_formed, parse, read_bytes
@@ -65,7 +65,8 @@ class YamlFile:
         with self._real_positions():
             documents = parse("".join(self._lines), self.name)
             if len(documents) > 1:
-                raise problem(documents[1].position, "dbt reads one document a file. Split it.")
+                message = "dbt reads one YAML document from a file, and a second starts here."
+                raise problem(documents[1].position, f"{message} Move it to a file of its own.")
         return documents[0] if documents else None
 
     @cached_property
@@ -142,8 +143,7 @@ class YamlFile:
         if not self.is_accords and not (
             _only_adds(own, lines, lines is not spliced) and is_well_formed(content)
         ):
-            message = "Accord can't edit this file safely. Write its entries as plain block YAML."
-            raise problem(Position(self.name), message)
+            raise unsafe_to_edit(self.name)
         return content
 
     def _encode(self, lines: list[str]) -> bytes:

@@ -92,7 +92,10 @@ class _Orphans:
             return [], False
         assert isinstance(value, Mapping | Sequence)
         if value.flow:
-            message = "This mixes your values with Accord's, which have lost `# by accord`."
+            message = (
+                f"`{name}` mixes your values with some that Accord wrote, which have lost their "
+                "ownership comment, `# by accord`."
+            )
             raise problem(key.position, f"{message} Write it on several lines, without brackets.")
         if isinstance(value, Mapping):
             return [span for pair in value.pairs for span in self._pair(*pair, owner)[0]], False

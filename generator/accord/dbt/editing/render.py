@@ -110,7 +110,7 @@ class Renderer:
         if is_null(mapping):
             return []
         if not isinstance(mapping, Mapping):
-            raise problem(node.position, "dbt expects a mapping here. Mend it, then run again.")
+            raise problem(node.position, "dbt expects a mapping here. Write it like {KEY: VALUE}.")
         name = draft.identity and draft.identity[0]
         needed = {name, *(key for key, part in wanted_parts(draft) if not isinstance(part, Leaf))}
         if not moves or mapping is not node:

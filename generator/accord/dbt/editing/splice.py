@@ -9,10 +9,10 @@ from typing import NamedTuple
 from accord.dbt.editing.draft import Draft, Leaf, ListDraft, is_shared
 from accord.dbt.editing.marks import is_never_empty, marked_as_copy, set_aside
 from accord.dbt.editing.render import Renderer, rank, wanted_parts
-from accord.diagnostics import problem
+from accord.diagnostics import InputError, Position, problem
 from accord.yamltree.emit import YamlStyle
 from accord.yamltree.nodes import Mapping, Node, Pair, Scalar, Sequence, inherited_pairs, walk
-from accord.yamltree.parse import parse
+from accord.yamltree.parse import is_well_formed, parse
 
 
 class _Splice(NamedTuple):
@@ -22,10 +22,18 @@ class _Splice(NamedTuple):
     lines: list[str]
 
 
+def unsafe_to_edit(file: str) -> InputError:
+    fix = "Write its entries as plain `key: value` lines, without `?` before a key."
+    return problem(Position(file), f"Accord can't edit this file safely. {fix}")
+
+
 def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> list[str]:
     if root is None:
         return lines + [line + newline for line in Renderer(YamlStyle()).pairs(draft, 0, top=True)]
-    if not isinstance(root, Mapping) or root.flow:
+    if not isinstance(root, Mapping):
+        message = "dbt expects keys at the top of this file. Start it with one, such as `models:`."
+        raise problem(root.position, message)
+    if root.flow:
         message = "Accord can't add to a file that is all in braces. Write it as block-style YAML."
         raise problem(root.position, message)
     renderer = Renderer(_style_of(root, lines))
@@ -33,6 +41,8 @@ def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> l
     editor.mapping(root, draft)
     if editor.copies:
         lines = editor.applied(editor.copies, newline)
+        if not is_well_formed("".join(lines)):
+            raise unsafe_to_edit(root.file)
         (copied,) = parse("".join(lines), root.file)
         assert isinstance(copied, Mapping)
         editor = _Editor(lines, renderer, has_copies=True)
@@ -60,7 +70,7 @@ def _style_of(root: Mapping, lines: list[str]) -> YamlStyle:
 def dash_of(item: Node, lines: list[str]) -> tuple[int, int]:
     """The line and column of the dash that opens a list item."""
     line = item.line
-    while not lines[line].lstrip().startswith("-"):
+    while not lines[line].lstrip(" \t:").startswith("-"):
         line -= 1
     return line, lines[line].index("-")
 
@@ -171,8 +181,8 @@ class _Editor:
 
     def _displace(self, start: int, node: Node, indent: int, lines: list[str]) -> None:
         if shared := next(filter(is_shared, walk(node)), None):
-            message = "The contract needs another value here, but aliases share this one. Mend it."
-            raise problem(shared.position, message)
+            message = "The contract needs another value here, but YAML aliases share this one."
+            raise problem(shared.position, f"{message} Write it out in place of each alias.")
         self.additions.append(self._instead(start, node, indent, lines))
 
     def _instead(self, start: int, node: Node, indent: int, lines: list[str]) -> _Splice:

@@ -83,7 +83,8 @@ def _write(entry: Entry, key: str, value: str, note: str | None = None) -> None:
         return
     elif own.value != value:
         why = note or f"The contract at {entry.contract.position_of(f'dbt.{key}')} says `{value}`."
-        raise problem(own.position, f"This sets `{key}` to `{own.value}`. {why} Remove it here.")
+        message = f"This sets `{key}` to `{own.value}`. {why} Remove this setting."
+        raise problem(own.position, message)
     entry.ledger.enforced(clause, f"dbt {key}", note)
 
 

@@ -64,8 +64,8 @@ def write_audit(entry: Entry, checks: Sequence[Check]) -> None:
     if ModelSource(entry).repeats_one_time_header:
         raise problem(
             entry.place_of_setting("on_breach") or entry.contract.position,
-            f"`block` and `new_rows` send the `sql_header` of {entry.contract.name} twice, and it "
-            "creates or writes something that lasts. Move that part to a pre-hook.",
+            f"The `sql_header` of {entry.contract.name} creates or writes something, and `block` "
+            "and `new_rows` would run it twice. Move that statement to a pre-hook.",
         )
     arguments: dict[str, object] = {}
     if entry.setting("on_breach") == "block":

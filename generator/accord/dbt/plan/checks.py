@@ -125,7 +125,7 @@ class Checks:
         tests = rule_tests(rule, self.entry, self._on_targets[target]) if rule else []
         by_suffix = {test.suffix: test for test in tests}
         if by_suffix.keys() - checks.keys():
-            message = f"This limit would need a test that runs only on `{target}`."
+            message = f"`{target}` sets a kind of limit that the rule lacks on other targets."
             raise problem(
                 usual.targets[target].position,
                 f"{message} Give the rule itself a limit of this kind too.",

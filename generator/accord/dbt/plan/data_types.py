@@ -72,7 +72,7 @@ def _refuse_angle_brackets(entry: Entry, column: Column, types: dict[str, str | 
         if "<" in (stated := types[warehouse.adapter] or "") and not warehouse.takes_angle_brackets:
             raise problem(
                 column.position_of("physical_type"),
-                f"{warehouse.title} has no type `{stated}`. Give the column one of its own, as "
+                f"{warehouse.title} has no type `{stated}`. Give the column one that it has, as "
                 f"`physical_type: {{{warehouse.adapter}: TYPE}}`.",
             )
 

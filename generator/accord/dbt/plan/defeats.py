@@ -26,9 +26,14 @@ def warn_of_stricter_twins(entry: Entry, report: Report) -> None:
             ):
                 report.warn(
                     rule.position,
-                    f"The `{other.check}` rule at {other.position} demands as much, so a breach "
-                    "still fails the build. Remove that rule, or repeat all of it here.",
+                    f"`{_relaxing_key(rule)}` can't relax this rule, since the `{other.check}` "
+                    f"rule at {other.position} is at least as strict, and still fails the build. "
+                    "Move that rule's limits into this one, and remove that rule.",
                 )
+
+
+def _relaxing_key(rule: Rule) -> str:
+    return "warn_until" if rule.warn_until else "targets"
 
 
 def _demands_as_much(other: Rule, rule: Rule) -> bool:
@@ -43,7 +48,6 @@ def _demands_as_much(other: Rule, rule: Rule) -> bool:
 def account_for_own(entry: Entry, rule: Rule, what: str) -> None:
     """Reports that the user's own test or constraint, `what`, defeats a relaxed rule."""
     if is_relaxed(rule, entry.contract):
-        key = "warn_until" if rule.warn_until else "targets"
-        clause = rule.clauses[0]._replace(name=f"{rule.clauses[0].name}.{key}")
+        clause = rule.clauses[0]._replace(name=f"{rule.clauses[0].name}.{_relaxing_key(rule)}")
         reason = f"Your own {what} still fails the build on a breach. Remove it from your YAML."
         entry.ledger.not_enforced([clause], reason)

@@ -135,7 +135,8 @@ def _write_column(entry: Entry, column: Column) -> None:
             if not entry.can_edit_columns:
                 entry.ledger.not_enforced(
                     clause,
-                    "A YAML alias shares these `columns`, so Accord can't add to them.",
+                    "A YAML alias shares these `columns`, so Accord can't add to them. "
+                    "Give the model its own list.",
                 )
             else:
                 overruled = own and key == "description" and inner is column

@@ -41,8 +41,8 @@ def inherited_config(entry: Entry, own: Mapping[str, Any], by_folder: Config) ->
     if reason and not schema:
         raise problem(
             entry.place_of_setting("on_breach"),
-            f"Quarantine would copy {reason}. Name a schema that is as well protected, as "
-            "`enforcement.quarantine_schema`.",
+            f"Quarantine would copy {reason}. Give {entry.contract.name} a `quarantine_schema` "
+            "under `enforcement`, naming a schema that is as well protected.",
         )
     keys = ["enabled"]
     if entry.kind != "source":

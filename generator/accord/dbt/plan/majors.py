@@ -82,7 +82,7 @@ def _exclude_from_unit_tests(entry: Entry, report: Report) -> None:
             if len(excluded) < len(resource.versions):
                 test.set("versions", {"exclude": excluded})
             else:
-                message = f"This expects a column that {resource.name} no longer has."
+                message = f"This unit test expects a column that {resource.name} no longer has."
                 report.warn(file.position(test.node), f"{message} Mend the test, or delete it.")
 
 

@@ -55,7 +55,7 @@ _IN_OWN_MACRO = {
         "accord.redirect(",
         "In place of caller(), write accord.redirect(caller(), name)",
     ),
-    _COLUMNS: ("accord.without_relaxed(", "Pass what it gives through accord.without_relaxed()"),
+    _COLUMNS: ("accord.without_relaxed(", "Wrap its output in accord.without_relaxed(...)"),
 }
 _ALTERS_QUERY = re.compile(r"\b(?:sql|compiled_code)\s*(?:\|(?!\s*trim\b)|\.replace\b)")
 
@@ -99,7 +99,7 @@ def _overrides(
         if own.kind == "materialization" and own.name in kinds and is_opaque:
             report.error(
                 own.position,
-                f"Accord can't be sure that this `{own.name}` publishes the rows that were "
-                "checked. Have it call run_hooks(), and send the model's SQL as it is.",
+                f"Accord can't be sure that your materialization `{own.name}` publishes the rows "
+                "that were checked. Have it call run_hooks(), and send the model's SQL as it is.",
             )
     return _ABOUT_OVERRIDES + "\n".join(wanted.values()) if wanted else ""

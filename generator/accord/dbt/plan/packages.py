@@ -32,7 +32,8 @@ def refuse_what_needs_yaml(entry: Entry) -> None:
         )
     if entry.materialized == "ephemeral":
         message = (
-            f"The model is ephemeral. Make it a view under `models: {package}` in dbt_project.yml."
+            f"Accord can't check a package's ephemeral model. Give {entry.relation.name} "
+            f"`+materialized: view` under `models: {package}` in dbt_project.yml."
         )
         raise problem(entry.contract.position, message)
 

@@ -124,7 +124,8 @@ def _refuse_unfiltered_readers(entry: Entry, valid: str, report: Report) -> None
     known = [name for kind, name in entry.relations.inventory.resources if kind != "source"]
     for name in allowed:
         if name not in known and not entry.relations.in_packages(name):
-            message = f"The project has no model called `{name}`. {suggest(name, known)}"
+            fix = suggest(name, known, "Remove it from the list.")
+            message = f"The project has no model called `{name}`. {fix}"
             report.error(entry.place_of_setting("unfiltered_readers"), message)
     readers = sorted(
         reader.name

@@ -75,6 +75,20 @@ def _call_of(resource: Resource) -> str:
     return "source" if resource.kind == "source" else "ref"
 
 
+def _how_to_bind(contract: Contract, names: list[str]) -> str:
+    """The next step for a contract whose relation is not among the project's `names`."""
+    subject = contract.relation
+    if contract.package:
+        return f"Accord looked only in the package `{contract.package}`, so check both names."
+    if contract.resource and (meant := nearest(subject.name, names)):
+        return f"Did you mean `{meant}`?"
+    scaffold = f"If it is not written yet, run `accord scaffold {contract.name}`."
+    if contract.resource or not names:
+        return scaffold if subject.kind in (None, "model", "source") else "Add it to the project."
+    example = nearest(subject.name, names) or "NAME"
+    return f"If it has another name, give that, as in `relation: {example}`. {scaffold}"
+
+
 class _Index:
     def __init__(self, resources: Sequence[Resource]) -> None:
         self.by_name: dict[str, list[Resource]] = defaultdict(list)
@@ -102,6 +116,8 @@ class Relations:
         """Versions that the YAML does not declare yet, each with a file name if it is unusual."""
         self._by_name: dict[str, list[Contract]] = defaultdict(list)
         self._relations: dict[int, Relation] = {}
+        self._misdeclared: set[str] = set()
+        """Models for which an error about their versions' entries has been reported."""
         for contract in contracts:
             self._by_name[contract.name].append(contract)
         in_force = [contract for contract in contracts if contract.is_in_force]
@@ -165,8 +181,14 @@ class Relations:
         for contract, name, version in wanted:
             own = resources.get(("model", f"{name}_v{version}"))
             if own and own.entry is not None:
-                fix = f"Move that entry under `versions` in an entry for `{name}`."
-                report.error(contract.position, f"`{own.name}` is a model of its own. {fix}")
+                assert own.file
+                report.error(
+                    contract.position,
+                    f"This contract covers version {version} of `{name}`, but the entry at "
+                    f"{own.file.position(own.entry.node)} makes `{own.name}` a model of its own. "
+                    f"Make it `v: {version}` under `versions`, in an entry for `{name}`.",
+                )
+                self._misdeclared.add(name)
             elif own:
                 model = Resource("model", name, own.project, own.folders)
                 model = resources.setdefault(("model", name), model)
@@ -215,6 +237,8 @@ class Relations:
         subject = contract.relation
         found = self._resources_of(contract)
         fix = "Say which with `model`, `source`, `seed` or `snapshot`, or with `package`."
+        if not found:
+            raise self._not_found(subject, _how_to_bind(contract, self._index.names(subject.kind)))
         resource = self._only(found, subject, fix)
         if (
             resource.code
@@ -225,9 +249,21 @@ class Relations:
             raise problem(
                 subject.position,
                 f"This adds a version to {resource.name}, whose existing file has no version. "
-                "Declare both the old and the new one under `versions` in its YAML entry.",
+                "Declare both in its YAML entry, as in "
+                f"`versions: [{{v: OLD, defined_in: {resource.name}}}, {{v: NEW}}]`.",
             )
-        relation = self._versioned(resource, self._stated_version(contract), subject)
+        version = self._stated_version(contract)
+        if (
+            version
+            and not resource.versions.get(version)
+            and self._has_other_cause(contract, resource)
+        ):
+            raise InputError
+        if resource.kind == "model":
+            fix = f"Add the model file {resource.name}_v{version}.sql, or mend the version."
+        else:
+            fix = f"dbt gives a {resource.kind} no versions, so keep one contract for it."
+        relation = self._versioned(resource, version, subject, fix)
         first = self.contracts.setdefault(relation, contract)
         if first is not contract:
             raise problem(
@@ -236,6 +272,21 @@ class Relations:
                 "Keep one, or bind each to its own `model_version`.",
             )
         self._relations[id(contract)] = relation
+
+    def _has_other_cause(self, contract: Contract, model: Resource) -> bool:
+        """Whether another error explains why the model lacks the contract's version.
+
+        The oldest major needs no file of its own: it gets orders.sql once orders_v2.sql exists.
+        """
+        if model.name in self._misdeclared:
+            return True
+        alike = [
+            other.major or 0
+            for other in self.majors_of(contract)
+            if (other.resource, other.package) == (contract.resource, contract.package)
+        ]
+        is_oldest = min(alike) == contract.major != max(alike) and not contract.model_version
+        return is_oldest and bool(model.code) and not model.versions
 
     def _resources_of(self, contract: Contract) -> list[Resource]:
         subject = contract.relation
@@ -324,7 +375,11 @@ class Relations:
             others = self._index.find(name, kind)
             if others and relation.resource not in others and any(r.name == name for r in others):
                 fix = f"Write {{contract: {name}}} or {{{others[0].kind}: {name}}}, with `field`."
-                raise problem(reference.position, f"`{name}` names two relations. {fix}")
+                message = (
+                    f"`{name}` names two relations: the {others[0].kind} of that name, and the "
+                    f"{relation.label}, whose contract has that name."
+                )
+                raise problem(reference.position, f"{message} {fix}")
             return relation
         found = self._index.find(name, kind) or self._package_index.find(name, kind)
         project, dot, _ = name.partition(".")
@@ -352,52 +407,59 @@ class Relations:
         index = self._index if project == own.name else self._package_index
         found = [r for r in index.find(name, reference.kind or "ref") if r.project.name == project]
         if not found:
-            raise problem(
-                reference.position, f"`{project}` has no model called `{name}`. Check the name."
+            own_names = (
+                n for n in index.names("ref") if index.by_name[n][0].project.name == project
             )
+            fix = suggest(name, own_names, "Name another project.")
+            raise problem(reference.position, f"`{project}` has no model called `{name}`. {fix}")
         return self._enabled(found, replace(reference, name=name))
 
     def _enabled(self, found: list[Resource], reference: Reference) -> Relation:
-        fix = "Say which, such as {model: NAME, field: COLUMN}."
-        resource = self._only(found, reference, fix, may_be_elsewhere=True)
-        relation = self._versioned(resource, _major(reference), reference)
+        if not found:
+            contracts = self._by_name if reference.kind in (None, "contract") else ()
+            known = self._index.names(reference.kind)
+            known += [name for name in contracts if name != reference.name]
+            fix = suggest(reference.name, known, "Add it to the project.")
+            raise self._not_found(reference, fix, may_be_elsewhere=True)
+        resource = self._only(found, reference, "Say which, such as {model: NAME, field: COLUMN}.")
+        fix = suggest("", resource.versions, "Remove `version` from the reference.")
+        relation = self._versioned(resource, _major(reference), reference, fix)
         if relation.config.get("enabled").value is False:
             message = f"The {relation.label} is disabled, so dbt would drop this test. Enable it."
             raise problem(reference.position, message)
         return relation
 
-    def _only(
-        self, found: list[Resource], reference: Reference, fix: str, may_be_elsewhere: bool = False
-    ) -> Resource:
+    def _not_found(
+        self, reference: Reference, fix: str, may_be_elsewhere: bool = False
+    ) -> InputError:
         name = reference.name
-        if not found:
-            contracts = self._by_name if reference.kind in (None, "contract") else ()
-            known = self._index.names(reference.kind) + [n for n in contracts if n != name]
-            several = {None: "model, source, seed or snapshot", "ref": "model, seed or snapshot"}
-            what = several.get(reference.kind, reference.kind)
-            message = f"The project has no {what} called `{name}`. {suggest(name, known)}"
-            if self.inventory.project.lacks_packages:
-                message += " If it is a package's, run `dbt deps`."
-            others = self.inventory.project.other_projects
-            if others and may_be_elsewhere and reference.kind in (None, "ref", "model"):
-                spelt = f"{{model: {name}, project: {min(others)}}}"
-                spelt = f"{{ref:{min(others)}.{name}}}" if reference.kind == "ref" else spelt
-                message += f" If it is another project's, write it like {spelt}."
-            raise problem(reference.position, message)
+        several = {None: "model, source, seed or snapshot", "ref": "model, seed or snapshot"}
+        what = several.get(reference.kind, reference.kind)
+        message = f"The project has no {what} called `{name}`. {fix}"
+        if self.inventory.project.lacks_packages:
+            message += " If it is a package's, run `dbt deps`."
+        others = self.inventory.project.other_projects
+        if others and may_be_elsewhere and reference.kind in (None, "ref", "model"):
+            spelt = f"{{model: {name}, project: {min(others)}}}"
+            spelt = f"{{ref:{min(others)}.{name}}}" if reference.kind == "ref" else spelt
+            message += f" If it is another project's, write it like {spelt}."
+        return problem(reference.position, message)
+
+    @staticmethod
+    def _only(found: list[Resource], reference: Reference, fix: str) -> Resource:
         if len(found) > 1:
             choices = " and ".join(
                 f"the {r.kind} {r.name}" + (f" of {r.project.name}" if r.project.parent else "")
                 for r in found
             )
-            raise problem(reference.position, f"`{name}` matches {choices}. {fix}")
+            raise problem(reference.position, f"`{reference.name}` matches {choices}. {fix}")
         return found[0]
 
     @staticmethod
-    def _versioned(resource: Resource, version: str | None, reference: Reference) -> Relation:
+    def _versioned(
+        resource: Resource, version: str | None, reference: Reference, fix: str
+    ) -> Relation:
         if version and not resource.versions.get(version):
-            raise problem(
-                reference.position,
-                f"The {resource.kind} `{resource.name}` has no version {version}. "
-                f"Add the model file {resource.name}_v{version}.sql, or mend the version.",
-            )
+            message = f"The {resource.kind} `{resource.name}` has no version {version}."
+            raise problem(reference.position, f"{message} {fix}")
         return Relation(resource, version or resource.latest_version)

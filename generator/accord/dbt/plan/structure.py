@@ -245,7 +245,7 @@ def _enforce(entry: Entry, types: dict[str, str | None], source: ModelSource) ->
         raise problem(
             switch.position,
             f"This switches dbt's model contract off, but `{entry.contract.name}` needs it. "
-            "Remove the setting, or set `columns: open` under the contract's `enforcement`.",
+            "Remove this setting, or set `model_contract: false` in the contract's `enforcement`.",
         )
     code = entry.config.get("contract")
     if code.origin is ConfigLevel.CODE and code.value.get("enforced") is not True:

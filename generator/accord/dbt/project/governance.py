@@ -74,7 +74,8 @@ def _parse_pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text)
     except (re.error, OverflowError, RecursionError) as error:
-        raise ValueError(f"This is not a regular expression: {error}. Mend it.") from None
+        fix = "Write it like '^[a-z_]+$'."
+        raise ValueError(f"This is not a regular expression: {error}. {fix}") from None
 
 
 _MEMBERS = list_of(parsed(_parse_member, {}))

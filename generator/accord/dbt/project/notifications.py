@@ -59,50 +59,63 @@ class Notifications:
 def _parse_variable(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z_]\w*", text):
         raise ValueError(
-            "Give the name of an environment variable. A secret belongs there, not here."
+            "This is not the name of an environment variable. Put the secret in a variable, and "
+            "give that variable's name here, such as SLACK_WEBHOOK."
         )
     return text
 
 
 def _parse_catalog_url(text: str) -> str:
     if not re.fullmatch(r"https?://[^\s<>|?#]+", text):
-        raise ValueError("Give the catalog's address, such as https://data.example.com/catalog.")
+        raise ValueError(
+            "This must be a web address, without ? or #, like https://data.example.com/catalog."
+        )
     return text.removesuffix("/index.html").rstrip("/")
 
 
 def _parse_dag(text: str) -> str:
     if not re.fullmatch(r"(?!\.+$)[\w.-]{1,250}", text):
-        raise ValueError("Give the DAG's id, which has only letters, digits and _ . - in it.")
+        raise ValueError("This is not a DAG's id. Use only letters, digits and _ . -.")
     return text
 
 
 def _read_headers(node: nodes.Node) -> str | Mapping[str, str]:
     pairs = node.pairs if isinstance(node, nodes.Mapping) else []
     if not pairs:
-        raise problem(node.position, "Write it like {Authorization: NAME_OF_A_VARIABLE}.")
+        raise problem(
+            node.position,
+            "`headers_env` is empty. Write it like {Authorization: NAME_OF_A_VARIABLE}.",
+        )
     return {key.text: _VARIABLE.read(value) for key, value in pairs}
 
 
 def _route(fields: Fields) -> Route:
     route = Route(**fields.values, rules_position=fields.positions.get("rules"))
     if route.key_env and route.format not in (None, "pagerduty", AIRFLOW):
-        message = "Only `format: pagerduty` and `format: airflow` take a key."
+        message = "Only `format: pagerduty` and `format: airflow` take a key. Remove `key_env`."
         raise problem(fields.positions["key_env"], message)
     if route.rules_position and not route.rules:
-        raise problem(route.rules_position, "List a rule's id or kind, or remove `rules`.")
+        raise problem(
+            route.rules_position, "`rules` is empty. List a rule's id or kind, or remove the key."
+        )
     if bool(route.dag) != (route.format == AIRFLOW):
         raise problem(fields.position, "`format: airflow` and `dag` go together. Give both.")
     if route.format in _USELESS_KEYS and not route.webhook_env:
-        message = f"`format: {route.format}` needs `webhook_env`, the variable with the URL."
+        message = (
+            f"`format: {route.format}` needs `webhook_env`, the variable with the URL. Add it."
+        )
         raise problem(fields.position, message)
     for key in _USELESS_KEYS.get(route.format or "", ()):
         if key in fields.values:
             message = f"`format: {route.format}` takes no `{key}`. Put that on another route."
             raise problem(fields.positions[key], message)
     is_reachable = route.webhook_env or route.email or route.key_env or route.format == "pagerduty"
-    if not ((route.team or route.channel or route.format == OTLP) and is_reachable):
+    if not (route.team or route.channel or route.format == OTLP):
+        message = "A route needs `team` or `channel`, to say whose alerts it takes. Add one."
+        raise problem(fields.position, message)
+    if not is_reachable:
         needed = "`webhook_env`, `email` or `format: pagerduty`"
-        raise problem(fields.position, f"A route needs `team` or `channel`, and {needed}.")
+        raise problem(fields.position, f"A route needs somewhere to send alerts. Add {needed}.")
     return route
 
 
@@ -117,7 +130,7 @@ _ROUTE = Keys(
         "key_env": _VARIABLE,
         "headers_env": short_or_long(Value(_VARIABLE.read, {}), Value(_read_headers, {})),
         "email": list_of(NAME),
-        "severity": one_of("a severity that can be told", ("warn", "error")),
+        "severity": one_of("a severity for a route", ("warn", "error")),
         "after": COUNT,
         "remind_every": DURATION,
         "rules": list_of(NAME),

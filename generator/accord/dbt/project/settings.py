@@ -145,7 +145,7 @@ class Settings:
             report.warn(
                 position,
                 f"Accord does not know the adapter `{name}`, and writes portable SQL for it. "
-                "A rule that needs more stops dbt, and names the macro to define.",
+                "If a rule needs other SQL, dbt stops and names a macro. Define that macro then.",
             )
         return [DUCKLAKE if n == "duckdb" and self.ducklake else warehouse(n) for n in names]
 

@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from accord.diagnostics import Position, display_path, problem
+from accord.diagnostics import Position, cause_and_fix, display_path, problem
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def write_all(changes: Iterable[FileChange]) -> None:
             else:
                 os.replace(_staged(change.path), os.path.realpath(change.path))
     except OSError as error:
-        message = f"Can't write the file: {error.strerror}. Mend that, then run again."
+        message = f"Can't write the file: {cause_and_fix(error)}"
         raise problem(Position(display_path(change.path)), message) from error
     finally:
         for change in pending:

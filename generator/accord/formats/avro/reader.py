@@ -59,11 +59,15 @@ def _judge(schema: Node, known: dict[str, Any]) -> None:
             schema.position,
             f"This is not a valid Avro schema, since `{error.name}` is not defined. {fix}",
         ) from None
+    except fastavro.schema.SchemaParseException as error:
+        message = f"This is not a valid Avro schema: {str(error).rstrip('.')}. Correct that part."
+        raise problem(schema.position, message) from error
     except Exception as error:  # fastavro lets plain errors through on malformed input.
-        what = f"{type(error).__name__}: {error}"
-        raise problem(
-            schema.position, f"This is not a valid Avro schema ({what}). Mend it."
-        ) from error
+        if isinstance(error, KeyError):
+            fix = f"One of its fields or types has no `{error.args[0]}`. Add it."
+        else:
+            fix = 'Write each field like {"name": "id", "type": "long"}.'
+        raise problem(schema.position, f"This is not a valid Avro schema. {fix}") from error
 
 
 def _without_defaults(data: Any) -> Any:
@@ -120,9 +124,8 @@ class _Avro:
         return _with_logical_type(column, node)
 
     def _field(self, field: Node, parent: str, within: tuple[Node, ...], namespace: str) -> Node:
-        if not isinstance(field, Mapping):
+        if not isinstance(field, Mapping) or not (name := field.get("name")):
             raise problem(field.position, "Write `fields` as a list, each with `name` and `type`.")
-        name = field.get("name") or field
         column = self.column(
             field.get("type") or field, child_label(parent, text_of(name)), within, namespace
         )

@@ -105,7 +105,8 @@ class _Model:
         key = {text_of(name): name for name in items_of(stated_key)} if stated_key else {}
         fields = self._fields(view.take("fields"), "", key)
         for missing in key.values():
-            self.report.error(missing.position, f"`fields` lists no `{text_of(missing)}`. Mend it.")
+            message = f"`primaryKey` names `{text_of(missing)}`, which `fields` does not list."
+            self.report.error(missing.position, f"{message} Add the field, or correct the name.")
         rules = self.columns.rules + self.quality.rules(view.take("quality"), None)
         sla: dict[str, Node] = {}
         for name, level in pairs_of(levels):

@@ -47,7 +47,9 @@ def json_schema_columns(node: Node, root: Node, links: Links, report: Report) ->
         for step in error.absolute_path:
             inner = place.items[int(step)] if isinstance(place, Sequence) else None
             place = inner or (isinstance(place, Mapping) and place.get(str(step))) or place
-        message = f"This is not a valid JSON Schema: {error.message}. Mend it."
+        # Where several forms are allowed, the first form's error says what is expected.
+        what = (error.context[0] if error.context else error).message
+        message = f"This is not a valid JSON Schema: {what}. Correct this value."
         raise problem(place.position, message) from error
     reader = _JsonSchema(root, links, report)
     fields = reader.column(node, "", ()).get("fields")

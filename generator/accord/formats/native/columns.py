@@ -144,7 +144,7 @@ class SchemaReader:
             if key in given and data_type.kind != kind:
                 self.report.error(fields.positions[key], f"`{key}` needs `type: {kind}`. Set it.")
         if given.get("optional") and (len(path) > 1 or given.get("primary_key")):
-            message = "Only a whole column outside the primary key can be `optional`. Remove it."
+            message = "A nested field or a primary key can't be optional. Remove `optional`."
             self.report.error(fields.positions["optional"], message)
         if "items" in given and data_type.kind == "array":
             data_type = replace(data_type, items=children[0].type)
@@ -191,7 +191,7 @@ class SchemaReader:
     ) -> list[Rule]:
         given = fields.values
         if column.primary_key and given.get("nullable"):
-            message = "A primary key can't be nullable. Remove one of the two."
+            message = "A primary key can't be nullable. Remove this key, or `primary_key`."
             self.report.error(fields.positions["nullable"], message)
         required = {"primary_key": column.primary_key, "nullable": given.get("nullable") is False}
         unique = {"primary_key": key == (column,), "unique": given.get("unique")}

@@ -56,8 +56,8 @@ CONTACT = {
     "description": PROSE,
 }
 ENFORCEMENT: dict[str, Value[Any]] = {
-    "scan": one_of("a scan mode", ("separate", "combined")),
-    "on_breach": one_of("a response to a breach", ("fail", "block", "quarantine")),
+    "scan": one_of("a choice for `scan`", ("separate", "combined")),
+    "on_breach": one_of("a mode for `on_breach`", ("fail", "block", "quarantine")),
     "columns": one_of("a choice for `columns`", ("closed", "open")),
     "constraints": BOOLEAN,
     "model_contract": BOOLEAN,
@@ -143,7 +143,9 @@ CONTRACT_KEYS = Keys(
     {
         "name": NAME,
         "version": VERSION,
-        "status": converted(one_of("a status", [status.value for status in Status]), Status),
+        "status": converted(
+            one_of("a lifecycle status", [status.value for status in Status]), Status
+        ),
         "sunset": DATE,
         "description": PROSE,
         **dict.fromkeys((*RESOURCE_KINDS, "relation", "model_version", "package"), NAME),
@@ -239,11 +241,10 @@ def _expectation(contract: Contract, expects: Expects, report: Report) -> Contra
     producers_keys = ("model", "seed", "snapshot", "relation", "model_version", "consumers")
     for key, place in contract.positions.items():
         if key in producers_keys or key.startswith(("changes.", "access.", "dbt.group")):
-            report.error(
-                place, f"`{key}` is for the producer's contract, not `expects`. Remove it."
-            )
+            message = f"`{key}` is for the producer's contract, and a file with `expects` is a"
+            report.error(place, f"{message} consumer's. Remove `{key}`.")
     if contract.owning_team is None:
-        message = "Say which team relies on this, such as `owner: finance`."
+        message = "A file with `expects` must name its team. Add one, as in `owner: finance`."
         report.error(expects.position, message)
     team = re.sub(r"\W+", "_", contract.owning_team or "").strip("_").lower()
     name = contract.name if "name" in contract.positions else f"{expects.contract}_for_{team}"

@@ -16,7 +16,9 @@ from accord.yamltree.parse import MAX_ALIASED_NODES, MAX_DEPTH
 USE, DEFINITIONS = "use", "definitions"
 MAX_DEFINITION_VALUES = 100_000
 MAX_CHAIN = 100
-_TOO_DEEP = f"With what it uses, this nests past the limit of {MAX_DEPTH} levels. Flatten it."
+_TOO_DEEP = (
+    f"This definition and those in it nest past the limit of {MAX_DEPTH} levels. Flatten it."
+)
 _TOO_LARGE = "With the definitions that it uses, this is past the limit of {:,} values. Use fewer."
 
 
@@ -114,7 +116,8 @@ class Definitions:
         if isinstance(use, Scalar) and (known := self._by_name.get(use.text)):
             return [Layer(use, definition) for definition in known]
         if is_null(use) or isinstance(use, Mapping):
-            raise problem(use.position, f"`{USE}` takes a definition's name, or a list of names.")
+            message = f"`{USE}` takes a definition's name, or a list of names."
+            raise problem(use.position, f"{message} Write it like `{USE}: money`.")
         layers: dict[Definition, Layer] = {}
         for name in items_of(use):
             found = self.find(name)
@@ -210,8 +213,9 @@ class Uses:
         for key, _ in keys.pairs:
             if not takes(key.text) and not key.text.lower().startswith("x-"):
                 message = (
-                    f"`{layer.use.text}` does not suit {what}, which takes no `{key.text}` "
-                    f"({key.position}). Use it elsewhere, or split the definition."
+                    f"The definition `{layer.use.text}` does not suit {what}, "
+                    f"which takes no `{key.text}` "
+                    f"({key.position}). Move that key to a definition of its own."
                 )
                 self._fail([UseFault(layer.use.position, message)], report)
                 return False

@@ -49,7 +49,7 @@ def read_new_rows(node: Node, scope: Scope) -> NewRows | None:
     found = NewRows(full_check_every=given.get("full_check_every"))
     if "field" not in given:
         if "lookback" in given:
-            message = "A `lookback` counts back along a `field`. Name one, or remove this."
+            message = "`lookback` needs `field`, the column that tells which rows are new. Add it."
             raise problem(given["lookback"].position, message)
         return found
     column, place = scope.column(given["field"]), given["field"].position

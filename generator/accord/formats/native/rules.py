@@ -31,6 +31,7 @@ from accord.formats.native.targets import (
     SEVERITY,
     SHARED_TARGETS,
     WARN_UNTIL,
+    a_rule,
     override_keys,
     override_of,
     read_targets,
@@ -51,10 +52,10 @@ _FIELD = deferred(TEXT_SCHEMA)
 def dbt_config(fields: Fields) -> dict[str, Any]:
     if fields.values.get("limit") == 0:
         raise problem(fields.positions["limit"], "A limit of 0 would hide every breach. Raise it.")
-    if not isinstance(meta := fields.values.get("meta", {}), dict) or any(
-        k.startswith("accord") for k in meta
-    ):
-        message = "Write `meta` as a mapping. Keys that start with `accord` are Accord's own."
+    if not isinstance(meta := fields.values.get("meta", {}), dict):
+        raise problem(fields.positions["meta"], "Write `meta` as a mapping, like {team: finance}.")
+    if taken := [key for key in meta if key.startswith("accord")]:
+        message = f"Keys that start with `accord` are Accord's own. Rename `{taken[0]}`."
         raise problem(fields.positions["meta"], message)
     for key, value in fields.values.items():
         # Jinja is refused everywhere, since dbt versions render different parts of a test's config.
@@ -92,7 +93,7 @@ def rule_keys(check: str, section: str) -> Keys:
         values["tolerance"] = AMOUNT
     if not kind.only_documents:
         values |= {"targets": deferred(targets_schema(override_keys(kind))), **WARN_UNTIL}
-    return Keys(f"a `{check}` rule", values)
+    return Keys(a_rule(check), values)
 
 
 def _entry_schema(kind: type[RuleKind]) -> JsonSchema:
@@ -101,7 +102,7 @@ def _entry_schema(kind: type[RuleKind]) -> JsonSchema:
     return {"anyOf": [*short_form, long_form]}
 
 
-CHECK = one_of("a check", kinds_in("quality"))
+CHECK = one_of("a kind of rule", kinds_in("quality"))
 SLA_KEYS = Keys(
     "`sla`",
     {
@@ -122,8 +123,8 @@ def with_parameters(rule: Rule, given: dict[str, Any], scope: Scope) -> Rule:
             suited = ", ".join(sorted(family.value for family in kind.families))
             raise problem(
                 rule.position,
-                f"A `{rule.check}` rule can't apply to `{column.label}`, which is {column.type}. "
-                f"Remove it, or use a column of type: {suited}.",
+                f"This `{rule.check}` rule can't apply to `{column.label}`, which is "
+                f"{column.type}. Remove it, or use a column of type: {suited}.",
             )
     return rule.changed(parameters=kind.read(given, rule, scope))
 
@@ -174,7 +175,7 @@ def _read_rule(check: str, section: str, node: Node, scope: Scope, level: Severi
     for group in kind.needs() if not report.errors else ():
         if not fields.positions.keys() & group:
             needed = " or ".join(f"`{name}`" for name in group)
-            report.error(node.position, f"A `{check}` rule needs {needed}. Add it.")
+            report.error(node.position, f"This `{check}` rule needs {needed}. Add it.")
     try:
         columns, note = _columns(kind, fields, scope, section)
     except InputError as error:
@@ -243,7 +244,7 @@ def _columns(
         Subject.OPTIONAL_COLUMN,
         Subject.OPTIONAL_KEY,
     ):
-        raise problem(fields.position, f"A `{kind.check}` rule needs `field`. Add it.")
+        raise problem(fields.position, f"This `{kind.check}` rule needs `field`. Add it.")
     columns = tuple(scope.column(node) for node in nodes)
     if len({column.path for column in columns}) < len(columns):
         raise problem(fields.positions["fields"], "`fields` lists a column twice. Keep one.")

@@ -39,10 +39,15 @@ def _parse_target(text: str) -> str:
 TARGET = parsed(_parse_target, TEXT_SCHEMA)
 
 
+def a_rule(check: str) -> str:
+    article = "an" if check.startswith(("a", "e", "i", "o", "up")) else "a"
+    return f"{article} `{check}` rule"
+
+
 def override_keys(kind: type[RuleKind]) -> Keys:
     tolerance = {"tolerance": AMOUNT} if kind.takes_tolerance() else {}
     limits = {key: value for key, value in kind.keys().items() if key in kind.limit_keys()}
-    return Keys(f"a `{kind.check}` rule's target", limits | tolerance | _FOR_ANY_RULE)
+    return Keys(f"{a_rule(kind.check)}'s target", limits | tolerance | _FOR_ANY_RULE)
 
 
 def targets_schema(keys: Keys) -> JsonSchema:
@@ -75,7 +80,7 @@ def _stated(node: Node, keys: Keys, report: Report) -> Iterator[tuple[str, Field
         fields.position = key.position
         if fields.values.get("enabled") is False and len(fields.values) > 1:
             message = f"The rule is switched off on `{name}`, so the other keys there do nothing."
-            report.error(key.position, f"{message} Remove them, or `enabled`.")
+            report.error(key.position, f"{message} Keep only `enabled: false`.")
         if len(report.errors) == errors:
             yield name, fields
 
@@ -84,7 +89,7 @@ def override_of(fields: Fields) -> Override:
     return Override(fields.position, **fields.pick("enabled", "severity", "tolerance"))
 
 
-_SHARED_KEYS = Keys("a target of several rules", _FOR_ANY_RULE)
+_SHARED_KEYS = Keys("a target that applies to several rules", _FOR_ANY_RULE)
 SHARED_TARGETS = Value(
     lambda node: read_targets(node, _SHARED_KEYS, override_of), targets_schema(_SHARED_KEYS)
 )
@@ -97,7 +102,9 @@ def read_warn_until(fields: Fields) -> WarnUntil | None:
         message = "`warn_until` needs a `reason`, for those who see the warning. Add one."
         raise problem(fields.positions["warn_until"], message)
     if reason and not day:
-        message = "`reason` goes with `warn_until`. Add that, or write this as `description`."
+        message = (
+            "`reason` goes with `warn_until`, which the rule lacks. Rename it to `description`."
+        )
         raise problem(fields.positions["reason"], message)
     if not (day and reason):
         return None

@@ -29,11 +29,10 @@ _OBJECT_DOCUMENTATION = [
 
 def translate_odcs(document: Node, default_name: str, links: Links, report: Report) -> list[Node]:
     top = View(document, "an ODCS contract", report)
-    api = top.take("apiVersion") or document
-    if not text_of(api).lstrip("vV").startswith("3"):
-        raise problem(
-            api.position, "Accord reads ODCS 3.0 to 3.2. Convert the file to one of them."
-        )
+    api = top.take("apiVersion")
+    if not (api and text_of(api).lstrip("vV").startswith("3")):
+        fix = "Convert the file to one of them, and state it, as in `apiVersion: v3.1.0`."
+        raise problem((api or document).position, f"Accord reads ODCS 3.0 to 3.2. {fix}")
     top.take("kind")
     settings = standards.take_settings(top)
     shared = {
@@ -167,9 +166,9 @@ class _Object:
         if not found:
             return f"`{text}` is not a column of this object."
         if "." in text and owner.lower() not in _names(self.table):
-            self.report.warn(
-                element.position, f"No object is called `{owner}`. The column's name is used."
-            )
+            meant = f"{_names(self.table)[0]}.{text_of(column)}"
+            message = f"No object is called `{owner}`, so Accord reads this as `{meant}`."
+            self.report.warn(element.position, f"{message} Write that, if it is what you mean.")
         dated = type_of({"type": lookup(found[0], "type")}).family in {*DATED, Family.ANY}
         return column if dated else f"`{text}` is not a date or a timestamp."
 

@@ -81,7 +81,9 @@ class Relationships:
         source, target = view.take("from"), view.take("to")
         view.rest(("id", "type", "description", "customProperties"))
         if target is None or (source is None and label is None):
-            raise problem(entry.position, "A relationship needs `to`, and on an object `from`.")
+            key_name = "to" if target is None else "from"
+            fix = f"Add it, as in `{key_name}: OBJECT.PROPERTY`."
+            raise problem(entry.position, f"The relationship has no `{key_name}`. {fix}")
         key = (
             [self.own_column(name) for name in items_of(source)]
             if source
@@ -95,7 +97,8 @@ class Relationships:
         except MissingFileError:
             return external(entry, clause, "The parent's contract file is missing.", entry, label)
         if len({parent for parent, _ in parents}) != 1:
-            raise problem(target.position, "A key's columns must be in one object. Split the rule.")
+            message = "`to` must name properties of one object."
+            raise problem(target.position, f"{message} Write a relationship for each object.")
         if any("." in column for _, column in parents):
             return external(entry, clause, "The parent's key is a nested field.", entry, label)
         columns = [column for _, column in parents]

@@ -47,7 +47,8 @@ def protobuf_columns(file: SchemaFile, links: Links) -> Schema:
     own = reader.file.messages
     choices = [file.part] if file.part else likely(own, file.contract)
     if len(choices) != 1 or choices[0] not in own:
-        fix = f"Write {file.path.name}#MESSAGE. {suggest(file.part, own)}"
+        listed = suggest(file.part, own, "The file has no message yet, so add one.")
+        fix = f"Write {file.path.name}#MESSAGE. {listed}"
         raise problem(file.reference.position, f"It is not clear which message is meant. {fix}")
     return reader.schema(own[choices[0]])
 

@@ -67,7 +67,7 @@ def lookup(node: Node | None, *names: str) -> Node | None:
 
 def values_by_key(node: Node | None) -> dict[str, Node]:
     if node is not None and not isinstance(node, Mapping):
-        raise problem(node.position, "A mapping is needed here. Mend it.")
+        raise problem(node.position, "A mapping is needed here. Write it like {KEY: VALUE}.")
     return {key.text: value for key, value in node.pairs} if node else {}
 
 
@@ -106,7 +106,7 @@ class View:
 
     def __init__(self, node: Node | None, what: str, report: Report) -> None:
         if node and not is_null(node) and not isinstance(node, Mapping):
-            raise problem(node.position, f"Write {what} as a mapping.")
+            raise problem(node.position, f"Write {what} as a mapping, like {{KEY: VALUE}}.")
         self.what = what
         self.report = report
         self._pairs = {squash(key.text): (key, value) for key, value in unrepeated(node, report)}
@@ -142,7 +142,8 @@ class View:
             if meant and meant not in documentation and meant not in _PROSE:
                 self.report.error(key.position, f"{message} Did you mean `{meant}`?")
             else:
-                self.report.warn(key.position, f"{message} It is kept as documentation.")
+                fix = f"If that is what you mean, rename it to `x-{key.text}`."
+                self.report.warn(key.position, f"{message} It is kept as documentation. {fix}")
         pairs = (
             pair
             for name, pair in self._pairs.items()

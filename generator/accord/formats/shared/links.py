@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from accord.contract.values import text_of
-from accord.diagnostics import Diagnostic, InputError, problem
+from accord.diagnostics import Diagnostic, InputError, problem, suggest
 from accord.yamltree.nodes import Mapping, Node, Sequence
 from accord.yamltree.parse import load
 
@@ -74,8 +74,8 @@ class Links:
             if isinstance(node, Sequence) and step.isdecimal() and int(step) < len(node.items):
                 found = node.items[int(step)]
             if found is None:
-                raise problem(
-                    reference.position, f"There is no `{step}` where this points. Mend it."
-                )
+                keys = [key.text for key, _ in node.pairs] if isinstance(node, Mapping) else []
+                fix = suggest(step, keys, "Correct the path after the #.")
+                raise problem(reference.position, f"There is no `{step}` where this points. {fix}")
             node = found
         return node

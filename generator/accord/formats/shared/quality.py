@@ -122,7 +122,8 @@ class Quality:
                     stated.position, f"`{written}` is not a severity. Did you mean `{meant}`?"
                 )
             if level is None:
-                self.report.warn(stated.position, f"The severity `{written}` is read as `error`.")
+                message = f"The severity `{written}` is read as `error`."
+                self.report.warn(stated.position, f"{message} Write error, warning or info.")
         return {"name": name, "description": view.take("description"), "severity": level}
 
     def _bounds(self, view: View) -> tuple[dict[str, Any], str | None]:
@@ -147,7 +148,8 @@ class Quality:
                 or bounds.keys() & keys
                 or (bounds.keys() - {"boolean"} and "Not" in operator)
             ):
-                raise problem(node.position, "These operators overlap. Give each its own rule.")
+                message = f"`{operator}` overlaps with another operator of this rule."
+                raise problem(node.position, f"{message} Give each its own rule.")
             bounds |= dict(zip(keys, values, strict=False)) | (
                 {"outside": True} if "Not" in operator else {}
             )
@@ -235,7 +237,8 @@ class Quality:
         if not bounds and counted == "rows":
             view.rest(_DOCUMENTATION)
             raise problem(
-                metric.position, "The rule needs an operator such as `mustBeGreaterThan`."
+                metric.position,
+                "The rule needs an operator. Add one, as in `mustBeGreaterThan: 0`.",
             )
         return _simplest(counted, rule, bounds or {"max": 0}, unit in ("percent", "%"))
 

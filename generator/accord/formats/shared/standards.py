@@ -29,7 +29,8 @@ def status_of(node: Node | None, report: Report) -> Node | None:
     if status is None and (meant := nearest(written, _STATUSES, 0.8)):
         raise problem(node.position, f"`{written}` is not a status. Did you mean `{meant}`?")
     if status != written.lower():
-        report.warn(node.position, f"The status `{written}` is read as `{status or 'active'}`.")
+        message = f"The status `{written}` is read as `{status or 'active'}`."
+        report.warn(node.position, f"{message} Write that, if it is what you mean.")
     return key_at(node, status or "active")
 
 
@@ -38,7 +39,7 @@ def version_of(node: Node | None, report: Report) -> Node | None:
         return node if node and parse_version(text_of(node)) else None
     except ValueError as error:
         assert node
-        report.warn(node.position, f"{error} The contract is read as having no version.")
+        report.warn(node.position, f"{error} Until then, the contract has no version.")
         return None
 
 
@@ -52,7 +53,8 @@ def with_settings(values: dict[str, Any], settings: Iterable[tuple[str, Node]]) 
     for name, node in settings:
         path = name.split(".")[1:]
         if not path and not isinstance(node, Mapping):
-            raise problem(node.position, "Write Accord's settings as a mapping of contract keys.")
+            message = "Write Accord's settings as a mapping of contract keys, like {model: orders}."
+            raise problem(node.position, message)
         for steps, value in [(path, node)] if path else [([k.text], v) for k, v in pairs_of(node)]:
             steps = ["enforcement", *steps] if steps[0] in ENFORCEMENT | OWN_ENFORCEMENT else steps
             target = values

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from accord.diagnostics import InputError
+from accord.diagnostics import InputError, suggest
 from accord.formats.sql.alterations import alter
 from accord.formats.sql.elements import (
     add_constraint,
@@ -310,5 +310,5 @@ class SqlDatabase:
 
 def _place_of(value: str, enum: SqlEnum, at: Fragment) -> int:
     if value not in enum.values:
-        raise at.error(f"The type has no value `{value}`. Mend it.")
+        raise at.error(f"The type has no value `{value}`. {suggest(value, enum.values)}")
     return enum.values.index(value)

@@ -69,7 +69,9 @@ class _SqlFile:
             database.run(statement)
         self.tables = database.tables
         if not self.tables:
-            message = "The file leaves no table. Give one that has a `create table` statement."
+            message = (
+                "The file creates no table, or drops it again. Add a `create table` statement."
+            )
             raise problem(Position(file), message)
 
     def by_name(self) -> dict[str, SqlTable]:

@@ -14,6 +14,8 @@ from accord.formats.sql.script import Fragment
 
 _LONGEST_NAME = 63
 
+_REMOVE = "Remove this statement."
+
 
 @dataclass(eq=False)
 class SqlEnum:
@@ -69,7 +71,7 @@ class SqlTable:
     def column(self, name: str, place: Fragment) -> SqlColumn:
         if found := self.find(name):
             return found
-        fix = suggest(name, (column.name for column in self.columns))
+        fix = suggest(name, (column.name for column in self.columns), _REMOVE)
         raise place.error(f"The table `{self.name}` has no column `{name}`. {fix}")
 
     def add_column(self, column: SqlColumn) -> None:
@@ -118,7 +120,7 @@ class SqlTable:
     def constraint(self, name: str, place: Fragment) -> Constraint:
         if found := self.named(name):
             return found
-        fix = suggest(name, (c.name or c.made_up_name for c in self.constraints))
+        fix = suggest(name, (c.name or c.made_up_name for c in self.constraints), _REMOVE)
         raise place.error(f"The table `{self.name}` has no constraint `{name}`. {fix}")
 
     def _refuse_second(self, name: str, place: Fragment) -> None:

@@ -15,7 +15,9 @@ def test_a_sensitive_source_needs_a_schema(workspace):
         }
     )
     (error,) = workspace.errors("generate")
-    assert "sensitive column `email`" in error and "`enforcement.quarantine_schema`" in error
+    assert (
+        "sensitive column `email`" in error and "`quarantine_schema` under `enforcement`" in error
+    )
     placed = QUARANTINE.replace("}", ", quarantine_schema: vault}")
     workspace.write({"contracts/people.yml": source + placed}).accord("generate", "--strict")
     for half in ("valid", "rejected"):

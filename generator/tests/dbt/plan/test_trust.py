@@ -122,7 +122,7 @@ def test_a_link_that_leads_nowhere_deletes_no_test(linked):
     generated = linked.text("models/orders.yml")
     (linked.root / "shared").rename(linked.root / "moved")
     assert (
-        "contracts/team:1:1: error: This link leads nowhere"
+        "contracts/team:1:1: error: This symbolic link leads nowhere"
         in linked.accord("generate", code=2).output
     )
     assert linked.text("models/orders.yml") == generated

@@ -212,8 +212,8 @@ class _Respelling:
         if stated is None:
             self.top.put("version", key, node_of(key, f"{major}.0.0"))
         elif VERSION.read(stated).major != major:
-            message = f"The name says v{major}, but the version is {text_of(stated)}. Mend one."
-            self.report.error(key.position, message)
+            message = f"The name says v{major}, but the version is {text_of(stated)}."
+            self.report.error(key.position, f"{message} Remove `-v{major}` from the name.")
 
     def _read_schema_ref(self, reference: Node, name: str) -> None:
         beside = self.top.get("schema")
@@ -231,7 +231,7 @@ def _overlaid(found: Node, beside: Node | None, report: Report) -> Node:
         base = by_name.get(text_of(name).lower())
         if not isinstance(base, Mapping):
             close = nearest(text_of(name), by_name)
-            fix = f"Did you mean `{close}`?" if close else "Add it there, or remove it here."
+            fix = f"Did you mean `{close}`?" if close else "Add it to that file, or remove it here."
             report.error(name.position, f"`schema_ref` has no column `{text_of(name)}`. {fix}")
             continue
         for key, value in unrepeated(column, report):

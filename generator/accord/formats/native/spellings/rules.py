@@ -137,7 +137,7 @@ class Promises:
 
     def add_sla(self, node: Node) -> None:
         if not isinstance(node, Mapping) and items_of(node):
-            self.report.error(node.position, "Write `sla` as a mapping.")
+            self.report.error(node.position, "Write `sla` as a mapping, like {freshness: 1 day}.")
         if not (isinstance(node, Mapping) and lookup(node, USE)):
             self._add_levels(node)
             return
@@ -182,8 +182,9 @@ class Promises:
         elif percentile := table.LATENCY_PERCENTILE.fullmatch(key.text):
             self._latency(key, _entry(key, value, "max", {"percentile": percentile[1]}))
         elif name == squash(table.ROW_COUNT_MIN):
-            note = "This counts all rows. For rows in a period, use `volume: {min, per}`."
-            self.report.warn(key.position, note)
+            note = f"`{key.text}` counts all of the relation's rows, and not those of one day."
+            fix = "To count a day's rows, write `volume: {min: N, per: day}` under `sla`."
+            self.report.warn(key.position, f"{note} {fix}")
             self._row_counts.append(_entry(key, value, "min", {"check": "row_count"}))
         elif name == "availability":
             self._availability(key, value)
