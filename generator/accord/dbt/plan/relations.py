@@ -191,6 +191,8 @@ class Relations:
                 self._misdeclared.add(name)
             elif own:
                 model = Resource("model", name, own.project, own.folders)
+                if described := self.inventory.without_code.get(("model", name)):
+                    model.file, model.entry = described.file, described.entry
                 model = resources.setdefault(("model", name), model)
                 self.inventory.claim_version(model, version, own.name)
                 self.new_versions[Relation(model, version)] = None

@@ -72,6 +72,8 @@ class Inventory:
         self.files: dict[Path, YamlFile] = {}
         self.resources: dict[tuple[str, str], Resource] = {}
         self.generated_files: set[Path] = set()
+        self.without_code: dict[tuple[str, str], Resource] = {}
+        """Entries with no file of their name, such as `orders` beside only orders_v2.sql."""
         self._report = report
         ignored = _ignore_rules(project)
         found: dict[str, tuple[Path, tuple[str, ...]]] = {}
@@ -135,6 +137,8 @@ class Inventory:
         resource.file, resource.entry = file, entry
         if kind == "source" or "relation" in entry or "versions" in entry:
             self.resources[kind, name] = resource
+        elif (kind, name) not in self.resources:
+            self.without_code[kind, name] = resource
         return resource
 
     def _claim_versions(self, model: Resource) -> None:

@@ -96,3 +96,11 @@ def test_quarantines_models_keep_their_names(workspace):
     assert valid() == {"orders_valid", "orders_v2_valid"}
     generated(workspace, dict.fromkeys(major(1, "a")))
     assert valid() == {"orders_v2_valid"}
+
+
+def test_the_users_entry_is_still_the_models_once_the_first_major_has_gone(workspace):
+    own = "models:\n  - name: orders\n    description: Mine.\n"
+    workspace.write(major(1, "a") | major(2, "b") | {"models/s.yml": own}).accord("generate")
+    workspace.write(dict.fromkeys(major(1, "a"))).accord("generate")
+    assert Y not in workspace.snapshot()
+    assert [version["v"] for version in workspace.entry("models/s.yml")["versions"]] == [2]
