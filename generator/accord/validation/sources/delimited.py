@@ -17,13 +17,8 @@ from accord.validation.sources.partitions import folder_cells
 from accord.validation.sources.quotings import tidied
 from accord.validation.sources.refusals import reading_errors
 from accord.validation.sources.row_labels import without_row_labels
-from accord.validation.sources.spellings import (
-    Spelling,
-    Writer,
-    spelling_of,
-    standard_texts,
-    typed_cells,
-)
+from accord.validation.sources.evidence import Writer, spelling_of
+from accord.validation.sources.spellings import Spelling, standard_texts, typed_cells
 from accord.validation.sources.tidy_rows import rows_of
 from accord.validation.sources.tidying import Tidy
 
