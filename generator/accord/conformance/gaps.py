@@ -8,13 +8,14 @@ from dataclasses import replace
 from typing import Any
 
 from accord.conformance import numbers, texts, times
-from accord.conformance.regexes import Regex, TooHardError
+from accord.conformance.regexes import Regex
 from accord.conformance.shapes import SENT_AS_TEXT, Gap, Shape
 from accord.contract.model import Column
 from accord.diagnostics import count
 from accord.rules.base import RuleKind
 from accord.rules.bounds import BOUNDS, LENGTHS
 from accord.rules.moments import real_clock
+from accord.validation.automata import TooHardError
 from accord.validation.columns import held_as, takes_number_text
 from accord.validation.fields import shown
 from accord.validation.objects import converter

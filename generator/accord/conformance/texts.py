@@ -8,12 +8,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
-from accord.conformance.regexes import EVERY_KIND, PLAIN, Regex, TooHardError, text_matching
+from accord.conformance.regexes import EVERY_KIND, PLAIN, Regex, text_matching
 from accord.conformance.shapes import Gap, Shape
 from accord.contract.patterns import Pattern, parse_pattern
 from accord.diagnostics import count
 from accord.formats.shared.patterns import for_engine
 from accord.rules.text_formats import PATTERNS
+from accord.validation.automata import TooHardError
 from accord.validation.fields import shown
 
 TOO_HARD = Gap("be any text", False, "Accord can't work out which texts these patterns match.")

@@ -7,13 +7,13 @@ import string
 from collections.abc import Callable
 from functools import lru_cache
 from random import Random
-from typing import Any
 
 from accord.contract.patterns import parse_pattern
 from accord.extras import needed
 
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\.", re.DOTALL)
 _ANCHORS = {r"\A": "^", r"\z": "$", r"\Z": "$"}
+_CODED = re.compile(r"(?P<coded>\\(?:[tnrfv]|x\w{2}|u\w{4}))|\\.", re.DOTALL)
 _PIECE = re.compile(
     r"""(?P<skipped>\(\?[ims-]+\)|\\[bBAzZ])
       | (?P<group>\(\?(?:P?<\w+>|[ims-]*:))
@@ -74,7 +74,12 @@ def text_for(pattern: str, random: Random) -> str:
     return str(maker.xeger(_for_rstr(pattern)))
 
 
-def syntax_tree(pattern: str) -> Any:
-    """The pattern as Python's own parser reads it, with each set as a list of characters."""
+def spelled_out(pattern: str) -> str:
+    """The pattern in Python's syntax, with every character of its sets and escapes written out."""
+
+    def decoded(escape: re.Match[str]) -> str:
+        is_coded = escape.lastgroup == "coded"
+        return re.escape(escape[0].encode().decode("unicode_escape")) if is_coded else escape[0]
+
     anchored = _ESCAPE.sub(lambda escape: _ANCHORS.get(escape[0], escape[0]), pattern)
-    return needed("rstr.xeger").sre_parse.parse(_for_rstr(anchored, (PRINTABLE, *_ALPHABETS[2:])))
+    return _CODED.sub(decoded, _for_rstr(anchored, (PRINTABLE, *_ALPHABETS[2:])))

@@ -72,6 +72,7 @@ FIELDS = [
     ("type: 'varchar(3)'", "str", "? x could have 4 characters, but must have at most 3 characters."),
     ("type: 'varchar(3)', pattern: '^[A-Z]+$'", "str = Field(pattern='^[A-C]{2,3}$')", KEEPS),
     ("type: string, pattern: '^[A-Z]+$'", "str = Field(pattern='^[A-Za-z]+$')", "x could be 'a', but must match ^[A-Z]+$."),
+    ("type: string, pattern: '^(?:ab)+$'", "str = Field(pattern='^(?:ab|c)$')", "x could be 'c', but must match ^(?:ab)+$."),
     ("type: string, pattern: '^\\d+$'", "str = Field(pattern='^[0-9]+$')", KEEPS),
     ("type: string, pattern: '^\\d+$'", "str = Field(pattern=r'^\\d+$')", "? x could be '\u0660', but must match ^\\d+$. Write the pattern with plain sets, such as [0-9] for \\d, and end it with \\z or \\Z."),
     ("type: string, pattern: '^[a-z]+$'", "Annotated[str, StringConstraints(pattern='^[a-z]+$', to_upper=True)]", "? x is not proven, since pydantic changes its letter case after the checks.|x could be 'A', but must match ^[a-z]+$."),

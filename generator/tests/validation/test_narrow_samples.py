@@ -105,3 +105,14 @@ def test_texts_are_those_that_match_every_pattern(seed):
     texts = Texts(patterns, 2, 4)
     assert sorted(texts.every()) == sorted(wanted)
     assert texts.one(random) in (wanted or [None])
+
+
+def test_texts_have_the_characters_that_escapes_and_classes_name():
+    texts = Texts([r"^(?:\t|\x41|\u00e9|\\t)[[:digit:]]\z", r"(?P<last>7)$"], 1, 9)
+    assert sorted(texts.every()) == ["\t7", "A7", "\\t7", "\u00e97"]
+
+
+def test_a_pattern_with_a_back_reference_is_still_kept(workspace):
+    contract = r"schema: [{name: a, type: string, primary_key: true, pattern: '^([a-z]{4})-\1$'}]"
+    rows = sampled(workspace, contract, "--rows", 20)
+    assert len({row["a"] for row in rows if re.fullmatch(r"([a-z]{4})-\1", row["a"])}) == 20

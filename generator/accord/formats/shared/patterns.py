@@ -18,7 +18,7 @@ from accord.contract.types import DataType
 from accord.rules.text_formats import PATTERNS
 
 _OUTSIDE = re.compile(
-    r"\[\^?\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\.|\(\?[ims-]+[:)]|\(\?P?<\w+>"
+    r"\[\^?\]?(?:\[:[a-z]+:\]|\\.|[^\]\\])*\]|\\[pP]\{[^}]*\}|\\.|\(\?[ims-]*[:)]|\(\?P?<\w+>"
     r"|\{\d+(?:,\d*)?\}|.",
     re.DOTALL,
 )

@@ -7,107 +7,29 @@ from __future__ import annotations
 
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
-from typing import Any
 
-from accord.rules.regex import PRINTABLE, syntax_tree
+from accord.rules.regex import PRINTABLE, spelled_out
+from accord.validation.automata import Automaton, alike_characters
 
 _MOST_STATES, _SPARE_LENGTH, _LONGEST = 5000, 64, 2000
 _READABLE = string.ascii_lowercase + string.digits
-_ALWAYS, _AT_START, _AT_END = "always", "AT_BEGINNING", "AT_END"
-_ANY = None
-
-
-class _Automaton:
-    """A pattern's automaton. It starts in state 0, ends in 1, and may be in several at once."""
-
-    def __init__(self, pattern: str) -> None:
-        self.steps: dict[int, list[tuple[frozenset[str] | None, int]]] = defaultdict(list)
-        self._jumps: dict[int, list[tuple[str, int]]] = defaultdict(list)
-        self._size = 2
-        # A pattern may match anywhere in a text.
-        self.steps[0].append((_ANY, 0))
-        self.steps[1].append((_ANY, 1))
-        self._jumps[self._add(syntax_tree(pattern), 0)].append((_ALWAYS, 1))
-
-    def _after(self, state: int, condition: str = _ALWAYS) -> int:
-        self._jumps[state].append((condition, self._size))
-        self._size += 1
-        return self._size - 1
-
-    def _joined(self, states: Sequence[int]) -> int:
-        end = self._after(states[0])
-        for state in states[1:]:
-            self._jumps[state].append((_ALWAYS, end))
-        return end
-
-    def _add(self, tree: Iterable[tuple[Any, Any]], state: int) -> int:
-        """Returns the state in which the tree has matched."""
-        for operator, argument in tree:
-            if operator.name in ("LITERAL", "IN"):
-                codes = [argument] if operator.name == "LITERAL" else [c for _, c in argument]
-                self.steps[state].append((frozenset(map(chr, codes)), self._size))
-                state, self._size = self._size, self._size + 1
-            elif operator.name == "AT":
-                state = self._after(state, argument.name)
-            elif operator.name == "SUBPATTERN":
-                state = self._add(argument[-1], state)
-            elif operator.name == "BRANCH":
-                state = self._joined([self._add(option, state) for option in argument[1]])
-            elif operator.name.endswith("REPEAT"):
-                state = self._repeat(state, *argument)
-        return state
-
-    def _repeat(self, state: int, least: int, most: int, tree: Any) -> int:
-        for _ in range(least):
-            state = self._add(tree, state)
-        if most > _LONGEST:
-            loop = self._after(state)
-            self._jumps[self._add(tree, loop)].append((_ALWAYS, loop))
-            return self._after(loop)
-        ends = [state]
-        for _ in range(most - least):
-            ends.append(self._add(tree, ends[-1]))
-        return self._joined(ends)
-
-    def reached(self, states: Iterable[int], *conditions: str) -> frozenset[int]:
-        """Those states, and all that they lead to without a character."""
-        waiting = list(states)
-        found = set(waiting)
-        while waiting:
-            for condition, target in self._jumps[waiting.pop()]:
-                if target not in found and (condition == _ALWAYS or condition in conditions):
-                    found.add(target)
-                    waiting.append(target)
-        return frozenset(found)
-
-    def after(self, states: frozenset[int], character: str) -> frozenset[int]:
-        steps = (step for state in states for step in self.steps[state])
-        found = self.reached(to for allowed, to in steps if allowed is _ANY or character in allowed)
-        return frozenset((1,)) if 1 in found else found
-
-
-def _alike_characters(automata: Sequence[_Automaton]) -> list[str]:
-    """Groups of characters that no pattern tells apart."""
-    sets = list({s for a in automata for steps in a.steps.values() for s, _ in steps if s})
-    groups: dict[tuple[bool, ...], str] = defaultdict(str)
-    for character in dict.fromkeys([*PRINTABLE, *sorted(frozenset[str]().union(*sets))]):
-        groups[tuple(character in members for members in sets)] += character
-    return list(groups.values())
 
 
 class Texts:
     def __init__(self, patterns: Sequence[str], shortest: float, longest: float) -> None:
-        automata = list(map(_Automaton, patterns))
-        groups = _alike_characters(automata)
-        states = [tuple(automaton.reached([0], _AT_START) for automaton in automata)]
+        """Raises TooHardError for a pattern that no automaton can read."""
+        spelled = list(map(spelled_out, patterns))
+        automata = list(map(Automaton, spelled))
+        groups = alike_characters(automata, [*PRINTABLE, *sorted("".join(spelled))])
+        states = [tuple(automaton.start for automaton in automata)]
         numbers = {states[0]: 0}
         self._steps: list[list[tuple[str, int]]] = []
         for state in states:
             self._steps.append([])
             for group in groups:
-                target = tuple(a.after(s, group[0]) for a, s in zip(automata, state, strict=True))
+                target = tuple(a.step(s, group[0]) for a, s in zip(automata, state, strict=True))
                 if target not in numbers and len(states) < _MOST_STATES:
                     numbers[target] = len(states)
                     states.append(target)
@@ -116,7 +38,7 @@ class Texts:
         ends = {
             number
             for number, state in enumerate(states)
-            if all(1 in a.reached(s, _AT_END) for a, s in zip(automata, state, strict=True))
+            if all(a.accepts(s) for a, s in zip(automata, state, strict=True))
         }
         self._ending_in = [ends]
         """By a number of characters, the states from which exactly that many lead to an end."""

@@ -16,6 +16,7 @@ from accord.rules.items import comparable
 from accord.rules.moments import Clock
 from accord.rules.range import Range
 from accord.rules.text_formats import PATTERNS, RESERVED
+from accord.validation.automata import TooHardError
 from accord.validation.columns import held_as, type_rule
 from accord.validation.fields import ColumnChecker
 from accord.validation.sampling.believable import believable
@@ -74,7 +75,10 @@ class Maker:
         patterns = [str(keys["pattern"]) for keys in self._keywords if "pattern" in keys]
         patterns += [f"^{PATTERNS[name]}$" for name in formats]
         reserved = [[RESERVED[name]] for name in formats if name in RESERVED]
-        return [Texts([*patterns, *more], *self._ends("_length")) for more in (*reserved, [])]
+        try:
+            return [Texts([*patterns, *more], *self._ends("_length")) for more in (*reserved, [])]
+        except TooHardError:
+            return []
 
     @cached_property
     def _few(self) -> list[Any]:
