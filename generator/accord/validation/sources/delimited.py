@@ -11,13 +11,13 @@ from accord.validation.database import literal
 from accord.validation.formulas import REJECTED_MARK, unguarded
 from accord.validation.results import Example
 from accord.validation.sources.decoding import opened_text, utf8_copy
+from accord.validation.sources.evidence import Writer, spelling_of
 from accord.validation.sources.layouts import layout_of
 from accord.validation.sources.part import DataPart, File, Reading
 from accord.validation.sources.partitions import folder_cells
 from accord.validation.sources.quotings import tidied
 from accord.validation.sources.refusals import reading_errors
 from accord.validation.sources.row_labels import without_row_labels
-from accord.validation.sources.evidence import Writer, spelling_of
 from accord.validation.sources.spellings import Spelling, standard_texts, typed_cells
 from accord.validation.sources.tidy_rows import rows_of
 from accord.validation.sources.tidying import Tidy

@@ -13,10 +13,10 @@ from accord.validation.casts import CSV, Cell
 from accord.validation.columns import folded, held_as
 from accord.validation.database import Database, literal
 from accord.validation.results import refusal
+from accord.validation.sources.evidence import Writer, spelling_of
 from accord.validation.sources.headers import MOST_COLUMNS, Header
 from accord.validation.sources.part import NO_TEXT, DataPart, File, Reading, SheetRead
 from accord.validation.sources.row_labels import without_row_labels
-from accord.validation.sources.evidence import Writer, spelling_of
 from accord.validation.sources.spellings import standard_texts
 from accord.validation.sources.workbook_survey import NO_RESULT, column_letters
 
