@@ -57,8 +57,8 @@
     {% endif %}
   {% endfor %}
   {% for given in (entry['needs'] or [entry['column_name']] if rule['is_listed'] else []) if given %}
-    {% set name = (given if given is string else accord.text_argument(rule.check, 'needs', given)) | lower %}
-    {% do missing.append(name.strip('"`')) if name not in present and name.strip('"`') not in present %}
+    {% set name = given if given is string else accord.text_argument(rule.check, 'needs', given) %}
+    {% do missing.append(name.strip('"`')) if name | lower not in present and name.strip('"`') | lower not in present %}
   {% endfor %}
   {{ return(accord.result(
     rule, 'missing-column', 'column ' ~ missing | join(', ') ~ ' is missing', breached=true, failures=1, is_news=true

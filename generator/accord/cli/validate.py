@@ -131,9 +131,10 @@ def command(
 
 
 def _data(rule: RuleResult) -> dict[str, Any]:
-    """JSON has no NaN."""
+    """JSON has no NaN. The explanation is only for people."""
+    fields = {key: value for key, value in asdict(rule).items() if key != "explanation"}
     is_odd = isinstance(rule.measured, float) and not math.isfinite(rule.measured)
-    return asdict(rule) | ({"measured": None} if is_odd else {})
+    return fields | ({"measured": None} if is_odd else {})
 
 
 def _case(rule: RuleResult, failing: tuple[str, ...]) -> Case:

@@ -31,6 +31,7 @@ from accord.validation.results import READABLE, SCHEMA, Example, Result, RuleRes
 from accord.validation.sources.dialect import Dialect
 from accord.validation.sources.part import Reading
 from accord.validation.sources.spellings import ROUNDED_BY_EXCEL
+from accord.validation.wording import explanation
 
 _NONE_OFFEND = "0 offending rows"
 _EXAMPLES = 3
@@ -214,12 +215,17 @@ class Validation:
                 scope = self.macros.scope(_NODE, self.data.rows, rule["filter"])
                 shown = self._shown(check)
                 examples = self._places(self.macros.whole_offenders_sql(rule, scope), shown)
-        if check.rule is None and check.column and found["breached"]:
+        explained = None
+        if check.rule and found["breached"]:
+            explained = explanation(check.rule, check.entry, found)
+        elif check.column and found["breached"]:
             rows = count(int(found["measured"]), "row")
-            message = f"the value in {rows} can't be read as {described(check.column)}"
-            message += self._hint(check.column, examples)
+            fault = f"can't be read as {described(check.column)}"
+            hint = self._hint(check.column, examples)
+            message = f"the value in {rows} {fault}{hint}"
+            explained = f"{check.column.label} in {rows} {fault}{hint}"
         counted = found["status"], found["failures"], _number(found["measured"])
-        return RuleResult(check.id, *counted, message, examples=examples, code=found["reason"])
+        return RuleResult(check.id, *counted, message, None, examples, found["reason"], explained)
 
     def _shown(self, check: Check) -> str:
         """SQL for an example's value. A key of several columns reads like `(7, (withheld))`."""

@@ -66,9 +66,12 @@ class RuleResult:
     examples: tuple[Example, ...] = ()
     code: str | None = None
     """The result's reason code, as in the history's column `reason`."""
+    explanation: str | None = None
+    """What is wrong in plain words, where `message` needs knowledge of the rule."""
 
     def __str__(self) -> str:
-        lines = [f"{self.status} {self.id}: {self.reason or self.message}", *self.examples]
+        said = self.reason or self.explanation or self.message
+        lines = [f"{self.status} {self.id}: {said}", *self.examples]
         return "\n  ".join(map(str, lines))
 
 
