@@ -62,6 +62,8 @@ class _Columns:
     def fields(self, columns: Sequence[Column]) -> Iterator[SentField]:
         for column in columns:
             shapes = with_keywords(self._typed(column), self._keywords[column.path], column)
+            if self._origin.format == "sql":
+                shapes = tuple(self._in_a_table(shape, column) for shape in shapes)
             if self._origin.format == "protobuf":
                 shapes = tuple(part for shape in shapes for part in _apart_from_unset(shape))
             is_required = any("nullable" in keys for keys in self._keywords[column.path])
@@ -73,6 +75,10 @@ class _Columns:
                 # In JSON Schema, a required key without a type may hold null.
                 refuses_null=is_required and self._origin.format != "json-schema",
             )
+
+    def _in_a_table(self, shape: Shape, column: Column) -> Shape:
+        """The shape with a database's meaning of its bounds and patterns."""
+        return replace(shape, sorts_nan_last=column.label in self._origin.nans)
 
     def _nulls(self, column: Column, is_required: bool) -> Shapes:
         if column.label in self._origin.nulls:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from accord.conformance import gaps, texts
+from accord.conformance import gaps, numbers, texts
 from accord.conformance.shapes import Gap, Producer, SentField, Shape, Shapes
 from accord.contract.model import Column, Contract, Rule, Severity
 from accord.diagnostics import Position, nearest, problem
@@ -157,8 +157,8 @@ class _Walk:
         for shape in given.shapes:
             self.doubts(shape, column, column.label, place)
         shapes = [gaps.as_held(shape, column) for shape in given.shapes if shape.kind != "null"]
-        self._type(column, shapes, place)
         fitting = [shape for shape in shapes if gaps.fits(shape, column)]
+        self._type(column, _type_gaps(column, shapes, rules), place)
         keywords = [kind_of(rule).keywords() for rule in rules]
         patterns = [
             texts.regex_for(k, keys[k]) for keys in keywords for k in gaps.FORMS if k in keys
@@ -169,13 +169,13 @@ class _Walk:
                 self._rule(column, rule, _null_gaps(column, given), place)
             for shape in () if kind.requires_value else fitting:
                 found = list(gaps.rule_gaps(shape, kind, column, patterns))
+                found += numbers.nan_gaps(shape, column)
                 self._rule(column, rule, found, place, is_listed=shape.values is not None)
         if column.children:
             self.objects(column.children, tuple(s for s in fitting if s.values is None), place)
 
-    def _type(self, column: Column, shapes: Sequence[Shape], place: Position) -> None:
-        gap = _gravest([gap for shape in shapes for gap in gaps.type_gaps(shape, column)])
-        if gap:
+    def _type(self, column: Column, found: list[Gap], place: Position) -> None:
+        if gap := _gravest(found):
             message = _sentence(column, gap, f"be {_type_in_words(column)}")
             self._add(gap.is_stated, Finding(column.label, type_rule(column), message, place))
         elif reason := self._not_held.get(f"schema.{column.label}.type"):
@@ -200,6 +200,14 @@ def _type_in_words(column: Column) -> str:
     if held_as(column) == "whole":
         return f"a whole number of {whole_bits(column)} bits"
     return "a number of 32 bits" if held_as(column) == "real" else described(column)
+
+
+def _type_gaps(column: Column, shapes: Sequence[Shape], rules: Sequence[Rule]) -> list[Gap]:
+    """What the column's type refuses. NaN is left to a rule about the value, to say it once."""
+    found = [gap for shape in shapes for gap in gaps.type_gaps(shape, column)]
+    if held_as(column) in ("whole", "decimal") and all(kind_of(r).requires_value for r in rules):
+        found += (gap for shape in shapes for gap in numbers.nan_gaps(shape, column))
+    return found
 
 
 def _null_gaps(column: Column, given: SentField) -> list[Gap]:

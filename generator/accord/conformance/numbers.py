@@ -97,6 +97,18 @@ def bound_gap(shape: Shape, key: str, bound: Any, column: Column) -> Gap | None:
     return None
 
 
+def nan_gaps(shape: Shape, column: Column) -> list[Gap]:
+    """NaN, if the shape allows it. NaN breaks every range, and only a float column can hold it."""
+    is_barred = shape.values is not None or shape.limits.keys() & {*UPPER, "multiple_of"}
+    if is_barred or not shape.sorts_nan_last:
+        return []
+    advice = (
+        "PostgreSQL allows NaN in such a column, and sorts it above every number. Add a check "
+        f"with an upper bound or, on PostgreSQL, a check that {column.label} <> 'NaN'."
+    )
+    return [Gap("be NaN", False, advice)]
+
+
 def multiple_gap(shape: Shape, demanded: Decimal | Fraction) -> Gap | None:
     steps, step = _steps(shape), Fraction(demanded)
     if any(own % step == 0 for own in steps):

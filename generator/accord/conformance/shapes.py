@@ -48,6 +48,8 @@ class Shape:
     capacity: Mapping[str, Any] = field(default_factory=dict)
     """The bounds of a number's type."""
     scale: int | None = None
+    sorts_nan_last: bool = False
+    """Whether the type has a NaN that passes every lower bound, as numbers in PostgreSQL do."""
     patterns: tuple[Regex, ...] = ()
     is_zoned: bool | None = None
     """Whether a time has a zone. None if it may or may not."""

@@ -23,3 +23,5 @@ class Origin:
     """The constants of a union, or of an enum without a type, which a contract reads as text."""
     integers: dict[str, tuple[int, bool]] = field(default_factory=dict)
     """A whole number's bits, and whether it has a sign, where a contract has no such type."""
+    nans: set[str] = field(default_factory=set)
+    """The SQL columns that can hold NaN, and have no check such as `x <> 'NaN'`."""

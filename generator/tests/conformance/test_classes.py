@@ -4,6 +4,10 @@ import pytest
 
 KEEPS = "keeps"
 
+BAR_NAN = (
+    "PostgreSQL allows NaN in such a column, and sorts it above every number. Add a check with an "
+    "upper bound or, on PostgreSQL, a check that x <> 'NaN'."
+)
 # fmt: off
 FIELDS = [
     # Types
@@ -109,7 +113,9 @@ COLUMNS = [
     ("type: integer", "Mapped[int] = mapped_column(sa.BigInteger)", "x could be 9223372036854775807, but must be a whole number of 32 bits."),
     ("type: string, nullable: false", "Mapped[str | None]", "x could be null, but must be given."),
     ("type: 'varchar(3)'", "Mapped[str] = mapped_column(sa.String(5))", "x could have 5 characters, but must have at most 3 characters."),
-    ("type: 'decimal(6,2)', min: 0", "Mapped[Decimal] = mapped_column(sa.Numeric(6, 2), sa.CheckConstraint('x > 0'))", KEEPS),
+    ("type: 'decimal(6,2)', min: 0", "Mapped[Decimal] = mapped_column(sa.Numeric(6, 2), sa.CheckConstraint('x > 0'))", f"? x could be NaN, but must be at least 0. {BAR_NAN}"),
+    ("type: 'decimal(6,2)', min: 0", "Mapped[Decimal] = mapped_column(sa.Numeric(6, 2), sa.CheckConstraint('x > 0'), sa.CheckConstraint(\"x <> 'NaN'\"))", KEEPS),
+    ("type: double, min: 0", "Mapped[float] = mapped_column(sa.CheckConstraint('x between 0 and 9'))", KEEPS),
     ("type: 'decimal(6,2)', min: 0", "Mapped[Decimal] = mapped_column(sa.Numeric(6, 2))", "? x could be -0.01, but must be at least 0."),
     ("type: string, enum: [a, b]", "Mapped[str] = mapped_column(sa.CheckConstraint(\"x in ('a', 'c')\"))", "x could be 'c', but must be one of a, b."),
     ("type: string, enum: [a]", "Mapped[str] = mapped_column(sa.Enum(enum.Enum('S', {'A': 'a'})))", "x could be 'A', but must be one of a."),

@@ -117,6 +117,49 @@ def test_a_sql_file_after_its_migrations(check):
     )
 
 
+# fmt: off
+AT_LEAST_0, MONEY = "type: double, min: 0", "type: 'decimal(6,2)'"
+NANS = [
+    (AT_LEAST_0, "x float8 check (x >= 0)", "be at least 0"),
+    (AT_LEAST_0, "x real check (x > 0)", "be at least 0"),
+    (AT_LEAST_0, "x numeric check (x >= 0)", "be at least 0"),
+    (AT_LEAST_0, "x float8 check (x >= 0), y float8 check (y <> 'NaN')", "be at least 0"),
+    (AT_LEAST_0, "x float8 check (x >= 0), y int, check (y is null or x <> 'NaN')", "be at least 0"),
+    (AT_LEAST_0, "x float8 check (x >= 0), check (x is not null or x <> 'NaN')", "be at least 0"),
+    (f"{MONEY}, min: 0", "x numeric(6,2) check (x >= 0)", "be at least 0"),
+    (MONEY, "x numeric(6,2)", "be a decimal(6,2)"),
+    ("type: double", "x numeric(6,2)", None),
+    (MONEY, "x numeric(6,2) check (x <> 'NaN')", None),
+    (AT_LEAST_0, "x integer check (x >= 0)", None),
+    (AT_LEAST_0, "x float8 check (x between 0 and 9)", None),
+    (AT_LEAST_0, "x float8 check (x in (1, 2))", None),
+    (AT_LEAST_0, "x numeric check (x >= 0 and x % 2 = 0)", None),
+    (AT_LEAST_0, "x float8 check (x >= 0 and x <> 'NaN')", None),
+    (AT_LEAST_0, "x float8 check (x >= 0), check (X is null or 'nan' != x)", None),
+    (AT_LEAST_0, "x numeric, CHECK (((x >= (0)::numeric) AND (x <> 'NaN'::numeric)))", None),
+    (AT_LEAST_0, "`x` double unsigned", None),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("column", "table", "demand"), NANS)
+def test_nan_passes_a_lower_bound_in_sql(check, column, table, demand):
+    said = check(f"schema: [{{name: x, {column}}}]", f"create table t ({table});", "s.sql")
+    expected = [f"x could be NaN, but must {demand}"] if demand else []
+    assert (said[0], [message.partition(". ")[0] for message in said[1]]) == ([], expected)
+
+
+@pytest.mark.parametrize("adapter", ["postgres", "duckdb"])
+def test_an_exported_lower_bound_keeps_nan_out(workspace, adapter):
+    types = ["double", "real", "decimal(6,2)", "decimal", "number", "integer"]
+    columns = [{"name": f"c{n}", "type": name, "min": 0} for n, name in enumerate(types)]
+    workspace.write({"c.yml": json.dumps({"schema": columns})})
+    export = workspace.accord("export", "c.yml", "--to", "sql", "--adapter", adapter).stdout
+    assert ("c2 <> 'NaN'" in export) == (adapter == "postgres")
+    unproven = workspace.write({"s.sql": export}).json("check", "c.yml", "s.sql")["unproven"]
+    assert [found for found in unproven if found["rule"].endswith(".range")] == []
+
+
 def test_text_with_a_format_is_a_date_or_a_uuid(check):
     contract = (
         "schema: [{name: a, type: timestamptz}, {name: b, type: uuid}, {name: c, type: date}]"

@@ -9,6 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 import sqlglot
+from sqlglot import exp
 
 from accord.conformance.numbers import NUMBERS
 from accord.conformance.regexes import Regex
@@ -18,16 +19,25 @@ from accord.formats.sql.conditions import Conditions
 from accord.rules.bounds import BOUNDS, whole_bounds
 
 _SIZES = {"length": "_length", "items": "_items"}
+_CONDITIONS = Conditions("postgres", Notes(None), {}, lambda rule: True)
 
 
-def rules_of(table: Any) -> Iterator[Mapping[str, Any]]:
-    """The rules that a table's checks state. A condition that Accord can't read is left out."""
-    conditions = Conditions("postgres", Notes(None), {}, lambda rule: True)
+def _checks(table: Any) -> Iterator[exp.Expr]:
+    """The conditions of a table's checks. A condition that Accord can't parse is left out."""
     for constraint in {*table.constraints, *(c for own in table.columns for c in own.constraints)}:
         if hasattr(constraint, "sqltext"):
             text = str(constraint.sqltext.compile(compile_kwargs={"literal_binds": True}))
             with suppress(sqlglot.errors.SqlglotError):
-                yield from conditions.rules(sqlglot.condition(text, dialect="postgres"))
+                yield sqlglot.condition(text, dialect="postgres")
+
+
+def rules_of(table: Any) -> list[Mapping[str, Any]]:
+    return [rule for check in _checks(table) for rule in _CONDITIONS.rules(check)]
+
+
+def without_nan(table: Any) -> set[str]:
+    """The columns, in lower case, that have a check such as `x <> 'NaN'`."""
+    return {name for check in _checks(table) for name in _CONDITIONS.without_nan(check)}
 
 
 def narrowed(shape: Shape, rule: Mapping[str, Any]) -> Shape:

@@ -21,6 +21,7 @@ from accord.conformance.shapes import (
 )
 
 _BITS = {"TINYINT": 8, "SmallInteger": 16, "MEDIUMINT": 24, "BigInteger": 64, "Integer": 32}
+_WITH_NAN = ("float", "decimal")
 
 
 def row_of(given: Any) -> Shape | None:
@@ -38,14 +39,18 @@ def _fields(owner: Any, mapper: Any, table: Any) -> Iterator[SentField]:
 
     A class that inherits a table has that table's columns too, so their shared key comes twice.
     """
-    from accord.conformance.classes.table_checks import narrowed, rules_of
+    from accord.conformance.classes.table_checks import narrowed, rules_of, without_nan
 
     columns = {str(column.name): column for column in table.columns}
     attributes = {getattr(column, "name", key): key for key, column in mapper.columns.items()}
-    rules = [rule for own in {column.table for column in table.columns} for rule in rules_of(own)]
+    tables = {column.table for column in table.columns}
+    rules = [rule for own in tables for rule in rules_of(own)]
+    never_nan = {name for own in tables for name in without_nan(own)}
     for name, column in columns.items():
         kinds = (column.type, *column.type._variant_mapping.values())
         shapes, is_nullable = tuple(s for kind in kinds for s in _shapes(kind)), column.nullable
+        if name.lower() not in never_nan:
+            shapes = tuple(replace(s, sorts_nan_last=s.kind in _WITH_NAN) for s in shapes)
         for rule in (rule for rule in rules if rule.get("field", "").lower() == name.lower()):
             shapes = tuple(narrowed(shape, rule) for shape in shapes)
             is_nullable &= rule["check"] != "not_null"

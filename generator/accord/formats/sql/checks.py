@@ -11,19 +11,20 @@ import sqlglot
 from sqlglot import exp
 
 from accord.contract.model import Column, Rule
-from accord.contract.types import Family
+from accord.contract.types import ANY, NUMERIC, Family, recognise_type
 from accord.formats.shared.exporting import (
     NO_FIXED_BOUND,
     NO_SUCH_PATTERN,
     fixed_value,
     spelled_regex,
 )
-from accord.formats.shared.sheet import ExportSheet
+from accord.formats.shared.sheet import ExportSheet, Slot
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.rules.bounds import BOUNDS, LENGTHS, UPPER, bounds_in, bounds_of
 from accord.warehouses.base import Warehouse
 
 _UNSAID = "A constraint has no way to say it."
+_WIDEST = {Family.WHOLE: "bigint", **dict.fromkeys(NUMERIC - {Family.WHOLE}, "double")}
 _SIGNS = {"min": ">=", "exclusive_min": ">", "max": "<=", "exclusive_max": "<"}
 _BEYOND_A_ROW = (exp.Query, exp.Window, exp.AggFunc, exp.Anonymous, exp.Rand)
 _READS_THE_CLOCK = re.compile(r"(?i)\b(current_\w+|localtime(stamp)?|now|today)\b")
@@ -52,6 +53,25 @@ def type_text(kind: exp.Expr, dialect: str) -> str:
     if kind.this in exp.DataType.TEXT_TYPES and kind.expressions:
         return f"varchar({kind.expressions[0].name})"
     return "time" if kind.is_type("time") else kind.sql(dialect).lower()
+
+
+def is_too_wide(slot: Slot, warehouse: Warehouse) -> bool:
+    return slot.kind == "decimal" and (slot.column.type.size or 0) > warehouse.max_precision
+
+
+def stored_type(slot: Slot, warehouse: Warehouse) -> str:
+    """The type that an export gives the column: its own, or else one that stands in."""
+    stated = None if is_too_wide(slot, warehouse) else warehouse.data_type(slot.column)
+    nested = warehouse.types.get("json") if slot.family in (Family.ARRAY, Family.STRUCT) else None
+    return stated or nested or warehouse.types[_WIDEST.get(slot.family, "string")]
+
+
+def can_hold_nan(written_type: str, dialect: str) -> bool:
+    """Whether a column of that type takes NaN, which SQL sorts above every number."""
+    kind = (recognise_type(written_type) or ANY).kind
+    if kind in ("decimal", "number"):
+        return dialect == "postgres"
+    return kind in ("float", "real", "double") and dialect not in ("mysql", "sqlite")
 
 
 def condition(sheet: ExportSheet, rule: Rule, warehouse: Warehouse) -> str:
@@ -109,10 +129,10 @@ def _range(sheet: ExportSheet, rule: Rule, name: str, warehouse: Warehouse) -> l
             sheet.leave(rule, NO_FIXED_BOUND, key)
         else:
             parts[key] = f"{name} {_SIGNS[key]} {_value(bound, column, warehouse)}"
-    # NaN is above every number in SQL, and outside every range of a contract.
-    lets_nan = (
-        parts and column.type.kind in ("float", "real", "double") and not parts.keys() & UPPER
-    )
+    # NaN passes a lower bound in SQL, but is outside every range of a contract.
+    is_open = parts and not parts.keys() & {*UPPER, "multiple_of"}
+    slot = next(slot for slot in sheet.slots if slot.column.path == column.path)
+    lets_nan = is_open and can_hold_nan(stored_type(slot, warehouse), warehouse.adapter)
     return [*parts.values(), *([f"{name} <> 'NaN'"] if lets_nan else [])]
 
 

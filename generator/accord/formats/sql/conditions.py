@@ -104,8 +104,29 @@ class Conditions:
 
     def _only_bars_nan(self, part: exp.Expr, rules: list[Keys]) -> bool:
         """Whether the part is `x <> 'NaN'`, which a range on x already implies."""
-        is_test = isinstance(part, exp.NEQ) and constant(part.expression) == "NaN"
-        return is_test and any(rule["field"] == self._field(part.this) for rule in rules)
+        field = self._compared_with_nan(part)
+        return any(rule["field"] == field and rule.keys() & _BOUNDS.values() for rule in rules)
+
+    def _compared_with_nan(self, part: exp.Expr) -> str | None:
+        """The column's name, if the part is `x <> 'NaN'` or `'NaN' <> x`."""
+        if isinstance(part, exp.NEQ):
+            for subject, other in ((part.this, part.expression), (part.expression, part.this)):
+                if (constant(other) or "").lower() == "nan":
+                    return self._field(subject)
+        return None
+
+    def without_nan(self, condition: exp.Expr) -> Iterator[str]:
+        """The columns, in lower case, that a part of the condition says are NULL or not NaN."""
+        for part in _operands(condition, exp.And):
+            fields = set()
+            for choice in _operands(part, exp.Or):
+                test = _null_test(choice)
+                field = (
+                    self._field(test[0]) if test and test[1] else self._compared_with_nan(choice)
+                )
+                fields.add((field or "").lower())
+            if len(fields) == 1:
+                yield from filter(None, fields)
 
     def _plain(self, part: exp.Expr) -> list[Keys]:
         """Rules that together say all that the part says, or else an empty list."""

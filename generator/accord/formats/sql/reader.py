@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from accord.formats.registry import Schema, SchemaFile, with_notes
 from accord.formats.shared.building import external, mapping_of, node_of, rule_of, values_by_key
 from accord.formats.shared.constraints import type_of
 from accord.formats.shared.notes import Notes, from_comment
-from accord.formats.sql.checks import sqlglot_dialect
+from accord.formats.sql.checks import can_hold_nan, sqlglot_dialect
 from accord.formats.sql.columns import column_keys
 from accord.formats.sql.conditions import Conditions
 from accord.formats.sql.database import SqlDatabase
@@ -91,7 +92,19 @@ class _SqlFile:
         stated = list(self._stated(table, keys))
         columns = [mapping_of(column["name"], column) for column in keys.values()]
         schema = Schema(node_of(table.place.at(), columns), stated)
-        return with_notes(schema, self._notes, self._origin, table.description)
+        origin = replace(self._origin, nans=self._with_nan(table, keys))
+        return with_notes(schema, self._notes, origin, table.description)
+
+    def _with_nan(self, table: SqlTable, columns: dict[str, dict[str, Any]]) -> set[str]:
+        conditions = Conditions(self._dialect, self._notes, {}, lambda rule: True)
+        checks = (c.condition for c in table.constraints if c.condition and not c.unread)
+        barred = {name for check in checks for name in conditions.without_nan(check)}
+        return {
+            column.name
+            for column in table.columns
+            if column.name.lower() not in barred
+            and can_hold_nan(columns[column.name.lower()].get("type", ""), self._dialect)
+        }
 
     def _stated(self, table: SqlTable, columns: dict[str, dict[str, Any]]) -> Iterator[Node]:
         """The rules of the constraints. What a column's own key can say is put in `columns`."""

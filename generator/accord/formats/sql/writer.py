@@ -8,15 +8,21 @@ from dataclasses import replace
 from sqlglot import exp
 
 from accord.contract.model import Column, Contract, Rule
-from accord.contract.types import ANY, NUMERIC, Family, recognise_type
+from accord.contract.types import ANY, Family, recognise_type
 from accord.formats.shared.exporting import Export, Request
 from accord.formats.shared.notes import as_comment
 from accord.formats.shared.sheet import ExportSheet, Slot
-from accord.formats.sql.checks import condition, sql_identifier, sql_literal, type_text
+from accord.formats.sql.checks import (
+    condition,
+    is_too_wide,
+    sql_identifier,
+    sql_literal,
+    stored_type,
+    type_text,
+)
 from accord.rules.base import NotEnforcedError, kind_of
 from accord.warehouses.base import Warehouse
 
-_WIDEST = {Family.WHOLE: "bigint", **dict.fromkeys(NUMERIC - {Family.WHOLE}, "double")}
 _COMMENTS = {"inline": " comment {}", "options": " options (description = {})"}
 
 
@@ -73,11 +79,8 @@ def _is_held(column: Column, warehouse: Warehouse) -> bool:
 
 
 def _type(slot: Slot, warehouse: Warehouse) -> str:
-    is_too_wide = slot.kind == "decimal" and (slot.column.type.size or 0) > warehouse.max_precision
-    stated = None if is_too_wide else warehouse.data_type(slot.column)
-    nested = warehouse.types.get("json") if slot.family in (Family.ARRAY, Family.STRUCT) else None
-    written = stated or nested or warehouse.types[_WIDEST.get(slot.family, "string")]
-    if is_too_wide or not _is_held(slot.column, warehouse):
+    written = stored_type(slot, warehouse)
+    if is_too_wide(slot, warehouse) or not _is_held(slot.column, warehouse):
         slot.left_out["type"] = f"`{written}` stands in, which does not take the same values."
     slot.is_opaque = True
     if not slot.children:
