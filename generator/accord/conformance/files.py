@@ -78,7 +78,10 @@ class _Columns:
 
     def _in_a_table(self, shape: Shape, column: Column) -> Shape:
         """The shape with a database's meaning of its bounds and patterns."""
-        return replace(shape, sorts_nan_last=column.label in self._origin.nans)
+        # An export's notes have turned its patterns back into those of the contract.
+        engine = "re2" if self._origin.is_export else "postgres"
+        patterns = tuple(Regex(pattern.text, engine) for pattern in shape.patterns)
+        return replace(shape, sorts_nan_last=column.label in self._origin.nans, patterns=patterns)
 
     def _nulls(self, column: Column, is_required: bool) -> Shapes:
         if column.label in self._origin.nulls:

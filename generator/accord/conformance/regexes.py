@@ -26,7 +26,8 @@ _MOST_STEPS = 50_000
 class Regex(NamedTuple):
     text: str
     engine: str = "re2"
-    """`re2` for a contract. In `rust` and `python`, \\d, \\w and \\s also match outside ASCII."""
+    """`re2` for a contract. In `rust`, `python` and `postgres`, \\d, \\w and \\s also match outside
+    ASCII. In `postgres`, a dot also matches a newline."""
 
     def matches(self, text: str) -> bool:
         automaton = _automaton(self)
@@ -53,7 +54,9 @@ def _in_python(regex: Regex) -> str:
     else:
         sets = (token[1:] for token in tokens_of(regex.text) if token.startswith("["))
         has_set_operators = any(re.search(r"(?<!\\)\[|&&|--|~~", inside) for inside in sets)
-        written = None if has_set_operators else regex.text
+        dot = r"[\s\S]" if regex.engine == "postgres" else "."
+        tokens = (dot if token == "." else token for token in tokens_of(regex.text))
+        written = None if has_set_operators else "".join(tokens)
     if written is None or pattern.features:
         raise TooHardError
     return written

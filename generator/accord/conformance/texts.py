@@ -51,8 +51,8 @@ def _lengths(shape: Shape) -> tuple[float, float]:
 
 def _is_copy(own: Regex, demanded: Regex) -> bool:
     """Whether the producer's pattern is the contract's, as spelt for the producer's engine."""
-    if own.engine == "rust":
-        return own.text == for_engine(parse_pattern(demanded.text), "rust")
+    if own.engine in ("rust", "postgres"):
+        return own.text == for_engine(parse_pattern(demanded.text), own.engine)
     return own == demanded
 
 

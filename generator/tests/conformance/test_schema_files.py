@@ -160,6 +160,17 @@ def test_an_exported_lower_bound_keeps_nan_out(workspace, adapter):
     assert [found for found in unproven if found["rule"].endswith(".range")] == []
 
 
+@pytest.mark.parametrize(
+    ("pattern", "own", "example"),
+    [(r"^\w$", r"^\w$", "\u00e9"), (r"^\w$", "^[a-z]$", None), ("^.$", "^.$", "\n"), ("^.$", r"^[^\n]$", None)],
+)  # fmt: skip
+def test_a_pattern_in_sql_has_the_meaning_that_postgres_gives_it(check, pattern, own, example):
+    contract = f"schema: [{{name: x, type: string, pattern: '{pattern}'}}]"
+    findings, unproven = check(contract, f"create table t (x text check (x ~ '{own}'));", "s.sql")
+    expected = [f"x could be {example!r}"] if example else []
+    assert (findings, [message.partition(",")[0] for message in unproven]) == ([], expected)
+
+
 def test_text_with_a_format_is_a_date_or_a_uuid(check):
     contract = (
         "schema: [{name: a, type: timestamptz}, {name: b, type: uuid}, {name: c, type: date}]"

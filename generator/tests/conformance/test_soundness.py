@@ -1,9 +1,11 @@
 """When `check --strict` passes, nothing that the class accepts breaks the contract."""
 
+import dataclasses
 import datetime as dt
 import itertools
 import json
 import math
+import operator
 import random
 import re
 from decimal import Decimal
@@ -12,7 +14,9 @@ from uuid import UUID
 
 import pydantic
 import pytest
+import sqlalchemy as sa
 from pydantic import AfterValidator, AwareDatetime, Field, NaiveDatetime, StringConstraints
+from typing_extensions import NotRequired, TypedDict
 
 import accord
 from accord.conformance.classes import shapes_of_class
@@ -41,7 +45,7 @@ def some(chance, **choices):
     return {key: chance.choice(values) for key, values in choices.items() if chance.random() < 0.4}
 
 
-def number(chance):
+def number(chance, is_enforced=False):
     column = {"type": chance.choice(["smallint", "decimal(4,2)", "double", "real", "number"])}
     column |= some(chance, **{chance.choice(["min", "exclusive_min"]): [-1, 0, 1]})
     column |= some(chance, **{chance.choice(["max", "exclusive_max"]): [5, 10]})
@@ -56,7 +60,7 @@ def number(chance):
     return column, Annotated[kind, Field(**limits)]
 
 
-def text(chance):
+def text(chance, is_enforced=False):
     column = {"type": chance.choice(["string", "string", "varchar(2)", "any"])}
     column |= some(chance, pattern=PATTERNS, min_length=[1, 2])
     column |= chance.choice([{}, {}, {}, {"enum": ["a", "bc"]}])
@@ -64,27 +68,47 @@ def text(chance):
     limits = some(chance, min_length=[1, 2], max_length=[2, 3]) | {
         "pattern": chance.choice(patterns)
     }
-    limits |= chance.choice([{}, {}, {}, {"to_upper": True}, {"strip_whitespace": True}])
+    if is_enforced:
+        limits |= chance.choice([{}, {}, {}, {"to_upper": True}, {"strip_whitespace": True}])
     constrained = Annotated[str, StringConstraints(**limits)]
     return column, chance.choice([*[constrained] * 5, Literal["a", "bc"], Literal["A"], UUID])
 
 
-def moment(chance):
+def moment(chance, is_enforced=False):
     column = {"type": chance.choice(["date", "timestamp", "timestamptz"])}
     column |= some(chance, timezone=["Asia/Tokyo"])
     key = chance.choice(["min", "exclusive_min", "max", "exclusive_max"])
     column[key] = chance.choice(["2030-01-02", "2030-01-03"])
-    kind = chance.choice([dt.date, dt.datetime, AwareDatetime, NaiveDatetime])
+    zoned = [AwareDatetime, NaiveDatetime] if is_enforced else []
+    kind = chance.choice([dt.date, dt.datetime, *zoned])
     name = chance.choice(["ge", "gt"] if "min" in key else ["le", "lt"])
     return column, Annotated[kind, Field(**{name: chance.choice(DAYS if kind is dt.date else MOMENTS)})]  # fmt: skip
 
 
-def pair(chance, depth=0):
-    """A column, a field's annotation, and values to offer to it."""
+def as_model(name, kind, default=...):
+    return pydantic.create_model("Order", **{name: (kind, default)})
+
+
+def as_dataclass(name, kind, default=...):
+    return dataclasses.make_dataclass("Order", [(name, kind) if default is ... else (name, kind, default)])  # fmt: skip
+
+
+def as_typed_dict(name, kind, default=...):
+    """A TypedDict has no defaults, so a field with one becomes a key that may be left out."""
+    if default is None:
+        return TypedDict("Order", {name: kind}, total=False)
+    return TypedDict("Order", {name: kind if default is ... else NotRequired[kind]})
+
+
+def pair(chance, as_class, depth=0):
+    """A column, a field's annotation, and values to offer to it.
+
+    Only a pydantic model gets annotations that change a value, since nothing else runs them.
+    """
     if depth < 2 and chance.random() < 0.15:
-        inner, kind, values = pair(chance, depth + 1)
+        inner, kind, values = pair(chance, as_class, depth + 1)
         if chance.random() < 0.5:
-            model = pydantic.create_model("Inner", y=(kind, ...))
+            model = as_class("y", kind)
             column = {"type": "struct", "fields": [{"name": "y", **inner}]}
             return column, model, [{"y": value} for value in values]
         column = {"type": "array", "items": inner} | some(
@@ -92,38 +116,136 @@ def pair(chance, depth=0):
         )
         lists = [[], *([value] * size for value in values for size in (1, 2))]
         return column, Annotated[list[kind], Field(**some(chance, max_length=[1, 2]))], lists
-    column, kind = chance.choice([number, text, moment])(chance)
+    column, kind = chance.choice([number, text, moment])(chance, as_class is as_model)
     column |= some(chance, nullable=[False])
-    others = [kind | None, Any, Annotated[kind, AfterValidator(str)], dt.time, bool]
+    others = [kind | None, Any, dt.time, bool]
+    others += [Annotated[kind, AfterValidator(str)]] if as_class is as_model else []
     return column, chance.choice([*[kind] * 20, *others]), SCALARS
 
 
 def accepted(model, values):
+    """The instances that pydantic makes. For another class, they are those that fit its hints."""
+    adapter = pydantic.TypeAdapter(model)
     for record in [{}, *({"x": value} for value in values)]:
         try:
-            yield model(**record)
+            yield adapter.validate_python(record)
         except (pydantic.ValidationError, ArithmeticError):
             continue
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_instances_of_a_class_that_passes_have_no_violation(tmp_path, seed):
-    chance, proven, refuted = random.Random(seed), 0, 0
-    for _ in range(400):
-        column, kind, values = pair(chance)
-        (tmp_path / "c.yml").write_text(json.dumps({"schema": [{"name": "x", **column}]}))
-        contract = accord.load(tmp_path / "c.yml")
-        default = chance.choice([*[...] * 12, None, "a", 1])
-        model = pydantic.create_model("Order", x=(kind, default))
-        producer = Producer("Order", Position(""), shapes_of_class(model))
+def classes(chance, as_class):
+    while True:
+        column, kind, values = pair(chance, as_class)
+        model = as_class("x", kind, chance.choice([*[...] * 12, None, "a", 1]))
+        yield column, model, list(accepted(model, values))
+
+
+def assert_sound(folder, cases, number):
+    """Both outcomes must be common, or the cases would show nothing."""
+    proven = refuted = 0
+    for column, given, instances in itertools.islice(cases, number):
+        (folder / "c.yml").write_text(json.dumps({"schema": [{"name": "x", **column}]}))
+        contract = accord.load(folder / "c.yml")
+        producer = Producer("Order", Position(""), shapes_of_class(given))
         verdict = judge(contract._promised, producer, {})
-        instances = list(accepted(model, values))
         broken = [(i, found) for i in instances if (found := contract.violations(i))]
         if not verdict.findings and not verdict.unproven:
-            assert broken == [], (column, kind)
+            assert broken == [], (column, getattr(given, "__annotations__", given))
             proven += bool(instances)
         refuted += bool(broken)
-    assert proven > 50 and refuted > 150
+    assert proven > number / 8 and refuted > number / 3
+
+
+@pytest.mark.parametrize(("as_class", "number"), [(as_model, 800), (as_dataclass, 300), (as_typed_dict, 300)])  # fmt: skip
+def test_instances_of_a_class_that_passes_have_no_violation(tmp_path, as_class, number):
+    assert_sound(tmp_path, classes(random.Random(number), as_class), number)
+
+
+def decimals(digits, scale):
+    fitting = (n for n in NUMBERS if abs(n) < 10 ** (digits - scale) and n == round(n, scale))
+    return [*fitting, Decimal("NaN")]
+
+
+def comparison(sign, bound):
+    """As in PostgreSQL, NaN is above every number."""
+    holds = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}[sign]
+    return f"x {sign} {bound}", lambda x: sign[0] == ">" if x != x else holds(x, bound)
+
+
+def matching(pattern):
+    """As in PostgreSQL, a dot matches a newline, and `$` only the very end."""
+    return f"x ~ '{pattern}'", re.compile(pattern.replace("$", r"\Z"), re.DOTALL).search
+
+
+def number_in_a_table(chance):
+    """A column, a SQL type with the values that it holds, and checks with what they accept."""
+    wholes = [int(n) for n in NUMBERS if n == int(n)]
+    kinds = [
+        (sa.SmallInteger(), [n for n in wholes if -(2**15) <= n < 2**15]),
+        (sa.Integer(), [n for n in wholes if abs(n) < 2**31]),
+        (sa.Double(), [*map(float, NUMBERS), math.nan]),
+        (sa.Numeric(4, 2), decimals(4, 2)),
+        (sa.Numeric(2), decimals(2, 0)),
+        (sa.Numeric(), [*NUMBERS, Decimal("NaN"), Decimal("Infinity")]),
+    ]
+    low = comparison(chance.choice([">=", ">"]), chance.choice([-1, 0, 1, 2]))
+    high = comparison(chance.choice(["<=", "<"]), chance.choice([3, 5, 10, 100]))
+    no_nan, listed = ("x <> 'NaN'", lambda x: x == x), ("x in (2, 4)", lambda x: x in (2, 4))
+    kind, values = chance.choice(kinds)
+    options = [[], [low], [low], [high], [low, high], [low, high], [listed]]
+    options += [] if isinstance(kind, sa.Integer) else [[low, no_nan], [no_nan]]
+    return number(chance)[0], kind, values, chance.choice(options)
+
+
+def text_in_a_table(chance):
+    column, texts = text(chance)[0], [value for value in SCALARS if isinstance(value, str)]
+    kinds = [
+        (sa.Text(), texts),
+        (sa.String(2), [value for value in texts if len(value) <= 2]),
+        (sa.Enum("a", "bc", native_enum=False, create_constraint=True), ["a", "bc"]),
+    ]
+    checks = [
+        matching(chance.choice([*PATTERNS, *[column.get("pattern", "a")] * 8])),
+        ("char_length(x) between 2 and 3", lambda x: 2 <= len(x) <= 3),
+        ("x <> ''", bool),
+        ("x in ('a', 'A')", lambda x: x in ("a", "A")),
+    ]
+    return column, *chance.choice(kinds), checks[:1] + chance.sample(checks, chance.randint(0, 1))
+
+
+def moment_in_a_table(chance):
+    column = {"type": chance.choice(["date", "timestamp", "timestamptz", "time"])}
+    column |= some(chance, min=["2030-01-02"]) if column["type"] != "time" else {}
+    kinds = [
+        (sa.Date(), DAYS),
+        (sa.DateTime(), [value for value in MOMENTS if not value.tzinfo]),
+        (sa.DateTime(timezone=True), [value for value in MOMENTS if value.tzinfo]),
+        (sa.Time(), [dt.time(1)]),
+        (sa.Time(timezone=True), [dt.time(1, tzinfo=UTC)]),
+    ]
+    return column, *chance.choice(kinds), []
+
+
+def tables(chance):
+    """Tables with the rows that PostgreSQL would let into them."""
+    while True:
+        makers = [*[number_in_a_table] * 4, *[text_in_a_table] * 3, moment_in_a_table]
+        column, kind, values, checks = chance.choice(makers)(chance)
+        rows = [{"x": value} for value in values if all(holds(value) for _, holds in checks)]
+        conditions, is_nullable = [sql for sql, _ in checks], chance.random() < 0.5
+        if is_nullable and chance.random() < 0.3:
+            conditions.append("x is not null")
+        elif is_nullable:
+            rows.append({"x": None})
+        if conditions and chance.random() < 0.5:
+            conditions = [" and ".join(conditions)]
+        own = sa.Column("x", kind, nullable=is_nullable)
+        table = sa.Table("orders", sa.MetaData(), own, *map(sa.CheckConstraint, conditions))
+        yield column | some(chance, nullable=[False]), table, rows
+
+
+def test_rows_of_a_table_that_passes_have_no_violation(tmp_path):
+    assert_sound(tmp_path, tables(random.Random(0)), 600)
 
 
 def random_pattern(chance, depth=0):

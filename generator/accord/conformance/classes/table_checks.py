@@ -48,7 +48,7 @@ def narrowed(shape: Shape, rule: Mapping[str, Any]) -> Shape:
             values = map(Decimal, rule["values"]) if is_number else rule["values"]
             return replace(shape, values=tuple(v for v in values if v in (shape.values or [v])))
         if "pattern" in rule:
-            return replace(shape, patterns=(*shape.patterns, Regex(rule["pattern"])))
+            return replace(shape, patterns=(*shape.patterns, Regex(rule["pattern"], "postgres")))
         bounds = {key: Decimal(rule[key]) for key in (*BOUNDS, "multiple_of") if key in rule}
         if suffix := _SIZES.get(rule["check"]):
             ends = zip(("min", "max"), whole_bounds(bounds), strict=True)
