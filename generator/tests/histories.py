@@ -19,6 +19,7 @@ class Warehouse:
     def __init__(self, monkeypatch):
         self.now = START
         self.server = {"type": "postgres", "host": "db.example.com", "port": "5432"}
+        self.target = "dev"
         self.results = defaultdict(list)
         self.stored = defaultdict(list)
         monkeypatch.setattr("accord.dbt.project.process.Dbt.operation", self._operation)
@@ -63,7 +64,7 @@ class Warehouse:
         nodes = {node for node, _ in self.results} | {"model.shop.revenue"}
         relations = {node: f"main.{node.rpartition('.')[2]}" for node in nodes}
         datasets = {node: f"shop.{name}" for node, name in relations.items()}
-        history = History(self.now, relations, datasets, self.server, "dev")
+        history = History(self.now, relations, datasets, self.server, self.target)
         outcomes = defaultdict(dict)
         for (node, rule), results in self.results.items():
             key = {"node_id": node, "relation_name": relations[node], "rule_id": rule}

@@ -25,7 +25,7 @@
     },
     'accord_alerts': {
       'format_version': 'whole', 'written_at': 'moment', 'subject': 'text', 'destination': 'text', 'state': 'text',
-      'node_id': 'text', 'relation_name': 'text', 'sent_at': 'moment', 'about': 'text',
+      'node_id': 'text', 'relation_name': 'text', 'sent_at': 'moment', 'about': 'text', 'incident_key': 'text',
     },
     'accord_mutes': {
       'format_version': 'whole', 'written_at': 'moment', 'node_id': 'text', 'relation_name': 'text',

@@ -7,7 +7,7 @@
   {% set table = accord.own_table('accord_alerts') %}
   {% set claim = {
     'subject': 'sending', 'destination': 'notify', 'state': 'claimed', 'about': holder,
-    'node_id': none, 'relation_name': none, 'sent_at': none,
+    'node_id': none, 'relation_name': none, 'sent_at': none, 'incident_key': none,
   } %}
   {% set release, found = dict(claim, state='ok'), {'has_turn': true, 'last_recorded': none} %}
   {% for has_claimed in (false, true) %}

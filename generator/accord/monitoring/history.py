@@ -91,6 +91,7 @@ class Told(NamedTuple):
     written_at: datetime
     node_id: str | None
     about: str
+    incident_key: str | None
 
 
 def moment(text: str) -> datetime:
@@ -200,7 +201,9 @@ class History:
             return
         written_at = moment(row["written_at"])
         sent_at = moment(row["sent_at"]) if row["sent_at"] else written_at
-        told = Told(row["state"], sent_at, written_at, node_id, row["about"] or "")
+        told = Told(
+            row["state"], sent_at, written_at, node_id, row["about"] or "", row["incident_key"]
+        )
         self.alerts[row["subject"], row["destination"]] = told
 
 

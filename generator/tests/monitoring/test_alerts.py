@@ -167,7 +167,7 @@ def test_an_alert_that_never_arrived_is_told_with_its_ending(shop, told, monkeyp
 def test_what_format_1_told_is_not_told_again_but_a_hidden_breach_is(shop, told):
     told.route("{channel: sales, webhook_env: SALES}")
     shop.build(1, n_range="fail")
-    blank = dict.fromkeys(("node_id", "relation_name", "sent_at", "about"))
+    blank = dict.fromkeys(("node_id", "relation_name", "sent_at", "about", "incident_key"))
     old = {"subject": "orders v0", "destination": "SALES", "state": "broken"}
     shop.warehouse.stored["alerts"].append(blank | old | {"written_at": str(shop.warehouse.now)})
     shop.build(2, n_range="fail", at_not_null="fail")

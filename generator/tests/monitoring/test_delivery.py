@@ -1,5 +1,6 @@
 """Each service's payload against its own client, and servers that misbehave."""
 
+import hashlib
 import itertools
 import json
 import re
@@ -61,6 +62,39 @@ def test_slack_gets_text_that_pages_nobody(shop, web):
     shop.workspace.accord("notify")
     ((text, is_markdown),) = (body.values() for body in web.accepted)
     assert "&lt;!channel&gt; &amp; [x]" in text and not is_markdown
+
+
+@pytest.fixture
+def paged(shop, web, monkeypatch):
+    """Runs `notify`, and gives the key of the last event."""
+    route(shop, "format: pagerduty, remind_every: 1 hour")
+    monkeypatch.setenv("ACCORD_PAGERDUTY_KEY", "k" * 32)
+
+    def notify():
+        shop.workspace.accord("notify")
+        return web.accepted[-1]["event_action"], web.accepted[-1]["dedup_key"]
+
+    return notify
+
+
+def test_another_target_does_not_resolve_this_ones_incident(shop, paged):
+    _, ours = paged()
+    shop.warehouse.target = "staging"
+    shop.warehouse.stored["alerts"].clear()
+    _, theirs = paged()
+    shop.build(2)
+    assert paged() == ("resolve", theirs) != ("resolve", ours)
+
+
+def test_an_incident_that_was_stored_without_its_key_is_reminded_of_and_resolved(shop, web, paged):
+    paged()
+    (row,) = shop.warehouse.stored["alerts"]
+    row["incident_key"] = None
+    released = "accord-" + hashlib.sha256(row["subject"].encode()).hexdigest()[:32]
+    shop.build(2, n_range="fail")
+    assert paged() == ("trigger", released)
+    shop.build(3)
+    assert paged() == ("resolve", released)
 
 
 def test_pagerduty_gets_what_its_client_would_send_and_one_key_a_rule(shop, web, monkeypatch):

@@ -15,6 +15,7 @@ from accord.monitoring.alerts.dag_runs import DagRuns
 from accord.monitoring.alerts.delivery import Courier
 from accord.monitoring.alerts.endings import RECOVERED, Ending, ending_of
 from accord.monitoring.alerts.errors import DeliveryError
+from accord.monitoring.alerts.incidents import incident_key
 from accord.monitoring.alerts.messages import CALM, Message, Record
 from accord.monitoring.alerts.routes import NOWHERE, Destination, audience, by_name
 from accord.monitoring.alerts.turn import Turn
@@ -260,6 +261,7 @@ class Notifier:
         return record._asdict() | {
             "about": record.about[:_LONGEST_ABOUT],
             "destination": name,
+            "incident_key": incident_key(record, name, self.history),
             "relation_name": self.history.relations.get(record.node_id or ""),
             "sent_at": stored(self.history.now),
         }

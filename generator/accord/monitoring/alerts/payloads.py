@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from collections.abc import Callable
 from typing import Any
 
 from accord.markup import one_line
+from accord.monitoring.alerts.incidents import incident_key
 from accord.monitoring.alerts.messages import Message
 from accord.monitoring.alerts.openlineage import run_event
 from accord.monitoring.alerts.routes import Destination
@@ -64,7 +64,7 @@ def _teams(message: Message, destination: Destination, history: History) -> Payl
 def _pagerduty(message: Message, destination: Destination, history: History) -> Payload:
     (record,) = message.records
     relation = history.relations.get(record.node_id or "", record.node_id)
-    key = "accord-" + hashlib.sha256(record.subject.encode()).hexdigest()[:32]
+    key = incident_key(record, destination.name, history)
     event: Payload = {"routing_key": destination.key, "dedup_key": key}
     if message.closes:
         return event | {"event_action": "resolve"}
