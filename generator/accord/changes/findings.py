@@ -136,8 +136,8 @@ KINDS = {
     **_kinds(
         Verdicts.BLOCKS,
         "column-missing-in-sql",
-        "Select the column again under that name. Or run `accord import --update` to change the "
-        "contract too, which is a breaking change.",
+        "Select the column again under that name. To rename it, select it under both names, and "
+        "run `accord import --update` to add the new name to the contract. Then deprecate the old.",
     ),
     **_kinds(
         Verdicts.WARNS,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from functools import cached_property
 
 from accord.changes.approvals import Approvals
@@ -20,6 +20,7 @@ from accord.diagnostics import Position, count
 from accord.yamltree.emit import inline
 
 _ENDINGS = ("contract-removed", "contract-retired", "relation-removed")
+_TIME_FOR_REVIEW = timedelta(weeks=1)
 _REMOVALS = ("column-removed", "column-renamed")
 # These findings change no rule or column of the contract, so they need no new version.
 _UNVERSIONED = ("consumer-weakened", "naming-macro-changed")
@@ -140,11 +141,10 @@ class Ruling:
     def _ending(self) -> Iterator[Finding]:
         sunset = self.old.sunset
         if sunset is None or sunset > self.today:
-            earliest = earliest_sunset(self.today, self.old.policy.sunset_notice)
             subject = "A contract can end only from the day of its sunset, and this one has none"
             remedy = (
-                f"First merge a change that sets `status: deprecated` and `sunset: {earliest}` or "
-                "later. Make this change from that day on."
+                "First merge a change that sets `status: deprecated` and "
+                f"`sunset: {self._advised_sunset}` or later. Make this change from that day on."
             )
             if sunset:
                 subject = f"The contract can't end before its sunset on {sunset}"
@@ -216,16 +216,21 @@ class Ruling:
         """A deprecated column is a lighter way to give notice than a second major version."""
         was = self.old.version
         assert was
-        keep = f"Keep the column `{finding.field}`"
         if sunset := self._sunset_of(finding):
-            return f"{keep} until its sunset on {sunset}."
-        sunset = earliest_sunset(self.today, self.old.policy.sunset_notice or USUAL_NOTICE)
+            return f"Keep the column `{finding.field}` until its sunset on {sunset}."
         successor = f", replaced_by: {inline(finding.new, True)}" if finding.new else ""
         return (
-            f"{keep} for now, with `deprecated: {{sunset: {sunset}{successor}}}` or a later "
-            f"sunset, and set `version: {Version(was.major, was.minor + 1)}`. From the sunset on, "
-            f"you can remove the column in version {Version(was.major + 1)}."
+            f"Make the change in two steps. Now, keep the column `{finding.field}` with "
+            f"`deprecated: {{sunset: {self._advised_sunset}{successor}}}`, which breaks nothing "
+            f"and needs only `version: {Version(was.major, was.minor + 1)}`. From the sunset on, "
+            f"remove the column in version {Version(was.major + 1)}."
         )
+
+    @property
+    def _advised_sunset(self) -> date:
+        """Notice counts from the gate's last run, so the earliest day would fail tomorrow."""
+        merged = min(self.today, date.max - _TIME_FOR_REVIEW) + _TIME_FOR_REVIEW
+        return earliest_sunset(merged, self.old.policy.sunset_notice or USUAL_NOTICE)
 
     def _how_to_copy(self, version: Version) -> str:
         keys = f"`name: {self.old.name}` and `version: {version}`"
@@ -251,7 +256,7 @@ class Ruling:
             if sunset is None or sunset > self.today:
                 remedy = (
                     f"Keep version {self.old.major} in a file of its own, with `status: deprecated`"
-                    f" and `sunset: {earliest_sunset(self.today, policy.sunset_notice)}` or later."
+                    f" and `sunset: {self._advised_sunset}` or later."
                 )
                 remedy += f" Or wait until the column's sunset on {sunset}." if sunset else ""
                 remedy = self._how_to_keep(finding) if can_stay else remedy
@@ -282,7 +287,7 @@ class Ruling:
         for was, now, place, label in sunsets:
             if notice and now and now < earliest and (was is None or now < was):
                 subject = f"The sunset {now} gives less than {notice} of notice"
-                remedy = f"Set `sunset: {earliest}` or later."
+                remedy = f"Set `sunset: {self._advised_sunset}`, which leaves a week for review."
                 yield self._blocker("sunset-too-soon", subject, remedy, place, label or None)
 
 

@@ -103,13 +103,13 @@ def _print(listed: list[dict[str, Any]], skipped: dict[str, str], check: bool) -
     if check and listed:
         say("Run `accord import --update`.")
     elif listed:
+        step = "Raise each updated contract's minor version."
+        if BREAKING in verdicts:
+            step = "Run `accord diff --base main`, and follow its steps for the version and notice."
+        say(f"{step} Then run `accord generate` and `dbt build`.")
         say(
-            "Raise each updated contract's version: the major for a breaking change, or else the "
-            "minor. Then run `accord generate` and `dbt build`."
-        )
-        say(
-            "If a contracted model selects `*` from an updated one, it gets the new columns only "
-            "in that build, so run `accord import --update` again afterwards."
+            "If another model with a contract reads an updated model with `select *`, run "
+            "`accord import --update` again after that build."
         )
     elif not skipped:
         say("Every contract's columns are up to date.")

@@ -107,7 +107,8 @@ def test_the_steps_that_keep_a_column_until_its_sunset_pass_the_gate(repo, old, 
     _, deprecated, version = re.findall(r"`(.+?)`", found["major-not-raised"])
     assert ("replaced_by: net_amount" in deprecated) == bool(successor)
     going = AMOUNT.replace("}", f", {deprecated}}}")
-    repo.edit((C, old), (C, AMOUNT, going + successor), (C, "version: 1.0.0", version)).diff(code=0)
+    repo.edit((C, old), (C, AMOUNT, going + successor), (C, "version: 1.0.0", version))
+    repo.diff(code=0, today="2030-01-08")
     too_soon = steps(repo.commit().edit((C, going, "")))["major-not-raised"]
     assert too_soon.startswith("Keep the column `amount` until its sunset on 2030-")
 

@@ -41,7 +41,7 @@ def splice(lines: list[str], root: Node | None, draft: Draft, newline: str) -> l
     editor.mapping(root, draft)
     if editor.copies:
         lines = editor.applied(editor.copies, newline)
-        if not is_well_formed("".join(lines)):
+        if not is_well_formed("".join(lines).encode()):
             raise unsafe_to_edit(root.file)
         (copied,) = parse("".join(lines), root.file)
         assert isinstance(copied, Mapping)
