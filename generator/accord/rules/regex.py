@@ -12,7 +12,7 @@ from accord.contract.patterns import parse_pattern
 from accord.extras import needed
 
 _ESCAPE = re.compile(r"\\u[0-9a-fA-F]{4}|\\.", re.DOTALL)
-_ANCHORS = {r"\A": "^", r"\z": "$", r"\Z": "$"}
+_PLAINLY = {r"\A": "^", r"\z": "$", r"\Z": "$", r"\<": "<", r"\>": ">"}
 _CODED = re.compile(r"(?P<coded>\\(?:[tnrfv]|x\w{2}|u\w{4}))|\\.", re.DOTALL)
 _PIECE = re.compile(
     r"""(?P<skipped>\(\?[ims-]+\)|\\[bBAzZ])
@@ -81,5 +81,5 @@ def spelled_out(pattern: str) -> str:
         is_coded = escape.lastgroup == "coded"
         return re.escape(escape[0].encode().decode("unicode_escape")) if is_coded else escape[0]
 
-    anchored = _ESCAPE.sub(lambda escape: _ANCHORS.get(escape[0], escape[0]), pattern)
-    return _CODED.sub(decoded, _for_rstr(anchored, (PRINTABLE, *_ALPHABETS[2:])))
+    plain = _ESCAPE.sub(lambda escape: _PLAINLY.get(escape[0], escape[0]), pattern)
+    return _CODED.sub(decoded, _for_rstr(plain, (PRINTABLE, *_ALPHABETS[2:])))

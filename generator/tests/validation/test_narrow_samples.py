@@ -108,11 +108,11 @@ def test_texts_are_those_that_match_every_pattern(seed):
 
 
 def test_texts_have_the_characters_that_escapes_and_classes_name():
-    texts = Texts([r"^(?:\t|\x41|\u00e9|\\t)[[:digit:]]\z", r"(?P<last>7)$"], 1, 9)
-    assert sorted(texts.every()) == ["\t7", "A7", "\\t7", "\u00e97"]
+    texts = Texts([r"^(?:\t|\x41|\u00e9|\\t|\<)[[:digit:]]\z", r"(?P<last>7)$"], 1, 9)
+    assert sorted(texts.every()) == ["\t7", "<7", "A7", "\\t7", "\u00e97"]
 
 
-def test_a_pattern_with_a_back_reference_is_still_kept(workspace):
-    contract = r"schema: [{name: a, type: string, primary_key: true, pattern: '^([a-z]{4})-\1$'}]"
-    rows = sampled(workspace, contract, "--rows", 20)
-    assert len({row["a"] for row in rows if re.fullmatch(r"([a-z]{4})-\1", row["a"])}) == 20
+def test_a_pattern_too_large_for_an_automaton_is_still_kept(workspace):
+    pattern = f"^[a-z]{{4}}({'x' * 30}){{0,999}}$"
+    contract = f"schema: [{{name: a, type: string, primary_key: true, pattern: '{pattern}'}}]"
+    assert len({row["a"] for row in sampled(workspace, contract, "--rows", 5)}) == 5

@@ -44,7 +44,7 @@ QUALITY = {
     "metric, sql: 'select sum(Id) from {model}', max: 5.5": "the query gave 6. The contract asks for at most 5.5",
     "freshness, field: Made, max_age: 2 hours": "the newest value of Made is 1 day and 10 hours old. The contract asks for at most 2 hours",
     "row_count_delta, max_increase: 10%": "3 rows, against 1 in the previous data. The contract asks for a rise of at most 10%",
-    "drift, field: Id, of: mean, max_change: 10%": "the mean is 2, against 1 in the previous data, which allows 0.9 to 1.1. The contract asks for a change of at most 10%",
+    "drift, field: Id, of: mean, max_change: 10%": "the mean of \"Id\" is 2, against 1 in the previous data, which allows 0.9 to 1.1. The contract asks for a change of at most 10%",
     "reconcile, with: others, of: rows, max_difference: 1": "the number of rows is 3, against 1 in others. The contract asks for a difference of at most 1",
     "reconcile, with: others, of: values, key: Id, field: Note": "2 rows are wrong. The contract asks for the same rows as others",
 }
