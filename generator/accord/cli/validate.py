@@ -101,6 +101,7 @@ def command(
         result = validation.result()
         if targets:
             written = split(validation, result, valid, rejected)
+        about_many = {check.id for check in validation.checks if not check.is_about_one_row}
 
     failing = ("fail", "skipped") if strict else ("fail",)
     passed = not any(rule.status in failing for rule in result.rules)
@@ -125,6 +126,10 @@ def command(
             say("With --strict, a skipped rule fails the run.")
         for kind, rows in written.items():
             say(f"Wrote {count(rows, f'{kind} row')} to {valid if kind == 'valid' else rejected}.")
+        unmended = [r.id for r in result.rules if r.status == "fail" and r.id in about_many]
+        if valid and unmended:
+            why = "a rule about several rows can't tell which of them to set aside"
+            say(f"Don't load {valid} yet. It may still break {', '.join(unmended)}, since {why}.")
         if written and any(dialect.get(key) for key in ("encoding", "decimal", "date_format")):
             say(_STANDARD_SPELLING)
     return 0 if passed else FINDINGS

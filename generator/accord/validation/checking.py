@@ -38,6 +38,7 @@ _EXAMPLES = 3
 _NODE: dict[str, Any] = {"config": {}}
 _LOOKS_NULL = re.compile(r"(?i)n/?a|null|none|nan|nat|-|\\N|#N/A")
 _LOOKS_PRICED = re.compile(r"(?=.*\d)(?=.*[$\u00a2-\u00a5\u20a0-\u20c0]).{2,30}")
+_HAS_DECIMAL_COMMA = re.compile(r"-?[\d.]+,\d\d?")
 _LOOKS_PRINTED = re.compile(r"^[\[{].*('|None|True|False|\w\(|\d \d)")
 _DAY_AND_MORE = re.compile(r"(\d{4}([-./] ?\d\d?){2}|(\d\d?[-./] ?){2}\d{4})\.?,?[T ]+\S")
 _ABOUT_SQL = ("Binder", "Parser", "Catalog", "Permission", "Refused")
@@ -263,10 +264,13 @@ class Validation:
                 return ". Remove the currency sign: give the cells a plain number format"
             if column.type.scale is not None and _has_more_decimals(example, column.type.scale):
                 return f". It takes at most {count(column.type.scale, 'decimal')}"
+            has_comma = _HAS_DECIMAL_COMMA.fullmatch(example.value or "")
+            if has_comma and column.holds(*NUMERIC) and not holds_whole_numbers(column):
+                return ". If the file's other numbers have a decimal point, use a point here too"
         # If a time follows each date, the time may be at fault, and --date-format would not help.
         is_written_date = column.is_dated and not column.epoch_unit
         is_written_date &= not all(_DAY_AND_MORE.match(e.value or "") for e in examples)
-        hint = ". If such a day exists, give the file's --date-format"
+        hint = ". Either no such day exists, or you need to give the file's --date-format"
         return hint if is_written_date else ""
 
 

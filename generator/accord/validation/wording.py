@@ -64,7 +64,7 @@ def _offending_rows(rule: Rule, number: int, expected: str | None) -> tuple[str,
     if kind.forbids_repeats:
         window = kind.stated().get("window")
         recent = f" of the last {window}" if window else ""
-        return _repeats(rule.columns, number), f"Each row{recent} must have its own"
+        return _repeats(rule.columns, number), f"No two rows{recent} may share it"
     if key := kind.parent_key():
         there = f"{_listed([column.name for column in key])} in {key[0].parent.name}"
         return f"{names} has an unknown value in {rows}", f"It must match {there}"

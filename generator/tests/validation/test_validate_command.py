@@ -82,6 +82,18 @@ def test_valid_and_rejected_rows_add_up(shop, kind):
         ]
 
 
+@pytest.mark.parametrize(("second_id", "is_warned"), [(1, True), (2, False)])
+def test_valid_rows_that_still_break_a_rule_are_not_to_be_loaded(shop, second_id, is_warned):
+    shop.write({"a.csv": f"id,buyer,amount\n1,7,1\n{second_id},7,2\n3,7,-1\n"})
+    said = shop.accord(*CHECK, "--valid", "good.csv", code=1).output
+    assert ("Don't load good.csv yet. It may still break id.unique," in said) == is_warned
+
+
+def test_a_number_that_was_mended_with_a_comma_is_asked_for_with_a_point(shop):
+    shop.write({"a.csv": 'id,buyer,amount\n1,7,1.50\n2,7,"1.204,50"\n'})
+    assert "use a point here too" in shop.accord(*CHECK, code=1).output
+
+
 @pytest.mark.parametrize("rejected", ["a.csv", "good.csv", "bad.xls", "buyers.csv/bad.csv"])
 def test_an_output_that_cannot_be_written_changes_nothing(shop, rejected):
     before = shop.write({"good.csv": "old"}).snapshot()
