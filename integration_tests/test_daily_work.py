@@ -123,7 +123,7 @@ quality:
     said = project.accord("import", "--update", "--check", code=1).stdout
     assert "would drop the rules of removed columns: fax.unique, fax.pattern" in said
     assert (
-        "breaking [column-removed] fax" in said and project.text("contracts/orders.yml") == contract
+        "[column-removed] column fax" in said and project.text("contracts/orders.yml") == contract
     )
     project.accord("import", "--update")
     assert project.text("contracts/orders.yml").splitlines() == [
