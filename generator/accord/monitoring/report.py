@@ -136,7 +136,7 @@ def _details(status: ContractStatus) -> Iterator[str]:
             yield rule.sentence
     for message, ids in by_message.items():
         listed = f"{count(len(ids), 'rule')} not checked ({', '.join(shortened(ids, 5))})"
-        yield f"{listed}: {'for each, ' if len(ids) > 1 else ''}{message}"
+        yield f"{listed}: {message}"
     for rule in status.rules:
         if rule.status == "pass" and rule.code == "no-baseline":
             yield f"pass {rule.sentence}"

@@ -180,7 +180,7 @@ def rule_statuses(
             {judged[-1]["fingerprint"], plan.fingerprints.get(rule.name)} if judged else set()
         )
         if len(meanings - {None}) > 1:
-            rule.discard(Reason.CONTRACT_CHANGED, "its last result is from before it was changed")
+            rule.discard(Reason.CONTRACT_CHANGED, "changed since the last result")
         else:
             _doubt(rule, its_changes)
             _end_excuse(rule, history.now)
@@ -216,7 +216,7 @@ def _doubt(rule: RuleStatus, changes: Iterable[Change]) -> None:
     elif rule.verdict is None and rule.status in ("unknown", "skipped"):
         rule.doubt = Reason.NOT_TESTED if rule.code == "unknown-status" else Reason.NEVER_RUN
     elif later and rule.status == "pass":
-        rule.discard(Reason.NOT_TESTED, "it has not run since the last build")
+        rule.discard(Reason.NOT_TESTED, "not run since the last build")
     elif later or rule.status not in VERDICTS:
         rule.doubt = Reason.NOT_TESTED
     if rule.doubt in (Reason.INTERRUPTED, Reason.NOT_TESTED):

@@ -11,6 +11,8 @@ from accord.monitoring.rules import Reason
 from accord.monitoring.status import UNKNOWN, VALID, ContractStatus, FailedBuild
 from accord.rules.base import kind_of
 
+MEND_AND_BUILD = "Find dbt's error in the job's log, mend it, and then run:"
+
 
 def when(moment: datetime | None) -> str:
     return f"{moment:%Y-%m-%d %H:%M} UTC" if moment else ""
@@ -104,7 +106,7 @@ def explanation(status: ContractStatus, reason: Reason) -> str:
             f"A run began at {when(status.doubted_since)}, and no end is recorded. "
             "It is still running, or it was killed."
         ),
-        Reason.CONTRACT_CHANGED: f"The contract has changed since the last result of {rules}.",
+        Reason.CONTRACT_CHANGED: f"The contract here has changed since {rules} last ran.",
         Reason.NEVER_RUN: f"No result is recorded for {rules}.",
         Reason.NOT_TESTED: f"The last build or test left {rules} unchecked.",
     }[reason]
@@ -164,22 +166,25 @@ def remedy(status: ContractStatus, reason: Reason) -> str:
         failed = status.failed_builds[0]
         start = "+" if failed.was_skipped and not failed.is_mended else ""
         rebuild = dbt_command(status, "build", f"{start}{selector(failed.node_id)}+")
-        return f"Run: {rebuild}" if failed.is_mended else f"See dbt's error with: {rebuild}"
+        return f"Run: {rebuild}" if failed.is_mended else f"{MEND_AND_BUILD} {rebuild}"
     build, test = (
         dbt_command(status, name, selector(status.node_id)) for name in ("build", "test")
     )
     if reason is Reason.NOT_TESTED and status.could_not_run:
         return f"See dbt's error with: {test}"
-    # On a target where the contract has never run, its parents may not exist either.
-    parents = "" if status.recorded_runs else "+"
-    first_build = dbt_command(status, "build", parents + selector(status.node_id))
+    # Before a first run the parents may not exist, and a killed run may not have reached them.
+    with_parents = dbt_command(status, "build", f"+{selector(status.node_id)}")
+    first_build = build if status.recorded_runs else with_parents
     is_still_broken = any(other.is_broken for other in status.upstream)
     first = "Once the data upstream is mended, run" if is_still_broken else "Run"
     return {
         Reason.UPSTREAM_BROKEN: f"{first}: {build}",
-        Reason.CONTRACT_CHANGED: f"Run `accord generate`, and then: {build}",
+        Reason.CONTRACT_CHANGED: (
+            "Check out the commit that this target was built from. Or, if the change is meant to "
+            f"be live there, run `accord generate`, and then: {build}"
+        ),
         Reason.NEVER_RUN: f"Run `accord generate` if the rule is new, and then: {first_build}",
         Reason.NOT_TESTED: f"Run: {build if status.build.doubt is Reason.NOT_TESTED else test}",
-        Reason.INTERRUPTED: f"If dbt is no longer running, run: {build}",
+        Reason.INTERRUPTED: f"If dbt is no longer running, run: {with_parents}",
         Reason.OVERDUE: f"See why the scheduled job has stopped, or run: {build}",
     }[reason]

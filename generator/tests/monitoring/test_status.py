@@ -259,6 +259,20 @@ def test_an_unknown_contract_names_its_rules_and_the_likely_cause(shop):
     assert "set `checked_every`" in shop.workspace.accord("status", "orders", code=1).output
 
 
+def test_the_step_after_a_killed_run_builds_the_parents_too(shop):
+    shop.build(1)
+    shop.warehouse.start(2, "revenue")
+    assert "run: dbt build --select +revenue\n" in shop.workspace.accord("status", code=1).output
+
+
+def test_an_edit_in_the_checkout_is_not_simply_sent_to_the_target(shop):
+    shop.build(1)
+    shop.warehouse.amend("orders", "n_range", fingerprint="another")
+    said = shop.workspace.accord("status", "orders", code=1).output
+    assert "contract-changed: The contract here has changed since 1 rule last ran." in said
+    assert "Check out the commit that this target was built from. Or, if" in said
+
+
 def test_a_suggested_command_runs_on_the_target_that_was_asked_for(shop):
     shop.build(1, small="warn")
     step = "See the rows with `accord rows orders{0}`. Mend the data, then run: dbt build --select orders+{0}\n"

@@ -16,6 +16,7 @@ from accord.monitoring.history import Outcome
 from accord.monitoring.rules import Reason
 from accord.monitoring.status import VALID, ContractStatus
 from accord.monitoring.wording import (
+    MEND_AND_BUILD,
     breach_remedy,
     dbt_command,
     explanation,
@@ -119,7 +120,7 @@ def alert(concerns: Sequence[Concern], is_reminder: bool) -> Message:
             f"{reminder}Upstream of {_titles(statuses)}, a model without a contract did not build."
         )
         build = dbt_command(statuses[0], "build", f"{selector(first.node_id)}+")
-        lines += [*_people(statuses), f"Next: See dbt's error with: {build}"]
+        lines += [*_people(statuses), f"Next: {MEND_AND_BUILD} {build}"]
     else:
         title = _headline(statuses, event, is_reminder)
         if len(statuses) > 1:
