@@ -57,7 +57,7 @@ def compare_columns(old: Contract, new: Contract, renamed: Renamed) -> Iterator[
     announced = {
         label: column
         for label, column in renamed.items()
-        if _replacement(before[label]) == column.label.lower()
+        if replacement_of(before[label]) == column.label.lower()
     }
     keys = [
         {announced.get(c.label.lower(), c).label.lower() for c in side.columns if c.primary_key}
@@ -164,7 +164,7 @@ class _Successors:
         label = gone.label.lower()
         place = self._old_places[label]
         return {
-            _replacement(gone),
+            replacement_of(gone),
             *self._new_labels[place : place + 1],
             *self._by_description[gone.description][:_NEIGHBOURS],
             *around(self._by_start, label),
@@ -174,7 +174,7 @@ class _Successors:
     def _likeness(self, gone: Column, come: Column) -> float:
         if gone.path[:-1] != come.path[:-1] or gone.type.family is not come.type.family:
             return 0
-        named = _replacement(gone) == come.label.lower()
+        named = replacement_of(gone) == come.label.lower()
         described = gone.description is not None and gone.description == come.description
         places = self._old_places[gone.label.lower()], self._new_places[come.label.lower()]
         in_its_place = places[0] == places[1] and gone.type == come.type
@@ -182,7 +182,7 @@ class _Successors:
         return spelling + (named or described) + 0.6 * in_its_place
 
 
-def _replacement(column: Column) -> str:
+def replacement_of(column: Column) -> str:
     return ((column.deprecated and column.deprecated.replaced_by) or "").lower()
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from accord.changes.columns import compare_columns, own_documentation, renamed_columns
 from accord.changes.findings import Finding
 from accord.changes.new_names import with_new_names
+from accord.changes.replacements import weaker_replacements
 from accord.contract.model import (
     ACCESS_LEVELS,
     DEFAULT_MAX_REJECTED,
@@ -38,6 +39,7 @@ def compare(old: Contract, new: Contract) -> list[Finding]:
     return [
         *_identity(old, new),
         *compare_columns(old, new, renamed),
+        *weaker_replacements(old, new),
         *_terms(old, new),
         *_access(old, new),
         *_documentation(old, new),

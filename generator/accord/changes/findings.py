@@ -127,6 +127,11 @@ KINDS = {
         "style-changed",
         "Check that this is meant, since `accord lint` will stop asking for the old style.",
     ),
+    **_kinds(
+        Verdicts.WARNS,
+        "replacement-promises-less",
+        "Give the new column those rules too, or readers who move to it will lose them.",
+    ),
     **_kinds(Verdicts.WARNS, "dbt-state-refused"),
     **_kinds(
         Verdicts.WARNS,
@@ -136,8 +141,8 @@ KINDS = {
     **_kinds(
         Verdicts.BLOCKS,
         "column-missing-in-sql",
-        "Select the column again under that name. To rename it, select it under both names, and "
-        "run `accord import --update` to add the new name to the contract. Then deprecate the old.",
+        "Select the column again under that name. Or, to rename it, change its name in the "
+        "contract too. The gate will then give you the steps.",
     ),
     **_kinds(
         Verdicts.WARNS,

@@ -9,9 +9,10 @@ from functools import cached_property
 
 from accord.changes.approvals import Approvals
 from accord.changes.columns import by_label
-from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, SAFE, Finding
+from accord.changes.findings import BLOCKER, BREAKING, DOCUMENTATION, KINDS, SAFE, Finding
 from accord.changes.impact import changed_columns, reads
 from accord.changes.protections import consumers_of
+from accord.changes.rules import makes_required
 from accord.changes.sides import Sides
 from accord.contract.model import Consumer, Contract, Status
 from accord.contract.quantities import Version
@@ -23,7 +24,7 @@ _ENDINGS = ("contract-removed", "contract-retired", "relation-removed")
 _TIME_FOR_REVIEW = timedelta(weeks=1)
 _REMOVALS = ("column-removed", "column-renamed")
 # These findings change no rule or column of the contract, so they need no new version.
-_UNVERSIONED = ("consumer-weakened", "naming-macro-changed")
+_UNVERSIONED = ("consumer-weakened", "naming-macro-changed", "replacement-promises-less")
 _GUARDED = {
     "policy-weakened": "a weaker policy",
     "enforcement-weakened": "weaker enforcement",
@@ -162,6 +163,7 @@ class Ruling:
                 "under `consumers`, with their approval."
             )
             if not staying:
+                subject = f"This change ends the pin of {', '.join(teams)} on version {old.major}"
                 remedy = f"Only they can give up that pin. {self.approvals.how_to_get(moved)}"
             yield self._blocker("contract-still-pinned", subject, remedy)
 
@@ -200,7 +202,7 @@ class Ruling:
             if all(map(self._can_stay, breaking)):
                 remedy = self._how_to_keep(breaking[0])
                 if others := len(breaking) - 1:
-                    remedy += f" Keep the {count(others, 'other column')} in the same way."
+                    remedy += f" Keep the {count(others, 'other column')} until a sunset too."
         if len(breaking) == 1 and breaking[0].field and not self._readers(breaking):
             waive = self._how_to_waive(breaking[0])
             remedy += f" Or, since the change reaches no listed consumer, {waive}"
@@ -210,7 +212,18 @@ class Ruling:
         """Whether the finding takes away a column that could stay until a sunset instead."""
         is_recased = str(finding.new).lower() == str(finding.old).lower()
         is_due = (self._sunset_of(finding) or date.max) <= self.today
-        return finding.id in _REMOVALS and not is_recased and not is_due
+        return finding.id in _REMOVALS and not (is_recased or is_due or self._demands_more(finding))
+
+    def _demands_more(self, finding: Finding) -> bool:
+        """Whether the column's new name would itself be a break, as one more required column."""
+        compatibility = self.old.policy.mode(self.old.relation.kind)
+        is_breaking = KINDS["required-column-added"].verdicts.under(compatibility) == BREAKING
+        return is_breaking and str(finding.new) in self._required_columns
+
+    @cached_property
+    def _required_columns(self) -> set[str]:
+        rules = self.new.rules if self.new else ()
+        return {rule.columns[0].label for rule in rules if makes_required(rule)}
 
     def _how_to_keep(self, finding: Finding) -> str:
         """A deprecated column is a lighter way to give notice than a second major version."""
@@ -220,8 +233,9 @@ class Ruling:
             return f"Keep the column `{finding.field}` until its sunset on {sunset}."
         successor = f", replaced_by: {inline(finding.new, True)}" if finding.new else ""
         return (
-            f"Make the change in two steps. Now, keep the column `{finding.field}` with "
-            f"`deprecated: {{sunset: {self._advised_sunset}{successor}}}`, which breaks nothing "
+            f"Make the change in two steps. Now, keep the column `{finding.field}` too, in the "
+            "data and in the contract, and give it "
+            f"`deprecated: {{sunset: {self._advised_sunset}{successor}}}`. That breaks nothing, "
             f"and needs only `version: {Version(was.major, was.minor + 1)}`. From the sunset on, "
             f"remove the column in version {Version(was.major + 1)}."
         )

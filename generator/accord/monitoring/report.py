@@ -15,7 +15,7 @@ from accord.diagnostics import count
 from accord.markup import Case, junit, one_line, shortened
 from accord.monitoring.metrics import as_prometheus
 from accord.monitoring.rules import Reason, RuleStatus
-from accord.monitoring.since import state_since
+from accord.monitoring.since import result_since, state_since
 from accord.monitoring.status import BROKEN, STATES, UNKNOWN, VALID, WARNING, ContractStatus
 from accord.monitoring.wording import (
     breach_remedy,
@@ -80,7 +80,7 @@ def status_data(status: ContractStatus) -> dict[str, Any]:
                 "limit": rule.limit,
                 "message": rule.message,
                 "checked_at": _stamp(rule.checked_at),
-                "since": _stamp(rule.since),
+                "since": _stamp(result_since(status, rule)),
                 "dimension": rule.dimension.value,
                 "checked_from": rule.checked_from,
                 "all_checked_at": _stamp(rule.all_checked_at),
@@ -116,9 +116,8 @@ def _details(status: ContractStatus) -> Iterator[str]:
     elif status.upstream:
         yield explanation(status, Reason.UPSTREAM_BROKEN)
     for rule in status.breached:
-        yield f"{rule.verdict} {rule.sentence}" + (
-            f", since {when(rule.since)}" if rule.since else ""
-        )
+        since = result_since(status, rule)
+        yield f"{rule.verdict} {rule.sentence}" + (f", since {when(since)}" if since else "")
     if status.is_broken or (status.breached and status.status == WARNING):
         yield breach_remedy(status)
     if status.is_broken and status.is_overdue:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import takewhile
 
 from accord.contract.model import Rule, Severity
@@ -44,7 +45,7 @@ def state_since(status: ContractStatus) -> datetime | None:
 def result_since(status: ContractStatus, rule: RuleStatus) -> datetime | None:
     """When a rule began to pass, or to be breached."""
     if rule.is_breached and rule.rule and kind_of(rule.rule).judges_runs:
-        return _uptime_breached_since(status, rule.rule)
+        return _uptime_breached_since(status, rule.id)
     return rule.since
 
 
@@ -88,9 +89,9 @@ def _first_check_after_trouble(status: ContractStatus) -> datetime | None:
     checks = [r for r in runs if _has_every_rule(status, r) or r.outcome > Outcome.WARNED]
     for job in (runs, checks):
         troubles += silences(job, status.stated_gap, status.now)
-    # Where separate jobs run the rules, no run has them all. The latest run then completes a check.
+    # Where separate jobs run the rules, no run has them all, and the history can't tell.
     last_trouble = max([horizon, *troubles])
-    later = [run.at for run in (*checks, *runs[-1:]) if run.at > last_trouble]
+    later = [run.at for run in checks if run.at > last_trouble]
     return _first_with_uptime(status, later)
 
 
@@ -112,13 +113,16 @@ def _first_with_uptime(status: ContractStatus, times: Sequence[datetime]) -> dat
 
 def _was_breached(status: ContractStatus, uptime: Rule, at: datetime) -> bool:
     """No run records the uptime, so this works it out again for an earlier time."""
-    runs = [run for run in status.runs if run.at <= at]
+    horizon = status.now - _RUNS_ARE_READ_FOR
+    runs = [run for run in status.runs if horizon < run.at <= at]
     cadence = cadence_since(status.checked_at, runs, status.stated_gap, at)
     return uptime_status(uptime, cadence).is_breached
 
 
-def _uptime_breached_since(status: ContractStatus, uptime: Rule) -> datetime:
+@lru_cache(maxsize=256)  # Each contract downstream asks again.
+def _uptime_breached_since(status: ContractStatus, rule_id: str) -> datetime:
     """Goes back a day at a time until the limit was kept, and then halves that day to a second."""
+    uptime = next(rule.rule for rule in status.rules if rule.rule and rule.id == rule_id)
     since = status.now.replace(microsecond=0)
     while _was_breached(status, uptime, since - DAY):
         since -= DAY

@@ -22,7 +22,7 @@ _COUNTED = {
     "invalid": "has a value that is not allowed",
 }
 _LIMITS = {
-    "max_age": "at most {}",
+    "max_age": "an age of at most {}",
     "max_change": "a change of at most {}",
     "max_decrease": "a fall of at most {}",
     "max_increase": "a rise of at most {}",
@@ -82,7 +82,13 @@ def _measured(rule: Rule, found: Found) -> str:
     stated = kind.stated()
     if found["reason"] == "beyond-limit" and "time" in stated:
         return f"the data is late, since the newest value of {names} is too old"
-    if found["reason"] != "beyond-limit" or measured is None or "group_by" in stated:
+    if found["reason"] != "beyond-limit" or "group_by" in stated:
+        return str(found["message"])
+    if "max_age" in stated:
+        which = "oldest" if kind.limits_oldest else "newest"
+        age = "too" if measured is None else _duration(measured)  # A sensitive age is withheld.
+        return f"the {which} value of {names} is {age} old"
+    if measured is None:
         return str(found["message"])
     if counted := kind.as_count():
         if counted.of == "rows":
@@ -91,9 +97,6 @@ def _measured(rule: Rule, found: Found) -> str:
             return _repeats(rule.columns, int(measured))
         rows = count(int(found["baseline"]), "row")
         return f"{names} {_COUNTED[counted.of]} in {measured} of {rows}"
-    if "max_age" in stated:
-        which = "oldest" if kind.limits_oldest else "newest"
-        return f"the {which} value of {names} is {_duration(measured)} old"
     if delay := kind.max_delay():
         share = Amount(stated.get("percentile", Decimal(100)), percent=True)
         among = f" in the quickest {share} of the rows" if share.number < 100 else ""
@@ -111,7 +114,7 @@ def _limits(kind: RuleKind, entry: Mapping[str, Any]) -> str:
         is_share = counted.unit == "percent"
         bounds = {key: Amount(Decimal(n), is_share) for key, n in bounds_of(counted).items()}
     if entry.get("outside"):
-        return f"anything but {in_words(bounds)}"
+        return f"a value outside this range: {in_words(bounds)}"
     others = [words.format(entry[key]) for key, words in _LIMITS.items() if key in entry]
     return " and ".join(filter(None, [in_words(bounds), *others]))
 

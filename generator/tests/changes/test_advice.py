@@ -113,8 +113,31 @@ def test_the_steps_that_keep_a_column_until_its_sunset_pass_the_gate(repo, old, 
     assert too_soon.startswith("Keep the column `amount` until its sunset on 2030-")
 
 
+@pytest.mark.parametrize(
+    ("rules", "lacking"), [("", ["not_null, range"]), (", min: 5", ["not_null"]), (", min: 5, required: true", [])]
+)  # fmt: skip
+def test_a_replacement_is_asked_once_for_the_kinds_of_rule_that_it_lacks(repo, rules, lacking):
+    def said():
+        found = (f for f in repo.findings() if f["id"] == "replacement-promises-less")
+        return [f["message"].rpartition("rules: ")[2] for f in found]
+
+    repo.edit((C, "min: 0}", "min: 0, required: true}")).commit()
+    going = "deprecated: {sunset: 2031-01-01, replaced_by: cents}"
+    repo.edit((C, "true}", f"true, {going}}}\n  - {{name: cents, type: bigint{rules}}}"))
+    assert said() == lacking
+    repo.edit((C, "1.0.0", "1.1.0")).diff(code=0)
+    repo.commit().edit((C, FAX, ""))
+    assert said() == []
+
+
 def test_a_column_that_only_changes_its_case_cannot_stay_beside_itself(repo):
     found = steps(repo.commit().edit((C, "name: amount", "name: Amount")))
+    assert "orders_v2.sql" in found["major-not-raised"]
+
+
+def test_a_required_column_cannot_gain_a_second_name_where_writers_are_protected(repo):
+    repo.edit((C, ORDERS + "compatibility: full\n"), (C, "min: 0", "required: true")).commit()
+    found = steps(repo.edit((C, "name: amount", "name: net_amount")))
     assert "orders_v2.sql" in found["major-not-raised"]
 
 

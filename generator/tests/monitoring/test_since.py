@@ -88,6 +88,24 @@ def test_no_earlier_answer_contradicts_a_later_since(shop, seed):
             assert states <= {found["status"]}, (found["name"], since, answers)
 
 
+def test_jobs_that_share_the_rules_do_not_restart_the_state_with_each_run(shop):
+    shop.build(1)
+    for number in range(2, 8):
+        for hours, half in enumerate((RULES[:2], RULES[2:])):
+            orders(build=None, **dict.fromkeys(half, "pass"))(shop, number + hours / 5)
+    (found,) = shop.workspace.json("status", "orders")["contracts"]
+    assert (found["status"], found["since"]) == ("valid", None)
+
+
+def test_a_breached_uptime_is_dated_as_a_rule_too(shop):
+    shop.edit("sla: {", "sla: {uptime: 90%, ")
+    shop.build(1, n_range="fail")
+    shop.build(2)
+    (found,) = shop.workspace.json("status", "orders", code=None)["contracts"]
+    (uptime,) = (rule for rule in found["rules"] if "uptime" in rule["id"])
+    assert uptime["since"] == "2030-01-01T08:00:00+00:00"
+
+
 def test_what_happened_between_two_checks_is_not_claimed(shop):
     """The history can't show that a contract was edited, and was unknown until the next build."""
     shop.build(1, n_range="fail")
