@@ -97,3 +97,10 @@ def test_a_missing_column_is_named_as_the_contract_spells_it(workspace):
     assert "not_null: column Order ID is missing, so this rule can't be checked\n" in said
     rules = workspace.json("validate", "a.yml", "a.csv", code=1)["rules"]
     assert {r["message"] for r in rules if r["status"] == "fail"} == {"column Order ID is missing"}
+
+
+def test_a_sensitive_age_is_only_called_too_old(workspace):
+    contract = "schema: [{name: born, type: date, pii: true}]\nsla: {retention: {field: born, max_age: 1 day}}"
+    workspace.write({"a.yml": contract, "a.csv": "born\n1980-02-03\n"})
+    said = workspace.accord("validate", "a.yml", "a.csv", code=None).output
+    assert "the oldest value of born is too old. The contract asks for an age of at most" in said
