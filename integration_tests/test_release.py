@@ -1,5 +1,6 @@
 """After one `accord generate`, what a release stored and answered still holds with today's code."""
 
+import copy
 import functools
 import json
 import re
@@ -70,6 +71,11 @@ def test_the_answer_is_the_releases(built, answer):
     elif answer == "coverage":  # A model now waits for the one that it references.
         (customers,) = (r for r in recorded["relations"] if r["name"] == "customers")
         customers["downstream"] = 2
+    elif answer == "status":  # A breach of `uptime` is now dated, like any other.
+        recorded = copy.deepcopy(recorded)
+        for rule in (rule for contract in recorded["contracts"] for rule in contract["rules"]):
+            if rule["id"] == "sla.uptime" and rule["status"] != "pass":
+                rule["since"] = "2030-01-04T08:00:00+00:00"
     assert as_released(given, recorded) == recorded
 
 
